@@ -1,61 +1,57 @@
+import { dirname, join, relative, sep } from 'node:path'
 import js from '@eslint/js'
 import typescript from 'typescript-eslint'
 
-/** The folders and top files of src that each folder may import from. Whatever is not listed is refused. */
+const BASE = ['support', 'model']
+
+/** What each folder of src may import besides itself. A folder takes the rule of its nearest listed parent. */
 const MAY_IMPORT = {
-  core: [],
-  keys: ['core'],
-  capture: ['core'],
-  net: ['core'],
-  raknet: ['core'],
-  nethernet: ['core', 'keys'],
-  batch: ['core', 'keys'],
-  game: ['core'],
-  files: ['core', 'keys', 'capture', 'dissector'],
-  baseline: ['core', 'game', 'files'],
-  paste: ['core', 'dissector'],
-  filter: ['core'],
-  output: ['core'],
-  relay: ['core', 'batch', 'output'],
-  stats: ['core', 'output'],
-  diff: ['core', 'output'],
-  cli: [
-    'core',
-    'game',
-    'keys',
-    'dissector',
-    'upper-layers',
-    'registry',
-    'relay',
-    'files',
-    'baseline',
-    'paste',
-    'filter',
-    'output',
-    'stats',
-    'diff',
-    '../package',
-  ],
+  support: [],
+  model: ['support'],
+  protocols: BASE,
+  'protocols/keys': BASE,
+  'protocols/net': BASE,
+  'protocols/raknet': BASE,
+  'protocols/nethernet': [...BASE, 'protocols/keys'],
+  'protocols/batch': [...BASE, 'protocols/keys'],
+  'protocols/game': BASE,
+  input: [...BASE, 'protocols'],
+  output: BASE,
+  analysis: [...BASE, 'protocols/game', 'output'],
+  proxy: [...BASE, 'protocols'],
+  cli: [...BASE, 'protocols', 'input', 'output', 'analysis', 'proxy', '../package.json'],
   keylog: [],
-  build: ['game', 'cli'],
+  build: [...BASE, 'protocols/game', 'cli'],
 }
 
-function importRule(folder, allowed, depth) {
-  const outside = `^(\\.\\./){${depth}}(?!(${[folder, ...allowed].join('|')})[/.])`
-  const message = `src/${folder} imports only from: ${allowed.join(', ') || 'itself'}.`
-  return {
-    files: [`src/${folder}/${'*/'.repeat(depth - 1)}*.ts`],
-    rules: { 'no-restricted-imports': ['error', { patterns: [{ regex: outside, message }] }] },
-  }
+const SOURCE = join(import.meta.dirname, 'src')
+const isWithin = (path, folder) => path === folder || path.startsWith(`${folder}/`)
+const inSource = (path) => relative(SOURCE, path).replaceAll(sep, '/')
+
+const importDirection = {
+  create(context) {
+    const folder = Object.keys(MAY_IMPORT).findLast((name) => isWithin(inSource(context.filename), name))
+    if (folder === undefined) return {}
+    const check = ({ source }) => {
+      if (!source?.value?.startsWith('.')) return
+      const target = inSource(join(dirname(context.filename), source.value))
+      if ([folder, ...MAY_IMPORT[folder]].some((allowed) => isWithin(target, allowed))) return
+      const message = `src/${folder} imports only from: ${MAY_IMPORT[folder].join(', ') || 'itself'}.`
+      context.report({ node: source, message })
+    }
+    return { 'ImportDeclaration, ImportExpression, ExportNamedDeclaration, ExportAllDeclaration': check }
+  },
 }
 
 export default [
-  { ignores: ['dist', 'src/filter/grammar.*s'] },
+  { ignores: ['dist', 'src/analysis/filter/grammar.*s'] },
   js.configs.recommended,
   ...typescript.configs.strict,
   {
     files: ['src/**/*.ts'],
+    plugins: { bedshark: { rules: { 'import-direction': importDirection } } },
     rules: {
+      'bedshark/import-direction': 'error',
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/explicit-module-boundary-types': 'error',
       eqeqeq: 'error',
@@ -70,7 +66,4 @@ export default [
     languageOptions: { sourceType: 'commonjs' },
     rules: { '@typescript-eslint/no-require-imports': 'off' },
   },
-  ...Object.entries(MAY_IMPORT).flatMap(([folder, allowed]) =>
-    [1, 2].map((depth) => importRule(folder, allowed, depth)),
-  ),
 ]

@@ -1,15 +1,15 @@
-import { DEFAULT_LAYERS, type Layer } from './core/layer.ts'
-import { plainRecord } from './core/plain-record.ts'
-import type { PlainRecord } from './core/record-shape.ts'
-import { CaptureReading } from './files/capture-reading.ts'
-import { openInput, streamInput } from './files/input.ts'
-import { KeyFile } from './files/key-files.ts'
-import { readJsonFile } from './files/whole-file.ts'
+import { DEFAULT_LAYERS, type Layer } from './model/layer.ts'
+import { plainRecord } from './model/plain-record.ts'
+import type { PlainRecord } from './model/record-shape.ts'
+import { CaptureReading } from './input/files/capture-reading.ts'
+import { openInput, streamInput } from './input/files/input.ts'
+import { KeyFile } from './input/files/key-files.ts'
+import { readJsonFile } from './input/files/whole-file.ts'
 
-export type { PlainRecord as DissectedRecord } from './core/record-shape.ts'
-export type { Problem, Severity } from './core/problem.ts'
-export type { Layer } from './core/layer.ts'
-export { Trouble } from './core/trouble.ts'
+export type { PlainRecord as DissectedRecord } from './model/record-shape.ts'
+export type { Problem, Severity } from './model/problem.ts'
+export type { Layer } from './model/layer.ts'
+export { Trouble } from './support/trouble.ts'
 
 export interface DissectOptions {
   /** Paths of key logs or PEM private keys. With none, the `.keys` file beside the capture is used. */

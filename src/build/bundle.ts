@@ -7,7 +7,7 @@ import typescript from 'typescript'
 import './grammar.ts'
 
 /** The library's entry, and the files that its types come from. */
-const PUBLIC_FILES = ['index.ts', 'core/layer.ts', 'core/problem.ts', 'core/record-shape.ts', 'core/trouble.ts']
+const PUBLIC_FILES = ['index.ts', 'model/layer.ts', 'model/problem.ts', 'model/record-shape.ts', 'support/trouble.ts']
 
 const COMMON: BuildOptions = {
   outdir: 'dist',
@@ -79,7 +79,7 @@ const metafile = await bundle({
   define: { 'import.meta.url': 'bundleUrl', 'import.meta.resolve': 'undefined' },
   plugins: [lazyStringWidth],
 })
-copyFileSync('src/game/schemas.json', 'dist/schemas.json')
+copyFileSync('src/protocols/game/schemas.json', 'dist/schemas.json')
 execFileSync(process.execPath, [...process.execArgv, 'src/build/code-cache.ts'], {
   stdio: ['ignore', 'ignore', 'inherit'],
 })

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
-import type { ProtoDefRelease } from '../game/schema/protodef.ts'
-import { FIRST_PROTOCOL } from '../game/version/game-version.ts'
+import type { ProtoDefRelease } from '../protocols/game/schema/protodef.ts'
+import { FIRST_PROTOCOL } from '../protocols/game/version/game-version.ts'
 
 export const PEERS = new URL('../../test/peers/', import.meta.url)
 

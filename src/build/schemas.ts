@@ -1,15 +1,15 @@
-// Writes src/game/schemas.json from the minecraft-data that test/peers pins.
+// Writes src/protocols/game/schemas.json from the minecraft-data that test/peers pins.
 //   tsx src/build/schemas.ts            write it
 //   tsx src/build/schemas.ts --check    fail if the file is not what would be written
 //   tsx src/build/schemas.ts 3.120.0    pin and install that minecraft-data first
 import { execSync } from 'node:child_process'
 import { readFileSync, writeFileSync } from 'node:fs'
 import { parseArgs } from 'node:util'
-import { poolSchemas } from '../game/schema/protodef.ts'
+import { poolSchemas } from '../protocols/game/schema/protodef.ts'
 import { applyCorrections } from './corrections/apply.ts'
 import { installedVersion, PEERS, readReleases } from './minecraft-data.ts'
 
-const TARGET = new URL('../game/schemas.json', import.meta.url)
+const TARGET = new URL('../protocols/game/schemas.json', import.meta.url)
 
 function install(version: string): void {
   if (!/^\d+\.\d+\.\d+$/.test(version)) throw new Error(`${version} is not a version of minecraft-data, like 3.119.0`)
@@ -23,7 +23,8 @@ function generate(): string {
   }))
   const { releases, packets, shapes } = poolSchemas(corrected)
   const foreign = shapes.find((shape) => shape.kind === 'foreign')
-  if (foreign) throw new Error(`minecraft-data uses the type ${foreign.name}, which src/game has no reader for`)
+  if (foreign)
+    throw new Error(`minecraft-data uses the type ${foreign.name}, which src/protocols/game has no reader for`)
 
   const lines = (items: readonly unknown[]): string => `[\n${items.map((item) => JSON.stringify(item)).join(',\n')}\n]`
   return `{
@@ -41,6 +42,6 @@ if (positionals.length > 0) install(positionals[0])
 if (!values.check) {
   writeFileSync(TARGET, generate())
 } else if (readFileSync(TARGET, 'utf8') !== generate()) {
-  console.error('src/game/schemas.json is out of date: run tsx src/build/schemas.ts')
+  console.error('src/protocols/game/schemas.json is out of date: run tsx src/build/schemas.ts')
   process.exitCode = 1
 }

@@ -1,9 +1,9 @@
 // What every command that reads a capture has in common: its operand, progress, Ctrl-C, and how trouble ends it.
 import { isatty } from 'node:tty'
 import type { Argv } from 'yargs'
-import { count } from '../core/count.ts'
-import { Trouble } from '../core/trouble.ts'
-import { isAbort, openInput, type Input } from '../files/input.ts'
+import { count } from '../support/count.ts'
+import { Trouble } from '../support/trouble.ts'
+import { isAbort, openInput, type Input } from '../input/files/input.ts'
 import { single } from './flags.ts'
 import type { Terminal } from './terminal.ts'
 

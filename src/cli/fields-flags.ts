@@ -1,5 +1,5 @@
 // The flags of `-T fields`.
-import { Trouble } from '../core/trouble.ts'
+import { Trouble } from '../support/trouble.ts'
 import type { FieldsLayout } from '../output/fields-printer.ts'
 import { oneOf, repeatable } from './flags.ts'
 

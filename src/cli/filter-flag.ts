@@ -1,8 +1,8 @@
-import type { DissectorOptions } from '../dissector.ts'
-import { compileFilter, type Filter } from '../filter/filter.ts'
-import { Vocabulary } from '../filter/vocabulary.ts'
+import type { DissectorOptions } from '../protocols/dissector.ts'
+import { compileFilter, type Filter } from '../analysis/filter/filter.ts'
+import { Vocabulary } from '../analysis/filter/vocabulary.ts'
 import { createSummariser } from '../output/summary.ts'
-import { createRegistry, PROBLEM_KINDS } from '../registry.ts'
+import { createRegistry, PROBLEM_KINDS } from '../protocols/registry.ts'
 import { single } from './flags.ts'
 
 export const FILTER_FLAG = {

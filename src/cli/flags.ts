@@ -1,9 +1,9 @@
 // The flags that several commands share.
 import type { Options } from 'yargs'
-import { Trouble } from '../core/trouble.ts'
-import type { ReadingOptions } from '../files/capture-reading.ts'
-import { KeyFile } from '../files/key-files.ts'
-import { readJsonFile } from '../files/whole-file.ts'
+import { Trouble } from '../support/trouble.ts'
+import type { ReadingOptions } from '../input/files/capture-reading.ts'
+import { KeyFile } from '../input/files/key-files.ts'
+import { readJsonFile } from '../input/files/whole-file.ts'
 
 /** A flag with one value. If it is repeated, the last counts. */
 export function single<const Declared extends Options>(

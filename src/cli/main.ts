@@ -1,7 +1,7 @@
 import yargs from 'yargs'
 import packageJson from '../../package.json' with { type: 'json' }
-import { Trouble } from '../core/trouble.ts'
-import { versionRange } from '../game/version/game-version.ts'
+import { Trouble } from '../support/trouble.ts'
+import { versionRange } from '../protocols/game/version/game-version.ts'
 import { addCheckCommand } from './commands/check.ts'
 import { addCompletionCommand } from './commands/completion.ts'
 import { addDecodeCommand } from './commands/decode.ts'

@@ -1,7 +1,7 @@
 // Standard output and standard error. Results go to the first, and all else to the second.
 import { fstatSync, writeSync } from 'node:fs'
 import { isatty } from 'node:tty'
-import { fileTrouble } from '../files/file-trouble.ts'
+import { fileTrouble } from '../input/files/file-trouble.ts'
 import { ByteWriter } from '../output/byte-writer.ts'
 import { escapeControls } from '../output/escape.ts'
 import { createPalette, type Palette } from '../output/palette.ts'

@@ -1,4 +1,4 @@
-import { Trouble } from '../core/trouble.ts'
+import { Trouble } from '../support/trouble.ts'
 
 /** tshark's flags that bedshark does not have, and what to use instead. */
 const INSTEAD: Readonly<Record<string, string>> = {

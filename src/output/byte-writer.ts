@@ -1,5 +1,5 @@
-import { decimalsOf, NOT_PLAIN, POWERS_OF_TEN, scaled, shortestFloat32 } from '../core/float32.ts'
-import { phrase, WORD_BYTES, type Phrase } from '../core/phrase.ts'
+import { decimalsOf, NOT_PLAIN, POWERS_OF_TEN, scaled, shortestFloat32 } from '../support/float32.ts'
+import { phrase, WORD_BYTES, type Phrase } from '../model/phrase.ts'
 import { digitCount, putDigits } from './digits.ts'
 import { escapeControls } from './escape.ts'
 

@@ -1,5 +1,5 @@
-import type { Value } from '../core/record-shape.ts'
-import type { LiveRecord } from '../core/record.ts'
+import type { Value } from '../model/record-shape.ts'
+import type { LiveRecord } from '../model/record.ts'
 import type { ByteWriter } from './byte-writer.ts'
 import { escapeControls, unicodeEscape } from './escape.ts'
 import type { Printer } from './printer.ts'

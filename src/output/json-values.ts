@@ -1,6 +1,6 @@
-import type { Field } from '../core/field.ts'
-import { phrase, type Phrase } from '../core/phrase.ts'
-import { COMPUTED, type Tape } from '../core/tape.ts'
+import type { Field } from '../model/field.ts'
+import { phrase, type Phrase } from '../model/phrase.ts'
+import { COMPUTED, type Tape } from '../model/tape.ts'
 import type { ByteWriter } from './byte-writer.ts'
 import { safeJson } from './escape.ts'
 

@@ -1,6 +1,6 @@
-import type { Stamp } from '../core/origin.ts'
-import { phrase, type Phrase } from '../core/phrase.ts'
-import { RouteCache, type Provenance, type Route } from '../core/route.ts'
+import type { Stamp } from '../model/origin.ts'
+import { phrase, type Phrase } from '../model/phrase.ts'
+import { RouteCache, type Provenance, type Route } from '../model/route.ts'
 import type { ByteWriter } from './byte-writer.ts'
 
 const KEPT_ROUTES = 1024

@@ -1,6 +1,6 @@
 import { Chalk, type ChalkInstance } from 'chalk'
-import type { Severity } from '../core/problem.ts'
-import type { Direction } from '../core/record-shape.ts'
+import type { Severity } from '../model/problem.ts'
+import type { Direction } from '../model/record-shape.ts'
 
 export type Paint = (text: string) => string
 

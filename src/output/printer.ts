@@ -1,5 +1,5 @@
-import type { LiveRecord } from '../core/record.ts'
-import type { Provenance } from '../core/route.ts'
+import type { LiveRecord } from '../model/record.ts'
+import type { Provenance } from '../model/route.ts'
 
 /** An output format. Each record is written by `lead` and then `body`. */
 export interface Printer {

@@ -1,7 +1,7 @@
-import { phrase, type Phrase } from '../core/phrase.ts'
-import { cut } from '../core/quote.ts'
-import type { LiveRecord, SummaryLine } from '../core/record.ts'
-import { ROOT, type Tape } from '../core/tape.ts'
+import { phrase, type Phrase } from '../model/phrase.ts'
+import { cut } from '../support/quote.ts'
+import type { LiveRecord, SummaryLine } from '../model/record.ts'
+import { ROOT, type Tape } from '../model/tape.ts'
 import { ByteWriter } from './byte-writer.ts'
 import { valueText } from './value-text.ts'
 

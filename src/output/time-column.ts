@@ -1,4 +1,4 @@
-import type { Stamp } from '../core/origin.ts'
+import type { Stamp } from '../model/origin.ts'
 import type { ByteWriter } from './byte-writer.ts'
 
 /** tshark's `-t` letters. */

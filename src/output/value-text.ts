@@ -1,6 +1,6 @@
-import { count } from '../core/count.ts'
-import { cut, quote } from '../core/quote.ts'
-import { COMPUTED, type Tape } from '../core/tape.ts'
+import { count } from '../support/count.ts'
+import { cut, quote } from '../support/quote.ts'
+import { COMPUTED, type Tape } from '../model/tape.ts'
 
 /** A value that is no group or list, for people: cut after about `longest` characters, and not yet escaped. */
 export function valueText(tape: Tape, row: number, longest: number): string {

@@ -1,10 +1,10 @@
 import { statSync, writeFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 import { dissect } from '../../src/index.ts'
-import { appendToPcap, pcapFile } from '../support/frames.ts'
-import { noise } from '../support/nethernet-wire.ts'
-import { batchPayload } from '../support/raknet-wire.ts'
-import { Conversation, type Direction } from '../support/raknet.ts'
+import { appendToPcap, pcapFile } from '../helpers/frames.ts'
+import { noise } from '../helpers/nethernet-wire.ts'
+import { batchPayload } from '../helpers/raknet-wire.ts'
+import { Conversation, type Direction } from '../helpers/raknet.ts'
 
 const SAMPLE = fileURLToPath(new URL('../../samples/join.pcap', import.meta.url))
 const CLIENTS = 8

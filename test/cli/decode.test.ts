@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
-import { parsePasted } from '../../src/paste/pasted-bytes.ts'
-import { bedshark, parseLines, scratch } from '../support/cli.ts'
+import { parsePasted } from '../../src/input/paste/pasted-bytes.ts'
+import { bedshark, parseLines, scratch } from '../helpers/cli.ts'
 
 const SETTINGS_REQUEST = 'fe06c10100000891'
 const MAGIC = '00ffff00fefefefefdfdfdfd12345678'

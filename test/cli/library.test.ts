@@ -1,7 +1,7 @@
 import { createReadStream, readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { dissect, Trouble } from '../../src/index.ts'
-import { records, sample, scratch } from '../support/cli.ts'
+import { records, sample, scratch } from '../helpers/cli.ts'
 
 const JOIN = sample('join.pcap')
 

@@ -4,9 +4,9 @@ import { once } from 'node:events'
 import { closeSync, existsSync, openSync, readFileSync } from 'node:fs'
 import { gzipSync } from 'node:zlib'
 import { describe, expect, test } from 'vitest'
-import { bedshark, BIN, parseLines, records, ROOT, sample, scratch } from '../support/cli.ts'
-import { framesOf, pcapFile, udpFrame } from '../support/frames.ts'
-import { truthOf } from '../support/truth.ts'
+import { bedshark, BIN, parseLines, records, ROOT, sample, scratch } from '../helpers/cli.ts'
+import { framesOf, pcapFile, udpFrame } from '../helpers/frames.ts'
+import { truthOf } from '../helpers/truth.ts'
 
 const JOIN = sample('join.pcap')
 const joinBytes = readFileSync(JOIN)

@@ -2,8 +2,8 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { appendFileSync, readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { bedshark, BIN, parseLines, records, sample, scratch } from '../support/cli.ts'
-import { framesOf, pcapFile } from '../support/frames.ts'
+import { bedshark, BIN, parseLines, records, sample, scratch } from '../helpers/cli.ts'
+import { framesOf, pcapFile } from '../helpers/frames.ts'
 
 const JOIN = sample('join.pcap')
 const FILE_HEADER = pcapFile([])

@@ -3,11 +3,11 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import Ajv from 'ajv'
 import { expect, test } from 'vitest'
-import { PROBLEM_KINDS } from '../../src/registry.ts'
-import { LAYERS } from '../../src/core/layer.ts'
-import { records, ROOT, sample, scratch } from '../support/cli.ts'
-import { PAGES, readPage } from '../support/doc-commands.ts'
-import { framesOf, pcapFile } from '../support/frames.ts'
+import { PROBLEM_KINDS } from '../../src/protocols/registry.ts'
+import { LAYERS } from '../../src/model/layer.ts'
+import { records, ROOT, sample, scratch } from '../helpers/cli.ts'
+import { PAGES, readPage } from '../helpers/doc-commands.ts'
+import { framesOf, pcapFile } from '../helpers/frames.ts'
 
 test('the page of problem codes has each code with its severity, and no other', () => {
   const rows = [...readPage('docs/problems.md').matchAll(/^\| `(.+?)` \| (\w+) \|( yes)? \|/gm)]

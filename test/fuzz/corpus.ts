@@ -1,8 +1,8 @@
 // What the fuzzer starts from: the project's samples, taken apart at every layer.
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
-import { readCapture } from '../capture/files.ts'
-import { dissect, type Direction, type TestRecord } from '../support/raknet.ts'
+import { readCapture } from '../input/capture/files.ts'
+import { dissect, type Direction, type TestRecord } from '../helpers/raknet.ts'
 
 const FOLDER = fileURLToPath(new URL('../../samples/', import.meta.url))
 const TOKEN = /eyJ[\w-]+\.[\w-]+\.[\w-]{64,}/g

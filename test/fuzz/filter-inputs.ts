@@ -1,9 +1,9 @@
 // Display filters, damaged, and tried on the records of a sample.
 import assert from 'node:assert/strict'
 import { createVocabulary } from '../../src/cli/filter-flag.ts'
-import { plainRecord } from '../../src/core/plain-record.ts'
-import { Dissector } from '../../src/dissector.ts'
-import { compileFilter, type Filter } from '../../src/filter/filter.ts'
+import { plainRecord } from '../../src/model/plain-record.ts'
+import { Dissector } from '../../src/protocols/dissector.ts'
+import { compileFilter, type Filter } from '../../src/analysis/filter/filter.ts'
 import { SAMPLES } from './corpus.ts'
 import { registry, troubleOf } from './examiner.ts'
 import { mutateText } from './mutations.ts'

@@ -1,9 +1,9 @@
 // Game packets as they are after decryption and decompression, damaged.
 import { applyCorrections } from '../../src/build/corrections/apply.ts'
 import { readReleases } from '../../src/build/minecraft-data.ts'
-import { login } from '../game/logins.ts'
-import { RandomPackets } from '../game/random-packets.ts'
-import { gamePacket, settingsRequest, varint } from '../support/raknet-wire.ts'
+import { login } from '../protocols/game/logins.ts'
+import { RandomPackets } from '../protocols/game/random-packets.ts'
+import { gamePacket, settingsRequest, varint } from '../helpers/raknet-wire.ts'
 import { SAMPLES, TOKENS } from './corpus.ts'
 import { mutateBytes, mutateJson, mutateText } from './mutations.ts'
 import type { Random } from './random.ts'

@@ -1,8 +1,8 @@
 // One seed makes one input, for one of these targets.
-import { chooseReading, dissectAs, READINGS } from '../../src/paste/readings.ts'
-import { parsePasted } from '../../src/paste/pasted-bytes.ts'
-import { pcapFile } from '../support/frames.ts'
-import { Conversation } from '../support/raknet.ts'
+import { chooseReading, dissectAs, READINGS } from '../../src/input/paste/readings.ts'
+import { parsePasted } from '../../src/input/paste/pasted-bytes.ts'
+import { pcapFile } from '../helpers/frames.ts'
+import { Conversation } from '../helpers/raknet.ts'
 import { CAPTURE_INPUTS, type Capture } from './capture-inputs.ts'
 import { COMMAND_TARGETS } from './command-inputs.ts'
 import { KEY_FILES, PIECES, SAMPLES } from './corpus.ts'

@@ -1,8 +1,8 @@
 // Against the decompressors and the decoders of game packets.
 import { deflateRawSync } from 'node:zlib'
-import { hex, join } from '../support/nethernet-wire.ts'
-import { batchPayload, gamePacket, login, varint } from '../support/raknet-wire.ts'
-import { Conversation } from '../support/raknet.ts'
+import { hex, join } from '../helpers/nethernet-wire.ts'
+import { batchPayload, gamePacket, login, varint } from '../helpers/raknet-wire.ts'
+import { Conversation } from '../helpers/raknet.ts'
 import { drain, type HostileInput } from './hostile-input.ts'
 
 const MiB = 2 ** 20

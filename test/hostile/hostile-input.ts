@@ -1,8 +1,8 @@
 // An input that is built to hurt, and the capture that holds it among ordinary traffic.
-import { noise } from '../support/nethernet-wire.ts'
-import { Join } from '../support/nethernet.ts'
-import { batchPayload, textPacket } from '../support/raknet-wire.ts'
-import { Conversation } from '../support/raknet.ts'
+import { noise } from '../helpers/nethernet-wire.ts'
+import { Join } from '../helpers/nethernet.ts'
+import { batchPayload, textPacket } from '../helpers/raknet-wire.ts'
+import { Conversation } from '../helpers/raknet.ts'
 
 export interface HostileInput {
   /** The usual number of its units, such as datagrams or connections. The script also writes ten times as many. */

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
-import { CaptureReader } from '../../src/capture/capture-reader.ts'
-import { Dissector } from '../../src/dissector.ts'
-import { pcapFile } from '../support/frames.ts'
+import { CaptureReader } from '../../src/input/capture/capture-reader.ts'
+import { Dissector } from '../../src/protocols/dissector.ts'
+import { pcapFile } from '../helpers/frames.ts'
 import { BYSTANDERS, HostileCapture } from './hostile-input.ts'
 import { HOSTILE_INPUTS } from './inputs.ts'
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { LIMITS } from '../../src/core/limits.ts'
-import { PROBLEM_KINDS } from '../../src/registry.ts'
+import { LIMITS } from '../../src/support/limits.ts'
+import { PROBLEM_KINDS } from '../../src/protocols/registry.ts'
 
 const UNITS: Record<string, number> = { KiB: 2 ** 10, MiB: 2 ** 20, GiB: 2 ** 30 }
 const page = readFileSync(new URL('../../docs/limits.md', import.meta.url), 'utf8')

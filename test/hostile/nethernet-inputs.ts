@@ -1,8 +1,8 @@
 // The same kinds against ICE, DTLS, SCTP and TCP.
-import { tcpFrame, udpFrame } from '../support/frames.ts'
-import { DtlsEnd } from '../support/nethernet-dtls.ts'
-import { chunk, hex, iceCheck, lanSignal, sack, sdp, uint } from '../support/nethernet-wire.ts'
-import { Join, SERVER, STREAMS, TcpConnection } from '../support/nethernet.ts'
+import { tcpFrame, udpFrame } from '../helpers/frames.ts'
+import { DtlsEnd } from '../helpers/nethernet-dtls.ts'
+import { chunk, hex, iceCheck, lanSignal, sack, sdp, uint } from '../helpers/nethernet-wire.ts'
+import { Join, SERVER, STREAMS, TcpConnection } from '../helpers/nethernet.ts'
 import { drain, stranger, times, type HostileInput } from './hostile-input.ts'
 
 const PIECE = Buffer.alloc(1100, 1)

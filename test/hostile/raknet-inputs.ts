@@ -1,9 +1,9 @@
 // Against the tables of IP and RakNet, and the search for keys.
-import { fragment } from '../net/links.ts'
-import { ethernetFrame, udpFrame } from '../support/frames.ts'
-import { hex, noise } from '../support/nethernet-wire.ts'
-import * as wire from '../support/raknet-wire.ts'
-import { CLIENT, Conversation, SERVER } from '../support/raknet.ts'
+import { fragment } from '../protocols/net/links.ts'
+import { ethernetFrame, udpFrame } from '../helpers/frames.ts'
+import { hex, noise } from '../helpers/nethernet-wire.ts'
+import * as wire from '../helpers/raknet-wire.ts'
+import { CLIENT, Conversation, SERVER } from '../helpers/raknet.ts'
 import { drain, stranger, times, type HostileInput } from './hostile-input.ts'
 
 const PIECE = Buffer.alloc(1200, 0xfe)

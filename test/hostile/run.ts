@@ -6,7 +6,7 @@ import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { parseArgs } from 'node:util'
 import { measure as measureCommand } from '../bench/measure.ts'
-import { appendToPcap, pcapFile, type TestFrame } from '../support/frames.ts'
+import { appendToPcap, pcapFile, type TestFrame } from '../helpers/frames.ts'
 import { HostileCapture } from './hostile-input.ts'
 import { HOSTILE_INPUTS } from './inputs.ts'
 

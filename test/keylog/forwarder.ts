@@ -1,6 +1,6 @@
 import { createSocket, type RemoteInfo, type Socket } from 'node:dgram'
 import { once } from 'node:events'
-import { udpFrame } from '../support/frames.ts'
+import { udpFrame } from '../helpers/frames.ts'
 
 const LOOPBACK = '127.0.0.1'
 

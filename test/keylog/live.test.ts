@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { expect, onTestFinished, test } from 'vitest'
 import { dissect } from '../../src/index.ts'
-import { pcapFile } from '../support/frames.ts'
+import { pcapFile } from '../helpers/frames.ts'
 import { forwarder, freePort } from './forwarder.ts'
 import { project } from './project.ts'
 

@@ -2,9 +2,9 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { expect, test, vi } from 'vitest'
 import { assertParses, runCommand } from '../fuzz/in-process.ts'
 import { Random } from '../fuzz/random.ts'
-import { readCapture } from '../capture/files.ts'
+import { readCapture } from '../input/capture/files.ts'
 import { corrupt } from '../fuzz/mutations.ts'
-import { scratch, shared } from '../support/cli.ts'
+import { scratch, shared } from '../helpers/cli.ts'
 
 const SEEDS = 20
 /** Otherwise the seeds share out the commands. */
@@ -16,7 +16,7 @@ const FIRST_SEED_FOR_WHOLE_FILE = 16
 const LIST_FORMATS = [['--json'], ['--ndjson'], [], ['--json', '-Y', 'problems || text'], ['-V', '--layer', 'game']]
 
 // Using up the whole reserve on a damaged stream takes a second for each run.
-vi.mock('../../src/core/limits.ts', async (original) => {
+vi.mock('../../src/support/limits.ts', async (original) => {
   const { LIMITS } = await original<any>()
   return { LIMITS: process.env['EXHAUSTIVE'] === '1' ? LIMITS : { ...LIMITS, searchBytes: 2 ** 23 } }
 })

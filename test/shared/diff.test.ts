@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest'
-import { diff } from '../diff/harness.ts'
-import { bedshark, scratch, shared } from '../support/cli.ts'
+import { diff } from '../analysis/diff/harness.ts'
+import { bedshark, scratch, shared } from '../helpers/cli.ts'
 
 const capture = (name: string) => shared(`captures/raknet/${name}.pcap`)
 const baselineOf = (path: string, ...flags: string[]) =>

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process'
 import { test } from 'vitest'
-import { commandRunner, DOC_COMMANDS, needsOtherPrograms } from '../support/doc-commands.ts'
+import { commandRunner, DOC_COMMANDS, needsOtherPrograms } from '../helpers/doc-commands.ts'
 
 const tcpdump = execFileSync('bash', ['-c', 'type -P tcpdump'], { encoding: 'utf8' }).trim()
 

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs'
 import { createHash } from 'node:crypto'
 import { gunzipSync } from 'node:zlib'
 import { describe, expect, test } from 'vitest'
-import { bedshark, records, shared } from '../support/cli.ts'
+import { bedshark, records, shared } from '../helpers/cli.ts'
 
 const raknet = (name: string) => shared(`captures/raknet/${name}.pcap`)
 const linesOf = (text: string) => text.split('\n').filter(Boolean)

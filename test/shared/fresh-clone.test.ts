@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { cloneCheckout, run } from '../support/checkout.ts'
+import { cloneCheckout, run } from '../helpers/checkout.ts'
 
 const TEN_MINUTES = 600_000
 const unchanged = async (clone: string) => (await run('git', ['status', '--short'], clone)).stdout === ''
@@ -21,7 +21,7 @@ test(
   'npm test sets itself up on a fresh clone, and taking in the pinned release changes nothing',
   async () => {
     const clone = await cloneCheckout('test')
-    expect((await run('npm', ['test', '--', 'test/game/corrections'], clone)).stdout).toMatch(/1 passed/)
+    expect((await run('npm', ['test', '--', 'test/protocols/game/corrections'], clone)).stdout).toMatch(/1 passed/)
     const { dependencies } = JSON.parse(readFileSync(join(clone, 'test/peers/package.json'), 'utf8'))
     await run('npm', ['run', 'schemas', '--', dependencies['minecraft-data']], clone)
     expect(await unchanged(clone)).toBe(true)

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { describe, expect, test } from 'vitest'
-import { bedshark, records, scratch, shared } from '../support/cli.ts'
-import { framesOf, pcapFile } from '../support/frames.ts'
-import { truthOf } from '../support/truth.ts'
+import { bedshark, records, scratch, shared } from '../helpers/cli.ts'
+import { framesOf, pcapFile } from '../helpers/frames.ts'
+import { truthOf } from '../helpers/truth.ts'
 
 const { fieldDifference, isComparable } = createRequire(import.meta.url)(shared('tools/truth-fields.cjs'))
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { decode } from '../game/harness.ts'
+import { decode } from '../protocols/game/harness.ts'
 
 const FOLDER = new URL('../../../shared/captures/public/packets-898/', import.meta.url)
 

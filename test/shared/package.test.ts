@@ -2,9 +2,9 @@ import { copyFileSync, lstatSync, mkdirSync, readdirSync, writeFileSync } from '
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { beforeAll, describe, expect, test } from 'vitest'
-import { ROOT, scratch } from '../support/cli.ts'
-import { blocksOf } from '../support/doc-commands.ts'
-import { cloneCheckout, run } from '../support/checkout.ts'
+import { ROOT, scratch } from '../helpers/cli.ts'
+import { blocksOf } from '../helpers/doc-commands.ts'
+import { cloneCheckout, run } from '../helpers/checkout.ts'
 
 const MEGABYTE = 1e6
 let clone: string

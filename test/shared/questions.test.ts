@@ -1,7 +1,7 @@
 // The cookbook's five commands, on the captures on which tshark could not answer them.
 import { expect, test } from 'vitest'
-import { bedshark, shared } from '../support/cli.ts'
-import { truthOf } from '../support/truth.ts'
+import { bedshark, shared } from '../helpers/cli.ts'
+import { truthOf } from '../helpers/truth.ts'
 
 const capture = (name: string) => shared(`captures/raknet/${name}.pcap`)
 

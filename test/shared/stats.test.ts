@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process'
 import { readdirSync, readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { packetsIn, packetsOf } from '../stats/report.ts'
-import { bedshark, records, shared } from '../support/cli.ts'
-import { truthOf } from '../support/truth.ts'
+import { packetsIn, packetsOf } from '../analysis/stats/report.ts'
+import { bedshark, records, shared } from '../helpers/cli.ts'
+import { truthOf } from '../helpers/truth.ts'
 
 const raknet = (name: string) => shared(`captures/raknet/${name}.pcap`)
 const stats = (path: string, ...flags: string[]) => JSON.parse(bedshark(['stats', path, '--json', ...flags]).stdout)

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import { run } from '../support/checkout.ts'
-import { ROOT, shared } from '../support/cli.ts'
+import { run } from '../helpers/checkout.ts'
+import { ROOT, shared } from '../helpers/cli.ts'
 
 test.each([
   ['raknet', [], 35],

@@ -1,6 +1,6 @@
 import type { Argv } from 'yargs'
-import { count } from '../../core/count.ts'
-import { CaptureReading } from '../../files/capture-reading.ts'
+import { count } from '../../support/count.ts'
+import { CaptureReading } from '../../input/files/capture-reading.ts'
 import { capturePath, openInterruptible, readToEnd, withCaptureOperand } from '../capture-run.ts'
 import { CAPTURE_FLAGS, readingOptions, single } from '../flags.ts'
 import { Listing } from '../list/listing.ts'

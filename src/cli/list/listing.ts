@@ -1,5 +1,5 @@
-import type { LiveRecord } from '../../core/record.ts'
-import type { DissectorOptions } from '../../dissector.ts'
+import type { LiveRecord } from '../../model/record.ts'
+import type { DissectorOptions } from '../../protocols/dissector.ts'
 import { print, type Printer } from '../../output/printer.ts'
 import { TIME_FORMATS } from '../../output/time-column.ts'
 import { oneOf } from '../flags.ts'

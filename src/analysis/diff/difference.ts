@@ -1,0 +1,50 @@
+import type { Direction, Value, PlainRecord } from '../../model/record-shape.ts'
+
+export type Change = 'changed' | 'removed' | 'added'
+
+/** A side that lacks the field is left out. */
+export interface FieldChange {
+  readonly path: string
+  readonly a?: Value
+  readonly b?: Value
+}
+
+/** As JSON gives it. */
+export interface Difference {
+  readonly change: Change
+  /** Its number in A, or in B if A has no such connection. */
+  readonly connection: number | null
+  readonly direction: Direction | null
+  readonly name: string
+  readonly a: { readonly frame: number } | null
+  readonly b: { readonly frame: number } | null
+  readonly fields: readonly FieldChange[]
+}
+
+/** One direction of one pair of connections. */
+export interface Stream {
+  /** The connection's number on each side that has it. */
+  readonly a: number | null
+  readonly b: number | null
+  readonly player: string | null
+  readonly direction: Direction | null
+}
+
+/** A packet that is the same on both sides, with its frames. */
+export interface EqualPacket {
+  readonly name: string
+  readonly a: number
+  readonly b: number
+}
+
+/** Hears every compared packet, stream by stream. */
+export interface Observer {
+  /** How many differences it shows. Those that are only counted may come without their fields. */
+  readonly shown: number
+  /** Whether it shows what a removed or added packet holds. */
+  readonly showsPackets: boolean
+  stream(stream: Stream): void
+  equal(packet: EqualPacket): void
+  /** `packet` has the fields of a packet that is on one side only. */
+  difference(difference: Difference, packet: PlainRecord['fields']): void
+}

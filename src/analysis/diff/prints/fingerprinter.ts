@@ -1,0 +1,166 @@
+import { hash } from 'node:crypto'
+import { shortestFloat32 } from '../../../support/float32.ts'
+import { memoised } from '../../../support/memoised.ts'
+import type { Scalar, Value } from '../../../model/record-shape.ts'
+import { ABSENT, COMPUTED, MASKED, type Tape } from '../../../model/tape.ts'
+import { entryKey, idOf } from '../rules/ids.ts'
+import type { Rule } from '../rules/rules.ts'
+import { hashText, highOf, join, mix } from './hash.ts'
+
+/** A rough picture of a value, by which a changed packet finds the one that it came from. */
+export interface Sketch {
+  /** Eight bytes, each a hash of an eighth of the fields. */
+  readonly left: number
+  readonly right: number
+  /** The sum of its numbers. */
+  readonly total: number
+}
+
+export interface FoundId {
+  /** A hash of its path. */
+  readonly place: number
+  readonly id: number
+}
+
+export interface Fingerprint extends Sketch {
+  /** A hash of all but the ids. */
+  readonly content: number
+  /** In the order of their places. */
+  readonly ids: readonly FoundId[]
+}
+
+const [NUMBER, TEXT, BYTES, CONSTANT, ID, GROUP, LIST] = [1, 2, 3, 4, 5, 6, 7]
+const LONG_RUN = 32
+const HEX = /^[0-9a-f]+$/
+const REMEMBERED_NAMES = 4096
+const FLOAT = new Float64Array(1)
+const FLOAT_WORDS = new Int32Array(FLOAT.buffer)
+
+/**
+ * Hashes values as JSON has them, so that a tape and a baseline give the same result. The hash is a sum over the
+ * leaves, each mixed with its place, and so the order of keys does not count.
+ */
+export class Fingerprinter {
+  /** What the rules have kept out of the hashes so far, in the summary's words. */
+  readonly leftOut = new Set<string>()
+  hasSeenMask = false
+  private high = 0
+  private low = 0
+  private total = 0
+  private ids: FoundId[] = []
+  private readonly eighths = new Int32Array(8)
+  private readonly hashOfName = memoised(REMEMBERED_NAMES, (name: string) => hashText(name) | 0)
+
+  /** The fingerprint of all that was added since the last call. */
+  take(): Fingerprint {
+    const { eighths, ids, total } = this
+    const content = join(this.high, this.low)
+    let left = 0
+    let right = 0
+    for (let at = 0; at < 4; at++) {
+      left = (left << 8) | (eighths[at] & 0xff)
+      right = (right << 8) | (eighths[at + 4] & 0xff)
+      eighths[at] = eighths[at + 4] = 0
+    }
+    if (ids.length > 1) ids.sort((first, second) => first.place - second.place)
+    this.high = this.low = this.total = 0
+    this.ids = []
+    return { content, ids, left, right, total }
+  }
+
+  addValue(value: Value, rule: Rule, place: number): void {
+    if (typeof value !== 'object' || value === null) return this.addScalar(value, rule, place)
+    if (Array.isArray(value)) {
+      this.leaf(place, LIST, 0, 0)
+      return value.forEach((item, index) => {
+        const key = rule.idEntry === null ? undefined : entryKey(item)
+        this.addValue(item, rule.entry(key), this.itemPlace(place, index, key))
+      })
+    }
+    this.leaf(place, GROUP, 0, 0)
+    let index = 0
+    for (const name in value) {
+      const child = rule.child(name)
+      if (child.leftOutAs !== null) this.leftOut.add(child.leftOutAs)
+      else this.addValue(value[name], child, this.childPlace(place, rule, name, index++))
+    }
+  }
+
+  /** The same as `addValue(tape.value(row), …)`, without building the value. */
+  addRow(tape: Tape, row: number, rule: Rule, place: number): void {
+    const { nexts } = tape
+    const value = tape.values[row]
+    switch (tape.fields[row].kind) {
+      case 'group':
+        this.leaf(place, GROUP, 0, 0)
+        for (let at = row + 1, index = 0; at < nexts[row]; at = nexts[at]) {
+          const name = tape.name(at)
+          const child = rule.child(name)
+          if (child.leftOutAs !== null) this.leftOut.add(child.leftOutAs)
+          else this.addRow(tape, at, child, this.childPlace(place, rule, name, index++))
+        }
+        return
+      case 'list':
+        this.leaf(place, LIST, 0, 0)
+        for (let at = row + 1, index = 0; at < nexts[row]; at = nexts[at]) {
+          const keyRow = rule.idEntry === null ? ABSENT : tape.child('key', at)
+          const key = keyRow === ABSENT ? undefined : tape.value(keyRow)
+          this.addRow(tape, at, rule.entry(key), this.itemPlace(place, index++, key))
+        }
+        return
+      case 'float':
+        if (Number.isFinite(value)) return this.addScalar(shortestFloat32(value), rule, place)
+        break
+      case 'bytes':
+        if (value === COMPUTED || tape.ends[row] - value < LONG_RUN) break
+        return this.addBytes(tape.source.subarray(value, tape.ends[row]), place)
+    }
+    this.addValue(tape.value(row), rule, place)
+  }
+
+  private addScalar(value: Scalar, rule: Rule, place: number): void {
+    if (value === null || typeof value === 'boolean') return this.leaf(place, CONSTANT, value === null ? 2 : +value, 0)
+    if (rule.id !== null) {
+      const id = idOf(rule.id, value)
+      if (id !== null) return this.addId(hashText(id), place)
+    }
+    if (typeof value === 'number') {
+      // Adding 0 turns -0 into 0, as jq does.
+      FLOAT[0] = value + 0
+      this.total += value
+      return this.leaf(place, NUMBER, FLOAT_WORDS[0], FLOAT_WORDS[1])
+    }
+    if (value.length >= 2 * LONG_RUN && value.length % 2 === 0 && HEX.test(value)) {
+      return this.addBytes(Buffer.from(value, 'hex'), place)
+    }
+    this.hasSeenMask ||= value === MASKED
+    const text = hashText(value)
+    this.leaf(place, TEXT, highOf(text), text | 0)
+  }
+
+  private addId(id: number, place: number): void {
+    this.ids.push({ place, id })
+    this.leaf(place, ID, 0, 0)
+  }
+
+  private addBytes(bytes: Buffer, place: number): void {
+    const digest = hashText(hash('sha256', bytes, 'base64'))
+    this.leaf(place, BYTES, highOf(digest), digest | 0)
+  }
+
+  private leaf(place: number, type: number, first: number, second: number): void {
+    const low = mix(mix(place + type, first), second)
+    this.low = (this.low + low) | 0
+    this.high = (this.high + mix(mix(second, place), first + type)) | 0
+    this.eighths[place & 7] += low
+  }
+
+  private childPlace(place: number, parent: Rule, name: string, index: number): number {
+    const named = this.hashOfName(name)
+    return mix(place, parent.hasOrderedKeys ? named + index : named)
+  }
+
+  private itemPlace(place: number, index: number, key: Value | undefined): number {
+    return mix(place, key === undefined ? index + 1 : hashText(JSON.stringify(key)) | 0)
+  }
+}

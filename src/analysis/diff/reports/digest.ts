@@ -1,0 +1,109 @@
+import { count } from '../../../support/count.ts'
+import { NOISE } from '../../../protocols/game/noise.ts'
+import type { PlainRecord } from '../../../model/record-shape.ts'
+import type { Change, Difference, EqualPacket, Stream } from '../difference.ts'
+import { differenceLines, equalLine, SKIPPED, type Line } from './lines.ts'
+import type { Outcome, Report } from './report.ts'
+
+const DIFFERENCES_SHOWN = 50
+const PACKET_TYPES_SHOWN = 20
+export const TALLY_HEAD = ['Packet', 'Changed', 'Removed', 'Added']
+
+export interface Section {
+  readonly stream: Stream
+  /** The differences that are shown, each between its equal neighbours. */
+  readonly lines: Line[]
+  differences: number
+}
+
+type Tally = Record<Change, number>
+
+/** What a report for people needs: the first differences, and counts of all. */
+export class Digest implements Report {
+  readonly shown = DIFFERENCES_SHOWN
+  readonly showsPackets = true
+  readonly sections: Section[] = []
+  private differences = 0
+  private equals = 0
+  private readonly tallies = new Map<string, Tally>()
+  private lastEqual: EqualPacket | null = null
+  private equalRun = 0
+  private wantsContext = false
+
+  constructor(private readonly print: (digest: Digest, outcome: Outcome) => void) {}
+
+  stream(stream: Stream): void {
+    this.sections.push({ stream, lines: [], differences: 0 })
+    this.lastEqual = null
+    this.wantsContext = false
+  }
+
+  equal(packet: EqualPacket): void {
+    this.equals++
+    this.equalRun++
+    if (this.wantsContext) this.section.lines.push(equalLine(packet))
+    else this.lastEqual = packet
+    this.wantsContext = false
+  }
+
+  difference(difference: Difference, packet: PlainRecord['fields']): void {
+    const { section, lastEqual } = this
+    const tally = this.tallies.get(difference.name) ?? { changed: 0, removed: 0, added: 0 }
+    this.tallies.set(difference.name, tally)
+    tally[difference.change]++
+    section.differences++
+    this.wantsContext = ++this.differences <= DIFFERENCES_SHOWN
+    if (!this.wantsContext) return
+    if (section.lines.length > 0 && this.equalRun > 2) section.lines.push(SKIPPED)
+    if (lastEqual !== null) section.lines.push(equalLine(lastEqual))
+    section.lines.push(...differenceLines(difference, packet))
+    this.lastEqual = null
+    this.equalRun = 0
+  }
+
+  end(outcome: Outcome): void {
+    this.print(this, outcome)
+  }
+
+  get hasDifferences(): boolean {
+    return this.differences > 0
+  }
+
+  /** The rows under TALLY_HEAD, the most differences first. */
+  rows(): [string, number, number, number][] {
+    const tallies = [...this.tallies].sort(([, first], [, second]) => sum(second) - sum(first))
+    const rest = tallies.splice(PACKET_TYPES_SHOWN)
+    const total = (change: Change): number => rest.reduce((all, [, tally]) => all + tally[change], 0)
+    const others = { changed: total('changed'), removed: total('removed'), added: total('added') }
+    if (rest.length > 0) tallies.push([count(rest.length, 'other type'), others])
+    return tallies.map(([name, { changed, removed, added }]) => [name, changed, removed, added])
+  }
+
+  verdict({ gaps }: Outcome): string {
+    const differences = count(this.differences, 'difference')
+    if (gaps.length > 0)
+      return `Not everything could be compared${this.hasDifferences ? `; ${differences} so far` : ''}.`
+    if (!this.hasDifferences) return `No differences in ${count(this.equals, 'game packet')}.`
+    return `${differences}, and ${count(this.equals, 'equal game packet')}.`
+  }
+
+  /** Sentences on what is not shown, and on how to get less. */
+  advice(): string[] {
+    const advice: string[] = []
+    const hidden = this.differences - DIFFERENCES_SHOWN
+    if (hidden > 0) advice.push(`Not shown: ${count(hidden, 'more difference')}. -T ndjson lists them all.`)
+    const noise = [...this.tallies].reduce((all, [name, tally]) => all + (NOISE.has(name) ? sum(tally) : 0), 0)
+    if (noise > 1 && noise > this.differences / 2) {
+      advice.push(`${noise} differences are in packets that depend on timing: --ignore noise leaves those out.`)
+    }
+    return advice
+  }
+
+  private get section(): Section {
+    return this.sections[this.sections.length - 1]
+  }
+}
+
+function sum({ changed, removed, added }: Tally): number {
+  return changed + removed + added
+}

@@ -1,0 +1,16 @@
+import type { ByteWriter } from '../../../output/byte-writer.ts'
+import { JsonList } from '../../../output/json-list.ts'
+import type { Report } from './report.ts'
+
+/** Every difference, whole, as it is found: in one array, or as NDJSON. */
+export function jsonReport(out: ByteWriter, isArray: boolean): Report {
+  const list = new JsonList(out, isArray)
+  return {
+    shown: Infinity,
+    showsPackets: false,
+    stream: () => {},
+    equal: () => {},
+    difference: (difference) => list.add(difference),
+    end: () => list.end(),
+  }
+}

@@ -1,0 +1,49 @@
+import { count } from '../../../support/count.ts'
+import { escapeControls } from '../../../output/escape.ts'
+import type { Digest, Section } from './digest.ts'
+import { HEADING, titleOf } from './lines.ts'
+import type { Outcome } from './report.ts'
+
+const ENTITIES: Readonly<Record<string, string>> = {
+  '&': '&amp;',
+  '<': '&lt;',
+  '>': '&gt;',
+  '"': '&quot;',
+  // XML has no way to hold these two.
+  '\ufffe': '\\ufffe',
+  '\uffff': '\\uffff',
+}
+
+/** A test case for each direction of each connection, and one that errs if not everything was compared. */
+export function junitReport(digest: Digest, outcome: Outcome): string {
+  const { sections } = digest
+  const { a, b, gaps, notes } = outcome
+  const failures = sections.filter(({ differences }) => differences > 0).length
+  const counts = `tests="${sections.length + 1}" failures="${failures}" errors="${Math.min(gaps.length, 1)}"`
+  const error = gaps.length === 0 ? null : `<error message="${xml(gaps[0])}">${gaps.map(xml).join('\n')}</error>`
+  return [
+    '<?xml version="1.0" encoding="UTF-8"?>',
+    `<testsuites name="bedshark diff" ${counts}>`,
+    `  <testsuite name="${xml(`${a} against ${b}`)}" ${counts}>`,
+    testCase('Everything was compared', error),
+    ...sections.map((section) => testCase(titleOf(section.stream, String), failure(section))),
+    `    <system-out>${[digest.verdict(outcome), ...digest.advice(), ...notes].map(xml).join('\n')}</system-out>`,
+    '  </testsuite>',
+    '</testsuites>\n',
+  ].join('\n')
+}
+
+function failure({ differences, lines }: Section): string | null {
+  if (differences === 0) return null
+  const texts = lines.length === 0 ? [] : [HEADING, ...lines].map(({ text }) => xml(text))
+  return `<failure message="${count(differences, 'difference')}">${texts.join('\n')}</failure>`
+}
+
+function testCase(name: string, result: string | null): string {
+  const start = `    <testcase classname="bedshark.diff" name="${xml(name)}"`
+  return result === null ? `${start}/>` : `${start}>\n      ${result}\n    </testcase>`
+}
+
+function xml(text: string): string {
+  return escapeControls(text).replace(/[&<>"\ufffe\uffff]/g, (character) => ENTITIES[character])
+}

@@ -1,0 +1,63 @@
+// Differences as the lines that the text, Markdown and JUnit reports share. No line holds a control character.
+import { count } from '../../../support/count.ts'
+import { cut } from '../../../support/quote.ts'
+import type { Value, PlainRecord } from '../../../model/record-shape.ts'
+import { escapeControls } from '../../../output/escape.ts'
+import type { Change, Difference, EqualPacket, FieldChange, Stream } from '../difference.ts'
+
+export interface Line {
+  readonly kind: Change | 'equal' | 'field'
+  readonly text: string
+}
+
+const MARKS: Readonly<Record<Change, string>> = { changed: '!', removed: '-', added: '+' }
+const FIELDS_SHOWN = 10
+const LONGEST_VALUE = 80
+const LONGEST_PATH = 120
+const LONGEST_NAME = 40
+const LEAD_IN = 20
+
+export const HEADING = packetLine('equal', 'frame A', 'frame B', 'packet')
+export const SKIPPED = packetLine('equal', '…', '…', '')
+
+/** "Connection 1 (Steve), server to client". `name` makes the player's name safe for the report. */
+export function titleOf({ a, b, player, direction }: Stream, name: (text: string) => string): string {
+  const numbers =
+    a === b ? `${a}` : a === null ? `${b}, only in B` : b === null ? `${a}, only in A` : `${a} in A, ${b} in B`
+  const way = direction === null ? 'roles unknown' : direction === 'c2s' ? 'client to server' : 'server to client'
+  return `Connection ${numbers}${player === null ? '' : ` (${name(cut(player, LONGEST_NAME))})`}, ${way}`
+}
+
+export function equalLine({ name, a, b }: EqualPacket): Line {
+  return packetLine('equal', a, b, name)
+}
+
+export function differenceLines({ change, name, a, b, fields }: Difference, packet: PlainRecord['fields']): Line[] {
+  const details = fields.slice(0, FIELDS_SHOWN).map(describeChange)
+  if (fields.length > FIELDS_SHOWN) details.push(`and ${count(fields.length - FIELDS_SHOWN, 'more field')}`)
+  return [
+    packetLine(change, a?.frame ?? '', b?.frame ?? '', packet === null ? name : `${name}  ${show(packet)}`),
+    ...details.map((text): Line => ({ kind: 'field', text: `${' '.repeat(22)}${escapeControls(text)}` })),
+  ]
+}
+
+function packetLine(kind: Change | 'equal', a: number | string, b: number | string, text: string): Line {
+  const frames = `${String(a).padStart(7)}  ${String(b).padStart(7)}`
+  return { kind, text: `${kind === 'equal' ? ' ' : MARKS[kind]} ${frames}  ${escapeControls(text)}`.trimEnd() }
+}
+
+function describeChange({ path, a, b }: FieldChange): string {
+  const label = cut(path, LONGEST_PATH)
+  if (typeof a === 'string' && typeof b === 'string' && Math.max(a.length, b.length) > LONGEST_VALUE) {
+    let same = 0
+    while (same < a.length && a[same] === b[same]) same++
+    // Otherwise both would be cut before they differ.
+    if (same > 2 * LEAD_IN) return `${label}: …${show(a.slice(same - LEAD_IN))} → …${show(b.slice(same - LEAD_IN))}`
+  }
+  // An id that shows the same on both sides differs because it names another entity, stack or request in B.
+  return `${label}: ${show(a)} → ${show(b)}${a === b ? ' (this id stands for something else in B)' : ''}`
+}
+
+function show(value: Value | undefined): string {
+  return value === undefined ? '(absent)' : cut(JSON.stringify(value), LONGEST_VALUE)
+}

@@ -1,0 +1,28 @@
+import type { Value } from '../../model/record-shape.ts'
+import type { LiveRecord } from '../../model/record.ts'
+import { itemsOf } from './occurrence.ts'
+import { Operands } from './operands.ts'
+import { Source } from './source.ts'
+import { liveSubject } from './subject.ts'
+import type { Vocabulary } from './vocabulary.ts'
+
+interface CheckedColumn {
+  readonly name: string
+  values(record: LiveRecord): Value[]
+  readonly caveats: readonly string[]
+}
+
+/** What `-e` prints: any operand of a filter. */
+export function compileColumn(name: string, vocabulary: Vocabulary): CheckedColumn {
+  const source = new Source(name)
+  const operands = new Operands(source, vocabulary)
+  const { read, show } = operands.term(source.operand())
+  return {
+    name,
+    values(record) {
+      const subject = liveSubject(record)
+      return itemsOf(read(subject)).map(({ value }) => show?.(value, subject) ?? value)
+    },
+    caveats: [...operands.caveats],
+  }
+}

@@ -1,0 +1,77 @@
+import type { PlainRecord } from '../../model/record-shape.ts'
+import type { LiveRecord } from '../../model/record.ts'
+import { itemsOf, type Occurrence } from './occurrence.ts'
+import { Operands } from './operands.ts'
+import { compileComparison, compileMembership } from './relations.ts'
+import { Source } from './source.ts'
+import { liveSubject, plainSubject } from './subject.ts'
+import type { Expression } from './syntax.ts'
+import type { Term, Test } from './term.ts'
+import type { Vocabulary } from './vocabulary.ts'
+
+export interface Filter {
+  matches(record: LiveRecord): boolean
+  /** Gives the answer of `matches`. Where that needs what JSON does not hold, such as `frame.len`, it throws Trouble. */
+  matchesPlain(record: PlainRecord): boolean
+  /** What the user should be told before trusting the result. */
+  readonly caveats: readonly string[]
+  /** It asks for records of the udp layer, which are hidden by default. */
+  readonly namesDatagrams: boolean
+}
+
+/** Throws Trouble, with a caret, for a wrong name, type or syntax. */
+export function compileFilter(text: string, vocabulary: Vocabulary): Filter {
+  const source = new Source(text)
+  const operands = new Operands(source, vocabulary)
+  const { holds } = compile(operands, source.expression())
+  return {
+    matches: (record) => holds(liveSubject(record)),
+    matchesPlain: (record) => holds(plainSubject(record)),
+    caveats: [...operands.caveats],
+    namesDatagrams: operands.namesDatagrams,
+  }
+}
+
+function compile(operands: Operands, expression: Expression): Test {
+  switch (expression.kind) {
+    case 'and':
+    case 'or':
+      return joined(
+        expression.kind,
+        expression.tests.map((test) => compile(operands, test)),
+      )
+    case 'not': {
+      const { needsBody, holds } = compile(operands, expression.test)
+      return { needsBody, holds: (subject) => !holds(subject) }
+    }
+    case 'presence':
+      return presence(operands.term(expression.operand))
+    case 'comparison':
+      return compileComparison(operands, expression)
+    case 'membership':
+      return compileMembership(operands, expression)
+  }
+}
+
+/** Header terms go first, so that a body is decoded only if the answer depends on it. */
+function joined(kind: 'and' | 'or', tests: readonly Test[]): Test {
+  const ordered = tests.toSorted((a, b) => Number(a.needsBody) - Number(b.needsBody))
+  const decisive = kind === 'or'
+  return {
+    needsBody: tests.some(({ needsBody }) => needsBody),
+    holds(subject) {
+      for (const { holds } of ordered) if (holds(subject) === decisive) return decisive
+      return !decisive
+    },
+  }
+}
+
+function presence({ needsBody, read, isCondition }: Term): Test {
+  if (isCondition) return { needsBody, holds: (subject) => read(subject).some(isSet) }
+  return { needsBody, holds: (subject) => itemsOf(read(subject)).length > 0 }
+}
+
+/** A condition gives true or false, or the digits that a mask left. */
+function isSet({ value }: Occurrence): boolean {
+  return typeof value === 'string' ? /[^0]/.test(value) : value === true
+}

@@ -1,0 +1,66 @@
+// Filters compare values as JSON shows them. That is why a capture and its NDJSON give the same answer, and why a
+// masked credential gives nothing away.
+import type { Value } from '../../model/record-shape.ts'
+import { Trouble } from '../../support/trouble.ts'
+import type { ValueType } from './value-type.ts'
+
+/** One value of a name in one record. It is an array only for a set of flags or an empty list. */
+export interface Occurrence {
+  readonly value: Value
+  readonly type: ValueType
+  /** The number on the wire, behind the names of an enum or of flags. JSON does not keep it. */
+  readonly stored?: number | bigint
+  /** The size of bytes that are partly masked. */
+  readonly size?: number
+}
+
+export type Numeric = number | bigint
+
+const INTEGER = /^-?\d+$/
+const INFINITY = /^-?Infinity$/
+const UNNAMED_BIT = /^bit_(\d{1,3})$/
+
+/** Each flag by itself, and nothing for an empty list. */
+export function itemsOf(occurrences: readonly Occurrence[]): readonly Occurrence[] {
+  if (!occurrences.some(({ value }) => Array.isArray(value))) return occurrences
+  return occurrences.flatMap((occurrence) => {
+    const { value, type } = occurrence
+    return Array.isArray(value) ? value.map((item) => ({ value: item, type })) : occurrence
+  })
+}
+
+/** NaN if it is no number. */
+export function numberOf({ value, type, stored }: Occurrence): Numeric {
+  // Among values of every type, such as an entity's metadata, flags go by their names alone.
+  if (Array.isArray(value) && type.declares('text', 'float')) return NaN
+  if (stored !== undefined) return stored
+  if (typeof value === 'number' || typeof value === 'boolean') return Number(value)
+  if (Array.isArray(value)) return type.declares('flags') ? bitsOfFlags(value.map(String), type) : NaN
+  if (typeof value !== 'string') return NaN
+  if ((type.isOpen || type.declares('long')) && INTEGER.test(value)) return BigInt(value)
+  if ((type.isOpen || type.declares('float', 'double')) && INFINITY.test(value)) return Number(value)
+  const numbers = type.numbersOf(value)
+  return numbers === undefined ? NaN : agreed(value, [...numbers])
+}
+
+/** Null if it is neither text nor bytes. Of masked bytes, it gives what comes before the mask. */
+export function bytesOf({ value, type }: Occurrence): Buffer | null {
+  if (typeof value !== 'string') return null
+  if (type.declares('bytes') && (!type.mayBeText() || /^([0-9a-f]{2})*$/.test(value))) return Buffer.from(value, 'hex')
+  return type.mayBeText() ? Buffer.from(value) : null
+}
+
+function bitsOfFlags(names: readonly string[], type: ValueType): bigint {
+  let bits = 0n
+  for (const name of names) {
+    const masks = type.forms.flatMap(({ flags }) => flags.filter((flag) => flag.name === name).map(({ mask }) => mask))
+    const unnamed = UNNAMED_BIT.exec(name)
+    bits |= unnamed === null ? agreed(name, type.declares('enum') ? [] : masks) : 1n << BigInt(unnamed[1])
+  }
+  return bits
+}
+
+function agreed<Found extends Numeric>(label: string, numbers: readonly Found[]): Found {
+  if (new Set(numbers).size === 1) return numbers[0]
+  throw new Trouble(`NDJSON holds only the name "${label}", whose number depends on the version: filter by the name`)
+}

@@ -1,0 +1,168 @@
+import type { Value } from '../../model/record-shape.ts'
+import { suggestion } from '../../support/suggestion.ts'
+import { MASKED } from '../../model/tape.ts'
+import { parseBytes, parseNumber } from './literals.ts'
+import { bytesOf, itemsOf, numberOf, type Occurrence } from './occurrence.ts'
+import { OPEN_BYTES } from './payload.ts'
+import type { Source } from './source.ts'
+import type { ByteRange, Operand, Span, Word } from './syntax.ts'
+import { NOTHING, type Term } from './term.ts'
+import { typeOf, type ValueType } from './value-type.ts'
+import type { Vocabulary } from './vocabulary.ts'
+
+const INTEGER = typeOf('integer')
+const LONG = typeOf('long')
+const BYTES = typeOf('bytes')
+const TEXT = typeOf('text')
+
+/** Checks the operands of one filter, and makes terms of them. */
+export class Operands {
+  /** What the user should be told about the terms made so far. */
+  readonly caveats = new Set<string>()
+  namesDatagrams = false
+
+  constructor(
+    readonly source: Source,
+    readonly vocabulary: Vocabulary,
+  ) {}
+
+  term(operand: Operand): Term {
+    const term = this.compile(operand)
+    if (term.caveat !== undefined) this.caveats.add(term.caveat)
+    return term
+  }
+
+  /** Says what the operand is, and then what does not work on it. */
+  refuse(operand: Span, { type }: Term, what: string): never {
+    this.source.fail(`${this.source.excerpt(operand)} is ${type.describe()}, ${what}`, operand)
+  }
+
+  private compile(operand: Operand): Term {
+    switch (operand.kind) {
+      case 'word':
+        return this.name(operand)
+      case 'string':
+        return this.source.fail('expected a name here, not text in quotes', operand)
+      case 'slice':
+        return this.slice(operand.operand, this.name(operand.operand), operand.ranges)
+      case 'mask':
+        return this.mask(operand.operand, operand.mask)
+      case 'call':
+        return this.call(operand.name, operand.argument, operand.start)
+    }
+  }
+
+  private name(word: Word): Term {
+    const { steps, start } = word
+    const term = this.vocabulary.find(steps)
+    this.namesDatagrams ||= steps[0] === 'datagram'
+    if (term !== null) return term
+    // What is no list takes a last index as a slice of one byte.
+    const offset = steps.at(-1)
+    const whole = typeof offset === 'number' ? this.vocabulary.find(steps.slice(0, -1)) : null
+    if (whole !== null && typeof offset === 'number') {
+      return this.slice({ start, end: start + word.text.lastIndexOf('[') }, whole, [{ offset, length: 1, last: null }])
+    }
+    const isKnown = this.vocabulary.find(steps.filter((step) => typeof step === 'string')) !== null
+    if (isKnown) this.source.fail('only a list takes an index', word)
+    if (/^[-+\d:]/.test(word.text)) this.source.fail('expected a name here, not a value', word)
+    return this.source.fail(this.vocabulary.explain(steps), word)
+  }
+
+  private call(name: string, argument: Operand, start: number): Term {
+    const functions = ['len', 'count', 'lower', 'upper']
+    if (!functions.includes(name)) {
+      this.source.fail(`there is no function ${name}${suggestion(name, functions)}`, {
+        start,
+        end: start + name.length,
+      })
+    }
+    const term = this.compile(argument)
+    if (name === 'count') return countOf(term)
+    if (name === 'len') {
+      if (!holdsBytes(term.type)) this.refuse(argument, term, 'and len() takes text or bytes; count() counts values')
+      return derived(term, INTEGER, (found) => found.size ?? bytesOf(found)?.length ?? null)
+    }
+    if (!term.type.mayBeText()) this.refuse(argument, term, `and ${name}() takes text`)
+    return derived(term, TEXT, ({ value }) =>
+      typeof value !== 'string' ? null : name === 'lower' ? value.toLowerCase() : value.toUpperCase(),
+    )
+  }
+
+  private slice(operand: Span, term: Term, ranges: readonly ByteRange[]): Term {
+    if (!holdsBytes(term.type) || term.type.isIp()) this.refuse(operand, term, 'and only text and bytes have slices')
+    const sliced = derived(term, BYTES, (found) => {
+      const bytes = bytesOf(found)
+      if (bytes === null) return null
+      const bounds = ranges.map((range) => boundsOf(range, found.size ?? bytes.length))
+      if (bounds.some(([from, to]) => from < 0 || from >= to || to > bytes.length)) return null
+      return bounds.map(([from, to]) => bytes.toString('hex', from, to)).join('')
+    })
+    const isInTheOpen = ranges.every((range) => boundsOf(range, Infinity)[1] <= OPEN_BYTES)
+    return { ...sliced, caveat: isInTheOpen ? undefined : term.caveat }
+  }
+
+  private mask(operand: Operand, mask: Operand): Term {
+    const term = this.term(operand)
+    const { type } = term
+    if (!type.isOpen && !type.declares('integer', 'long', 'enum', 'flags')) {
+      if (!type.declares('bytes')) this.refuse(operand, term, 'and & takes whole numbers, flags or bytes')
+      const bytes = mask.kind === 'word' ? parseBytes(mask) : null
+      return maskedBytes(term, bytes ?? this.source.fail('expected bytes here, such as 0f:ff', mask))
+    }
+    const bits = mask.kind === 'word' ? parseNumber(mask.text) : null
+    if (bits === null || !Number.isInteger(Number(bits))) this.source.fail('expected a whole number here', mask)
+    return maskedNumber(term, BigInt(bits))
+  }
+}
+
+function holdsBytes(type: ValueType): boolean {
+  return type.mayBeText() || type.declares('bytes')
+}
+
+/** A term with one value for each of another's. Null stands for none, and nothing is derived from a credential. */
+function derived({ needsBody, read }: Term, type: ValueType, valueOf: (found: Occurrence) => Value): Term {
+  return {
+    type,
+    needsBody,
+    read: (subject) =>
+      read(subject).flatMap((found) => {
+        const value = found.value === MASKED ? null : valueOf(found)
+        return value === null ? [] : { value, type }
+      }),
+  }
+}
+
+/** A name that the record lacks has no count, as in Wireshark. An empty list has the count 0. */
+function countOf({ needsBody, read }: Term): Term {
+  return {
+    type: INTEGER,
+    needsBody,
+    read(subject) {
+      const found = read(subject)
+      return found.length === 0 ? NOTHING : [{ value: itemsOf(found).length, type: INTEGER }]
+    },
+  }
+}
+
+function boundsOf({ offset, length, last }: ByteRange, size: number): [number, number] {
+  const place = (index: number): number => (index < 0 ? size + index : index)
+  return [place(offset), length !== null ? place(offset) + length : last !== null ? place(last) + 1 : size]
+}
+
+function maskedNumber(term: Term, bits: bigint): Term {
+  const masked = derived(term, LONG, (found) => {
+    const number = numberOf(found)
+    return Number.isInteger(Number(number)) ? String(BigInt(number) & bits) : null
+  })
+  return { ...masked, isCondition: true }
+}
+
+function maskedBytes(term: Term, mask: Buffer): Term {
+  const masked = derived(term, BYTES, (found) => {
+    const bytes = bytesOf(found)
+    if (bytes?.length !== mask.length) return null
+    return Buffer.from(bytes.map((byte, index) => byte & mask[index])).toString('hex')
+  })
+  return { ...masked, isCondition: true }
+}

@@ -1,0 +1,131 @@
+// tshark's names for RakNet. Each is worked out from the fields of the record that holds the same bytes.
+import type { Kind } from '../../model/field.ts'
+import type { Value } from '../../model/record-shape.ts'
+import type { Registry } from '../../model/registry.ts'
+import { numberOf } from './occurrence.ts'
+import { keyTerm } from './record-keys.ts'
+import { fieldsAt, keyOf, type Picks, type Subject } from './subject.ts'
+import { bodyTerm, NOTHING, type Term } from './term.ts'
+import { typeOf, ValueType } from './value-type.ts'
+
+const ANYTHING = new ValueType([], true)
+
+const isFrameSet: Picks = ({ layer, name }) => layer === 'raknet' && name === 'frame_set'
+const isAck: Picks = ({ layer, name }) => layer === 'raknet' && name === 'ack'
+const isAcknowledgement: Picks = (subject) => isAck(subject) || (subject.layer === 'raknet' && subject.name === 'nack')
+const isConnected: Picks = (subject) => isFrameSet(subject) || isAcknowledgement(subject)
+const isOffline: Picks = (subject) => subject.layer === 'raknet' && !isConnected(subject)
+const isControl: Picks = ({ layer }) => layer === 'control'
+const isMessage: Picks = (subject) => isOffline(subject) || isControl(subject)
+
+function values(subject: Subject, path: string): Value[] {
+  return fieldsAt(subject, path.split('.'), ANYTHING).flatMap(({ value }) => value)
+}
+
+function computed(where: Picks, kind: Kind, valuesOf: (subject: Subject) => Value): Term {
+  const term = bodyTerm(typeOf(kind), (subject) => (where(subject) ? valuesOf(subject) : null))
+  return kind === 'bool' ? { ...term, show: (value) => String(Number(value)) } : term
+}
+
+function same(where: Picks, kind: Kind, ...paths: string[]): Term {
+  return computed(where, kind, (subject) => paths.flatMap((path) => values(subject, path)))
+}
+
+function inHex(digits: number, term: Term): Term {
+  return { ...term, show: (value) => hexOf(value, digits) }
+}
+
+function hexOf(value: Value, digits: number): string {
+  return `0x${Number(value).toString(16).padStart(digits, '0')}`
+}
+
+/** A number that also goes by its record's name. */
+function messageId(where: Picks, names: readonly string[]): Term {
+  const id = same(where, 'integer', 'id')
+  return {
+    ...id,
+    choices: () => names,
+    read: (subject) =>
+      id.read(subject).map(({ value, type }) => ({ value: subject.name, type, stored: Number(value) })),
+    show: (_, subject) => hexOf(values(subject, 'id')[0], 2),
+  }
+}
+
+/** tshark has a GUID as bytes. */
+function guid(path: string): Term {
+  const hex = (value: Value): string =>
+    BigInt.asUintN(64, BigInt(String(value)))
+      .toString(16)
+      .padStart(16, '0')
+  return computed(isMessage, 'bytes', (subject) => values(subject, path).map(hex))
+}
+
+function objects(subject: Subject, path: string): Record<string, Value>[] {
+  return values(subject, path) as Record<string, Value>[]
+}
+
+/** A range of one datagram has no maximum on the wire. */
+function maxima(subject: Subject): Value[] {
+  return objects(subject, 'ranges').flatMap(({ min, max }) => (max === undefined || max === min ? [] : max))
+}
+
+function reassembledLength(subject: Subject): Value {
+  return keyOf(subject, 'channel') === null && values(subject, 'frames').length > 1 ? keyOf(subject, 'length') : null
+}
+
+export function raknetAliases(registry: Registry): Record<string, Term> {
+  const declared = (name: string, path: string): ValueType => new ValueType(registry.paths(name).get(path) ?? [])
+  const flagTypes = new Map(['frame_set', 'ack', 'nack'].map((name) => [name, declared(name, 'flags')]))
+  const firstByte = (subject: Subject): number[] =>
+    fieldsAt(subject, ['flags'], flagTypes.get(subject.name) ?? ANYTHING).map((flags) => Number(numberOf(flags)))
+  const bit = (where: Picks, mask: number): Term =>
+    computed(where, 'bool', (subject) => firstByte(subject).map((byte) => (byte & mask) !== 0))
+  const reliability = declared('frame_set', 'frames.reliability')
+
+  return {
+    'raknet.offline.message.id': messageId(isOffline, registry.names('raknet')),
+    'raknet.system.message.id': messageId(isControl, registry.names('control')),
+    'raknet.proto_ver': same(isOffline, 'integer', 'raknet_version'),
+    'raknet.MTU': same(
+      (subject) => isOffline(subject) && subject.name !== 'open_connection_request_1',
+      'integer',
+      'mtu',
+    ),
+    'raknet.cookie': inHex(8, same(isOffline, 'integer', 'cookie')),
+    'raknet.client.guid': guid('client_guid'),
+    'raknet.server_id': guid('server_guid'),
+    'raknet.server_id_str': same(isOffline, 'text', 'status'),
+    'raknet.timestamp': same(isMessage, 'long', 'time', 'ping_time', 'pong_time'),
+    'raknet.use_encryption': same(isMessage, 'bool', 'security'),
+    'raknet.client.address': { ...same(isMessage, 'text', 'client_address'), type: typeOf('text', 'address') },
+    'raknet.server.address': { ...same(isMessage, 'text', 'server_address'), type: typeOf('text', 'address') },
+
+    'raknet.packet.type': inHex(2, computed(isConnected, 'integer', firstByte)),
+    'raknet.packet.is_ACK': bit(isConnected, 0x40),
+    'raknet.packet.is_NAK': bit((subject) => isConnected(subject) && !isAck(subject), 0x20),
+    'raknet.packet_number': same(isFrameSet, 'integer', 'sequence'),
+    'raknet.NACK.record_count': computed(isAcknowledgement, 'integer', (subject) => values(subject, 'ranges').length),
+    'raknet.range.packet_number.min': same(isAcknowledgement, 'integer', 'ranges.min'),
+    'raknet.range.packet_number.max': computed(isAcknowledgement, 'integer', maxima),
+
+    'raknet.message.reliability': {
+      type: reliability,
+      needsBody: true,
+      read: (subject) => (isFrameSet(subject) ? fieldsAt(subject, ['frames', 'reliability'], reliability) : NOTHING),
+      show: (value) => String(numberOf({ value, type: reliability })),
+    },
+    'raknet.message.has_split_packet': computed(isFrameSet, 'bool', (subject) =>
+      objects(subject, 'frames').map((frame) => 'split' in frame),
+    ),
+    'raknet.payload.length': same(isFrameSet, 'integer', 'frames.bits'),
+    'raknet.reliable.number': same(isFrameSet, 'integer', 'frames.message_index'),
+    'raknet.sequencing.index': same(isFrameSet, 'integer', 'frames.sequence_index'),
+    'raknet.ordering.index': same(isFrameSet, 'integer', 'frames.order_index'),
+    'raknet.ordering.channel': same(isFrameSet, 'integer', 'frames.order_channel'),
+    'raknet.split.count': same(isFrameSet, 'integer', 'frames.split.count'),
+    'raknet.split.id': same(isFrameSet, 'integer', 'frames.split.id'),
+    'raknet.split.index': same(isFrameSet, 'integer', 'frames.split.index'),
+    'raknet.reassembled.length': computed(({ layer }) => layer === 'batch', 'integer', reassembledLength),
+    'mcpe.packet.id': inHex(2, keyTerm('id', 'integer')),
+  }
+}

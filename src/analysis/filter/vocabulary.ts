@@ -1,0 +1,179 @@
+import type { LiveRecord } from '../../model/record.ts'
+import { cut } from '../../support/quote.ts'
+import type { Registry } from '../../model/registry.ts'
+import { LONGEST_NAME, suggestion } from '../../support/suggestion.ts'
+import { frameAliases } from './frame-aliases.ts'
+import { payloadAliases } from './payload.ts'
+import { PROTOCOLS } from './protocols.ts'
+import { raknetAliases } from './raknet-aliases.ts'
+import { oneProblem, recordKeys } from './record-keys.ts'
+import { fieldsAt, type Picks } from './subject.ts'
+import type { Step } from './syntax.ts'
+import { headerTerm, NOTHING, type Term } from './term.ts'
+import { typeOf, ValueType } from './value-type.ts'
+
+/** What the rest of the program declares. */
+interface Declarations {
+  readonly registry: Registry
+  readonly problemCodes: readonly string[]
+  /** The Info column of the list. */
+  readonly infoOf: (record: LiveRecord) => string
+  readonly reveal: boolean
+}
+
+export interface Entry {
+  readonly name: string
+  readonly type: string
+}
+
+/** In place of a record's name: a record of any name. */
+const ANY_RECORD = 'fields'
+const RECORDS = typeOf('bool', 'records')
+
+/** Every name that a filter or `-e` takes. Layouts are compiled only for the records whose fields are named. */
+export class Vocabulary {
+  private readonly registry: Registry
+  private readonly recordNames: readonly string[]
+  private readonly fixed: ReadonlyMap<string, Term>
+
+  constructor({ registry, problemCodes, infoOf, reveal }: Declarations) {
+    this.registry = registry
+    this.recordNames = registry.names()
+    const fixed: Record<string, Term> = {
+      ...recordKeys(() => this.recordNames, problemCodes),
+      ...Object.fromEntries(Object.entries(PROTOCOLS).map(([name, picks]) => [name, picker(picks)])),
+      ...frameAliases(infoOf),
+      ...payloadAliases(reveal),
+      ...raknetAliases(registry),
+    }
+    this.fixed = new Map(Object.entries(fixed))
+  }
+
+  find(steps: readonly Step[]): Term | null {
+    const [head, ...path] = steps
+    const fixed = this.fixed.get(steps.join('.'))
+    if (fixed !== undefined) return fixed
+    if (head === 'problems') return oneProblem(this.fixed.get(pathOf(steps)), path)
+    const owners = this.ownersOf(head)
+    if (owners.length === 0) return null
+    if (path.length === 0 && head !== ANY_RECORD) return picker(({ name }) => name === head)
+    return this.fieldTerm(owners, path) ?? this.flagTerm(owners, path)
+  }
+
+  /** Why `find` gave nothing, with the nearest right name. */
+  explain(steps: readonly Step[]): string {
+    const [head] = steps
+    const [name, path] = [pathOf(steps), pathOf(steps.slice(1))]
+    if (name.length > LONGEST_NAME) return `nothing is called ${cut(name, LONGEST_NAME)}`
+    const owners = this.ownersOf(head)
+    if (owners.length > 0) {
+      const paths = new Set(owners.flatMap((owner) => this.pathsNear(owner, path)))
+      const near = suggestion(
+        name,
+        [...paths].map((known) => `${head}.${known}`),
+      )
+      return `${head === ANY_RECORD ? 'no record has a' : `${head} has no`} field ${path}${near}`
+    }
+    const asField = this.fieldTerm(this.recordNames, steps) === null ? '' : `, or ${ANY_RECORD}.${name}`
+    const heads = [ANY_RECORD, ...this.recordNames].map((record) => (path === '' ? record : `${record}.${path}`))
+    const known = heads.filter((near) => path === '' || this.find(near.split('.')) !== null)
+    const near = suggestion(name, [...this.fixed.keys(), ...(known.length > 0 ? known : heads)])
+    return `nothing is called ${name}${near.replace(/\?$/, `${asField}?`)}`
+  }
+
+  /** The names, with their types. Fields are given only for the records that `wantsFields`. */
+  entries(wantsFields: (record: string) => boolean = () => true): Entry[] {
+    const entries = [...this.fixed].map(([name, { type }]) => ({ name, type: typeNames(type) }))
+    for (const record of this.recordNames) {
+      if (!this.fixed.has(record)) entries.push({ name: record, type: typeNames(RECORDS) })
+      if (!wantsFields(record)) continue
+      for (const [path, forms] of this.registry.paths(record)) {
+        entries.push({ name: `${record}.${path}`, type: typeNames(new ValueType(forms)) })
+      }
+    }
+    return entries
+  }
+
+  private ownersOf(head: Step): readonly string[] {
+    return head === ANY_RECORD ? this.recordNames : this.recordNames.filter((name) => name === head)
+  }
+
+  private fieldTerm(owners: readonly string[], steps: readonly Step[]): Term | null {
+    const types = new Map<string, ValueType>()
+    for (const owner of owners) {
+      const type = this.typeAt(owner, steps)
+      if (type !== null) types.set(owner, type)
+    }
+    if (types.size === 0) return null
+    const all = [...types.values()]
+    return {
+      type: new ValueType(
+        all.flatMap(({ forms }) => forms),
+        all.some(({ isOpen }) => isOpen),
+      ),
+      needsBody: true,
+      read(subject) {
+        const type = types.get(subject.name)
+        return type === undefined ? NOTHING : fieldsAt(subject, steps, type)
+      },
+    }
+  }
+
+  private typeAt(record: string, steps: readonly Step[]): ValueType | null {
+    if (steps.length === 0) return typeOf('group')
+    const path = pathOf(steps)
+    const forms = this.registry.paths(record).get(path)
+    const isOpen = this.registry.isOpen(record, path)
+    if (forms === undefined && !isOpen) return null
+    const indexesOnlyLists = steps.every((step, depth) => {
+      if (typeof step === 'string') return true
+      const above = pathOf(steps.slice(0, depth))
+      const lists = this.registry.paths(record).get(above)
+      return lists?.some(({ kind, open }) => kind === 'list' || open) || this.registry.isOpen(record, above)
+    })
+    return indexesOnlyLists ? new ValueType(forms ?? [], isOpen) : null
+  }
+
+  /** `input_data.sneaking`: whether one flag of a set is set. */
+  private flagTerm(owners: readonly string[], steps: readonly Step[]): Term | null {
+    const flag = steps.at(-1)
+    const flags = this.fieldTerm(owners, steps.slice(0, -1))
+    if (!flags?.type.declares('flags') || !flags.type.labels().includes(String(flag))) return null
+    const type = typeOf('bool')
+    return {
+      type,
+      needsBody: true,
+      isCondition: true,
+      read(subject) {
+        const found = flags.read(subject)
+        const isSet = found.some(({ value }) => (Array.isArray(value) ? value.includes(String(flag)) : value === flag))
+        return found.length === 0 ? NOTHING : [{ value: isSet, type }]
+      },
+    }
+  }
+
+  /** The record's paths, and the flags of a set that the wrong path leads into. */
+  private pathsNear(record: string, wrong: string): string[] {
+    const paths = this.registry.paths(record)
+    const parent = wrong.slice(0, wrong.lastIndexOf('.'))
+    const flags = (paths.get(parent) ?? []).flatMap((form) => form.flags.map(({ name }) => `${parent}.${name}`))
+    return [...paths.keys(), ...flags]
+  }
+}
+
+function picker(picks: Picks): Term {
+  return { ...headerTerm(RECORDS, picks), isCondition: true }
+}
+
+/** Lists are transparent in the registry's paths. */
+function pathOf(steps: readonly Step[]): string {
+  return steps.filter((step) => typeof step === 'string').join('.')
+}
+
+function typeNames({ forms }: ValueType): string {
+  const items = forms
+    .filter(({ kind, open }) => kind !== 'list' || open)
+    .map(({ kind, type }) => (kind === 'enum' || kind === 'flags' ? kind : type))
+  const names = [...new Set(items)].join(' or ')
+  return forms.some(({ kind, open }) => kind === 'list' && !open) ? `list of ${names}` : names
+}

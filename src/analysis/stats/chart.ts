@@ -1,0 +1,51 @@
+// Bars and columns out of block characters.
+import type { Paint, Palette } from '../../output/palette.ts'
+import type { TimelineReport } from './timeline.ts'
+import { byteSize, grouped, rounded, several } from './words.ts'
+
+const EIGHTHS_WIDE = ' ▏▎▍▌▋▊▉'
+const EIGHTHS_HIGH = ' ▁▂▃▄▅▆▇█'
+const LABEL_WIDTH = 9
+const CHART_WIDTH = 88
+const CHART_HEIGHT = 4
+/** Traffic of no known direction gets a chart of its own from this share on. */
+const NOTABLE_SHARE = 0.05
+
+/** Anything above nothing shows. */
+export function bar(value: number, most: number, width: number): string {
+  const eighths = Math.ceil((value / (most || 1)) * width * 8)
+  return ('█'.repeat(eighths >> 3) + EIGHTHS_WIDE[eighths & 7]).trimEnd()
+}
+
+export function timelineChart(palette: Palette, { start, step, strays, c2s, s2c, other }: TimelineReport): string[] {
+  const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0)
+  const stretch = Math.min(Math.floor(CHART_WIDTH / c2s.length), 4)
+  const chart = (title: string, bytes: readonly number[], paint: Paint): string[] => {
+    const rates = bytes.flatMap((amount) => Array<number>(stretch).fill(amount / step))
+    return sum(bytes) === 0 ? [] : [`${' '.repeat(LABEL_WIDTH + 2)}${paint(title)}`, ...columns(palette, rates, paint)]
+  }
+  const showsOther = sum(other) >= (sum(c2s) + sum(s2c)) * NOTABLE_SHARE
+  const width = c2s.length * stretch
+  const [from, to] = [start, start + step * c2s.length].map((seconds) => `${rounded(seconds, 3)} s`)
+  const unit = step < 1 ? `${step * 1000} ms` : `${grouped(step)} s`
+  return [
+    `${palette.strong('Traffic over time')}  ${palette.faint(`in steps of ${unit}`)}`,
+    ...chart('server → client', s2c, palette.s2c),
+    ...chart('client → server', c2s, palette.c2s),
+    ...(showsOther ? chart('pings, and traffic of no known direction', other, (text) => text) : []),
+    palette.faint(`${' '.repeat(LABEL_WIDTH + 1)}└${'─'.repeat(width)}`),
+    palette.faint(`${' '.repeat(LABEL_WIDTH + 2)}${from} ${to.padStart(width - from.length - 1)}`),
+    ...(strays > 0 ? [`  Left off, with a time far from all others: ${several(strays, 'datagram')}.`] : []),
+  ]
+}
+
+function columns(palette: Palette, rates: readonly number[], paint: Paint): string[] {
+  const peak = Math.max(...rates)
+  const heights = rates.map((rate) => Math.ceil((rate / peak) * CHART_HEIGHT * 8))
+  return Array.from({ length: CHART_HEIGHT }, (_, row) => {
+    const floor = (CHART_HEIGHT - 1 - row) * 8
+    const blocks = heights.map((height) => EIGHTHS_HIGH[Math.min(Math.max(height - floor, 0), 8)])
+    const axis = row === 0 ? `${`${byteSize(peak)}/s`.padStart(LABEL_WIDTH)} ┤` : `${' '.repeat(LABEL_WIDTH)} │`
+    return palette.faint(axis) + paint(blocks.join('').trimEnd())
+  })
+}

@@ -1,0 +1,52 @@
+import type { Connection } from '../../model/connection.ts'
+import { LIMITS } from '../../support/limits.ts'
+import { RecentTable } from '../../support/recent-table.ts'
+import { ConnectionLog } from './connection-log.ts'
+import type { Moment } from './moment.ts'
+
+/** More than a stranger's probe and its answer. */
+const LASTING_DATAGRAMS = 6
+/** While few are kept, a brief one is too, so a filter can pick it out of a flood. */
+const FEW = 1024
+
+/**
+ * The logs of all connections. A connection is kept for good once it has lasted a few datagrams. The others have
+ * a table of their own, so a flood pushes out only its like.
+ */
+export class ConnectionTable {
+  /** Connections that the filter let through and that were pushed out. */
+  unlisted = 0
+  private readonly lasting = new Map<Connection, ConnectionLog>()
+  private readonly brief = new RecentTable<Connection, ConnectionLog>()
+
+  logOf(connection: Connection, now: Moment): ConnectionLog {
+    const kept = this.lasting.get(connection)
+    if (kept !== undefined) return kept
+    const log = this.brief.get(connection) ?? this.open(connection, now)
+    const hasLasted = log.flows[0].datagrams + log.flows[1].datagrams >= LASTING_DATAGRAMS
+    if (hasLasted && this.lasting.size < LIMITS.listedConnections) {
+      this.lasting.set(connection, log)
+      this.brief.delete(connection)
+    }
+    return log
+  }
+
+  /** In the order of their numbers. */
+  all(): ConnectionLog[] {
+    const logs = [...this.lasting.values(), ...this.brief.values()]
+    return logs.sort((a, b) => a.connection.number - b.connection.number)
+  }
+
+  private open(connection: Connection, now: Moment): ConnectionLog {
+    const log = new ConnectionLog(connection, now)
+    this.brief.set(connection, log)
+    this.brief.trim(LIMITS.candidateFlows, (oldest) => this.retire(oldest))
+    return log
+  }
+
+  private retire(log: ConnectionLog): void {
+    if (!log.matches) return
+    if (this.lasting.size < FEW) this.lasting.set(log.connection, log)
+    else this.unlisted++
+  }
+}

@@ -1,0 +1,32 @@
+import { crc32 } from 'node:zlib'
+import type { LiveRecord } from '../../model/record.ts'
+
+/** A copy comes within this time of its original. */
+export const COPY_SECONDS = 0.01
+/** How soon the same bytes again are a copy. Senders do repeat an ACK or a hello, so their numbered datagrams decide. */
+const WINDOW_SECONDS = { unseen: 0.0005, single: 0, copied: COPY_SECONDS }
+const SLOTS = 4096
+
+/** What the capture has shown of a sender's numbered datagrams, whose copies are beyond doubt. */
+export type Numbered = keyof typeof WINDOW_SECONDS
+
+/** Finds copies among the datagrams that carry no number of their own: ACKs, pings, handshakes and ICE checks. */
+export class CopyFinder {
+  private readonly prints = new Uint32Array(SLOTS)
+  private readonly times = new Float64Array(SLOTS).fill(-Infinity)
+
+  /** Also remembers the record. */
+  isCopy({ bytes, side, origin }: LiveRecord, numbered: Numbered): boolean {
+    const window = WINDOW_SECONDS[numbered]
+    if (window === 0) return false
+    const { source, destination, stamp } = origin
+    const sender = side === null ? crc32(source.text + destination.text) : 2 * side.connection.number + side.index
+    // The sender is mixed in afterwards. As the CRC's seed, it could cancel a difference in the first bytes.
+    const print = (crc32(bytes) + Math.imul(sender, 0x9e3779b1)) >>> 0
+    const slot = print % SLOTS
+    if (this.prints[slot] === print && Math.abs(stamp.elapsed - this.times[slot]) < window) return true
+    this.prints[slot] = print
+    this.times[slot] = stamp.elapsed
+    return false
+  }
+}

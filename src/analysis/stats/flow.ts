@@ -1,0 +1,48 @@
+import type { Side } from '../../model/connection.ts'
+import type { Numbered } from './copies.ts'
+import type { Flight } from './flight.ts'
+import type { Moment } from './moment.ts'
+import type { RoundTrips } from './round-trips.ts'
+
+/** What a datagram adds to the counts of its sender. */
+export interface Passage {
+  bytes: number
+  resends: number
+  isNack: boolean
+  isCopy: boolean
+  /** It has a number, by which its own layer knows a copy. */
+  isNumbered: boolean
+}
+
+/** All that one end of a connection has sent. */
+export class Flow {
+  /** Only what the filter lets through. Every other member covers the whole connection, and sentences rest on those. */
+  readonly counted = { datagrams: 0, bytes: 0, resends: 0, nacks: 0, copies: 0 }
+  datagrams = 0
+  copies = 0
+  numbered: Numbered = 'unseen'
+  /** Acknowledged by the receiver, and not in the capture. */
+  missing = 0
+  lastHeard: Moment | null = null
+  /** Datagrams since the other end was last heard. */
+  unanswered = 0
+  /** Made when first needed, since a flood has a million flows that need none of them. */
+  flight: Flight | null = null
+  iceRoundTrips: RoundTrips | null = null
+  iceCheck: { readonly id: string; readonly seconds: number } | null = null
+
+  constructor(readonly side: Side) {}
+
+  add({ bytes, resends, isNack, isCopy, isNumbered }: Passage, matches: boolean): void {
+    const { counted } = this
+    if (isNumbered && this.numbered !== 'copied') this.numbered = isCopy ? 'copied' : 'single'
+    if (isCopy) this.copies++
+    else this.datagrams++
+    if (!matches) return
+    if (isCopy) return void counted.copies++
+    counted.datagrams++
+    counted.bytes += bytes
+    counted.resends += resends
+    if (isNack) counted.nacks++
+  }
+}

@@ -1,0 +1,62 @@
+import type { Side } from '../../model/connection.ts'
+import { LIMITS } from '../../support/limits.ts'
+import type { Direction } from '../../model/record-shape.ts'
+import type { LiveRecord } from '../../model/record.ts'
+
+interface Tally {
+  count: number
+  bytes: number
+  estimated_wire_bytes: number
+}
+
+export interface PacketReport extends Tally {
+  readonly name: string
+  readonly direction: Direction | null
+}
+
+/** Game packets by name and direction. It reads no packet's body. */
+export class PacketTally {
+  /** A side stands in for its direction until that is known. */
+  private readonly senders = new Map<Direction | Side | null, Map<string, Tally>>()
+  /** Of the latest batch: its size as sent, for each byte of its content. */
+  private wireShare = 1
+
+  /** The packets of a batch follow its record. */
+  batch(record: LiveRecord): void {
+    this.wireShare = record.length / (record.fields()?.numberOf('size') || record.length || 1)
+  }
+
+  packet({ type, side, length }: LiveRecord): void {
+    const hasRoom = this.senders.size < LIMITS.listedConnections || this.senders.has(side)
+    const tally = this.tallyOf(side?.direction ?? (hasRoom ? side : null), type.name)
+    const prefixBytes = Math.ceil((32 - Math.clz32(length | 1)) / 7)
+    tally.count++
+    tally.bytes += length
+    tally.estimated_wire_bytes += (prefixBytes + length) * this.wireShare
+  }
+
+  /** The most bytes first. */
+  reports(): PacketReport[] {
+    const reports = new Map<string, PacketReport>()
+    for (const [sender, tallies] of this.senders) {
+      const direction = typeof sender === 'string' ? sender : (sender?.direction ?? null)
+      for (const [name, { count, bytes, estimated_wire_bytes }] of tallies) {
+        const key = `${direction} ${name}`
+        const report = reports.get(key) ?? { name, direction, count: 0, bytes: 0, estimated_wire_bytes: 0 }
+        report.count += count
+        report.bytes += bytes
+        report.estimated_wire_bytes += Math.round(estimated_wire_bytes)
+        reports.set(key, report)
+      }
+    }
+    return [...reports.values()].sort((a, b) => b.bytes - a.bytes)
+  }
+
+  private tallyOf(sender: Direction | Side | null, name: string): Tally {
+    let tallies = this.senders.get(sender)
+    if (tallies === undefined) this.senders.set(sender, (tallies = new Map()))
+    let tally = tallies.get(name)
+    if (tally === undefined) tallies.set(name, (tally = { count: 0, bytes: 0, estimated_wire_bytes: 0 }))
+    return tally
+  }
+}

@@ -1,0 +1,84 @@
+import { LIMITS } from '../../support/limits.ts'
+import { cut } from '../../support/quote.ts'
+import type { LiveRecord } from '../../model/record.ts'
+import type { Moment } from './moment.ts'
+import { several } from './words.ts'
+
+const PINGS: readonly string[] = ['unconnected_ping', 'unconnected_ping_open_connections', 'discovery_request']
+const PONGS: readonly string[] = ['unconnected_pong', 'discovery_response']
+const PATIENCE_SECONDS = 1
+const LONGEST_NAME = 200
+
+export interface ServerReport {
+  readonly server: string
+  pings: number
+  pongs: number
+  name: string | null
+  version: string | null
+}
+
+interface Server {
+  /** Only what the filter lets through. */
+  readonly report: ServerReport
+  readonly first: Moment
+  pings: number
+  pongs: number
+  /** Who last asked, or was last answered. */
+  client: string
+}
+
+/** Pings and LAN discovery, which belong to no connection, by the address that is asked or that answers. */
+export class Servers {
+  /** Pings and pongs of addresses beyond the limit. */
+  unlisted = 0
+  private readonly servers = new Map<string, Server>()
+
+  follow(record: LiveRecord, now: Moment, matches: boolean): void {
+    const isPing = PINGS.includes(record.type.name)
+    if (!isPing && !PONGS.includes(record.type.name)) return
+    const { source, destination } = record.origin
+    const server = this.serverAt(isPing ? destination.text : source.text, now)
+    if (server === null) return void (this.unlisted += Number(matches))
+    const tally = isPing ? 'pings' : 'pongs'
+    server[tally]++
+    server.client = isPing ? source.text : destination.text
+    if (matches && ++server.report[tally] === 1 && !isPing) describe(server.report, record)
+  }
+
+  reports(): ServerReport[] {
+    return [...this.servers.values()].filter(isCounted).map(({ report }) => report)
+  }
+
+  notes(captureEnd: Moment): string[] {
+    const servers = [...this.servers.values()]
+    // A broadcast is answered from an address that nobody asked.
+    const answered = new Set(servers.filter(({ pings }) => pings === 0).map(({ client }) => client))
+    return servers
+      .filter((server) => isCounted(server) && server.pongs === 0 && !answered.has(server.client))
+      .filter(({ first }) => this.unlisted === 0 && captureEnd.seconds - first.seconds >= PATIENCE_SECONDS)
+      .map(({ report, pings }) => `${several(pings, 'ping')} to ${report.server} got no answer`)
+  }
+
+  private serverAt(address: string, first: Moment): Server | null {
+    let server = this.servers.get(address)
+    if (server === undefined) {
+      if (this.servers.size >= LIMITS.listedServers) return null
+      const report = { server: address, pings: 0, pongs: 0, name: null, version: null }
+      this.servers.set(address, (server = { report, first, pings: 0, pongs: 0, client: '' }))
+    }
+    return server
+  }
+}
+
+function isCounted({ report }: Server): boolean {
+  return report.pings + report.pongs > 0
+}
+
+function describe(report: ServerReport, record: LiveRecord): void {
+  const tape = record.fields()
+  if (tape === null) return
+  const [group, name, version] =
+    record.type.layer === 'raknet' ? ['server', 'name', 'version'] : ['server_data', 'server_name', 'game_version']
+  report.name = cut(tape.textOf(name, tape.child(group)), LONGEST_NAME) || null
+  report.version = cut(tape.textOf(version, tape.child(group)), LONGEST_NAME) || null
+}

@@ -1,0 +1,182 @@
+import type { Layer } from '../../model/layer.ts'
+import { LIMITS } from '../../support/limits.ts'
+import type { Stamp } from '../../model/origin.ts'
+import type { ProblemKind } from '../../model/problem.ts'
+import type { LiveRecord } from '../../model/record.ts'
+import type { ConnectionLog } from './connection-log.ts'
+import { connectionReports, type ConnectionReport } from './connection-report.ts'
+import { ConnectionTable } from './connection-table.ts'
+import { CopyFinder } from './copies.ts'
+import { followIce, followRakNet, followSctp, hasProblem } from './delivery.ts'
+import type { Flow, Passage } from './flow.ts'
+import { Clock } from './moment.ts'
+import { PacketTally, type PacketReport } from './packet-tally.ts'
+import { Servers, type ServerReport } from './servers.ts'
+import { Timeline, type TimelineReport } from './timeline.ts'
+import { grouped, rounded, several } from './words.ts'
+
+/** All of the statistics, as JSON has them. docs/stats.md describes each key. */
+export interface Report {
+  readonly frames: number
+  readonly duration: number
+  readonly datagrams: number
+  readonly bytes: number
+  readonly connections: readonly ConnectionReport[]
+  readonly unlisted_connections: number
+  readonly servers: readonly ServerReport[]
+  readonly packets: readonly PacketReport[]
+  readonly timeline: TimelineReport | null
+  readonly notes: readonly string[]
+}
+
+/** The layers whose first record in a frame stands for its datagram. */
+const CARRIERS: ReadonlySet<Layer> = new Set(['raknet', 'query', 'discovery', 'stun', 'dtls'])
+const NUMBERED: ReadonlySet<string> = new Set(['frame_set', 'application_data', 'encrypted_record'])
+
+/** The datagram whose records are coming in. It is counted once they all have. */
+interface Datagram extends Passage {
+  readonly stamp: Stamp
+  /** Some layer above UDP has read it. */
+  isClaimed: boolean
+  sender: Flow | null
+  matches: boolean
+}
+
+/** Listens to every record of a capture. It counts those that `matches` accepts, and concludes from all. */
+export class Statistics {
+  private readonly clock = new Clock()
+  private readonly connections = new ConnectionTable()
+  private readonly servers = new Servers()
+  private readonly packets = new PacketTally()
+  private readonly timeline = new Timeline()
+  private readonly copies = new CopyFinder()
+  private readonly reasonsByCode: ReadonlyMap<string, string | undefined>
+  private datagram: Datagram | null = null
+  private datagrams = 0
+  private bytes = 0
+
+  constructor(
+    private readonly matches: (record: LiveRecord) => boolean,
+    problemKinds: readonly ProblemKind[],
+  ) {
+    this.reasonsByCode = new Map(problemKinds.map(({ code, closedBecause }) => [code, closedBecause]))
+  }
+
+  record(record: LiveRecord): void {
+    const { type, side, origin } = record
+    this.clock.tick(origin.stamp)
+    const matches = this.matches(record)
+    if (type.layer === 'udp') return this.begin(record, matches)
+    const { now } = this.clock
+    const log = side && this.connections.logOf(side.connection, now)
+    const sender = side && log && log.flows[side.index]
+    const datagram = this.datagram?.stamp === origin.stamp ? this.datagram : null
+    if (datagram !== null) {
+      if (CARRIERS.has(type.layer)) this.claim(datagram, record, log, sender)
+      // A frame may also release records that have waited, on any connection.
+      datagram.matches ||= matches && sender === datagram.sender
+    } else if (type.layer === 'signal' && sender !== null) {
+      log?.hear(sender, now)
+    }
+
+    if (type.layer === 'batch') this.packets.batch(record)
+    else if (type.layer === 'game' && matches) this.packets.packet(record)
+    if (log === null || sender === null) {
+      if (!datagram?.isCopy) this.servers.follow(record, now, matches)
+      return
+    }
+    log.matches ||= matches || (datagram?.sender === sender && datagram.matches)
+    this.follow(record, log, sender, datagram)
+  }
+
+  /** `frames` is how many the capture has, of any protocol. */
+  report(frames: number): Report {
+    this.count()
+    const { now } = this.clock
+    return {
+      frames,
+      duration: rounded(Math.max(0, now.seconds), 6),
+      datagrams: this.datagrams,
+      bytes: this.bytes,
+      connections: connectionReports(this.connections.all(), now),
+      unlisted_connections: this.connections.unlisted,
+      servers: this.servers.reports(),
+      packets: this.packets.reports(),
+      timeline: this.timeline.report(),
+      notes: [...this.limitNotes(), ...this.servers.notes(now)],
+    }
+  }
+
+  private begin({ origin: { stamp }, length: bytes }: LiveRecord, matches: boolean): void {
+    this.count()
+    this.datagram = {
+      stamp,
+      bytes,
+      resends: 0,
+      isNack: false,
+      isCopy: false,
+      isNumbered: false,
+      isClaimed: false,
+      sender: null,
+      matches,
+    }
+  }
+
+  /** Learns whose datagram it is, and whether it is a copy. */
+  private claim(datagram: Datagram, record: LiveRecord, log: ConnectionLog | null, sender: Flow | null): void {
+    const { layer, name } = record.type
+    datagram.isNumbered ||= NUMBERED.has(name)
+    if (!datagram.isClaimed && !datagram.isNumbered) {
+      datagram.isCopy = this.copies.isCopy(record, sender?.numbered ?? 'unseen')
+    }
+    if (layer === 'dtls') datagram.isCopy ||= hasProblem(record, 'dtls.copy')
+    datagram.isClaimed = true
+    if (datagram.sender !== null || sender === null) return
+    datagram.sender = sender
+    log?.hear(sender, this.clock.now)
+  }
+
+  private follow(record: LiveRecord, log: ConnectionLog, sender: Flow, datagram: Datagram | null): void {
+    const { layer } = record.type
+    const passage = datagram ?? { bytes: 0, resends: 0, isNack: false, isCopy: false, isNumbered: false }
+    if (layer === 'raknet') followRakNet(record, sender, log.peerOf(sender), passage)
+    else if (layer === 'sctp') followSctp(record, sender, log.peerOf(sender), passage)
+    if (passage.isCopy && (CARRIERS.has(layer) || layer === 'signal')) return
+    if (layer === 'stun') followIce(record, sender, log.peerOf(sender))
+    if (layer === 'batch' || layer === 'dtls') this.countClosed(record, log)
+    log.follow(record, sender, this.clock.now)
+  }
+
+  private countClosed(record: LiveRecord, log: ConnectionLog): void {
+    for (const { code } of record.problems()) {
+      const reason = this.reasonsByCode.get(code)
+      if (reason === undefined) continue
+      log.closed++
+      log.closedBecause ||= reason
+    }
+  }
+
+  private count(): void {
+    const { datagram } = this
+    this.datagram = null
+    if (datagram === null || !datagram.isClaimed) return
+    const { sender, matches, stamp, bytes } = datagram
+    sender?.add(datagram, matches)
+    if (!matches || datagram.isCopy) return
+    this.datagrams++
+    this.bytes += bytes
+    if (stamp.seconds !== null) this.timeline.add(stamp.elapsed, sender?.side.direction ?? null, bytes)
+  }
+
+  private limitNotes(): string[] {
+    const { connections, servers } = this
+    return [
+      connections.unlisted > 0 &&
+        `${several(connections.unlisted, 'more connection')} count only in the totals: the list is limited to ` +
+          `${grouped(LIMITS.listedConnections)} that last and ${grouped(LIMITS.candidateFlows)} brief ones`,
+      servers.unlisted > 0 &&
+        `${grouped(servers.unlisted)} more pings and pongs count only in the totals: at most ` +
+          `${grouped(LIMITS.listedServers)} servers are listed`,
+    ].filter((note) => note !== false)
+  }
+}

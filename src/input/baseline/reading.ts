@@ -1,0 +1,94 @@
+import { LIMITS } from '../../support/limits.ts'
+import type { ProblemKind } from '../../model/problem.ts'
+import type { PlainRecord } from '../../model/record-shape.ts'
+import { Trouble } from '../../support/trouble.ts'
+import { fileTrouble } from '../files/file-trouble.ts'
+import type { Input } from '../files/input.ts'
+import type { BaselineMasking } from './masking.ts'
+import { parseRecord } from './record.ts'
+
+export interface BaselineOptions {
+  readonly problemKinds: readonly ProblemKind[]
+  /** Null with --reveal. */
+  readonly masking: BaselineMasking | null
+}
+
+/** One pass over the game packets in bedshark's own NDJSON, or in its JSON array, which also has a record to a line. */
+export class BaselineReading {
+  private lineNumber = 0
+  private array: 'none' | 'open' | 'closed' = 'none'
+  private firstBlindProblem: string | null = null
+  private hasBatches = false
+  /** The frames of the server's handshakes after which a connection has said nothing more. */
+  private readonly lastHandshakes = new Map<number | null, number>()
+  private readonly blindCodes: ReadonlySet<string>
+
+  constructor(
+    private readonly input: Input,
+    private readonly options: BaselineOptions,
+    private readonly listener: (record: PlainRecord) => void,
+  ) {
+    this.blindCodes = new Set(options.problemKinds.flatMap(({ code, blinds }) => (blinds ? code : [])))
+  }
+
+  /** The first reason why the baseline may lack game packets, or null. */
+  blindSpot(): string | null {
+    if (this.firstBlindProblem !== null) return `${this.input.name}: ${this.firstBlindProblem}`
+    // Batch records would have said so if they were closed.
+    const [frame] = this.hasBatches ? [] : this.lastHandshakes.values()
+    if (frame === undefined) return null
+    return `${this.input.name}: frame ${frame}: a connection ends where encryption starts; write the baseline again with --keys`
+  }
+
+  /** Pauses after each chunk. A broken file gives all that could be read, and then Trouble. */
+  async *steps(): AsyncGenerator<void> {
+    const decoder = new TextDecoder()
+    let unfinished = ''
+    try {
+      for await (const chunk of this.input.chunks) {
+        const lines = decoder.decode(chunk, { stream: true }).split('\n')
+        lines[0] = unfinished + lines[0]
+        unfinished = lines.pop() ?? ''
+        for (const line of lines) this.line(line)
+        if (unfinished.length > LIMITS.baselineLine) {
+          throw new Trouble(`line ${this.lineNumber + 1} is longer than the limit of ${LIMITS.baselineLine} characters`)
+        }
+        yield
+      }
+      if (unfinished !== '') this.line(unfinished)
+      if (this.array === 'open') throw new Trouble(`the file ends at line ${this.lineNumber}, before its array does`)
+    } catch (error) {
+      throw fileTrouble(this.input.name, error)
+    }
+  }
+
+  private line(whole: string): void {
+    this.lineNumber++
+    const line = whole.trim()
+    if (line === '' || line === '[]') return
+    if (line === '[' && this.array === 'none') this.array = 'open'
+    else if (line === ']' && this.array === 'open') this.array = 'closed'
+    else this.record(this.parse(this.array === 'open' && line.endsWith(',') ? line.slice(0, -1) : line), line)
+  }
+
+  private parse(line: string): PlainRecord {
+    try {
+      return parseRecord(line)
+    } catch (error) {
+      throw error instanceof Trouble ? new Trouble(`line ${this.lineNumber} ${error.message}`) : error
+    }
+  }
+
+  private record(record: PlainRecord, line: string): void {
+    const { frame, layer, name, connection } = record
+    for (const { code, message } of record.problems) {
+      if (this.blindCodes.has(code)) this.firstBlindProblem ??= `frame ${frame}: ${message} (${code})`
+    }
+    this.hasBatches ||= layer === 'batch'
+    if (layer !== 'game') return
+    if (name === 'server_to_client_handshake') this.lastHandshakes.set(connection, frame)
+    else if (record.direction === 's2c' || name === 'client_to_server_handshake') this.lastHandshakes.delete(connection)
+    this.options.masking?.mask(record, line)
+    this.listener(record)
+  }
+}

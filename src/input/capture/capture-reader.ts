@@ -1,0 +1,65 @@
+import { Trouble } from '../../support/trouble.ts'
+import type { CaptureListener, Format } from './format.ts'
+import { describeOtherFile, TELLING_BYTES } from './other-files.ts'
+import { openPcap } from './pcap.ts'
+import { openPcapng } from './pcapng.ts'
+
+const MAGIC_BYTES = 4
+
+/**
+ * Turns the chunks of a pcap or pcapng file into frames, each as soon as its last byte is pushed.
+ * A broken file throws Trouble, after all that came before the damage was delivered.
+ */
+export class CaptureReader {
+  private format: Format | null = null
+  /** Holds the start of a unit that a chunk ended in. Nothing else is ever copied. */
+  private carry: Buffer = Buffer.alloc(TELLING_BYTES)
+  private carried = 0
+  /** The place in the file of the first byte that the format has not used. */
+  private offset = 0
+
+  constructor(private readonly listener: CaptureListener) {}
+
+  /** The chunk is borrowed. */
+  push(chunk: Buffer): void {
+    let rest = chunk
+    if (this.format === null) {
+      rest = this.topUp(rest, MAGIC_BYTES)
+      if (this.carried < MAGIC_BYTES) return
+      this.format = openPcap(this.carry, this.listener) ?? openPcapng(this.carry, this.listener)
+    }
+    if (this.format !== null) return this.read(this.format, rest)
+    this.topUp(rest, TELLING_BYTES)
+    if (this.carried === TELLING_BYTES) this.end()
+  }
+
+  end(): void {
+    if (this.format === null) throw new Trouble(describeOtherFile(this.carry.subarray(0, this.carried)))
+    this.format.end(this.carried, this.offset)
+  }
+
+  private read(format: Format, chunk: Buffer): void {
+    let rest = chunk
+    while (this.carried > 0) {
+      rest = this.topUp(rest, format.needed)
+      if (this.carried < format.needed) return
+      // The format uses all of it, or none because it has learnt that it needs more.
+      const used = format.read(this.carry.subarray(0, this.carried), this.offset)
+      this.carried -= used
+      this.offset += used
+    }
+    const used = format.read(rest, this.offset)
+    this.offset += used
+    this.topUp(rest.subarray(used), Infinity)
+  }
+
+  /** Carries bytes until `wanted` are carried, and returns the others. */
+  private topUp(bytes: Buffer, wanted: number): Buffer {
+    const taken = Math.max(0, Math.min(wanted - this.carried, bytes.length))
+    const carried = this.carried + taken
+    if (carried > this.carry.length) this.carry = Buffer.concat([this.carry], 2 * carried)
+    bytes.copy(this.carry, this.carried, 0, taken)
+    this.carried = carried
+    return bytes.subarray(taken)
+  }
+}

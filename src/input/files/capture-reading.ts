@@ -1,0 +1,116 @@
+import { CaptureReader } from '../capture/capture-reader.ts'
+import { count } from '../../support/count.ts'
+import type { Frame } from '../../model/origin.ts'
+import type { ProblemKind } from '../../model/problem.ts'
+import type { RecordListener } from '../../model/record.ts'
+import type { Sighting } from '../../model/recorder.ts'
+import { Trouble } from '../../support/trouble.ts'
+import { Dissector, type DissectorOptions } from '../../protocols/dissector.ts'
+import { fileTrouble } from './file-trouble.ts'
+import { isAbort, type Input } from './input.ts'
+import { keysBeside, type KeyFile } from './key-files.ts'
+
+export interface ReadingOptions extends DissectorOptions {
+  /** With none, the file beside the capture is used. */
+  readonly keyFiles?: readonly KeyFile[] | undefined
+  /** Stop after this many frames. */
+  readonly frameLimit?: number | undefined
+}
+
+/** Thrown through the capture reader to stop it at the frame limit. */
+const ENOUGH = Symbol('enough frames')
+
+export function keyFilesOf({ path }: Input, { keyFiles = [] }: ReadingOptions): readonly KeyFile[] {
+  return keyFiles.length > 0 || path === null ? keyFiles : keysBeside(path)
+}
+
+/** What the user can do about the problems that were met, a line for each kind. */
+export function adviceOf(sightings: ReadonlyMap<ProblemKind, Sighting>): string[] {
+  return [...sightings.keys()].flatMap(({ advice }) => advice ?? []).sort()
+}
+
+/** One pass over one capture. The constructor throws Trouble for bad options and key files. */
+export class CaptureReading {
+  frames = 0
+  private readonly dissector: Dissector
+  private readonly keyFiles: readonly KeyFile[]
+  private readonly frameLimit: number
+
+  constructor(
+    readonly input: Input,
+    options: ReadingOptions,
+    listener: RecordListener,
+  ) {
+    this.dissector = new Dissector(listener, options)
+    this.frameLimit = options.frameLimit ?? Infinity
+    this.keyFiles = keyFilesOf(input, options)
+    // Beside live input, the keys may not have been logged yet.
+    if (!input.isLive) for (const file of this.keyFiles) file.demandKeys(this.dissector.keys)
+  }
+
+  /** The kinds of problem met so far, also in frames that gave no record. */
+  get sightings(): ReadonlyMap<ProblemKind, Sighting> {
+    return this.dissector.sightings
+  }
+
+  get progress(): number | null {
+    return this.input.progress()
+  }
+
+  get advice(): string[] {
+    return adviceOf(this.dissector.sightings)
+  }
+
+  /** The first reason why game packets may have stayed hidden, or null if all were seen. */
+  blindSpot(isExcused: (kind: ProblemKind) => boolean = () => false): string | null {
+    for (const [kind, { frame, message }] of this.dissector.sightings) {
+      if (kind.blinds && !isExcused(kind)) return `${this.input.name}: frame ${frame}: ${message} (${kind.code})`
+    }
+    return null
+  }
+
+  /**
+   * Reads the capture, and pauses after each chunk so that the caller can pass on what the listener got.
+   * A broken file gives all that could be read, and then Trouble.
+   */
+  async *steps(): AsyncGenerator<void> {
+    const { dissector, input } = this
+    const reader = new CaptureReader({
+      frame: (frame) => this.frame(frame),
+      secrets: (text) => dissector.secrets(text),
+    })
+    try {
+      for await (const chunk of this.chunks()) {
+        if (input.isLive) for (const file of this.keyFiles) file.refresh(dissector.keys)
+        reader.push(chunk)
+        yield
+      }
+      reader.end()
+    } catch (error) {
+      // What still waits at the frame limit is not missing from the capture, so it is not reported.
+      if (error === ENOUGH) return
+      const trouble = fileTrouble(input.name, error)
+      if (trouble instanceof Trouble || isAbort(error)) dissector.end()
+      throw trouble
+    }
+    dissector.end()
+    if (input.isLive) for (const file of this.keyFiles) file.demandKeys(dissector.keys)
+  }
+
+  /** The input knows nothing of frames, so its trouble is given a place here. */
+  private async *chunks(): AsyncGenerator<Buffer> {
+    try {
+      yield* this.input.chunks
+    } catch (error) {
+      throw error instanceof Trouble ? new Trouble(`${error.message}, after ${count(this.frames, 'frame')}`) : error
+    }
+  }
+
+  private frame(frame: Frame): void {
+    if (frame.stamp.number <= this.frameLimit) {
+      this.frames++
+      this.dissector.frame(frame)
+    }
+    if (frame.stamp.number >= this.frameLimit) throw ENOUGH
+  }
+}

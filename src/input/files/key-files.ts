@@ -1,0 +1,60 @@
+import { existsSync, statSync } from 'node:fs'
+import { format, parse } from 'node:path'
+import { Trouble } from '../../support/trouble.ts'
+import type { KeyStore } from '../../protocols/keys/key-store.ts'
+import { checkKeyText } from '../../protocols/keys/key-text.ts'
+import { fileTrouble } from './file-trouble.ts'
+import { readTextFile } from './whole-file.ts'
+
+/** `join.keys` for `join.pcap` or `join.pcapng.gz`, if it is there. */
+export function keysBeside(capture: string): KeyFile[] {
+  const { dir, name } = parse(capture.replace(/\.gz$/i, ''))
+  const path = format({ dir, name, ext: '.keys' })
+  return path !== capture && existsSync(path) ? [new KeyFile(path)] : []
+}
+
+/** A key file, which may still be growing. It keeps its text for further readings, since a pipe gives it only once. */
+export class KeyFile {
+  private version = ''
+  private hasKeys = false
+  /** The stores that have been given the text. */
+  private stocked = new WeakSet<KeyStore>()
+
+  constructor(
+    readonly path: string,
+    public text: string | null = null,
+  ) {}
+
+  /** Gives the store any new keys. A file that does not exist yet is waited for. */
+  refresh(store: KeyStore): void {
+    const stats = statSync(this.path, { throwIfNoEntry: false })
+    if (stats === undefined) return
+    const version = stats.isFile() ? `${stats.size} ${stats.mtimeMs}` : ''
+    if (version !== this.version) {
+      this.version = version
+      this.text = null
+      this.stocked = new WeakSet()
+    }
+    this.stock(store)
+  }
+
+  /** Gives the store the keys, and throws if there are none. */
+  demandKeys(store: KeyStore): void {
+    this.stock(store)
+    if (this.hasKeys) return
+    const forms = 'a line with 64 hex digits, an NSS key log or a PEM private key'
+    throw new Trouble(`${this.path}: there is no key in it. It must be UTF-8 text with ${forms}`)
+  }
+
+  private stock(store: KeyStore): void {
+    if (this.stocked.has(store)) return
+    this.text ??= readTextFile(this.path)
+    try {
+      checkKeyText(this.text)
+      if (store.addText(this.text) > 0) this.hasKeys = true
+    } catch (error) {
+      throw fileTrouble(this.path, error)
+    }
+    this.stocked.add(store)
+  }
+}

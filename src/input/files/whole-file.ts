@@ -1,0 +1,56 @@
+import { closeSync, openSync, readSync } from 'node:fs'
+import { firstWhere } from '../../support/binary-search.ts'
+import { LIMITS } from '../../support/limits.ts'
+import { Trouble } from '../../support/trouble.ts'
+import { fileTrouble } from './file-trouble.ts'
+
+const STEP = 64 * 1024
+
+/** A file that is read at once, such as keys, rules or a schema. It may be a pipe, whose size is not known before. */
+export function readWholeFile(path: string): Buffer {
+  let descriptor: number | undefined
+  try {
+    descriptor = path === '-' ? 0 : openSync(path, 'r')
+    const chunks: Buffer[] = []
+    for (let total = 0; total <= LIMITS.wholeFileBytes;) {
+      const chunk = Buffer.allocUnsafe(STEP)
+      const length = readSync(descriptor, chunk)
+      if (length === 0) return Buffer.concat(chunks)
+      chunks.push(chunk.subarray(0, length))
+      total += length
+    }
+    throw new Trouble(`it is larger than the limit of ${LIMITS.wholeFileBytes} bytes`)
+  } catch (error) {
+    throw fileTrouble(path, error)
+  } finally {
+    if (descriptor) closeSync(descriptor)
+  }
+}
+
+export function readTextFile(path: string): string {
+  return new TextDecoder().decode(readWholeFile(path))
+}
+
+export function readJsonFile(path: string): unknown {
+  const text = readTextFile(path)
+  try {
+    return JSON.parse(text)
+  } catch {
+    // The parser's own message quotes the text, and a key file may have been named by mistake.
+    const json = text.trimEnd()
+    const fault = firstWhere(json.length, (at) => breaksBeforeItsEnd(json.slice(0, at + 1)))
+    throw new Trouble(`${path}: it is not valid JSON (line ${json.slice(0, fault).split('\n').length})`)
+  }
+}
+
+/** The parser gives no position for an unexpected token, but it does tell one from a text that ends too soon. */
+function breaksBeforeItsEnd(json: string): boolean {
+  try {
+    JSON.parse(json)
+    return false
+  } catch (error) {
+    const { message } = error as SyntaxError
+    const position = /JSON at position (\d+)/.exec(message)?.[1]
+    return position === undefined ? !message.startsWith('Unexpected end') : Number(position) < json.length
+  }
+}

@@ -1,0 +1,62 @@
+// Pasted bytes do not say which layer they come from, so each reading is tried.
+import { BATCH_ID } from '../../model/bedrock.ts'
+import { datagramFromNowhere, NO_ORIGIN } from '../../model/origin.ts'
+import type { LiveRecord, RecordListener } from '../../model/record.ts'
+import { ABSENT } from '../../model/tape.ts'
+import { Dissector, type DissectorOptions } from '../../protocols/dissector.ts'
+
+/** Where several fit equally well, the earlier is shown. */
+export const READINGS = ['datagram', 'batch', 'packet', 'message'] as const
+export type Reading = (typeof READINGS)[number]
+
+/** How well a reading accounts for the bytes, from worst to best. */
+const FIT = { none: 0, broken: 1, undecided: 2, whole: 3 } as const
+
+export function dissectAs(reading: Reading, bytes: Buffer, options: DissectorOptions, listener: RecordListener): void {
+  const dissector = new Dissector(listener, { ...options, raknetPorts: [NO_ORIGIN.source.port] })
+  if (reading === 'datagram') dissector.datagram(datagramFromNowhere(bytes))
+  else if (reading === 'packet') dissector.packet(bytes)
+  else if (reading === 'message' || bytes[0] === BATCH_ID) dissector.message(bytes)
+  else dissector.batch(bytes)
+  dissector.end()
+}
+
+export interface Choice {
+  /** The readings that fit best. The first is the likeliest. */
+  readonly readings: readonly Reading[]
+  /** False if even they leave the bytes broken. */
+  readonly fits: boolean
+}
+
+export function chooseReading(bytes: Buffer, options: DissectorOptions): Choice {
+  // A message that starts with 0xfe is a batch, and so no second reading.
+  const candidates = READINGS.filter((reading) => reading !== 'message' || bytes[0] !== BATCH_ID)
+  const fits = candidates.map((reading) => fitOf(reading, bytes, options))
+  const best = Math.max(...fits)
+  const readings = best === FIT.none ? ['packet' as const] : candidates.filter((_, index) => fits[index] === best)
+  return { readings, fits: best > FIT.broken }
+}
+
+/** The outermost record decides. What it carries may be broken, and may be why the bytes were pasted. */
+function fitOf(reading: Reading, bytes: Buffer, options: DissectorOptions): number {
+  let fit: number | undefined
+  dissectAs(reading, bytes, options, (record) => (fit ??= fitOfRecord(record)))
+  if (reading === 'batch' && fit === FIT.broken) return bytes[0] === BATCH_ID ? FIT.broken : FIT.none
+  if (reading === 'datagram' && fit === FIT.broken && !mayBeDatagram(bytes)) return FIT.none
+  return fit ?? FIT.none
+}
+
+function fitOfRecord(record: LiveRecord): number {
+  const tape = record.fields()
+  if (record.type.name === 'unknown') return FIT.none
+  if (record.problems().some(({ severity }) => severity === 'error')) return FIT.broken
+  if (tape === null) return FIT.undecided
+  // Any bytes at all can follow a Connection Request as its password, and the game sends none.
+  const isWhole = record.bytesRead() === record.bytes.length && tape.child('password') === ABSENT
+  return isWhole ? FIT.whole : FIT.broken
+}
+
+/** A game packet with an id from 128 on starts with a high bit too, and then with a small second byte. */
+function mayBeDatagram([first, second]: Buffer): boolean {
+  return first < 0x80 || ([0x80, 0x84, 0x88, 0x8c, 0xa0, 0xc0].includes(first) && second !== 1)
+}

@@ -1,0 +1,82 @@
+import { isObject } from '../is-object.ts'
+import { LIMITS } from '../../support/limits.ts'
+import { memoised } from '../../support/memoised.ts'
+import type { Value } from '../record-shape.ts'
+
+export type Claims = { [name: string]: Value }
+
+/** A signed token without its signature, which is what makes it a credential. */
+export type OpenToken = { header: Claims; claims: Claims }
+
+/** Hears why something cannot be opened. The reason goes on from a field's path, and never quotes the text. */
+export type Protest = (reason: string) => void
+
+export const SILENCE: Protest = () => {}
+const LARGE_TOKEN = 16_384
+const LONG_INTEGER = /[:,[]\s*-?\d{16}/
+
+/** A Login's token holds the skin. It is opened for the connection's state, and at once again for the record. */
+const openLargeToken = memoised(1, (token: string) => parseToken(token, SILENCE))
+
+/** The result may be shared, and is not to be changed. */
+export function openToken(token: Value, protest: Protest = SILENCE): OpenToken | null {
+  const isLarge = typeof token === 'string' && token.length > LARGE_TOKEN
+  return (isLarge ? openLargeToken(token) : null) ?? parseToken(token, protest)
+}
+
+function parseToken(token: Value, protest: Protest): OpenToken | null {
+  const parts = typeof token === 'string' ? token.split('.', 3) : []
+  if (parts.length < 3) return refuse(protest, 'is not a JWT')
+  const open = (part: string, name: string): Claims | null =>
+    parseObject(Buffer.from(part, 'base64url').toString(), (reason) => protest(`has a ${name} that ${reason}`))
+  const header = open(parts[0], 'header')
+  const claims = header && open(parts[1], 'payload')
+  return header && claims && { header, claims }
+}
+
+/** Null for all but a JSON object. The parser's own error would quote the text. */
+export function parseObject(text: string, protest: Protest = SILENCE): Claims | null {
+  // JSON.parse has no limit of its own, and "[[[…" takes a hundred times its size in memory.
+  if (occurrences(text, ',') + occurrences(text, '[') + occurrences(text, '{') >= LIMITS.claims) {
+    return refuse(protest, `holds more values than the limit of ${LIMITS.claims}`)
+  }
+  let value: unknown
+  try {
+    value = JSON.parse(text)
+  } catch {
+    return refuse(protest, 'is not JSON')
+  }
+  if (!isObject(value)) return refuse(protest, 'is not a JSON object')
+  return LONG_INTEGER.test(text) ? JSON.parse(quoteLongIntegers(text)) : value
+}
+
+function occurrences(text: string, character: string): number {
+  let found = 0
+  for (let at = text.indexOf(character); at !== -1; at = text.indexOf(character, at + 1)) found++
+  return found
+}
+
+/** JSON.parse would round a 64-bit claim such as ClientRandomId. */
+function quoteLongIntegers(json: string): string {
+  const longInteger = /\s*(-?\d{16,40})(?=\s*[,}\]])/y
+  let quoted = ''
+  let copied = 0
+  for (let at = 0, isInString = false; at < json.length; at++) {
+    const character = json[at]
+    if (character === '\\') at++
+    else if (character === '"') isInString = !isInString
+    else if (!isInString && ':,['.includes(character)) {
+      longInteger.lastIndex = at + 1
+      const match = longInteger.exec(json)
+      if (match === null) continue
+      quoted += `${json.slice(copied, at + 1)}"${match[1]}"`
+      copied = longInteger.lastIndex
+    }
+  }
+  return quoted + json.slice(copied)
+}
+
+function refuse(protest: Protest, reason: string): null {
+  protest(reason)
+  return null
+}

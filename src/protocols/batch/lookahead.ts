@@ -1,0 +1,79 @@
+import type { Connection, Side } from '../../model/connection.ts'
+import type { Batch, BatchReceiver, KeystreamPosition, Gap, PacketReceiver } from '../../model/handover.ts'
+import type { HeldBytes } from '../../support/held-bytes.ts'
+import { BLOCK } from './cipher.ts'
+import type { Decompressor } from './decompressor.ts'
+import { isSurelyClear, learnRoles } from './evidence.ts'
+import { ALL_FRAMINGS, probe } from './unpack.ts'
+
+const MOST_HELD = 32
+/** One ciphertext in some hundreds looks like bare packets, but not this many in a row. */
+const SURELY_BARE = 3
+
+/**
+ * For a RakNet connection that the capture joins late. Its first batches are held back until they show whether they
+ * are clear and which end is the client, so that they are reported as truly as the later ones. One is usually enough.
+ */
+export class Lookahead implements BatchReceiver {
+  private waiting: (() => void)[] | null = []
+  private bareBatches = 0
+  private isClear = false
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly next: BatchReceiver,
+    private readonly packets: PacketReceiver,
+    private readonly decompressor: Decompressor,
+    private readonly held: HeldBytes,
+  ) {}
+
+  batch(batch: Batch): void {
+    if (this.waiting === null) return this.next.batch(batch)
+    const payload = batch.bytes.subarray(1)
+    const unpacked = probe(payload, ALL_FRAMINGS, this.decompressor)
+    if (unpacked === null) this.bareBatches = 0
+    else if (isSurelyClear(payload, unpacked) || ++this.bareBatches === SURELY_BARE) this.isClear = true
+    if (unpacked !== null && this.isClear) learnRoles(batch.side, unpacked.packets, this.packets)
+    const isSettled = unpacked === null || (this.isClear && batch.side.direction !== null)
+    if (isSettled || this.waiting.length >= MOST_HELD || this.held.exhausted) {
+      this.release()
+      return this.next.batch(batch)
+    }
+    // What was precomputed for the batch is borrowed, and is left behind.
+    const { origin, side, channel, frames } = batch
+    const bytes = this.held.copy(batch.bytes)
+    this.waiting.push(() => {
+      this.next.batch({ origin, side, channel, frames, bytes })
+      this.held.release(bytes)
+    })
+  }
+
+  gap(gap: Gap): void {
+    if (this.waiting === null || this.waiting.length === 0) return this.next.gap(gap)
+    const { lastBytes } = gap
+    const kept = lastBytes === undefined ? gap : { ...gap, lastBytes: Buffer.from(lastBytes.subarray(-BLOCK)) }
+    this.waiting.push(() => this.next.gap(kept))
+    if (this.waiting.length >= MOST_HELD) this.release()
+  }
+
+  missedStart(side: Side, mostBatches: number, mostBytes: number): void {
+    this.next.missedStart(side, mostBatches, mostBytes)
+  }
+
+  positionOf(side: Side): KeystreamPosition | null {
+    return this.next.positionOf(side)
+  }
+
+  end(): void {
+    this.release()
+    this.next.end()
+  }
+
+  private release(): void {
+    const waiting = this.waiting ?? []
+    this.waiting = null
+    // Bare packets with nothing against them count as clear, though a handshake among them can still say otherwise.
+    if (this.bareBatches > (this.isClear ? 0 : 1)) this.connection.encrypted ??= false
+    for (const deliver of waiting) deliver()
+  }
+}

@@ -1,0 +1,31 @@
+import type { Cursor } from '../../../model/cursor.ts'
+import { Fault } from '../../../model/fault.ts'
+import type { Field } from '../../../model/field.ts'
+import type { NumberType } from '../schema/shape.ts'
+
+export type Read = (cursor: Cursor) => void
+
+/** A shape made ready to read at one place in a packet. */
+export interface Part {
+  readonly read: Read
+  /** Every row that it may add to the open group or list. */
+  readonly fields: readonly Field[]
+  /** It may take no bytes at all. */
+  readonly mayBeEmpty: boolean
+  /** Set if `read` only adds one number of this type, as its first field. */
+  readonly number?: NumberType
+}
+
+export const NOTHING: Part = { read: () => {}, fields: [], mayBeEmpty: true }
+
+export function leaf(field: Field, read: Read): Part {
+  return { read, fields: [field], mayBeEmpty: false }
+}
+
+/** Stands where a user's schema asks for the impossible, so that the packets which never get there are still read. */
+export function unreadable(name: string, reason: string): Part {
+  const read: Read = (cursor) => {
+    throw new Fault('invalid', name, cursor.offset, `cannot be read: ${reason}`)
+  }
+  return { ...NOTHING, read }
+}

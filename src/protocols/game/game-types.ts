@@ -1,0 +1,28 @@
+import type { GameTypes } from '../../model/registry.ts'
+import type { GameOptions } from './game-dissector.ts'
+import { UNKNOWN_PACKET } from './layout.ts'
+import { bundledReleases, userRelease, type Packet, type Release } from './releases.ts'
+
+/** Every record type that a dissector with these options can emit. */
+export function gameTypes({ schema }: GameOptions): GameTypes {
+  let known: ReadonlyMap<string, ReadonlySet<Packet>> | undefined
+  const packets = (): NonNullable<typeof known> =>
+    (known ??= packetsByName(schema === undefined ? bundledReleases() : [userRelease(schema)]))
+  return {
+    names: () => [...packets().keys(), UNKNOWN_PACKET.name],
+    typesNamed: (name) =>
+      name === UNKNOWN_PACKET.name
+        ? [UNKNOWN_PACKET]
+        : [...new Set([...(packets().get(name) ?? [])].map((packet) => packet.layout().type))],
+  }
+}
+
+function packetsByName(releases: readonly Release[]): Map<string, Set<Packet>> {
+  const byName = new Map<string, Set<Packet>>()
+  for (const release of releases.toReversed()) {
+    for (const packet of release.packets) {
+      if (packet) byName.set(packet.name, (byName.get(packet.name) ?? new Set<Packet>()).add(packet))
+    }
+  }
+  return byName
+}

@@ -1,0 +1,66 @@
+import type { Allowance } from '../../../support/allowance.ts'
+import { Cursor } from '../../../model/cursor.ts'
+import { Fault } from '../../../model/fault.ts'
+import { COMPUTED, Tape } from '../../../model/tape.ts'
+import type { Layout } from '../layout.ts'
+
+const IGNORE = (): void => {}
+
+/** Reads a packet off the record, to learn what a layout makes of it. */
+export class Trial {
+  private readonly cursor = new Cursor(new Tape(true), IGNORE)
+  /** Why the last reading stopped before its last field. */
+  private failure: string | null = null
+
+  constructor(private readonly values: Allowance) {}
+
+  /** Whether the layout, or its alternative, uses the body's bytes exactly. */
+  fits(layout: Layout, bytes: Buffer, start: number): boolean {
+    return this.read(this.choose(layout, bytes, start), bytes, start)
+  }
+
+  /** The layout, or its alternative where only that fits. */
+  choose(layout: Layout, bytes: Buffer, start: number): Layout {
+    const { alternative } = layout
+    return alternative && !this.read(layout, bytes, start) && this.read(alternative, bytes, start)
+      ? alternative
+      : layout
+  }
+
+  /** Whether two readings of the same bytes would print the same. */
+  agreesWith(other: Trial): boolean {
+    const [ours, theirs] = [this.cursor.tape, other.cursor.tape]
+    if (this.failure !== other.failure || this.cursor.offset !== other.cursor.offset || ours.rows !== theirs.rows)
+      return false
+    for (let row = 1; row < ours.rows; row++) if (!isSameRow(ours, theirs, row)) return false
+    return true
+  }
+
+  private read(layout: Layout, bytes: Buffer, start: number): boolean {
+    const { cursor } = this
+    cursor.reset(bytes)
+    cursor.offset = start
+    this.failure = null
+    try {
+      layout.read(cursor, IGNORE)
+    } catch (fault) {
+      if (!(fault instanceof Fault)) throw fault
+      this.failure = `${fault.name} ${fault.message}`
+      cursor.offset = fault.offset
+    }
+    cursor.tape.closeAll(cursor.offset)
+    this.values.spend(cursor.tape.rows)
+    return this.failure === null && cursor.left === 0
+  }
+}
+
+function isSameRow(ours: Tape, theirs: Tape, row: number): boolean {
+  const { name, kind, labels } = ours.fields[row]
+  const other = theirs.fields[row]
+  const value = ours.values[row]
+  if (name !== other.name || kind !== other.kind || !Object.is(value, theirs.values[row])) return false
+  if (ours.nexts[row] !== theirs.nexts[row] || ours.ends[row] !== theirs.ends[row]) return false
+  if (kind === 'enum') return labels.get(value) === other.labels.get(value)
+  const isOutsideRow = kind === 'flags' || Number.isNaN(value) || value === COMPUTED
+  return !isOutsideRow || String(ours.value(row)) === String(theirs.value(row))
+}

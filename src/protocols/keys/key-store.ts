@@ -1,0 +1,92 @@
+import { createPrivateKey, createPublicKey, type KeyObject } from 'node:crypto'
+import { Trouble } from '../../support/trouble.ts'
+import { BATCH_KEY, TLS_SECRET } from './key-text.ts'
+
+/** The 32 bytes that a RakNet connection's batches are encrypted with. */
+export interface BatchKey {
+  readonly bytes: Buffer
+}
+
+const PEM = /-----BEGIN ((?:[A-Z]+ )*PRIVATE KEY)-----[^]*?-----END \1-----/g
+const ENDPOINT = /\[[0-9a-f:.]+\]:\d+|(?:\d{1,3}\.){3}\d{1,3}:\d+/i
+
+/** Every key that the user gave or the capture holds. More may be added while a capture is being read. */
+export class KeyStore {
+  /** In the order given. The list only grows. */
+  readonly batchKeys: BatchKey[] = []
+  private readonly keysByHex = new Map<string, BatchKey>()
+  private readonly keysByHint = new Map<string, Set<BatchKey>>()
+  private readonly privateKeys = new Map<string, KeyObject>()
+  private readonly tlsSecrets = new Map<string, Buffer>()
+
+  get hasPrivateKeys(): boolean {
+    return this.privateKeys.size > 0
+  }
+
+  get hasTlsSecrets(): boolean {
+    return this.tlsSecrets.size > 0
+  }
+
+  /** Takes the keys out of a key log or PEM text, passing over all else in it. Returns how many it found. */
+  addText(text: string): number {
+    const pems = text.match(PEM) ?? []
+    for (const pem of pems) this.addPrivateKey(pem)
+    const lines = text.replace(PEM, '').split(/[\r\n]+/)
+    return lines.reduce((found, line) => found + this.addLine(line), pems.length)
+  }
+
+  /** The keys that were logged for this client address. */
+  hintedFor(client: string): Iterable<BatchKey> {
+    return this.keysByHint.get(client) ?? []
+  }
+
+  privateKeyOf(publicKey: KeyObject): KeyObject | null {
+    return this.privateKeys.get(fingerprint(publicKey)) ?? null
+  }
+
+  /** A secret of the NSS key log, by its label and the handshake's client random. */
+  tlsSecret(label: string, clientRandom: Buffer): Buffer | null {
+    return this.tlsSecrets.get(`${label} ${clientRandom.toString('hex')}`) ?? null
+  }
+
+  private addLine(line: string): number {
+    if (line.trimStart().startsWith('#')) return 0
+    const tls = TLS_SECRET.exec(line)
+    if (tls !== null) {
+      this.tlsSecrets.set(`${tls[1].toUpperCase()} ${tls[2].toLowerCase()}`, Buffer.from(tls[3], 'hex'))
+      return 1
+    }
+    const keys = [...line.matchAll(BATCH_KEY)]
+    const hint = keys.length === 0 ? undefined : ENDPOINT.exec(line)?.[0].toLowerCase()
+    for (const [, hex] of keys) this.addBatchKey(hex.toLowerCase(), hint)
+    return keys.length
+  }
+
+  private addBatchKey(hex: string, hint: string | undefined): void {
+    let key = this.keysByHex.get(hex)
+    if (key === undefined) {
+      this.keysByHex.set(hex, (key = { bytes: Buffer.from(hex, 'hex') }))
+      this.batchKeys.push(key)
+    }
+    if (hint !== undefined) this.keysByHint.set(hint, (this.keysByHint.get(hint) ?? new Set<BatchKey>()).add(key))
+  }
+
+  private addPrivateKey(pem: string): void {
+    let key: KeyObject
+    try {
+      key = createPrivateKey({ key: pem.replace(/\s*[\r\n]\s*/g, '\n'), passphrase: '' })
+    } catch {
+      throw new Trouble('its private key is damaged, or locked with a passphrase')
+    }
+    if (key.asymmetricKeyDetails?.namedCurve !== 'secp384r1') {
+      throw new Trouble('its private key is not on the curve P-384, which Bedrock uses')
+    }
+    this.privateKeys.set(fingerprint(createPublicKey(key)), key)
+  }
+}
+
+/** The same for every encoding of one public key. */
+function fingerprint(publicKey: KeyObject): string {
+  const { x, y } = publicKey.export({ format: 'jwk' })
+  return `${x} ${y}`
+}

@@ -1,0 +1,110 @@
+import type { HeldBytes } from '../../support/held-bytes.ts'
+import { NO_ORIGIN, type Datagram, type Frame, type Stamp, type TcpSegment } from '../../model/origin.ts'
+import { COMMON_PROBLEMS, type ProblemKind } from '../../model/problem.ts'
+import type { Recorder } from '../../model/recorder.ts'
+import { NOT_IP } from './ether-type.ts'
+import { addressesOf, Flows } from './flows.ts'
+import { Fragments } from './fragments.ts'
+import { mayLeadToPorts, readIp, skipExtensions, startsLikeIp, TCP, UDP, type IpPacket } from './ip.ts'
+import type { LinkListener } from './link-listener.ts'
+import { readLink } from './link.ts'
+import { NET_PROBLEMS } from './problems.ts'
+import { readTcp } from './tcp.ts'
+import { UDP_HEADER, UdpDissector } from './udp.ts'
+
+interface NetworkListener {
+  datagram(datagram: Datagram): void
+  segment(segment: TcpSegment): void
+}
+
+/** Ethernet's shortest frame. One that is cut before this may have lost the header that says what it carries. */
+const TELLING_BYTES = 60
+
+/** Takes frames down to UDP datagrams and TCP segments. Checksums are ignored: offloading leaves most of them wrong. */
+export class NetworkDissector {
+  private readonly flows = new Flows()
+  private readonly udp: UdpDissector
+  private readonly fragments: Fragments
+  private readonly linkListener: LinkListener = {
+    ip: (bytes, start) => this.ip(bytes, start),
+    unreadable: (kind, message) => this.sight(kind, message),
+  }
+  /** The frame being read, and how many of its bytes the capture lacks. */
+  private stamp: Stamp = NO_ORIGIN.stamp
+  private cutOff = 0
+
+  constructor(
+    private readonly recorder: Recorder,
+    held: HeldBytes,
+    private readonly listener: NetworkListener,
+  ) {
+    this.udp = new UdpDissector(recorder, this.flows)
+    this.fragments = new Fragments(held, (packet, kind, message) => this.lost(packet, kind, message))
+  }
+
+  frame({ stamp, linkType, bytes }: Frame): void {
+    this.stamp = stamp
+    this.cutOff = stamp.length - bytes.length
+    this.fragments.expire(stamp)
+    readLink(linkType, bytes, this.linkListener)
+  }
+
+  end(): void {
+    this.fragments.end()
+  }
+
+  private ip(bytes: Buffer, start: number): void {
+    const packet = start === NOT_IP ? null : readIp(bytes, start, this.cutOff)
+    if (packet !== null) this.payload(packet)
+    else if (this.cutOff > 0 && (start !== NOT_IP || bytes.length < TELLING_BYTES)) this.sightCut()
+    else if (startsLikeIp(bytes, start)) this.sight(NET_PROBLEMS.length, 'an IP header is shorter than its fixed part')
+  }
+
+  private payload(packet: IpPacket): void {
+    if (packet.protocol !== UDP) skipExtensions(packet)
+    if (!mayLeadToPorts(packet.protocol)) return
+    if (packet.fragment !== null && packet.length >= 0) {
+      const whole = this.fragments.add(packet, packet.fragment, this.stamp)
+      if (whole !== null) this.reassembled(whole)
+    } else if (packet.protocol === TCP) {
+      const segment = readTcp(packet, this.stamp, this.flows)
+      if (segment !== null) this.listener.segment(segment)
+    } else if (hasUdpHeader(packet)) {
+      this.listener.datagram(this.udp.datagram(packet, this.stamp))
+    } else if (packet.cutOff > 0 && packet.length >= UDP_HEADER) {
+      this.sightCut()
+    } else {
+      this.sight(NET_PROBLEMS.length, `an IP packet ${between(packet)} ends within its headers`)
+    }
+  }
+
+  private reassembled(packet: IpPacket): void {
+    skipExtensions(packet)
+    // No stack takes fragments inside fragments, and following them would have no end.
+    if (packet.fragment === null) this.payload(packet)
+    else this.sight(NET_PROBLEMS.fragments, `IP fragments ${between(packet)} hold another fragment`)
+  }
+
+  private lost(packet: IpPacket, kind: ProblemKind, message: string): void {
+    skipExtensions(packet)
+    if (hasUdpHeader(packet)) this.udp.unfinished(packet, this.stamp, kind, message)
+    else this.sight(kind, `${message} (${between(packet)})`)
+  }
+
+  private sightCut(): void {
+    this.sight(COMMON_PROBLEMS.cut, 'the capture cuts the frame off within its headers')
+  }
+
+  /** Notes a problem that has no record to stand on. */
+  private sight(kind: ProblemKind, message: string): void {
+    this.recorder.sight(kind, this.stamp.number, message)
+  }
+}
+
+function hasUdpHeader({ protocol, bytes, start, length }: IpPacket): boolean {
+  return protocol === UDP && length >= UDP_HEADER && start + UDP_HEADER <= bytes.length
+}
+
+function between(packet: IpPacket): string {
+  return `from ${addressesOf(packet).join(' to ')}`
+}

@@ -1,0 +1,143 @@
+import type { Finding } from '../../../model/problem.ts'
+import type { KeyStore } from '../../keys/key-store.ts'
+import { NETHERNET_PROBLEMS } from '../problems.ts'
+import { CopyFilter } from './copy-filter.ts'
+import { dtls12Keys, dtls13Keys, nextSecret, type EpochKeys, type Plaintext } from './epoch-keys.ts'
+import type { WireRecord } from './framing.ts'
+import { isDtls13Suite, suiteOf, suiteText, type Suite } from './suites.ts'
+
+export const HANDSHAKE_EPOCH = 2
+const FIRST_TRAFFIC_EPOCH = 3
+
+export const NO_HANDSHAKE: Finding = {
+  kind: NETHERNET_PROBLEMS.noHandshake,
+  message: 'encrypted, and the capture lacks a hello of its handshake',
+}
+const NO_KEY: Finding = { kind: NETHERNET_PROBLEMS.noKey, message: 'encrypted, and there is no TLS key log' }
+const AUTH_FAILED: Finding = { kind: NETHERNET_PROBLEMS.authFailed, message: 'the record fails authentication' }
+const WRONG_SECRET: Finding = {
+  kind: NETHERNET_PROBLEMS.wrongKey,
+  message: 'the logged secret has opened no record of this handshake, so it is probably wrong',
+}
+
+/** What is known of the records that one end sends. */
+interface Writer {
+  hasEncrypted: boolean
+  /** The newest epoch in which a DTLS 1.3 record was opened. */
+  epoch: number
+  readonly keys: Map<number, EpochKeys>
+  readonly copies: CopyFilter
+}
+
+interface ClientHello {
+  /** The side that is the DTLS client. It is usually the game's server. */
+  readonly side: number
+  readonly random: Buffer
+}
+
+/** One handshake, and the keys that follow from it. */
+export class DtlsState {
+  private readonly writers: readonly [Writer, Writer] = [newWriter(), newWriter()]
+  private firstHello: ClientHello | null = null
+  private client: ClientHello | null = null
+  private server: { readonly random: Buffer; readonly suiteId: number; readonly suite: Suite | null } | null = null
+  /** A record has passed authentication, so the hellos and the key log are right. */
+  private isProven = false
+
+  constructor(private readonly keys: KeyStore) {}
+
+  get isEstablished(): boolean {
+    return this.writers[0].hasEncrypted && this.writers[1].hasEncrypted
+  }
+
+  /** Also remembers the record. */
+  isCopy(side: number, record: WireRecord, sequence: number | null): boolean {
+    return this.writers[side].copies.isCopy(record.bytes, sequence)
+  }
+
+  /** Whether a ClientHello belongs to this handshake, as a repeat or as the answer to a request for a cookie. */
+  continuesWith(random: Buffer, messageSequence: number): boolean {
+    if (this.client === null) return !this.writers.some((writer) => writer.hasEncrypted)
+    return this.knows(random) || (messageSequence > 0 && this.server === null)
+  }
+
+  clientHello(side: number, random: Buffer): void {
+    if (this.knows(random)) return
+    this.client = { side, random: Buffer.from(random) }
+    this.firstHello ??= this.client
+  }
+
+  serverHello(side: number, random: Buffer, suiteId: number): void {
+    if (this.isProven || side === this.client?.side) return
+    this.server = { random: Buffer.from(random), suiteId, suite: suiteOf(suiteId) }
+    for (const writer of this.writers) writer.keys.clear()
+  }
+
+  /** A unified header gives the epoch's two low bits: those of the next epoch, or of the latest that has them. */
+  epochOf(side: number, record: WireRecord): number {
+    const next = this.writers[side].epoch + 1
+    return record.plain?.epoch ?? next - ((next - record.bytes[0]) & 3)
+  }
+
+  /** Gives the content, or why the record stays closed. */
+  open(side: number, record: WireRecord): Plaintext | Finding {
+    const { client, server } = this
+    const writer = this.writers[side]
+    writer.hasEncrypted = true
+    if (client === null || server === null) return NO_HANDSHAKE
+    const { suite, suiteId } = server
+    if (suite === null) {
+      return { kind: NETHERNET_PROBLEMS.unsupportedSuite, message: `the suite ${suiteText(suiteId)} is not supported` }
+    }
+
+    const isClient = side === client.side
+    const is13 = isDtls13Suite(suiteId)
+    const epoch = is13 ? this.epochOf(side, record) : 1
+    if (is13 && (record.plain !== null || epoch < HANDSHAKE_EPOCH)) return AUTH_FAILED
+    let keys = writer.keys.get(epoch)
+    // Keys may be added while the capture is read, so the log is asked again until a secret has proved right.
+    if (keys === undefined || !this.isProven) {
+      const label = is13 ? trafficLabel(isClient, epoch) : 'CLIENT_RANDOM'
+      const secret = this.secretOf(label, client.random, writer, suite, epoch)
+      if (secret === null) return this.keys.hasTlsSecrets ? notLogged(label, client.random) : NO_KEY
+      if (!keys?.secret.equals(secret)) {
+        keys = is13
+          ? dtls13Keys(suite, secret, epoch)
+          : dtls12Keys(suite, secret, Buffer.concat([server.random, client.random]), isClient)
+        writer.keys.set(epoch, keys)
+      }
+    }
+
+    const plaintext = keys?.open(record) ?? null
+    if (plaintext === null) return this.isProven ? AUTH_FAILED : WRONG_SECRET
+    this.isProven = true
+    if (epoch > writer.epoch) {
+      writer.epoch = epoch
+      writer.keys.delete(epoch - 3)
+    }
+    return plaintext
+  }
+
+  private secretOf(label: string, random: Buffer, writer: Writer, suite: Suite, epoch: number): Buffer | null {
+    if (epoch <= FIRST_TRAFFIC_EPOCH) return this.keys.tlsSecret(label, random)
+    const before = writer.keys.get(epoch - 1)?.secret ?? this.keys.tlsSecret(label, random)
+    return before && nextSecret(suite, before)
+  }
+
+  private knows(random: Buffer): boolean {
+    return [this.firstHello, this.client].some((hello) => hello?.random.equals(random))
+  }
+}
+
+function newWriter(): Writer {
+  return { hasEncrypted: false, epoch: FIRST_TRAFFIC_EPOCH, keys: new Map(), copies: new CopyFilter() }
+}
+
+function trafficLabel(isClient: boolean, epoch: number): string {
+  return `${isClient ? 'CLIENT' : 'SERVER'}_${epoch === HANDSHAKE_EPOCH ? 'HANDSHAKE_TRAFFIC_SECRET' : 'TRAFFIC_SECRET_0'}`
+}
+
+function notLogged(label: string, random: Buffer): Finding {
+  const message = `encrypted, and the key log has no ${label} for the client random ${random.toString('hex')}`
+  return { kind: NETHERNET_PROBLEMS.wrongKey, message }
+}

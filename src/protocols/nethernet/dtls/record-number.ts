@@ -1,0 +1,24 @@
+import type { Cursor } from '../../../model/cursor.ts'
+import type { Field } from '../../../model/field.ts'
+import { listed } from '../../../support/listed.ts'
+import { recordType, type RecordType } from '../../../model/record.ts'
+import type { Tape } from '../../../model/tape.ts'
+import { integer, long } from '../fields.ts'
+
+export const EPOCH = integer('epoch', 'u16')
+export const SEQUENCE = long('sequence_number', 'u48')
+
+/** Every DTLS record shows the number of the record on the wire that it came in. */
+export function dtlsType(name: string, fields: readonly Field[] = [], describe?: (tape: Tape) => string): RecordType {
+  return recordType('dtls', name, [EPOCH, SEQUENCE, ...fields], describe ?? describeNumber)
+}
+
+export function addRecordNumber(cursor: Cursor, epoch: number | null, sequence: number | null): void {
+  if (epoch !== null) cursor.derived(EPOCH, epoch)
+  if (sequence !== null) cursor.derived(SEQUENCE, sequence)
+}
+
+function describeNumber(tape: Tape): string {
+  const [epoch, sequence] = [tape.textOf('epoch'), tape.textOf('sequence_number')]
+  return listed(epoch && `epoch ${epoch}`, sequence && `#${sequence}`)
+}

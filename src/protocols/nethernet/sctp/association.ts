@@ -1,0 +1,163 @@
+import { count } from '../../../support/count.ts'
+import type { TransportContext } from '../../../model/handover.ts'
+import { LIMITS } from '../../../support/limits.ts'
+import { NO_BYTES } from '../../../support/no-bytes.ts'
+import { NO_ORIGIN, type Origin, type Stamp } from '../../../model/origin.ts'
+import { padded } from '../../../support/padded.ts'
+import { COMMON_PROBLEMS } from '../../../model/problem.ts'
+import type { Recorder } from '../../../model/recorder.ts'
+import { Holding, type Backlog } from '../backlog.ts'
+import { NETHERNET_PROBLEMS } from '../problems.ts'
+import type { SessionTable } from '../session-table.ts'
+import type { Peer, Session } from '../session.ts'
+import { chunkOf, UNKNOWN_CHUNK, type ChunkEvent } from './chunks.ts'
+import { DataChannels, SCTP_FAULTS, type Sender } from './data-channels.ts'
+import type { DataChunk } from './data-chunk.ts'
+import { DataFlow } from './data-flow.ts'
+import { Fragments } from './fragments.ts'
+import { chunkLength, COMMON_HEADER_BYTES, isSctp } from './framing.ts'
+import { addMissingRange, DISCARDED_DATA, MISSING_DATA } from './records.ts'
+
+const COOKIE_ACK = 11
+
+interface Half extends Sender {
+  readonly flow: DataFlow
+  readonly holding: Holding
+}
+
+/** The SCTP association inside one DTLS connection. Each chunk is a record. */
+export class Association {
+  private readonly recorder: Recorder
+  private readonly channels: DataChannels
+  private readonly halves: readonly Half[]
+  private hasData = false
+
+  constructor(
+    context: TransportContext,
+    backlog: Backlog,
+    private readonly sessions: SessionTable,
+    private readonly session: Session,
+  ) {
+    this.recorder = context.recorder
+    this.channels = new DataChannels(context, session)
+    this.halves = session.peers.map((peer) => this.newHalf(peer, backlog))
+  }
+
+  packet({ stamp, source, destination }: Origin, { side }: Peer, packet: Buffer): void {
+    // DTLS that is not known to be NetherNet's may carry anything.
+    if (!this.session.isNetherNet && !isSctp(packet)) return
+    const sender = this.halves[side.index]
+    const receiver = this.halves[1 - side.index]
+    sender.origin = { stamp, source, destination }
+    receiver.origin = { stamp, source: destination, destination: source }
+    let at = COMMON_HEADER_BYTES
+    do {
+      const length = chunkLength(packet, at)
+      if (length === 0) return this.unframed(sender, packet.subarray(at))
+      this.chunk(sender, receiver, packet.subarray(at, at + length))
+      at += padded(length)
+    } while (at < packet.length)
+  }
+
+  end(stamp: Stamp): void {
+    for (const half of this.halves) {
+      half.origin = { ...half.origin, stamp }
+      this.finish(half)
+    }
+    this.channels.end()
+  }
+
+  /** RFC 9260, 5.2.4: a whole new handshake replaces the association. An INIT alone does not. */
+  private restart(): void {
+    for (const half of this.halves) {
+      this.finish(half)
+      half.flow.restart()
+    }
+  }
+
+  private finish(half: Half): void {
+    const { flow, fragments } = half
+    flow.end()
+    const unfinished = [...flow.streams].filter(([, { ordered }]) => ordered.discardedBytes > 0)
+    if (fragments.due !== null) this.channels.endInside(half, null, fragments.heldBytes)
+    else for (const [id, { ordered }] of unfinished) this.channels.endInside(half, id, ordered.discardedBytes)
+    fragments.spoil()
+  }
+
+  private newHalf(peer: Peer, backlog: Backlog): Half {
+    const holding = new Holding(backlog, LIMITS.messageBytes, (stamp, limit) => this.giveUp(half, stamp, limit))
+    const flow = new DataFlow(holding, {
+      message: (message, loss) => this.channels.message(half, message, loss),
+      missing: (first, last) => this.missing(half, first, last),
+    })
+    const half: Half = { peer, flow, holding, fragments: new Fragments(holding), origin: NO_ORIGIN, limit: null }
+    return half
+  }
+
+  private unframed(sender: Half, bytes: Buffer): void {
+    this.recorder.begin(UNKNOWN_CHUNK.type, sender.origin, sender.peer.side, bytes)
+    this.recorder.report(NETHERNET_PROBLEMS.sctpMalformed, `no chunk fits the last ${count(bytes.length, 'byte')}`, 0)
+    this.recorder.emit()
+  }
+
+  private chunk(sender: Half, receiver: Half, bytes: Buffer): void {
+    const { recorder } = this
+    const { type, read } = chunkOf(bytes[0])
+    let event = null as ChunkEvent | null
+    recorder.begin(type, sender.origin, sender.peer.side, bytes)
+    recorder.read(SCTP_FAULTS, (cursor) => {
+      cursor.take(4)
+      event = read(cursor)
+    })
+    if (event?.kind === 'data') return this.data(sender, event)
+    if (event?.kind === 'close') this.sessions.heard(this.session, sender.origin.stamp, 'closed')
+    recorder.emit()
+    if (event?.kind === 'acknowledge') receiver.flow.acknowledge(event.tsn)
+    if (event?.kind === 'forward') sender.flow.forward(event.tsn, event.skipped)
+    if (event?.kind === 'init') {
+      sender.flow.offerStart(event.tsn, this.hasData)
+      this.channels.sawOpening()
+    }
+    if (bytes[0] === COOKIE_ACK && this.halves.every(({ flow }) => flow.offersRestart)) this.restart()
+  }
+
+  /** Finishes the chunk's record, and then reads what it carries. */
+  private data({ flow, holding, origin }: Half, chunk: DataChunk): void {
+    const { recorder } = this
+    this.hasData = true
+    const isRepeat = flow.isRepeat(chunk.head)
+    if (isRepeat) {
+      recorder.report(NETHERNET_PROBLEMS.resend, `TSN ${chunk.head.tsn} was sent before`)
+    } else if (!flow.hasRoomFor(chunk.head)) {
+      const message = `stream ${chunk.head.stream} is not read, at the limit of ${LIMITS.sctpStreams} streams`
+      recorder.report(COMMON_PROBLEMS.stateLimit, message)
+    }
+    recorder.emit()
+    if (isRepeat) return
+    flow.data(chunk, origin.stamp.number)
+    holding.enforceLimits(origin.stamp)
+  }
+
+  private missing({ origin, peer }: Half, first: number, last: number): void {
+    const { recorder } = this
+    const tsns = first === last ? `TSN ${first >>> 0}` : `TSNs ${first >>> 0} to ${last >>> 0}`
+    recorder.begin(MISSING_DATA, origin, peer.side, NO_BYTES)
+    recorder.read(SCTP_FAULTS, (cursor) => addMissingRange(cursor, first, last))
+    recorder.report(NETHERNET_PROBLEMS.missing, `the receiver acknowledged ${tsns}, which the capture lacks`)
+    recorder.emit()
+  }
+
+  private giveUp(half: Half, stamp: Stamp, limit: string): void {
+    half.origin = { ...half.origin, stamp }
+    half.limit = limit
+    this.recorder.begin(DISCARDED_DATA, half.origin, half.peer.side, NO_BYTES)
+    this.recorder.report(COMMON_PROBLEMS.stateLimit, `unfinished messages are given up at the limit of ${limit}`)
+    this.recorder.emit()
+    half.flow.flush()
+    if (half.fragments.heldBytes > 0) {
+      half.limit = limit
+      this.channels.endInside(half, null, half.fragments.heldBytes)
+    }
+    half.fragments.spoil()
+  }
+}

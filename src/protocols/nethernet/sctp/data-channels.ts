@@ -1,0 +1,198 @@
+import { count } from '../../../support/count.ts'
+import type { BatchReceiver, Gap, TransportContext } from '../../../model/handover.ts'
+import type { Origin } from '../../../model/origin.ts'
+import { faultsAs } from '../../../model/problem.ts'
+import type { Channel } from '../../../model/record-shape.ts'
+import { NETHERNET_PROBLEMS } from '../problems.ts'
+import type { Peer, Session } from '../session.ts'
+import { PAYLOAD_PROTOCOL, PPID, STREAM } from './data-chunk.ts'
+import type { Fragments, JoinedBatch } from './fragments.ts'
+import type { Loss } from './ordered-stream.ts'
+import type { Message } from './reassembly.ts'
+import { CHANNEL_ACK, CHANNEL_MESSAGE, CHANNEL_OPEN, FRAGMENTS_LEFT, readChannelOpen } from './records.ts'
+
+const { badFragment, sctpMalformed, unknownChannel } = NETHERNET_PROBLEMS
+export const SCTP_FAULTS = faultsAs(sctpMalformed)
+
+const DCEP = { ack: 2, open: 3 } as const
+const CHANNELS = new Map<string, Channel>([
+  ['ReliableDataChannel', 'reliable'],
+  ['UnreliableDataChannel', 'unreliable'],
+])
+/** How the client's first message starts: no more fragments, then RequestNetworkSettings, which is six bytes long. */
+const GREETING = Buffer.from('0006c101', 'hex')
+const GREETING_BYTES = 8
+
+/** One direction of an association. */
+export interface Sender {
+  readonly peer: Peer
+  readonly fragments: Fragments
+  /** Its latest path, with the stamp of the frame that is being read. */
+  origin: Origin
+  /** The limit that has made it give up messages since its last gap. */
+  limit: string | null
+}
+
+/** Reads the data channels of one association (RFC 8831 and 8832), and hands on the batches of NetherNet's two. */
+export class DataChannels {
+  /** Null for a channel whose label is not NetherNet's. */
+  private readonly labelled = new Map<number, Channel | null>()
+  private receiver: BatchReceiver | null = null
+  /** The opening was seen, and nothing since then has been passed over as not NetherNet's. */
+  private isFromStart: boolean | null = null
+
+  constructor(
+    private readonly context: TransportContext,
+    private readonly session: Session,
+  ) {}
+
+  sawOpening(): void {
+    this.isFromStart ??= true
+  }
+
+  message(sender: Sender, message: Message, loss: Loss | null): void {
+    const { head, bytes } = message
+    if (head.ppid === PPID.dcep && bytes[0] === DCEP.open) return this.open(sender, message)
+    if (head.ppid === PPID.dcep && bytes[0] === DCEP.ack) return this.acknowledge(sender, message)
+    if (!this.session.isNetherNet && !this.labelled.has(head.stream) && isGreeting(message)) this.recognise(sender)
+    const channel = this.channelOf(head.stream, head.unordered)
+    if (loss !== null && channel !== null) this.lose(sender, channel, loss, message)
+    this.carry(sender, channel, message)
+  }
+
+  /** Reports what the reliable channel had under way when the connection or the capture ended. */
+  endInside(sender: Sender, stream: number | null, bytes: number): void {
+    if (stream !== null && this.channelOf(stream, false) !== 'reliable') return
+    const reason = 'the rest of a batch never came, or the capture ends before it'
+    this.gap(sender, 'reliable', { reason, mostBatches: 1, fewestBytes: bytes, mostBytes: bytes })
+  }
+
+  end(): void {
+    this.receiver?.end()
+  }
+
+  private channelOf(stream: number, unordered: boolean): Channel | null {
+    const known = this.labelled.get(stream)
+    if (known !== undefined || !this.session.isNetherNet) return known ?? null
+    // Its OPEN is not in the capture.
+    return unordered || [...this.labelled.values()].includes('reliable') ? 'unreliable' : 'reliable'
+  }
+
+  private open(sender: Sender, { head, bytes }: Message): void {
+    const { recorder } = this.context
+    recorder.begin(CHANNEL_OPEN, sender.origin, sender.peer.side, bytes)
+    recorder.read(SCTP_FAULTS, (cursor) => {
+      cursor.derived(STREAM, head.stream)
+      recorder.channel = CHANNELS.get(readChannelOpen(cursor)) ?? null
+      this.labelled.set(head.stream, recorder.channel)
+    })
+    if (recorder.channel !== null) this.recognise(sender)
+    recorder.emit()
+  }
+
+  private recognise({ peer }: Sender): void {
+    this.session.connection.transport = 'nethernet'
+    this.session.settleRoles(peer, 'c2s')
+    this.sawOpening()
+  }
+
+  private acknowledge(sender: Sender, { head, bytes }: Message): void {
+    const { recorder } = this.context
+    recorder.begin(CHANNEL_ACK, sender.origin, sender.peer.side, bytes)
+    recorder.channel = this.labelled.get(head.stream) ?? null
+    recorder.read(SCTP_FAULTS, (cursor) => {
+      cursor.derived(STREAM, head.stream)
+      cursor.take(1)
+    })
+    recorder.emit()
+  }
+
+  private carry(sender: Sender, channel: Channel | null, message: Message): void {
+    const { recorder } = this.context
+    const { head, bytes } = message
+    const { origin, fragments, peer } = sender
+    const isFragment = channel !== null && hasFragmentByte(message)
+    recorder.begin(CHANNEL_MESSAGE, origin, peer.side, bytes)
+    recorder.channel = channel
+    recorder.read(SCTP_FAULTS, (cursor) => {
+      cursor.derived(STREAM, head.stream)
+      cursor.derived(PAYLOAD_PROTOCOL, head.ppid)
+      if (isFragment) cursor.u8(FRAGMENTS_LEFT)
+    })
+    const due = channel === 'reliable' ? fragments.due : 0
+    const isUndue = isFragment && due !== null && bytes[0] !== due
+    if (isUndue) {
+      const text = `the fragment byte is ${bytes[0]} where ${due} is due, so its batch cannot be read`
+      recorder.report(badFragment, text, 0, FRAGMENTS_LEFT.name)
+    } else if (channel === null && head.ppid === PPID.binary && !this.labelled.has(head.stream)) {
+      recorder.report(unknownChannel, `the capture lacks the label of stream ${head.stream}, so it is not read`)
+      this.isFromStart = false
+    }
+    recorder.emit()
+    if (!isFragment) return
+
+    if (isUndue) {
+      const reason = 'a batch is lost to a wrong fragment byte'
+      this.gap(sender, channel, {
+        reason,
+        mostBatches: 2,
+        fewestBytes: 0,
+        mostBytes: fragments.heldBytes + bytes.length,
+      })
+    }
+    const whole = isUndue ? null : { bytes: bytes.subarray(1), frames: message.frames, isDoubtful: false }
+    const batch = channel === 'reliable' ? fragments.add(message) : whole
+    if (batch !== null && batch.bytes.length > 0) this.handOn(sender, channel, batch)
+  }
+
+  private handOn(sender: Sender, channel: Channel, { bytes, frames, isDoubtful }: JoinedBatch): void {
+    const receiver = this.batchReceiver()
+    if (!isDoubtful || this.context.isWholeBatch(bytes)) {
+      return receiver.batch({ origin: sender.origin, side: sender.peer.side, channel, bytes, frames })
+    }
+    const reason = 'what follows the lost message is no whole batch, and is taken for the rest of it'
+    this.gap(sender, channel, { reason, mostBatches: 1, fewestBytes: bytes.length, mostBytes: bytes.length })
+  }
+
+  private lose(sender: Sender, channel: Channel, loss: Loss, next: Message): void {
+    const { fragments } = sender
+    const isReliable = channel === 'reliable'
+    const held = isReliable ? fragments.heldBytes : 0
+    const takesNext = isReliable && fragments.resumeAfter(loss, hasFragmentByte(next) ? next.bytes : null)
+    const lost = count(loss.messages, 'message')
+    const reason = takesNext
+      ? `the capture lacks all or part of ${lost}, and the next is passed over as it may be the rest of the same batch`
+      : `the capture lacks all or part of ${lost}`
+    const mostBatches = loss.messages + Number(takesNext)
+    this.gap(sender, channel, {
+      reason,
+      mostBatches,
+      fewestBytes: held + loss.fewestBytes,
+      mostBytes: held + loss.mostBytes,
+    })
+  }
+
+  private gap(
+    sender: Sender,
+    channel: Channel,
+    extent: Pick<Gap, 'reason' | 'mostBatches' | 'fewestBytes' | 'mostBytes'>,
+  ): void {
+    const { origin, peer, limit } = sender
+    const reason = limit === null ? extent.reason : `messages were given up at the limit of ${limit}`
+    sender.limit = null
+    this.batchReceiver().gap({ ...extent, origin, side: peer.side, channel, reason, byLimit: limit !== null })
+  }
+
+  private batchReceiver(): BatchReceiver {
+    return (this.receiver ??= this.context.receiverFor(this.session.connection, this.isFromStart === true))
+  }
+}
+
+/** An empty message travels as one dummy byte under a PPID of its own. */
+function hasFragmentByte({ head, bytes }: Message): boolean {
+  return head.ppid === PPID.binary && bytes.length > 0
+}
+
+function isGreeting({ bytes }: Message): boolean {
+  return bytes.length === GREETING_BYTES && GREETING.equals(bytes.subarray(0, GREETING.length))
+}

@@ -1,0 +1,209 @@
+import { LIMITS } from '../../../support/limits.ts'
+import type { Holding } from '../backlog.ts'
+import { WaitingLine } from '../waiting-line.ts'
+import type { DataChunk, DataHeader, Skipped } from './data-chunk.ts'
+import { OrderedStream, type Loss } from './ordered-stream.ts'
+import { Reassembly, type Message } from './reassembly.ts'
+import { TsnWindow } from './tsn-window.ts'
+
+/** Crossed and repeated INITs can offer several first TSNs. */
+const REMEMBERED_INITS = 4
+/** How far the first TSN seen may lie after an INIT's, and still follow from it. */
+const NEAR_START = 2 ** 16
+/** With no INIT, so many TSNs before the first one seen may still be on their way. */
+const LATE_TSNS = 4096
+/** No chunk is taken to be larger than this, or than the largest seen. */
+const USUAL_CHUNK_BYTES = 1500
+
+interface FlowListener {
+  /** Its bytes are borrowed. */
+  message(message: Message, loss: Loss | null): void
+  /** The receiver acknowledged these TSNs, and the capture lacks them. */
+  missing(first: number, last: number): void
+}
+
+interface Stream {
+  readonly ordered: OrderedStream
+  readonly unordered: Reassembly
+}
+
+/**
+ * Turns the DATA of one sender into messages, in the order in which the receiver gets them. A stream sends one message
+ * at a time, so once every TSN before a message is accounted for, nothing that it waits for can still come.
+ */
+export class DataFlow {
+  readonly streams = new Map<number, Stream>()
+  private window: TsnWindow | null = null
+  private offeredStarts: number[] = []
+  private restartAt: number | null = null
+  private acknowledged = -Infinity
+  /** With no INIT, what lies before the lowest TSN seen is older than the capture, and so not missing from it. */
+  private earliest = -Infinity
+  private readonly waiting = new WaitingLine<Message>()
+  private largestChunk = USUAL_CHUNK_BYTES
+  private unseenBytes = 0
+
+  constructor(
+    private readonly holding: Holding,
+    private readonly listener: FlowListener,
+  ) {}
+
+  /** An INIT has come after DATA, with a first TSN that none before it had. */
+  get offersRestart(): boolean {
+    return this.restartAt !== null
+  }
+
+  offerStart(tsn: number, isAfterData: boolean): void {
+    if (isAfterData && !this.offeredStarts.includes(tsn)) this.restartAt = tsn
+    this.offeredStarts = [tsn, ...this.offeredStarts].slice(0, REMEMBERED_INITS)
+  }
+
+  isRepeat({ tsn }: DataHeader): boolean {
+    return this.window?.has(this.window.unwrap(tsn)) ?? false
+  }
+
+  hasRoomFor({ stream }: Pick<DataHeader, 'stream'>): boolean {
+    return this.streams.size < LIMITS.sctpStreams || this.streams.has(stream)
+  }
+
+  /** Takes a chunk that is no repeat. */
+  data(chunk: DataChunk, frame: number): void {
+    const window = (this.window ??= this.openWindow(chunk.head.tsn))
+    const tsn = window.unwrap(chunk.head.tsn)
+    this.earliest = Math.min(this.earliest, tsn)
+    this.largestChunk = Math.max(this.largestChunk, chunk.bytes.length)
+    this.skipMissing(window, Math.min(this.acknowledged, tsn - 1))
+    window.add(tsn)
+    if (this.hasRoomFor(chunk.head)) this.reassemble(window, chunk, tsn, frame)
+    this.release(window)
+  }
+
+  /** A capture can show a SACK ahead of the data that it answers, so TSNs are missed only once a later one is seen. */
+  acknowledge(tsn: number): void {
+    const window = this.windowAt(tsn + 1)
+    if (window === null) return
+    this.acknowledged = Math.max(this.acknowledged, window.unwrap(tsn))
+    this.skipMissing(window, Math.min(this.acknowledged, window.highest))
+  }
+
+  /** The sender gives up all that was not received up to this TSN. */
+  forward(tsn: number, skipped: readonly Skipped[]): void {
+    const window = this.windowAt(tsn)
+    if (window === null) return
+    for (const last of skipped) if (this.hasRoomFor(last)) this.streamOf(last).ordered.abandoned = last.number
+    this.skipMissing(window, Math.min(this.acknowledged, window.unwrap(tsn)))
+    this.skipUpTo(window, window.unwrap(tsn))
+  }
+
+  /** Waits no longer: delivers the whole messages, and discards the pieces of all others. */
+  flush(): void {
+    const { window } = this
+    if (window === null) return
+    this.skipMissing(window, Math.min(this.acknowledged, window.highest))
+    this.skipUpTo(window, window.highest)
+    for (const { ordered, unordered } of this.streams.values()) {
+      ordered.discardUpTo(window.highest)
+      unordered.discardUpTo(window.highest)
+    }
+  }
+
+  end(): void {
+    if (this.window !== null) this.skipMissing(this.window, this.acknowledged)
+    this.flush()
+  }
+
+  /** After `end`: begins anew at the TSN that was offered. */
+  restart(): void {
+    this.offeredStarts = this.restartAt === null ? [] : [this.restartAt]
+    this.window = this.restartAt = null
+    this.acknowledged = this.earliest = -Infinity
+    this.streams.clear()
+  }
+
+  /** Before any DATA is seen, only a TSN at or after an INIT's says that some was sent. */
+  private windowAt(tsn: number): TsnWindow | null {
+    if (this.window === null && this.startBefore(tsn) !== undefined) this.window = this.openWindow(tsn)
+    return this.window
+  }
+
+  private openWindow(tsn: number): TsnWindow {
+    const start = this.startBefore(tsn)
+    if (start !== undefined) return new TsnWindow(start, this.holding)
+    this.unseenBytes = LIMITS.messageBytes
+    this.earliest = tsn
+    return new TsnWindow(tsn - LATE_TSNS, this.holding)
+  }
+
+  private startBefore(tsn: number): number | undefined {
+    return this.offeredStarts.find((start) => (tsn - start) >>> 0 < NEAR_START)
+  }
+
+  private reassemble(window: TsnWindow, chunk: DataChunk, tsn: number, frame: number): void {
+    const { ordered, unordered } = this.streamOf(chunk.head)
+    const message = (chunk.head.unordered ? unordered : ordered.reassembly).add(chunk, tsn, frame)
+    if (message === null) return
+    if (chunk.head.unordered) {
+      if (message.tsn <= window.cumulative) unordered.discardUpTo(message.tsn)
+      this.listener.message(message, null)
+    } else if (message.head.number === ordered.next) {
+      this.deliver(message)
+    } else {
+      ordered.waiting.set(message.head.number, message.tsn)
+      this.waiting.add(message.tsn, { ...message, bytes: this.holding.copy(message.bytes) })
+    }
+  }
+
+  private skipMissing(window: TsnWindow, last: number): void {
+    while (window.cumulative < last) {
+      const first = window.cumulative + 1
+      const skipped = this.skipHole(window, last)
+      if (first > this.earliest) this.listener.missing(first, skipped)
+      this.release(window)
+    }
+  }
+
+  private skipUpTo(window: TsnWindow, last: number): void {
+    while (window.cumulative < last) {
+      this.skipHole(window, last)
+      this.release(window)
+    }
+  }
+
+  private skipHole(window: TsnWindow, limit: number): number {
+    const before = window.cumulative
+    const last = window.skipHole(limit)
+    this.unseenBytes += Math.min((last - before) * this.largestChunk, LIMITS.messageBytes)
+    return last
+  }
+
+  private release(window: TsnWindow): void {
+    while (this.waiting.lowest <= window.cumulative) this.deliver(this.takeWaiting(this.waiting.lowest))
+  }
+
+  /** Delivers the message, and those that waited only for it. */
+  private deliver(first: Message | undefined): void {
+    for (let message = first; message !== undefined;) {
+      const { ordered } = this.streamOf(message.head)
+      this.listener.message(message, ordered.pass(message, this.unseenBytes))
+      const tsn = ordered.waiting.get(ordered.next)
+      message = tsn === undefined ? undefined : this.takeWaiting(tsn)
+    }
+  }
+
+  private takeWaiting(tsn: number): Message | undefined {
+    const message = this.waiting.take(tsn)
+    if (message === undefined) return undefined
+    this.streamOf(message.head).ordered.waiting.delete(message.head.number)
+    this.holding.release(message.bytes)
+    return message
+  }
+
+  private streamOf({ stream: id }: Pick<DataHeader, 'stream'>): Stream {
+    let stream = this.streams.get(id)
+    if (stream === undefined) {
+      stream = { ordered: new OrderedStream(this.holding), unordered: new Reassembly(this.holding) }
+      this.streams.set(id, stream)
+    }
+    return stream
+  }
+}

@@ -1,0 +1,59 @@
+import type { Connection, Side } from '../../model/connection.ts'
+import type { Direction } from '../../model/record-shape.ts'
+import type { DtlsState } from './dtls/dtls-state.ts'
+import type { Association } from './sctp/association.ts'
+
+/** One end of a session. */
+export interface Peer {
+  readonly session: Session
+  readonly side: Side
+  /** Its ICE username fragment. */
+  ufrag: string | null
+}
+
+/** `live` once both ends have sent encrypted records, which a flood of strangers' datagrams does not achieve. */
+export type Stage = 'opening' | 'live' | 'closed'
+
+/** One join, from its first signal, ICE check or DTLS hello to its end. */
+export class Session {
+  readonly peers: readonly [Peer, Peer]
+  stage: Stage = 'opening'
+  /** The table has let go of it. */
+  isForgotten = false
+  /** Capture time. */
+  lastHeard = 0
+  /** The id that LAN signals give it, and the network ids of its peers. */
+  signalIds: readonly [connection: string, first: string, second: string] | null = null
+  /** An ICE check was seen, so its sides no longer show the endpoints of the signalling. */
+  isChecked = false
+  dtls: DtlsState | null = null
+  association: Association | null = null
+  private rolesAreSure = false
+
+  constructor(readonly connection: Connection) {
+    const [first, second] = connection.sides
+    this.peers = [
+      { session: this, side: first, ufrag: null },
+      { session: this, side: second, ufrag: null },
+    ]
+  }
+
+  get isNetherNet(): boolean {
+    return this.connection.transport === 'nethernet'
+  }
+
+  /** By the offer, the answer or a channel's opening. The first of them counts. */
+  settleRoles(peer: Peer, direction: Direction): void {
+    if (!this.rolesAreSure) this.connection.assignRoles(peer.side, direction)
+    this.rolesAreSure = true
+  }
+
+  /** By ICE, in which both ends may claim control until a tie-breaker decides. */
+  presumeRoles(peer: Peer, direction: Direction): void {
+    if (peer.side.direction === null) this.connection.assignRoles(peer.side, direction)
+  }
+}
+
+export function otherPeer(peer: Peer): Peer {
+  return peer.session.peers[1 - peer.side.index]
+}

@@ -1,0 +1,18 @@
+import { field, type Field } from '../../../model/field.ts'
+import type { Tape } from '../../../model/tape.ts'
+import { secretText } from '../fields.ts'
+
+/** An ICE password is at least 22 such characters in a row (RFC 8839), and a token's parts are longer. */
+const MAY_HOLD_CREDENTIAL = /[\w+/=-]{22}|pwd|a=identity|eyJ/i
+
+/** The two forms of a field whose text a stranger chooses. */
+type FreeText = readonly [plain: Field, secret: Field]
+
+export function freeText(name: string): FreeText {
+  return [field(name, 'text'), secretText(name)]
+}
+
+/** Adds the text as a secret, unless nothing in it looks like a credential. */
+export function addFreeText(tape: Tape, [plain, secret]: FreeText, start: number, end: number, text: string): void {
+  tape.addText(MAY_HOLD_CREDENTIAL.test(text) ? secret : plain, start, end, text)
+}

@@ -1,0 +1,73 @@
+import { field, group, list, type Field } from '../../../model/field.ts'
+import type { Tape } from '../../../model/tape.ts'
+import { integer, secretText } from '../fields.ts'
+import { addCandidate, CANDIDATE_FIELDS, UFRAG_SHAPE } from './candidate.ts'
+import { addIdentity, IDENTITY } from './identity.ts'
+
+const UFRAG = field('ice_ufrag', 'text')
+const CANDIDATE = group('', CANDIDATE_FIELDS)
+const CANDIDATES = list('candidates', CANDIDATE)
+
+/** A value is shown only if it has its shape, so that a damaged line cannot show the credential that follows it. */
+const LINES: readonly (readonly [prefix: string, field: Field, shape: RegExp])[] = [
+  ['m=', field('media', 'text'), /^[a-z]{1,20} \d{1,5} [A-Z/]{1,20} [a-z\d -]{1,21}$/],
+  ['a=ice-ufrag:', UFRAG, UFRAG_SHAPE],
+  ['a=ice-pwd:', secretText('ice_pwd'), /^/],
+  ['a=ice-options:', field('ice_options', 'text'), /^[a-z\d-]{1,20}(?:[ ,][a-z\d-]{1,20}){0,9}$/],
+  ['a=fingerprint:', field('fingerprint', 'text'), /^[\w-]{1,10} [\da-f]{2}(?::[\da-f]{2}){1,63}$/i],
+  ['a=setup:', field('setup', 'text'), /^[a-z]{1,10}$/],
+  ['a=sctp-port:', integer('sctp_port'), /^\d{1,5}$/],
+  ['a=max-message-size:', integer('max_message_size'), /^\d{1,10}$/],
+]
+const IDENTITY_PREFIX = 'a=identity:'
+
+export const SDP_FIELDS: readonly Field[] = [...LINES.map(([, field]) => field), IDENTITY, CANDIDATES]
+
+interface Line {
+  readonly start: number
+  readonly end: number
+  readonly text: string
+}
+
+/** Reports on the record, or on one of its fields. The predicate goes on from that name. */
+export type Complain = (predicate: string, offset: number, field?: Field) => void
+
+/** Adds the lines that matter, of the description from `start` to the end of the tape's source. Gives the ufrag. */
+export function addSdp(tape: Tape, start: number, complain: Complain): string | null {
+  const lines = [...tape.source.toString('latin1', start).matchAll(/^[am]=.*/gm)].map(({ 0: text, index }): Line => ({
+    start: start + index,
+    end: start + index + text.length,
+    text,
+  }))
+  const first = (prefix: string): Line | undefined => lines.find(({ text }) => text.startsWith(prefix))
+
+  let ufrag: string | null = null
+  for (const [prefix, field, shape] of LINES) {
+    const line = first(prefix)
+    const value = line?.text.slice(prefix.length).trimEnd()
+    if (line === undefined || value === undefined || !shape.test(value)) continue
+    if (field === UFRAG) ufrag = value
+    if (field.kind === 'text') tape.addText(field, line.start, line.end, value)
+    else tape.add(field, line.start, line.end, Number(value))
+  }
+
+  const identity = first(IDENTITY_PREFIX)
+  if (identity && !addIdentity(tape, identity.start, identity.end, identity.text.slice(IDENTITY_PREFIX.length))) {
+    complain('is not base64 of an assertion with a token', identity.start, IDENTITY)
+  }
+
+  const candidates = lines.filter(({ text }) => text.startsWith('a=candidate:'))
+  let malformed: Line | undefined
+  tape.open(CANDIDATES, candidates[0]?.start ?? start)
+  for (const line of candidates) {
+    tape.open(CANDIDATE, line.start)
+    const isSound = addCandidate(tape, line.start, line.end)
+    tape.close(line.end)
+    if (!isSound) malformed ??= line
+  }
+  tape.close(candidates.at(-1)?.end ?? start)
+  if (malformed !== undefined) complain('has a line that is no candidate', malformed.start, CANDIDATES)
+
+  if (ufrag === null) complain('is not in the description', start, UFRAG)
+  return ufrag
+}

@@ -1,0 +1,50 @@
+import { RangeSet } from '../../support/range-set.ts'
+import type { Range } from './acknowledgement.ts'
+import { Counter } from './counter.ts'
+
+type Arrival = 'new' | 'copy' | 'after_ack'
+
+/** Which datagrams of one direction the capture holds, and which it lacks although the receiver got them. */
+export class DatagramWindow {
+  /** Datagrams that the receiver acknowledged and the capture lacks. */
+  missing = 0
+  /** The highest number of a datagram that is missing, cut or damaged in the capture. */
+  lastLoss = -Infinity
+  readonly counter = new Counter()
+  private readonly seen = new RangeSet()
+  private readonly seenOrAcknowledged = new RangeSet()
+  /** What was sent before this is older than the capture, and so not missing from it. */
+  private first: number
+
+  constructor(fromStart: boolean) {
+    this.first = fromStart ? 0 : Infinity
+  }
+
+  hasSeen(sequence: number): boolean {
+    return this.seen.has(this.counter.widen(sequence))
+  }
+
+  /** Takes the number as `counter` has widened it. */
+  arrive(number: number): Arrival {
+    if (this.first === Infinity) this.first = number
+    if (this.seen.add(number) === 0) return 'copy'
+    if (this.seenOrAcknowledged.add(number) > 0) return 'new'
+    this.missing--
+    return 'after_ack'
+  }
+
+  /** Returns how many of these datagrams the capture has not shown. */
+  acknowledge({ min, max }: Range): number {
+    const last = this.counter.widen(min) + max - min
+    const first = Math.max(this.first, this.counter.widen(min))
+    const unseen = first > last ? 0 : this.seenOrAcknowledged.add(first, last)
+    if (unseen > 0) this.lastLoss = Math.max(this.lastLoss, last)
+    this.missing += unseen
+    return unseen
+  }
+
+  /** Whether the capture lost something from `first` on, while the network lost nothing up to `last`. */
+  onlyCaptureLost(first: number, last: number): boolean {
+    return this.lastLoss >= first && this.seenOrAcknowledged.covers(Math.max(first, this.first), last)
+  }
+}

@@ -1,0 +1,177 @@
+import { count } from '../../support/count.ts'
+import type { Cursor } from '../../model/cursor.ts'
+import { Fault } from '../../model/fault.ts'
+import { enumeration, field, flagSet, group, list } from '../../model/field.ts'
+import { phrase } from '../../model/phrase.ts'
+import type { RecordType, SummaryLine } from '../../model/record.ts'
+import { ABSENT, type Tape } from '../../model/tape.ts'
+import { CONNECTION_REQUEST_ID, REQUEST_ACCEPTED_ID } from './control.ts'
+import { datagramType } from './layout.ts'
+
+/** In place of a counter that the frame does not have. */
+export const NONE = -1
+const CHANNELS = 32
+const IS_SPLIT = 0x10
+/** RakNet ignores this many bytes after the last frame, which are too few to be another. */
+const IGNORED_TAIL = 3
+
+const FLAGS = flagSet('flags', { valid: 0x80, packet_pair: 0x10, continuous_send: 0x08, needs_b_and_as: 0x04 })
+const SEQUENCE = field('sequence', 'integer')
+const RELIABILITY = enumeration('reliability', [
+  'unreliable',
+  'unreliable_sequenced',
+  'reliable',
+  'reliable_ordered',
+  'reliable_sequenced',
+  'unreliable_with_ack_receipt',
+  'reliable_with_ack_receipt',
+  'reliable_ordered_with_ack_receipt',
+])
+const BITS = field('bits', 'integer')
+const MESSAGE_INDEX = field('message_index', 'integer')
+const SEQUENCE_INDEX = field('sequence_index', 'integer')
+const ORDER_INDEX = field('order_index', 'integer')
+const ORDER_CHANNEL = field('order_channel', 'integer')
+const SPLIT_COUNT = field('count', 'integer')
+const SPLIT_ID = field('id', 'integer')
+const SPLIT_INDEX = field('index', 'integer')
+const SPLIT = group('split', [SPLIT_COUNT, SPLIT_ID, SPLIT_INDEX])
+const FRAME = group('', [RELIABILITY, BITS, MESSAGE_INDEX, SEQUENCE_INDEX, ORDER_INDEX, ORDER_CHANNEL, SPLIT])
+const FRAMES = list('frames', FRAME)
+/** Only names the bytes in a fault: they belong to the next layer. */
+const CONTENT = field('content', 'bytes')
+
+// What the connection's state adds, each only where it applies.
+export const RESENDS = field('resends', 'integer')
+export const IS_COPY = field('copy', 'bool')
+export const IS_LATE = field('after_ack', 'bool')
+
+export const FRAME_SET: RecordType = datagramType(
+  'frame_set',
+  [FLAGS, SEQUENCE, FRAMES, RESENDS, IS_COPY, IS_LATE],
+  describeFrameSet,
+)
+
+const isReliable = (reliability: number): boolean => reliability >= 2 && reliability !== 5
+const isSequenced = (reliability: number): boolean => reliability === 1 || reliability === 4
+const isOrdered = (reliability: number): boolean => reliability === 3 || reliability === 7
+
+interface Split {
+  readonly count: number
+  readonly id: number
+  readonly index: number
+}
+
+export interface RakNetFrame {
+  readonly messageIndex: number
+  /** NONE for a sequenced frame too: it names a place in the order, but does not take one. */
+  readonly orderIndex: number
+  readonly channel: number
+  readonly split: Split | null
+  /** Borrowed. */
+  readonly content: Buffer
+  /** Bytes of content that the capture cut off. */
+  readonly missing: number
+}
+
+export interface FrameSet {
+  sequence: number
+  readonly frames: RakNetFrame[]
+}
+
+/** Fills `set` as it reads, so that the frames before a fault are kept. */
+export function readFrameSet(cursor: Cursor, set: FrameSet): void {
+  cursor.u8(FLAGS)
+  set.sequence = cursor.u24le(SEQUENCE)
+  cursor.open(FRAMES)
+  while (cursor.left + cursor.missing > IGNORED_TAIL) {
+    cursor.open(FRAME)
+    set.frames.push(readFrame(cursor))
+    cursor.close()
+    if (cursor.left === 0 && set.frames[set.frames.length - 1].missing === cursor.missing) break
+  }
+  cursor.close()
+}
+
+function readFrame(cursor: Cursor): RakNetFrame {
+  const start = cursor.take(1, RELIABILITY)
+  const flags = cursor.bytes[start]
+  const reliability = flags >> 5
+  cursor.tape.add(RELIABILITY, start, cursor.offset, reliability)
+  const length = (cursor.u16(BITS) + 7) >> 3
+  if (length === 0) throw new Fault('invalid', BITS.name, start + 1, 'is 0, and a frame cannot be empty')
+  const messageIndex = isReliable(reliability) ? cursor.u24le(MESSAGE_INDEX) : NONE
+  if (isSequenced(reliability)) cursor.u24le(SEQUENCE_INDEX)
+  let orderIndex = NONE
+  let channel = 0
+  if (isSequenced(reliability) || isOrdered(reliability)) {
+    const index = cursor.u24le(ORDER_INDEX)
+    if (isOrdered(reliability)) orderIndex = index
+    channel = cursor.u8(ORDER_CHANNEL)
+    if (channel >= CHANNELS) {
+      throw new Fault('invalid', ORDER_CHANNEL.name, cursor.offset - 1, `is ${channel}, of only ${CHANNELS} channels`)
+    }
+  }
+  const split = flags & IS_SPLIT ? readSplit(cursor) : null
+  const beyond = length - cursor.left
+  const missing = beyond > 0 && beyond <= cursor.missing ? beyond : 0
+  return { messageIndex, orderIndex, channel, split, content: cursor.slice(length - missing, CONTENT), missing }
+}
+
+function readSplit(cursor: Cursor): Split {
+  cursor.open(SPLIT)
+  const split = { count: cursor.u32(SPLIT_COUNT), id: cursor.u16(SPLIT_ID), index: cursor.u32(SPLIT_INDEX) }
+  if (split.index >= split.count) {
+    const message = `is ${split.index}, in a split of ${count(split.count, 'piece')}`
+    throw new Fault('invalid', SPLIT_INDEX.name, cursor.offset - 4, message)
+  }
+  cursor.close()
+  return split
+}
+
+/** Each end's very first message: the Connection Request, or its acceptance. */
+export interface Greeting {
+  readonly isRequest: boolean
+  /** In hex. It holds times, which tell a reconnect from a resend. */
+  readonly content: string
+}
+
+/** The greeting that an unread frame set starts with, if it does. */
+export function greetingOf(bytes: Buffer): Greeting | null {
+  const reliability = bytes[4] >> 5
+  const at = 4 + 3 + (isReliable(reliability) ? 3 : 0) + (isOrdered(reliability) ? 4 : 0)
+  const isRequest = bytes[at] === CONNECTION_REQUEST_ID
+  if ((!isRequest && bytes[at] !== REQUEST_ACCEPTED_ID) || bytes[4] & IS_SPLIT || isSequenced(reliability)) return null
+  if (bytes.readUIntLE(isReliable(reliability) ? 7 : 1, 3) !== 0) return null
+  return { isRequest, content: bytes.toString('hex', at, at + (bytes.readUInt16BE(5) >> 3)) }
+}
+
+const RELIABILITY_WORDS = [...RELIABILITY.labels.values()].map((name) => phrase(name.replaceAll('_', ' ')))
+const [NUMBER_SIGN, ONE_FRAME, MORE_FRAMES, PIECE, OF] = ['#', ' frame', ' frames', 'piece ', ' of '].map(phrase)
+
+function describeFrameSet(tape: Tape, line: SummaryLine): undefined {
+  const { values } = tape
+  const frames = tape.find(FRAMES)
+  if (frames === ABSENT) return
+  const frameCount = tape.childCount(frames)
+  line.fact().phrase(NUMBER_SIGN).integer(values[tape.find(SEQUENCE)])
+  line.fact().integer(frameCount)
+  line.phrase(frameCount === 1 ? ONE_FRAME : MORE_FRAMES)
+  const reliability = commonReliability(tape, frames)
+  if (reliability !== NONE) line.fact().phrase(RELIABILITY_WORDS[reliability])
+  const index = tape.find(SPLIT_INDEX, frames)
+  if (index === ABSENT) return
+  line.fact().phrase(PIECE)
+  line.integer(values[index] + 1).phrase(OF)
+  line.integer(values[tape.find(SPLIT_COUNT, frames)])
+}
+
+function commonReliability({ nexts, values }: Tape, frames: number): number {
+  let common = NONE
+  for (let frame = frames + 1; frame < nexts[frames]; frame = nexts[frame]) {
+    // It is a frame's first field, unless the frame was cut before it.
+    if (nexts[frame] === frame + 1 || (common !== NONE && values[frame + 1] !== common)) return NONE
+    common = values[frame + 1]
+  }
+  return common
+}

@@ -1,0 +1,86 @@
+import { LIMITS } from '../../support/limits.ts'
+import { NO_BYTES } from '../../support/no-bytes.ts'
+import { NONE, type RakNetFrame } from './frame-set.ts'
+import type { HeldShare } from './held-share.ts'
+
+/** Where in its direction a frame arrived. The counters are widened. */
+export interface Place {
+  readonly frame: number
+  readonly datagram: number
+  readonly messageIndex: number
+  readonly orderIndex: number
+  /** By the dissector's clock. */
+  readonly time: number
+}
+
+export function splitKey({ split, channel }: RakNetFrame, { orderIndex }: Place): string {
+  return split === null ? '' : `${split.id} ${split.count} ${channel} ${orderIndex}`
+}
+
+/** A message that has to wait: for more of its pieces, or for the messages before it. It holds copies. */
+export class Message {
+  /** What all pieces of one split share. The id alone comes round again. Empty if the message is not split. */
+  readonly key: string
+  readonly pieceCount: number
+  /** Its bytes that were on the wire in the pieces seen, whether or not the capture kept them. */
+  size = 0
+  /** Of those, the bytes that the capture cut off. */
+  missing = 0
+  /** An abandoned message's loss has been reported. It is kept only in case the rest does come. */
+  state: 'loose' | 'queued' | 'abandoned' | 'gone' = 'loose'
+  private readonly pieces = new Map<number, Buffer>()
+  readonly frames: number[] = []
+  private piecesSeen = 0
+  private readonly splitId: number
+
+  /** `first` is the frame that arrived first, which still has to be added. */
+  constructor(
+    first: RakNetFrame,
+    readonly place: Place,
+    private readonly held: HeldShare,
+  ) {
+    this.key = splitKey(first, place)
+    this.splitId = first.split?.id ?? NONE
+    this.pieceCount = first.split?.count ?? 1
+  }
+
+  get piecesLacking(): number {
+    return this.pieceCount - this.piecesSeen
+  }
+
+  get isTooLarge(): boolean {
+    return this.size > LIMITS.messageBytes
+  }
+
+  /** Compares as `key` would within one channel, and spares building one for each piece. */
+  takes({ split }: RakNetFrame, { orderIndex }: Place): boolean {
+    return split?.id === this.splitId && split.count === this.pieceCount && orderIndex === this.place.orderIndex
+  }
+
+  piece(index: number): Buffer | undefined {
+    return this.pieces.get(index)
+  }
+
+  add({ split, content, missing }: RakNetFrame, frameNumber: number): void {
+    const index = split?.index ?? 0
+    if (this.piecesLacking === 0 || this.pieces.has(index)) return
+    this.piecesSeen++
+    this.size += content.length + missing
+    this.missing += missing
+    if (this.isTooLarge) return this.release()
+    this.pieces.set(index, this.held.copy(content))
+    if (this.frames.at(-1) !== frameNumber) this.frames.push(frameNumber)
+  }
+
+  /** The whole message. If the capture cut it, only its first piece can be trusted to be in place. */
+  join(): Buffer {
+    const pieces: Buffer[] = []
+    while (pieces.length < (this.missing > 0 ? 1 : this.pieceCount)) pieces.push(this.piece(pieces.length) ?? NO_BYTES)
+    return pieces.length === 1 ? pieces[0] : Buffer.concat(pieces, this.size)
+  }
+
+  release(): void {
+    for (const piece of this.pieces.values()) this.held.recycle(piece)
+    this.pieces.clear()
+  }
+}

@@ -1,0 +1,11 @@
+import type { ProblemKind } from '../../model/problem.ts'
+
+export const RAKNET_PROBLEMS = {
+  short: { code: 'raknet.short', severity: 'error' },
+  invalid: { code: 'raknet.invalid', severity: 'error' },
+  spare: { code: 'raknet.spare', severity: 'note' },
+  unknown: { code: 'raknet.unknown', severity: 'note' },
+  resend: { code: 'raknet.resend', severity: 'note' },
+  copy: { code: 'raknet.copy', severity: 'note' },
+  missing: { code: 'raknet.missing', severity: 'warning' },
+} as const satisfies Record<string, ProblemKind>

@@ -1,0 +1,141 @@
+import { peerOf } from '../../model/connection.ts'
+import type { TransportContext } from '../../model/handover.ts'
+import { LIMITS } from '../../support/limits.ts'
+import { datagramFromNowhere, NO_ORIGIN, type Datagram, type Stamp } from '../../model/origin.ts'
+import { COMMON_PROBLEMS } from '../../model/problem.ts'
+import type { RecordType } from '../../model/record.ts'
+import { ACK, IS_ACK, IS_NACK, IS_VALID, NACK, readAcknowledgement, type Range } from './acknowledgement.ts'
+import { CONTROL_TYPES, DISCONNECTION_ID } from './control.ts'
+import { FRAME_SET, NONE, readFrameSet, type FrameSet } from './frame-set.ts'
+import { datagramType, PROXY_CLIENT, readMessage, reportSpareBytes } from './layout.ts'
+import { hasMagic, OFFLINE_TYPES, offlineLayoutOf, type OfflineLayout } from './offline.ts'
+import { RAKNET_PROBLEMS } from './problems.ts'
+import { QUERY_TYPES, QueryDissector } from './query.ts'
+import { hasUsualFlags, Recogniser } from './recognition.ts'
+import { SessionTracker } from './session-tracker.ts'
+
+const UNKNOWN = datagramType('unknown', [], null)
+/** raknet-node closes a connection with this id alone in a datagram. */
+const BARE_DISCONNECTION = datagramType('disconnection_notification', [], null)
+
+export const RAKNET_TYPES: readonly RecordType[] = [
+  ...OFFLINE_TYPES,
+  FRAME_SET,
+  ACK,
+  NACK,
+  BARE_DISCONNECTION,
+  UNKNOWN,
+  ...CONTROL_TYPES,
+  ...QUERY_TYPES,
+]
+
+/** Finds RakNet among UDP datagrams by their content, and emits a record for each. */
+export class RakNetDissector {
+  private readonly sessions: SessionTracker
+  private readonly queries: QueryDissector
+  private readonly recogniser = new Recogniser()
+
+  /** Whatever passes through one of `forcedPorts` is read as RakNet. */
+  constructor(
+    private readonly context: TransportContext,
+    private readonly forcedPorts: readonly number[],
+  ) {
+    this.sessions = new SessionTracker(context, forcedPorts)
+    this.queries = new QueryDissector(context.recorder)
+  }
+
+  /** Returns whether the datagram was clearly RakNet, or a query. */
+  datagram(datagram: Datagram): boolean {
+    const { bytes } = datagram
+    const layout = bytes[0] < IS_VALID ? offlineLayoutOf(bytes) : null
+    if (layout !== null) this.offline(datagram, layout)
+    else if (this.queries.datagram(datagram)) return true
+    else if (bytes[0] >= IS_VALID && this.isConnected(datagram)) this.connected(datagram)
+    else return false
+    return true
+  }
+
+  /** Takes a datagram that no dissector has claimed, if its flow, its port or a magic says that it is RakNet's. */
+  stray(datagram: Datagram): void {
+    const { bytes, source, destination } = datagram
+    const isForced = this.forcedPorts.includes(source.port) || this.forcedPorts.includes(destination.port)
+    if (isForced ? bytes[0] >= IS_VALID : hasUsualFlags(bytes) && this.sessions.isOnServerPort(datagram)) {
+      return this.connected(datagram)
+    }
+    const session = this.sessions.find(datagram)
+    const isOtherGame = hasMagic(bytes)
+    if (session === undefined && !isForced && !isOtherGame) return
+    const { recorder } = this.context
+    const side = session?.sideOf(datagram) ?? null
+    const isDisconnection = session !== undefined && bytes.length === 1 && bytes[0] === DISCONNECTION_ID
+    recorder.begin(isDisconnection ? BARE_DISCONNECTION : UNKNOWN, datagram, side, bytes, datagram.missing)
+    if (isDisconnection) {
+      session.isClosed = true
+      recorder.report(RAKNET_PROBLEMS.unknown, 'sent outside a frame, where RakNet does not define it', 0)
+    } else if (isOtherGame) {
+      recorder.report(RAKNET_PROBLEMS.unknown, `has RakNet's magic under the id 0x${bytes.toString('hex', 0, 1)}`, 0)
+    } else if (datagram.missing === 0) {
+      recorder.report(RAKNET_PROBLEMS.invalid, "has neither RakNet's magic nor the flags of a datagram (byte 0)", 0)
+    }
+    recorder.emit()
+  }
+
+  /** Reads the content of one frame that comes from no capture. */
+  message(bytes: Buffer): void {
+    const session = this.sessions.open(datagramFromNowhere(bytes), true)
+    session.deliver(session.connection.sides[0], bytes, 0, [NO_ORIGIN.stamp.number])
+  }
+
+  end(stamp: Stamp): void {
+    this.sessions.end(stamp)
+  }
+
+  private isConnected(datagram: Datagram): boolean {
+    return this.sessions.find(datagram) !== undefined || this.recogniser.fits(datagram.bytes, datagram.missing)
+  }
+
+  private offline(datagram: Datagram, layout: OfflineLayout): void {
+    const { recorder } = this.context
+    this.sessions.tick(datagram.stamp)
+    const session = layout.direction === null ? null : this.sessions.forHandshake(datagram, layout.direction)
+    recorder.begin(layout.type, datagram, session?.sideOf(datagram) ?? null, datagram.bytes, datagram.missing)
+    readMessage(recorder, layout)
+    if (session !== null) this.sessions.learn(session, layout, recorder.cursor.tape)
+    this.showProxiedClient(datagram)
+    recorder.emit()
+  }
+
+  private connected(datagram: Datagram): void {
+    const { recorder } = this.context
+    const { bytes, missing } = datagram
+    const type = bytes[0] & IS_ACK ? ACK : bytes[0] & IS_NACK ? NACK : FRAME_SET
+    const now = this.sessions.tick(datagram.stamp)
+    const session = this.sessions.forConnected(datagram, type === FRAME_SET)
+    const side = session.sideOf(datagram)
+    const set: FrameSet = { sequence: NONE, frames: [] }
+    const ranges: Range[] = []
+    recorder.begin(type, datagram, side, bytes, missing)
+    const isWhole = recorder.read(RAKNET_PROBLEMS, (cursor) => {
+      if (type === FRAME_SET) readFrameSet(cursor, set)
+      else readAcknowledgement(cursor, ranges)
+      reportSpareBytes(recorder)
+    })
+    if (!this.sessions.carryOn(datagram, session)) {
+      const message = `more connections are open than the limit of ${LIMITS.connections}, so this one may be forgotten`
+      recorder.report(COMMON_PROBLEMS.stateLimit, message)
+    }
+    this.showProxiedClient(datagram)
+    if (type === ACK) session.streamOf(peerOf(side)).acknowledge(recorder, ranges)
+    const fresh = set.sequence === NONE ? null : session.streamOf(side).arrive(recorder, set, isWhole)
+    recorder.emit()
+    if (fresh !== null) session.streamOf(side).reassemble(fresh, set.sequence, datagram.stamp.number, now)
+    session.expire()
+  }
+
+  private showProxiedClient({ proxiedFor }: Datagram): void {
+    const { recorder } = this.context
+    if (proxiedFor === null) return
+    recorder.annotate(PROXY_CLIENT, proxiedFor.text)
+    if (recorder.side !== null) recorder.side.connection.proxiedFor ??= proxiedFor
+  }
+}

@@ -1,0 +1,157 @@
+import { LIMITS } from '../../support/limits.ts'
+import type { DatagramWindow } from './datagram-window.ts'
+import { NONE, type RakNetFrame } from './frame-set.ts'
+import type { HeldShare } from './held-share.ts'
+import { LARGEST_FRAME, lostMessages, lostSplit, type Loss } from './loss.ts'
+import { Message, splitKey, type Place } from './message.ts'
+import { OrderQueue } from './order-queue.ts'
+
+/** An acknowledgement can overtake its datagram on the way into a capture, so even a sure loss gets this long. */
+const GRACE_SECONDS = 0.5
+/** How long a resend is waited for. RakNet itself gives up on a connection after ten seconds. */
+const PATIENCE_SECONDS = 20
+const KEPT_ABANDONED = 8
+
+export interface MessageListener {
+  /** The bytes are borrowed. `missing` more were cut off by the capture. */
+  message(bytes: Buffer, missing: number, frames: readonly number[]): void
+  loss(loss: Loss): void
+  /** The capture starts after at most this many messages and bytes. */
+  missedStart(messages: number, bytes: number): void
+}
+
+/** Turns one direction's frames, with resends already removed, into whole messages in the order of sending. */
+export class Reassembler {
+  /** How many messages are held, whole or not. */
+  private holding = 0
+  private readonly queues = new Map<number, OrderQueue>()
+  private readonly splits = new Map<string, Message>()
+  private readonly abandoned: Message[] = []
+
+  constructor(
+    private readonly fromStart: boolean,
+    private readonly window: DatagramWindow,
+    private readonly held: HeldShare,
+    private readonly listener: MessageListener,
+  ) {}
+
+  accept(frame: RakNetFrame, frameNumber: number, datagram: number, messageIndex: number, time: number): void {
+    const queue = frame.orderIndex === NONE ? null : this.queueFor(frame)
+    const orderIndex = queue === null ? NONE : queue.counter.advance(frame.orderIndex)
+    const place: Place = { frame: frameNumber, datagram, messageIndex, orderIndex, time }
+    if (frame.split !== null) {
+      this.acceptPiece(frame, place, queue)
+    } else if (queue !== null && (orderIndex > queue.next || (orderIndex === queue.next && queue.due))) {
+      const message = this.hold(frame, place)
+      queue.insert(message)
+      if (message.state !== 'queued') this.deliver(message)
+    } else {
+      // A message whose turn is over, or taken, is no resend: it is late or misnumbered, and is still shown.
+      if (orderIndex === queue?.next) queue.pass(place)
+      this.listener.message(frame.content, frame.missing, [frameNumber])
+    }
+    if (queue !== null) this.deliverDue(queue)
+    if (this.holding > LIMITS.waitingMessages) this.flush(true)
+  }
+
+  /** Stops waiting for what can no longer be expected. */
+  expire(time: number): void {
+    if (this.holding === 0) return
+    for (const queue of this.queues.values()) while (this.isHopeless(queue, time)) this.skip(queue, false)
+  }
+
+  /** Stops waiting for anything. */
+  flush(byLimit: boolean): void {
+    for (const queue of this.queues.values()) while (queue.waiting.length > 0) this.skip(queue, byLimit)
+    for (const message of this.splits.values()) this.giveUp(message, byLimit)
+    this.abandoned.length = 0
+  }
+
+  private queueFor({ channel, orderIndex, messageIndex }: RakNetFrame): OrderQueue {
+    let queue = this.queues.get(channel)
+    if (queue === undefined) {
+      if (!this.fromStart && this.queues.size === 0) this.listener.missedStart(orderIndex, messageIndex * LARGEST_FRAME)
+      this.queues.set(channel, (queue = new OrderQueue(this.fromStart ? 0 : orderIndex)))
+    }
+    return queue
+  }
+
+  private acceptPiece(frame: RakNetFrame, place: Place, queue: OrderQueue | null): void {
+    const due = queue?.due
+    let message = due?.takes(frame, place) ? due : this.splits.get(splitKey(frame, place))
+    if (message !== undefined) {
+      message.add(frame, place.frame)
+    } else {
+      message = this.hold(frame, place)
+      this.splits.set(message.key, message)
+      if (queue !== null && place.orderIndex < queue.next) this.abandon(message)
+      else queue?.insert(message)
+    }
+    if (message.piecesLacking === 0 && message.state !== 'queued') this.deliver(message)
+  }
+
+  private hold(frame: RakNetFrame, place: Place): Message {
+    const message = new Message(frame, place, this.held)
+    message.add(frame, place.frame)
+    this.holding++
+    return message
+  }
+
+  private deliverDue(queue: OrderQueue): void {
+    for (let message = queue.due; message?.piecesLacking === 0; message = queue.due) {
+      queue.pass(message.place)
+      this.deliver(message)
+    }
+  }
+
+  private deliver(message: Message): void {
+    if (message.isTooLarge) return this.giveUp(message, true)
+    const bytes = message.join()
+    this.listener.message(bytes, message.size - bytes.length, message.frames)
+    this.forget(message)
+  }
+
+  private isHopeless(queue: OrderQueue, time: number): boolean {
+    const { due, previous } = queue
+    const blocked = queue.waiting[due === undefined ? 0 : 1]
+    if (blocked === undefined) return false
+    const startedBeforeCapture = !this.fromStart && previous === null && due?.piece(0) === undefined
+    const waited = time - blocked.place.time
+    if (startedBeforeCapture || waited > PATIENCE_SECONDS) return true
+    return waited > GRACE_SECONDS && this.window.onlyCaptureLost(previous?.datagram ?? 0, blocked.place.datagram)
+  }
+
+  /** Gives up on what stands first in the queue's way, and delivers what that frees. */
+  private skip(queue: OrderQueue, byLimit: boolean): void {
+    const { due, next, previous } = queue
+    if (due === undefined) {
+      const { orderIndex, messageIndex } = queue.waiting[0].place
+      queue.next = orderIndex
+      this.listener.loss(lostMessages(next, orderIndex - next, messageIndex - (previous?.messageIndex ?? 0), byLimit))
+    } else {
+      queue.pass(due.place)
+      this.listener.loss(lostSplit(due, byLimit))
+      this.abandon(due)
+    }
+    this.deliverDue(queue)
+  }
+
+  private abandon(message: Message): void {
+    message.state = 'abandoned'
+    this.abandoned.push(message)
+    if (this.abandoned.length > KEPT_ABANDONED) this.forget(this.abandoned.shift() ?? message)
+  }
+
+  private giveUp(message: Message, byLimit: boolean): void {
+    if (message.state !== 'abandoned') this.listener.loss(lostSplit(message, byLimit))
+    this.forget(message)
+  }
+
+  private forget(message: Message): void {
+    if (message.state === 'gone') return
+    this.splits.delete(message.key)
+    message.state = 'gone'
+    message.release()
+    this.holding--
+  }
+}

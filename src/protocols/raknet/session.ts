@@ -1,0 +1,147 @@
+import { BATCH_ID, FIRST_RAKNET_VERSION } from '../../model/bedrock.ts'
+import { peerOf, type Connection, type Side } from '../../model/connection.ts'
+import type { BatchReceiver, TransportContext } from '../../model/handover.ts'
+import type { Origin, Stamp } from '../../model/origin.ts'
+import { CONTROL_LAYOUTS, DISCONNECTION_ID, UNKNOWN_CONTROL } from './control.ts'
+import type { HeldShare } from './held-share.ts'
+import { readMessage } from './layout.ts'
+import { lostDatagrams, unreadableMessage, type Loss } from './loss.ts'
+import { RAKNET_PROBLEMS } from './problems.ts'
+import { Stream } from './stream.ts'
+
+/** A connection that opens with this many messages of unknown ids, and no batch, is another game's. */
+const STRANGE_OPENING = 3
+
+/** The time now, as the dissector keeps it. */
+export interface Clock {
+  readonly stamp: Stamp
+  readonly seconds: number
+}
+
+/** One RakNet connection: its two streams, and where their messages go. */
+export class Session {
+  isClosed = false
+  lastActive: number
+  /** When the first frame set or acknowledgement came. */
+  connectedAt: number | null = null
+  raknetVersion: number | null = null
+  /** The server has sent Open Connection Reply 2. */
+  isAccepted = false
+  /** The content of each side's greeting, once it has been seen. */
+  readonly greetings: (string | undefined)[] = []
+  /** The frame with which a message last became readable. */
+  lastDelivery = 0
+  /** A new handshake on the same addresses, which has yet to prove itself with frames. */
+  successor: Session | null = null
+  private readonly streams: (Stream | undefined)[] = []
+  private receiver: BatchReceiver | null = null
+  private readonly hasLoss = [false, false]
+  /** What the receiver is told once there is one. Most strangers of a flood never need it. */
+  private missedStarts: readonly Parameters<BatchReceiver['missedStart']>[] = []
+  private batches = 0
+  private strangeMessages = 0
+
+  constructor(
+    readonly connection: Connection,
+    readonly fromStart: boolean,
+    private readonly context: TransportContext,
+    private readonly clock: Clock,
+    readonly held: HeldShare,
+  ) {
+    this.lastActive = clock.seconds
+  }
+
+  sideOf({ source }: Origin): Side {
+    const { sides } = this.connection
+    return sides[0].endpoint.text === source.text ? sides[0] : sides[1]
+  }
+
+  streamOf(side: Side): Stream {
+    return (this.streams[side.index] ??= this.newStream(side))
+  }
+
+  expire(): void {
+    for (const stream of this.streams) stream?.reassembler.expire(this.clock.seconds)
+  }
+
+  flush(byLimit: boolean): void {
+    for (const stream of this.streams) stream?.reassembler.flush(byLimit)
+  }
+
+  end(byLimit: boolean): void {
+    this.flush(byLimit)
+    for (const stream of this.streams) {
+      if (stream === undefined || stream.window.missing === 0 || this.hasLoss[stream.side.index]) continue
+      this.lose(stream.side, lostDatagrams(stream.window.missing))
+    }
+    this.receiver?.end()
+  }
+
+  /** Takes one whole message. */
+  deliver(side: Side, bytes: Buffer, missing: number, frames: readonly number[]): void {
+    const length = bytes.length + missing
+    this.lastDelivery = this.clock.stamp.number
+    if (bytes.length > 0 && (bytes[0] !== BATCH_ID || this.isOtherGame)) return this.control(side, bytes, missing)
+    this.batches++
+    if (missing === 0) return this.batchReceiver().batch({ origin: this.now(side), side, channel: null, bytes, frames })
+    this.lose(
+      side,
+      unreadableMessage(`the capture cut off ${missing} of its ${length} bytes`, length, bytes.length > 0),
+    )
+  }
+
+  private newStream(side: Side): Stream {
+    return new Stream(side, this.fromStart, this.held, {
+      message: (bytes, missing, frames) => this.deliver(side, bytes, missing, frames),
+      loss: (loss) => this.lose(side, loss),
+      missedStart: (messages, bytes) => this.missStart(side, messages, bytes),
+    })
+  }
+
+  private get isOtherGame(): boolean {
+    if (this.raknetVersion !== null && this.raknetVersion < FIRST_RAKNET_VERSION) return true
+    return this.batches === 0 && this.strangeMessages >= STRANGE_OPENING
+  }
+
+  private control(side: Side, bytes: Buffer, missing: number): void {
+    const { recorder } = this.context
+    const layout = CONTROL_LAYOUTS.get(bytes[0])
+    if (layout?.direction && side.direction === null) this.connection.assignRoles(side, layout.direction)
+    if (bytes[0] === DISCONNECTION_ID) this.isClosed = true
+    recorder.begin(layout?.type ?? UNKNOWN_CONTROL, this.now(side), side, bytes, missing)
+    if (layout !== undefined) {
+      readMessage(recorder, layout)
+      return recorder.emit()
+    }
+    // Among batches, an unknown id is most likely a batch whose first byte was damaged.
+    const isAmongBatches = this.batches > 0
+    const reason = `a message has the unknown id 0x${bytes.toString('hex', 0, 1)}`
+    this.strangeMessages++
+    recorder.report(isAmongBatches ? RAKNET_PROBLEMS.invalid : RAKNET_PROBLEMS.unknown, reason, 0)
+    recorder.emit()
+    if (isAmongBatches) this.lose(side, unreadableMessage(reason, bytes.length + missing, false))
+  }
+
+  private lose(side: Side, loss: Loss): void {
+    if (this.isOtherGame && !loss.byLimit) return
+    this.hasLoss[side.index] = true
+    this.batchReceiver().gap({ origin: this.now(side), side, channel: null, ...loss })
+  }
+
+  private missStart(...start: Parameters<BatchReceiver['missedStart']>): void {
+    if (this.receiver === null) this.missedStarts = this.missedStarts.concat([start])
+    else this.receiver.missedStart(...start)
+  }
+
+  private batchReceiver(): BatchReceiver {
+    if (this.receiver !== null) return this.receiver
+    this.receiver = this.context.receiverFor(this.connection, this.fromStart)
+    for (const start of this.missedStarts) this.receiver.missedStart(...start)
+    return this.receiver
+  }
+
+  /** What waited becomes readable with the current frame, whichever way that travels. */
+  private now(side: Side): Origin {
+    return { stamp: this.clock.stamp, source: side.endpoint, destination: peerOf(side).endpoint }
+  }
+}

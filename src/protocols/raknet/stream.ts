@@ -1,0 +1,68 @@
+import type { Side } from '../../model/connection.ts'
+import { count } from '../../support/count.ts'
+import { RangeSet } from '../../support/range-set.ts'
+import type { Recorder } from '../../model/recorder.ts'
+import { MISSING, type Range } from './acknowledgement.ts'
+import { Counter } from './counter.ts'
+import { DatagramWindow } from './datagram-window.ts'
+import { IS_COPY, IS_LATE, NONE, RESENDS, type FrameSet, type RakNetFrame } from './frame-set.ts'
+import type { HeldShare } from './held-share.ts'
+import { RAKNET_PROBLEMS } from './problems.ts'
+import { Reassembler, type MessageListener } from './reassembler.ts'
+
+/** One direction of a connection. It tells new frames from resends and copies, and passes on the new ones. */
+export class Stream {
+  readonly window: DatagramWindow
+  readonly reassembler: Reassembler
+  private readonly messageCounter = new Counter()
+  private readonly seenMessages = new RangeSet()
+
+  constructor(
+    readonly side: Side,
+    fromStart: boolean,
+    held: HeldShare,
+    listener: MessageListener,
+  ) {
+    this.window = new DatagramWindow(fromStart)
+    this.reassembler = new Reassembler(fromStart, this.window, held, listener)
+  }
+
+  /** Adds to the frame set's record what it repeats, and gives the frames that are new. */
+  arrive(recorder: Recorder, { sequence, frames }: FrameSet, isWhole: boolean): RakNetFrame[] {
+    const datagram = this.window.counter.advance(sequence)
+    const arrival = this.window.arrive(datagram)
+    if (!isWhole) this.window.lastLoss = Math.max(this.window.lastLoss, datagram)
+    const fresh = frames.filter((frame) => this.isFresh(frame, arrival === 'copy'))
+    if (arrival === 'copy') {
+      recorder.annotate(IS_COPY, 1)
+      recorder.report(RAKNET_PROBLEMS.copy, `a copy of datagram ${sequence}, made by the capture or the network`)
+    } else if (fresh.length < frames.length) {
+      recorder.annotate(RESENDS, frames.length - fresh.length)
+      recorder.report(RAKNET_PROBLEMS.resend, `resends ${count(frames.length - fresh.length, 'frame')}`)
+    }
+    if (arrival === 'after_ack') recorder.annotate(IS_LATE, 1)
+    return fresh
+  }
+
+  /** Takes what `arrive` gave. It emits whatever that makes readable, so the frame set's record must be out first. */
+  reassemble(fresh: readonly RakNetFrame[], sequence: number, frameNumber: number, time: number): void {
+    const datagram = this.window.counter.widen(sequence)
+    for (const frame of fresh) {
+      const messageIndex = frame.messageIndex === NONE ? NONE : this.messageCounter.widen(frame.messageIndex)
+      this.reassembler.accept(frame, frameNumber, datagram, messageIndex, time)
+    }
+  }
+
+  /** Adds to the record of an ACK that the other side sent. */
+  acknowledge(recorder: Recorder, ranges: readonly Range[]): void {
+    let unseen = 0
+    for (const range of ranges) unseen += this.window.acknowledge(range)
+    if (unseen === 0) return
+    recorder.annotate(MISSING, unseen)
+    recorder.report(RAKNET_PROBLEMS.missing, `acknowledges ${count(unseen, 'datagram')} that the capture has not shown`)
+  }
+
+  private isFresh({ messageIndex }: RakNetFrame, isInCopy: boolean): boolean {
+    return messageIndex === NONE ? !isInCopy : this.seenMessages.add(this.messageCounter.advance(messageIndex)) > 0
+  }
+}

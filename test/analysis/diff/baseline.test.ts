@@ -1,0 +1,108 @@
+import { readFileSync } from 'node:fs'
+import { gzipSync } from 'node:zlib'
+import { describe, expect, it } from 'vitest'
+import { bedshark, parseLines, sample, scratch } from '../../helpers/cli.ts'
+import { baseline, diff, ndjson, packet } from './harness.ts'
+
+const [JOIN, AGAIN, CHANGED] = ['join', 'join-again', 'join-changed'].map((name) => sample(`${name}.pcap`))
+const list = (...flags: string[]) => bedshark([JOIN, ...flags]).stdout
+const GAME = list('--ndjson', '--layer', 'game')
+const TOKEN = 'eyJhbGciOiJFUzM4NCJ9.eyJuYW1lIjoiU3RldmUifQ.c2lnbmF0dXJl'
+
+const sortKeys = (_: string, value: any) =>
+  value?.constructor === Object ? Object.fromEntries(Object.entries(value).sort()) : value
+
+describe('a baseline', () => {
+  const expected = diff(JOIN, CHANGED).found
+
+  it.each([
+    ['of game packets', GAME],
+    ['of all layers, with bytes and credentials', list('--ndjson', '-x', '--reveal')],
+    ['as a JSON array', list('--json')],
+    ['gzipped', gzipSync(GAME)],
+    ['with a byte order mark, CRLF and blank lines', `\ufeff\r\n${GAME.replaceAll('\n', '\r\n\r\n')}`],
+    [
+      'with sorted keys and no times',
+      ndjson(parseLines(GAME).map((record) => JSON.parse(JSON.stringify({ ...record, time: undefined }, sortKeys)))),
+    ],
+  ])('%s stands for its capture', (_, content) => {
+    const path = scratch('baseline', content)
+    expect(diff(path, AGAIN)).toEqual({ status: 0, found: [], stderr: '' })
+    expect(diff(path, CHANGED)).toEqual({ status: 1, found: expected, stderr: '' })
+  })
+
+  it('can be piped in, and filtered', () => {
+    const run = bedshark(['diff', '-', CHANGED, '--ndjson', '-Y', 'move_player'], { input: gzipSync(GAME) })
+    expect(parseLines(run.stdout)).toEqual([expected[1]])
+  })
+
+  it('that release 0.1.0 wrote is still read', () => {
+    const [stored, same, other] = ['format-1.ndjson.gz', 'ids-other.pcap', 'ids-misaimed.pcap'].map(
+      (name) => `test/analysis/diff/recordings/${name}`,
+    )
+    expect(diff(stored, same).status).toBe(0)
+    expect(diff(stored, other).found.map(({ name }) => name)).toEqual(['entity_event'])
+  })
+
+  it('may have lost the sign of -0', () => {
+    const withPitch = (pitch: string) => scratch(pitch, GAME.replaceAll('"pitch":3.5', `"pitch":${pitch}`))
+    expect(diff(withPitch('-0'), withPitch('0'), '--strict').status).toBe(0)
+  })
+
+  const lines = GAME.split('\n')
+  const deep = `"fields":${'{"a":'.repeat(9000)}1${'}'.repeat(9000)},"old":`
+  it.each([
+    ['is cut', `${lines[0]}\n${lines[1].slice(0, 60)}`, 'line 2 is not whole JSON'],
+    ['is a cut array', `[\n${lines[0]},\n`, 'the file ends at line 2, before its array does'],
+    ['is an array on one line', `[${lines[0]}]`, "line 1 is an array: put its records one to a line, with jq -c '.[]'"],
+    ['is foreign', '\n{"name":"package"}\n', 'line 2 is not a record of bedshark --ndjson'],
+    ['is of a later format', `{"format":2}\n`, 'line 1 is of format 2, and this release reads only format 1'],
+    ['is nested without end', lines[0].replace('"fields":', deep), 'line 1 is nested deeper'],
+  ])('that %s is refused in one line', (_, content, message) => {
+    const { status, stderr } = diff(scratch('bad', content), JOIN)
+    expect([status, stderr.trimEnd().split('\n')]).toEqual([2, [expect.stringContaining(`bad: ${message}`)]])
+  })
+
+  it.each([
+    ['game', 'a connection ends where encryption starts'],
+    ['game,batch', 'batch.no_key'],
+  ])('of --layer %s that was written without the key never passes', (layers, reason) => {
+    const keyless = scratch('keyless.pcap', readFileSync(JOIN))
+    const path = scratch('keyless.ndjson', bedshark([keyless, '--ndjson', '--layer', layers]).stdout)
+    expect(diff(path, path)).toMatchObject({ status: 2, stderr: expect.stringContaining(reason) })
+  })
+})
+
+describe('credentials in a baseline that was written with --reveal', () => {
+  const revealed = scratch('revealed', list('--ndjson', '--reveal'))
+
+  it('are masked as those of a capture are', () => {
+    expect(diff(revealed, JOIN, '--strict')).toMatchObject({ status: 0, found: [] })
+    expect(JSON.stringify(diff(revealed, AGAIN, '--strict').found)).toBe(
+      JSON.stringify(diff(JOIN, AGAIN, '--strict').found),
+    )
+  })
+
+  it('are compared with --reveal, where both sides have them', () => {
+    expect(JSON.stringify(diff(revealed, AGAIN, '--strict', '--reveal').found)).toContain(
+      '"path":"tokens.client","a":"eyJ',
+    )
+    expect(diff(scratch('masked', GAME), JOIN, '--strict', '--reveal').status).toBe(0)
+  })
+
+  it.each(['text', 'json', 'markdown', 'junit'])('do not reach a %s report', (format) => {
+    const a = baseline('secrets', [
+      packet('resource_packs_info', { texture_packs: [{ content_key: 'SECRET' }] }),
+      packet('resource_packs_info', { texture_packs: [{ version: 'SECRET' }] }, { sha256: 'aa' }),
+      packet('text', { message: `see ${TOKEN}` }),
+      packet('level_chunk', { payload: Buffer.from(TOKEN).toString('hex') }),
+    ])
+    const b = baseline(
+      'none',
+      [{}, {}].map((fields) => packet('resource_packs_info', fields)).concat(packet('text'), packet('level_chunk')),
+    )
+    const { stdout } = bedshark(['diff', a, b, '-T', format])
+    expect(stdout.match(/\[masked\]/g)).toHaveLength(4)
+    expect(stdout).not.toMatch(/SECRET|eyJ|65794a/)
+  })
+})

@@ -1,0 +1,68 @@
+import type { PlainRecord } from '../../../src/model/record-shape.ts'
+import { Comparison } from '../../../src/analysis/diff/comparison.ts'
+import type { Difference } from '../../../src/analysis/diff/difference.ts'
+import type { DiffOptions } from '../../../src/analysis/diff/rules/options.ts'
+import { Rules } from '../../../src/analysis/diff/rules/rules.ts'
+import { Transcript } from '../../../src/analysis/diff/transcript.ts'
+import { createRegistry } from '../../../src/protocols/registry.ts'
+import { bedshark, parseLines, scratch } from '../../helpers/cli.ts'
+
+export const registry = createRegistry({})
+
+export type Packet = Partial<PlainRecord> & { name: string }
+
+export const packet = (name: string, fields: any = {}, rest: Partial<PlainRecord> = {}): Packet => ({
+  name,
+  fields,
+  ...rest,
+})
+
+/** Whole records. A packet's frame is its index. */
+export function recordsOf(packets: Packet[]): PlainRecord[] {
+  const common = {
+    time: null,
+    source: null,
+    destination: null,
+    connection: 1,
+    direction: 's2c',
+    layer: 'game',
+  } as const
+  return packets.map((given, frame) => ({ frame, ...common, length: 0, fields: {}, problems: [], ...given }))
+}
+
+/** Compares two lists of packets in this process. */
+export async function differences(a: Packet[], b: Packet[], options: DiffOptions = {}): Promise<Difference[]> {
+  const rules = new Rules(registry, options)
+  const source = (packets: Packet[]) => {
+    const records = recordsOf(packets)
+    const transcript = new Transcript(rules)
+    for (const record of records) transcript.addPlain(record, true)
+    return { transcript, fetch: async () => {}, body: (index: number) => records[index] }
+  }
+  const found: Difference[] = []
+  const observer = {
+    shown: Infinity,
+    showsPackets: false,
+    stream() {},
+    equal() {},
+    difference: (one: Difference) => void found.push(one),
+  }
+  await new Comparison({ a: source(a), b: source(b) }, rules, false, observer).run()
+  return found
+}
+
+/** `changed text 3:4 message`, `removed text 3:` or `added text :4`. */
+export function brief({ change, name, a, b, fields }: Difference): string {
+  return [change, name, `${a?.frame ?? ''}:${b?.frame ?? ''}`, ...fields.map(({ path }) => path)].join(' ')
+}
+
+export const briefs = async (...args: Parameters<typeof differences>) => (await differences(...args)).map(brief)
+
+export const ndjson = (records: unknown[]) => records.map((record) => `${JSON.stringify(record)}\n`).join('')
+export const baseline = (name: string, packets: Packet[]) => scratch(name, ndjson(recordsOf(packets)))
+
+/** Runs the command with NDJSON output. */
+export function diff(...args: string[]) {
+  const { status, stdout, stderr } = bedshark(['diff', ...args, '--ndjson'])
+  return { status, stderr, found: parseLines(stdout) }
+}

@@ -1,0 +1,108 @@
+import { expect } from 'vitest'
+import { CaptureReader } from '../../../src/input/capture/capture-reader.ts'
+import { Connection } from '../../../src/model/connection.ts'
+import type { Gap, TransportContext } from '../../../src/model/handover.ts'
+import { HeldBytes } from '../../../src/support/held-bytes.ts'
+import { NO_ORIGIN } from '../../../src/model/origin.ts'
+import { plainRecord } from '../../../src/model/plain-record.ts'
+import type { PlainRecord } from '../../../src/model/record-shape.ts'
+import { Recorder } from '../../../src/model/recorder.ts'
+import { KeyStore } from '../../../src/protocols/keys/key-store.ts'
+import { NetworkDissector } from '../../../src/protocols/net/network-dissector.ts'
+import { NetherNetDissector } from '../../../src/protocols/nethernet/nethernet-dissector.ts'
+import { NETHERNET_TYPES } from '../../../src/protocols/nethernet/record-types.ts'
+import { createSummariser } from '../../../src/output/summary.ts'
+import { pcapFile, type TestFrame } from '../../helpers/frames.ts'
+
+type Seen = PlainRecord & { fields: any; summary: string }
+type Delivered = { connection: number; direction: string | null; channel: string | null; frame: number }
+
+interface Options {
+  reveal?: boolean
+  /** The key log arrives just before this frame. */
+  keysAt?: number
+}
+
+/** Runs NetherNet alone, and collects its records and what it hands to the batch layer. */
+export function dissect(capture: Buffer | TestFrame[], keyLog = '', { reveal = false, keysAt = 1 }: Options = {}) {
+  const records: Seen[] = []
+  const batches: (Delivered & { bytes: Buffer; frames: readonly number[] })[] = []
+  const gaps: (Delivered & Pick<Gap, 'reason' | 'byLimit'>)[] = []
+  const connections: Connection[] = []
+  const fromStart: boolean[] = []
+  const unclaimed: number[] = []
+  const undeclared = new Set<string>()
+  const summaryOf = createSummariser()
+  const held = new HeldBytes()
+  const keys = new KeyStore()
+
+  const recorder = new Recorder((record) => {
+    const { type } = record
+    if (type.layer === 'udp') return
+    const plain = plainRecord(record)
+    records.push({ ...plain, summary: summaryOf(record) })
+    if (!NETHERNET_TYPES.includes(type)) undeclared.add(type.name)
+    for (const name in plain.fields) if (!type.fields.some((field) => field.name === name)) undeclared.add(name)
+  }, reveal)
+  const where = ({ side, channel, origin }: Pick<Gap, 'side' | 'channel' | 'origin'>): Delivered => ({
+    connection: side.connection.number,
+    direction: side.direction,
+    channel,
+    frame: origin.stamp.number,
+  })
+  const context: TransportContext = {
+    recorder,
+    held,
+    connect(transport, first, second) {
+      connections.push(new Connection(connections.length + 1, transport, first, second))
+      return connections.at(-1)!
+    },
+    isWholeBatch: () => true,
+    receiverFor(_connection, isFromStart) {
+      fromStart.push(isFromStart)
+      return {
+        batch: (batch) => batches.push({ ...where(batch), bytes: Buffer.from(batch.bytes), frames: batch.frames }),
+        gap: (gap) => gaps.push({ ...where(gap), reason: gap.reason, byLimit: gap.byLimit }),
+        missedStart() {},
+        end() {},
+      }
+    },
+  }
+
+  const netherNet = new NetherNetDissector(context, keys)
+  const network = new NetworkDissector(recorder, held, {
+    datagram: (datagram) => netherNet.datagram(datagram) || unclaimed.push(datagram.stamp.number),
+    segment: (segment) => netherNet.segment(segment),
+  })
+  let last = NO_ORIGIN.stamp
+  const reader = new CaptureReader({
+    secrets: (text) => keys.addText(text),
+    frame(frame) {
+      if (frame.stamp.number === keysAt) keys.addText(keyLog)
+      const bytes = Buffer.from(frame.bytes)
+      last = frame.stamp
+      network.frame({ ...frame, bytes })
+      // Whoever keeps borrowed bytes finds them changed.
+      bytes.fill(0xaa)
+    },
+  })
+  reader.push(Buffer.isBuffer(capture) ? capture : pcapFile(capture))
+  reader.end()
+  network.end()
+  netherNet.end(last)
+
+  expect([...undeclared]).toEqual([])
+  expect(held, 'all held bytes are released').toEqual(new HeldBytes())
+  return {
+    records,
+    batches,
+    gaps,
+    connections,
+    fromStart,
+    unclaimed,
+    texts: batches.map(({ bytes }) => bytes.toString()),
+    codes: records.flatMap(({ problems }) => problems.map(({ code }) => code)),
+    advice: [...recorder.sightings.keys()].flatMap((kind) => kind.advice ?? []),
+    named: (name: string) => records.filter((record) => record.name === name),
+  }
+}
