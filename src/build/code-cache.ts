@@ -3,9 +3,10 @@ import { writeFileSync } from 'node:fs'
 import { pathToFileURL } from 'node:url'
 import v8 from 'node:v8'
 import { loadBundle } from '../cli/load-bundle.ts'
+import { processHost } from '../cli/process-host.ts'
 
 // V8 refuses code that was kept under other flags than those that the command starts with.
 v8.setFlagsFromString = (): void => {}
 const { program, script, cachePath } = loadBundle(pathToFileURL('dist/cli.cjs'))
-await program.main(['samples/join.pcap'])
+await program.main(['samples/join.pcap'], processHost())
 writeFileSync(cachePath, script.createCachedData())

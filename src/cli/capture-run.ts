@@ -1,5 +1,4 @@
 // What every command that reads a capture has in common: its operand, progress, Ctrl-C, and how trouble ends it.
-import { isatty } from 'node:tty'
 import type { Argv } from 'yargs'
 import { count } from '../support/count.ts'
 import { Trouble } from '../support/trouble.ts'
@@ -43,16 +42,16 @@ export function capturePath({ capture, r }: CaptureOperand): string {
   return path
 }
 
-export function refuseTerminal(path: string): void {
-  if (path === '-' && isatty(0)) throw new Trouble('standard input is a terminal: pipe a capture into it')
+export function refuseTerminal(path: string, { host }: Terminal): void {
+  if (path === '-' && host.stdin.isTerminal) throw new Trouble('standard input is a terminal: pipe a capture into it')
 }
 
 /** Ctrl-C stops the reading of this input instead of the process, so that the command can finish its output. */
-export function openInterruptible(path: string): Input {
-  refuseTerminal(path)
+export function openInterruptible(path: string, terminal: Terminal): Input {
+  refuseTerminal(path, terminal)
   const interruption = new AbortController()
-  const input = openInput(path, interruption.signal)
-  process.once('SIGINT', () => interruption.abort())
+  const input = openInput(path, interruption.signal, terminal.host.stdin)
+  terminal.host.onInterrupt(() => interruption.abort())
   return input
 }
 

@@ -1,3 +1,4 @@
+import { inspect } from 'node:util'
 import yargs from 'yargs'
 import packageJson from '../../package.json' with { type: 'json' }
 import { Trouble } from '../support/trouble.ts'
@@ -9,32 +10,34 @@ import { addDiffCommand } from './commands/diff.ts'
 import { addFieldsCommand } from './commands/fields.ts'
 import { addListCommand } from './commands/list.ts'
 import { addStatsCommand } from './commands/stats.ts'
+import type { Host } from './host.ts'
 import { EXIT, Terminal } from './terminal.ts'
 import { acceptTsharkHabits } from './tshark-habits.ts'
 
 const COMMANDS = [addListCommand, addDiffCommand, addStatsCommand, addCheckCommand, addDecodeCommand, addFieldsCommand]
 const WIDEST_HELP = 110
 
-/** Runs the command line, and sets the exit code. */
-export async function main(args: readonly string[]): Promise<void> {
-  const terminal = new Terminal()
+/** Runs the command line, and returns the exit code. */
+export async function main(args: readonly string[], host: Host): Promise<number> {
+  const terminal = new Terminal(host)
   try {
     if (args.includes('--version') || args.includes('-v')) {
-      return terminal.out.text(`bedshark ${packageJson.version}, for Minecraft Bedrock ${versionRange()}\n`)
+      terminal.out.text(`bedshark ${packageJson.version}, for Minecraft Bedrock ${versionRange()}\n`)
+    } else {
+      await parse(acceptTsharkHabits(args), terminal)
     }
-    await parse(acceptTsharkHabits(args), terminal)
   } catch (error) {
-    process.exitCode = EXIT.trouble
+    terminal.exitCode = EXIT.trouble
     if (error instanceof Trouble) terminal.say(error.message, error.lines)
     // Left uncaught, a bug would exit with 1, which means that a difference was found.
-    else console.error('bedshark has a bug. Please report this:', error)
-  } finally {
-    terminal.out.flush()
+    else host.stderr.write(`bedshark has a bug. Please report this: ${inspect(error)}\n`)
   }
+  terminal.out.flush()
+  return terminal.exitCode
 }
 
 async function parse(args: string[], terminal: Terminal): Promise<void> {
-  const cli = yargs(args)
+  const cli = yargs()
     .scriptName('bedshark')
     .usage('bedshark: a dissector for Minecraft Bedrock traffic')
     .parserConfiguration({ 'greedy-arrays': false, 'dot-notation': false, 'parse-positional-numbers': false })
@@ -52,5 +55,8 @@ async function parse(args: string[], terminal: Terminal): Promise<void> {
   cli.wrap(Math.min(WIDEST_HELP, cli.terminalWidth() || WIDEST_HELP))
   for (const add of COMMANDS) add(cli, terminal)
   addCompletionCommand(cli, args)
-  await cli.parseAsync()
+  // Given a callback, yargs hands over its help and completions instead of printing them.
+  await cli.parseAsync(args, {}, (_error, _flags, output) => {
+    if (output !== '') terminal.out.text(`${output}\n`)
+  })
 }

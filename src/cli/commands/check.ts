@@ -41,7 +41,7 @@ export function addCheckCommand(cli: Argv, terminal: Terminal): void {
       for (const caveat of filter?.caveats ?? []) terminal.say(caveat)
       const tally = new ProblemTally()
       let hasBedrock = false
-      const reading = new CaptureReading(openInterruptible(path), options, (record) => {
+      const reading = new CaptureReading(openInterruptible(path, terminal), options, (record) => {
         hasBedrock ||= showsBedrock(record)
         if (filter === null || filter.matches(record)) tally.record(record)
       })
@@ -54,7 +54,7 @@ export function addCheckCommand(cli: Argv, terminal: Terminal): void {
 
       // A closed pipe ends the process at once, so the verdict comes first.
       const hasFailed = groups.some(({ severity }) => failing.includes(severity))
-      process.exitCode = trouble !== null ? EXIT.trouble : hasFailed ? EXIT.found : EXIT.done
+      terminal.exitCode = trouble !== null ? EXIT.trouble : hasFailed ? EXIT.found : EXIT.done
       if (format === 'text') {
         terminal.out.text(problemText(terminal.palette(flags.color), groups, reading.frames, trouble === null))
       } else {

@@ -29,7 +29,7 @@ export function addListCommand(cli: Argv, terminal: Terminal): void {
       const path = capturePath(flags)
       const options = readingOptions(flags)
       const listing = new Listing(flags, options, terminal)
-      const input = openInterruptible(path)
+      const input = openInterruptible(path, terminal)
       const isThreaded = isWorthTwoThreads(input) && !flags.l
       if (!isThreaded) tuneV8()
       const reading = isThreaded

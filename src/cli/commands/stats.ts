@@ -33,11 +33,13 @@ export function addStatsCommand(cli: Argv, terminal: Terminal): void {
           filter === null || ((record.type.layer !== 'udp' || filter.namesDatagrams) && filter.matches(record)),
         PROBLEM_KINDS,
       )
-      const reading = new CaptureReading(openInterruptible(path), options, (record) => statistics.record(record))
+      const reading = new CaptureReading(openInterruptible(path, terminal), options, (record) =>
+        statistics.record(record),
+      )
       tuneV8()
       const trouble = await readToEnd(reading, terminal)
       if (trouble !== null && reading.frames === 0) throw trouble
-      if (trouble !== null) process.exitCode = EXIT.trouble
+      if (trouble !== null) terminal.exitCode = EXIT.trouble
 
       const report = statistics.report(reading.frames)
       if (format === 'text') {

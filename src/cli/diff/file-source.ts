@@ -43,8 +43,8 @@ export class FileSource implements Source {
 
   async read(terminal: Terminal): Promise<void> {
     try {
-      refuseTerminal(this.path)
-      const { input, isBaseline } = await sniffBaseline(openInput(this.path))
+      refuseTerminal(this.path, terminal)
+      const { input, isBaseline } = await sniffBaseline(openInput(this.path, undefined, terminal.host.stdin))
       this.isBaseline = isBaseline
       this.isSpooled = input.path === null
       await (isBaseline ? this.readBaseline(input) : this.readCapture(input, terminal))

@@ -60,7 +60,7 @@ export async function runDiff(flags: DiffFlags, format: DiffFormat, terminal: Te
   const canCompare = transcripts.every(({ packets }) => packets.length > 0)
   const report = createReport(format, flags, terminal)
   // A closed pipe ends the process in the middle of the report, and only differences make a report that long.
-  process.exitCode = gaps.size > 0 ? EXIT.trouble : EXIT.found
+  terminal.exitCode = gaps.size > 0 ? EXIT.trouble : EXIT.found
   let differences = 0
   try {
     if (canCompare) differences = await new Comparison({ a, b }, rules, isRevealed, report).run()
@@ -68,7 +68,7 @@ export async function runDiff(flags: DiffFlags, format: DiffFormat, terminal: Te
     if (!(error instanceof Trouble)) throw error
     gaps.add(error.message)
   }
-  process.exitCode = gaps.size > 0 ? EXIT.trouble : differences > 0 ? EXIT.found : EXIT.done
+  terminal.exitCode = gaps.size > 0 ? EXIT.trouble : differences > 0 ? EXIT.found : EXIT.done
   report.end({
     a: a.name,
     b: b.name,

@@ -1,9 +1,10 @@
-import { fstatSync, openSync, statSync } from 'node:fs'
+import { openSync, statSync } from 'node:fs'
 import { open } from 'node:fs/promises'
 import { Socket } from 'node:net'
 import { addAbortSignal, type Readable } from 'node:stream'
 import { gunzipped } from '../capture/gunzip.ts'
 import { fileTrouble } from './file-trouble.ts'
+import { PROCESS_STDIN, type StandardInput } from './standard-input.ts'
 
 const CHUNK_BYTES = 256 * 1024
 
@@ -33,10 +34,10 @@ export function streamInput(name: string, stream: AsyncIterable<Uint8Array>, isL
 }
 
 /** `-` is standard input. Once `signal` is aborted, reading throws an AbortError, also while it waits on a pipe. */
-export function openInput(path: string, signal?: AbortSignal): Input {
+export function openInput(path: string, signal?: AbortSignal, stdin: StandardInput = PROCESS_STDIN): Input {
   const abortable = (stream: Readable): Readable => (signal === undefined ? stream : addAbortSignal(signal, stream))
   try {
-    if (path === '-') return streamInput('standard input', abortable(process.stdin), !fstatSync(0).isFile())
+    if (path === '-') return streamInput('standard input', abortable(stdin.open()), !stdin.isFile())
     const stats = statSync(path)
     if (stats.isFIFO()) return streamInput(path, abortable(new Socket({ fd: openSync(path, 'r'), writable: false })))
     return fileInput(path, stats.size, signal)

@@ -1,0 +1,22 @@
+import type { StandardInput } from '../input/files/standard-input.ts'
+
+/** What a command uses of the process around it. Tests pass their own, and so run commands without starting one. */
+export interface Host {
+  readonly env: Readonly<Record<string, string | undefined>>
+  readonly stdin: StandardInput & { readonly isTerminal: boolean }
+  readonly stdout: {
+    readonly isTerminal: boolean
+    isPipe(): boolean
+    /** Borrows the bytes, and blocks until they are written. Throws the system's error if they cannot be. */
+    write(bytes: Buffer): void
+  }
+  readonly stderr: {
+    readonly isTerminal: boolean
+    columns(): number | undefined
+    write(text: string): void
+  }
+  /** The next Ctrl-C calls the listener instead of ending the process. */
+  onInterrupt(listener: () => void): void
+  /** Ends the command at once. */
+  exit(code: number): never
+}
