@@ -1,0 +1,38 @@
+// Runs the built command without starting a process, which would cost many times what a small command does.
+// It runs in a thread, so that a test can wait for it without `await`.
+import { fileURLToPath } from 'node:url'
+import { MessageChannel, receiveMessageOnPort, Worker } from 'node:worker_threads'
+import { buildSync } from 'esbuild'
+
+const TIMEOUT_MS = 180_000
+
+export interface Result {
+  status: number | null
+  stdout: string
+  stderr: string
+}
+
+function startThread() {
+  const entryPoints = [fileURLToPath(new URL('./command-thread.ts', import.meta.url))]
+  const [script] = buildSync({ entryPoints, bundle: true, platform: 'node', write: false }).outputFiles
+  const { port1, port2 } = new MessageChannel()
+  const answered = new Int32Array(new SharedArrayBuffer(4))
+  const workerData = { port: port2, answered, bundle: new URL('../../dist/cli.cjs', import.meta.url).href }
+  const worker = new Worker(script.text, { eval: true, execArgv: [], workerData, transferList: [port2] })
+  worker.unref()
+  return { worker, port: port1, answered }
+}
+
+let thread: ReturnType<typeof startThread> | undefined
+
+export function runInThread(args: string[], input?: string | Uint8Array): Result {
+  const { worker, port, answered } = (thread ??= startThread())
+  Atomics.store(answered, 0, 0)
+  port.postMessage({ args, input })
+  Atomics.wait(answered, 0, 0, TIMEOUT_MS)
+  const { result, error } = receiveMessageOnPort(port)?.message ?? {}
+  if (result !== undefined) return result
+  void worker.terminate()
+  thread = undefined
+  throw error ?? new Error(`bedshark ${args.join(' ')} did not end`)
+}
