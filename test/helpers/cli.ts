@@ -1,13 +1,11 @@
 import { spawnSync, type SpawnSyncOptions } from 'node:child_process'
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
-import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { afterAll } from 'vitest'
 import { runInThread, type Result } from './in-thread.ts'
 import { parseLines } from './lines.ts'
 
 export { parseLines }
+export { scratch } from './scratch.ts'
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url))
 export const BIN = join(ROOT, 'bin/bedshark.js')
@@ -37,16 +35,4 @@ export function records(...args: string[]): any[] {
   const { status, stdout, stderr } = bedshark([...args, '--ndjson'])
   if (status !== 0) throw new Error(`exit ${status}: ${stderr}`)
   return parseLines(stdout)
-}
-
-let folder: string | undefined
-afterAll(() => {
-  if (folder !== undefined) rmSync(folder, { recursive: true })
-})
-
-/** A path in a folder that goes when the test file is done. With `content`, the file is written. */
-export function scratch(name: string, content?: string | Uint8Array): string {
-  const path = join((folder ??= mkdtempSync(join(tmpdir(), 'bedshark-'))), name)
-  if (content !== undefined) writeFileSync(path, content)
-  return path
 }

@@ -5,6 +5,8 @@ import { MessageChannel, receiveMessageOnPort, Worker } from 'node:worker_thread
 import { buildSync } from 'esbuild'
 
 const TIMEOUT_MS = 180_000
+/** This leaves the command the 984 KiB that a main thread has, as Node keeps 192 KiB of it back. */
+const STACK_MB = (984 + 192) / 1024
 
 export interface Result {
   status: number | null
@@ -18,7 +20,8 @@ function startThread() {
   const { port1, port2 } = new MessageChannel()
   const answered = new Int32Array(new SharedArrayBuffer(4))
   const workerData = { port: port2, answered, bundle: new URL('../../dist/cli.cjs', import.meta.url).href }
-  const worker = new Worker(script.text, { eval: true, execArgv: [], workerData, transferList: [port2] })
+  const options = { eval: true, execArgv: [], resourceLimits: { stackSizeMb: STACK_MB } }
+  const worker = new Worker(script.text, { ...options, workerData, transferList: [port2] })
   worker.unref()
   return { worker, port: port1, answered }
 }

@@ -21,7 +21,8 @@ test(
   'npm test sets itself up on a fresh clone, and taking in the pinned release changes nothing',
   async () => {
     const clone = await cloneCheckout('test')
-    expect((await run('npm', ['test', '--', 'test/protocols/game/corrections'], clone)).stdout).toMatch(/1 passed/)
+    expect((await run('npm', ['test', '--', 'test/cli/decode'], clone)).stdout).toMatch(/1 passed/)
+    expect(existsSync(join(clone, 'test/peers/node_modules'))).toBe(false)
     const { dependencies } = JSON.parse(readFileSync(join(clone, 'test/peers/package.json'), 'utf8'))
     await run('npm', ['run', 'schemas', '--', dependencies['minecraft-data']], clone)
     expect(await unchanged(clone)).toBe(true)

@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process'
 import { describe, expect, test } from 'vitest'
 import { Registry } from '../../../src/model/registry.ts'
 import { Trouble } from '../../../src/support/trouble.ts'
@@ -172,10 +171,6 @@ describe('--schema', () => {
 })
 
 describe('the bundled schemas', () => {
-  test('are what the generator writes', () => {
-    expect(execFileSync(process.execPath, ['--import', 'tsx', 'src/build/schemas.ts', '--check'])).toHaveLength(0)
-  })
-
   test('declare the fields of all versions, with NBT and claims open', () => {
     const registry = new Registry([], gameTypes({}))
     expect(registry.names('game')).toEqual(expect.arrayContaining(['unknown', 'tick_sync', 'item_registry']))

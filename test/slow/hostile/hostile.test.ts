@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest'
-import { CaptureReader } from '../../src/input/capture/capture-reader.ts'
-import { Dissector } from '../../src/protocols/dissector.ts'
-import { pcapFile } from '../helpers/frames.ts'
-import { BYSTANDERS, HostileCapture } from './hostile-input.ts'
-import { HOSTILE_INPUTS } from './inputs.ts'
+import { CaptureReader } from '../../../src/input/capture/capture-reader.ts'
+import { Dissector } from '../../../src/protocols/dissector.ts'
+import { pcapFile } from '../../helpers/frames.ts'
+import { BYSTANDERS, HostileCapture } from '../../hostile/hostile-input.ts'
+import { HOSTILE_INPUTS } from '../../hostile/inputs.ts'
 
 /** The id of the packets that the bystanders play with. */
 const PLAYED_ID = 100

@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest'
-import { applyCorrections, CORRECTIONS } from '../../../src/build/corrections/apply.ts'
-import { container } from '../../../src/build/corrections/notation.ts'
-import { readReleases } from '../../../src/build/minecraft-data.ts'
-import { CORRECTED_PACKETS } from './corrected-packets.ts'
-import { correctedPackets } from './correction-reach.ts'
-import { bytes, decode, varint } from './harness.ts'
+import { applyCorrections, CORRECTIONS } from '../../../../src/build/corrections/apply.ts'
+import { container } from '../../../../src/build/corrections/notation.ts'
+import { readReleases } from '../../../../src/build/minecraft-data.ts'
+import { CORRECTED_PACKETS } from '../../../protocols/game/corrected-packets.ts'
+import { correctedPackets } from '../../../protocols/game/correction-reach.ts'
+import { bytes, decode, varint } from '../../../protocols/game/harness.ts'
 
 const releases = readReleases()
 const release = (version: string) => releases.find((candidate) => candidate.version === version)!

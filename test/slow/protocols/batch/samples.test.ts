@@ -2,10 +2,10 @@
 import { readFileSync } from 'node:fs'
 import { hash } from 'node:crypto'
 import { expect, test } from 'vitest'
-import { CaptureReader } from '../../../src/input/capture/capture-reader.ts'
-import { sample } from '../../helpers/cli.ts'
-import { DIRECTIONS, dissect, type TestRecord } from '../../helpers/raknet.ts'
-import { truthOf } from '../../helpers/truth.ts'
+import { CaptureReader } from '../../../../src/input/capture/capture-reader.ts'
+import { sample } from '../../../helpers/cli.ts'
+import { DIRECTIONS, dissect, type TestRecord } from '../../../helpers/raknet.ts'
+import { truthOf } from '../../../helpers/truth.ts'
 
 /** Where the ports stand in an Ethernet frame with IPv4. */
 const PORTS = [34, 36]

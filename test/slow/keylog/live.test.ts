@@ -1,9 +1,9 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { expect, onTestFinished, test } from 'vitest'
-import { dissect } from '../../src/index.ts'
-import { pcapFile } from '../helpers/frames.ts'
-import { forwarder, freePort } from './forwarder.ts'
-import { project } from './project.ts'
+import { dissect } from '../../../src/index.ts'
+import { pcapFile } from '../../helpers/frames.ts'
+import { forwarder, freePort } from '../../keylog/forwarder.ts'
+import { project } from '../../keylog/project.ts'
 
 const PRINTED_KEY = /key (\w{64})/
 /** What server.cjs and bot.mjs say to each other once the connection is encrypted. */
@@ -56,7 +56,9 @@ test.each(['1.26.45', '1.16.201'])('the log of either end opens a real connectio
 })
 
 test("the manual's relay logs the keys of both its legs", async () => {
-  const [, recipe] = /```js\r?\n([^]*?)```/.exec(readFileSync(new URL('../../docs/keys.md', import.meta.url), 'utf8'))!
+  const [, recipe] = /```js\r?\n([^]*?)```/.exec(
+    readFileSync(new URL('../../../docs/keys.md', import.meta.url), 'utf8'),
+  )!
   const [, version] = /version: '(.*)'/.exec(recipe)!
   const folder = project()
   const capture = recording(folder)

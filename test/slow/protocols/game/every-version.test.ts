@@ -1,12 +1,12 @@
 import { describe, expect, test } from 'vitest'
-import { applyCorrections } from '../../../src/build/corrections/apply.ts'
-import { readReleases } from '../../../src/build/minecraft-data.ts'
-import { Registry } from '../../../src/model/registry.ts'
-import { gameTypes } from '../../../src/protocols/game/game-types.ts'
-import { correctedPackets } from './correction-reach.ts'
-import { connect } from './harness.ts'
-import { difference, libraryDecoder } from './library.ts'
-import { RandomPackets } from './random-packets.ts'
+import { applyCorrections } from '../../../../src/build/corrections/apply.ts'
+import { readReleases } from '../../../../src/build/minecraft-data.ts'
+import { Registry } from '../../../../src/model/registry.ts'
+import { gameTypes } from '../../../../src/protocols/game/game-types.ts'
+import { correctedPackets } from '../../../protocols/game/correction-reach.ts'
+import { connect } from '../../../protocols/game/harness.ts'
+import { difference, libraryDecoder } from '../../../protocols/game/library.ts'
+import { RandomPackets } from '../../../protocols/game/random-packets.ts'
 
 const PACKETS_PER_TYPE = 10
 /** We open their tokens, and login.test.ts covers that. */

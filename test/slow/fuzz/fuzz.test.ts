@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { runTarget, TARGETS } from './targets.ts'
+import { runTarget, TARGETS } from '../../fuzz/targets.ts'
 
 const SEEDS = 40
 
