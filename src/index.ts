@@ -1,12 +1,12 @@
 import { DEFAULT_LAYERS, type Layer } from './model/layer.ts'
-import { plainRecord } from './model/plain-record.ts'
-import type { PlainRecord } from './model/record-shape.ts'
+import { jsonRecord } from './model/json-record.ts'
+import type { JsonRecord } from './model/json.ts'
 import { CaptureReading } from './input/files/capture-reading.ts'
 import { openInput, streamInput } from './input/files/input.ts'
 import { KeyFile } from './input/files/key-files.ts'
 import { readJsonFile } from './input/files/whole-file.ts'
 
-export type { PlainRecord as DissectedRecord } from './model/record-shape.ts'
+export type { JsonRecord as DissectedRecord } from './model/json.ts'
 export type { Problem, Severity } from './model/problem.ts'
 export type { Layer } from './model/layer.ts'
 export { Trouble } from './support/trouble.ts'
@@ -33,15 +33,15 @@ export interface DissectOptions {
 export async function* dissect(
   capture: string | AsyncIterable<Uint8Array>,
   options: DissectOptions = {},
-): AsyncGenerator<PlainRecord, void, undefined> {
+): AsyncGenerator<JsonRecord, void, undefined> {
   const { keys, reveal, hex, layers = DEFAULT_LAYERS } = options
   const input = typeof capture === 'string' ? openInput(capture) : streamInput('the stream', capture)
   const schema = options.schema === undefined ? undefined : readJsonFile(options.schema)
   const gameVersion = options.gameVersion?.toString()
   const keyFiles = keys?.map((path) => new KeyFile(path))
-  const ready: PlainRecord[] = []
+  const ready: JsonRecord[] = []
   const reading = new CaptureReading(input, { keyFiles, reveal, schema, gameVersion }, (record) => {
-    if (layers.includes(record.type.layer)) ready.push(plainRecord(record, hex))
+    if (layers.includes(record.type.layer)) ready.push(jsonRecord(record, hex))
   })
   const steps = reading.steps()
   try {

@@ -7,7 +7,7 @@ import typescript from 'typescript'
 import './grammar.ts'
 
 /** The library's entry, and the files that its types come from. */
-const PUBLIC_FILES = ['index.ts', 'model/layer.ts', 'model/problem.ts', 'model/record-shape.ts', 'support/trouble.ts']
+const PUBLIC_FILES = ['index.ts', 'model/layer.ts', 'model/problem.ts', 'model/json.ts', 'support/trouble.ts']
 
 const COMMON: BuildOptions = {
   outdir: 'dist',

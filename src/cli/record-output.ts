@@ -1,6 +1,6 @@
 // The flags that choose which records are printed and how. The list and `decode` share them.
 import { DEFAULT_LAYERS, LAYERS } from '../model/layer.ts'
-import type { LiveRecord } from '../model/record.ts'
+import type { DissectedRecord } from '../model/record.ts'
 import { Trouble } from '../support/trouble.ts'
 import type { DissectorOptions } from '../protocols/dissector.ts'
 import { compileColumn } from '../analysis/filter/column.ts'
@@ -43,7 +43,7 @@ export function createSelection(
   flags: RecordFlags,
   options: DissectorOptions,
   outlet: Outlet,
-): (record: LiveRecord) => boolean {
+): (record: DissectedRecord) => boolean {
   const named = flags.layer?.flatMap((names) => names.split(',')).map((name) => oneOf('--layer', name.trim(), LAYERS))
   const filter = filterFrom(flags.filter, options)
   const layers = new Set(named ?? (filter?.namesDatagrams ? LAYERS : DEFAULT_LAYERS))

@@ -1,5 +1,5 @@
 import type { Endpoint } from './address.ts'
-import type { Direction } from './record-shape.ts'
+import type { Direction } from './json.ts'
 
 /** `webrtc` is an ICE or DTLS session that neither signalling nor a data channel has shown to be NetherNet. */
 export type Transport = 'raknet' | 'nethernet' | 'webrtc'

@@ -6,6 +6,11 @@ import { NO_BYTES } from '../support/no-bytes.ts'
 import type { Tape } from './tape.ts'
 import { escapeStrayBytes, isValidText } from '../support/utf8.ts'
 
+/** Is told of a text that is not UTF-8. */
+interface StrayBytesListener {
+  strayBytes(field: Field, offset: number): void
+}
+
 /**
  * Checked reads of one record's bytes. A read that is given a field adds its row to the tape; every read returns
  * its value, and throws a Fault if the bytes run out. Integers are big-endian unless the name ends in `le`.
@@ -18,14 +23,14 @@ export class Cursor {
   /** How many more bytes the record had on the wire, which the capture cut off. */
   missing = 0
 
-  constructor(
-    readonly tape: Tape,
-    private readonly onStrayBytes: (field: Field, offset: number) => void,
-  ) {}
+  private listener: StrayBytesListener | null = null
 
-  reset(bytes: Buffer, missing: number = 0): void {
+  constructor(readonly tape: Tape) {}
+
+  reset(bytes: Buffer, missing: number = 0, listener: StrayBytesListener | null = null): void {
     this.bytes = bytes
     this.missing = missing
+    this.listener = listener
     this.offset = 0
     this.end = bytes.length
     this.tape.reset(bytes)
@@ -99,17 +104,6 @@ export class Cursor {
     return this.keep(field, at, float32At(this.bytes, at))
   }
 
-  /** As `f32le` for each, but in half the time. Most values of play are floats in a row. */
-  floats(fields: readonly Field[]): void {
-    const { tape, offset } = this
-    if (4 * fields.length > this.end - offset || fields.length > tape.room) {
-      for (const field of fields) this.f32le(field)
-    } else {
-      tape.addFloats(fields, offset)
-      this.offset = offset + 4 * fields.length
-    }
-  }
-
   u64(field: Field): bigint {
     const at = this.take(8, field)
     const value = this.bytes.readBigUInt64BE(at)
@@ -162,7 +156,7 @@ export class Cursor {
   text(field: Field, length: number, fieldStart: number = this.offset): void {
     const at = this.take(length, field, fieldStart)
     if (isValidText(this.bytes, at, this.offset)) return this.tape.add(field, fieldStart, this.offset, at)
-    this.onStrayBytes(field, fieldStart)
+    this.listener?.strayBytes(field, fieldStart)
     this.tape.addText(field, fieldStart, this.offset, escapeStrayBytes(this.bytes.subarray(at, this.offset)))
   }
 

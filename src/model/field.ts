@@ -33,21 +33,21 @@ export interface Field {
   readonly children: readonly Field[]
   /** The capture chooses the names and types below this field, as in NBT and a token's claims. */
   readonly open: boolean
-  /** On a credential: what goes on the tape in its place, unless the user asked to reveal it. */
-  readonly mask: Field | null
+  /** A `suspect` text is secret if it looks like a credential, and so are the names in a `suspect` group. */
+  readonly secrecy: 'public' | 'secret' | 'suspect'
 }
 
-interface FieldOptions extends Partial<Pick<Field, 'type' | 'labels' | 'flags' | 'children' | 'open'>> {
-  /** Only for text and bytes. */
-  readonly secret?: boolean
-}
+type FieldOptions = Partial<Omit<Field, 'name' | 'kind'>>
 
 const NO_LABELS: ReadonlyMap<number, string> = new Map()
 
 export function field(name: string, kind: Kind, options: FieldOptions = {}): Field {
-  const { type = kind, labels = NO_LABELS, flags = [], children = [], open = false } = options
-  const mask = options.secret ? field(name, 'masked', { type }) : null
-  return { name, kind, type, labels, flags, children, open, mask }
+  const { type = kind, labels = NO_LABELS, flags = [], children = [], open = false, secrecy = 'public' } = options
+  return { name, kind, type, labels, flags, children, open, secrecy }
+}
+
+export function holdsCredential({ secrecy, children }: Field): boolean {
+  return secrecy !== 'public' || children.some(holdsCredential)
 }
 
 export function group(name: string, children: readonly Field[]): Field {

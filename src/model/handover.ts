@@ -3,7 +3,7 @@ import type { Endpoint } from './address.ts'
 import type { Connection, Side, Transport } from './connection.ts'
 import type { HeldBytes } from '../support/held-bytes.ts'
 import type { Origin } from './origin.ts'
-import type { Channel, Direction } from './record-shape.ts'
+import type { Channel, Direction } from './json.ts'
 import type { Recorder } from './recorder.ts'
 
 /** Who sent something, how, and when it became readable. */

@@ -1,4 +1,4 @@
-import type { Value } from './record-shape.ts'
+import type { Value } from './json.ts'
 
 /** Whether parsed JSON is an object, and so neither null nor an array. */
 export function isObject(value: unknown): value is { [name: string]: Value } {

@@ -22,11 +22,19 @@ export interface Frame {
   readonly bytes: Buffer
 }
 
-/** When a record became readable, and between whom it passed. */
+/** When some bytes became readable, between whom they passed, and what carried them. */
 export interface Origin {
   readonly stamp: Stamp
   readonly source: Endpoint
   readonly destination: Endpoint
+  /** Null for bytes that were not read from a network frame. */
+  readonly carrier: 'udp' | 'tcp' | null
+  /** The number of the record that carried or completed them. */
+  readonly parent: number | null
+}
+
+export function originWithin({ stamp, source, destination, carrier }: Origin, parent: number | null): Origin {
+  return { stamp, source, destination, carrier, parent }
 }
 
 /** What UDP and TCP both hand on. */
@@ -56,6 +64,8 @@ export const NO_ORIGIN: Origin = {
   stamp: { number: 1, length: 0, seconds: null, nanoseconds: 0, elapsed: 0, delta: 0 },
   source: NOWHERE,
   destination: NOWHERE,
+  carrier: null,
+  parent: null,
 }
 
 export function datagramFromNowhere(bytes: Buffer): Datagram {

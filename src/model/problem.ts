@@ -23,6 +23,10 @@ export interface ProblemKind {
   readonly closedBecause?: string
 }
 
+export function problem({ code, severity }: ProblemKind, message: string, offset?: number, field?: string): Problem {
+  return { code, severity, message, ...(field && { field }), ...(offset !== undefined && { offset }) }
+}
+
 /** A problem that has been found, and is yet to be reported on a record. */
 export interface Finding {
   readonly kind: ProblemKind

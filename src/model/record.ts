@@ -1,28 +1,33 @@
-import type { Field } from './field.ts'
+import type { Side } from './connection.ts'
+import { holdsCredential, type Field } from './field.ts'
+import type { Fields } from './fields.ts'
+import type { Channel } from './json.ts'
 import type { Layer } from './layer.ts'
-import type { Phrase } from './phrase.ts'
+import type { Origin } from './origin.ts'
 import type { Problem } from './problem.ts'
-import type { Channel } from './record-shape.ts'
-import type { Provenance } from './route.ts'
-import type { Tape } from './tape.ts'
 
-/** A record's summary as it is being written. */
+/** The Info column of a record, as it is being written. */
 export interface SummaryLine {
   /** Starts another fact, after a comma unless it is the first. */
   fact(): SummaryLine
-  phrase(phrase: Phrase): SummaryLine
-  /** It is escaped. */
+  /** Control characters in it are escaped. */
   text(text: string): SummaryLine
   integer(value: number): SummaryLine
   /** A value that is no group or list, cut if it is long. */
-  value(tape: Tape, row: number): SummaryLine
+  value(fields: Fields, row: number): SummaryLine
 }
 
 /**
- * Returns the summary, and must cope with absent fields. The types that a capture has by the hundred thousand
- * write to `line` instead and return nothing, because building their strings took a fifth of a run.
+ * Gives a record's Info column, also when a fault has left fields absent. The commonest types write to `line` and
+ * return nothing, because building their strings took a fifth of a run.
  */
-export type Describe = (tape: Tape, line: SummaryLine) => string | undefined
+export type Describe = (fields: Fields, line: SummaryLine) => string | undefined
+
+/**
+ * Where a record may hold a credential. `declared`: in the fields that are declared secret. `stray`: in any text or
+ * bytes, by accident, as when a Login has a broken id. `anywhere`: both, so a misread can move one to another field.
+ */
+export type Exposure = 'nowhere' | 'declared' | 'stray' | 'anywhere'
 
 /** A kind of record, declared once by its layer. */
 export interface RecordType {
@@ -30,8 +35,9 @@ export interface RecordType {
   readonly name: string
   /** Every field that such a record may hold. */
   readonly fields: readonly Field[]
-  /** Gives the few facts that the text list shows. Without it, the list shows the first simple fields. */
+  /** Without it, the Info column shows the first simple fields. */
   readonly describe: Describe | null
+  readonly exposure: Exposure
 }
 
 export function recordType(
@@ -39,8 +45,9 @@ export function recordType(
   name: string,
   fields: readonly Field[],
   describe: Describe | null = null,
+  exposure: Exposure = fields.some(holdsCredential) ? 'declared' : 'nowhere',
 ): RecordType {
-  return { layer, name, fields, describe }
+  return { layer, name, fields, describe, exposure }
 }
 
 export interface GameHeader {
@@ -50,11 +57,20 @@ export interface GameHeader {
 }
 
 /**
- * A record during its callback, and **only** then: the same object, its tape and its bytes are reused for the next.
- * `plainRecord` makes a copy to keep.
+ * One unit of one layer: a datagram, a RakNet frame set, a batch, a game packet. Its bytes and fields are borrowed,
+ * and valid only during the listener's call. `keep` gives a record that stays valid.
  */
-export interface LiveRecord extends Provenance {
+export interface DissectedRecord {
+  /** Counts the records of all layers from 1, whatever is filtered or printed. */
+  readonly number: number
+  /** The number of the record that carried this one, or that completed it. */
+  readonly parent: number | null
+  /** The numbers of the frames that its bytes came in, ascending. */
+  readonly frames: readonly number[]
   readonly type: RecordType
+  readonly origin: Origin
+  /** The sender, if the record belongs to a connection. */
+  readonly side: Side | null
   readonly channel: Channel | null
   /** Only on game packets. */
   readonly header: GameHeader | null
@@ -62,12 +78,15 @@ export interface LiveRecord extends Provenance {
   readonly length: number
   /** After decryption and decompression, and never masked. */
   readonly bytes: Buffer
-  /** Null where the layout is not known. The first call decodes a game packet's body. */
-  fields(): Tape | null
-  /** The first call decodes a game packet's body. */
+  /** With credentials masked, unless the user asked to reveal them. Null where the layout is not known. */
+  fields(): Fields | null
+  /** For connection state and for writers. Nothing from it may be printed. */
+  unmasked(): Fields | null
   problems(): readonly Problem[]
   /** How many of `bytes` the fields account for. The rest is unread. */
   bytesRead(): number
+  /** A copy that owns its bytes. A game packet that is still undecoded takes its layout along. */
+  keep(): DissectedRecord
 }
 
-export type RecordListener = (record: LiveRecord) => void
+export type RecordListener = (record: DissectedRecord) => void

@@ -1,7 +1,7 @@
 import type { Endpoint } from './address.ts'
 import type { Side } from './connection.ts'
 import type { Origin } from './origin.ts'
-import type { Direction } from './record-shape.ts'
+import type { Direction } from './json.ts'
 
 /** When a record became readable, and who sent it. */
 export interface Provenance {

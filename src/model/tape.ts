@@ -1,16 +1,12 @@
 import { Fault } from './fault.ts'
 import { field as declareField, type Field } from './field.ts'
+import { ABSENT, MASKED, ROOT, type Fields } from './fields.ts'
 import { flagNames } from './flag-names.ts'
-import { float32At, shortestFloat32 } from '../support/float32.ts'
+import { shortestFloat32 } from '../support/float32.ts'
 import { LIMITS } from '../support/limits.ts'
 import { NO_BYTES } from '../support/no-bytes.ts'
-import type { Value } from './record-shape.ts'
+import type { Value } from './json.ts'
 
-export const MASKED = '[masked]'
-/** The row that holds all the others. */
-export const ROOT = 0
-/** What a search gives when there is no such row. */
-export const ABSENT = -1
 /** In `values`: the row's text is in `texts`, not in the source bytes. */
 export const COMPUTED = -1
 
@@ -18,30 +14,53 @@ const ROOT_FIELD = declareField('', 'group')
 const FIRST_CAPACITY = 1024
 
 /**
- * The fields of one record, a row for each, in reading order. The arrays are reused for the next record.
- * The children of a row are `for (let child = row + 1; child < nexts[row]; child = nexts[child])`.
+ * How Fields are stored: a column for each property, reused for the next record. Text and bytes stay in the packet until
+ * someone asks. Decoders write to it, and only the JSON printer reads its columns, since objects made NDJSON 1.8 times dearer.
  */
-export class Tape {
+export class Tape implements Fields {
   /** The record's own bytes. Every offset counts from their start. */
   source: Buffer = NO_BYTES
   rows = 0
-  readonly fields: Field[] = []
-  starts: Int32Array = new Int32Array(FIRST_CAPACITY)
-  ends: Int32Array = new Int32Array(FIRST_CAPACITY)
+  fields: Field[] = []
+  starts: Int32Array
+  ends: Int32Array
   /** The row after this one and all that it holds. */
-  nexts: Int32Array = new Int32Array(FIRST_CAPACITY)
+  nexts: Int32Array
   /** A number's value, or NaN for a long that needs `texts`. For text and bytes: where they start, or COMPUTED. */
-  values: Float64Array = new Float64Array(FIRST_CAPACITY)
-  private readonly texts: string[] = []
-  private readonly keys: string[] = []
+  values: Float64Array
+  private texts: string[] = []
+  private keys: string[] = []
   private readonly openRows: number[] = []
   private lastNamedRow = ABSENT
 
-  constructor(readonly reveal: boolean) {}
+  constructor(capacity: number = FIRST_CAPACITY) {
+    this.starts = new Int32Array(capacity)
+    this.ends = new Int32Array(capacity)
+    this.nexts = new Int32Array(capacity)
+    this.values = new Float64Array(capacity)
+  }
 
-  /** How many rows fit before the arrays have to grow. */
-  get room(): number {
-    return this.starts.length - this.rows
+  /** The same rows, with declarations and names of its own. It is valid for as long as this tape is. */
+  view(): Tape {
+    const { rows } = this
+    return Object.assign(new Tape(0), this, { fields: this.fields.slice(0, rows), keys: this.keys.slice(0, rows) })
+  }
+
+  /** The same rows over a copy of the source, sharing nothing with this tape. */
+  copy(source: Buffer): Tape {
+    const columns = (['starts', 'ends', 'nexts', 'values', 'texts'] as const).map((name) => [
+      name,
+      this[name].slice(0, this.rows),
+    ])
+    return Object.assign(this.view(), Object.fromEntries(columns), { source })
+  }
+
+  redeclare(row: number, field: Field): void {
+    this.fields[row] = field
+  }
+
+  rename(row: number, key: string): void {
+    this.keys[row] = key
   }
 
   reset(source: Buffer): void {
@@ -56,25 +75,18 @@ export class Tape {
   add(field: Field, start: number, end: number, value: number): void {
     const row = this.rows
     if (row === this.starts.length) this.grow(field, start)
-    this.fields[row] = field.mask === null || this.reveal ? field : field.mask
+    this.fields[row] = field
     this.starts[row] = start
     this.ends[row] = end
     this.nexts[row] = this.rows = row + 1
     this.values[row] = value
   }
 
-  /** Adds a row for each of these little-endian floats, which lie in the source from `start` on. They need `room`. */
-  addFloats(floats: readonly Field[], start: number): void {
-    const { source, fields, starts, ends, nexts, values } = this
-    let row = this.rows
-    for (let index = 0; index < floats.length; index++, start += 4) {
-      fields[row] = floats[index]
-      starts[row] = start
-      ends[row] = start + 4
-      values[row] = float32At(source, start)
-      nexts[row] = ++row
-    }
-    this.rows = row
+  /** Adds a value that covers no bytes to the root of a finished tape. */
+  append(field: Field, at: number, value: number | string): void {
+    if (typeof value === 'string') this.addText(field, at, at, value)
+    else this.add(field, at, at, value)
+    this.nexts[ROOT] = this.rows
   }
 
   /** Adds text that was worked out from the bytes, such as an address; or bytes from elsewhere, as hex. */
@@ -115,7 +127,32 @@ export class Tape {
     this.keys[(this.lastNamedRow = this.rows)] = key
   }
 
-  /** The name of a group's child. */
+  field(row: number): Field {
+    return this.fields[row]
+  }
+
+  number(row: number): number {
+    return this.values[row]
+  }
+
+  bytes(row: number): Buffer | null {
+    const { kind } = this.fields[row]
+    const isInSource = (kind === 'text' || kind === 'bytes') && this.values[row] !== COMPUTED
+    return isInSource ? this.source.subarray(this.values[row], this.ends[row]) : null
+  }
+
+  start(row: number): number {
+    return this.starts[row]
+  }
+
+  end(row: number): number {
+    return this.ends[row]
+  }
+
+  next(row: number): number {
+    return this.nexts[row]
+  }
+
   name(row: number): string {
     const { name } = this.fields[row]
     return name.length > 0 ? name : this.keys[row]
@@ -138,7 +175,6 @@ export class Tape {
     return path
   }
 
-  /** The child of a group that has this name, or ABSENT. */
   child(name: string, parent: number = ROOT): number {
     if (parent === ABSENT || this.fields[parent].kind !== 'group') return ABSENT
     const { nexts } = this
@@ -146,7 +182,6 @@ export class Tape {
     return ABSENT
   }
 
-  /** The first row of this very field, from `start` on and at any depth, or ABSENT. It is quicker than `child`. */
   find(field: Field, start: number = ROOT): number {
     const { fields, rows } = this
     for (let row = start; row < rows; row++) if (fields[row] === field) return row
@@ -166,13 +201,11 @@ export class Tape {
     return children
   }
 
-  /** The number stored for a group's child, or NaN if there is no such child. */
   numberOf(name: string, parent: number = ROOT): number {
     const row = this.child(name, parent)
     return row === ABSENT ? NaN : this.values[row]
   }
 
-  /** The value of a group's child as text, or '' if there is no such child. */
   textOf(name: string, parent: number = ROOT): string {
     const row = this.child(name, parent)
     return row === ABSENT ? '' : String(this.value(row))
@@ -183,7 +216,6 @@ export class Tape {
     return flagNames(this.fields[row], Number.isNaN(bits) ? this.texts[row] : bits)
   }
 
-  /** A row's value as JSON has it, with all that it holds. The caller may keep it. */
   value(row: number): Value {
     const field = this.fields[row]
     const value = this.values[row]
@@ -217,7 +249,6 @@ export class Tape {
     }
   }
 
-  /** A group as a plain object. */
   object(parent: number = ROOT): { [name: string]: Value } {
     const object: { [name: string]: Value } = {}
     for (let row = parent + 1; row < this.nexts[parent]; row = this.nexts[row]) {

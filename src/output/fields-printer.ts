@@ -1,12 +1,12 @@
-import type { Value } from '../model/record-shape.ts'
-import type { LiveRecord } from '../model/record.ts'
+import type { Value } from '../model/json.ts'
+import type { DissectedRecord } from '../model/record.ts'
 import type { ByteWriter } from './byte-writer.ts'
 import { escapeControls, unicodeEscape } from './escape.ts'
 import type { Printer } from './printer.ts'
 
 interface Column {
   readonly name: string
-  values(record: LiveRecord): readonly Value[]
+  values(record: DissectedRecord): readonly Value[]
 }
 
 export interface FieldsLayout {
@@ -39,7 +39,7 @@ export class FieldsPrinter implements Printer {
     this.header()
   }
 
-  body(record: LiveRecord): void {
+  body(record: DissectedRecord): void {
     this.line(this.columns.map((column) => this.cell(column.values(record))))
   }
 

@@ -1,10 +1,11 @@
 import type { Endpoint } from '../model/address.ts'
 import { epochText, type Stamp } from '../model/origin.ts'
 import { phrase, type Phrase } from '../model/phrase.ts'
-import { digestIfUnread } from '../model/plain-record.ts'
-import type { LiveRecord, RecordType } from '../model/record.ts'
+import { digestIfUnread } from '../model/json-record.ts'
+import type { DissectedRecord, RecordType } from '../model/record.ts'
 import type { Provenance, Route } from '../model/route.ts'
-import { ROOT } from '../model/tape.ts'
+import { ROOT } from '../model/fields.ts'
+import type { Tape } from '../model/tape.ts'
 import type { ByteWriter } from './byte-writer.ts'
 import { safeJson } from './escape.ts'
 import { JsonList } from './json-list.ts'
@@ -29,7 +30,7 @@ const KEY = {
 } as const
 const NO_PROBLEMS = phrase(',"problems":[]')
 
-/** Prints what `plainRecord` gives, with the time exact to the nanosecond. */
+/** Prints what `jsonRecord` gives, with the time exact to the nanosecond. */
 export class JsonPrinter implements Printer {
   private readonly values: JsonValues
   private readonly lineStart: LineStart
@@ -50,7 +51,7 @@ export class JsonPrinter implements Printer {
     this.lineStart.write(provenance)
   }
 
-  body(record: LiveRecord): void {
+  body(record: DissectedRecord): void {
     const { out, options } = this
     const { header } = record
     const tape = record.fields()
@@ -66,7 +67,7 @@ export class JsonPrinter implements Printer {
     this.integer(KEY.length, record.length)
     out.phrase(KEY.fields)
     if (tape === null) out.text('null')
-    else this.values.write(tape, ROOT)
+    else this.values.write(tape as Tape, ROOT)
     if (problems.length === 0) out.phrase(NO_PROBLEMS)
     else out.text(`,"problems":${safeJson(problems)}`)
     if (sha256 !== null) out.text(`,"sha256":"${sha256}"`)

@@ -1,6 +1,6 @@
 import { Chalk, type ChalkInstance } from 'chalk'
 import type { Severity } from '../model/problem.ts'
-import type { Direction } from '../model/record-shape.ts'
+import type { Direction } from '../model/json.ts'
 
 export type Paint = (text: string) => string
 

@@ -1,4 +1,4 @@
-import type { LiveRecord } from '../model/record.ts'
+import type { DissectedRecord } from '../model/record.ts'
 import type { Provenance } from '../model/route.ts'
 
 /** An output format. Each record is written by `lead` and then `body`. */
@@ -6,12 +6,12 @@ export interface Printer {
   /** Writes all that depends on what was printed before, such as a heading, a comma or a column's width. */
   lead(provenance: Provenance): void
   /** Writes what depends on the record alone, so that another thread's printer may do it. */
-  body(record: LiveRecord): void
+  body(record: DissectedRecord): void
   /** Closes what is open. It is called after trouble too. */
   end(): void
 }
 
-export function print(printer: Printer, record: LiveRecord): void {
+export function print(printer: Printer, record: DissectedRecord): void {
   printer.lead(record)
   printer.body(record)
 }

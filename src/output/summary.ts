@@ -1,7 +1,7 @@
 import { phrase, type Phrase } from '../model/phrase.ts'
 import { cut } from '../support/quote.ts'
-import type { LiveRecord, SummaryLine } from '../model/record.ts'
-import { ROOT, type Tape } from '../model/tape.ts'
+import type { DissectedRecord, SummaryLine } from '../model/record.ts'
+import { ROOT, type Fields } from '../model/fields.ts'
 import { ByteWriter } from './byte-writer.ts'
 import { valueText } from './value-text.ts'
 
@@ -21,11 +21,11 @@ export class SummaryWriter implements SummaryLine {
   constructor(private readonly out: ByteWriter) {}
 
   /** `lead` comes before the summary if there is one. Returns whether there was. */
-  write(record: LiveRecord, lead: Phrase): boolean {
+  write(record: DissectedRecord, lead: Phrase): boolean {
     this.lead = lead
-    const tape = record.fields()
-    if (tape !== null) {
-      const summary = (record.type.describe ?? firstSimpleFields)(tape, this)
+    const fields = record.fields()
+    if (fields !== null) {
+      const summary = (record.type.describe ?? firstSimpleFields)(fields, this)
       if (summary) this.fact().text(cut(summary, LONGEST_SUMMARY))
     } else if (record.header !== null) {
       const bytes = cut(record.bytes.toString('hex', 0, SHOWN_BYTES + 1), 2 * SHOWN_BYTES)
@@ -55,18 +55,18 @@ export class SummaryWriter implements SummaryLine {
     return this
   }
 
-  value(tape: Tape, row: number): this {
-    const { kind } = tape.fields[row]
-    const number = tape.values[row]
+  value(fields: Fields, row: number): this {
+    const { kind } = fields.field(row)
+    const number = fields.number(row)
     if (kind === 'integer' || (kind === 'long' && !Number.isNaN(number))) this.out.integer(number)
     else if (kind === 'float' && Number.isFinite(number)) this.out.float32(number)
-    else this.text(cut(String(tape.value(row)), LONGEST_VALUE))
+    else this.text(cut(String(fields.value(row)), LONGEST_VALUE))
     return this
   }
 }
 
 /** A function that gives a record's summary as a string. */
-export function createSummariser(): (record: LiveRecord) => string {
+export function createSummariser(): (record: DissectedRecord) => string {
   let summary = ''
   const out = new ByteWriter((bytes) => (summary = bytes.toString()))
   const writer = new SummaryWriter(out)
@@ -79,15 +79,15 @@ export function createSummariser(): (record: LiveRecord) => string {
 }
 
 /** A list counts as simple, by its length. */
-function firstSimpleFields(tape: Tape, line: SummaryLine): undefined {
-  for (let row = ROOT + 1, shown = 0; row < tape.rows && shown < SHOWN_FIELDS; row = tape.nexts[row]) {
-    const { kind } = tape.fields[row]
+function firstSimpleFields(fields: Fields, line: SummaryLine): undefined {
+  for (let row = ROOT + 1, shown = 0; row < fields.rows && shown < SHOWN_FIELDS; row = fields.next(row)) {
+    const { kind } = fields.field(row)
     if (kind === 'group' || kind === 'bytes') continue
     shown++
-    line.fact().text(tape.name(row)).text(' ')
-    if (kind === 'list') line.text('(').integer(tape.childCount(row)).text(')')
-    else if (kind === 'text') line.text(valueText(tape, row, LONGEST_VALUE))
-    else if (kind === 'flags') line.text(cut(valueText(tape, row, LONGEST_VALUE), LONGEST_VALUE))
-    else line.value(tape, row)
+    line.fact().text(fields.name(row)).text(' ')
+    if (kind === 'list') line.text('(').integer(fields.childCount(row)).text(')')
+    else if (kind === 'text') line.text(valueText(fields, row, LONGEST_VALUE))
+    else if (kind === 'flags') line.text(cut(valueText(fields, row, LONGEST_VALUE), LONGEST_VALUE))
+    else line.value(fields, row)
   }
 }

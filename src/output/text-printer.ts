@@ -3,7 +3,7 @@ import type { Stamp } from '../model/origin.ts'
 import { phrase, type Phrase } from '../model/phrase.ts'
 import type { Problem } from '../model/problem.ts'
 import { cut } from '../support/quote.ts'
-import type { LiveRecord, RecordType } from '../model/record.ts'
+import type { DissectedRecord, RecordType } from '../model/record.ts'
 import type { Provenance, Route } from '../model/route.ts'
 import type { ByteWriter } from './byte-writer.ts'
 import { escapeControls } from './escape.ts'
@@ -84,7 +84,7 @@ export class TextPrinter implements Printer {
     this.lineStart?.write(provenance)
   }
 
-  body(record: LiveRecord): void {
+  body(record: DissectedRecord): void {
     const { out } = this
     const { palette, withTree, withHex } = this.options
     this.info(record, this.labels.get(record.type) ?? this.newLabel(record.type))
@@ -97,7 +97,7 @@ export class TextPrinter implements Printer {
 
   end(): void {}
 
-  private info(record: LiveRecord, label: Label): void {
+  private info(record: DissectedRecord, label: Label): void {
     const { out } = this
     const { header } = record
     out.phrase(label.protocol)

@@ -1,7 +1,7 @@
 import { count } from '../support/count.ts'
 import type { Problem } from '../model/problem.ts'
 import { cut } from '../support/quote.ts'
-import { ROOT, type Tape } from '../model/tape.ts'
+import { ROOT, type Fields } from '../model/fields.ts'
 import type { ByteWriter } from './byte-writer.ts'
 import { escapeControls } from './escape.ts'
 import type { Palette } from './palette.ts'
@@ -21,39 +21,41 @@ export class Tree {
     private readonly withOffsets: boolean,
   ) {}
 
-  write(tape: Tape | null, problems: readonly Problem[]): void {
-    if (tape !== null) this.children(tape, ROOT, 0)
+  write(fields: Fields | null, problems: readonly Problem[]): void {
+    if (fields !== null) this.children(fields, ROOT, 0)
     for (const { severity, code, message } of problems) {
       this.out.spaces(MARGIN)
       this.out.text(`${this.palette[severity](`${severity} ${code}: ${escapeControls(message)}`)}\n`)
     }
   }
 
-  private children(tape: Tape, parent: number, depth: number): void {
+  private children(fields: Fields, parent: number, depth: number): void {
     const { out, palette } = this
-    const isList = tape.fields[parent].kind === 'list'
-    for (let row = parent + 1, index = 0; row < tape.nexts[parent]; row = tape.nexts[row], index++) {
-      const { kind, type } = tape.fields[row]
-      const length = tape.ends[row] - tape.starts[row]
+    const isList = fields.field(parent).kind === 'list'
+    for (let row = parent + 1, index = 0; row < fields.next(parent); row = fields.next(row), index++) {
+      const { kind, type } = fields.field(row)
+      const length = fields.end(row) - fields.start(row)
       out.spaces(MARGIN)
       if (this.withOffsets) {
         out.text(
-          palette.faint((length === 0 ? '' : `${String(tape.starts[row]).padStart(5)} +${length}`).padEnd(SPAN_WIDTH)),
+          palette.faint((length === 0 ? '' : `${String(fields.start(row)).padStart(5)} +${length}`).padEnd(SPAN_WIDTH)),
         )
       }
       out.spaces(2 * Math.min(depth, DEEPEST_INDENT))
-      out.text(escapeControls(`${isList ? `[${index}]` : cut(tape.name(row), LONGEST_VALUE)}${this.value(tape, row)}`))
+      out.text(
+        escapeControls(`${isList ? `[${index}]` : cut(fields.name(row), LONGEST_VALUE)}${this.value(fields, row)}`),
+      )
       if (type.startsWith('nbt') || (this.withOffsets && type !== kind)) out.text(palette.faint(`  ${type}`))
       out.text('\n')
-      if (kind === 'group' || kind === 'list') this.children(tape, row, depth + 1)
+      if (kind === 'group' || kind === 'list') this.children(fields, row, depth + 1)
     }
   }
 
-  private value(tape: Tape, row: number): string {
-    const { kind, labels } = tape.fields[row]
+  private value(fields: Fields, row: number): string {
+    const { kind, labels } = fields.field(row)
     if (kind === 'group') return ''
-    if (kind === 'list') return `: ${count(tape.childCount(row), 'item')}`
-    const number = kind === 'enum' && labels.has(tape.values[row]) ? ` (${tape.values[row]})` : ''
-    return `: ${valueText(tape, row, LONGEST_VALUE)}${number}`
+    if (kind === 'list') return `: ${count(fields.childCount(row), 'item')}`
+    const number = kind === 'enum' && labels.has(fields.number(row)) ? ` (${fields.number(row)})` : ''
+    return `: ${valueText(fields, row, LONGEST_VALUE)}${number}`
   }
 }

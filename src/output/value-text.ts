@@ -1,17 +1,17 @@
 import { count } from '../support/count.ts'
 import { cut, quote } from '../support/quote.ts'
-import { COMPUTED, type Tape } from '../model/tape.ts'
+import type { Fields } from '../model/fields.ts'
 
 /** A value that is no group or list, for people: cut after about `longest` characters, and not yet escaped. */
-export function valueText(tape: Tape, row: number, longest: number): string {
-  const { kind } = tape.fields[row]
-  if (kind === 'text') return quote(String(tape.value(row)), longest)
-  if (kind === 'flags') return `[${tape.flags(row).join(', ')}]`
-  if (kind !== 'bytes') return String(tape.value(row))
-  const start = tape.values[row]
-  if (start === COMPUTED) return cut(String(tape.value(row)), longest)
-  const length = tape.ends[row] - start
+export function valueText(fields: Fields, row: number, longest: number): string {
+  const { kind } = fields.field(row)
+  if (kind === 'text') return quote(String(fields.value(row)), longest)
+  if (kind === 'flags') return `[${(fields.value(row) as string[]).join(', ')}]`
+  if (kind !== 'bytes') return String(fields.value(row))
+  const bytes = fields.bytes(row)
+  if (bytes === null) return cut(String(fields.value(row)), longest)
+  const { length } = bytes
   const shown = Math.min(length, longest >> 1)
-  const hex = tape.source.toString('hex', start, start + shown)
+  const hex = bytes.toString('hex', 0, shown)
   return shown === length && length > 0 ? hex : `${hex}${hex && '… '}(${count(length, 'byte')})`
 }

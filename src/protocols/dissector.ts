@@ -4,9 +4,9 @@ import { Connection } from '../model/connection.ts'
 import type { BatchReceiver, BatchReceivers, Delivery, RemoteLayers, TransportContext } from '../model/handover.ts'
 import { HeldBytes } from '../support/held-bytes.ts'
 import { NO_ORIGIN, type Datagram, type Frame, type Stamp } from '../model/origin.ts'
-import type { ProblemKind } from '../model/problem.ts'
+import type { ProblemLog } from '../model/problem-log.ts'
 import type { RecordListener } from '../model/record.ts'
-import { Recorder, type Sighting } from '../model/recorder.ts'
+import { Recorder } from '../model/recorder.ts'
 import type { GameOptions } from './game/game-dissector.ts'
 import { KeyStore } from './keys/key-store.ts'
 import { NetworkDissector } from './net/network-dissector.ts'
@@ -58,9 +58,8 @@ export class Dissector {
     })
   }
 
-  /** The kinds of problem met so far, each with its first occurrence. */
-  get sightings(): ReadonlyMap<ProblemKind, Sighting> {
-    return this.recorder.sightings
+  get problems(): ProblemLog {
+    return this.recorder.problems
   }
 
   /** Takes the key log that a capture holds. */

@@ -24,7 +24,7 @@ export class UpperLayers implements BatchReceivers {
   }
 
   earn(bytes: number): void {
-    this.game.values.earn(bytes)
+    this.game.values.refill(bytes)
   }
 
   receiverFor(connection: Connection, fromStart: boolean): BatchReceiver {

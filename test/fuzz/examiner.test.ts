@@ -16,7 +16,7 @@ test.each([
   ['a key', 'message', 4, key, /token or key/],
 ])('the fuzzer would notice %s', (_, name, end, text, complaint) => {
   const recorder = new Recorder(new Examiner().record, false)
-  recorder.begin(recordType('game', 'disconnect', []), NO_ORIGIN, null, Buffer.alloc(4))
-  recorder.read(RAKNET_PROBLEMS, ({ tape }) => tape.addText(field(name, 'text'), 0, end, text))
-  expect(() => recorder.emit()).toThrow(complaint)
+  const record = recorder.begin(recordType('game', 'disconnect', []), NO_ORIGIN, null, Buffer.alloc(4))
+  record.read(RAKNET_PROBLEMS, ({ tape }) => tape.addText(field(name, 'text'), 0, end, text))
+  expect(() => record.emit()).toThrow(complaint)
 })

@@ -1,9 +1,10 @@
 // Sends records through every output, and throws if one of them breaks a promise that holds for any input.
 import assert from 'node:assert/strict'
 import { CaptureReader } from '../../src/input/capture/capture-reader.ts'
-import { plainRecord } from '../../src/model/plain-record.ts'
-import type { LiveRecord } from '../../src/model/record.ts'
-import { ROOT, type Tape } from '../../src/model/tape.ts'
+import { jsonRecord } from '../../src/model/json-record.ts'
+import type { DissectedRecord } from '../../src/model/record.ts'
+import { ROOT } from '../../src/model/fields.ts'
+import type { Tape } from '../../src/model/tape.ts'
 import { Trouble } from '../../src/support/trouble.ts'
 import { Dissector, type DissectorOptions } from '../../src/protocols/dissector.ts'
 import { ByteWriter } from '../../src/output/byte-writer.ts'
@@ -79,14 +80,14 @@ export class Examiner {
 
   constructor(readonly options: DissectorOptions = {}) {}
 
-  readonly record = (record: LiveRecord): void => {
+  readonly record = (record: DissectedRecord): void => {
     const { layer, name } = record.type
     const list = printed(() => print(this.list, record))
     const tree = printed(() => print(this.tree, record))
     const json = printed(() => print(this.json, record))
     if (this.lines.length % DUMP_EVERY === 0 && record.bytes.length <= LONGEST_DUMP)
       printed(() => print(this.dump, record))
-    const plain = plainRecord(record)
+    const plain = jsonRecord(record)
     assert.deepEqual(JSON.parse(json), plain, `the JSON of ${layer} differs from its plain record`)
     assert.ok(json.length < JSON_BYTES.fixed + JSON_BYTES.perByte * record.bytes.length, `${name} gives too much JSON`)
     assert.equal(list.split('\n').length, this.lines.length === 0 ? 3 : 2, `${name} is not one line of the list`)
@@ -139,7 +140,7 @@ export class Examiner {
   }
 }
 
-function checkRows(record: LiveRecord, tape: Tape, parent: number, above: string, isOpen: boolean): void {
+function checkRows(record: DissectedRecord, tape: Tape, parent: number, above: string, isOpen: boolean): void {
   const { name } = record.type
   const isList = tape.fields[parent].kind === 'list'
   for (let row = parent + 1; row < tape.nexts[parent]; row = tape.nexts[row]) {

@@ -1,7 +1,7 @@
 // Display filters, damaged, and tried on the records of a sample.
 import assert from 'node:assert/strict'
 import { createVocabulary } from '../../src/cli/filter-flag.ts'
-import { plainRecord } from '../../src/model/plain-record.ts'
+import { jsonRecord } from '../../src/model/json-record.ts'
 import { Dissector } from '../../src/protocols/dissector.ts'
 import { compileFilter, type Filter } from '../../src/analysis/filter/filter.ts'
 import { SAMPLES } from './corpus.ts'
@@ -45,7 +45,7 @@ export function filterText(random: Random): string[] {
   }
   const tried: string[] = []
   const dissector = new Dissector((record) => {
-    const plain = plainRecord(record)
+    const plain = jsonRecord(record)
     for (const [text, filter] of filters) {
       const matches = filter.matches(record)
       const agree = () => assert.equal(filter.matchesPlain(plain), matches, `a filter differs on JSON\n${text}`)

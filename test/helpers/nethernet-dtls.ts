@@ -15,7 +15,7 @@ export const SUITES = Object.keys(CIPHERS).map(Number)
 export const handshakeMessage = (type: number, body: Buffer, sequence = 0) =>
   join(uint(1, type), uint(3, body.length), uint(2, sequence), uint(3, 0), uint(3, body.length), body)
 
-export const plainRecord = (type: number, epoch: number, sequence: number, body: Buffer) =>
+export const jsonRecord = (type: number, epoch: number, sequence: number, body: Buffer) =>
   join(uint(1, type), hex('fefd'), uint(2, epoch), uint(6, sequence), uint(2, body.length), body)
 
 const xor = (a: Buffer, b: Buffer) => Buffer.from(a.map((byte, at) => byte ^ b[at]))
@@ -56,7 +56,7 @@ export class DtlsEnd {
   }
 
   clear(type: number, content: Buffer): Buffer {
-    return plainRecord(type, 0, this.clearSequence++, content)
+    return jsonRecord(type, 0, this.clearSequence++, content)
   }
 
   seal(type: number, content: Buffer): Buffer {
@@ -79,7 +79,7 @@ export class DtlsEnd {
     const explicit = iv.length === 4 ? uint(8, this.sequence + 77) : hex('')
     const nonce = iv.length === 4 ? join(iv, explicit) : xor(iv, join(uint(4, 0), number))
     const additional = join(number, uint(1, type), hex('fefd'), uint(2, content.length))
-    return plainRecord(type, 1, this.sequence++, join(explicit, this.encrypt(key, nonce, additional, content)))
+    return jsonRecord(type, 1, this.sequence++, join(explicit, this.encrypt(key, nonce, additional, content)))
   }
 
   private keyBlock(): Buffer[] {

@@ -1,8 +1,9 @@
 // Scripts RakNet connections with no code of the product's, and runs frames through the product in process.
 import type { KeyObject } from 'node:crypto'
 import { CaptureReader } from '../../src/input/capture/capture-reader.ts'
-import { plainRecord } from '../../src/model/plain-record.ts'
-import type { PlainRecord } from '../../src/model/record-shape.ts'
+import { jsonRecord } from '../../src/model/json-record.ts'
+import type { JsonRecord } from '../../src/model/json.ts'
+import { adviceFor } from '../../src/protocols/registry.ts'
 import { Dissector, type DissectorOptions } from '../../src/protocols/dissector.ts'
 import { pcapFile, udpFrame, type TestFrame } from './frames.ts'
 import { hex, join, noise, split } from './nethernet-wire.ts'
@@ -203,7 +204,7 @@ export interface DissectOptions extends DissectorOptions {
   skim?: boolean
 }
 
-export type TestRecord = Omit<PlainRecord, 'fields'> & { fields: any }
+export type TestRecord = Omit<JsonRecord, 'fields'> & { fields: any }
 
 /**
  * Runs frames, or a whole capture file, through the product. Every record has `hex`. `codes` are the problem codes
@@ -217,7 +218,7 @@ export function dissect(capture: TestFrame[] | Buffer, { keys = '', skim = false
     const shown = isSkimmed
       ? { ...record, fields: () => null, problems: () => [], bytesRead: () => record.length }
       : record
-    records.push(plainRecord(shown, true))
+    records.push(jsonRecord(shown, true))
   }, options)
   dissector.keys.addText(keys)
   const reader = new CaptureReader({
@@ -242,6 +243,6 @@ export function dissect(capture: TestFrame[] | Buffer, { keys = '', skim = false
     packets: { c2s: sent('c2s'), s2c: sent('s2c') },
     problems,
     codes: [...new Set(problems.map(({ code }) => code))].sort(),
-    advice: [...dissector.sightings.keys()].flatMap(({ advice }) => advice ?? []),
+    advice: adviceFor(dissector.problems.all()),
   }
 }

@@ -1,9 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { Cursor } from '../../src/model/cursor.ts'
-import { field } from '../../src/model/field.ts'
 import { shortestFloat32 } from '../../src/support/float32.ts'
-import { Tape } from '../../src/model/tape.ts'
 import { ByteWriter } from '../../src/output/byte-writer.ts'
 
 function plainly(value) {
@@ -39,29 +36,4 @@ test('the quick ways give the same float back, in as few digits as trying each p
     expect(written).toBe(String(shortest))
   })
   fc.assert(property, { seed: 1, numRuns: 30_000 })
-})
-
-test('floats in a row are those that Node reads, up to the first that is cut, however full the tape is', () => {
-  const fields = ['x', 'y', 'z', 'w'].map((name) => field(name, 'float'))
-  const property = fc.property(
-    fc.uint8Array({ maxLength: 20, size: 'max' }),
-    fc.constantFrom(0, 1019, 1021),
-    (array, filled) => {
-      const bytes = Buffer.from(array)
-      const cursor = new Cursor(new Tape(false), () => {})
-      const { tape } = cursor
-      const whole = fields.slice(0, bytes.length >> 2)
-      cursor.reset(bytes)
-      for (let row = 0; row < filled; row++) cursor.derived(fields[0], 0)
-      if (whole.length === fields.length) cursor.floats(fields)
-      else expect(() => cursor.floats(fields)).toThrow(expect.objectContaining({ name: fields[whole.length].name }))
-      cursor.close()
-      const rows = tape.children(0).slice(filled)
-      expect(rows.map((row) => [tape.name(row), tape.starts[row], tape.ends[row], tape.values[row]])).toEqual(
-        whole.map(({ name }, at) => [name, 4 * at, 4 * at + 4, bytes.readFloatLE(4 * at)]),
-      )
-      expect(cursor.offset).toBe(4 * whole.length)
-    },
-  )
-  fc.assert(property, { seed: 1, numRuns: 300 })
 })

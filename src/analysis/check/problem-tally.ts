@@ -1,8 +1,8 @@
 import type { Layer } from '../../model/layer.ts'
 import { LIMITS } from '../../support/limits.ts'
-import type { ProblemKind, Severity } from '../../model/problem.ts'
-import type { LiveRecord } from '../../model/record.ts'
-import type { Sighting } from '../../model/recorder.ts'
+import type { Severity } from '../../model/problem.ts'
+import type { DissectedRecord } from '../../model/record.ts'
+import type { LoggedProblem } from '../../model/problem-log.ts'
 
 /** The gravest first. */
 export const SEVERITIES = ['error', 'warning', 'note'] as const satisfies readonly Severity[]
@@ -26,7 +26,7 @@ export class ProblemTally {
   isOverLimit = false
   private readonly groups = new Map<string, ProblemGroup>()
 
-  record(record: LiveRecord): void {
+  record(record: DissectedRecord): void {
     for (const { severity, code, message, field: path } of record.problems()) {
       const { layer, name } = record.type
       // The items of a list share their group.
@@ -47,9 +47,9 @@ export class ProblemTally {
   }
 
   /** Adds the kinds of problem that the dissector met and no record showed. */
-  addUnrecorded(sightings: ReadonlyMap<ProblemKind, Sighting>): void {
+  addUnrecorded(problems: readonly LoggedProblem[]): void {
     const recorded = new Set([...this.groups.values()].map(({ code }) => code))
-    for (const [{ severity, code }, { frame, message }] of sightings) {
+    for (const { severity, code, frame, message } of problems) {
       if (recorded.has(code)) continue
       const nowhere = { layer: null, name: null, field: null }
       this.groups.set(code, { severity, code, ...nowhere, count: null, frame, connection: null, message })

@@ -1,4 +1,4 @@
-import type { Direction, Value, PlainRecord } from '../../model/record-shape.ts'
+import type { Direction, Value, JsonRecord } from '../../model/json.ts'
 
 export type Change = 'changed' | 'removed' | 'added'
 
@@ -46,5 +46,5 @@ export interface Observer {
   stream(stream: Stream): void
   equal(packet: EqualPacket): void
   /** `packet` has the fields of a packet that is on one side only. */
-  difference(difference: Difference, packet: PlainRecord['fields']): void
+  difference(difference: Difference, packet: JsonRecord['fields']): void
 }

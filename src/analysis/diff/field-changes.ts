@@ -1,6 +1,6 @@
 import { isObject } from '../../model/is-object.ts'
-import type { Scalar, Value } from '../../model/record-shape.ts'
-import { MASKED } from '../../model/tape.ts'
+import type { Scalar, Value } from '../../model/json.ts'
+import { MASKED } from '../../model/fields.ts'
 import { changeCost } from './align/change-cost.ts'
 import { alignInOrder } from './align/in-order.ts'
 import { NO_PARTNER } from './align/span.ts'

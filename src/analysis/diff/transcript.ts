@@ -1,8 +1,9 @@
 import { LIMITS } from '../../support/limits.ts'
-import { digestIfUnread } from '../../model/plain-record.ts'
-import type { Direction, PlainRecord, Value } from '../../model/record-shape.ts'
-import type { LiveRecord } from '../../model/record.ts'
-import { ROOT } from '../../model/tape.ts'
+import { digestIfUnread } from '../../model/json-record.ts'
+import type { Direction, JsonRecord, Value } from '../../model/json.ts'
+import type { DissectedRecord } from '../../model/record.ts'
+import type { Tape } from '../../model/tape.ts'
+import { ROOT } from '../../model/fields.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { Fingerprinter } from './prints/fingerprinter.ts'
 import { hashText } from './prints/hash.ts'
@@ -23,7 +24,7 @@ export interface Conversation {
 }
 
 /** What is compared of a packet. */
-export type Body = Pick<PlainRecord, 'fields' | 'sender' | 'target' | 'sha256'>
+export type Body = Pick<JsonRecord, 'fields' | 'sender' | 'target' | 'sha256'>
 
 const NO_RULE = new Rule()
 const [FIELDS, NAME, SUB_CLIENTS] = [1, 2, 3]
@@ -46,18 +47,18 @@ export class Transcript {
   constructor(private readonly rules: Rules) {}
 
   /** `isSelected` is what the filter said. */
-  addLive(record: LiveRecord, isSelected: boolean): void {
+  addLive(record: DissectedRecord, isSelected: boolean): void {
     const { side, origin, header } = record
     const conversation = this.conversation(side?.connection.number ?? null)
     if (record.type.name === 'login') noteLogin(conversation, record.fields()?.object())
     const rule = this.admit(record.type.name, conversation, side?.direction ?? null, origin.source.text, isSelected)
     if (rule === null) return
     const tape = record.fields()
-    if (tape !== null) this.fingerprinter.addRow(tape, ROOT, rule.root, FIELDS)
+    if (tape !== null) this.fingerprinter.addRow(tape as Tape, ROOT, rule.root, FIELDS)
     this.finish(rule, origin.stamp.number, record.channel === 'unreliable', header ?? {}, digestIfUnread(record))
   }
 
-  addPlain(record: PlainRecord, isSelected: boolean): void {
+  addPlain(record: JsonRecord, isSelected: boolean): void {
     const conversation = this.conversation(record.connection)
     if (record.name === 'login') noteLogin(conversation, record.fields)
     const rule = this.admit(record.name, conversation, record.direction, record.source, isSelected)

@@ -1,5 +1,5 @@
-import type { Value } from '../../model/record-shape.ts'
-import type { LiveRecord } from '../../model/record.ts'
+import type { Value } from '../../model/json.ts'
+import type { DissectedRecord } from '../../model/record.ts'
 import { itemsOf } from './occurrence.ts'
 import { Operands } from './operands.ts'
 import { Source } from './source.ts'
@@ -8,7 +8,7 @@ import type { Vocabulary } from './vocabulary.ts'
 
 interface CheckedColumn {
   readonly name: string
-  values(record: LiveRecord): Value[]
+  values(record: DissectedRecord): Value[]
   readonly caveats: readonly string[]
 }
 

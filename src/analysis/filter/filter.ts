@@ -1,5 +1,5 @@
-import type { PlainRecord } from '../../model/record-shape.ts'
-import type { LiveRecord } from '../../model/record.ts'
+import type { JsonRecord } from '../../model/json.ts'
+import type { DissectedRecord } from '../../model/record.ts'
 import { itemsOf, type Occurrence } from './occurrence.ts'
 import { Operands } from './operands.ts'
 import { compileComparison, compileMembership } from './relations.ts'
@@ -10,9 +10,9 @@ import type { Term, Test } from './term.ts'
 import type { Vocabulary } from './vocabulary.ts'
 
 export interface Filter {
-  matches(record: LiveRecord): boolean
+  matches(record: DissectedRecord): boolean
   /** Gives the answer of `matches`. Where that needs what JSON does not hold, such as `frame.len`, it throws Trouble. */
-  matchesPlain(record: PlainRecord): boolean
+  matchesPlain(record: JsonRecord): boolean
   /** What the user should be told before trusting the result. */
   readonly caveats: readonly string[]
   /** It asks for records of the udp layer, which are hidden by default. */

@@ -1,7 +1,7 @@
 // tshark's names for a frame and its IP and UDP headers. They hold for every record that the frame made readable.
 import { epochText, type Stamp } from '../../model/origin.ts'
 import { COMMON_PROBLEMS, type Problem } from '../../model/problem.ts'
-import type { LiveRecord } from '../../model/record.ts'
+import type { DissectedRecord } from '../../model/record.ts'
 import { hostOf, portOf } from './addresses.ts'
 import { ipVersionOf, isOverUdp } from './protocols.ts'
 import { keyTerm, problemsOf } from './record-keys.ts'
@@ -54,7 +54,7 @@ function finding(isWanted: (problem: Problem) => boolean): Term {
   )
 }
 
-export function frameAliases(infoOf: (record: LiveRecord) => string): Record<string, Term> {
+export function frameAliases(infoOf: (record: DissectedRecord) => string): Record<string, Term> {
   return {
     'frame.number': keyTerm('frame', 'integer'),
     'frame.len': headerTerm(typeOf('integer'), (subject) => stampOf(subject, 'frame.len').length),

@@ -1,6 +1,6 @@
 // Filters compare values as JSON shows them. That is why a capture and its NDJSON give the same answer, and why a
 // masked credential gives nothing away.
-import type { Value } from '../../model/record-shape.ts'
+import type { Value } from '../../model/json.ts'
 import { Trouble } from '../../support/trouble.ts'
 import type { ValueType } from './value-type.ts'
 

@@ -1,6 +1,6 @@
-import type { Value } from '../../model/record-shape.ts'
+import type { Value } from '../../model/json.ts'
 import { suggestion } from '../../support/suggestion.ts'
-import { MASKED } from '../../model/tape.ts'
+import { MASKED } from '../../model/fields.ts'
 import { parseBytes, parseNumber } from './literals.ts'
 import { bytesOf, itemsOf, numberOf, type Occurrence } from './occurrence.ts'
 import { OPEN_BYTES } from './payload.ts'

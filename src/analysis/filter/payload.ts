@@ -1,6 +1,6 @@
 // tshark's names for a UDP payload. Raw bytes may hold a credential, so without --reveal only some of them are seen.
 import type { Layer } from '../../model/layer.ts'
-import { MASKED } from '../../model/tape.ts'
+import { MASKED } from '../../model/fields.ts'
 import { keyOf, liveRecordOf, type Subject } from './subject.ts'
 import { headerTerm, NOTHING, type Term } from './term.ts'
 import { typeOf } from './value-type.ts'
@@ -19,7 +19,7 @@ function mayHoldCredential(subject: Subject): boolean {
   const record = liveRecordOf(subject, 'udp.payload')
   const tape = record.fields()
   if (tape === null || record.bytesRead() < record.bytes.length) return true
-  return tape.fields.slice(0, tape.rows).some(({ kind }) => kind === 'masked')
+  return Array.from({ length: tape.rows }).some((_, row) => tape.field(row).kind === 'masked')
 }
 
 export function payloadAliases(reveal: boolean): Record<string, Term> {

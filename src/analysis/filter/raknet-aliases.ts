@@ -1,6 +1,6 @@
 // tshark's names for RakNet. Each is worked out from the fields of the record that holds the same bytes.
 import type { Kind } from '../../model/field.ts'
-import type { Value } from '../../model/record-shape.ts'
+import type { Value } from '../../model/json.ts'
 import type { Registry } from '../../model/registry.ts'
 import { numberOf } from './occurrence.ts'
 import { keyTerm } from './record-keys.ts'

@@ -1,10 +1,10 @@
 // The one place that knows the two shapes of a record.
 import type { Layer } from '../../model/layer.ts'
 import { epochText } from '../../model/origin.ts'
-import { digestIfUnread } from '../../model/plain-record.ts'
-import type { PlainRecord, Value } from '../../model/record-shape.ts'
-import type { LiveRecord } from '../../model/record.ts'
-import { ABSENT, ROOT, type Tape } from '../../model/tape.ts'
+import { digestIfUnread } from '../../model/json-record.ts'
+import type { JsonRecord, Value } from '../../model/json.ts'
+import type { DissectedRecord } from '../../model/record.ts'
+import { ABSENT, ROOT, type Fields } from '../../model/fields.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { numberOf, type Numeric, type Occurrence } from './occurrence.ts'
 import type { Step } from './syntax.ts'
@@ -12,23 +12,23 @@ import { ValueType } from './value-type.ts'
 
 /** The record under test. */
 export type Subject = { readonly layer: Layer; readonly name: string } & (
-  { readonly live: LiveRecord; readonly plain: null } | { readonly live: null; readonly plain: PlainRecord }
+  { readonly live: DissectedRecord; readonly plain: null } | { readonly live: null; readonly plain: JsonRecord }
 )
 
 export type Picks = (subject: Subject) => boolean
 
-export function liveSubject(live: LiveRecord): Subject {
+export function liveSubject(live: DissectedRecord): Subject {
   return { layer: live.type.layer, name: live.type.name, live, plain: null }
 }
 
-export function plainSubject(plain: PlainRecord): Subject {
+export function plainSubject(plain: JsonRecord): Subject {
   return { layer: plain.layer, name: plain.name, live: null, plain }
 }
 
-type Keys = Required<Omit<PlainRecord, 'fields' | 'hex'>>
+type Keys = Required<Omit<JsonRecord, 'fields' | 'hex'>>
 export type Key = keyof Keys
 
-const LIVE_KEYS: { readonly [Name in Key]: (record: LiveRecord) => Readonly<Keys[Name]> | null | undefined } = {
+const LIVE_KEYS: { readonly [Name in Key]: (record: DissectedRecord) => Readonly<Keys[Name]> | null | undefined } = {
   frame: ({ origin }) => origin.stamp.number,
   time: ({ origin }) => (origin.stamp.seconds === null ? null : Number(epochText(origin.stamp))),
   source: ({ origin }) => origin.source.text || null,
@@ -51,7 +51,7 @@ export function keyOf<Name extends Key>({ live, plain }: Subject, key: Name): Re
 }
 
 /** For a name that only a capture can answer. */
-export function liveRecordOf({ live }: Subject, name: string): LiveRecord {
+export function liveRecordOf({ live }: Subject, name: string): DissectedRecord {
   if (live === null) throw new Trouble(`NDJSON does not hold ${name}: filter by what the records show`)
   return live
 }
@@ -94,13 +94,13 @@ function searchValue(search: Search, value: Value | undefined, depth: number): v
 }
 
 /** Finds what `searchValue` would in the record's JSON, without making the rest of that JSON. */
-function searchTape(search: Search, tape: Tape, row: number, depth: number): void {
+function searchTape(search: Search, tape: Fields, row: number, depth: number): void {
   if (row === ABSENT) return
-  const { kind } = tape.fields[row]
+  const { kind } = tape.field(row)
   const step = search.steps.at(depth)
   if (kind === 'group' && typeof step === 'string') {
     searchTape(search, tape, tape.child(step, row), depth + 1)
-  } else if (kind === 'list' && tape.nexts[row] > row + 1) {
+  } else if (kind === 'list' && tape.next(row) > row + 1) {
     const items = tape.children(row)
     if (typeof step === 'number') searchTape(search, tape, items.at(step) ?? ABSENT, depth + 1)
     else for (const item of items) searchTape(search, tape, item, depth)
@@ -112,7 +112,7 @@ function searchTape(search: Search, tape: Tape, row: number, depth: number): voi
 }
 
 /** Flags too wide for a number are put together again from their names. */
-function storedAt(tape: Tape, row: number): Numeric {
-  const stored = tape.values[row]
-  return Number.isNaN(stored) ? numberOf({ value: tape.value(row), type: new ValueType([tape.fields[row]]) }) : stored
+function storedAt(tape: Fields, row: number): Numeric {
+  const stored = tape.number(row)
+  return Number.isNaN(stored) ? numberOf({ value: tape.value(row), type: new ValueType([tape.field(row)]) }) : stored
 }

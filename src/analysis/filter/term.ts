@@ -1,4 +1,4 @@
-import type { Value } from '../../model/record-shape.ts'
+import type { Value } from '../../model/json.ts'
 import type { Occurrence } from './occurrence.ts'
 import type { Subject } from './subject.ts'
 import type { ValueType } from './value-type.ts'

@@ -1,4 +1,4 @@
-import type { LiveRecord } from '../../model/record.ts'
+import type { DissectedRecord } from '../../model/record.ts'
 import { cut } from '../../support/quote.ts'
 import type { Registry } from '../../model/registry.ts'
 import { LONGEST_NAME, suggestion } from '../../support/suggestion.ts'
@@ -17,7 +17,7 @@ interface Declarations {
   readonly registry: Registry
   readonly problemCodes: readonly string[]
   /** The Info column of the list. */
-  readonly infoOf: (record: LiveRecord) => string
+  readonly infoOf: (record: DissectedRecord) => string
   readonly reveal: boolean
 }
 

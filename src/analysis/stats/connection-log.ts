@@ -1,5 +1,5 @@
 import type { Connection, Side } from '../../model/connection.ts'
-import type { LiveRecord } from '../../model/record.ts'
+import type { DissectedRecord } from '../../model/record.ts'
 import { farewellIn, type SeenFarewell } from './farewell.ts'
 import { Flow } from './flow.ts'
 import { Handshake } from './handshake.ts'
@@ -47,7 +47,7 @@ export class ConnectionLog {
     return this.flows[1 - side.index]
   }
 
-  follow(record: LiveRecord, { side }: Flow, moment: Moment): void {
+  follow(record: DissectedRecord, { side }: Flow, moment: Moment): void {
     const { name } = record.type
     this.isBedrock ||= showsBedrock(record)
     this.followFarewell(record, side, moment, this.handshake.follow(record, side, moment))
@@ -55,7 +55,7 @@ export class ConnectionLog {
     else if (name === 'gap') this.gaps++
   }
 
-  private followFarewell(record: LiveRecord, sender: Side, moment: Moment, hasAdvanced: boolean): void {
+  private followFarewell(record: DissectedRecord, sender: Side, moment: Moment, hasAdvanced: boolean): void {
     const { farewell } = this
     const said = farewellIn(record)
     if (said !== null) {
@@ -69,7 +69,7 @@ export class ConnectionLog {
     }
   }
 
-  private followProbe(record: LiveRecord): void {
+  private followProbe(record: DissectedRecord): void {
     const tape = record.fields()
     this.raknetVersion = tape?.numberOf('raknet_version') || null
     if (this.handshake.progress?.step.name !== record.type.name) return

@@ -1,11 +1,11 @@
 // What the records of RakNet, SCTP and ICE say about loss and delay.
-import type { LiveRecord } from '../../model/record.ts'
-import { ABSENT, type Tape } from '../../model/tape.ts'
+import type { DissectedRecord } from '../../model/record.ts'
+import { ABSENT, type Fields } from '../../model/fields.ts'
 import { Flight } from './flight.ts'
 import type { Flow, Passage } from './flow.ts'
 import { RoundTrips } from './round-trips.ts'
 
-export function followRakNet(record: LiveRecord, sender: Flow, receiver: Flow, passage: Passage): void {
+export function followRakNet(record: DissectedRecord, sender: Flow, receiver: Flow, passage: Passage): void {
   const { name } = record.type
   const tape = record.fields()
   if (tape === null) return
@@ -29,7 +29,7 @@ export function followRakNet(record: LiveRecord, sender: Flow, receiver: Flow, p
   }
 }
 
-function followFrameSet(tape: Tape, seconds: number, sender: Flow, passage: Passage): void {
+function followFrameSet(tape: Fields, seconds: number, sender: Flow, passage: Passage): void {
   const sequence = tape.numberOf('sequence')
   if (Number.isNaN(sequence)) return
   const flight = (sender.flight ??= new Flight(24))
@@ -43,7 +43,7 @@ function followFrameSet(tape: Tape, seconds: number, sender: Flow, passage: Pass
   flight.acknowledge(number, number, NaN)
 }
 
-export function followSctp(record: LiveRecord, sender: Flow, receiver: Flow, passage: Passage): void {
+export function followSctp(record: DissectedRecord, sender: Flow, receiver: Flow, passage: Passage): void {
   const { name } = record.type
   const tape = record.fields()
   const flight = (sender.flight ??= new Flight(32))
@@ -60,7 +60,7 @@ export function followSctp(record: LiveRecord, sender: Flow, receiver: Flow, pas
 }
 
 /** The holes between a SACK's blocks are what RakNet would put in a NACK. */
-function followSack(tape: Tape, seconds: number, flight: Flight, passage: Passage): void {
+function followSack(tape: Fields, seconds: number, flight: Flight, passage: Passage): void {
   if (tape.child('cumulative_tsn') === ABSENT) return
   let reached = flight.widen(tape.numberOf('cumulative_tsn'))
   flight.acknowledge(-Infinity, reached, seconds)
@@ -75,7 +75,7 @@ function followSack(tape: Tape, seconds: number, flight: Flight, passage: Passag
 }
 
 /** ICE checks go on for as long as the connection does, and give a round trip with no key. */
-export function followIce(record: LiveRecord, sender: Flow, receiver: Flow): void {
+export function followIce(record: DissectedRecord, sender: Flow, receiver: Flow): void {
   const { name } = record.type
   if (name !== 'binding_request' && name !== 'binding_success_response') return
   const id = record.fields()?.textOf('transaction_id') ?? ''
@@ -88,10 +88,10 @@ export function followIce(record: LiveRecord, sender: Flow, receiver: Flow): voi
   }
 }
 
-export function hasProblem(record: LiveRecord, code: string): boolean {
+export function hasProblem(record: DissectedRecord, code: string): boolean {
   return record.problems().some((problem) => problem.code === code)
 }
 
-function timeOf({ origin: { stamp } }: LiveRecord): number {
+function timeOf({ origin: { stamp } }: DissectedRecord): number {
   return stamp.seconds === null ? NaN : stamp.elapsed
 }

@@ -1,8 +1,8 @@
 // The records with which one end refuses or ends a connection.
 import type { Side } from '../../model/connection.ts'
 import { cut, quote } from '../../support/quote.ts'
-import type { LiveRecord } from '../../model/record.ts'
-import type { Tape } from '../../model/tape.ts'
+import type { DissectedRecord } from '../../model/record.ts'
+import type { Fields } from '../../model/fields.ts'
 import type { Moment } from './moment.ts'
 
 /** Far more than a screen of the game holds. */
@@ -22,9 +22,9 @@ export interface SeenFarewell extends Farewell {
   readonly moment: Moment
 }
 
-type Reader = (tape: Tape | null) => Farewell | null
+type Reader = (tape: Fields | null) => Farewell | null
 
-const text = (tape: Tape | null, name: string): string => cut(tape?.textOf(name) ?? '', LONGEST_MESSAGE)
+const text = (tape: Fields | null, name: string): string => cut(tape?.textOf(name) ?? '', LONGEST_MESSAGE)
 const closed = (how: string): Farewell => ({ kind: 'closed', deed: `closed the connection (${how})` })
 const refused = (reason: string, why: string): Farewell => ({
   kind: 'refused',
@@ -66,13 +66,13 @@ const READERS: ReadonlyMap<string, Reader> = new Map<string, Reader>([
 ])
 
 /** What is said to or by a second player on a split screen does not end the connection. */
-export function farewellIn(record: LiveRecord): Farewell | null {
+export function farewellIn(record: DissectedRecord): Farewell | null {
   const read = READERS.get(record.type.name)
   if (read === undefined || record.header?.sender || record.header?.target) return null
   return read(record.fields())
 }
 
-function readDisconnect(tape: Tape | null): Farewell {
+function readDisconnect(tape: Fields | null): Farewell {
   const [reason, message] = [text(tape, 'reason'), text(tape, 'message')]
   const named = reason === '' || reason === 'unknown' ? '' : ` (${reason})`
   return {
@@ -83,36 +83,36 @@ function readDisconnect(tape: Tape | null): Farewell {
   }
 }
 
-function readTransfer(tape: Tape | null): Farewell {
+function readTransfer(tape: Fields | null): Farewell {
   const address = text(tape, 'server_address')
   const target = address && ` to ${quote(address)}, port ${text(tape, 'port')}`
   return { kind: 'transfer', deed: `transferred the player${target}` }
 }
 
-function readPlayStatus(tape: Tape | null): Farewell | null {
+function readPlayStatus(tape: Fields | null): Farewell | null {
   const reason = text(tape, 'status')
   if (!reason.startsWith('failed_')) return null
   const why = LOGIN_FAILURES[reason]
   return { kind: 'login_failed', deed: `refused the login (play_status ${reason})${why ? `: ${why}` : ''}`, reason }
 }
 
-function readConnectError(tape: Tape | null): Farewell {
+function readConnectError(tape: Fields | null): Farewell {
   const reason = text(tape, 'error')
   return { kind: 'refused', deed: `signalled a connect error${reason && `: ${reason}`}`, ...(reason && { reason }) }
 }
 
-function readHttpResponse(tape: Tape | null): Farewell | null {
+function readHttpResponse(tape: Fields | null): Farewell | null {
   const status = text(tape, 'status')
   return Number(status) >= 400 ? refused(`http_${status}`, `it answered the offer with HTTP status ${status}`) : null
 }
 
-function readAlert(tape: Tape | null): Farewell | null {
+function readAlert(tape: Fields | null): Farewell | null {
   const reason = text(tape, 'description')
   if (reason === 'close_notify') return closed('DTLS close_notify')
   return text(tape, 'level') === 'fatal' ? { kind: 'failed', deed: `sent a fatal DTLS alert: ${reason}`, reason } : null
 }
 
-function readAbort(tape: Tape | null): Farewell {
+function readAbort(tape: Fields | null): Farewell {
   const [cause] = tape?.children(tape.child('causes')) ?? []
   if (tape === null || cause === undefined) return closed('SCTP ABORT')
   const [reason, message] = [tape.textOf('cause', cause), cut(tape.textOf('reason', cause), LONGEST_MESSAGE)]

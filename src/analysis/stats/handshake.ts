@@ -1,5 +1,5 @@
 import { peerOf, type Side } from '../../model/connection.ts'
-import type { LiveRecord } from '../../model/record.ts'
+import type { DissectedRecord } from '../../model/record.ts'
 import type { Moment } from './moment.ts'
 
 /** One step of a join, named after the record that shows it. */
@@ -90,7 +90,7 @@ export class Handshake {
   }
 
   /** Returns whether the record took the join further. */
-  follow(record: LiveRecord, sender: Side, moment: Moment): boolean {
+  follow(record: DissectedRecord, sender: Side, moment: Moment): boolean {
     const { type } = record
     const { progress } = this
     const step = STEP_OF.get(type.name)
@@ -108,7 +108,7 @@ export class Handshake {
 }
 
 /** A join checks several paths and opens two channels, and a DTLS message may take several records. */
-function isNewSending(record: LiveRecord, { name, isRoutine }: Step): boolean {
+function isNewSending(record: DissectedRecord, { name, isRoutine }: Step): boolean {
   if (isRoutine || name === 'data_channel_open') return false
   return record.type.layer !== 'dtls' || !record.fields()?.numberOf('fragment_offset')
 }

@@ -1,7 +1,7 @@
 import type { Side } from '../../model/connection.ts'
 import { LIMITS } from '../../support/limits.ts'
-import type { Direction } from '../../model/record-shape.ts'
-import type { LiveRecord } from '../../model/record.ts'
+import type { Direction } from '../../model/json.ts'
+import type { DissectedRecord } from '../../model/record.ts'
 
 interface Tally {
   count: number
@@ -22,11 +22,11 @@ export class PacketTally {
   private wireShare = 1
 
   /** The packets of a batch follow its record. */
-  batch(record: LiveRecord): void {
+  batch(record: DissectedRecord): void {
     this.wireShare = record.length / (record.fields()?.numberOf('size') || record.length || 1)
   }
 
-  packet({ type, side, length }: LiveRecord): void {
+  packet({ type, side, length }: DissectedRecord): void {
     const hasRoom = this.senders.size < LIMITS.listedConnections || this.senders.has(side)
     const tally = this.tallyOf(side?.direction ?? (hasRoom ? side : null), type.name)
     const prefixBytes = Math.ceil((32 - Math.clz32(length | 1)) / 7)

@@ -1,6 +1,6 @@
 import { LIMITS } from '../../support/limits.ts'
 import { cut } from '../../support/quote.ts'
-import type { LiveRecord } from '../../model/record.ts'
+import type { DissectedRecord } from '../../model/record.ts'
 import type { Moment } from './moment.ts'
 import { several } from './words.ts'
 
@@ -33,7 +33,7 @@ export class Servers {
   unlisted = 0
   private readonly servers = new Map<string, Server>()
 
-  follow(record: LiveRecord, now: Moment, matches: boolean): void {
+  follow(record: DissectedRecord, now: Moment, matches: boolean): void {
     const isPing = PINGS.includes(record.type.name)
     if (!isPing && !PONGS.includes(record.type.name)) return
     const { source, destination } = record.origin
@@ -74,7 +74,7 @@ function isCounted({ report }: Server): boolean {
   return report.pings + report.pongs > 0
 }
 
-function describe(report: ServerReport, record: LiveRecord): void {
+function describe(report: ServerReport, record: DissectedRecord): void {
   const tape = record.fields()
   if (tape === null) return
   const [group, name, version] =

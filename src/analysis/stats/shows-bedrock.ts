@@ -1,9 +1,9 @@
 import { FIRST_RAKNET_VERSION, SERVER_PORTS } from '../../model/bedrock.ts'
-import type { LiveRecord } from '../../model/record.ts'
-import { ABSENT } from '../../model/tape.ts'
+import type { DissectedRecord } from '../../model/record.ts'
+import { ABSENT } from '../../model/fields.ts'
 
 /** Whether this record is Bedrock's, rather than any game's RakNet or any program's WebRTC. */
-export function showsBedrock(record: LiveRecord): boolean {
+export function showsBedrock(record: DissectedRecord): boolean {
   const { type, side, origin } = record
   if (type.layer === 'discovery' || type.layer === 'signal' || side?.connection.transport === 'nethernet') return true
   switch (type.name) {

@@ -2,7 +2,7 @@ import type { Layer } from '../../model/layer.ts'
 import { LIMITS } from '../../support/limits.ts'
 import type { Stamp } from '../../model/origin.ts'
 import type { ProblemKind } from '../../model/problem.ts'
-import type { LiveRecord } from '../../model/record.ts'
+import type { DissectedRecord } from '../../model/record.ts'
 import type { ConnectionLog } from './connection-log.ts'
 import { connectionReports, type ConnectionReport } from './connection-report.ts'
 import { ConnectionTable } from './connection-table.ts'
@@ -56,13 +56,13 @@ export class Statistics {
   private bytes = 0
 
   constructor(
-    private readonly matches: (record: LiveRecord) => boolean,
+    private readonly matches: (record: DissectedRecord) => boolean,
     problemKinds: readonly ProblemKind[],
   ) {
     this.reasonsByCode = new Map(problemKinds.map(({ code, closedBecause }) => [code, closedBecause]))
   }
 
-  record(record: LiveRecord): void {
+  record(record: DissectedRecord): void {
     const { type, side, origin } = record
     this.clock.tick(origin.stamp)
     const matches = this.matches(record)
@@ -107,7 +107,7 @@ export class Statistics {
     }
   }
 
-  private begin({ origin: { stamp }, length: bytes }: LiveRecord, matches: boolean): void {
+  private begin({ origin: { stamp }, length: bytes }: DissectedRecord, matches: boolean): void {
     this.count()
     this.datagram = {
       stamp,
@@ -123,7 +123,7 @@ export class Statistics {
   }
 
   /** Learns whose datagram it is, and whether it is a copy. */
-  private claim(datagram: Datagram, record: LiveRecord, log: ConnectionLog | null, sender: Flow | null): void {
+  private claim(datagram: Datagram, record: DissectedRecord, log: ConnectionLog | null, sender: Flow | null): void {
     const { layer, name } = record.type
     datagram.isNumbered ||= NUMBERED.has(name)
     if (!datagram.isClaimed && !datagram.isNumbered) {
@@ -136,7 +136,7 @@ export class Statistics {
     log?.hear(sender, this.clock.now)
   }
 
-  private follow(record: LiveRecord, log: ConnectionLog, sender: Flow, datagram: Datagram | null): void {
+  private follow(record: DissectedRecord, log: ConnectionLog, sender: Flow, datagram: Datagram | null): void {
     const { layer } = record.type
     const passage = datagram ?? { bytes: 0, resends: 0, isNack: false, isCopy: false, isNumbered: false }
     if (layer === 'raknet') followRakNet(record, sender, log.peerOf(sender), passage)
@@ -147,7 +147,7 @@ export class Statistics {
     log.follow(record, sender, this.clock.now)
   }
 
-  private countClosed(record: LiveRecord, log: ConnectionLog): void {
+  private countClosed(record: DissectedRecord, log: ConnectionLog): void {
     for (const { code } of record.problems()) {
       const reason = this.reasonsByCode.get(code)
       if (reason === undefined) continue

@@ -1,5 +1,5 @@
 import { LIMITS } from '../../support/limits.ts'
-import type { Direction } from '../../model/record-shape.ts'
+import type { Direction } from '../../model/json.ts'
 
 /** As many as fit a terminal beside their labels. */
 const MOST_COLUMNS = 88

@@ -3,6 +3,7 @@ import { count } from '../../support/count.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { CaptureReading } from '../../input/files/capture-reading.ts'
+import { kindOf } from '../../protocols/registry.ts'
 import { GAME_PROBLEMS } from '../../protocols/game/problems.ts'
 import { writeJsonList } from '../../output/json-list.ts'
 import { ProblemTally, SEVERITIES, type ProblemGroup } from '../../analysis/check/problem-tally.ts'
@@ -48,7 +49,7 @@ export function addCheckCommand(cli: Argv, terminal: Terminal): void {
       tuneV8()
       const earlyEnd = await readToEnd(reading, terminal)
       if (earlyEnd !== null && reading.frames === 0) throw earlyEnd
-      if (filter === null) tally.addUnrecorded(reading.sightings)
+      if (filter === null) tally.addUnrecorded(reading.problems)
       const groups = tally.sorted()
       const trouble = earlyEnd ?? unseenPart(reading, groups, hasBedrock)
 
@@ -70,7 +71,7 @@ export function addCheckCommand(cli: Argv, terminal: Terminal): void {
 /** Why a clean result would promise too much. What a reported error hides is no such reason: the error is the result. */
 function unseenPart(reading: CaptureReading, groups: readonly ProblemGroup[], hasBedrock: boolean): Trouble | null {
   const errors = new Set(groups.filter(({ severity }) => severity === 'error').map(({ code }) => code))
-  const isBlindedByError = [...reading.sightings.keys()].some(({ blinds, code }) => blinds && errors.has(code))
+  const isBlindedByError = reading.problems.some((problem) => kindOf(problem)?.blinds && errors.has(problem.code))
   const blindSpot = reading.blindSpot(
     (kind) => errors.has(kind.code) || (kind === GAME_PROBLEMS.afterGap && isBlindedByError),
   )

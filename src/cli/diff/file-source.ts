@@ -1,8 +1,8 @@
 import { BaselineReading, type BaselineOptions } from '../../input/baseline/reading.ts'
 import { sniffBaseline } from '../../input/baseline/sniff.ts'
-import { digestIfUnread } from '../../model/plain-record.ts'
-import type { PlainRecord } from '../../model/record-shape.ts'
-import type { LiveRecord } from '../../model/record.ts'
+import { digestIfUnread } from '../../model/json-record.ts'
+import type { JsonRecord } from '../../model/json.ts'
+import type { DissectedRecord } from '../../model/record.ts'
 import { Trouble } from '../../support/trouble.ts'
 import type { Source } from '../../analysis/diff/comparison.ts'
 import type { Rules } from '../../analysis/diff/rules/rules.ts'
@@ -108,12 +108,12 @@ export class FileSource implements Source {
   }
 }
 
-function liveBody(record: LiveRecord): string {
+function liveBody(record: DissectedRecord): string {
   const { sender = 0, target = 0 } = record.header ?? {}
   const sha256 = digestIfUnread(record) ?? undefined
   return JSON.stringify({ fields: record.fields()?.object() ?? null, sender, target, sha256 })
 }
 
-function plainBody({ fields, sender = 0, target = 0, sha256 }: PlainRecord): string {
+function plainBody({ fields, sender = 0, target = 0, sha256 }: JsonRecord): string {
   return JSON.stringify({ fields, sender, target, sha256 })
 }

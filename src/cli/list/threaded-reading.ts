@@ -4,7 +4,8 @@ import { setImmediate } from 'node:timers/promises'
 import { MessageChannel, receiveMessageOnPort, Worker, type MessagePort } from 'node:worker_threads'
 import { Recorder } from '../../model/recorder.ts'
 import { Trouble } from '../../support/trouble.ts'
-import { adviceOf, keyFilesOf, type ReadingOptions } from '../../input/files/capture-reading.ts'
+import { adviceFor } from '../../protocols/registry.ts'
+import { keyFilesOf, type ReadingOptions } from '../../input/files/capture-reading.ts'
 import type { Input } from '../../input/files/input.ts'
 import { bundledReleases } from '../../protocols/game/releases.ts'
 import { KeyStore } from '../../protocols/keys/key-store.ts'
@@ -97,7 +98,7 @@ export class ThreadedReading implements Reading {
   }
 
   private finish({ advice, hasTraffic, trouble, wasInterrupted }: Outcome): void {
-    this.advice = [...new Set([...advice, ...adviceOf(this.recorder.sightings)])].sort()
+    this.advice = [...new Set([...advice, ...adviceFor(this.recorder.problems.all())])].sort()
     this.listing.hasTraffic ||= hasTraffic
     if (wasInterrupted) this.input.signal?.throwIfAborted()
     if (trouble !== null) throw new Trouble(trouble)

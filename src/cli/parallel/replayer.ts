@@ -106,7 +106,7 @@ export class Replayer {
   }
 
   private originOf({ source, destination }: Route): Origin {
-    return { stamp: this.stamp, source, destination }
+    return { stamp: this.stamp, source, destination, carrier: null, parent: null }
   }
 }
 

@@ -52,7 +52,7 @@ export class Sender implements RemoteLayers {
   }
 
   private call(side: Side, call: Call): void {
-    const origin = { stamp: NO_ORIGIN.stamp, source: side.endpoint, destination: peerOf(side).endpoint }
+    const origin = { ...NO_ORIGIN, source: side.endpoint, destination: peerOf(side).endpoint }
     this.settle()
     this.slabs.call({ origin, side }, call)
   }

@@ -1,16 +1,16 @@
 // A baseline may have been written with --reveal. This masks its values as the game layer masks a tape.
 import type { Field } from '../../model/field.ts'
 import { isObject } from '../../model/is-object.ts'
-import type { PlainRecord, Value } from '../../model/record-shape.ts'
+import type { JsonRecord, Value } from '../../model/json.ts'
 import type { Registry } from '../../model/registry.ts'
-import { MASKED } from '../../model/tape.ts'
+import { MASKED } from '../../model/fields.ts'
 import { isSecretClaim } from '../../model/tokens/secrets.ts'
 import { TOKEN_LAYOUTS } from '../../protocols/game/login/layouts.ts'
 
 /** How a signed token starts, as text and as hex. */
 const TOKEN_START = /eyJ|65794a/
 
-const isSecret = (field: Field): boolean => field.mask !== null
+const isSecret = (field: Field): boolean => field.secrecy === 'secret'
 const isRun = ({ kind }: Field): boolean => kind === 'text' || kind === 'bytes'
 
 export class BaselineMasking {
@@ -19,7 +19,7 @@ export class BaselineMasking {
   constructor(private readonly registry: Registry) {}
 
   /** `line` is the record's JSON, which quickly shows that most records hold no token. */
-  mask(record: PlainRecord, line: string): void {
+  mask(record: JsonRecord, line: string): void {
     const paths = this.registry.paths(record.name)
     const holdsCredentials = this.holdsCredentials.get(record.name) ?? [...paths.values()].flat().some(isSecret)
     this.holdsCredentials.set(record.name, holdsCredentials)

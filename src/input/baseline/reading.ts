@@ -1,6 +1,6 @@
 import { LIMITS } from '../../support/limits.ts'
 import type { ProblemKind } from '../../model/problem.ts'
-import type { PlainRecord } from '../../model/record-shape.ts'
+import type { JsonRecord } from '../../model/json.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { fileTrouble } from '../files/file-trouble.ts'
 import type { Input } from '../files/input.ts'
@@ -26,7 +26,7 @@ export class BaselineReading {
   constructor(
     private readonly input: Input,
     private readonly options: BaselineOptions,
-    private readonly listener: (record: PlainRecord) => void,
+    private readonly listener: (record: JsonRecord) => void,
   ) {
     this.blindCodes = new Set(options.problemKinds.flatMap(({ code, blinds }) => (blinds ? code : [])))
   }
@@ -71,7 +71,7 @@ export class BaselineReading {
     else this.record(this.parse(this.array === 'open' && line.endsWith(',') ? line.slice(0, -1) : line), line)
   }
 
-  private parse(line: string): PlainRecord {
+  private parse(line: string): JsonRecord {
     try {
       return parseRecord(line)
     } catch (error) {
@@ -79,7 +79,7 @@ export class BaselineReading {
     }
   }
 
-  private record(record: PlainRecord, line: string): void {
+  private record(record: JsonRecord, line: string): void {
     const { frame, layer, name, connection } = record
     for (const { code, message } of record.problems) {
       if (this.blindCodes.has(code)) this.firstBlindProblem ??= `frame ${frame}: ${message} (${code})`

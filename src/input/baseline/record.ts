@@ -1,7 +1,7 @@
 import { isObject } from '../../model/is-object.ts'
 import { LAYERS } from '../../model/layer.ts'
 import { LIMITS } from '../../support/limits.ts'
-import type { PlainRecord } from '../../model/record-shape.ts'
+import type { JsonRecord } from '../../model/json.ts'
 import { Trouble } from '../../support/trouble.ts'
 
 /** The highest `format` that this release reads. A record without that key is of format 1. */
@@ -28,7 +28,7 @@ const GAME_RECORD: Readonly<Record<string, Test>> = {
 }
 
 /** One line of a baseline. The message of its Trouble goes on from "line 3", and never quotes the line. */
-export function parseRecord(line: string): PlainRecord {
+export function parseRecord(line: string): JsonRecord {
   let json: unknown
   try {
     json = JSON.parse(line)
@@ -49,7 +49,7 @@ export function parseRecord(line: string): PlainRecord {
     checkKeys(json, { sha256: () => typeof sha256 === 'string' || (sha256 === undefined && fields !== null) })
     if (line.length > LIMITS.nesting) checkDepth(fields, 0)
   }
-  return json as unknown as PlainRecord
+  return json as unknown as JsonRecord
 }
 
 function checkKeys(json: Record<string, unknown>, tests: Readonly<Record<string, Test>>): void {

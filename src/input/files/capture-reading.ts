@@ -3,7 +3,8 @@ import { count } from '../../support/count.ts'
 import type { Frame } from '../../model/origin.ts'
 import type { ProblemKind } from '../../model/problem.ts'
 import type { RecordListener } from '../../model/record.ts'
-import type { Sighting } from '../../model/recorder.ts'
+import type { LoggedProblem } from '../../model/problem-log.ts'
+import { adviceFor, kindOf } from '../../protocols/registry.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { Dissector, type DissectorOptions } from '../../protocols/dissector.ts'
 import { fileTrouble } from './file-trouble.ts'
@@ -22,11 +23,6 @@ const ENOUGH = Symbol('enough frames')
 
 export function keyFilesOf({ path }: Input, { keyFiles = [] }: ReadingOptions): readonly KeyFile[] {
   return keyFiles.length > 0 || path === null ? keyFiles : keysBeside(path)
-}
-
-/** What the user can do about the problems that were met, a line for each kind. */
-export function adviceOf(sightings: ReadonlyMap<ProblemKind, Sighting>): string[] {
-  return [...sightings.keys()].flatMap(({ advice }) => advice ?? []).sort()
 }
 
 /** One pass over one capture. The constructor throws Trouble for bad options and key files. */
@@ -49,8 +45,8 @@ export class CaptureReading {
   }
 
   /** The kinds of problem met so far, also in frames that gave no record. */
-  get sightings(): ReadonlyMap<ProblemKind, Sighting> {
-    return this.dissector.sightings
+  get problems(): LoggedProblem[] {
+    return this.dissector.problems.all()
   }
 
   get progress(): number | null {
@@ -58,13 +54,15 @@ export class CaptureReading {
   }
 
   get advice(): string[] {
-    return adviceOf(this.dissector.sightings)
+    return adviceFor(this.problems)
   }
 
   /** The first reason why game packets may have stayed hidden, or null if all were seen. */
   blindSpot(isExcused: (kind: ProblemKind) => boolean = () => false): string | null {
-    for (const [kind, { frame, message }] of this.dissector.sightings) {
-      if (kind.blinds && !isExcused(kind)) return `${this.input.name}: frame ${frame}: ${message} (${kind.code})`
+    for (const problem of this.problems) {
+      const { frame, message } = problem
+      const kind = kindOf(problem)
+      if (kind?.blinds && !isExcused(kind)) return `${this.input.name}: frame ${frame}: ${message} (${kind.code})`
     }
     return null
   }

@@ -1,8 +1,8 @@
 // Pasted bytes do not say which layer they come from, so each reading is tried.
 import { BATCH_ID } from '../../model/bedrock.ts'
 import { datagramFromNowhere, NO_ORIGIN } from '../../model/origin.ts'
-import type { LiveRecord, RecordListener } from '../../model/record.ts'
-import { ABSENT } from '../../model/tape.ts'
+import type { DissectedRecord, RecordListener } from '../../model/record.ts'
+import { ABSENT } from '../../model/fields.ts'
 import { Dissector, type DissectorOptions } from '../../protocols/dissector.ts'
 
 /** Where several fit equally well, the earlier is shown. */
@@ -46,7 +46,7 @@ function fitOf(reading: Reading, bytes: Buffer, options: DissectorOptions): numb
   return fit ?? FIT.none
 }
 
-function fitOfRecord(record: LiveRecord): number {
+function fitOfRecord(record: DissectedRecord): number {
   const tape = record.fields()
   if (record.type.name === 'unknown') return FIT.none
   if (record.problems().some(({ severity }) => severity === 'error')) return FIT.broken

@@ -1,7 +1,7 @@
 import { isObject } from '../is-object.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { memoised } from '../../support/memoised.ts'
-import type { Value } from '../record-shape.ts'
+import type { Value } from '../json.ts'
 
 export type Claims = { [name: string]: Value }
 

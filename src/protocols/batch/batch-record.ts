@@ -1,11 +1,10 @@
 import { field, list } from '../../model/field.ts'
 import type { Batch, Gap } from '../../model/handover.ts'
 import { NO_BYTES } from '../../support/no-bytes.ts'
-import { phrase } from '../../model/phrase.ts'
 import { COMMON_PROBLEMS } from '../../model/problem.ts'
 import { recordType, type RecordType, type SummaryLine } from '../../model/record.ts'
 import type { Recorder } from '../../model/recorder.ts'
-import { ABSENT, type Tape } from '../../model/tape.ts'
+import { ABSENT, type Fields } from '../../model/fields.ts'
 import type { CipherMode } from './cipher.ts'
 import { BATCH_PROBLEMS } from './problems.ts'
 import type { Unpacked } from './unpack.ts'
@@ -69,21 +68,20 @@ export function emitGapRecord(recorder: Recorder, gap: Gap): void {
   recorder.emit()
 }
 
-const [IS_ENCRYPTED, ONE_PACKET, MORE_PACKETS] = ['encrypted', ' packet', ' packets'].map(phrase)
+const [IS_ENCRYPTED, ONE_PACKET, MORE_PACKETS] = ['encrypted', ' packet', ' packets']
 
-function describeBatch(tape: Tape, line: SummaryLine): undefined {
-  const { values } = tape
+function describeBatch(tape: Fields, line: SummaryLine): undefined {
   const compression = tape.find(COMPRESSION)
   const packets = tape.find(PACKETS)
   const frames = tape.childCount(tape.find(FRAMES))
-  if (values[tape.find(ENCRYPTED)] === 1) line.fact().phrase(IS_ENCRYPTED)
+  if (tape.number(tape.find(ENCRYPTED)) === 1) line.fact().text(IS_ENCRYPTED)
   if (compression !== ABSENT) {
     const name = String(tape.value(compression))
     line.fact().text(name === 'none' ? 'uncompressed' : name)
   }
   if (packets !== ABSENT) {
-    line.fact().integer(values[packets])
-    line.phrase(values[packets] === 1 ? ONE_PACKET : MORE_PACKETS)
+    line.fact().integer(tape.number(packets))
+    line.text(tape.number(packets) === 1 ? ONE_PACKET : MORE_PACKETS)
   }
   if (frames > 1) line.fact().text('from ').integer(frames).text(' frames')
 }

@@ -1,4 +1,4 @@
-import { Allowance } from '../../support/allowance.ts'
+import { WorkBudget } from '../../support/work-budget.ts'
 import type { Compression } from '../../model/connection.ts'
 import type { Precomputed } from '../../model/handover.ts'
 import { LIMITS } from '../../support/limits.ts'
@@ -16,18 +16,18 @@ const HIGHEST_RATIO = 1032
 
 export class Decompressor {
   /** For whoever splits the result: a few hundred bytes can decompress to tens of thousands of packets. */
-  readonly packets = new Allowance(LIMITS.splitPackets, 1 / LIMITS.bytesPerPacket)
+  readonly packets = new WorkBudget(LIMITS.splitPackets, 1 / LIMITS.bytesPerPacket)
   /** What another thread has inflated of the current batch. Borrowed. */
   precomputed: Precomputed['inflation'] = null
   private readonly small = new SmallInflater()
-  private readonly expansion = new Allowance(LIMITS.expandedBytes, LIMITS.expandedBytesPerByte)
+  private readonly expansion = new WorkBudget(LIMITS.expandedBytes, LIMITS.expandedBytesPerByte)
 
   /** The data must be used to its last byte. */
   decompress(compression: Compression, data: Buffer): Buffer | Failure {
     if (compression === 'none') return data
     const small = compression === 'deflate' ? this.small.inflate(data) : null
     if (small !== null) return small
-    this.expansion.earn(data.length)
+    this.expansion.refill(data.length)
     // A failure does not say how far it got, and is charged in full. So the first try stays within what the data earns.
     const earned = Math.min(Math.max(data.length, 1) * LIMITS.expandedBytesPerByte, LIMITS.batchBytes)
     let result = this.expand(compression, data, earned)

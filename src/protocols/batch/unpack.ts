@@ -40,7 +40,7 @@ function unpack(payload: Buffer, framing: Framing, decompressor: Decompressor): 
       : decompressor.decompress(compression, framing === 'marker' ? payload.subarray(1) : payload)
   if (Buffer.isBuffer(result)) {
     const packets: Buffer[] = []
-    decompressor.packets.earn(payload.length)
+    decompressor.packets.refill(payload.length)
     const flaw = splitPackets(result, packets, Math.min(decompressor.packets.left, LIMITS.batchPackets))
     decompressor.packets.spend(packets.length)
     return { framing, compression, bytes: result, packets, flaw }

@@ -1,4 +1,4 @@
-import type { Direction } from '../../model/record-shape.ts'
+import type { Direction } from '../../model/json.ts'
 
 /** Only packets that surely travel one way, and whose ids are the same in every version. */
 const ONE_WAY: Readonly<Record<Direction, Readonly<Record<string, number>>>> = {

@@ -1,68 +1,66 @@
 import { count } from '../../support/count.ts'
 import type { Field } from '../../model/field.ts'
-import { phrase, type Phrase } from '../../model/phrase.ts'
 import { quote } from '../../support/quote.ts'
 import type { Describe, SummaryLine } from '../../model/record.ts'
-import { ABSENT, type Tape } from '../../model/tape.ts'
+import { ABSENT, type Fields } from '../../model/fields.ts'
 
 type Form = 'value' | 'known' | 'quoted' | 'point' | 'column' | 'items' | 'mention'
 
 /** One part of a packet's summary. It is left out if the packet lacks the field. */
 export interface Fact {
   readonly form: Form
-  readonly label: Phrase
+  readonly label: string
   /** The first of these fields that is there counts, since versions name some differently. */
   readonly names: readonly string[]
 }
 
 export function fact(form: Form, words: string, ...names: string[]): Fact {
-  return { form, label: phrase(words), names }
+  return { form, label: words, names }
 }
 
-const CLOSING = phrase(')')
+const CLOSING = ')'
 
-export function describeBy(allFacts: readonly Fact[], fields: readonly Field[]): Describe {
-  const declared = (name: string): string | [] => fields.find((field) => field.name === name)?.name ?? []
+export function describeBy(allFacts: readonly Fact[], declarations: readonly Field[]): Describe {
+  const declared = (name: string): string | [] => declarations.find((field) => field.name === name)?.name ?? []
   const facts = allFacts.map(({ form, label, names }): Fact => ({ form, label, names: names.flatMap(declared) }))
-  return (tape, line) => {
+  return (fields, line) => {
     for (let place = 0; place < facts.length; place++) {
       const next = facts[place]
       let row = ABSENT
-      for (let index = 0; index < next.names.length && row === ABSENT; index++) row = tape.child(next.names[index])
-      if (row !== ABSENT) show(next, tape, row, line)
+      for (let index = 0; index < next.names.length && row === ABSENT; index++) row = fields.child(next.names[index])
+      if (row !== ABSENT) show(next, fields, row, line)
     }
     return undefined
   }
 }
 
-function show({ form, label }: Fact, tape: Tape, row: number, line: SummaryLine): void {
+function show({ form, label }: Fact, fields: Fields, row: number, line: SummaryLine): void {
   switch (form) {
     case 'value':
-      if (tape.fields[row].kind !== 'text' || tape.value(row) !== '') line.fact().phrase(label).value(tape, row)
+      if (fields.field(row).kind !== 'text' || fields.value(row) !== '') line.fact().text(label).value(fields, row)
       return
     case 'point':
-      return showPoint(label, tape, row, line)
+      return showPoint(label, fields, row, line)
     case 'known':
-      if (tape.value(row) !== 'unknown') line.fact().phrase(label).value(tape, row)
+      if (fields.value(row) !== 'unknown') line.fact().text(label).value(fields, row)
       return
     case 'items':
-      if (tape.fields[row].kind === 'list') line.fact().text(count(tape.childCount(row), label.text))
+      if (fields.field(row).kind === 'list') line.fact().text(count(fields.childCount(row), label))
       return
     case 'quoted':
-      return void line.fact().text(quote(String(tape.value(row))))
+      return void line.fact().text(quote(String(fields.value(row))))
     case 'column':
-      return void line.fact().phrase(label).value(tape, tape.child('x')).fact().value(tape, row).phrase(CLOSING)
+      return void line.fact().text(label).value(fields, fields.child('x')).fact().value(fields, row).text(CLOSING)
     case 'mention':
-      return void line.fact().phrase(label)
+      return void line.fact().text(label)
   }
 }
 
-function showPoint(label: Phrase, tape: Tape, row: number, line: SummaryLine): void {
-  const { nexts } = tape
-  for (let child = row + 1; child < nexts[row]; child = nexts[child]) {
+function showPoint(label: string, fields: Fields, row: number, line: SummaryLine): void {
+  for (let child = row + 1; child < fields.next(row); child = fields.next(child)) {
     line.fact()
-    if (child === row + 1) line.phrase(label)
-    line.value(tape, child)
+    if (child === row + 1) line.text(label)
+    line.value(fields, child)
   }
-  if (nexts[row] > row + 1) line.phrase(CLOSING)
+  if (fields.next(row) > row + 1) line.text(CLOSING)
 }

@@ -1,8 +1,8 @@
-import { Allowance } from '../../support/allowance.ts'
+import { WorkBudget } from '../../support/work-budget.ts'
 import type { Connection } from '../../model/connection.ts'
 import type { Delivery, Milestone, PacketReceiver } from '../../model/handover.ts'
 import { LIMITS } from '../../support/limits.ts'
-import type { Direction } from '../../model/record-shape.ts'
+import type { Direction } from '../../model/json.ts'
 import type { Recorder } from '../../model/recorder.ts'
 import { isSecretClaim } from '../../model/tokens/secrets.ts'
 import { directionOfId } from './directions.ts'
@@ -30,7 +30,7 @@ interface Given {
 /** Turns game packets into records. */
 export class GameDissector {
   /** A few compressed bytes can hold millions of values, so the capture's own bytes have to earn them. */
-  readonly values = new Allowance(LIMITS.decodedValues, LIMITS.decodedValuesPerByte)
+  readonly values = new WorkBudget(LIMITS.decodedValues, LIMITS.decodedValuesPerByte)
   private readonly packets: PacketRecorder
   private readonly given: Given
 

@@ -1,10 +1,11 @@
-import type { Allowance } from '../../support/allowance.ts'
+import type { WorkBudget } from '../../support/work-budget.ts'
 import type { Delivery } from '../../model/handover.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { COMMON_PROBLEMS } from '../../model/problem.ts'
 import type { RecordType } from '../../model/record.ts'
+import type { RecordBuilder } from '../../model/record-builder.ts'
 import type { Recorder } from '../../model/recorder.ts'
-import { bodyReader, type ReadBody } from './body.ts'
+import { readBody } from './body.ts'
 import type { Header } from './header.ts'
 import { UNKNOWN_PACKET, type Layout } from './layout.ts'
 import { GAME_PROBLEMS } from './problems.ts'
@@ -17,20 +18,18 @@ import { Trial } from './version/trial.ts'
 export class PacketRecorder {
   private readonly trial: Trial
   private readonly rival: Trial
-  private readonly readBody: ReadBody
+  private current!: RecordBuilder
 
   constructor(
     private readonly recorder: Recorder,
-    private readonly values: Allowance,
+    private readonly values: WorkBudget,
   ) {
     this.trial = new Trial(values)
     this.rival = new Trial(values)
-    this.readBody = bodyReader(recorder)
   }
 
   record(delivery: Delivery, bytes: Buffer, header: Header | null, reading: Reading, afterGap: boolean): void {
-    const { recorder } = this
-    recorder.begin(UNKNOWN_PACKET, delivery.origin, delivery.side, bytes)
+    const recorder = (this.current = this.recorder.begin(UNKNOWN_PACKET, delivery.origin, delivery.side, bytes))
     recorder.channel = delivery.channel
     if (afterGap) recorder.report(GAME_PROBLEMS.afterGap, 'packets before this one in its direction could not be read')
     if (header === null) {
@@ -48,12 +47,12 @@ export class PacketRecorder {
 
   private known({ id, size }: Header, { packets, version }: Release): void {
     const layout = packets[id]?.layout()
-    if (layout === undefined) return this.recorder.report(GAME_PROBLEMS.unknownId, `${version} has no packet ${id}`)
+    if (layout === undefined) return this.current.report(GAME_PROBLEMS.unknownId, `${version} has no packet ${id}`)
     this.defer(layout.type, () => this.read(layout, size))
   }
 
   private nearest({ id, size }: Header, release: Release, protocol: number): void {
-    const { recorder, trial } = this
+    const { current: recorder, trial } = this
     const say = (outcome: string): void => {
       const nearest = `${release.version} (protocol ${release.protocol})`
       recorder.report(
@@ -71,7 +70,7 @@ export class PacketRecorder {
   }
 
   private open({ id, size }: Header, elimination: Elimination): void {
-    const { recorder } = this
+    const recorder = this.current
     if (this.isAffordable) elimination.observe(id, recorder.bytes, size, this.trial)
     const packets = elimination.packets(id)
     if (packets.length === 0) {
@@ -96,7 +95,7 @@ export class PacketRecorder {
   }
 
   private allAgree(packets: readonly Packet[], start: number): boolean {
-    const { bytes } = this.recorder
+    const { bytes } = this.current
     this.trial.fits(packets[packets.length - 1].layout(), bytes, start)
     return packets.slice(0, -1).every((packet) => {
       this.rival.fits(packet.layout(), bytes, start)
@@ -105,19 +104,19 @@ export class PacketRecorder {
   }
 
   private defer(type: RecordType, decode: () => void): void {
-    this.recorder.type = type
-    if (this.isAffordable) return this.recorder.defer(decode)
+    this.current.type = type
+    if (this.isAffordable) return this.current.defer(decode)
     const limit = `the limit of ${LIMITS.decodedValuesPerByte} values for each byte of the capture`
-    this.recorder.report(COMMON_PROBLEMS.recordLimit, `${type.name} is not decoded: earlier packets used up ${limit}`)
+    this.current.report(COMMON_PROBLEMS.recordLimit, `${type.name} is not decoded: earlier packets used up ${limit}`)
   }
 
   /** A packet has about one value to a byte at most. */
   private get isAffordable(): boolean {
-    return this.values.left >= Math.min(this.recorder.bytes.length, LIMITS.values)
+    return this.values.left >= Math.min(this.current.bytes.length, LIMITS.values)
   }
 
   private read(layout: Layout, start: number): void {
-    this.readBody(this.trial.choose(layout, this.recorder.bytes, start), start)
-    this.values.spend(this.recorder.cursor.tape.rows)
+    readBody(this.current, this.trial.choose(layout, this.current.bytes, start), start)
+    this.values.spend(this.current.unmasked()?.rows ?? 0)
   }
 }

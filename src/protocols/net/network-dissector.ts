@@ -1,6 +1,6 @@
 import type { HeldBytes } from '../../support/held-bytes.ts'
 import { NO_ORIGIN, type Datagram, type Frame, type Stamp, type TcpSegment } from '../../model/origin.ts'
-import { COMMON_PROBLEMS, type ProblemKind } from '../../model/problem.ts'
+import { COMMON_PROBLEMS, problem, type ProblemKind } from '../../model/problem.ts'
 import type { Recorder } from '../../model/recorder.ts'
 import { NOT_IP } from './ether-type.ts'
 import { addressesOf, Flows } from './flows.ts'
@@ -97,7 +97,7 @@ export class NetworkDissector {
 
   /** Notes a problem that has no record to stand on. */
   private sight(kind: ProblemKind, message: string): void {
-    this.recorder.sight(kind, this.stamp.number, message)
+    this.recorder.problems.add(problem(kind, message), this.stamp.number)
   }
 }
 

@@ -15,6 +15,8 @@ export function readTcp(packet: IpPacket, stamp: Stamp, flows: Flows): TcpSegmen
     stamp,
     source,
     destination,
+    carrier: 'tcp',
+    parent: null,
     flow,
     bytes: payload,
     missing: length - headerLength - payload.length,

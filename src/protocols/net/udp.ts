@@ -5,7 +5,7 @@ import type { Datagram, Stamp } from '../../model/origin.ts'
 import { faultsAs, type ProblemKind } from '../../model/problem.ts'
 import { recordType, type RecordType } from '../../model/record.ts'
 import type { Recorder } from '../../model/recorder.ts'
-import type { Tape } from '../../model/tape.ts'
+import type { Fields } from '../../model/fields.ts'
 import { u16 } from './ether-type.ts'
 import type { Flows } from './flows.ts'
 import type { IpPacket } from './ip.ts'
@@ -57,6 +57,8 @@ export class UdpDissector {
       stamp,
       source,
       destination,
+      carrier: 'udp',
+      parent: null,
       flow,
       bytes: proxy === null ? payload : payload.subarray(proxy.length),
       missing,
@@ -72,7 +74,7 @@ export class UdpDissector {
   unfinished(packet: IpPacket, stamp: Stamp, kind: ProblemKind, message: string): void {
     const { source, destination } = this.flows.routeOf(packet)
     const payload = packet.bytes.subarray(packet.start + UDP_HEADER)
-    this.recorder.begin(DATAGRAM, { stamp, source, destination }, null, payload)
+    this.recorder.begin(DATAGRAM, { stamp, source, destination, carrier: 'udp', parent: null }, null, payload)
     this.recorder.length = Math.max(payload.length, u16(packet.bytes, packet.start + 4) - UDP_HEADER)
     this.recorder.report(kind, message, payload.length)
     this.emit(packet)
@@ -118,7 +120,7 @@ function readFields(cursor: Cursor, { bytes, start, ttl, frames }: IpPacket): vo
   cursor.take(cursor.left)
 }
 
-function describe(tape: Tape): string {
+function describe(tape: Fields): string {
   const fragments = tape.childCount(tape.child(FRAGMENT_FRAMES.name))
   const client = tape.textOf(PROXY_SOURCE.name, tape.child(PROXY.name))
   return listed(

@@ -9,5 +9,5 @@ export function long(name: string, type: string): Field {
 }
 
 export function secretText(name: string): Field {
-  return field(name, 'text', { secret: true })
+  return field(name, 'text', { secrecy: 'secret' })
 }

@@ -1,5 +1,5 @@
 import type { Connection, Side } from '../../model/connection.ts'
-import type { Direction } from '../../model/record-shape.ts'
+import type { Direction } from '../../model/json.ts'
 import type { DtlsState } from './dtls/dtls-state.ts'
 import type { Association } from './sctp/association.ts'
 

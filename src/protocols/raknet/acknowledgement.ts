@@ -2,7 +2,7 @@ import type { Cursor } from '../../model/cursor.ts'
 import { Fault } from '../../model/fault.ts'
 import { field, flagSet, group, list } from '../../model/field.ts'
 import type { RecordType, SummaryLine } from '../../model/record.ts'
-import { ABSENT, type Tape } from '../../model/tape.ts'
+import { ABSENT, type Fields } from '../../model/fields.ts'
 import { datagramType } from './layout.ts'
 
 export const IS_VALID = 0x80
@@ -54,13 +54,12 @@ function readRange(cursor: Cursor): Range {
   return { min, max }
 }
 
-function describeRanges(tape: Tape, line: SummaryLine): undefined {
-  const { values } = tape
+function describeRanges(tape: Fields, line: SummaryLine): undefined {
   // A range's maximum is the row after its minimum.
   let row = tape.find(MAX)
   for (let shown = 0; row !== ABSENT && shown < SHOWN_RANGES; shown++, row = tape.find(MAX, row + 1)) {
-    if (values[row] >= values[row - 1]) line.fact().integer(values[row - 1])
-    if (values[row] > values[row - 1]) line.text('-').integer(values[row])
+    if (tape.number(row) >= tape.number(row - 1)) line.fact().integer(tape.number(row - 1))
+    if (tape.number(row) > tape.number(row - 1)) line.text('-').integer(tape.number(row))
   }
   if (tape.childCount(tape.find(RANGES)) > SHOWN_RANGES) line.fact().text('…')
 }

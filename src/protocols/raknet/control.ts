@@ -1,9 +1,9 @@
 // What frames carry apart from batches.
 import type { Cursor } from '../../model/cursor.ts'
 import { field, list, type Field } from '../../model/field.ts'
-import type { Direction } from '../../model/record-shape.ts'
+import type { Direction } from '../../model/json.ts'
 import { recordType, type RecordType } from '../../model/record.ts'
-import type { Tape } from '../../model/tape.ts'
+import type { Fields } from '../../model/fields.ts'
 import { addressField, readAddress } from './address.ts'
 import { ID, type MessageLayout } from './layout.ts'
 
@@ -17,7 +17,7 @@ const PONG_TIME = field('pong_time', 'long')
 const CLIENT_GUID = field('client_guid', 'long')
 const SERVER_GUID = field('server_guid', 'long')
 const SECURITY = field('security', 'bool')
-const PASSWORD = field('password', 'bytes', { secret: true })
+const PASSWORD = field('password', 'bytes', { secrecy: 'secret' })
 const CLIENT_ADDRESS = addressField('client_address')
 const SERVER_ADDRESS = addressField('server_address')
 const SYSTEM_INDEX = field('system_index', 'integer')
@@ -36,7 +36,7 @@ function layout(
   read: MessageLayout['read'],
   direction: Direction | null = null,
 ): ControlLayout {
-  const describe = (tape: Tape): string =>
+  const describe = (tape: Fields): string =>
     fields.length === 0 ? '' : `${fields[0].name} ${tape.textOf(fields[0].name)}`
   return { type: recordType('control', name, [ID, ...fields], describe), read, direction }
 }

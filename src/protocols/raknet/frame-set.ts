@@ -2,9 +2,8 @@ import { count } from '../../support/count.ts'
 import type { Cursor } from '../../model/cursor.ts'
 import { Fault } from '../../model/fault.ts'
 import { enumeration, field, flagSet, group, list } from '../../model/field.ts'
-import { phrase } from '../../model/phrase.ts'
 import type { RecordType, SummaryLine } from '../../model/record.ts'
-import { ABSENT, type Tape } from '../../model/tape.ts'
+import { ABSENT, type Fields } from '../../model/fields.ts'
 import { CONNECTION_REQUEST_ID, REQUEST_ACCEPTED_ID } from './control.ts'
 import { datagramType } from './layout.ts'
 
@@ -146,32 +145,34 @@ export function greetingOf(bytes: Buffer): Greeting | null {
   return { isRequest, content: bytes.toString('hex', at, at + (bytes.readUInt16BE(5) >> 3)) }
 }
 
-const RELIABILITY_WORDS = [...RELIABILITY.labels.values()].map((name) => phrase(name.replaceAll('_', ' ')))
-const [NUMBER_SIGN, ONE_FRAME, MORE_FRAMES, PIECE, OF] = ['#', ' frame', ' frames', 'piece ', ' of '].map(phrase)
+const RELIABILITY_WORDS = [...RELIABILITY.labels.values()].map((name) => name.replaceAll('_', ' '))
+const [NUMBER_SIGN, ONE_FRAME, MORE_FRAMES, PIECE, OF] = ['#', ' frame', ' frames', 'piece ', ' of ']
 
-function describeFrameSet(tape: Tape, line: SummaryLine): undefined {
-  const { values } = tape
+function describeFrameSet(tape: Fields, line: SummaryLine): undefined {
   const frames = tape.find(FRAMES)
   if (frames === ABSENT) return
   const frameCount = tape.childCount(frames)
-  line.fact().phrase(NUMBER_SIGN).integer(values[tape.find(SEQUENCE)])
+  line
+    .fact()
+    .text(NUMBER_SIGN)
+    .integer(tape.number(tape.find(SEQUENCE)))
   line.fact().integer(frameCount)
-  line.phrase(frameCount === 1 ? ONE_FRAME : MORE_FRAMES)
+  line.text(frameCount === 1 ? ONE_FRAME : MORE_FRAMES)
   const reliability = commonReliability(tape, frames)
-  if (reliability !== NONE) line.fact().phrase(RELIABILITY_WORDS[reliability])
+  if (reliability !== NONE) line.fact().text(RELIABILITY_WORDS[reliability])
   const index = tape.find(SPLIT_INDEX, frames)
   if (index === ABSENT) return
-  line.fact().phrase(PIECE)
-  line.integer(values[index] + 1).phrase(OF)
-  line.integer(values[tape.find(SPLIT_COUNT, frames)])
+  line.fact().text(PIECE)
+  line.integer(tape.number(index) + 1).text(OF)
+  line.integer(tape.number(tape.find(SPLIT_COUNT, frames)))
 }
 
-function commonReliability({ nexts, values }: Tape, frames: number): number {
+function commonReliability(tape: Fields, frames: number): number {
   let common = NONE
-  for (let frame = frames + 1; frame < nexts[frames]; frame = nexts[frame]) {
+  for (let frame = frames + 1; frame < tape.next(frames); frame = tape.next(frame)) {
     // It is a frame's first field, unless the frame was cut before it.
-    if (nexts[frame] === frame + 1 || (common !== NONE && values[frame + 1] !== common)) return NONE
-    common = values[frame + 1]
+    if (tape.next(frame) === frame + 1 || (common !== NONE && tape.number(frame + 1) !== common)) return NONE
+    common = tape.number(frame + 1)
   }
   return common
 }

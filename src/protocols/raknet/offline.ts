@@ -1,9 +1,9 @@
 // The messages outside frames: pings, and the handshake up to Open Connection Reply 2.
 import type { Cursor } from '../../model/cursor.ts'
 import { field, type Field } from '../../model/field.ts'
-import type { Direction } from '../../model/record-shape.ts'
+import type { Direction } from '../../model/json.ts'
 import type { RecordType } from '../../model/record.ts'
-import { ABSENT, type Tape } from '../../model/tape.ts'
+import { ABSENT, type Fields } from '../../model/fields.ts'
 import { addressField, readAddress } from './address.ts'
 import { datagramType, ID, type MessageLayout } from './layout.ts'
 import { describeStatus, readStatus, STATUS_FIELDS } from './server-status.ts'
@@ -51,7 +51,7 @@ function readPadding(cursor: Cursor): void {
   if (left > 0) cursor.tape.add(PADDING, cursor.take(left), cursor.offset, left)
 }
 
-function describeHandshake(tape: Tape): string {
+function describeHandshake(tape: Fields): string {
   const fact = (label: string, { name }: Field): string[] =>
     tape.child(name) === ABSENT ? [] : [`${label} ${tape.textOf(name)}`]
   return [...fact('version', RAKNET_VERSION), ...fact('MTU', MTU), ...fact('cookie', COOKIE)].join(', ')

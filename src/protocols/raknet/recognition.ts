@@ -19,7 +19,7 @@ export function hasUsualFlags(bytes: Buffer): boolean {
  * the datagram must fit its layout exactly, and hold what a connection would.
  */
 export class Recogniser {
-  private readonly cursor = new Cursor(new Tape(false), () => {})
+  private readonly cursor = new Cursor(new Tape())
 
   fits(bytes: Buffer, missing: number): boolean {
     if (!hasUsualFlags(bytes)) return false

@@ -2,7 +2,7 @@ import type { Cursor } from '../../model/cursor.ts'
 import { field, group, list, type Field } from '../../model/field.ts'
 import { listed } from '../../support/listed.ts'
 import { quote } from '../../support/quote.ts'
-import { ABSENT, type Tape } from '../../model/tape.ts'
+import { ABSENT, type Fields } from '../../model/fields.ts'
 
 const NAME = field('name', 'text')
 const SUBTITLE = field('subtitle', 'text')
@@ -74,7 +74,7 @@ function readPart(cursor: Cursor, part: Field, end: number): void {
   if (cursor.offset < end) cursor.offset++
 }
 
-export function describeStatus(tape: Tape): string {
+export function describeStatus(tape: Fields): string {
   const server = tape.child(SERVER.name)
   if (server === ABSENT) return tape.child(STATUS.name) === ABSENT ? '' : quote(tape.textOf(STATUS.name))
   const [name, version, protocol, players, most] = ['name', 'version', 'protocol', 'players', 'max_players'].map(

@@ -2,8 +2,8 @@ import { SERVER_PORTS } from '../../model/bedrock.ts'
 import type { Side } from '../../model/connection.ts'
 import type { TransportContext } from '../../model/handover.ts'
 import { NO_ORIGIN, type Datagram, type Stamp } from '../../model/origin.ts'
-import type { Direction } from '../../model/record-shape.ts'
-import type { Tape } from '../../model/tape.ts'
+import type { Direction } from '../../model/json.ts'
+import type { Fields } from '../../model/fields.ts'
 import { greetingOf, type Greeting } from './frame-set.ts'
 import { HeldShare } from './held-share.ts'
 import { MTU, RAKNET_VERSION, REPLY_2, REQUEST_1, type OfflineLayout } from './offline.ts'
@@ -68,7 +68,7 @@ export class SessionTracker {
   }
 
   /** Keeps what a handshake message says about its connection. */
-  learn(session: Session, layout: OfflineLayout, tape: Tape): void {
+  learn(session: Session, layout: OfflineLayout, tape: Fields): void {
     if (layout === REQUEST_1) session.raknetVersion = tape.numberOf(RAKNET_VERSION.name)
     if (layout !== REPLY_2) return
     session.isAccepted = true

@@ -142,6 +142,12 @@ export class Session {
 
   /** What waited becomes readable with the current frame, whichever way that travels. */
   private now(side: Side): Origin {
-    return { stamp: this.clock.stamp, source: side.endpoint, destination: peerOf(side).endpoint }
+    return {
+      stamp: this.clock.stamp,
+      source: side.endpoint,
+      destination: peerOf(side).endpoint,
+      carrier: 'udp',
+      parent: null,
+    }
   }
 }

@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest'
 import { LIMITS } from '../../../src/support/limits.ts'
+import { NO_ORIGIN } from '../../../src/model/origin.ts'
+import { recordType } from '../../../src/model/record.ts'
 import { Recorder } from '../../../src/model/recorder.ts'
 import { ProblemTally } from '../../../src/analysis/check/problem-tally.ts'
 
@@ -7,9 +9,9 @@ function tallyOf(fields: string[]) {
   const tally = new ProblemTally()
   const recorder = new Recorder((record) => tally.record(record), false)
   for (const field of fields) {
-    recorder.begin(recorder.type, recorder.origin, null, recorder.bytes)
-    recorder.report({ code: 'game.short', severity: 'error' }, `${field} is short`, 0, field)
-    recorder.emit()
+    const record = recorder.begin(recordType('udp', '', []), NO_ORIGIN, null, Buffer.alloc(0))
+    record.report({ code: 'game.short', severity: 'error' }, `${field} is short`, 0, field)
+    record.emit()
   }
   return tally
 }

@@ -1,4 +1,4 @@
-import type { PlainRecord } from '../../../src/model/record-shape.ts'
+import type { JsonRecord } from '../../../src/model/json.ts'
 import { Comparison } from '../../../src/analysis/diff/comparison.ts'
 import type { Difference } from '../../../src/analysis/diff/difference.ts'
 import type { DiffOptions } from '../../../src/analysis/diff/rules/options.ts'
@@ -9,16 +9,16 @@ import { bedshark, parseLines, scratch } from '../../helpers/cli.ts'
 
 export const registry = createRegistry({})
 
-export type Packet = Partial<PlainRecord> & { name: string }
+export type Packet = Partial<JsonRecord> & { name: string }
 
-export const packet = (name: string, fields: any = {}, rest: Partial<PlainRecord> = {}): Packet => ({
+export const packet = (name: string, fields: any = {}, rest: Partial<JsonRecord> = {}): Packet => ({
   name,
   fields,
   ...rest,
 })
 
 /** Whole records. A packet's frame is its index. */
-export function recordsOf(packets: Packet[]): PlainRecord[] {
+export function recordsOf(packets: Packet[]): JsonRecord[] {
   const common = {
     time: null,
     source: null,

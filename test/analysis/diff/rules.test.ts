@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest'
-import { plainRecord } from '../../../src/model/plain-record.ts'
+import { jsonRecord } from '../../../src/model/json-record.ts'
 import { ID_FIELDS, METADATA_ID_KEYS, VOLATILE_FIELDS } from '../../../src/analysis/diff/rules/defaults.ts'
 import { Rules } from '../../../src/analysis/diff/rules/rules.ts'
 import { Transcript } from '../../../src/analysis/diff/transcript.ts'
@@ -182,7 +182,7 @@ describe('the default rules', () => {
     const reading = new CaptureReading(openInput(sample(name)), {}, (record) => {
       if (record.type.layer !== 'game') return
       live.addLive(record, true)
-      plain.addPlain(JSON.parse(JSON.stringify(plainRecord(record))), true)
+      plain.addPlain(JSON.parse(JSON.stringify(jsonRecord(record))), true)
     })
     for (const steps = reading.steps(); !(await steps.next()).done;);
     const prints = ({ packets, prints }: Transcript) => packets.map((_, at) => [prints.content(at), prints.idsOf(at)])

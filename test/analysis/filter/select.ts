@@ -1,11 +1,15 @@
 import { filterFrom } from '../../../src/cli/filter-flag.ts'
-import { plainRecord } from '../../../src/model/plain-record.ts'
-import type { LiveRecord } from '../../../src/model/record.ts'
+import { jsonRecord } from '../../../src/model/json-record.ts'
+import type { DissectedRecord } from '../../../src/model/record.ts'
 import { CaptureReading, type ReadingOptions } from '../../../src/input/files/capture-reading.ts'
 import { openInput } from '../../../src/input/files/input.ts'
 
 /** Calls the listener with every record but those of the udp layer. */
-export async function eachRecord(path: string, listener: (record: LiveRecord) => void, options: ReadingOptions = {}) {
+export async function eachRecord(
+  path: string,
+  listener: (record: DissectedRecord) => void,
+  options: ReadingOptions = {},
+) {
   const reading = new CaptureReading(openInput(path), options, (record) => {
     if (record.type.layer !== 'udp') listener(record)
   })
@@ -18,9 +22,9 @@ export async function select(path: string, text: string, options: ReadingOptions
   const filter = filterFrom(text, options)!
   const all: any[] = []
   const picked: any[] = []
-  const listener = (record: LiveRecord) => {
+  const listener = (record: DissectedRecord) => {
     const matches = filter.matches(record)
-    all.push(JSON.parse(JSON.stringify(plainRecord(record))))
+    all.push(JSON.parse(JSON.stringify(jsonRecord(record))))
     if (matches) picked.push(all.at(-1))
   }
   await eachRecord(path, listener, options)

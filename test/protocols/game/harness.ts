@@ -1,8 +1,8 @@
 import { NOWHERE } from '../../../src/model/address.ts'
 import { Connection } from '../../../src/model/connection.ts'
 import { NO_ORIGIN } from '../../../src/model/origin.ts'
-import { plainRecord } from '../../../src/model/plain-record.ts'
-import type { Direction, PlainRecord } from '../../../src/model/record-shape.ts'
+import { jsonRecord } from '../../../src/model/json-record.ts'
+import type { Direction, JsonRecord } from '../../../src/model/json.ts'
 import { Recorder } from '../../../src/model/recorder.ts'
 import { GameDissector, type GameOptions } from '../../../src/protocols/game/game-dissector.ts'
 import { createSummariser } from '../../../src/output/summary.ts'
@@ -10,14 +10,14 @@ import { createSummariser } from '../../../src/output/summary.ts'
 const summaryOf = createSummariser()
 
 export type Options = GameOptions & { reveal?: boolean }
-export type Decoded = Omit<PlainRecord, 'fields'> & { fields: any; summary: string | null; bytesRead: number }
+export type Decoded = Omit<JsonRecord, 'fields'> & { fields: any; summary: string | null; bytesRead: number }
 
 /** One connection's game layer, fed by hand. */
 export function connect(options: Options = {}) {
   let last: Decoded
   const recorder = new Recorder((record) => {
     const summary = record.fields() && record.type.describe && summaryOf(record)
-    last = { ...plainRecord(record), summary, bytesRead: record.bytesRead() }
+    last = { ...jsonRecord(record), summary, bytesRead: record.bytesRead() }
   }, options.reveal ?? false)
   const connection = new Connection(1, 'raknet', NOWHERE, NOWHERE)
   connection.assignRoles(connection.sides[0], 'c2s')

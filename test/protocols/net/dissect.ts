@@ -1,17 +1,17 @@
 import { CaptureReader } from '../../../src/input/capture/capture-reader.ts'
 import { HeldBytes } from '../../../src/support/held-bytes.ts'
 import type { Datagram, TcpSegment } from '../../../src/model/origin.ts'
-import { plainRecord } from '../../../src/model/plain-record.ts'
-import type { PlainRecord } from '../../../src/model/record-shape.ts'
+import { jsonRecord } from '../../../src/model/json-record.ts'
+import type { JsonRecord } from '../../../src/model/json.ts'
 import { Recorder } from '../../../src/model/recorder.ts'
 import { NetworkDissector } from '../../../src/protocols/net/network-dissector.ts'
 
-/** Runs a capture file through the network layer alone. `sightings` has the first message of each problem code. */
+/** Runs a capture file through the network layer alone. `logged` has the first message of each problem code. */
 export function dissectNetwork(file: Buffer, held = new HeldBytes()) {
-  const records: PlainRecord[] = []
+  const records: JsonRecord[] = []
   const datagrams: Datagram[] = []
   const segments: TcpSegment[] = []
-  const recorder = new Recorder((record) => records.push(plainRecord(record, true)), false)
+  const recorder = new Recorder((record) => records.push(jsonRecord(record, true)), false)
   const network = new NetworkDissector(recorder, held, {
     datagram: (datagram) => datagrams.push({ ...datagram, bytes: Buffer.from(datagram.bytes) }),
     segment: (segment) => segments.push({ ...segment, bytes: Buffer.from(segment.bytes) }),
@@ -28,6 +28,6 @@ export function dissectNetwork(file: Buffer, held = new HeldBytes()) {
   reader.push(file)
   reader.end()
   network.end()
-  const sightings = Object.fromEntries([...recorder.sightings].map(([{ code }, { message }]) => [code, message]))
-  return { records, datagrams, segments, sightings }
+  const logged = Object.fromEntries(recorder.problems.all().map(({ code, message }) => [code, message]))
+  return { records, datagrams, segments, logged }
 }

@@ -38,9 +38,9 @@ describe.each([4, 6] as const)('IPv%i', (version) => {
       return fc.shuffledSubarray(all, { minLength: all.length })
     })
     const property = fc.property(pieces, (frames) => {
-      const { payloads, sightings } = dissect(frames)
+      const { payloads, logged } = dissect(frames)
       expect(new Set(payloads.map((bytes) => bytes.toString('hex')))).toEqual(new Set([FIRST.toString('hex')]))
-      expect(sightings).toEqual({})
+      expect(logged).toEqual({})
     })
     fc.assert(property, { seed: 4, numRuns: 500 })
   })
@@ -51,13 +51,13 @@ describe.each([4, 6] as const)('IPv%i', (version) => {
   })
 
   test('copies from a second interface leave nothing unfinished', () => {
-    expect(dissect([a, a, b, b, c, c])).toMatchObject({ payloads: [FIRST], sightings: {}, records: { length: 1 } })
+    expect(dissect([a, a, b, b, c, c])).toMatchObject({ payloads: [FIRST], logged: {}, records: { length: 1 } })
     expect(dissect([a, b, c, a, b, c])).toMatchObject({ payloads: [FIRST, FIRST], records: { length: 2 } })
   })
 
   test("a copy that is left over does not become part of the id's next datagram", () => {
-    const { payloads, sightings } = dissect([a, a, b, b, c, c, ...thirds(1, SECOND)])
-    expect([payloads, sightings]).toEqual([[FIRST, SECOND], {}])
+    const { payloads, logged } = dissect([a, a, b, b, c, c, ...thirds(1, SECOND)])
+    expect([payloads, logged]).toEqual([[FIRST, SECOND], {}])
   })
 
   test('an id that is used again ends the unfinished datagram', () => {
@@ -79,9 +79,9 @@ describe.each([4, 6] as const)('IPv%i', (version) => {
   })
 
   test('later fragments alone have no ports, and are reported without a record', () => {
-    const { records, sightings } = dissect([b, c])
+    const { records, logged } = dissect([b, c])
     expect(records).toEqual([])
-    expect(sightings['net.fragments']).toMatch(/61 of its 93 bytes.*\(from (10.0.0.1|fd00::1) to /)
+    expect(logged['net.fragments']).toMatch(/61 of its 93 bytes.*\(from (10.0.0.1|fd00::1) to /)
   })
 
   test('fragments wait for a limited time', () => {
@@ -90,15 +90,15 @@ describe.each([4, 6] as const)('IPv%i', (version) => {
     expect(lastAfter(LIMITS.fragmentSeconds).payloads).toEqual([FIRST])
     const late = lastAfter(LIMITS.fragmentSeconds + 1)
     expect(late.payloads).toEqual([])
-    expect(late.sightings['net.fragments']).toContain('the rest did not come in 30 seconds')
+    expect(late.logged['net.fragments']).toContain('the rest did not come in 30 seconds')
   })
 
   test('fragments that the snap length cut give a datagram that is cut', () => {
-    const { datagrams, sightings } = dissect(
+    const { datagrams, logged } = dissect(
       [a, b, c].map((frame) => ({ bytes: frame.subarray(0, a.length - 12), wireLength: frame.length })),
     )
     expect(datagrams).toMatchObject([{ bytes: FIRST.subarray(0, 12), missing: 73 }])
-    expect(Object.keys(sightings)).toEqual(['capture.cut'])
+    expect(Object.keys(logged)).toEqual(['capture.cut'])
   })
 
   test('TCP is put together too', () => {
@@ -113,7 +113,7 @@ test('IPv6 extension headers may follow the fragment header, but not another of 
   const halves = (protocol: number, header: string) =>
     [0, 64].map((at) => fragment(6, 1, bytes(header, udp), at, at + 64, protocol))
   expect(dissect(halves(60, '1100010400000000')).payloads).toEqual([FIRST])
-  expect(dissect(halves(44, '1100000100000001')).sightings['net.fragments']).toContain('hold another fragment')
+  expect(dissect(halves(44, '1100000100000001')).logged['net.fragments']).toContain('hold another fragment')
 })
 
 test.each([

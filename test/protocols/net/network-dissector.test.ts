@@ -32,18 +32,18 @@ function withU16(packet: Buffer, at: number, value: number) {
 describe.each([...LINKS, ...ODD_LINKS])('%s', (_, linkType, frame) => {
   test('gives the datagram', () => {
     const [source, destination] = frame.includes(V4) ? [CLIENT, SERVER] : [CLIENT6, SERVER6]
-    const { records, datagrams, sightings } = one(frame, linkType)
+    const { records, datagrams, logged } = one(frame, linkType)
     expect(records).toMatchObject([{ source, destination, length: PAYLOAD.length, hex: PAYLOAD.toString('hex') }])
     expect(datagrams).toMatchObject([{ bytes: PAYLOAD, missing: 0, proxiedFor: null }])
-    expect(sightings).toEqual({})
+    expect(logged).toEqual({})
   })
 
   test('is called cut, and nothing else, at any snap length', () => {
     const payloadAt = frame.indexOf(PAYLOAD)
     for (let length = 0; length < payloadAt + PAYLOAD.length; length++) {
       const file = pcapFile([{ bytes: frame.subarray(0, length), wireLength: frame.length }], linkType)
-      const { datagrams, sightings } = dissectNetwork(file)
-      expect(Object.keys(sightings), `at ${length}`).toEqual(['capture.cut'])
+      const { datagrams, logged } = dissectNetwork(file)
+      expect(Object.keys(logged), `at ${length}`).toEqual(['capture.cut'])
       const kept = length - payloadAt
       expect(datagrams).toMatchObject(
         kept < 0 ? [] : [{ bytes: PAYLOAD.subarray(0, kept), missing: PAYLOAD.length - kept }],
@@ -54,13 +54,13 @@ describe.each([...LINKS, ...ODD_LINKS])('%s', (_, linkType, frame) => {
 
 describe('frames that cannot be read', () => {
   test('an unknown link type is named', () => {
-    expect(one(V4, 189).sightings).toEqual({ 'net.link_type': 'the frame has link type 189' })
+    expect(one(V4, 189).logged).toEqual({ 'net.link_type': 'the frame has link type 189' })
   })
 
   test('encrypted Wi-Fi is reported', () => {
-    const { records, sightings } = one(bytes('8841', WIFI, '0000', Buffer.alloc(60, 0x5a)), 105)
+    const { records, logged } = one(bytes('8841', WIFI, '0000', Buffer.alloc(60, 0x5a)), 105)
     expect(records).toEqual([])
-    expect(sightings).toEqual({ 'net.wifi_protected': 'the Wi-Fi frame is encrypted' })
+    expect(logged).toEqual({ 'net.wifi_protected': 'the Wi-Fi frame is encrypted' })
   })
 
   test.each([
@@ -70,7 +70,7 @@ describe('frames that cannot be read', () => {
     ['a beacon', 105, bytes('8000', WIFI, Buffer.alloc(40))],
     ['Wi-Fi that the radio garbled', 127, bytes('0000 0900 02000000 40', '0801', WIFI, SNAP, V4)],
   ])('%s is passed over', (_, linkType, frame) => {
-    expect(one(frame, linkType)).toEqual({ records: [], datagrams: [], segments: [], sightings: {} })
+    expect(one(frame, linkType)).toEqual({ records: [], datagrams: [], segments: [], logged: {} })
   })
 })
 
@@ -107,11 +107,11 @@ describe('lengths', () => {
     ['a fragment header on a whole datagram', fragment(6, 1, udp6, 0, udp6.length), PAYLOAD],
     ['a jumbogram', bytes(withU16(withU16(V6.subarray(0, 48), 4, 0), 44, 0), large), large],
   ])('%s', (_, packet, payload) => {
-    const { datagrams, sightings } = one(packet)
+    const { datagrams, logged } = one(packet)
     expect(datagrams.map((datagram) => [datagram.bytes.toString('hex'), datagram.missing])).toEqual([
       [payload.toString('hex'), 0],
     ])
-    expect(sightings).toEqual({})
+    expect(logged).toEqual({})
   })
 
   test.each([
@@ -127,8 +127,8 @@ describe('lengths', () => {
   test.each([withU16(V4, 2, 24), withU16(V4, 2, 4), withU16(V4, 0, 0x4400), V4.subarray(0, 25), V6.subarray(0, 30)])(
     'packet %#, too short for its headers, is reported without a record',
     (packet) => {
-      const { records, sightings } = one(packet)
-      expect([records, Object.keys(sightings)]).toEqual([[], ['net.length']])
+      const { records, logged } = one(packet)
+      expect([records, Object.keys(logged)]).toEqual([[], ['net.length']])
     },
   )
 

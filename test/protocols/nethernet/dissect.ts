@@ -4,8 +4,9 @@ import { Connection } from '../../../src/model/connection.ts'
 import type { Gap, TransportContext } from '../../../src/model/handover.ts'
 import { HeldBytes } from '../../../src/support/held-bytes.ts'
 import { NO_ORIGIN } from '../../../src/model/origin.ts'
-import { plainRecord } from '../../../src/model/plain-record.ts'
-import type { PlainRecord } from '../../../src/model/record-shape.ts'
+import { jsonRecord } from '../../../src/model/json-record.ts'
+import type { JsonRecord } from '../../../src/model/json.ts'
+import { adviceFor } from '../../../src/protocols/registry.ts'
 import { Recorder } from '../../../src/model/recorder.ts'
 import { KeyStore } from '../../../src/protocols/keys/key-store.ts'
 import { NetworkDissector } from '../../../src/protocols/net/network-dissector.ts'
@@ -14,7 +15,7 @@ import { NETHERNET_TYPES } from '../../../src/protocols/nethernet/record-types.t
 import { createSummariser } from '../../../src/output/summary.ts'
 import { pcapFile, type TestFrame } from '../../helpers/frames.ts'
 
-type Seen = PlainRecord & { fields: any; summary: string }
+type Seen = JsonRecord & { fields: any; summary: string }
 type Delivered = { connection: number; direction: string | null; channel: string | null; frame: number }
 
 interface Options {
@@ -39,7 +40,7 @@ export function dissect(capture: Buffer | TestFrame[], keyLog = '', { reveal = f
   const recorder = new Recorder((record) => {
     const { type } = record
     if (type.layer === 'udp') return
-    const plain = plainRecord(record)
+    const plain = jsonRecord(record)
     records.push({ ...plain, summary: summaryOf(record) })
     if (!NETHERNET_TYPES.includes(type)) undeclared.add(type.name)
     for (const name in plain.fields) if (!type.fields.some((field) => field.name === name)) undeclared.add(name)
@@ -102,7 +103,7 @@ export function dissect(capture: Buffer | TestFrame[], keyLog = '', { reveal = f
     unclaimed,
     texts: batches.map(({ bytes }) => bytes.toString()),
     codes: records.flatMap(({ problems }) => problems.map(({ code }) => code)),
-    advice: [...recorder.sightings.keys()].flatMap((kind) => kind.advice ?? []),
+    advice: adviceFor(recorder.problems.all()),
     named: (name: string) => records.filter((record) => record.name === name),
   }
 }

@@ -21,7 +21,7 @@ function read(capture: HostileCapture) {
   reader.push(pcapFile([...capture.frames()]))
   reader.end()
   dissector.end()
-  return { codes: [...dissector.sightings.keys()].map(({ code }) => code), bystanders: [...bystanders.values()] }
+  return { codes: dissector.problems.all().map(({ code }) => code), bystanders: [...bystanders.values()] }
 }
 
 test.each(Object.entries(HOSTILE_INPUTS))(

@@ -1,6 +1,6 @@
 import { count } from '../../../support/count.ts'
 import { NOISE } from '../../../protocols/game/noise.ts'
-import type { PlainRecord } from '../../../model/record-shape.ts'
+import type { JsonRecord } from '../../../model/json.ts'
 import type { Change, Difference, EqualPacket, Stream } from '../difference.ts'
 import { differenceLines, equalLine, SKIPPED, type Line } from './lines.ts'
 import type { Outcome, Report } from './report.ts'
@@ -46,7 +46,7 @@ export class Digest implements Report {
     this.wantsContext = false
   }
 
-  difference(difference: Difference, packet: PlainRecord['fields']): void {
+  difference(difference: Difference, packet: JsonRecord['fields']): void {
     const { section, lastEqual } = this
     const tally = this.tallies.get(difference.name) ?? { changed: 0, removed: 0, added: 0 }
     this.tallies.set(difference.name, tally)

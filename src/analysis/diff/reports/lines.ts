@@ -1,7 +1,7 @@
 // Differences as the lines that the text, Markdown and JUnit reports share. No line holds a control character.
 import { count } from '../../../support/count.ts'
 import { cut } from '../../../support/quote.ts'
-import type { Value, PlainRecord } from '../../../model/record-shape.ts'
+import type { Value, JsonRecord } from '../../../model/json.ts'
 import { escapeControls } from '../../../output/escape.ts'
 import type { Change, Difference, EqualPacket, FieldChange, Stream } from '../difference.ts'
 
@@ -32,7 +32,7 @@ export function equalLine({ name, a, b }: EqualPacket): Line {
   return packetLine('equal', a, b, name)
 }
 
-export function differenceLines({ change, name, a, b, fields }: Difference, packet: PlainRecord['fields']): Line[] {
+export function differenceLines({ change, name, a, b, fields }: Difference, packet: JsonRecord['fields']): Line[] {
   const details = fields.slice(0, FIELDS_SHOWN).map(describeChange)
   if (fields.length > FIELDS_SHOWN) details.push(`and ${count(fields.length - FIELDS_SHOWN, 'more field')}`)
   return [

@@ -1,5 +1,5 @@
 import { isObject } from '../../../model/is-object.ts'
-import type { Value } from '../../../model/record-shape.ts'
+import type { Value } from '../../../model/json.ts'
 
 /** Numbers that one end hands out as it likes. Each kind counts for itself, and holds for one connection. */
 export type IdKind = 'runtime' | 'unique' | 'stack' | 'request' | 'form' | 'score' | 'sound' | 'window'

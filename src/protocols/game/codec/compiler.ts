@@ -1,5 +1,5 @@
 import { field, group, type Field } from '../../../model/field.ts'
-import { ABSENT } from '../../../model/tape.ts'
+import { ABSENT } from '../../../model/fields.ts'
 import { isCredential } from '../../../model/tokens/secrets.ts'
 import type { Member, Shape, ShapeId, ShapeOf, ShapeSource } from '../schema/shape.ts'
 import { counter } from './counter.ts'

@@ -1,7 +1,6 @@
 import type { Cursor } from '../../../model/cursor.ts'
 import { Fault } from '../../../model/fault.ts'
 import type { Field } from '../../../model/field.ts'
-import type { NumberType } from '../schema/shape.ts'
 
 export type Read = (cursor: Cursor) => void
 
@@ -12,8 +11,6 @@ export interface Part {
   readonly fields: readonly Field[]
   /** It may take no bytes at all. */
   readonly mayBeEmpty: boolean
-  /** Set if `read` only adds one number of this type, as its first field. */
-  readonly number?: NumberType
 }
 
 export const NOTHING: Part = { read: () => {}, fields: [], mayBeEmpty: true }

@@ -1,5 +1,6 @@
 import type { Field } from '../../../model/field.ts'
-import { ABSENT, type Tape } from '../../../model/tape.ts'
+import { ABSENT } from '../../../model/fields.ts'
+import type { Tape } from '../../../model/tape.ts'
 
 /** A member of a container, which later members may take their count or their case from. */
 export interface Slot {

@@ -30,7 +30,7 @@ export function enumPart(name: string, shape: ShapeOf<'enum'>): Part {
 }
 
 function plainNumber(declared: Field, type: NumberType): Part {
-  return { ...leaf(declared, numberReader(declared, NUMBERS[type].read)), number: type }
+  return leaf(declared, numberReader(declared, NUMBERS[type].read))
 }
 
 function labelsOf(shape: ShapeOf<'enum'>): ReadonlyMap<number, string> {
@@ -93,7 +93,10 @@ export function runPart(
   length: Counter,
   secret: boolean,
 ): Part {
-  const declared = field(name, shape.kind, { type: shape.kind === 'text' ? 'string' : 'bytes', secret })
+  const declared = field(name, shape.kind, {
+    type: shape.kind === 'text' ? 'string' : 'bytes',
+    secrecy: secret ? 'secret' : 'public',
+  })
   const read: Read = (cursor) => {
     const start = cursor.offset
     const bytes = length.read(cursor, declared)

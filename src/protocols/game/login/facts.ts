@@ -1,5 +1,5 @@
 import { isObject } from '../../../model/is-object.ts'
-import type { Value } from '../../../model/record-shape.ts'
+import type { Value } from '../../../model/json.ts'
 import type { OpenToken } from '../../../model/tokens/jwt.ts'
 import type { Identity } from './identity.ts'
 

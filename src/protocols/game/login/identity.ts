@@ -1,4 +1,4 @@
-import type { Value } from '../../../model/record-shape.ts'
+import type { Value } from '../../../model/json.ts'
 import { openToken, parseObject, SILENCE, type OpenToken, type Protest } from '../../../model/tokens/jwt.ts'
 
 /** Login's first string, with its tokens opened. */

@@ -2,24 +2,26 @@
 import type { Cursor } from '../../../model/cursor.ts'
 import { Fault, spareBytes } from '../../../model/fault.ts'
 import { field, group, type Field } from '../../../model/field.ts'
+import type { RecordBuilder } from '../../../model/record-builder.ts'
 import { recordType } from '../../../model/record.ts'
-import { addClaims, addFact, claimsField } from '../../../model/tokens/claims.ts'
+import { addClaims, addFact, claimsField, claimText } from '../../../model/tokens/claims.ts'
 import { openToken } from '../../../model/tokens/jwt.ts'
 import type { Span } from '../../../model/tokens/secrets.ts'
-import type { Complain, Layout } from '../layout.ts'
+import type { Layout } from '../layout.ts'
+import { GAME_PROBLEMS } from '../problems.ts'
 import { summaryOf } from '../summaries.ts'
 import { firstText, loginFacts } from './facts.ts'
 import { openIdentity } from './identity.ts'
 
 const PROTOCOL = field('protocol_version', 'integer', { type: 'i32' })
-const IDENTITY_TEXT = field('identity', 'text', { type: 'string', secret: true })
-const CLIENT_TOKEN = field('client', 'text', { type: 'string', secret: true })
+const IDENTITY_TEXT = field('identity', 'text', { type: 'string', secrecy: 'secret' })
+const CLIENT_TOKEN = field('client', 'text', { type: 'string', secrecy: 'secret' })
 const TOKENS = group('tokens', [IDENTITY_TEXT, CLIENT_TOKEN])
-const TOKEN = field('token', 'text', { type: 'string', secret: true })
-const PLAYER = field('player', 'text', { type: 'string' })
-const GAME_VERSION = field('game_version', 'text', { type: 'string' })
-const DEVICE = field('device', 'text', { type: 'string' })
-const PUBLIC_KEY = field('public_key', 'text', { type: 'string' })
+const TOKEN = field('token', 'text', { type: 'string', secrecy: 'secret' })
+const PLAYER = claimText('player')
+const GAME_VERSION = claimText('game_version')
+const DEVICE = claimText('device')
+const PUBLIC_KEY = claimText('public_key')
 const HEADER = claimsField('header')
 const CLAIMS = claimsField('claims')
 const IDENTITY = claimsField('identity', [
@@ -29,13 +31,13 @@ const IDENTITY = claimsField('identity', [
 const CLIENT = claimsField('client', [HEADER, CLAIMS])
 const OPENED_TOKENS = [TOKENS, PLAYER, GAME_VERSION, DEVICE, PUBLIC_KEY, IDENTITY, CLIENT]
 
-function readLogin(cursor: Cursor, complain: Complain): void {
+function readLogin(cursor: Cursor, record: RecordBuilder | null): void {
   cursor.i32(PROTOCOL)
-  readTokens(cursor, complain)
+  readTokens(cursor, record)
 }
 
 /** A varint length, then two strings with i32 lengths: the identity as JSON, and the client's data as a JWT. */
-function readTokens(cursor: Cursor, complain: Complain): void {
+function readTokens(cursor: Cursor, record: RecordBuilder | null): void {
   const { offset: start, end, tape } = cursor
   const at = cursor.take(cursor.rawVarint(TOKENS), TOKENS, start)
   cursor.end = cursor.offset
@@ -43,8 +45,12 @@ function readTokens(cursor: Cursor, complain: Complain): void {
   tape.open(TOKENS, start)
   const first = readString(cursor, IDENTITY_TEXT)
   const second = readString(cursor, CLIENT_TOKEN)
-  const identity = openIdentity(first.text, (reason) => complain(IDENTITY_TEXT.name, first.start, reason))
-  const client = openToken(second.text, (reason) => complain(CLIENT_TOKEN.name, second.start, reason))
+  const identity = openIdentity(first.text, (reason) =>
+    record?.reportAt(GAME_PROBLEMS.token, IDENTITY_TEXT.name, first.start, reason),
+  )
+  const client = openToken(second.text, (reason) =>
+    record?.reportAt(GAME_PROBLEMS.token, CLIENT_TOKEN.name, second.start, reason),
+  )
   cursor.close()
 
   const facts = loginFacts(identity, client)
@@ -65,13 +71,13 @@ function readString(cursor: Cursor, into: Field): Span & { readonly text: string
   return { start, end: cursor.offset, text: cursor.bytes.toString('utf8', start + 4, cursor.offset) }
 }
 
-function readHandshake(cursor: Cursor, complain: Complain): void {
+function readHandshake(cursor: Cursor, record: RecordBuilder | null): void {
   const { offset: start, bytes, tape } = cursor
   const length = cursor.rawVarint(TOKEN)
   cursor.text(TOKEN, length, start)
   const span = { start, end: cursor.offset }
   const text = bytes.toString('utf8', span.end - length, span.end)
-  const token = openToken(text, (reason) => complain(TOKEN.name, start, reason))
+  const token = openToken(text, (reason) => record?.reportAt(GAME_PROBLEMS.token, TOKEN.name, start, reason))
   if (token === null) return
   addFact(tape, PUBLIC_KEY, firstText(token.header.x5u), span)
   addClaims(tape, HEADER, token.header, span)
@@ -79,10 +85,7 @@ function readHandshake(cursor: Cursor, complain: Complain): void {
 }
 
 function named(name: string, fields: readonly Field[], read: Layout['read']): [string, Layout] {
-  return [
-    name,
-    { type: recordType('game', name, fields, summaryOf(name, fields)), read, credentials: 'opened', alternative: null },
-  ]
+  return [name, { type: recordType('game', name, fields, summaryOf(name, fields)), read, alternative: null }]
 }
 
 export const TOKEN_LAYOUTS: ReadonlyMap<string, Layout> = new Map([

@@ -1,18 +1,16 @@
-import type { Allowance } from '../../../support/allowance.ts'
+import type { WorkBudget } from '../../../support/work-budget.ts'
 import { Cursor } from '../../../model/cursor.ts'
 import { Fault } from '../../../model/fault.ts'
 import { COMPUTED, Tape } from '../../../model/tape.ts'
 import type { Layout } from '../layout.ts'
 
-const IGNORE = (): void => {}
-
 /** Reads a packet off the record, to learn what a layout makes of it. */
 export class Trial {
-  private readonly cursor = new Cursor(new Tape(true), IGNORE)
+  private readonly cursor = new Cursor(new Tape())
   /** Why the last reading stopped before its last field. */
   private failure: string | null = null
 
-  constructor(private readonly values: Allowance) {}
+  constructor(private readonly values: WorkBudget) {}
 
   /** Whether the layout, or its alternative, uses the body's bytes exactly. */
   fits(layout: Layout, bytes: Buffer, start: number): boolean {
@@ -42,7 +40,7 @@ export class Trial {
     cursor.offset = start
     this.failure = null
     try {
-      layout.read(cursor, IGNORE)
+      layout.read(cursor, null)
     } catch (fault) {
       if (!(fault instanceof Fault)) throw fault
       this.failure = `${fault.name} ${fault.message}`

@@ -3,7 +3,7 @@ import { enumeration, field, group, type Field } from '../../../model/field.ts'
 import { listed } from '../../../support/listed.ts'
 import { quote } from '../../../support/quote.ts'
 import { recordType, type Describe, type RecordType } from '../../../model/record.ts'
-import { ABSENT, type Tape } from '../../../model/tape.ts'
+import { ABSENT, type Fields } from '../../../model/fields.ts'
 import { integer, long } from '../fields.ts'
 import { readServerData, SERVER_DATA_FIELDS } from './server-data.ts'
 
@@ -18,7 +18,7 @@ const RECIPIENT = long('recipient_id', 'u64le')
 const DATA_LENGTH = integer('data_length', 'u32le')
 const SERVER_DATA = group('server_data', SERVER_DATA_FIELDS)
 const PING = field('ping', 'bool')
-const PAYLOAD = field('payload', 'bytes', { secret: true })
+const PAYLOAD = field('payload', 'bytes', { secrecy: 'secret' })
 
 interface Layout {
   readonly type: RecordType
@@ -68,12 +68,12 @@ function readMessage(cursor: Cursor): void {
   if (isPing(cursor.slice(cursor.left))) cursor.tape.add(PING, SIGNAL_OFFSET, cursor.offset, 1)
 }
 
-function describeIds(tape: Tape): string {
+function describeIds(tape: Fields): string {
   const [sender, recipient] = [tape.textOf('sender_id'), tape.textOf('recipient_id')]
   return listed(sender && `from ${sender}`, recipient && `to ${recipient}`, tape.child('ping') !== ABSENT && 'ping')
 }
 
-function describeServer(tape: Tape): string {
+function describeServer(tape: Fields): string {
   const data = tape.child('server_data')
   const text = (name: string): string => tape.textOf(name, data)
   if (text('max_players') === '') return describeIds(tape)

@@ -106,7 +106,7 @@ export class DtlsDissector {
     // No game packet hides in the handshake, and many key logs have no secret for it.
     if (type === ENCRYPTED_HANDSHAKE && kind !== authFailed) return
     // A log that grows during the run would otherwise earn both kinds of advice.
-    this.recorder.report(kind === wrongKey && this.recorder.sightings.has(noKey) ? noKey : kind, message)
+    this.recorder.report(kind === wrongKey && this.recorder.problems.has(noKey.code) ? noKey : kind, message)
   }
 
   private content(packet: Packet, sender: Peer | null, record: WireRecord, plaintext: Plaintext): void {

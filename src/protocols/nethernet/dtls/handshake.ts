@@ -5,7 +5,7 @@ import { Fault } from '../../../model/fault.ts'
 import { enumeration, field, group, list, type Field } from '../../../model/field.ts'
 import { listed } from '../../../support/listed.ts'
 import type { RecordType } from '../../../model/record.ts'
-import { ABSENT, type Tape } from '../../../model/tape.ts'
+import { ABSENT, type Fields } from '../../../model/fields.ts'
 import { integer } from '../fields.ts'
 import { dtlsType } from './record-number.ts'
 import { SUITE_NAMES } from './suites.ts'
@@ -184,7 +184,7 @@ function readCertificate(cursor: Cursor, _hello: Hello, isDtls13: boolean): void
   cursor.tape.addText(FINGERPRINT, start, cursor.offset, digest.toUpperCase().replace(/..(?!$)/g, '$&:'))
 }
 
-function describe(tape: Tape): string {
+function describe(tape: Fields): string {
   const [offset, size, length] = [FRAGMENT_OFFSET, FRAGMENT_LENGTH, MESSAGE_LENGTH].map((f) => tape.numberOf(f.name))
   const suites = tape.child('cipher_suites')
   const suite = tape.textOf('cipher_suite')

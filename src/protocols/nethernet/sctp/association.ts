@@ -48,8 +48,8 @@ export class Association {
     if (!this.session.isNetherNet && !isSctp(packet)) return
     const sender = this.halves[side.index]
     const receiver = this.halves[1 - side.index]
-    sender.origin = { stamp, source, destination }
-    receiver.origin = { stamp, source: destination, destination: source }
+    sender.origin = { stamp, source, destination, carrier: 'udp', parent: null }
+    receiver.origin = { stamp, source: destination, destination: source, carrier: 'udp', parent: null }
     let at = COMMON_HEADER_BYTES
     do {
       const length = chunkLength(packet, at)

@@ -4,7 +4,7 @@ import { listed } from '../../../support/listed.ts'
 import { padded } from '../../../support/padded.ts'
 import { quote } from '../../../support/quote.ts'
 import { recordType, type RecordType } from '../../../model/record.ts'
-import type { Tape } from '../../../model/tape.ts'
+import type { Fields } from '../../../model/fields.ts'
 import { integer } from '../fields.ts'
 import { DATA, I_DATA, MID, readData, SSN, STREAM, type DataChunk, type Skipped } from './data-chunk.ts'
 
@@ -76,7 +76,7 @@ const CAUSES = list('causes', group('', [enumeration('cause', CAUSE_NAMES), VALU
 const INIT_FIELDS = [INITIATE_TAG, WINDOW, OUTBOUND, INBOUND, INITIAL_TSN, PARAMETERS]
 const CLOSE = { kind: 'close' } as const
 
-function chunk(name: string, fields: Field[], read: Chunk['read'], describe?: (tape: Tape) => string): Chunk {
+function chunk(name: string, fields: Field[], read: Chunk['read'], describe?: (tape: Fields) => string): Chunk {
   return { type: recordType('sctp', name, fields, describe ?? (() => '')), read }
 }
 
@@ -185,7 +185,7 @@ function readItems(cursor: Cursor, items: Field): null {
   return null
 }
 
-function describeSack(tape: Tape): string {
+function describeSack(tape: Fields): string {
   const blocks = tape.children(tape.child('gap_blocks'))
   return listed(
     `to ${tape.textOf('cumulative_tsn')}`,
@@ -194,11 +194,11 @@ function describeSack(tape: Tape): string {
   )
 }
 
-function describeForward(tape: Tape): string {
+function describeForward(tape: Fields): string {
   return `to ${tape.textOf('new_cumulative_tsn')}`
 }
 
-function describeCauses(tape: Tape): string {
+function describeCauses(tape: Fields): string {
   const [first] = tape.children(tape.child('causes'))
   if (first === undefined) return ''
   const reason = tape.textOf('reason', first)

@@ -3,7 +3,7 @@ import type { Cursor } from '../../../model/cursor.ts'
 import { enumeration, flagSet } from '../../../model/field.ts'
 import { listed } from '../../../support/listed.ts'
 import { recordType } from '../../../model/record.ts'
-import type { Tape } from '../../../model/tape.ts'
+import type { Fields } from '../../../model/fields.ts'
 import { integer } from '../fields.ts'
 
 export const PPID = { dcep: 50, binary: 53 } as const
@@ -65,7 +65,7 @@ export function readData(cursor: Cursor): DataChunk {
   return { kind: 'data', head, bytes: cursor.slice(cursor.left) }
 }
 
-function describe(tape: Tape): string {
+function describe(tape: Fields): string {
   const flags = tape.numberOf('flags')
   const length = tape.numberOf('data_length')
   if (Number.isNaN(length)) return ''

@@ -54,8 +54,8 @@ export class HttpFlow {
     private readonly exchange: HttpExchange,
   ) {
     const { stamp, source, destination } = first
-    this.client = this.newWay(true, { stamp, source, destination })
-    this.server = this.newWay(false, { stamp, source: destination, destination: source })
+    this.client = this.newWay(true, { stamp, source, destination, carrier: 'tcp', parent: null })
+    this.server = this.newWay(false, { stamp, source: destination, destination: source, carrier: 'tcp', parent: null })
     this.start(this.client, dataSequence(first))
   }
 

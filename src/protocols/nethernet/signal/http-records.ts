@@ -4,6 +4,7 @@ import { field, group, list, type Field } from '../../../model/field.ts'
 import { listed } from '../../../support/listed.ts'
 import { quote } from '../../../support/quote.ts'
 import { recordType, type RecordType } from '../../../model/record.ts'
+import type { Fields } from '../../../model/fields.ts'
 import type { Tape } from '../../../model/tape.ts'
 import { parseObject } from '../../../model/tokens/jwt.ts'
 import { GAME_TYPE } from '../discovery/server-data.ts'
@@ -111,7 +112,7 @@ function addServerData(tape: Tape, start: number, end: number, json: string): bo
   return isAllKnown
 }
 
-function describeResponse(tape: Tape): string {
+function describeResponse(tape: Fields): string {
   const text = (name: string): string => tape.textOf(name, tape.child('server_data'))
   return listed(
     `${tape.textOf('status')} ${tape.textOf('reason')}`.trim(),

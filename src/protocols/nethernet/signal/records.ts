@@ -3,7 +3,7 @@ import { enumeration, field } from '../../../model/field.ts'
 import { listed } from '../../../support/listed.ts'
 import { quote } from '../../../support/quote.ts'
 import { recordType, type RecordType } from '../../../model/record.ts'
-import { ABSENT, type Tape } from '../../../model/tape.ts'
+import { ABSENT, type Fields } from '../../../model/fields.ts'
 import { long, secretText } from '../fields.ts'
 import { CANDIDATE_FIELDS } from './candidate.ts'
 import { SDP_FIELDS } from './sdp.ts'
@@ -76,7 +76,7 @@ export const SIGNAL_TYPES: readonly RecordType[] = [
   UNKNOWN_SIGNAL,
 ]
 
-function describeSdp(tape: Tape): string {
+function describeSdp(tape: Fields): string {
   const [ufrag, setup] = [tape.textOf('ice_ufrag'), tape.textOf('setup')]
   const candidates = tape.childCount(tape.child('candidates'))
   return listed(

@@ -25,7 +25,7 @@ const CODE = integer('code')
 const REASON = field('reason', 'text')
 const TYPE = integer('type', 'u16')
 const VALUE = field('value', 'bytes')
-const SECRET_VALUE = field('value', 'bytes', { secret: true })
+const SECRET_VALUE = field('value', 'bytes', { secrecy: 'secret' })
 const OTHER = group('', [TYPE, VALUE, SECRET_VALUE])
 const OTHERS = list('other_attributes', OTHER)
 /** PASSWORD of RFC 3489, and ACCESS-TOKEN of RFC 7635. */

@@ -4,7 +4,7 @@ import { field } from '../../../model/field.ts'
 import { listed } from '../../../support/listed.ts'
 import { quote } from '../../../support/quote.ts'
 import { recordType, type RecordType } from '../../../model/record.ts'
-import { ABSENT, type Tape } from '../../../model/tape.ts'
+import { ABSENT, type Fields } from '../../../model/fields.ts'
 import { integer } from '../fields.ts'
 import { ATTRIBUTE_FIELDS, readAttributes, type StunFacts } from './attributes.ts'
 
@@ -66,7 +66,7 @@ export function readChannelData(cursor: Cursor): void {
   cursor.take(cursor.u16(DATA_LENGTH))
 }
 
-function describe(tape: Tape): string {
+function describe(tape: Fields): string {
   const has = (name: string): boolean => tape.child(name) !== ABSENT
   const labelled = (label: string, name: string): string | false => has(name) && `${label} ${tape.textOf(name)}`
   const error = tape.child('error')

@@ -76,7 +76,16 @@ export class TurnDissector {
     const data = bytes.subarray(CHANNEL_HEADER_BYTES, CHANNEL_HEADER_BYTES + length)
     const packet =
       relay === undefined
-        ? { stamp, source, destination, flow, bytes: data, missing: length - data.length }
+        ? {
+            stamp,
+            source,
+            destination,
+            carrier: 'udp' as const,
+            parent: null,
+            flow,
+            bytes: data,
+            missing: length - data.length,
+          }
         : relayed(datagram, relay, data, length - data.length)
     const sender = this.paths.senderOf(packet)
     if (relay === undefined && sender === null && !isStun(data) && !startsWithPlainHeader(data)) return false
@@ -101,5 +110,15 @@ function channelFlow({ flow }: Datagram, channel: number): string {
 function relayed(datagram: Datagram, { client, peer }: Relay, bytes: Buffer, missing: number): Packet {
   const { stamp, source, destination } = datagram
   const ends = source.text === client ? ([source, peer] as const) : ([peer, destination] as const)
-  return { stamp, source, destination, flow: `${datagram.flow} peer ${peer.text}`, bytes, missing, ends }
+  return {
+    stamp,
+    source,
+    destination,
+    carrier: 'udp' as const,
+    parent: null,
+    flow: `${datagram.flow} peer ${peer.text}`,
+    bytes,
+    missing,
+    ends,
+  }
 }

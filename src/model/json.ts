@@ -9,7 +9,7 @@ export type Scalar = string | number | boolean | null
 export type Value = Scalar | Value[] | { [name: string]: Value }
 
 /** A record as JSON and the library give it. docs/records.md describes each key. */
-export interface PlainRecord {
+export interface JsonRecord {
   frame: number
   time: number | null
   source: string | null

@@ -1,10 +1,10 @@
 import { hash } from 'node:crypto'
 import { epochText } from './origin.ts'
 import type { Problem } from './problem.ts'
-import type { PlainRecord } from './record-shape.ts'
-import type { LiveRecord } from './record.ts'
+import type { JsonRecord } from './json.ts'
+import type { DissectedRecord } from './record.ts'
 
-export function plainRecord(record: LiveRecord, withHex: boolean = false): PlainRecord {
+export function jsonRecord(record: DissectedRecord, withHex: boolean = false): JsonRecord {
   const { origin, side, channel } = record
   const time = epochText(origin.stamp)
   const sha256 = digestIfUnread(record)
@@ -31,7 +31,7 @@ export function plainRecord(record: LiveRecord, withHex: boolean = false): Plain
  * Stands for the bytes of a game packet whose fields do not account for all of them. It lets diff compare such
  * packets, also from a baseline, without printing bytes that may hold a credential.
  */
-export function digestIfUnread(record: LiveRecord): string | null {
+export function digestIfUnread(record: DissectedRecord): string | null {
   if (record.type.layer !== 'game') return null
   const isWhole = record.bytesRead() === record.bytes.length && !record.problems().some(isError)
   return isWhole ? null : hash('sha256', record.bytes)

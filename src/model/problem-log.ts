@@ -1,0 +1,24 @@
+import type { Problem } from './problem.ts'
+
+/** The first problem of one code, and how many there were. */
+export type LoggedProblem = Problem & { readonly frame: number; count: number }
+
+/** The problems of a whole run, by code. It also takes those of frames that gave no record. */
+export class ProblemLog {
+  private readonly byCode = new Map<string, LoggedProblem>()
+
+  add(problem: Problem, frame: number, count: number = 1): void {
+    const logged = this.byCode.get(problem.code)
+    if (logged === undefined) this.byCode.set(problem.code, { ...problem, frame, count })
+    else logged.count += count
+  }
+
+  has(code: string): boolean {
+    return this.byCode.has(code)
+  }
+
+  /** In the order in which they were first met. */
+  all(): LoggedProblem[] {
+    return [...this.byCode.values()]
+  }
+}

@@ -1,0 +1,182 @@
+import { LIMITS } from '../support/limits.ts'
+import { cut } from '../support/quote.ts'
+import type { Side } from './connection.ts'
+import { Cursor } from './cursor.ts'
+import { Fault } from './fault.ts'
+import type { Field } from './field.ts'
+import type { Fields } from './fields.ts'
+import type { Channel } from './json.ts'
+import { maskedView } from './masking.ts'
+import { originWithin, type Origin } from './origin.ts'
+import { COMMON_PROBLEMS, problem, type FaultKinds, type Problem, type ProblemKind } from './problem.ts'
+import type { DissectedRecord, GameHeader, RecordType } from './record.ts'
+import type { Recorder } from './recorder.ts'
+
+const NO_PROBLEMS: readonly Problem[] = []
+const LONGEST_PATH = 200
+
+/** A record as its layer fills it. Listeners see the same object as a DissectedRecord. */
+export class RecordBuilder implements DissectedRecord {
+  number = 0
+  channel: Channel | null = null
+  header: GameHeader | null = null
+  length: number
+  private spannedFrames: readonly number[] | null = null
+  private found: Problem[] | null = null
+  /** Holds the fields, once there are any. */
+  private cursor: Cursor | null = null
+  private isExact = false
+  private masked: Fields | null = null
+  private pendingDecode: ((record: RecordBuilder) => void) | null = null
+
+  /** `missing` is how many more bytes there were on the wire. Running out of bytes is then no error. */
+  constructor(
+    private readonly recorder: Recorder,
+    public type: RecordType,
+    readonly origin: Origin,
+    public side: Side | null,
+    readonly bytes: Buffer,
+    private readonly missing: number,
+  ) {
+    this.length = bytes.length + missing
+  }
+
+  get parent(): number | null {
+    return this.origin.parent
+  }
+
+  get frames(): readonly number[] {
+    return this.spannedFrames ?? [this.origin.stamp.number]
+  }
+
+  set frames(frames: readonly number[]) {
+    this.spannedFrames = frames
+  }
+
+  /** Fills the fields, from the first byte. A Fault becomes a problem, keeps what was read, and gives false. */
+  read(kinds: FaultKinds, reader: (cursor: Cursor, record: RecordBuilder) => void): boolean {
+    const cursor = (this.cursor ??= this.recorder.borrowCursor())
+    cursor.reset(this.bytes, this.missing, this)
+    this.isExact = false
+    try {
+      reader(cursor, this)
+      this.isExact = cursor.left === 0
+      return true
+    } catch (fault) {
+      if (!(fault instanceof Fault)) throw fault
+      const kind = fault.reason === 'limit' ? COMMON_PROBLEMS.recordLimit : kinds[fault.reason]
+      const isCut = fault.reason === 'short' && this.missing > 0
+      if (!isCut) this.reportAt(kind, fault.name, fault.offset, fault.message)
+      cursor.offset = fault.offset
+      return false
+    } finally {
+      cursor.tape.closeAll(cursor.offset)
+    }
+  }
+
+  /** Puts off `decode`, which calls `read` and `report`, until someone asks for the fields or the problems. */
+  defer(decode: (record: RecordBuilder) => void): void {
+    this.pendingDecode = decode
+  }
+
+  /** Adds a value that comes from the connection's state, not from the bytes. A record with no fields takes none. */
+  annotate(field: Field, value: number | string): void {
+    this.cursor?.tape.append(field, this.cursor.offset, value)
+  }
+
+  /** Takes back the fields, and every problem but the first `keptProblems`. */
+  discard(keptProblems: number = 0): void {
+    this.returnCursor()
+    this.found?.splice(keptProblems)
+  }
+
+  addProblem(found: Problem): void {
+    this.recorder.problems.add(found, this.origin.stamp.number)
+    const problems = (this.found ??= [])
+    if (problems.length < LIMITS.problems) problems.push(found)
+    else if (problems.length === LIMITS.problems) {
+      problems.push(
+        problem(COMMON_PROBLEMS.recordLimit, `there are more problems than the limit of ${LIMITS.problems}`),
+      )
+    }
+  }
+
+  report(kind: ProblemKind, message: string, offset?: number, field?: string): void {
+    this.addProblem(problem(kind, message, offset, field))
+  }
+
+  /** Reports on the field of this name in the group being read. The message is its path and then `predicate`. */
+  reportAt(kind: ProblemKind, name: string, offset: number, predicate: string): void {
+    const path = this.cursor?.tape.pathTo(name) ?? name
+    const shown = cut(path, LONGEST_PATH)
+    this.report(kind, `${this.type.name}${shown && '.'}${shown} ${predicate} (byte ${offset})`, offset, path)
+  }
+
+  strayBytes(field: Field, offset: number): void {
+    if (this.found?.some(({ code }) => code === COMMON_PROBLEMS.strayBytes.code)) return
+    this.reportAt(COMMON_PROBLEMS.strayBytes, field.name, offset, 'is not UTF-8: stray bytes are shown as \\xNN')
+  }
+
+  /** Hands the record to the listener, after which its fields are gone. Returns the origin of what it carries. */
+  emit(number: number = this.recorder.nextNumber()): Origin {
+    this.number = number
+    this.recorder.listener(this)
+    this.returnCursor()
+    return originWithin(this.origin, number)
+  }
+
+  fields(): Fields | null {
+    this.decode()
+    if (this.cursor === null) return null
+    const { tape } = this.cursor
+    return (this.masked ??= this.recorder.reveal ? tape : maskedView(tape, this.type.exposure, this.isExact))
+  }
+
+  unmasked(): Fields | null {
+    this.decode()
+    return this.cursor?.tape ?? null
+  }
+
+  problems(): readonly Problem[] {
+    this.decode()
+    return this.found ?? NO_PROBLEMS
+  }
+
+  bytesRead(): number {
+    this.decode()
+    return this.cursor?.offset ?? 0
+  }
+
+  keep(): DissectedRecord {
+    const { type, origin, side, missing, channel, header, length, number, spannedFrames, isExact, pendingDecode } = this
+    const bytes = Buffer.from(this.bytes)
+    const kept = new RecordBuilder(this.recorder, type, originWithin(origin, origin.parent), side, bytes, missing)
+    const found = this.found && [...this.found]
+    const cursor =
+      this.cursor && Object.assign(new Cursor(this.cursor.tape.copy(bytes)), { offset: this.cursor.offset })
+    return Object.assign(kept, {
+      channel,
+      header,
+      length,
+      number,
+      spannedFrames,
+      isExact,
+      pendingDecode,
+      found,
+      cursor,
+    })
+  }
+
+  /** Runs a deferred decode now. */
+  decode(): void {
+    const decode = this.pendingDecode
+    if (decode === null) return
+    this.pendingDecode = null
+    decode(this)
+  }
+
+  private returnCursor(): void {
+    if (this.cursor !== null) this.recorder.returnCursor(this.cursor)
+    this.cursor = this.masked = this.pendingDecode = null
+  }
+}
