@@ -1,10 +1,21 @@
+import { readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { defineConfig } from 'vitest/config'
+
+/** The quick tests that import helpers/scale.ts, which the slow tier runs again at full scale. */
+const scaledTests = () =>
+  readdirSync('test', { withFileTypes: true })
+    .filter((entry) => entry.isDirectory() && !['peers', 'shared', 'slow'].includes(entry.name))
+    .map(({ name }) => name)
+    .flatMap((folder) => readdirSync(join('test', folder), { recursive: true }).map((name) => `test/${folder}/${name}`))
+    .filter((path) => path.endsWith('.test.ts') && readFileSync(path, 'utf8').includes('helpers/scale.ts'))
+    .map((path) => path.replaceAll('\\', '/'))
 
 // Each tier is a mode. `npm test` needs only Node and npm, `test:slow` also test/peers and GNU time, and `test:shared`
 // also ../shared and tshark.
 const TIERS = {
   test: { include: ['test/**/*.test.ts'], exclude: ['**/node_modules/**', 'test/slow/**', 'test/shared/**'] },
-  slow: { include: ['test/slow/**/*.test.ts'] },
+  slow: { include: ['test/slow/**/*.test.ts', ...scaledTests()], env: { FULL_SCALE: '1' } },
   shared: { include: ['test/shared/**/*.test.ts'] },
 }
 

@@ -2,6 +2,7 @@ import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { shortestFloat32 } from '../../src/support/float32.ts'
 import { ByteWriter } from '../../src/output/byte-writer.ts'
+import { trials } from '../helpers/scale.ts'
 
 function plainly(value) {
   for (let digits = 1; ; digits++) {
@@ -35,5 +36,5 @@ test('the quick ways give the same float back, in as few digits as trying each p
     expect(shortest.toExponential().length).toBe(plainly(value).toExponential().length)
     expect(written).toBe(String(shortest))
   })
-  fc.assert(property, { seed: 1, numRuns: 30_000 })
+  fc.assert(property, { seed: 1, numRuns: trials(30_000) })
 })

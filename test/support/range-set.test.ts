@@ -3,6 +3,7 @@ import { expect, test } from 'vitest'
 import { LIMITS } from '../../src/support/limits.ts'
 import { RangeSet } from '../../src/support/range-set.ts'
 import { Random } from '../fuzz/random.ts'
+import { trials } from '../helpers/scale.ts'
 
 const SPAN = 8000
 
@@ -18,7 +19,7 @@ test('a set of thousands of scattered runs holds the same numbers as a plain arr
     }
     expect(plain.map((_, value) => set.has(value))).toEqual(plain)
   })
-  fc.assert(property, { seed: 8, numRuns: 10 })
+  fc.assert(property, { seed: 8, numRuns: trials(10) })
 })
 
 test('past its limit of runs, a set forgets the lowest', () => {

@@ -1,6 +1,7 @@
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import { briefs, differences, packet, type Packet } from './harness.ts'
+import { trials } from '../../helpers/scale.ts'
 
 const text = (message: string, rest = {}) => packet('text', { message }, rest)
 const move = (x: number, y = 64) => packet('move_player', { position: { x, y, z: 0.5 }, pitch: 1, mode: 'normal' })
@@ -33,7 +34,7 @@ describe('alignment', () => {
       })
       expect((await briefs(a, b)).sort()).toEqual(planted.sort())
     })
-    await fc.assert(property, { seed: 4, numRuns: 150 })
+    await fc.assert(property, { seed: 4, numRuns: trials(150) })
   })
 
   it('finds no difference only if there is none, however much repeats', async () => {
@@ -47,7 +48,7 @@ describe('alignment', () => {
         all.filter((_, at) => !found.some((one) => one[side]?.frame === at))
       expect(kept('a', first)).toEqual(kept('b', second))
     })
-    await fc.assert(property, { seed: 5, numRuns: 100 })
+    await fc.assert(property, { seed: 5, numRuns: trials(100) })
   })
 
   it('calls changes in a run of equal packets changes', async () => {

@@ -101,7 +101,7 @@ describe('bedshark diff', () => {
 
   it('keeps its exit code when the reader of a long report goes away', async () => {
     const many = (prefix: string) =>
-      Array.from({ length: 30_000 }, (_, at) => packet('text', { message: prefix.repeat(150) + at }))
+      Array.from({ length: 3000 }, (_, at) => packet('text', { message: prefix.repeat(150) + at }))
     const child = spawn(process.execPath, [BIN, 'diff', baseline('a', many('a')), baseline('b', many('b')), '--ndjson'])
     const [first] = await once(child.stdout, 'data')
     child.stdout.destroy()

@@ -8,6 +8,7 @@ import { pcapFile } from '../../helpers/frames.ts'
 import { Conversation } from '../../helpers/raknet.ts'
 import { textPacket } from '../../helpers/raknet-wire.ts'
 import { eachRecord } from './select.ts'
+import { trials } from '../../helpers/scale.ts'
 
 function troubleOf(text: string): Trouble {
   try {
@@ -124,7 +125,9 @@ test('any mix of tokens is refused with a caret, or runs', async () => {
     fc.tuple(shape, fc.constantFrom(...atoms)).map(([around, inner]) => around.replaceAll('_', inner))
   const [left, right] = [operand([...names, ...others]), operand([...values, 'id', 'name'])]
   const operator = fc.constantFrom('==', '!=', '<', 'contains', 'matches', 'in', '&&', '&')
-  const texts = fc.sample(fc.tuple(left, operator, right), { seed: 5, numRuns: 1500 }).map((parts) => parts.join(' '))
+  const texts = fc
+    .sample(fc.tuple(left, operator, right), { seed: 5, numRuns: trials(1500) })
+    .map((parts) => parts.join(' '))
   const filters = texts.flatMap((text) => {
     try {
       return filterFrom(text, {})!
@@ -133,7 +136,7 @@ test('any mix of tokens is refused with a caret, or runs', async () => {
       return []
     }
   })
-  expect(filters.length).toBeGreaterThan(50)
+  expect(filters.length).toBeGreaterThan(trials(50))
   await eachRecord(sample('join.pcap'), (record) => filters.forEach((filter) => filter.matches(record)))
 })
 

@@ -17,16 +17,23 @@ export async function eachRecord(
   while (!(await steps.next()).done);
 }
 
+/** Made once for each capture, as that costs more than filtering it. */
+const plainRecords = new Map<string, any[]>()
+
 /** All records as NDJSON would give them back, and those that the filter picked while the capture was read. */
 export async function select(path: string, text: string, options: ReadingOptions = {}) {
   const filter = filterFrom(text, options)!
-  const all: any[] = []
+  const key = JSON.stringify([path, options])
+  const all = plainRecords.get(key) ?? []
   const picked: any[] = []
+  let index = 0
   const listener = (record: DissectedRecord) => {
     const matches = filter.matches(record)
-    all.push(JSON.parse(JSON.stringify(jsonRecord(record))))
-    if (matches) picked.push(all.at(-1))
+    all[index] ??= JSON.parse(JSON.stringify(jsonRecord(record)))
+    if (matches) picked.push(all[index])
+    index++
   }
+  plainRecords.set(key, all)
   await eachRecord(path, listener, options)
   return { filter, all, picked }
 }

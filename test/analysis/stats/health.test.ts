@@ -8,6 +8,7 @@ import { Join } from '../../helpers/nethernet.ts'
 import * as wire from '../../helpers/raknet-wire.ts'
 import { CLIENT, Conversation, SERVER } from '../../helpers/raknet.ts'
 import { connectionOf, goingOn, reportOf } from './report.ts'
+import { IS_FULL_SCALE } from '../../helpers/scale.ts'
 
 const opened = (options = {}) => new Conversation({ key: null, ...options }).open()
 const nextFrame = (talk: Conversation, size?: number) =>
@@ -228,7 +229,7 @@ describe('traffic over time', () => {
   })
 })
 
-test('a flood pushes out only its like, and the text says how much it leaves out', () => {
+test.runIf(IS_FULL_SCALE)('a flood pushes out only its like, and the text says how much it leaves out', () => {
   const strangers = LIMITS.candidateFlows + 2000
   const flood = Array.from({ length: strangers }, (_, index) =>
     udpFrame(`10.0.${index >> 8}.${index & 255}:5000`, `10.1.${index >> 8}.1:19132`, wire.request1(11, 60)),

@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest'
 import { CaptureReader } from '../../../src/input/capture/capture-reader.ts'
 import { LIMITS } from '../../../src/support/limits.ts'
 import { classicPcap, pcapng, readCapture } from './files.ts'
+import { trials } from '../../helpers/scale.ts'
 
 const [A, B, NOTHING] = [Buffer.from('first'), Buffer.from('the second frame'), Buffer.alloc(0)]
 const ORDERS = ['LE', 'BE'] as const
@@ -95,7 +96,7 @@ test('pcapng times equal exact arithmetic at any resolution', () => {
     const { seconds, nanoseconds } = readCapture(file).frames[0].stamp
     expect(BigInt(seconds!) * 10n ** 9n + BigInt(nanoseconds)).toBe((ticks * 10n ** 9n) / unit)
   })
-  fc.assert(property, { seed: 1, numRuns: 2000 })
+  fc.assert(property, { seed: 1, numRuns: trials(2000) })
 })
 
 /** Each file as its units, with a star on those that are frames. */
@@ -148,7 +149,7 @@ describe.each(Object.entries(FILES))('%s as a stream', (_, units) => {
       for (const [at, value] of damage) damaged[at] = value
       expect(readCapture(damaged, sizes)).toEqual(readCapture(damaged))
     })
-    fc.assert(property, { seed: 2, numRuns: 300 })
+    fc.assert(property, { seed: 2, numRuns: trials(300) })
   })
 
   test("the listener's exceptions pass through", () => {

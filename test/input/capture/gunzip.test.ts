@@ -3,6 +3,7 @@ import { constants, gunzipSync, gzipSync } from 'node:zlib'
 import { expect, test } from 'vitest'
 import { gunzipped } from '../../../src/input/capture/gunzip.ts'
 import { Trouble } from '../../../src/support/trouble.ts'
+import { sweep } from '../../helpers/scale.ts'
 
 const text = (lines: number) => Array.from({ length: lines }, (_, line) => hash('md5', `${line}`)).join('\n')
 const TEXT = text(5000)
@@ -55,7 +56,7 @@ test('gzip is unpacked in any chunking, with several members or padding', async 
 test('a gzip that is cut anywhere gives all that zlib can read', async () => {
   const gzip = gzipSync(text(8))
   const cuts = [
-    ...Array.from({ length: gzip.length - 2 }, (_, index) => gzip.subarray(0, index + 2)),
+    ...sweep(Array.from({ length: gzip.length - 2 }, (_, index) => gzip.subarray(0, index + 2))),
     GZIP.subarray(0, 60_000),
   ]
   for (const cut of cuts) {

@@ -4,6 +4,7 @@ import { LIMITS } from '../../../src/support/limits.ts'
 import { hex, join } from '../../helpers/nethernet-wire.ts'
 import * as wire from '../../helpers/raknet-wire.ts'
 import { Conversation, dissect, type ConversationOptions } from '../../helpers/raknet.ts'
+import { lowerLimits } from '../../helpers/scale.ts'
 
 const read = (talk: Conversation) => dissect(talk.frames, { keys: talk.keyLog, skim: true })
 const lastBatch = ({ records }: ReturnType<typeof dissect>) => records.findLast(({ name }) => name === 'batch')!
@@ -116,13 +117,14 @@ describe('a broken batch keeps its whole packets, and the next is read', () => {
       'too many packets',
       () => deflated(Buffer.alloc(2 * LIMITS.batchPackets + 2, hex('0104'))),
       'limit.state',
-      LIMITS.batchPackets,
+      'as many as the limit',
     ],
   ])('%s', (_, payload, code, kept) => {
+    lowerLimits({ batchBytes: 2 ** 20, batchPackets: 1000 })
     const talk = new Conversation().open()
     const { codes, packets } = read(talk.post('s2c', talk.wrap('s2c', payload())).play(1))
     expect(codes).toEqual([code])
-    expect(packets.s2c.length).toBe(talk.packets.s2c.length + kept)
+    expect(packets.s2c.length).toBe(talk.packets.s2c.length + (typeof kept === 'number' ? kept : LIMITS.batchPackets))
     expect(packets.s2c.at(-1)).toBe(talk.packets.s2c.at(-1))
   })
 })

@@ -2,17 +2,22 @@ import { describe, expect, test } from 'vitest'
 import { hex } from '../../helpers/nethernet-wire.ts'
 import * as wire from '../../helpers/raknet-wire.ts'
 import { Conversation, DIRECTIONS, dissect, type ConversationOptions } from '../../helpers/raknet.ts'
+import { IS_FULL_SCALE, lowerLimits } from '../../helpers/scale.ts'
 
 const read = (talk: Conversation, keys = talk.keyLog) => dissect(talk.frames, { keys, skim: true })
 const next = (talk: Conversation, size?: number) => talk.batch('s2c', [talk.nextPacket('s2c', size)])
 
-describe.each<[string, ConversationOptions]>([
+const COMMON_FRAMINGS: [string, ConversationOptions][] = [
   ['CTR with a marker', {}],
+  ['CFB8', { protocol: 422 }],
+]
+const OTHER_FRAMINGS: [string, ConversationOptions][] = [
   ['CTR with no marker', { protocol: 560 }],
   ['CTR with Snappy and no marker', { protocol: 622, compression: 'snappy' }],
   ['CTR with no settings', { protocol: 440 }],
-  ['CFB8', { protocol: 422 }],
-])('%s', (name, options) => {
+]
+
+describe.each([...COMMON_FRAMINGS, ...(IS_FULL_SCALE ? OTHER_FRAMINGS : [])])('%s', (name, options) => {
   // CFB8's state is the last 16 bytes of ciphertext, so it cannot read the batch after those.
   const toll = name === 'CFB8' ? 1 : 0
   const start = () => {
@@ -168,6 +173,7 @@ test('ciphertext that looks like a bare packet is not shown as one', () => {
 })
 
 test('a search that reaches its limit says so', () => {
+  lowerLimits({ searchBytes: 2 ** 22 })
   const talk = new Conversation({ firstNumber: 5_000_000 }).post('s2c', Buffer.alloc(40, 0xfe))
   expect(read(talk)).toMatchObject({ game: [], codes: ['limit.state'] })
 })

@@ -2,6 +2,7 @@ import { constants, deflateRawSync, inflateRawSync } from 'node:zlib'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { SmallInflater } from '../../../src/protocols/batch/small-inflate.ts'
+import { trials } from '../../helpers/scale.ts'
 
 const inflater = new SmallInflater()
 const repetitive = fc
@@ -22,7 +23,7 @@ function byZlib(data) {
 test('it reads what zlib writes with fixed codes', () => {
   fc.assert(
     fc.property(repetitive, (bytes) => inflater.inflate(fixed(bytes))?.equals(bytes) === true),
-    { seed: 1, numRuns: 2000 },
+    { seed: 1, numRuns: trials(2000) },
   )
 })
 
@@ -42,7 +43,7 @@ test('of damaged data it accepts only what zlib accepts, with the same result', 
     if (result !== null) accepted++
     return result === null || byZlib(damaged)?.equals(result) === true
   })
-  fc.assert(property, { seed: 2, numRuns: 5000 })
+  fc.assert(property, { seed: 2, numRuns: trials(5000) })
   expect(accepted).toBeGreaterThan(100)
 })
 

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { bytes, codes, connect, decode, schemaOf, string, varint } from './harness.ts'
 import { jwt, login, SIGNATURE, tokens } from './logins.ts'
+import { sweep } from '../../helpers/scale.ts'
 
 const CHAIN = {
   chain: [jwt({ certificateAuthority: true }), jwt({ identityPublicKey: 'KEY', extraData: { displayName: 'Alex' } })],
@@ -127,7 +128,7 @@ describe('no token shows', () => {
     ['the handshake', HANDSHAKE],
   ])('when %s is cut or changed at any byte, or comes under any id', (_, packet) => {
     const { send } = connect({ gameVersion: '766' })
-    const broken = [...packet.keys()].flatMap((at) => [
+    const broken = sweep([...packet.keys()]).flatMap((at) => [
       packet.subarray(0, at),
       ...[0, 0x2e, 0xff, packet[at] ^ 1].map((byte) => Buffer.from(packet).fill(byte, at, at + 1)),
     ])

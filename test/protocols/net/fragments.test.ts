@@ -5,6 +5,7 @@ import { LIMITS } from '../../../src/support/limits.ts'
 import { pcapFile, TCP, tcpFrame, udpDatagram, type TestFrame } from '../../helpers/frames.ts'
 import { dissectNetwork } from './dissect.ts'
 import { bytes, CLIENT, CLIENT6, fragment, SERVER, SERVER6, V4 } from './links.ts'
+import { trials } from '../../helpers/scale.ts'
 
 const payload = (seed: number) => Buffer.from(Array.from({ length: 85 }, (_, index) => seed + index))
 const [FIRST, SECOND] = [payload(0), payload(100)]
@@ -42,7 +43,7 @@ describe.each([4, 6] as const)('IPv%i', (version) => {
       expect(new Set(payloads.map((bytes) => bytes.toString('hex')))).toEqual(new Set([FIRST.toString('hex')]))
       expect(logged).toEqual({})
     })
-    fc.assert(property, { seed: 4, numRuns: 500 })
+    fc.assert(property, { seed: 4, numRuns: trials(500) })
   })
 
   test('datagrams with different ids may interleave', () => {

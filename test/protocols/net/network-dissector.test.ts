@@ -19,6 +19,7 @@ import {
   V6,
   WIFI,
 } from './links.ts'
+import { trials } from '../../helpers/scale.ts'
 
 const RAW = 101
 const one = (frame: Buffer, linkType = RAW) => dissectNetwork(pcapFile([frame], linkType))
@@ -220,5 +221,5 @@ test('damaged frames never throw, and every datagram has its record and a possib
     expect(records.length).toBeGreaterThanOrEqual(datagrams.length)
     for (const { missing } of [...datagrams, ...segments]) expect(missing).toBeGreaterThanOrEqual(0)
   })
-  fc.assert(property, { seed: 3, numRuns: 5000 })
+  fc.assert(property, { seed: 3, numRuns: trials(5000) })
 })

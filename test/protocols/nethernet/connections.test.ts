@@ -4,6 +4,7 @@ import { udpFrame } from '../../helpers/frames.ts'
 import { channelData, hex, iceCheck, noise, stun, uint, xorAddress } from '../../helpers/nethernet-wire.ts'
 import { CLIENT, Join, SERVER, type Direction } from '../../helpers/nethernet.ts'
 import { dissect } from './dissect.ts'
+import { IS_FULL_SCALE } from '../../helpers/scale.ts'
 
 const text = (words: string) => Buffer.from(words)
 const RELAY = '198.51.100.1:3478'
@@ -70,7 +71,7 @@ describe('a join', () => {
     expect(dissect(join.frames, join.keyLog).batches).toMatchObject([{ connection: 1 }])
   })
 
-  test('is not pushed out by a flood of checks and hellos', () => {
+  test.runIf(IS_FULL_SCALE)('is not pushed out by a flood of checks and hellos', () => {
     const join = new Join().open()
     for (let index = 0; index < 2 * LIMITS.candidateFlows; index++) {
       const bytes = index % 8 === 0 ? join.dtls.s2c.hello() : iceCheck(`a${index}`, 'bbbb', true)

@@ -3,11 +3,12 @@ import { LIMITS } from '../../../src/support/limits.ts'
 import { chunk, uint } from '../../helpers/nethernet-wire.ts'
 import { Join, STREAMS } from '../../helpers/nethernet.ts'
 import { dissect } from './dissect.ts'
+import { IS_FULL_SCALE, lowerLimits } from '../../helpers/scale.ts'
 
 const text = (words: string) => Buffer.from(words)
 const run = (join: Join) => dissect(join.frames, join.keyLog)
 
-test('the SSN wraps, and a message that is lost there is missed', () => {
+test.runIf(IS_FULL_SCALE)('the SSN wraps, and a message that is lost there is missed', () => {
   const join = new Join().open()
   const chunks = Array.from({ length: 65_540 }, () => join.chunks('c2s', text('x'))[0]).toSpliced(65_535, 1)
   for (let at = 0; at < chunks.length; at += 500) join.transmit('c2s', ...chunks.slice(at, at + 500))
@@ -27,6 +28,7 @@ test('a jump of 2^31 in a SACK or FORWARD-TSN is one step', () => {
 })
 
 test('a TSN that never comes holds back only so much', () => {
+  lowerLimits({ waitingMessages: 2048 })
   const join = new Join().open()
   const [, ...chunks] = Array.from({ length: LIMITS.waitingMessages }, () => join.chunks('c2s', text('x'))[0])
   for (let at = 0; at < chunks.length; at += 500) join.transmit('c2s', ...chunks.slice(at, at + 500))
@@ -37,6 +39,7 @@ test('a TSN that never comes holds back only so much', () => {
 })
 
 test('a message that never ends is given up, and the next ones are read', () => {
+  lowerLimits({ waitingMessages: 2048 })
   const join = new Join({ chunkSize: 40 }).open()
   const chunks = join.message('c2s', STREAMS.reliable, Buffer.alloc(40 * (LIMITS.waitingMessages + 100)))
   for (let at = 0; at < chunks.length; at += 500) join.transmit('c2s', ...chunks.slice(at, at + 500))

@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest'
 import { chunk, hex, join as concat, noise, sack, uint } from '../../helpers/nethernet-wire.ts'
 import { Join, STREAMS, type Channel } from '../../helpers/nethernet.ts'
 import { dissect } from './dissect.ts'
+import { trials } from '../../helpers/scale.ts'
 
 const text = (words: string) => Buffer.from(words)
 const run = (join: Join) => dissect(join.frames, join.keyLog)
@@ -50,7 +51,7 @@ test('loss with retransmission, duplication, reordering and splitting give the s
     const resends = arrivals.length - new Set(arrivals.map(({ data }) => data)).size
     expect(codes.filter((code) => code === 'sctp.resend')).toHaveLength(resends)
   })
-  fc.assert(property, { seed: 7551, numRuns: 40 })
+  fc.assert(property, { seed: 7551, numRuns: trials(40) })
 })
 
 test('whatever the capture lacks, no batch is wrong and none is lost in silence', () => {
@@ -72,7 +73,7 @@ test('whatever the capture lacks, no batch is wrong and none is lost in silence'
     expect(places).toEqual([...new Set(places)].sort((a, b) => a - b))
     expect(gaps.length > 0).toBe(places.length <= sent.length)
   })
-  fc.assert(property, { seed: 7551, numRuns: 100 })
+  fc.assert(property, { seed: 7551, numRuns: trials(100) })
 })
 
 describe.each([false, true])('with interleaving %s', (interleaved) => {

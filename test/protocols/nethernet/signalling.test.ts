@@ -15,6 +15,7 @@ import {
 } from '../../helpers/nethernet-wire.ts'
 import { Join, TcpConnection } from '../../helpers/nethernet.ts'
 import { dissect } from './dissect.ts'
+import { trials } from '../../helpers/scale.ts'
 
 const PASSWORD = 'Zm9vYmFyYmF6cXV4MTIzNDU2'
 const TOKEN = signInToken({ xname: 'Alex', xid: '2535400000000000', groups: [1, null], inner: signInToken({ a: 1 }) })
@@ -152,7 +153,7 @@ describe('HTTP signalling', () => {
         expect([records.map(({ fields }) => fields.sdp), codes]).toEqual([[undefined, OFFER, undefined, ANSWER], []])
       },
     )
-    fc.assert(property, { seed: 19132, numRuns: 60 })
+    fc.assert(property, { seed: 19132, numRuns: trials(60) })
   })
 
   test('is read without its SYN, after a GET and an interim response, and ties the ICE checks that follow', () => {

@@ -10,6 +10,7 @@ import { udpFrame } from '../../helpers/frames.ts'
 import { hex, join, noise } from '../../helpers/nethernet-wire.ts'
 import * as wire from '../../helpers/raknet-wire.ts'
 import { CLIENT, Conversation, dissect } from '../../helpers/raknet.ts'
+import { IS_FULL_SCALE, lowerLimits } from '../../helpers/scale.ts'
 
 describe('a reconnect from the same port', () => {
   // The second connection's frames, by their index: 3 is Open Connection Reply 2, and 4 the Connection Request.
@@ -126,13 +127,16 @@ describe('the budget of held bytes', () => {
     return { events, flood, finish: () => send(1, piece, 100, { count: 100, id: 0, index: 99 }) }
   }
 
-  test.each([1, 6000])('a flood of unfinished splits from %i ports spares a live connection', (ports) => {
-    const { events, flood, finish } = start()
-    for (let index = 0; index < 13_000; index++) flood(2 + (index % ports), Math.floor(index / ports))
-    finish()
-    expect(events).toContain('2: limit')
-    expect(events.filter((event) => event.startsWith('1:'))).toEqual(['1: batch of 800000'])
-  })
+  test.runIf(IS_FULL_SCALE).each([1, 6000])(
+    'a flood of unfinished splits from %i ports spares a live connection',
+    (ports) => {
+      const { events, flood, finish } = start()
+      for (let index = 0; index < 13_000; index++) flood(2 + (index % ports), Math.floor(index / ports))
+      finish()
+      expect(events).toContain('2: limit')
+      expect(events.filter((event) => event.startsWith('1:'))).toEqual(['1: batch of 800000'])
+    },
+  )
 
   test('RakNet gives nothing up while another layer holds the budget', () => {
     const held = new HeldBytes()
@@ -143,6 +147,7 @@ describe('the budget of held bytes', () => {
   })
 
   test('a message beyond the limit of size is given up, and said to be', () => {
+    lowerLimits({ messageBytes: 2 ** 18 })
     const talk = new Conversation({ key: null, pieceSize: 8000, step: 0 }).open()
     talk.post('s2c', Buffer.alloc(LIMITS.messageBytes + 1, 0xfe)).play(1)
     expect(dissect(talk.frames, { skim: true })).toMatchObject({ codes: ['limit.state'], packets: talk.packets })

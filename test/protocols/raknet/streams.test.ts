@@ -4,6 +4,8 @@ import { RangeSet } from '../../../src/support/range-set.ts'
 import { hex } from '../../helpers/nethernet-wire.ts'
 import * as wire from '../../helpers/raknet-wire.ts'
 import { Conversation, DIRECTIONS, dissect, type Direction } from '../../helpers/raknet.ts'
+import { LIMITS } from '../../../src/support/limits.ts'
+import { lowerLimits, trials } from '../../helpers/scale.ts'
 
 const read = (talk: Conversation) => dissect(talk.frames, { keys: talk.keyLog, skim: true })
 const framesFor = (talk: Conversation, direction: Direction, size?: number) =>
@@ -126,14 +128,16 @@ describe('what the capture lacks', () => {
   })
 
   test('too many messages behind a hole reach a limit, and are then all read', () => {
+    lowerLimits({ waitingMessages: 1024 })
+    const sets = Math.ceil(LIMITS.waitingMessages / 100) + 2
     const talk = new Conversation({ step: 0 }).open()
     talk.next.s2c.order++
-    for (let set = 0; set < 330; set++) {
+    for (let set = 0; set < sets; set++) {
       talk.transmit('s2c', ...Array.from({ length: 100 }, () => talk.framesOf('s2c', hex('04'))[0]))
     }
     const { records, codes, packets } = read(talk.play(1))
     expect(codes).toEqual(['limit.state'])
-    expect(records.filter(({ name }) => name === 'detect_lost_connections')).toHaveLength(33_000)
+    expect(records.filter(({ name }) => name === 'detect_lost_connections')).toHaveLength(100 * sets)
     expect(packets).toEqual(talk.packets)
   })
 })
@@ -164,7 +168,7 @@ test.each([
     expect(packets).toEqual(talk.packets)
     expect(problems.filter(({ severity }) => severity !== 'note')).toEqual([])
   })
-  fc.assert(property, { seed: 24, numRuns: 60 })
+  fc.assert(property, { seed: 24, numRuns: trials(60) })
 })
 
 test('RangeSet agrees with a plain Set', () => {
@@ -179,5 +183,5 @@ test('RangeSet agrees with a plain Set', () => {
       for (const value of absent) plain.add(value)
     }
   })
-  fc.assert(property, { seed: 24, numRuns: 300 })
+  fc.assert(property, { seed: 24, numRuns: trials(300) })
 })
