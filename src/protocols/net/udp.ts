@@ -1,11 +1,12 @@
 import type { Cursor } from '../../model/cursor.ts'
 import { field, group, list } from '../../model/field.ts'
-import { listed } from '../../support/listed.ts'
+import type { Fields } from '../../model/fields.ts'
 import type { Datagram, Stamp } from '../../model/origin.ts'
 import { faultsAs, type ProblemKind } from '../../model/problem.ts'
+import type { RecordBuilder } from '../../model/record-builder.ts'
 import { recordType, type RecordType } from '../../model/record.ts'
 import type { Recorder } from '../../model/recorder.ts'
-import type { Fields } from '../../model/fields.ts'
+import { listed } from '../../support/listed.ts'
 import { u16 } from './ether-type.ts'
 import type { Flows } from './flows.ts'
 import type { IpPacket } from './ip.ts'
@@ -53,50 +54,51 @@ export class UdpDissector {
     const missing = length - payload.length
     const proxy = readProxyHeader(payload)
     const { source, destination, flow } = this.flows.routeOf(packet)
-    const datagram: Datagram = {
-      stamp,
-      source,
-      destination,
-      carrier: 'udp',
-      parent: null,
-      flow,
-      bytes: proxy === null ? payload : payload.subarray(proxy.length),
+    const record = this.recorder.begin(
+      DATAGRAM,
+      { stamp, source, destination, carrier: 'udp', parent: null },
+      null,
+      payload,
       missing,
-      proxiedFor: proxy?.route?.source ?? null,
-    }
-    this.recorder.begin(DATAGRAM, datagram, null, payload, missing)
-    if (stated !== packet.length) this.checkLengths(stated, packet.length, onWire)
-    this.emit(packet)
-    return datagram
+    )
+    if (stated !== packet.length) checkLengths(record, stated, packet.length, onWire)
+    const parent = emit(record, packet)
+    const carried = proxy === null ? payload : payload.subarray(proxy.length)
+    const proxiedFor = proxy?.route?.source ?? null
+    return { stamp, source, destination, carrier: 'udp', parent, flow, bytes: carried, missing, proxiedFor }
   }
 
   /** Shows a datagram that was given up. The packet holds as much of its start as there is. */
   unfinished(packet: IpPacket, stamp: Stamp, kind: ProblemKind, message: string): void {
     const { source, destination } = this.flows.routeOf(packet)
     const payload = packet.bytes.subarray(packet.start + UDP_HEADER)
-    this.recorder.begin(DATAGRAM, { stamp, source, destination, carrier: 'udp', parent: null }, null, payload)
-    this.recorder.length = Math.max(payload.length, u16(packet.bytes, packet.start + 4) - UDP_HEADER)
-    this.recorder.report(kind, message, payload.length)
-    this.emit(packet)
+    const record = this.recorder.begin(
+      DATAGRAM,
+      { stamp, source, destination, carrier: 'udp', parent: null },
+      null,
+      payload,
+    )
+    record.length = Math.max(payload.length, u16(packet.bytes, packet.start + 4) - UDP_HEADER)
+    record.report(kind, message, payload.length)
+    emit(record, packet)
   }
+}
 
-  /** Where UDP and IP agree there is nothing to check: a shorter frame was cut, even if the file does not say so. */
-  private checkLengths(udp: number, ip: number, onWire: number): void {
-    const isJumbogram = udp === 0 && ip > 0xffff
-    if ((udp < UDP_HEADER && !isJumbogram) || udp > ip) {
-      this.recorder.report(NET_PROBLEMS.length, `the UDP length is ${udp}, but the IP packet carries ${ip} bytes`)
-    } else if (ip > onWire) {
-      this.recorder.report(
-        NET_PROBLEMS.length,
-        `the IP header claims a payload of ${ip} bytes, but the frame carries ${onWire}`,
-      )
-    }
+/** Reports a UDP length that contradicts the IP header's. If they agree, a shorter frame was cut by the capture. */
+function checkLengths(record: RecordBuilder, udp: number, ip: number, onWire: number): void {
+  const isJumbogram = udp === 0 && ip > 0xffff
+  if ((udp < UDP_HEADER && !isJumbogram) || udp > ip) {
+    record.report(NET_PROBLEMS.length, `the UDP length is ${udp}, but the IP packet carries ${ip} bytes`)
+  } else if (ip > onWire) {
+    record.report(NET_PROBLEMS.length, `the IP header claims a payload of ${ip} bytes, but the frame carries ${onWire}`)
   }
+}
 
-  private emit(packet: IpPacket): void {
-    this.recorder.defer(() => this.recorder.read(FAULTS, (cursor) => readFields(cursor, packet)))
-    this.recorder.emit()
-  }
+/** Returns the record's number. */
+function emit(record: RecordBuilder, packet: IpPacket): number | null {
+  if (packet.frames !== null) record.frames = packet.frames
+  record.defer((deferred) => deferred.read(FAULTS, (cursor) => readFields(cursor, packet)))
+  return record.emit().parent
 }
 
 function readFields(cursor: Cursor, { bytes, start, ttl, frames }: IpPacket): void {

@@ -1,6 +1,6 @@
+import type { Stamp } from '../../model/origin.ts'
 import type { HeldBytes } from '../../support/held-bytes.ts'
 import { LIMITS } from '../../support/limits.ts'
-import type { Stamp } from '../../model/origin.ts'
 import { RecentTable } from '../../support/recent-table.ts'
 
 /** Lets go of all that is held, and reports it. `limit` goes on from "the limit of". */
@@ -46,7 +46,6 @@ export class Holding {
     this.backlog.held.release(copy)
   }
 
-  /** It may emit records, so the caller's own must be out first. */
   enforceLimits(stamp: Stamp): void {
     if (this.bytes > this.mostBytes) this.giveUp(stamp, `${this.mostBytes} waiting bytes`)
     else if (this.pieces > LIMITS.waitingMessages) this.giveUp(stamp, `${LIMITS.waitingMessages} waiting pieces`)

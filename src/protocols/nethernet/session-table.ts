@@ -1,8 +1,9 @@
 import type { Transport } from '../../model/connection.ts'
 import type { TransportContext } from '../../model/handover.ts'
-import { LIMITS } from '../../support/limits.ts'
-import type { Origin, Stamp } from '../../model/origin.ts'
+import type { Stamp } from '../../model/origin.ts'
 import { COMMON_PROBLEMS } from '../../model/problem.ts'
+import type { RecordBuilder } from '../../model/record-builder.ts'
+import { LIMITS } from '../../support/limits.ts'
 import { RecentTable } from '../../support/recent-table.ts'
 import { otherPeer, Session, type Peer, type Stage } from './session.ts'
 
@@ -23,29 +24,29 @@ export class SessionTable {
 
   constructor(private readonly context: TransportContext) {}
 
-  /** Gives the sender's end of a new session. Call it while a record is being built: a full table is reported there. */
-  open(transport: Transport, { source, destination, stamp }: Origin): Peer {
+  /** Gives the sender's end of a new session. A full table is reported on the record. */
+  open(transport: Transport, record: RecordBuilder): Peer {
+    const { source, destination } = record.origin
     const session = new Session(this.context.connect(transport, source, destination))
-    this.heard(session, stamp)
+    this.heard(session, record)
     return session.peers[0]
   }
 
-  /** Call it while a record is being built. */
-  heard(session: Session, stamp: Stamp, stage: Stage = session.stage): void {
+  heard(session: Session, record: RecordBuilder, stage: Stage = session.stage): void {
     if (session.isForgotten) return
     const table = this.stages[stage]
     if (stage !== session.stage) this.stages[session.stage].delete(session)
     session.stage = stage
-    session.lastHeard = stamp.elapsed
+    session.lastHeard = record.origin.stamp.elapsed
     table.set(session, session)
-    table.trim(CAPACITY[stage], (oldest) => this.pushOut(oldest))
+    table.trim(CAPACITY[stage], (oldest) => this.pushOut(oldest, record))
   }
 
   /** The sender of a LAN signal. */
-  signaller(connectionId: string, from: string, to: string, origin: Origin): Peer {
+  signaller(connectionId: string, from: string, to: string, record: RecordBuilder): Peer {
     const known = this.peersByAlias.get(signalAlias(connectionId, from, to))
     if (known !== undefined) return known
-    const peer = this.open('nethernet', origin)
+    const peer = this.open('nethernet', record)
     this.rename(peer.session, () => (peer.session.signalIds = [connectionId, from, to]))
     return peer
   }
@@ -96,7 +97,7 @@ export class SessionTable {
     while (table.oldest !== undefined && table.oldest.lastHeard < time) this.forget(table.oldest)
   }
 
-  private pushOut(session: Session): void {
+  private pushOut(session: Session, record: RecordBuilder): void {
     const { stage, connection } = session
     this.forget(session)
     if (stage === 'closed' || (stage === 'opening' && this.hasReportedFlood)) return
@@ -105,7 +106,7 @@ export class SessionTable {
       stage === 'live'
         ? `connection ${connection.number} is forgotten, at the limit of ${CAPACITY.live} open connections`
         : `at the limit of ${CAPACITY.opening} unfinished joins, each new one from here on pushes out the oldest`
-    this.context.recorder.report(COMMON_PROBLEMS.stateLimit, message)
+    record.report(COMMON_PROBLEMS.stateLimit, message)
   }
 
   /** Keeps the aliases in step with a change to what they are made of. */

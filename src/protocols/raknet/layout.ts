@@ -1,8 +1,8 @@
 import type { Cursor } from '../../model/cursor.ts'
 import { spareBytes } from '../../model/fault.ts'
 import { field, type Field } from '../../model/field.ts'
+import type { RecordBuilder } from '../../model/record-builder.ts'
 import { recordType, type RecordType } from '../../model/record.ts'
-import type { Recorder } from '../../model/recorder.ts'
 import { addressField } from './address.ts'
 import { RAKNET_PROBLEMS } from './problems.ts'
 
@@ -21,17 +21,15 @@ export function datagramType(name: string, fields: readonly Field[], describe: R
   return recordType('raknet', name, [...fields, PROXY_CLIENT], describe)
 }
 
-/** Fills the record that has been begun. */
-export function readMessage(recorder: Recorder, layout: MessageLayout): void {
-  recorder.read(RAKNET_PROBLEMS, (cursor) => {
+export function readMessage(record: RecordBuilder, layout: MessageLayout): void {
+  record.read(RAKNET_PROBLEMS, (cursor) => {
     cursor.u8(ID)
     layout.read(cursor)
-    reportSpareBytes(recorder)
+    reportSpareBytes(record, cursor)
   })
 }
 
 /** RakNet itself ignores bytes after a message, so they are only a note. */
-export function reportSpareBytes(recorder: Recorder): void {
-  const { left, offset } = recorder.cursor
-  if (left > 0) recorder.reportAt(RAKNET_PROBLEMS.spare, '', offset, spareBytes(left))
+export function reportSpareBytes(record: RecordBuilder, { left, offset }: Cursor): void {
+  if (left > 0) record.reportAt(RAKNET_PROBLEMS.spare, '', offset, spareBytes(left))
 }

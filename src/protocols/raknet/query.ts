@@ -2,12 +2,12 @@
 import type { Cursor } from '../../model/cursor.ts'
 import { Fault } from '../../model/fault.ts'
 import { field, list, type Field } from '../../model/field.ts'
-import { LIMITS } from '../../support/limits.ts'
 import type { Datagram } from '../../model/origin.ts'
-import { quote } from '../../support/quote.ts'
-import { RecentTable } from '../../support/recent-table.ts'
 import { recordType, type RecordType } from '../../model/record.ts'
 import type { Recorder } from '../../model/recorder.ts'
+import { LIMITS } from '../../support/limits.ts'
+import { quote } from '../../support/quote.ts'
+import { RecentTable } from '../../support/recent-table.ts'
 import { reportSpareBytes, type MessageLayout } from './layout.ts'
 import { RAKNET_PROBLEMS } from './problems.ts'
 
@@ -127,14 +127,13 @@ export class QueryDissector {
   }
 
   private emit(datagram: Datagram, layout: MessageLayout, header: number): void {
-    const { recorder } = this
-    recorder.begin(layout.type, datagram, null, datagram.bytes, datagram.missing)
-    recorder.read(RAKNET_PROBLEMS, (cursor) => {
+    const record = this.recorder.begin(layout.type, datagram, null, datagram.bytes, datagram.missing)
+    record.read(RAKNET_PROBLEMS, (cursor) => {
       cursor.take(header - 4)
       cursor.i32(SESSION)
       layout.read(cursor)
-      reportSpareBytes(recorder)
+      reportSpareBytes(record, cursor)
     })
-    recorder.emit()
+    record.emit()
   }
 }

@@ -1,9 +1,10 @@
 import { peerOf } from '../../model/connection.ts'
 import type { TransportContext } from '../../model/handover.ts'
-import { LIMITS } from '../../support/limits.ts'
 import { datagramFromNowhere, NO_ORIGIN, type Datagram, type Stamp } from '../../model/origin.ts'
 import { COMMON_PROBLEMS } from '../../model/problem.ts'
+import type { RecordBuilder } from '../../model/record-builder.ts'
 import type { RecordType } from '../../model/record.ts'
+import { LIMITS } from '../../support/limits.ts'
 import { ACK, IS_ACK, IS_NACK, IS_VALID, NACK, readAcknowledgement, type Range } from './acknowledgement.ts'
 import { CONTROL_TYPES, DISCONNECTION_ID } from './control.ts'
 import { FRAME_SET, NONE, readFrameSet, type FrameSet } from './frame-set.ts'
@@ -65,19 +66,24 @@ export class RakNetDissector {
     const session = this.sessions.find(datagram)
     const isOtherGame = hasMagic(bytes)
     if (session === undefined && !isForced && !isOtherGame) return
-    const { recorder } = this.context
     const side = session?.sideOf(datagram) ?? null
     const isDisconnection = session !== undefined && bytes.length === 1 && bytes[0] === DISCONNECTION_ID
-    recorder.begin(isDisconnection ? BARE_DISCONNECTION : UNKNOWN, datagram, side, bytes, datagram.missing)
+    const record = this.context.recorder.begin(
+      isDisconnection ? BARE_DISCONNECTION : UNKNOWN,
+      datagram,
+      side,
+      bytes,
+      datagram.missing,
+    )
     if (isDisconnection) {
       session.isClosed = true
-      recorder.report(RAKNET_PROBLEMS.unknown, 'sent outside a frame, where RakNet does not define it', 0)
+      record.report(RAKNET_PROBLEMS.unknown, 'sent outside a frame, where RakNet does not define it', 0)
     } else if (isOtherGame) {
-      recorder.report(RAKNET_PROBLEMS.unknown, `has RakNet's magic under the id 0x${bytes.toString('hex', 0, 1)}`, 0)
+      record.report(RAKNET_PROBLEMS.unknown, `has RakNet's magic under the id 0x${bytes.toString('hex', 0, 1)}`, 0)
     } else if (datagram.missing === 0) {
-      recorder.report(RAKNET_PROBLEMS.invalid, "has neither RakNet's magic nor the flags of a datagram (byte 0)", 0)
+      record.report(RAKNET_PROBLEMS.invalid, "has neither RakNet's magic nor the flags of a datagram (byte 0)", 0)
     }
-    recorder.emit()
+    record.emit()
   }
 
   /** Reads the content of one frame that comes from no capture. */
@@ -95,47 +101,51 @@ export class RakNetDissector {
   }
 
   private offline(datagram: Datagram, layout: OfflineLayout): void {
-    const { recorder } = this.context
     this.sessions.tick(datagram.stamp)
     const session = layout.direction === null ? null : this.sessions.forHandshake(datagram, layout.direction)
-    recorder.begin(layout.type, datagram, session?.sideOf(datagram) ?? null, datagram.bytes, datagram.missing)
-    readMessage(recorder, layout)
-    if (session !== null) this.sessions.learn(session, layout, recorder.cursor.tape)
-    this.showProxiedClient(datagram)
-    recorder.emit()
+    const record = this.context.recorder.begin(
+      layout.type,
+      datagram,
+      session?.sideOf(datagram) ?? null,
+      datagram.bytes,
+      datagram.missing,
+    )
+    readMessage(record, layout)
+    const fields = record.unmasked()
+    if (session !== null && fields !== null) this.sessions.learn(session, layout, fields)
+    showProxiedClient(record, datagram)
+    record.emit()
   }
 
   private connected(datagram: Datagram): void {
-    const { recorder } = this.context
     const { bytes, missing } = datagram
     const type = bytes[0] & IS_ACK ? ACK : bytes[0] & IS_NACK ? NACK : FRAME_SET
-    const now = this.sessions.tick(datagram.stamp)
+    this.sessions.tick(datagram.stamp)
     const session = this.sessions.forConnected(datagram, type === FRAME_SET)
     const side = session.sideOf(datagram)
     const set: FrameSet = { sequence: NONE, frames: [] }
     const ranges: Range[] = []
-    recorder.begin(type, datagram, side, bytes, missing)
-    const isWhole = recorder.read(RAKNET_PROBLEMS, (cursor) => {
+    const record = this.context.recorder.begin(type, datagram, side, bytes, missing)
+    const isWhole = record.read(RAKNET_PROBLEMS, (cursor) => {
       if (type === FRAME_SET) readFrameSet(cursor, set)
       else readAcknowledgement(cursor, ranges)
-      reportSpareBytes(recorder)
+      reportSpareBytes(record, cursor)
     })
     if (!this.sessions.carryOn(datagram, session)) {
       const message = `more connections are open than the limit of ${LIMITS.connections}, so this one may be forgotten`
-      recorder.report(COMMON_PROBLEMS.stateLimit, message)
+      record.report(COMMON_PROBLEMS.stateLimit, message)
     }
-    this.showProxiedClient(datagram)
-    if (type === ACK) session.streamOf(peerOf(side)).acknowledge(recorder, ranges)
-    const fresh = set.sequence === NONE ? null : session.streamOf(side).arrive(recorder, set, isWhole)
-    recorder.emit()
-    if (fresh !== null) session.streamOf(side).reassemble(fresh, set.sequence, datagram.stamp.number, now)
+    showProxiedClient(record, datagram)
+    if (type === ACK) session.streamOf(peerOf(side)).acknowledge(record, ranges)
+    const fresh = set.sequence === NONE ? null : session.streamOf(side).arrive(record, set, isWhole)
+    const { parent } = record.emit()
+    if (fresh !== null) session.reassemble(side, fresh, set.sequence, parent)
     session.expire()
   }
+}
 
-  private showProxiedClient({ proxiedFor }: Datagram): void {
-    const { recorder } = this.context
-    if (proxiedFor === null) return
-    recorder.annotate(PROXY_CLIENT, proxiedFor.text)
-    if (recorder.side !== null) recorder.side.connection.proxiedFor ??= proxiedFor
-  }
+function showProxiedClient(record: RecordBuilder, { proxiedFor }: Datagram): void {
+  if (proxiedFor === null) return
+  record.annotate(PROXY_CLIENT, proxiedFor.text)
+  if (record.side !== null) record.side.connection.proxiedFor ??= proxiedFor
 }

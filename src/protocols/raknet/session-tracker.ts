@@ -1,9 +1,9 @@
 import { SERVER_PORTS } from '../../model/bedrock.ts'
 import type { Side } from '../../model/connection.ts'
-import type { TransportContext } from '../../model/handover.ts'
-import { NO_ORIGIN, type Datagram, type Stamp } from '../../model/origin.ts'
-import type { Direction } from '../../model/json.ts'
 import type { Fields } from '../../model/fields.ts'
+import type { TransportContext } from '../../model/handover.ts'
+import type { Direction } from '../../model/json.ts'
+import { NO_ORIGIN, type Datagram, type Stamp } from '../../model/origin.ts'
 import { greetingOf, type Greeting } from './frame-set.ts'
 import { HeldShare } from './held-share.ts'
 import { MTU, RAKNET_VERSION, REPLY_2, REQUEST_1, type OfflineLayout } from './offline.ts'
@@ -31,13 +31,12 @@ export class SessionTracker {
     this.serverPorts = [...SERVER_PORTS, ...forcedPorts]
   }
 
-  /** Moves the clock on to this frame, and returns its seconds. Connections may end, and emit what they held. */
-  tick(stamp: Stamp): number {
+  /** Moves the clock on to this frame. Connections may end, and emit what they held. */
+  tick(stamp: Stamp): void {
     const { clock } = this
     clock.seconds += Math.min(Math.max(stamp.elapsed - clock.stamp.elapsed, 0), LONGEST_STEP_SECONDS)
     clock.stamp = stamp
     this.table.sweep()
-    return clock.seconds
   }
 
   find({ flow }: Datagram): Session | undefined {
@@ -102,9 +101,9 @@ export class SessionTracker {
     this.table.end()
   }
 
-  private create({ source, destination }: Datagram, fromStart: boolean): Session {
+  private create({ source, destination, carrier }: Datagram, fromStart: boolean): Session {
     const connection = this.context.connect('raknet', source, destination)
-    return new Session(connection, fromStart, this.context, this.clock, new HeldShare(this.table.share))
+    return new Session(connection, carrier, fromStart, this.context, this.clock, new HeldShare(this.table.share))
   }
 
   private guessRoles(side: Side, { source, destination }: Datagram, greeting: Greeting | null): void {

@@ -3,6 +3,7 @@ import { peerOf, type Connection, type Side } from '../../model/connection.ts'
 import type { BatchReceiver, TransportContext } from '../../model/handover.ts'
 import type { Origin, Stamp } from '../../model/origin.ts'
 import { CONTROL_LAYOUTS, DISCONNECTION_ID, UNKNOWN_CONTROL } from './control.ts'
+import type { RakNetFrame } from './frame-set.ts'
 import type { HeldShare } from './held-share.ts'
 import { readMessage } from './layout.ts'
 import { lostDatagrams, unreadableMessage, type Loss } from './loss.ts'
@@ -38,11 +39,14 @@ export class Session {
   private readonly hasLoss = [false, false]
   /** What the receiver is told once there is one. Most strangers of a flood never need it. */
   private missedStarts: readonly Parameters<BatchReceiver['missedStart']>[] = []
+  /** The number of the frame set being read. Null while a timeout or the capture's end delivers messages. */
+  private parent: number | null = null
   private batches = 0
   private strangeMessages = 0
 
   constructor(
     readonly connection: Connection,
+    private readonly carrier: Origin['carrier'],
     readonly fromStart: boolean,
     private readonly context: TransportContext,
     private readonly clock: Clock,
@@ -58,6 +62,12 @@ export class Session {
 
   streamOf(side: Side): Stream {
     return (this.streams[side.index] ??= this.newStream(side))
+  }
+
+  reassemble(side: Side, frames: readonly RakNetFrame[], sequence: number, parent: number | null): void {
+    this.parent = parent
+    this.streamOf(side).reassemble(frames, sequence, this.clock.stamp.number, this.clock.seconds)
+    this.parent = null
   }
 
   expire(): void {
@@ -81,7 +91,8 @@ export class Session {
   deliver(side: Side, bytes: Buffer, missing: number, frames: readonly number[]): void {
     const length = bytes.length + missing
     this.lastDelivery = this.clock.stamp.number
-    if (bytes.length > 0 && (bytes[0] !== BATCH_ID || this.isOtherGame)) return this.control(side, bytes, missing)
+    if (bytes.length > 0 && (bytes[0] !== BATCH_ID || this.isOtherGame))
+      return this.control(side, bytes, missing, frames)
     this.batches++
     if (missing === 0) return this.batchReceiver().batch({ origin: this.now(side), side, channel: null, bytes, frames })
     this.lose(
@@ -103,22 +114,23 @@ export class Session {
     return this.batches === 0 && this.strangeMessages >= STRANGE_OPENING
   }
 
-  private control(side: Side, bytes: Buffer, missing: number): void {
-    const { recorder } = this.context
+  private control(side: Side, bytes: Buffer, missing: number, frames: readonly number[]): void {
     const layout = CONTROL_LAYOUTS.get(bytes[0])
     if (layout?.direction && side.direction === null) this.connection.assignRoles(side, layout.direction)
     if (bytes[0] === DISCONNECTION_ID) this.isClosed = true
-    recorder.begin(layout?.type ?? UNKNOWN_CONTROL, this.now(side), side, bytes, missing)
+    const record = this.context.recorder.begin(layout?.type ?? UNKNOWN_CONTROL, this.now(side), side, bytes, missing)
+    record.frames = frames
     if (layout !== undefined) {
-      readMessage(recorder, layout)
-      return recorder.emit()
+      readMessage(record, layout)
+      record.emit()
+      return
     }
     // Among batches, an unknown id is most likely a batch whose first byte was damaged.
     const isAmongBatches = this.batches > 0
     const reason = `a message has the unknown id 0x${bytes.toString('hex', 0, 1)}`
     this.strangeMessages++
-    recorder.report(isAmongBatches ? RAKNET_PROBLEMS.invalid : RAKNET_PROBLEMS.unknown, reason, 0)
-    recorder.emit()
+    record.report(isAmongBatches ? RAKNET_PROBLEMS.invalid : RAKNET_PROBLEMS.unknown, reason, 0)
+    record.emit()
     if (isAmongBatches) this.lose(side, unreadableMessage(reason, bytes.length + missing, false))
   }
 
@@ -142,12 +154,7 @@ export class Session {
 
   /** What waited becomes readable with the current frame, whichever way that travels. */
   private now(side: Side): Origin {
-    return {
-      stamp: this.clock.stamp,
-      source: side.endpoint,
-      destination: peerOf(side).endpoint,
-      carrier: 'udp',
-      parent: null,
-    }
+    const { clock, carrier, parent } = this
+    return { stamp: clock.stamp, source: side.endpoint, destination: peerOf(side).endpoint, carrier, parent }
   }
 }

@@ -1,7 +1,7 @@
 import type { Side } from '../../model/connection.ts'
+import type { RecordBuilder } from '../../model/record-builder.ts'
 import { count } from '../../support/count.ts'
 import { RangeSet } from '../../support/range-set.ts'
-import type { Recorder } from '../../model/recorder.ts'
 import { MISSING, type Range } from './acknowledgement.ts'
 import { Counter } from './counter.ts'
 import { DatagramWindow } from './datagram-window.ts'
@@ -28,23 +28,23 @@ export class Stream {
   }
 
   /** Adds to the frame set's record what it repeats, and gives the frames that are new. */
-  arrive(recorder: Recorder, { sequence, frames }: FrameSet, isWhole: boolean): RakNetFrame[] {
+  arrive(record: RecordBuilder, { sequence, frames }: FrameSet, isWhole: boolean): RakNetFrame[] {
     const datagram = this.window.counter.advance(sequence)
     const arrival = this.window.arrive(datagram)
     if (!isWhole) this.window.lastLoss = Math.max(this.window.lastLoss, datagram)
     const fresh = frames.filter((frame) => this.isFresh(frame, arrival === 'copy'))
     if (arrival === 'copy') {
-      recorder.annotate(IS_COPY, 1)
-      recorder.report(RAKNET_PROBLEMS.copy, `a copy of datagram ${sequence}, made by the capture or the network`)
+      record.annotate(IS_COPY, 1)
+      record.report(RAKNET_PROBLEMS.copy, `a copy of datagram ${sequence}, made by the capture or the network`)
     } else if (fresh.length < frames.length) {
-      recorder.annotate(RESENDS, frames.length - fresh.length)
-      recorder.report(RAKNET_PROBLEMS.resend, `resends ${count(frames.length - fresh.length, 'frame')}`)
+      record.annotate(RESENDS, frames.length - fresh.length)
+      record.report(RAKNET_PROBLEMS.resend, `resends ${count(frames.length - fresh.length, 'frame')}`)
     }
-    if (arrival === 'after_ack') recorder.annotate(IS_LATE, 1)
+    if (arrival === 'after_ack') record.annotate(IS_LATE, 1)
     return fresh
   }
 
-  /** Takes what `arrive` gave. It emits whatever that makes readable, so the frame set's record must be out first. */
+  /** Takes the frames that `arrive` gave, and delivers the messages that they complete. */
   reassemble(fresh: readonly RakNetFrame[], sequence: number, frameNumber: number, time: number): void {
     const datagram = this.window.counter.widen(sequence)
     for (const frame of fresh) {
@@ -54,12 +54,12 @@ export class Stream {
   }
 
   /** Adds to the record of an ACK that the other side sent. */
-  acknowledge(recorder: Recorder, ranges: readonly Range[]): void {
+  acknowledge(record: RecordBuilder, ranges: readonly Range[]): void {
     let unseen = 0
     for (const range of ranges) unseen += this.window.acknowledge(range)
     if (unseen === 0) return
-    recorder.annotate(MISSING, unseen)
-    recorder.report(RAKNET_PROBLEMS.missing, `acknowledges ${count(unseen, 'datagram')} that the capture has not shown`)
+    record.annotate(MISSING, unseen)
+    record.report(RAKNET_PROBLEMS.missing, `acknowledges ${count(unseen, 'datagram')} that the capture has not shown`)
   }
 
   private isFresh({ messageIndex }: RakNetFrame, isInCopy: boolean): boolean {

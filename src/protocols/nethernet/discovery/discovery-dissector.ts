@@ -42,29 +42,27 @@ export class DiscoveryDissector {
   }
 
   private packet(datagram: Datagram, plain: Buffer, isAuthentic: boolean): void {
-    const { recorder } = this
     const { missing } = datagram
     const kind = plain.readUInt16LE(2)
     const { type, read } = layoutOf(kind)
     const decoded = kind === KIND.response ? withDecodedServerData(plain) : plain
-    recorder.begin(type, datagram, null, decoded ?? plain, missing)
-    recorder.read(FAULTS, (cursor) => {
+    const record = this.recorder.begin(type, datagram, null, decoded ?? plain, missing)
+    record.read(FAULTS, (cursor) => {
       if (decoded === null) cursor.end = SERVER_DATA_OFFSET
       read(cursor)
     })
-    recorder.length = datagram.bytes.length + missing
-    if (decoded === null) recorder.report(FAULTS.invalid, 'the server data is not hex text', SERVER_DATA_OFFSET)
+    record.length = datagram.bytes.length + missing
+    if (decoded === null) record.report(FAULTS.invalid, 'the server data is not hex text', SERVER_DATA_OFFSET)
     const isForged = !isAuthentic && missing === 0
-    if (isForged) recorder.report(NETHERNET_PROBLEMS.badHmac, 'the HMAC does not fit, so a receiver drops the packet')
+    if (isForged) record.report(NETHERNET_PROBLEMS.badHmac, 'the HMAC does not fit, so a receiver drops the packet')
 
     const text = plain.subarray(SIGNAL_OFFSET)
-    if (kind !== KIND.message || isForged || text.length === 0 || isPing(text)) return recorder.emit()
+    if (kind !== KIND.message || isForged || text.length === 0 || isPing(text)) return void record.emit()
     const signal = parseSignal(text, missing > 0)
     const [from, to] = [plain.readBigUInt64LE(4), plain.readBigUInt64LE(20)].map(String)
-    const sender = this.signals.senderOf(datagram, signal, from, to)
-    recorder.side = sender?.side ?? null
-    recorder.emit()
-    this.signals.dissect(datagram, sender, signal)
+    const sender = this.signals.senderOf(record, signal, from, to)
+    record.side = sender?.side ?? null
+    this.signals.dissect(record.emit(), sender, signal)
   }
 }
 

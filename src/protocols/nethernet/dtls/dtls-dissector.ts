@@ -1,8 +1,8 @@
-import { count } from '../../../support/count.ts'
 import type { Origin } from '../../../model/origin.ts'
-import { faultsAs, type Finding } from '../../../model/problem.ts'
-import type { RecordType } from '../../../model/record.ts'
+import { faultsAs, type Problem } from '../../../model/problem.ts'
+import type { RecordBuilder } from '../../../model/record-builder.ts'
 import type { Recorder } from '../../../model/recorder.ts'
+import { count } from '../../../support/count.ts'
 import type { KeyStore } from '../../keys/key-store.ts'
 import { moveTo, PathTable, type Packet } from '../path-table.ts'
 import { NETHERNET_PROBLEMS } from '../problems.ts'
@@ -13,7 +13,14 @@ import type { Plaintext } from './epoch-keys.ts'
 import { CONTENT, firstRecord, startsWithPlainHeader, type WireRecord } from './framing.ts'
 import { fragmentBytes, messageOf, readFragment, type Hello } from './handshake.ts'
 import { addRecordNumber } from './record-number.ts'
-import { closedType, CONTENTS, ENCRYPTED_HANDSHAKE, markClosed, mayHoldData, UNKNOWN_RECORD } from './records.ts'
+import {
+  CONTENTS,
+  ENCRYPTED_HANDSHAKE,
+  markUndecrypted,
+  mayHoldData,
+  undecryptedType,
+  UNKNOWN_RECORD,
+} from './records.ts'
 
 const { authFailed, copy, dtlsMalformed, noKey, wrongKey } = NETHERNET_PROBLEMS
 const FAULTS = faultsAs(dtlsMalformed)
@@ -36,17 +43,17 @@ export class DtlsDissector {
     // RFC 7983 gives DTLS these first bytes. On a flow that is not known, it takes a whole plain header.
     if (!(bytes[0] >= 20 && bytes[0] <= 63)) return false
     if (this.senderOf(packet) === null) {
-      const record = startsWithPlainHeader(bytes) ? firstRecord(bytes, missing) : null
-      if (record === null || record.lacking > missing) return false
+      const wire = startsWithPlainHeader(bytes) ? firstRecord(bytes, missing) : null
+      if (wire === null || wire.lacking > missing) return false
     }
     for (let rest = bytes; rest.length > 0;) {
-      const record = firstRecord(rest, missing)
-      if (record === null || record.lacking > missing) {
-        this.unframed(packet, rest, record)
+      const wire = firstRecord(rest, missing)
+      if (wire === null || wire.lacking > missing) {
+        this.unframed(packet, rest, wire)
         break
       }
-      this.record(packet, record)
-      rest = rest.subarray(record.bytes.length)
+      this.record(packet, wire)
+      rest = rest.subarray(wire.bytes.length)
     }
     return true
   }
@@ -55,106 +62,116 @@ export class DtlsDissector {
     return this.securedPaths.senderOf(packet) ?? this.checkedPaths.senderOf(packet)
   }
 
-  private unframed(packet: Packet, bytes: Buffer, record: WireRecord | null): void {
-    this.recorder.begin(UNKNOWN_RECORD, packet, this.senderOf(packet)?.side ?? null, bytes, packet.missing)
-    if (record !== null) {
-      this.recorder.report(dtlsMalformed, `the record ends ${count(record.lacking, 'byte')} after its datagram`, 0)
+  private unframed(packet: Packet, bytes: Buffer, wire: WireRecord | null): void {
+    const record = this.recorder.begin(
+      UNKNOWN_RECORD,
+      packet,
+      this.senderOf(packet)?.side ?? null,
+      bytes,
+      packet.missing,
+    )
+    if (wire !== null) {
+      record.report(dtlsMalformed, `the record ends ${count(wire.lacking, 'byte')} after its datagram`, 0)
     } else if (packet.missing === 0) {
-      this.recorder.report(dtlsMalformed, 'these bytes of the datagram start with no DTLS header', 0)
+      record.report(dtlsMalformed, 'these bytes of the datagram start with no DTLS header', 0)
     }
-    this.recorder.emit()
+    record.emit()
   }
 
-  private record(packet: Packet, record: WireRecord): void {
-    const { plain, bytes, headerBytes, lacking } = record
+  private record(packet: Packet, wire: WireRecord): void {
+    const { plain, bytes, headerBytes, lacking } = wire
     const sender = this.senderOf(packet)
     if (plain?.epoch === 0) {
-      return this.content(packet, sender, record, { ...plain, content: bytes.subarray(headerBytes) })
+      return this.content(packet, sender, wire, { ...plain, content: bytes.subarray(headerBytes) })
     }
-    if (lacking > 0) return this.closed(packet, sender, record, null)
-    if (sender === null) return this.closed(packet, sender, record, NO_HANDSHAKE)
+    if (lacking > 0) return this.undecrypted(packet, sender, wire, null)
+    if (sender === null) return this.undecrypted(packet, sender, wire, NO_HANDSHAKE)
     sender.session.connection.encrypted = true
-    const result = this.stateOf(sender).open(sender.side.index, record)
-    if ('kind' in result) this.closed(packet, sender, record, result)
-    else this.content(packet, sender, record, result)
+    const result = this.stateOf(sender).open(sender.side.index, wire)
+    if ('code' in result) this.undecrypted(packet, sender, wire, result)
+    else this.content(packet, sender, wire, result)
   }
 
-  /** `refusal` is null for a record that the capture cut. */
-  private closed(packet: Packet, sender: Peer | null, record: WireRecord, refusal: Finding | null): void {
-    const { recorder } = this
-    const { plain } = record
-    const epoch = plain?.epoch ?? (sender && this.stateOf(sender).epochOf(sender.side.index, record))
-    const type = closedType(plain === null && epoch === HANDSHAKE_EPOCH ? CONTENT.handshake : plain?.type)
+  /** `cause` is null for a record that the capture cut. */
+  private undecrypted(packet: Packet, sender: Peer | null, wire: WireRecord, cause: Problem | null): void {
+    const { plain } = wire
+    const epoch = plain?.epoch ?? (sender && this.stateOf(sender).epochOf(sender.side.index, wire))
+    const type = undecryptedType(plain === null && epoch === HANDSHAKE_EPOCH ? CONTENT.handshake : plain?.type)
     const sequence = plain?.sequence ?? null
-    recorder.begin(type, packet, null, record.bytes, record.lacking)
-    recorder.read(FAULTS, (cursor) => {
+    const record = this.recorder.begin(type, packet, null, wire.bytes, wire.lacking)
+    record.read(FAULTS, (cursor) => {
       addRecordNumber(cursor, epoch, sequence)
-      markClosed(cursor, type)
+      markUndecrypted(cursor, type)
       cursor.take(cursor.left)
     })
-    if (refusal !== null) this.refuse(type, refusal)
+    if (cause !== null) this.explain(record, cause)
     if (sender !== null) {
       // A damaged copy must not make the sound one that follows look like a repeat.
-      const isSound = refusal?.kind !== authFailed
-      if (isSound && mayHoldData(type)) this.checkForCopy(sender, record, sequence)
-      this.attribute(packet, sender, isSound && plain?.type === CONTENT.alert)
+      const isSound = cause?.code !== authFailed.code
+      if (isSound && mayHoldData(type)) this.checkForCopy(record, sender, wire, sequence)
+      this.attribute(record, packet, sender, isSound && plain?.type === CONTENT.alert)
     }
-    recorder.emit()
+    record.emit()
   }
 
-  private refuse(type: RecordType, { kind, message }: Finding): void {
+  private explain(record: RecordBuilder, cause: Problem): void {
     // No game packet hides in the handshake, and many key logs have no secret for it.
-    if (type === ENCRYPTED_HANDSHAKE && kind !== authFailed) return
-    // A log that grows during the run would otherwise earn both kinds of advice.
-    this.recorder.report(kind === wrongKey && this.recorder.problems.has(noKey.code) ? noKey : kind, message)
+    if (record.type === ENCRYPTED_HANDSHAKE && cause.code !== authFailed.code) return
+    // A key log that grows during the run would otherwise get both kinds of advice.
+    if (cause.code === wrongKey.code && this.recorder.problems.has(noKey.code)) record.report(noKey, cause.message)
+    else record.addProblem(cause)
   }
 
-  private content(packet: Packet, sender: Peer | null, record: WireRecord, plaintext: Plaintext): void {
-    const { recorder } = this
+  private content(packet: Packet, sender: Peer | null, wire: WireRecord, plaintext: Plaintext): void {
     const { type, epoch, sequence, content } = plaintext
-    if (type === CONTENT.handshake) return this.handshake(packet, sender, record, plaintext)
+    if (type === CONTENT.handshake) return this.handshake(packet, sender, wire, plaintext)
     const known = type === CONTENT.applicationData && epoch === 0 ? undefined : CONTENTS[type]
-    recorder.begin(known?.type ?? UNKNOWN_RECORD, packet, null, content, record.lacking)
-    recorder.read(FAULTS, (cursor) => {
+    const record = this.recorder.begin(known?.type ?? UNKNOWN_RECORD, packet, null, content, wire.lacking)
+    record.read(FAULTS, (cursor) => {
       addRecordNumber(cursor, epoch, sequence)
       known?.read(cursor)
     })
-    recorder.length = record.bytes.length + record.lacking
-    if (known === undefined) recorder.report(dtlsMalformed, `content of type ${type} has no place in epoch ${epoch}`)
-    if (sender === null) return recorder.emit()
-    const isNewData = mayHoldData(recorder.type) && !this.checkForCopy(sender, record, sequence)
-    this.attribute(packet, sender, type === CONTENT.alert && epoch > 0)
-    recorder.emit()
-    if (isNewData && content.length > 0) this.onData(packet, sender, content)
+    record.length = wire.bytes.length + wire.lacking
+    if (known === undefined) record.report(dtlsMalformed, `content of type ${type} has no place in epoch ${epoch}`)
+    if (sender === null) return void record.emit()
+    const isNewData = mayHoldData(record.type) && !this.checkForCopy(record, sender, wire, sequence)
+    this.attribute(record, packet, sender, type === CONTENT.alert && epoch > 0)
+    const carried = record.emit()
+    if (isNewData && content.length > 0) this.onData(carried, sender, content)
   }
 
   /** Each message of the record, or fragment of one, is a record of its own. */
-  private handshake(packet: Packet, sender: Peer | null, record: WireRecord, plaintext: Plaintext): void {
-    const { recorder } = this
+  private handshake(packet: Packet, sender: Peer | null, wire: WireRecord, plaintext: Plaintext): void {
     const { epoch, sequence } = plaintext
     let rest = plaintext.content
     do {
       const size = fragmentBytes(rest)
       const fragment = rest.subarray(0, size)
       const hello: Hello = { messageSequence: 0 }
-      recorder.begin(messageOf(fragment).type, packet, null, fragment, Math.min(size - fragment.length, record.lacking))
-      recorder.read(FAULTS, (cursor) => {
+      const record = this.recorder.begin(
+        messageOf(fragment).type,
+        packet,
+        null,
+        fragment,
+        Math.min(size - fragment.length, wire.lacking),
+      )
+      record.read(FAULTS, (cursor) => {
         addRecordNumber(cursor, epoch, sequence)
-        readFragment(cursor, hello, record.plain === null)
+        readFragment(cursor, hello, wire.plain === null)
       })
-      if (epoch === 0) sender = this.learn(packet, sender, hello)
-      if (sender !== null) this.attribute(packet, sender, false)
-      recorder.emit()
+      if (epoch === 0) sender = this.learn(record, packet, sender, hello)
+      if (sender !== null) this.attribute(record, packet, sender, false)
+      record.emit()
       rest = rest.subarray(size)
     } while (rest.length > 0)
   }
 
   /** Gives the hello's sender, who may be one end of a new session. */
-  private learn(packet: Packet, sender: Peer | null, hello: Hello): Peer | null {
+  private learn(record: RecordBuilder, packet: Packet, sender: Peer | null, hello: Hello): Peer | null {
     const { clientRandom, serverRandom, suite, messageSequence } = hello
     if (clientRandom !== undefined) {
       if (sender === null || !this.stateOf(sender).continuesWith(clientRandom, messageSequence)) {
-        sender = this.newHandshake(packet, sender)
+        sender = this.newHandshake(record, packet, sender)
       }
       this.stateOf(sender).clientHello(sender.side.index, clientRandom)
     } else if (sender !== null && serverRandom !== undefined && suite !== undefined) {
@@ -164,11 +181,11 @@ export class DtlsDissector {
   }
 
   /** It belongs to the session of the path's latest ICE check, unless that has had a handshake already. */
-  private newHandshake(packet: Packet, former: Peer | null): Peer {
+  private newHandshake(record: RecordBuilder, packet: Packet, former: Peer | null): Peer {
     const checked = this.checkedPaths.senderOf(packet)
     if (former !== null) this.sessions.forget(former.session)
     if (checked !== null && checked.session.dtls === null) return checked
-    const sender = this.sessions.open('webrtc', packet)
+    const sender = this.sessions.open('webrtc', record)
     if (checked !== null) {
       this.sessions.setUfrags(sender, checked.ufrag, otherPeer(checked).ufrag)
       if (checked.side.direction !== null) sender.session.presumeRoles(sender, checked.side.direction)
@@ -177,19 +194,19 @@ export class DtlsDissector {
     return sender
   }
 
-  /** Puts the record that is being built on its side, and keeps the session and its path fresh. */
-  private attribute(packet: Packet, sender: Peer, closes: boolean): void {
+  /** Puts the record on its side, and keeps the session and its path fresh. */
+  private attribute(record: RecordBuilder, packet: Packet, sender: Peer, closes: boolean): void {
     const { session, side } = sender
     const isNowLive = this.stateOf(sender).isEstablished && session.stage === 'opening'
-    this.recorder.side = side
-    this.sessions.heard(session, packet.stamp, closes ? 'closed' : isNowLive ? 'live' : session.stage)
+    record.side = side
+    this.sessions.heard(session, record, closes ? 'closed' : isNowLive ? 'live' : session.stage)
     this.securedPaths.bind(packet, sender)
     moveTo(packet, sender)
   }
 
-  private checkForCopy(sender: Peer, record: WireRecord, sequence: number | null): boolean {
-    const isCopy = this.stateOf(sender).isCopy(sender.side.index, record, sequence)
-    if (isCopy) this.recorder.report(copy, 'the same record was seen before, so this one is a copy and not a resend')
+  private checkForCopy(record: RecordBuilder, sender: Peer, wire: WireRecord, sequence: number | null): boolean {
+    const isCopy = this.stateOf(sender).isCopy(sender.side.index, wire, sequence)
+    if (isCopy) record.report(copy, 'the same record was seen before, so this one is a copy and not a resend')
     return isCopy
   }
 

@@ -1,4 +1,4 @@
-import type { Finding } from '../../../model/problem.ts'
+import { problem, type Problem } from '../../../model/problem.ts'
 import type { KeyStore } from '../../keys/key-store.ts'
 import { NETHERNET_PROBLEMS } from '../problems.ts'
 import { CopyFilter } from './copy-filter.ts'
@@ -9,16 +9,16 @@ import { isDtls13Suite, suiteOf, suiteText, type Suite } from './suites.ts'
 export const HANDSHAKE_EPOCH = 2
 const FIRST_TRAFFIC_EPOCH = 3
 
-export const NO_HANDSHAKE: Finding = {
-  kind: NETHERNET_PROBLEMS.noHandshake,
-  message: 'encrypted, and the capture lacks a hello of its handshake',
-}
-const NO_KEY: Finding = { kind: NETHERNET_PROBLEMS.noKey, message: 'encrypted, and there is no TLS key log' }
-const AUTH_FAILED: Finding = { kind: NETHERNET_PROBLEMS.authFailed, message: 'the record fails authentication' }
-const WRONG_SECRET: Finding = {
-  kind: NETHERNET_PROBLEMS.wrongKey,
-  message: 'the logged secret has opened no record of this handshake, so it is probably wrong',
-}
+export const NO_HANDSHAKE = problem(
+  NETHERNET_PROBLEMS.noHandshake,
+  'encrypted, and the capture lacks a hello of its handshake',
+)
+const NO_KEY = problem(NETHERNET_PROBLEMS.noKey, 'encrypted, and there is no TLS key log')
+const AUTH_FAILED = problem(NETHERNET_PROBLEMS.authFailed, 'the record fails authentication')
+const WRONG_SECRET = problem(
+  NETHERNET_PROBLEMS.wrongKey,
+  'the logged secret has opened no record of this handshake, so it is probably wrong',
+)
 
 /** What is known of the records that one end sends. */
 interface Writer {
@@ -79,15 +79,15 @@ export class DtlsState {
     return record.plain?.epoch ?? next - ((next - record.bytes[0]) & 3)
   }
 
-  /** Gives the content, or why the record stays closed. */
-  open(side: number, record: WireRecord): Plaintext | Finding {
+  /** Gives the content, or why the record stays undecrypted. */
+  open(side: number, record: WireRecord): Plaintext | Problem {
     const { client, server } = this
     const writer = this.writers[side]
     writer.hasEncrypted = true
     if (client === null || server === null) return NO_HANDSHAKE
     const { suite, suiteId } = server
     if (suite === null) {
-      return { kind: NETHERNET_PROBLEMS.unsupportedSuite, message: `the suite ${suiteText(suiteId)} is not supported` }
+      return problem(NETHERNET_PROBLEMS.unsupportedSuite, `the suite ${suiteText(suiteId)} is not supported`)
     }
 
     const isClient = side === client.side
@@ -137,7 +137,7 @@ function trafficLabel(isClient: boolean, epoch: number): string {
   return `${isClient ? 'CLIENT' : 'SERVER'}_${epoch === HANDSHAKE_EPOCH ? 'HANDSHAKE_TRAFFIC_SECRET' : 'TRAFFIC_SECRET_0'}`
 }
 
-function notLogged(label: string, random: Buffer): Finding {
+function notLogged(label: string, random: Buffer): Problem {
   const message = `encrypted, and the key log has no ${label} for the client random ${random.toString('hex')}`
-  return { kind: NETHERNET_PROBLEMS.wrongKey, message }
+  return problem(NETHERNET_PROBLEMS.wrongKey, message)
 }

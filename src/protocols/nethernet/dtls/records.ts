@@ -1,11 +1,11 @@
-import { count } from '../../../support/count.ts'
 import type { Cursor } from '../../../model/cursor.ts'
 import { enumeration, field, group, list } from '../../../model/field.ts'
-import { listed } from '../../../support/listed.ts'
-import { recordType, type RecordType } from '../../../model/record.ts'
 import { ABSENT } from '../../../model/fields.ts'
+import { recordType, type RecordType } from '../../../model/record.ts'
+import { count } from '../../../support/count.ts'
+import { listed } from '../../../support/listed.ts'
 import { integer } from '../fields.ts'
-import { isSctp, readCommonHeader, COMMON_HEADER } from '../sctp/framing.ts'
+import { COMMON_HEADER, isSctp, readCommonHeader } from '../sctp/framing.ts'
 import { CONTENT } from './framing.ts'
 import { HANDSHAKE_TYPES } from './handshake.ts'
 import { dtlsType, EPOCH, SEQUENCE } from './record-number.ts'
@@ -80,8 +80,8 @@ export const DTLS_TYPES: readonly RecordType[] = [
   UNKNOWN_RECORD,
 ]
 
-/** The record type for content that stays closed. */
-export function closedType(content: number | undefined): RecordType {
+/** The record type for content that stays undecrypted. */
+export function undecryptedType(content: number | undefined): RecordType {
   if (content === CONTENT.handshake) return ENCRYPTED_HANDSHAKE
   if (content === CONTENT.alert) return ENCRYPTED_ALERT
   return content === CONTENT.applicationData ? APPLICATION_DATA : ENCRYPTED_RECORD
@@ -91,7 +91,7 @@ export function mayHoldData(type: RecordType): boolean {
   return type === APPLICATION_DATA || type === ENCRYPTED_RECORD
 }
 
-export function markClosed(cursor: Cursor, type: RecordType): void {
+export function markUndecrypted(cursor: Cursor, type: RecordType): void {
   if (type === APPLICATION_DATA) cursor.derived(DECRYPTED, false)
 }
 

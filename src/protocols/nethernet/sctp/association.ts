@@ -1,11 +1,12 @@
-import { count } from '../../../support/count.ts'
 import type { TransportContext } from '../../../model/handover.ts'
+import { NO_ORIGIN, type Origin, type Stamp } from '../../../model/origin.ts'
+import { COMMON_PROBLEMS } from '../../../model/problem.ts'
+import type { RecordBuilder } from '../../../model/record-builder.ts'
+import type { Recorder } from '../../../model/recorder.ts'
+import { count } from '../../../support/count.ts'
 import { LIMITS } from '../../../support/limits.ts'
 import { NO_BYTES } from '../../../support/no-bytes.ts'
-import { NO_ORIGIN, type Origin, type Stamp } from '../../../model/origin.ts'
 import { padded } from '../../../support/padded.ts'
-import { COMMON_PROBLEMS } from '../../../model/problem.ts'
-import type { Recorder } from '../../../model/recorder.ts'
 import { Holding, type Backlog } from '../backlog.ts'
 import { NETHERNET_PROBLEMS } from '../problems.ts'
 import type { SessionTable } from '../session-table.ts'
@@ -43,25 +44,23 @@ export class Association {
     this.halves = session.peers.map((peer) => this.newHalf(peer, backlog))
   }
 
-  packet({ stamp, source, destination }: Origin, { side }: Peer, packet: Buffer): void {
+  packet(origin: Origin, { side }: Peer, packet: Buffer): void {
     // DTLS that is not known to be NetherNet's may carry anything.
     if (!this.session.isNetherNet && !isSctp(packet)) return
     const sender = this.halves[side.index]
     const receiver = this.halves[1 - side.index]
-    sender.origin = { stamp, source, destination, carrier: 'udp', parent: null }
-    receiver.origin = { stamp, source: destination, destination: source, carrier: 'udp', parent: null }
     let at = COMMON_HEADER_BYTES
     do {
       const length = chunkLength(packet, at)
-      if (length === 0) return this.unframed(sender, packet.subarray(at))
-      this.chunk(sender, receiver, packet.subarray(at, at + length))
+      if (length === 0) return this.unframed(origin, sender, packet.subarray(at))
+      this.chunk(origin, sender, receiver, packet.subarray(at, at + length))
       at += padded(length)
     } while (at < packet.length)
   }
 
   end(stamp: Stamp): void {
     for (const half of this.halves) {
-      half.origin = { ...half.origin, stamp }
+      half.origin = { ...half.origin, stamp, parent: null }
       this.finish(half)
     }
     this.channels.end()
@@ -94,24 +93,28 @@ export class Association {
     return half
   }
 
-  private unframed(sender: Half, bytes: Buffer): void {
-    this.recorder.begin(UNKNOWN_CHUNK.type, sender.origin, sender.peer.side, bytes)
-    this.recorder.report(NETHERNET_PROBLEMS.sctpMalformed, `no chunk fits the last ${count(bytes.length, 'byte')}`, 0)
-    this.recorder.emit()
+  private unframed(origin: Origin, sender: Half, bytes: Buffer): void {
+    const record = this.recorder.begin(UNKNOWN_CHUNK.type, origin, sender.peer.side, bytes)
+    record.report(NETHERNET_PROBLEMS.sctpMalformed, `no chunk fits the last ${count(bytes.length, 'byte')}`, 0)
+    record.emit()
   }
 
-  private chunk(sender: Half, receiver: Half, bytes: Buffer): void {
-    const { recorder } = this
+  private chunk(origin: Origin, sender: Half, receiver: Half, bytes: Buffer): void {
     const { type, read } = chunkOf(bytes[0])
     let event = null as ChunkEvent | null
-    recorder.begin(type, sender.origin, sender.peer.side, bytes)
-    recorder.read(SCTP_FAULTS, (cursor) => {
+    const record = this.recorder.begin(type, origin, sender.peer.side, bytes)
+    record.read(SCTP_FAULTS, (cursor) => {
       cursor.take(4)
       event = read(cursor)
     })
-    if (event?.kind === 'data') return this.data(sender, event)
-    if (event?.kind === 'close') this.sessions.heard(this.session, sender.origin.stamp, 'closed')
-    recorder.emit()
+    const isNewData = event?.kind === 'data' && this.judgeData(record, sender, event)
+    if (event?.kind === 'close') this.sessions.heard(this.session, record, 'closed')
+    sender.origin = record.emit()
+    receiver.origin = { ...sender.origin, source: origin.destination, destination: origin.source }
+    if (event?.kind === 'data' && isNewData) {
+      sender.flow.data(event, origin.stamp.number)
+      sender.holding.enforceLimits(origin.stamp)
+    }
     if (event?.kind === 'acknowledge') receiver.flow.acknowledge(event.tsn)
     if (event?.kind === 'forward') sender.flow.forward(event.tsn, event.skipped)
     if (event?.kind === 'init') {
@@ -121,38 +124,33 @@ export class Association {
     if (bytes[0] === COOKIE_ACK && this.halves.every(({ flow }) => flow.offersRestart)) this.restart()
   }
 
-  /** Finishes the chunk's record, and then reads what it carries. */
-  private data({ flow, holding, origin }: Half, chunk: DataChunk): void {
-    const { recorder } = this
+  /** Reports a retransmission, for which it returns false, or a stream past the limit. */
+  private judgeData(record: RecordBuilder, { flow }: Half, chunk: DataChunk): boolean {
     this.hasData = true
     const isRepeat = flow.isRepeat(chunk.head)
     if (isRepeat) {
-      recorder.report(NETHERNET_PROBLEMS.resend, `TSN ${chunk.head.tsn} was sent before`)
+      record.report(NETHERNET_PROBLEMS.resend, `TSN ${chunk.head.tsn} was sent before`)
     } else if (!flow.hasRoomFor(chunk.head)) {
       const message = `stream ${chunk.head.stream} is not read, at the limit of ${LIMITS.sctpStreams} streams`
-      recorder.report(COMMON_PROBLEMS.stateLimit, message)
+      record.report(COMMON_PROBLEMS.stateLimit, message)
     }
-    recorder.emit()
-    if (isRepeat) return
-    flow.data(chunk, origin.stamp.number)
-    holding.enforceLimits(origin.stamp)
+    return !isRepeat
   }
 
   private missing({ origin, peer }: Half, first: number, last: number): void {
-    const { recorder } = this
     const tsns = first === last ? `TSN ${first >>> 0}` : `TSNs ${first >>> 0} to ${last >>> 0}`
-    recorder.begin(MISSING_DATA, origin, peer.side, NO_BYTES)
-    recorder.read(SCTP_FAULTS, (cursor) => addMissingRange(cursor, first, last))
-    recorder.report(NETHERNET_PROBLEMS.missing, `the receiver acknowledged ${tsns}, which the capture lacks`)
-    recorder.emit()
+    const record = this.recorder.begin(MISSING_DATA, origin, peer.side, NO_BYTES)
+    record.read(SCTP_FAULTS, (cursor) => addMissingRange(cursor, first, last))
+    record.report(NETHERNET_PROBLEMS.missing, `the receiver acknowledged ${tsns}, which the capture lacks`)
+    record.emit()
   }
 
   private giveUp(half: Half, stamp: Stamp, limit: string): void {
-    half.origin = { ...half.origin, stamp }
+    half.origin = { ...half.origin, stamp, parent: null }
     half.limit = limit
-    this.recorder.begin(DISCARDED_DATA, half.origin, half.peer.side, NO_BYTES)
-    this.recorder.report(COMMON_PROBLEMS.stateLimit, `unfinished messages are given up at the limit of ${limit}`)
-    this.recorder.emit()
+    const record = this.recorder.begin(DISCARDED_DATA, half.origin, half.peer.side, NO_BYTES)
+    record.report(COMMON_PROBLEMS.stateLimit, `unfinished messages are given up at the limit of ${limit}`)
+    half.origin = record.emit()
     half.flow.flush()
     if (half.fragments.heldBytes > 0) {
       half.limit = limit

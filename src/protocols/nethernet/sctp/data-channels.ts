@@ -1,8 +1,8 @@
-import { count } from '../../../support/count.ts'
 import type { BatchReceiver, Gap, TransportContext } from '../../../model/handover.ts'
+import type { Channel } from '../../../model/json.ts'
 import type { Origin } from '../../../model/origin.ts'
 import { faultsAs } from '../../../model/problem.ts'
-import type { Channel } from '../../../model/json.ts'
+import { count } from '../../../support/count.ts'
 import { NETHERNET_PROBLEMS } from '../problems.ts'
 import type { Peer, Session } from '../session.ts'
 import { PAYLOAD_PROTOCOL, PPID, STREAM } from './data-chunk.ts'
@@ -27,7 +27,7 @@ const GREETING_BYTES = 8
 export interface Sender {
   readonly peer: Peer
   readonly fragments: Fragments
-  /** Its latest path, with the stamp of the frame that is being read. */
+  /** Its latest path, with the chunk that is being read as the parent. */
   origin: Origin
   /** The limit that has made it give up messages since its last gap. */
   limit: string | null
@@ -78,16 +78,16 @@ export class DataChannels {
     return unordered || [...this.labelled.values()].includes('reliable') ? 'unreliable' : 'reliable'
   }
 
-  private open(sender: Sender, { head, bytes }: Message): void {
-    const { recorder } = this.context
-    recorder.begin(CHANNEL_OPEN, sender.origin, sender.peer.side, bytes)
-    recorder.read(SCTP_FAULTS, (cursor) => {
+  private open(sender: Sender, { head, bytes, frames }: Message): void {
+    const record = this.context.recorder.begin(CHANNEL_OPEN, sender.origin, sender.peer.side, bytes)
+    record.frames = frames
+    record.read(SCTP_FAULTS, (cursor) => {
       cursor.derived(STREAM, head.stream)
-      recorder.channel = CHANNELS.get(readChannelOpen(cursor)) ?? null
-      this.labelled.set(head.stream, recorder.channel)
+      record.channel = CHANNELS.get(readChannelOpen(cursor)) ?? null
+      this.labelled.set(head.stream, record.channel)
     })
-    if (recorder.channel !== null) this.recognise(sender)
-    recorder.emit()
+    if (record.channel !== null) this.recognise(sender)
+    record.emit()
   }
 
   private recognise({ peer }: Sender): void {
@@ -97,24 +97,23 @@ export class DataChannels {
   }
 
   private acknowledge(sender: Sender, { head, bytes }: Message): void {
-    const { recorder } = this.context
-    recorder.begin(CHANNEL_ACK, sender.origin, sender.peer.side, bytes)
-    recorder.channel = this.labelled.get(head.stream) ?? null
-    recorder.read(SCTP_FAULTS, (cursor) => {
+    const record = this.context.recorder.begin(CHANNEL_ACK, sender.origin, sender.peer.side, bytes)
+    record.channel = this.labelled.get(head.stream) ?? null
+    record.read(SCTP_FAULTS, (cursor) => {
       cursor.derived(STREAM, head.stream)
       cursor.take(1)
     })
-    recorder.emit()
+    record.emit()
   }
 
   private carry(sender: Sender, channel: Channel | null, message: Message): void {
-    const { recorder } = this.context
     const { head, bytes } = message
     const { origin, fragments, peer } = sender
     const isFragment = channel !== null && hasFragmentByte(message)
-    recorder.begin(CHANNEL_MESSAGE, origin, peer.side, bytes)
-    recorder.channel = channel
-    recorder.read(SCTP_FAULTS, (cursor) => {
+    const record = this.context.recorder.begin(CHANNEL_MESSAGE, origin, peer.side, bytes)
+    record.channel = channel
+    record.frames = message.frames
+    record.read(SCTP_FAULTS, (cursor) => {
       cursor.derived(STREAM, head.stream)
       cursor.derived(PAYLOAD_PROTOCOL, head.ppid)
       if (isFragment) cursor.u8(FRAGMENTS_LEFT)
@@ -123,12 +122,12 @@ export class DataChannels {
     const isUndue = isFragment && due !== null && bytes[0] !== due
     if (isUndue) {
       const text = `the fragment byte is ${bytes[0]} where ${due} is due, so its batch cannot be read`
-      recorder.report(badFragment, text, 0, FRAGMENTS_LEFT.name)
+      record.report(badFragment, text, 0, FRAGMENTS_LEFT.name)
     } else if (channel === null && head.ppid === PPID.binary && !this.labelled.has(head.stream)) {
-      recorder.report(unknownChannel, `the capture lacks the label of stream ${head.stream}, so it is not read`)
+      record.report(unknownChannel, `the capture lacks the label of stream ${head.stream}, so it is not read`)
       this.isFromStart = false
     }
-    recorder.emit()
+    const carried = record.emit()
     if (!isFragment) return
 
     if (isUndue) {
@@ -142,13 +141,13 @@ export class DataChannels {
     }
     const whole = isUndue ? null : { bytes: bytes.subarray(1), frames: message.frames, isDoubtful: false }
     const batch = channel === 'reliable' ? fragments.add(message) : whole
-    if (batch !== null && batch.bytes.length > 0) this.handOn(sender, channel, batch)
+    if (batch !== null && batch.bytes.length > 0) this.handOn(carried, sender, channel, batch)
   }
 
-  private handOn(sender: Sender, channel: Channel, { bytes, frames, isDoubtful }: JoinedBatch): void {
+  private handOn(origin: Origin, sender: Sender, channel: Channel, { bytes, frames, isDoubtful }: JoinedBatch): void {
     const receiver = this.batchReceiver()
     if (!isDoubtful || this.context.isWholeBatch(bytes)) {
-      return receiver.batch({ origin: sender.origin, side: sender.peer.side, channel, bytes, frames })
+      return receiver.batch({ origin, side: sender.peer.side, channel, bytes, frames })
     }
     const reason = 'what follows the lost message is no whole batch, and is taken for the rest of it'
     this.gap(sender, channel, { reason, mostBatches: 1, fewestBytes: bytes.length, mostBytes: bytes.length })

@@ -1,18 +1,18 @@
-import { LIMITS } from '../../../support/limits.ts'
 import type { Stamp, TcpSegment } from '../../../model/origin.ts'
-import { COMMON_PROBLEMS, type Finding } from '../../../model/problem.ts'
-import { RecentTable } from '../../../support/recent-table.ts'
+import { COMMON_PROBLEMS, problem, type Problem } from '../../../model/problem.ts'
 import type { Recorder } from '../../../model/recorder.ts'
+import { LIMITS } from '../../../support/limits.ts'
+import { RecentTable } from '../../../support/recent-table.ts'
 import type { Backlog } from '../backlog.ts'
 import type { SessionTable } from '../session-table.ts'
 import { HttpExchange } from './http-exchange.ts'
 import { HttpFlow, INCOMPLETE, mayOpenSignalling, TCP } from './http-flow.ts'
 import type { SignalDissector } from './signal-dissector.ts'
 
-const TABLE_FULL: Finding = {
-  kind: COMMON_PROBLEMS.stateLimit,
-  message: `the message is given up at the limit of ${LIMITS.candidateFlows} TCP connections`,
-}
+const TABLE_FULL = problem(
+  COMMON_PROBLEMS.stateLimit,
+  `the message is given up at the limit of ${LIMITS.candidateFlows} TCP connections`,
+)
 
 /** Finds HTTP signalling among all TCP connections, on any port. */
 export class HttpDissector {
@@ -64,8 +64,8 @@ export class HttpDissector {
     while (table.oldest !== undefined && table.oldest.lastHeard < since) this.forget(table.oldest, stamp, INCOMPLETE)
   }
 
-  private forget(flow: HttpFlow, stamp: Stamp, flaw: Finding): void {
-    flow.close(stamp, flaw)
+  private forget(flow: HttpFlow, stamp: Stamp, cause: Problem): void {
+    flow.close(stamp, cause)
     this.signalling.delete(flow.key)
     this.candidates.delete(flow.key)
   }

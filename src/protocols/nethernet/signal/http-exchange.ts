@@ -1,5 +1,6 @@
 import type { Origin } from '../../../model/origin.ts'
-import type { Finding } from '../../../model/problem.ts'
+import type { Problem } from '../../../model/problem.ts'
+import type { RecordBuilder } from '../../../model/record-builder.ts'
 import type { Recorder } from '../../../model/recorder.ts'
 import type { SessionTable } from '../session-table.ts'
 import { otherPeer, type Peer } from '../session.ts'
@@ -22,36 +23,42 @@ export class HttpExchange {
     private readonly signals: SignalDissector,
   ) {}
 
-  /** `flaw` says why the message is not whole. */
-  request(origin: Origin, message: HttpMessage, flaw: Finding | null): void {
+  /** `cause` says why the message is not whole. */
+  request(origin: Origin, message: HttpMessage, cause: Problem | null): void {
     const { head, body, bytes } = message
     const isOffer =
       head === null ? bytes.indexOf('POST ') === 0 : methodOf(head) === 'POST' && head.url.startsWith('/v1/join')
-    this.recorder.begin(HTTP_REQUEST, origin, null, bytes)
-    const sender = (this.offerer = isOffer ? this.sessions.open('nethernet', origin) : null)
+    const record = this.recorder.begin(HTTP_REQUEST, origin, null, bytes)
+    const sender = (this.offerer = isOffer ? this.sessions.open('nethernet', record) : null)
     sender?.session.settleRoles(sender, 'c2s')
-    this.finishRecord(message, sender, isOffer ? 'signal' : 'text', flaw)
+    const carried = finishRecord(record, message, sender, isOffer ? 'signal' : 'text', cause)
     if (isOffer && body.length > 0)
-      this.signals.dissect(origin, sender, bodySignal('CONNECTREQUEST', body, flaw !== null))
+      this.signals.dissect(carried, sender, bodySignal('CONNECTREQUEST', body, cause !== null), record.frames)
   }
 
-  response(origin: Origin, message: HttpMessage, flaw: Finding | null): void {
+  response(origin: Origin, message: HttpMessage, cause: Problem | null): void {
     const { head, body, bytes } = message
     const sender = this.offerer && otherPeer(this.offerer)
     const isSuccess = head !== null && head.statusCode >= 200 && head.statusCode < 300
     const use = !isSuccess ? 'text' : sender === null ? 'server_data' : 'signal'
-    this.recorder.begin(HTTP_RESPONSE, origin, null, bytes)
-    this.finishRecord(message, sender, use, flaw)
+    const record = this.recorder.begin(HTTP_RESPONSE, origin, null, bytes)
+    const carried = finishRecord(record, message, sender, use, cause)
     if (use !== 'signal' || body.length === 0) return
     const verb = errorCode(body) === null ? 'CONNECTRESPONSE' : 'CONNECTERROR'
-    this.signals.dissect(origin, sender, bodySignal(verb, body, flaw !== null))
+    this.signals.dissect(carried, sender, bodySignal(verb, body, cause !== null), record.frames)
   }
+}
 
-  private finishRecord(message: HttpMessage, sender: Peer | null, use: BodyUse, flaw: Finding | null): void {
-    const { recorder } = this
-    recorder.side = sender?.side ?? null
-    recorder.read(SIGNAL_FAULTS, (cursor) => readHttp(cursor, recorder.type, message, use))
-    if (flaw !== null) recorder.report(flaw.kind, flaw.message)
-    recorder.emit()
-  }
+function finishRecord(
+  record: RecordBuilder,
+  message: HttpMessage,
+  sender: Peer | null,
+  use: BodyUse,
+  cause: Problem | null,
+): Origin {
+  if (message.frames.length > 0) record.frames = message.frames
+  record.side = sender?.side ?? null
+  record.read(SIGNAL_FAULTS, (cursor) => readHttp(cursor, record.type, message, use))
+  if (cause !== null) record.addProblem(cause)
+  return record.emit()
 }

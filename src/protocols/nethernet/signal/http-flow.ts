@@ -1,7 +1,7 @@
+import type { Origin, Stamp, TcpSegment } from '../../../model/origin.ts'
+import { COMMON_PROBLEMS, problem, type Problem } from '../../../model/problem.ts'
 import { LIMITS } from '../../../support/limits.ts'
 import { NO_BYTES } from '../../../support/no-bytes.ts'
-import type { Origin, Stamp, TcpSegment } from '../../../model/origin.ts'
-import { COMMON_PROBLEMS, type Finding } from '../../../model/problem.ts'
 import { Holding, type Backlog } from '../backlog.ts'
 import { NETHERNET_PROBLEMS } from '../problems.ts'
 import type { HttpExchange } from './http-exchange.ts'
@@ -12,11 +12,8 @@ export const TCP = { fin: 0x01, syn: 0x02, rst: 0x04, ack: 0x10 } as const
 
 const OPENINGS = ['GET /v1/join', 'POST /v1/join']
 const LONGEST_OPENING = 13
-const NOT_HTTP: Finding = { kind: NETHERNET_PROBLEMS.signalMalformed, message: 'the message is not well-formed HTTP' }
-export const INCOMPLETE: Finding = {
-  kind: NETHERNET_PROBLEMS.signalIncomplete,
-  message: 'the rest of the message is not in the capture',
-}
+const NOT_HTTP = problem(NETHERNET_PROBLEMS.signalMalformed, 'the message is not well-formed HTTP')
+export const INCOMPLETE = problem(NETHERNET_PROBLEMS.signalIncomplete, 'the rest of the message is not in the capture')
 
 /** One direction of the connection. */
 interface Way {
@@ -86,9 +83,9 @@ export class HttpFlow {
     }
     if (flags & TCP.rst) return this.close(stamp, INCOMPLETE)
     if (way.isOver || way.stream === null) return
-    way.stream.add(sequence, bytes)
+    way.stream.add(sequence, bytes, stamp.number)
     if (missing > 0 && way.stream.distanceTo(sequence + bytes.length) === 0) {
-      return this.stop(way, stamp, { kind: COMMON_PROBLEMS.cut, message: 'the capture cuts the message short' })
+      return this.stop(way, stamp, problem(COMMON_PROBLEMS.cut, 'the capture cuts the message short'))
     }
     if (flags & TCP.fin) way.end = sequence + bytes.length + missing
     if (way.end !== null && way.stream.distanceTo(way.end) <= 0 && !way.isOver) {
@@ -99,25 +96,25 @@ export class HttpFlow {
   }
 
   /** Emits what there is of any message under way. */
-  close(stamp: Stamp, flaw: Finding): void {
-    this.stop(this.client, stamp, flaw)
-    this.stop(this.server, stamp, flaw)
+  close(stamp: Stamp, cause: Problem): void {
+    this.stop(this.client, stamp, cause)
+    this.stop(this.server, stamp, cause)
   }
 
   private newWay(isRequest: boolean, origin: Origin): Way {
     const holding = new Holding(this.backlog, LIMITS.signalBytes, (stamp, limit) => {
       const message = `the message is given up at the limit of ${limit}`
-      this.stop(way, stamp, { kind: COMMON_PROBLEMS.stateLimit, message })
+      this.stop(way, stamp, problem(COMMON_PROBLEMS.stateLimit, message))
     })
     const way: Way = { isRequest, holding, origin, stream: null, reader: null, end: null, isOver: false }
     return way
   }
 
   private start(way: Way, sequence: number): void {
-    way.stream = new TcpStream(sequence, way.holding, (bytes) => this.read(way, bytes))
+    way.stream = new TcpStream(sequence, way.holding, (bytes, frame) => this.read(way, bytes, frame))
   }
 
-  private read(way: Way, bytes: Buffer): void {
+  private read(way: Way, bytes: Buffer, frame: number): void {
     if (way.isOver) return
     if (!this.isSignalling) {
       this.opening = Buffer.concat([this.opening, bytes.subarray(0, LONGEST_OPENING)])
@@ -126,24 +123,24 @@ export class HttpFlow {
     }
     const type = way.isRequest ? 'REQUEST' : 'RESPONSE'
     way.reader ??= new HttpReader(type, way.holding, (message) => this.emit(way, message, null))
-    if (!way.reader.push(bytes)) this.stop(way, way.origin.stamp, NOT_HTTP)
+    if (!way.reader.push(bytes, frame)) this.stop(way, way.origin.stamp, NOT_HTTP)
   }
 
-  private stop(way: Way, stamp: Stamp, flaw: Finding): void {
+  private stop(way: Way, stamp: Stamp, cause: Problem): void {
     if (way.isOver) return
     const hadHole = way.stream?.hasHole ?? false
     const message = way.reader?.take() ?? NO_MESSAGE
     way.isOver = true
     way.origin = { ...way.origin, stamp }
     way.stream?.discard()
-    if (this.isSignalling && (hadHole || message.bytes.length > 0)) this.emit(way, message, flaw)
+    if (this.isSignalling && (hadHole || message.bytes.length > 0)) this.emit(way, message, cause)
     // With no request to go by, the server's side is of no interest.
-    if (!this.isSignalling) this.close(stamp, flaw)
+    if (!this.isSignalling) this.close(stamp, cause)
   }
 
-  private emit({ isRequest, origin }: Way, message: HttpMessage, flaw: Finding | null): void {
-    if (isRequest) this.exchange.request(origin, message, flaw)
-    else this.exchange.response(origin, message, flaw)
+  private emit({ isRequest, origin }: Way, message: HttpMessage, cause: Problem | null): void {
+    if (isRequest) this.exchange.request(origin, message, cause)
+    else this.exchange.response(origin, message, cause)
   }
 }
 

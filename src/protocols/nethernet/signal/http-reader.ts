@@ -13,9 +13,10 @@ export interface HttpMessage {
   readonly head: HttpHead | null
   readonly headBytes: number
   readonly body: Buffer
+  readonly frames: readonly number[]
 }
 
-export const NO_MESSAGE: HttpMessage = { bytes: NO_BYTES, head: null, headBytes: 0, body: NO_BYTES }
+export const NO_MESSAGE: HttpMessage = { bytes: NO_BYTES, head: null, headBytes: 0, body: NO_BYTES, frames: [] }
 
 /** The parser takes any length at its word, and would loop on a negative one. */
 class BadLength extends Error {}
@@ -24,6 +25,7 @@ class BadLength extends Error {}
 export class HttpReader {
   private readonly parser: InstanceType<typeof HTTPParser>
   private held: Buffer[] = []
+  private readonly frames = new Set<number>()
   private size = 0
   /** Views of what is held. */
   private body: Buffer[] = []
@@ -50,13 +52,14 @@ export class HttpReader {
   }
 
   /** Gives false if the bytes are not HTTP. */
-  push(bytes: Buffer): boolean {
+  push(bytes: Buffer, frame: number): boolean {
     // A message ends with a line or at its Content-Length. Fed up to those, the parser never reads on into the next.
     for (let at = 0; at < bytes.length;) {
       const lineEnd = bytes.indexOf(NEWLINE, at) + 1 || bytes.length
       const end = this.finalSize === Infinity ? lineEnd : Math.min(bytes.length, at + this.finalSize - this.size)
       const piece = this.holding.copy(bytes.subarray(at, end))
       this.held.push(piece)
+      this.frames.add(frame)
       this.size += piece.length
       at = end
       if (!this.parse(piece)) return false
@@ -74,8 +77,10 @@ export class HttpReader {
   /** Gives what has been seen of the message under way, and lets go of it. */
   take(): HttpMessage {
     const { head, headBytes } = this
-    const message = { bytes: Buffer.concat(this.held), head, headBytes, body: Buffer.concat(this.body) }
+    const frames = [...this.frames].sort((a, b) => a - b)
+    const message = { bytes: Buffer.concat(this.held), head, headBytes, body: Buffer.concat(this.body), frames }
     for (const piece of this.held) this.holding.release(piece)
+    this.frames.clear()
     this.held = []
     this.body = []
     this.head = null

@@ -1,6 +1,8 @@
 import { field, group, list, type Field } from '../../../model/field.ts'
+import type { RecordBuilder } from '../../../model/record-builder.ts'
 import type { Tape } from '../../../model/tape.ts'
 import { integer, secretText } from '../fields.ts'
+import { NETHERNET_PROBLEMS } from '../problems.ts'
 import { addCandidate, CANDIDATE_FIELDS, UFRAG_SHAPE } from './candidate.ts'
 import { addIdentity, IDENTITY } from './identity.ts'
 
@@ -19,6 +21,7 @@ const LINES: readonly (readonly [prefix: string, field: Field, shape: RegExp])[]
   ['a=sctp-port:', integer('sctp_port'), /^\d{1,5}$/],
   ['a=max-message-size:', integer('max_message_size'), /^\d{1,10}$/],
 ]
+const MALFORMED = NETHERNET_PROBLEMS.signalMalformed
 const IDENTITY_PREFIX = 'a=identity:'
 
 export const SDP_FIELDS: readonly Field[] = [...LINES.map(([, field]) => field), IDENTITY, CANDIDATES]
@@ -29,11 +32,8 @@ interface Line {
   readonly text: string
 }
 
-/** Reports on the record, or on one of its fields. The predicate goes on from that name. */
-export type Complain = (predicate: string, offset: number, field?: Field) => void
-
-/** Adds the lines that matter, of the description from `start` to the end of the tape's source. Gives the ufrag. */
-export function addSdp(tape: Tape, start: number, complain: Complain): string | null {
+/** Adds the description's main lines, from `start` on, and gives its ufrag. Malformed ones are reported on `record`. */
+export function addSdp(tape: Tape, start: number, record: RecordBuilder | null): string | null {
   const lines = [...tape.source.toString('latin1', start).matchAll(/^[am]=.*/gm)].map(({ 0: text, index }): Line => ({
     start: start + index,
     end: start + index + text.length,
@@ -53,7 +53,7 @@ export function addSdp(tape: Tape, start: number, complain: Complain): string | 
 
   const identity = first(IDENTITY_PREFIX)
   if (identity && !addIdentity(tape, identity.start, identity.end, identity.text.slice(IDENTITY_PREFIX.length))) {
-    complain('is not base64 of an assertion with a token', identity.start, IDENTITY)
+    record?.reportAt(MALFORMED, IDENTITY.name, identity.start, 'is not base64 of an assertion with a token')
   }
 
   const candidates = lines.filter(({ text }) => text.startsWith('a=candidate:'))
@@ -66,8 +66,9 @@ export function addSdp(tape: Tape, start: number, complain: Complain): string | 
     if (!isSound) malformed ??= line
   }
   tape.close(candidates.at(-1)?.end ?? start)
-  if (malformed !== undefined) complain('has a line that is no candidate', malformed.start, CANDIDATES)
+  if (malformed !== undefined)
+    record?.reportAt(MALFORMED, CANDIDATES.name, malformed.start, 'has a line that is no candidate')
 
-  if (ufrag === null) complain('is not in the description', start, UFRAG)
+  if (ufrag === null) record?.reportAt(MALFORMED, UFRAG.name, start, 'is not in the description')
   return ufrag
 }

@@ -1,6 +1,7 @@
 import type { Cursor } from '../../../model/cursor.ts'
 import type { Origin } from '../../../model/origin.ts'
 import { faultsAs } from '../../../model/problem.ts'
+import type { RecordBuilder } from '../../../model/record-builder.ts'
 import type { RecordType } from '../../../model/record.ts'
 import type { Recorder } from '../../../model/recorder.ts'
 import { NETHERNET_PROBLEMS } from '../problems.ts'
@@ -8,10 +9,11 @@ import type { SessionTable } from '../session-table.ts'
 import type { Peer } from '../session.ts'
 import { addCandidate } from './candidate.ts'
 import * as records from './records.ts'
-import { addSdp, type Complain } from './sdp.ts'
+import { addSdp } from './sdp.ts'
 import type { Signal } from './signal-text.ts'
 
-export const SIGNAL_FAULTS = faultsAs(NETHERNET_PROBLEMS.signalMalformed)
+const MALFORMED = NETHERNET_PROBLEMS.signalMalformed
+export const SIGNAL_FAULTS = faultsAs(MALFORMED)
 
 const TYPES = new Map<string | null, RecordType>([
   ['CONNECTREQUEST', records.CONNECT_REQUEST],
@@ -27,50 +29,50 @@ export class SignalDissector {
     private readonly sessions: SessionTable,
   ) {}
 
-  /** The sender of a LAN signal between these network ids. Call it while a record is being built. */
-  senderOf(origin: Origin, { verb, connectionId }: Signal, from: string, to: string): Peer | null {
+  /** The sender of a LAN signal between these network ids. */
+  senderOf(record: RecordBuilder, { verb, connectionId }: Signal, from: string, to: string): Peer | null {
     if (connectionId === null || !TYPES.has(verb)) return null
-    const sender = this.sessions.signaller(connectionId, from, to, origin)
+    const sender = this.sessions.signaller(connectionId, from, to, record)
     const { session, side } = sender
-    this.sessions.heard(session, origin.stamp)
+    this.sessions.heard(session, record)
     // The first signal may have gone to a broadcast address.
-    if (!session.isChecked) side.endpoint = origin.source
+    if (!session.isChecked) side.endpoint = record.origin.source
     if (verb === 'CONNECTREQUEST') session.settleRoles(sender, 'c2s')
     if (verb === 'CONNECTRESPONSE') session.settleRoles(sender, 's2c')
     return sender
   }
 
-  dissect(origin: Origin, sender: Peer | null, signal: Signal): void {
+  dissect(origin: Origin, sender: Peer | null, signal: Signal, frames?: readonly number[]): void {
     if (signal.isPartial && signal.bytes.length === signal.dataStart) return
-    const { recorder } = this
     const type = TYPES.get(signal.verb) ?? records.UNKNOWN_SIGNAL
-    const complain: Complain = (predicate, offset, field) => {
-      if (!signal.isPartial) recorder.reportAt(SIGNAL_FAULTS.invalid, field?.name ?? '', offset, predicate)
-    }
-    recorder.begin(type, origin, sender?.side ?? null, signal.bytes)
-    recorder.read(SIGNAL_FAULTS, (cursor) => {
+    const record = this.recorder.begin(type, origin, sender?.side ?? null, signal.bytes)
+    if (frames !== undefined) record.frames = frames
+    // A signal is not malformed for what the capture lacks of it.
+    const judged = signal.isPartial ? null : record
+    record.read(SIGNAL_FAULTS, (cursor) => {
       readEnvelope(cursor, type, signal)
-      if (signal.verb === null) complain('does not start with a verb and a connection id', 0)
-      this.readData(cursor, type, sender, complain)
+      if (signal.verb === null) judged?.reportAt(MALFORMED, '', 0, 'does not start with a verb and a connection id')
+      this.readData(cursor, type, sender, judged)
     })
-    recorder.emit()
+    record.emit()
   }
 
-  private readData(cursor: Cursor, type: RecordType, sender: Peer | null, complain: Complain): void {
+  private readData(cursor: Cursor, type: RecordType, sender: Peer | null, judged: RecordBuilder | null): void {
     const { tape, offset, left } = cursor
     if (type === records.CONNECT_REQUEST || type === records.CONNECT_RESPONSE) {
-      const ufrag = addSdp(tape, offset, complain)
+      const ufrag = addSdp(tape, offset, judged)
       if (sender !== null && ufrag !== null) this.sessions.setUfrags(sender, ufrag)
       return cursor.text(records.SDP, left)
     }
     if (type === records.CANDIDATE_ADD) {
-      if (!addCandidate(tape, cursor.take(left), cursor.end)) complain('holds no candidate', offset)
+      if (!addCandidate(tape, cursor.take(left), cursor.end))
+        judged?.reportAt(MALFORMED, '', offset, 'holds no candidate')
       return
     }
     if (type === records.CONNECT_ERROR) {
       const code = errorCode(cursor.bytes.subarray(offset))
       if (code !== null) return tape.add(records.ERROR, cursor.take(left), cursor.end, code)
-      complain('is not a decimal code', offset, records.ERROR)
+      judged?.reportAt(MALFORMED, records.ERROR.name, offset, 'is not a decimal code')
     }
     cursor.text(records.TEXT, left)
   }

@@ -4,6 +4,7 @@ import { WaitingLine } from '../waiting-line.ts'
 interface Segment {
   readonly position: number
   readonly bytes: Buffer
+  readonly frame: number
 }
 
 /** Puts one direction of a TCP connection in order, and drops what was sent before. */
@@ -15,7 +16,7 @@ export class TcpStream {
   constructor(
     readonly start: number,
     private readonly holding: Holding,
-    private readonly onBytes: (bytes: Buffer) => void,
+    private readonly onBytes: (bytes: Buffer, frame: number) => void,
   ) {
     this.next = start
   }
@@ -30,10 +31,10 @@ export class TcpStream {
     return (sequence - this.next) | 0
   }
 
-  add(sequence: number, bytes: Buffer): void {
+  add(sequence: number, bytes: Buffer, frame: number): void {
     const position = this.next + this.distanceTo(sequence)
-    if (position > this.next) return this.hold(position, bytes)
-    this.handOn({ position, bytes })
+    if (position > this.next) return this.hold(position, bytes, frame)
+    this.handOn({ position, bytes, frame })
     for (let segment; (segment = this.early.takeUpTo(this.next));) {
       this.holding.release(segment.bytes)
       this.handOn(segment)
@@ -44,16 +45,16 @@ export class TcpStream {
     for (let segment; (segment = this.early.takeUpTo(Infinity));) this.holding.release(segment.bytes)
   }
 
-  private hold(position: number, bytes: Buffer): void {
+  private hold(position: number, bytes: Buffer, frame: number): void {
     const held = this.early.get(position)
     if (bytes.length <= (held?.bytes.length ?? 0)) return
     if (held !== undefined) this.holding.release(held.bytes)
-    this.early.add(position, { position, bytes: this.holding.copy(bytes) })
+    this.early.add(position, { position, bytes: this.holding.copy(bytes), frame })
   }
 
-  private handOn({ position, bytes }: Segment): void {
+  private handOn({ position, bytes, frame }: Segment): void {
     const fresh = bytes.subarray(this.next - position)
     this.next += fresh.length
-    if (fresh.length > 0) this.onBytes(fresh)
+    if (fresh.length > 0) this.onBytes(fresh, frame)
   }
 }

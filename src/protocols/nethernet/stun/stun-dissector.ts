@@ -1,4 +1,5 @@
 import { faultsAs } from '../../../model/problem.ts'
+import type { RecordBuilder } from '../../../model/record-builder.ts'
 import type { Recorder } from '../../../model/recorder.ts'
 import { moveTo, type Packet, type PathTable } from '../path-table.ts'
 import { NETHERNET_PROBLEMS } from '../problems.ts'
@@ -21,29 +22,35 @@ export class StunDissector {
   ) {}
 
   /** Null if the packet is not STUN. `relayedSender` finds the session of what a TURN indication carries. */
-  dissect(packet: Packet, relayedSender?: (facts: StunFacts) => Peer | null): StunFacts | null {
+  dissect(
+    packet: Packet,
+    relayedSender?: (facts: StunFacts) => Peer | null,
+  ): (StunFacts & Pick<Packet, 'parent'>) | null {
     if (!isStun(packet.bytes)) return null
-    const { recorder } = this
     const type = packet.bytes.readUInt16BE(0)
     const facts: StunFacts = {}
-    recorder.begin(stunTypeOf(type), packet, null, packet.bytes, packet.missing)
-    recorder.read(STUN_FAULTS, (cursor) => readStun(cursor, facts))
-    const checker = type === MESSAGE.bindingRequest ? this.iceCheck(packet, facts) : null
+    const record = this.recorder.begin(stunTypeOf(type), packet, null, packet.bytes, packet.missing)
+    record.read(STUN_FAULTS, (cursor) => readStun(cursor, facts))
+    const checker = type === MESSAGE.bindingRequest ? this.iceCheck(record, packet, facts) : null
     const sender = checker ?? relayedSender?.(facts) ?? this.paths.senderOf(packet)
     if (sender !== null) {
-      recorder.side = sender.side
-      this.sessions.heard(sender.session, packet.stamp)
+      record.side = sender.side
+      this.sessions.heard(sender.session, record)
     }
-    recorder.emit()
-    return facts
+    return { ...facts, parent: record.emit().parent }
   }
 
-  private iceCheck(packet: Packet, { username = '', controlling, nominates }: StunFacts): Peer | null {
+  private iceCheck(
+    record: RecordBuilder,
+    packet: Packet,
+    { username = '', controlling, nominates }: StunFacts,
+  ): Peer | null {
     const ufrags = ICE_USERNAME.exec(username)
     if (ufrags === null) return null
     const [, remote, own] = ufrags
     // A request to a STUN server may have such a username too, but it takes no ICE role.
-    const sender = this.sessions.checker(own, remote) ?? (controlling === undefined ? null : this.newcomer(packet))
+    const sender =
+      this.sessions.checker(own, remote) ?? (controlling === undefined ? null : this.newcomer(record, packet))
     if (sender === null) return null
     const { session } = sender
     this.sessions.setUfrags(sender, own, remote)
@@ -55,8 +62,8 @@ export class StunDissector {
   }
 
   /** A session that began with DTLS on this path takes the first ufrags seen there. */
-  private newcomer(packet: Packet): Peer {
+  private newcomer(record: RecordBuilder, packet: Packet): Peer {
     const known = this.paths.senderOf(packet)
-    return known?.ufrag === null ? known : this.sessions.open('webrtc', packet)
+    return known?.ufrag === null ? known : this.sessions.open('webrtc', record)
   }
 }

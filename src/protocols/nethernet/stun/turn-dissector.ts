@@ -1,8 +1,8 @@
 import type { Endpoint } from '../../../model/address.ts'
-import { LIMITS } from '../../../support/limits.ts'
 import type { Datagram } from '../../../model/origin.ts'
-import { RecentTable } from '../../../support/recent-table.ts'
 import type { Recorder } from '../../../model/recorder.ts'
+import { LIMITS } from '../../../support/limits.ts'
+import { RecentTable } from '../../../support/recent-table.ts'
 import { startsWithPlainHeader } from '../dtls/framing.ts'
 import type { Packet, PathTable } from '../path-table.ts'
 import type { StunFacts } from './attributes.ts'
@@ -60,12 +60,12 @@ export class TurnDissector {
       return packet && this.paths.senderOf(packet)
     })
     const packet = facts && unwrap(facts)
-    if (packet !== null) this.onRelayed(packet)
+    if (facts !== null && packet !== null) this.onRelayed({ ...packet, parent: facts.parent })
   }
 
   /** u16 channel, u16 length, the datagram, and perhaps padding to four bytes. */
   private channelData(datagram: Datagram): boolean {
-    const { bytes, missing, stamp, source, destination } = datagram
+    const { bytes, missing } = datagram
     if (bytes.length < CHANNEL_HEADER_BYTES) return false
     const length = bytes.readUInt16BE(2)
     const padding = bytes.length + missing - CHANNEL_HEADER_BYTES - length
@@ -76,16 +76,7 @@ export class TurnDissector {
     const data = bytes.subarray(CHANNEL_HEADER_BYTES, CHANNEL_HEADER_BYTES + length)
     const packet =
       relay === undefined
-        ? {
-            stamp,
-            source,
-            destination,
-            carrier: 'udp' as const,
-            parent: null,
-            flow,
-            bytes: data,
-            missing: length - data.length,
-          }
+        ? { ...datagram, flow, bytes: data, missing: length - data.length }
         : relayed(datagram, relay, data, length - data.length)
     const sender = this.paths.senderOf(packet)
     if (relay === undefined && sender === null && !isStun(data) && !startsWithPlainHeader(data)) return false
@@ -95,10 +86,9 @@ export class TurnDissector {
       this.usedChannels.trim(LIMITS.candidateFlows)
     }
 
-    this.recorder.begin(CHANNEL_DATA, datagram, sender?.side ?? null, bytes, missing)
-    this.recorder.read(STUN_FAULTS, readChannelData)
-    this.recorder.emit()
-    this.onRelayed(packet)
+    const record = this.recorder.begin(CHANNEL_DATA, datagram, sender?.side ?? null, bytes, missing)
+    record.read(STUN_FAULTS, readChannelData)
+    this.onRelayed({ ...packet, parent: record.emit().parent })
     return true
   }
 }
@@ -108,17 +98,7 @@ function channelFlow({ flow }: Datagram, channel: number): string {
 }
 
 function relayed(datagram: Datagram, { client, peer }: Relay, bytes: Buffer, missing: number): Packet {
-  const { stamp, source, destination } = datagram
+  const { source, destination } = datagram
   const ends = source.text === client ? ([source, peer] as const) : ([peer, destination] as const)
-  return {
-    stamp,
-    source,
-    destination,
-    carrier: 'udp' as const,
-    parent: null,
-    flow: `${datagram.flow} peer ${peer.text}`,
-    bytes,
-    missing,
-    ends,
-  }
+  return { ...datagram, flow: `${datagram.flow} peer ${peer.text}`, bytes, missing, ends }
 }
