@@ -1,4 +1,4 @@
-import type { DissectorOptions } from '../protocols/dissector.ts'
+import type { DissectorOptions } from '../protocols/stack.ts'
 import { compileFilter, type Filter } from '../analysis/filter/filter.ts'
 import { Vocabulary } from '../analysis/filter/vocabulary.ts'
 import { createSummariser } from '../output/summary.ts'

@@ -1,2 +1,2 @@
-export { work } from './list/worker.ts'
+export { work } from './parallel/worker.ts'
 export { main } from './main.ts'

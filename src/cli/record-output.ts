@@ -2,7 +2,7 @@
 import { DEFAULT_LAYERS, LAYERS } from '../model/layer.ts'
 import type { DissectedRecord } from '../model/record.ts'
 import { Trouble } from '../support/trouble.ts'
-import type { DissectorOptions } from '../protocols/dissector.ts'
+import type { DissectorOptions } from '../protocols/stack.ts'
 import { compileColumn } from '../analysis/filter/column.ts'
 import { FieldsPrinter } from '../output/fields-printer.ts'
 import { JsonPrinter } from '../output/json-printer.ts'

@@ -9,6 +9,4 @@ export function tuneV8(): void {
   setFlagsFromString('--semi-space-growth-factor=1')
   // By default the heap grows to four times what is in use, which under a flood of connections is half a gigabyte.
   setFlagsFromString('--heap-growing-percent=30')
-  // Nearly every function is hot, and inlining each into many others made compiling a fifth of a run.
-  setFlagsFromString('--max-inlined-bytecode-size-cumulative=450')
 }

@@ -15,6 +15,8 @@ export function jsonRecord(record: DissectedRecord, withHex: boolean = false): J
     destination: origin.destination.text || null,
     connection: side?.connection.number ?? null,
     direction: side?.direction ?? null,
+    number: record.number,
+    parent: record.parent,
     ...(channel !== null && { channel }),
     layer: record.type.layer,
     name: record.type.name,

@@ -16,6 +16,8 @@ export interface JsonRecord {
   destination: string | null
   connection: number | null
   direction: Direction | null
+  number: number
+  parent: number | null
   channel?: Channel
   layer: Layer
   name: string

@@ -17,6 +17,7 @@ const LONGEST_PATH = 200
 
 /** A record as its layer fills it. Listeners see the same object as a DissectedRecord. */
 export class RecordBuilder implements DissectedRecord {
+  /** Given when it is emitted, unless the layer below has set one aside. */
   number = 0
   channel: Channel | null = null
   header: GameHeader | null = null
@@ -118,11 +119,11 @@ export class RecordBuilder implements DissectedRecord {
   }
 
   /** Hands the record to the listener, after which its fields are gone. Returns the origin of what it carries. */
-  emit(number: number = this.recorder.nextNumber()): Origin {
-    this.number = number
+  emit(): Origin {
+    this.number ||= this.recorder.nextNumber()
     this.recorder.listener(this)
     this.returnCursor()
-    return originWithin(this.origin, number)
+    return originWithin(this.origin, this.number)
   }
 
   fields(): Fields | null {
@@ -148,6 +149,8 @@ export class RecordBuilder implements DissectedRecord {
   }
 
   keep(): DissectedRecord {
+    // Only a game packet is decoded from its own bytes alone.
+    if (this.header === null) this.decode()
     const { type, origin, side, missing, channel, header, length, number, spannedFrames, isExact, pendingDecode } = this
     const bytes = Buffer.from(this.bytes)
     const kept = new RecordBuilder(this.recorder, type, originWithin(origin, origin.parent), side, bytes, missing)

@@ -14,6 +14,7 @@ export interface Provenance {
 export interface Route {
   readonly source: Endpoint
   readonly destination: Endpoint
+  readonly carrier: Origin['carrier']
   readonly connection: number | null
   readonly sideIndex: 0 | 1
   readonly direction: Direction | null
@@ -53,9 +54,9 @@ export class RouteCache<Made> {
   }
 }
 
-function routeOf({ origin: { source, destination }, side }: Provenance): Route {
+function routeOf({ origin: { source, destination, carrier }, side }: Provenance): Route {
   const connection = side?.connection.number ?? null
-  return { source, destination, connection, sideIndex: side?.index ?? 0, direction: side?.direction ?? null }
+  return { source, destination, carrier, connection, sideIndex: side?.index ?? 0, direction: side?.direction ?? null }
 }
 
 function isOn(route: Route, { origin, side }: Provenance): boolean {

@@ -25,18 +25,17 @@ const FORMULA = /^\s*[-+=@\uff0d\uff0b\uff1d\uff20]/
 
 /** tshark's `-T fields`: a line for each record, and a cell for each column. */
 export class FieldsPrinter implements Printer {
-  private needsHeader: boolean
+  isEmpty = true
 
   constructor(
     private readonly out: ByteWriter,
     private readonly columns: readonly Column[],
     private readonly layout: FieldsLayout,
-  ) {
-    this.needsHeader = layout.hasHeader
-  }
+  ) {}
 
   lead(): void {
     this.header()
+    this.isEmpty = false
   }
 
   body(record: DissectedRecord): void {
@@ -49,9 +48,8 @@ export class FieldsPrinter implements Printer {
 
   /** It waits for the first record, so that a capture that cannot be opened prints nothing. */
   private header(): void {
-    if (this.needsHeader)
+    if (this.isEmpty && this.layout.hasHeader)
       this.line(this.columns.map(({ name }) => enclose(escapeControls(name), 'needed', this.layout.separator)))
-    this.needsHeader = false
   }
 
   private line(cells: readonly string[]): void {

@@ -3,7 +3,7 @@ import { safeJson } from './escape.ts'
 
 /** Writes items as they come, one to a line: in one array, or else as NDJSON. */
 export class JsonList {
-  private isEmpty = true
+  isEmpty = true
 
   constructor(
     private readonly out: ByteWriter,

@@ -22,6 +22,8 @@ interface JsonOptions {
 const KEY = {
   frame: phrase('{"frame":'),
   time: phrase(',"time":'),
+  number: phrase('"number":'),
+  parent: phrase(',"parent":'),
   id: phrase(',"id":'),
   sender: phrase(',"sender":'),
   target: phrase(',"target":'),
@@ -46,6 +48,10 @@ export class JsonPrinter implements Printer {
     this.list = new JsonList(out, options.isArray)
   }
 
+  get isEmpty(): boolean {
+    return this.list.isEmpty
+  }
+
   lead(provenance: Provenance): void {
     this.list.openItem()
     this.lineStart.write(provenance)
@@ -57,6 +63,10 @@ export class JsonPrinter implements Printer {
     const tape = record.fields()
     const problems = record.problems()
     const sha256 = digestIfUnread(record)
+    this.integer(KEY.number, record.number)
+    if (record.parent === null) out.text(',"parent":null')
+    else this.integer(KEY.parent, record.parent)
+    out.text(',')
     if (record.channel !== null) out.text(`"channel":"${record.channel}",`)
     out.phrase(this.keysOf(record.type))
     if (header !== null) {

@@ -3,6 +3,8 @@ import type { Provenance } from '../model/route.ts'
 
 /** An output format. Each record is written by `lead` and then `body`. */
 export interface Printer {
+  /** No record has been written. */
+  readonly isEmpty: boolean
   /** Writes all that depends on what was printed before, such as a heading, a comma or a column's width. */
   lead(provenance: Provenance): void
   /** Writes what depends on the record alone, so that another thread's printer may do it. */

@@ -79,8 +79,12 @@ export class TextPrinter implements Printer {
       )
   }
 
+  get isEmpty(): boolean {
+    return this.endpointWidth === 0
+  }
+
   lead(provenance: Provenance): void {
-    if (this.endpointWidth === 0) this.heading(provenance)
+    if (this.isEmpty) this.heading(provenance)
     this.lineStart?.write(provenance)
   }
 

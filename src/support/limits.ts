@@ -23,13 +23,13 @@ export const LIMITS = {
   batchBytes: 32 * MiB,
   /** Game packets in one batch. */
   batchPackets: 65_536,
-  /** Bytes that batches may decompress to before any input has earned more. */
+  /** Bytes that batches may decompress to beyond what the input's size allows. */
   expandedBytes: 512 * MiB,
-  /** More of those for every compressed byte. */
+  /** What the input's size allows of those, for every compressed byte. */
   expandedBytesPerByte: 128,
-  /** Game packets that batches may be split into before any input has earned more. */
+  /** Game packets that batches may be split into beyond what the input's size allows. */
   splitPackets: 1_000_000,
-  /** The bytes of a batch, as sent, that earn one more. An uncompressed packet takes as many. */
+  /** The bytes of a batch, as sent, that allow one more. An uncompressed packet takes as many. */
   bytesPerPacket: 2,
   /** All that waits for missing pieces or earlier messages, in all connections together. */
   heldBytes: 96 * MiB,
@@ -55,17 +55,17 @@ export const LIMITS = {
   values: 2_000_000,
   /** Values for each byte of a game packet, once a list's items take no bytes. */
   valuesPerByte: 8,
-  /** Values that game packets may be decoded to before any input has earned more. */
+  /** Values that game packets may be decoded to beyond what the input's size allows. */
   decodedValues: 16_000_000,
-  /** More of those for every byte of a datagram. */
+  /** What the input's size allows of those, for every byte of a batch as sent. */
   decodedValuesPerByte: 16,
   /** Values in one token of a Login or a handshake. */
   claims: 20_000,
   /** Problems on one record. */
   problems: 100,
-  /** Bytes that may be hashed or decrypted in search of keys and keystreams before any input has earned more. */
+  /** Bytes that may be hashed or decrypted in search of keys and keystreams beyond what the input's size allows. */
   searchBytes: 1024 * MiB,
-  /** More of those for every byte of batches read. */
+  /** What the input's size allows of those, for every byte of batches read. */
   searchBytesPerByte: 64,
   /** Connections that stats lists for good. Of those that end within a few datagrams, it lists `candidateFlows`. */
   listedConnections: 32_768,

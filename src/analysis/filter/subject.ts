@@ -25,7 +25,7 @@ export function plainSubject(plain: JsonRecord): Subject {
   return { layer: plain.layer, name: plain.name, live: null, plain }
 }
 
-type Keys = Required<Omit<JsonRecord, 'fields' | 'hex'>>
+type Keys = Required<Omit<JsonRecord, 'fields' | 'hex' | 'number' | 'parent'>>
 export type Key = keyof Keys
 
 const LIVE_KEYS: { readonly [Name in Key]: (record: DissectedRecord) => Readonly<Keys[Name]> | null | undefined } = {

@@ -4,7 +4,7 @@ import { farewellIn, type SeenFarewell } from './farewell.ts'
 import { Flow } from './flow.ts'
 import { Handshake } from './handshake.ts'
 import type { Moment } from './moment.ts'
-import { showsBedrock } from './shows-bedrock.ts'
+import { showsBedrock } from '../../model/shows-bedrock.ts'
 
 /** An end that still sends batches this long after its refusal, Disconnect or Transfer has not left. */
 const LEAVING_SECONDS = 5

@@ -2,18 +2,17 @@ import type { Argv } from 'yargs'
 import { count } from '../../support/count.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { Trouble } from '../../support/trouble.ts'
-import { CaptureReading } from '../../input/files/capture-reading.ts'
-import { kindOf } from '../../protocols/registry.ts'
+import { adviceFor, kindOf } from '../../protocols/registry.ts'
 import { GAME_PROBLEMS } from '../../protocols/game/problems.ts'
+import type { DissectedRecord } from '../../model/record.ts'
 import { writeJsonList } from '../../output/json-list.ts'
 import { ProblemTally, SEVERITIES, type ProblemGroup } from '../../analysis/check/problem-tally.ts'
 import { problemText } from '../../analysis/check/problem-text.ts'
-import { showsBedrock } from '../../analysis/stats/shows-bedrock.ts'
-import { capturePath, openInterruptible, readToEnd, withCaptureOperand } from '../capture-run.ts'
+import { capturePath, openInterruptible, withCaptureOperand } from '../capture-operand.ts'
 import { FILTER_FLAG, filterFrom } from '../filter-flag.ts'
 import { CAPTURE_FLAGS, chosenFormat, COLOR_FLAG, formatFlags, oneOf, readingOptions, single } from '../flags.ts'
+import { blindSpot, run, type Outcome } from '../run.ts'
 import { EXIT, type Terminal } from '../terminal.ts'
-import { tuneV8 } from '../tune-v8.ts'
 
 const FORMATS = ['text', 'json', 'ndjson'] as const
 
@@ -41,41 +40,42 @@ export function addCheckCommand(cli: Argv, terminal: Terminal): void {
       const filter = filterFrom(flags.filter, options)
       for (const caveat of filter?.caveats ?? []) terminal.say(caveat)
       const tally = new ProblemTally()
-      let hasBedrock = false
-      const reading = new CaptureReading(openInterruptible(path, terminal), options, (record) => {
-        hasBedrock ||= showsBedrock(record)
+      const add = (record: DissectedRecord): void => {
         if (filter === null || filter.matches(record)) tally.record(record)
-      })
-      tuneV8()
-      const earlyEnd = await readToEnd(reading, terminal)
-      if (earlyEnd !== null && reading.frames === 0) throw earlyEnd
-      if (filter === null) tally.addUnrecorded(reading.problems)
+      }
+      // A filter needs whole records, and the second thread sends only their problems.
+      const sharing = filter === null ? ({ lower: { need: 'problems' } } as const) : null
+      const outcome = await run(openInterruptible(path, terminal), options, terminal, add, sharing)
+      const earlyEnd = outcome.trouble
+      if (earlyEnd !== null && outcome.frames === 0) throw earlyEnd
+      if (filter === null) tally.addUnrecorded(outcome.problems)
       const groups = tally.sorted()
-      const trouble = earlyEnd ?? unseenPart(reading, groups, hasBedrock)
+      const trouble = earlyEnd ?? unseenPart(outcome, groups)
 
       // A closed pipe ends the process at once, so the verdict comes first.
       const hasFailed = groups.some(({ severity }) => failing.includes(severity))
       terminal.exitCode = trouble !== null ? EXIT.trouble : hasFailed ? EXIT.found : EXIT.done
       if (format === 'text') {
-        terminal.out.text(problemText(terminal.palette(flags.color), groups, reading.frames, trouble === null))
+        terminal.out.text(problemText(terminal.palette(flags.color), groups, outcome.frames, trouble === null))
       } else {
         writeJsonList(terminal.out, format === 'json', groups)
       }
       if (tally.isOverLimit) terminal.say(`past the limit of ${LIMITS.problemGroups} groups, only the code is kept`)
-      if (earlyEnd === null) for (const line of reading.advice) terminal.say(line)
+      if (earlyEnd === null) for (const line of adviceFor(outcome.problems)) terminal.say(line)
       if (trouble !== null) throw trouble
     },
   )
 }
 
 /** Why a clean result would promise too much. What a reported error hides is no such reason: the error is the result. */
-function unseenPart(reading: CaptureReading, groups: readonly ProblemGroup[], hasBedrock: boolean): Trouble | null {
+function unseenPart(outcome: Outcome, groups: readonly ProblemGroup[]): Trouble | null {
   const errors = new Set(groups.filter(({ severity }) => severity === 'error').map(({ code }) => code))
-  const isBlindedByError = reading.problems.some((problem) => kindOf(problem)?.blinds && errors.has(problem.code))
-  const blindSpot = reading.blindSpot(
+  const isBlindedByError = outcome.problems.some((problem) => kindOf(problem)?.blinds && errors.has(problem.code))
+  const unseen = blindSpot(
+    outcome,
     (kind) => errors.has(kind.code) || (kind === GAME_PROBLEMS.afterGap && isBlindedByError),
   )
-  if (blindSpot !== null) return new Trouble(`not everything could be checked: ${blindSpot}`)
-  if (hasBedrock) return null
-  return new Trouble(`${reading.input.name} holds no Bedrock traffic in its ${count(reading.frames, 'frame')}`)
+  if (unseen !== null) return new Trouble(`not everything could be checked: ${unseen}`)
+  if (outcome.hasBedrock) return null
+  return new Trouble(`${outcome.name} holds no Bedrock traffic in its ${count(outcome.frames, 'frame')}`)
 }

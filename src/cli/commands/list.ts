@@ -1,13 +1,14 @@
 import type { Argv } from 'yargs'
 import { count } from '../../support/count.ts'
-import { CaptureReading } from '../../input/files/capture-reading.ts'
-import { capturePath, openInterruptible, readToEnd, withCaptureOperand } from '../capture-run.ts'
+import type { DissectedRecord } from '../../model/record.ts'
+import { print } from '../../output/printer.ts'
+import { adviceFor } from '../../protocols/registry.ts'
+import { capturePath, openInterruptible, withCaptureOperand } from '../capture-operand.ts'
 import { CAPTURE_FLAGS, readingOptions, single } from '../flags.ts'
-import { Listing } from '../list/listing.ts'
-import { isWorthTwoThreads, ThreadedReading } from '../list/threaded-reading.ts'
+import { Listing } from '../listing.ts'
 import { RECORD_FLAGS } from '../record-output.ts'
+import { run } from '../run.ts'
 import type { Terminal } from '../terminal.ts'
-import { tuneV8 } from '../tune-v8.ts'
 
 export function addListCommand(cli: Argv, terminal: Terminal): void {
   cli.command(
@@ -28,23 +29,26 @@ export function addListCommand(cli: Argv, terminal: Terminal): void {
     async (flags) => {
       const path = capturePath(flags)
       const options = readingOptions(flags)
-      const listing = new Listing(flags, options, terminal)
-      const input = openInterruptible(path, terminal)
-      const isThreaded = isWorthTwoThreads(input) && !flags.l
-      if (!isThreaded) tuneV8()
-      const reading = isThreaded
-        ? new ThreadedReading(input, options, flags, listing, terminal)
-        : new CaptureReading(input, options, (record) => {
-            listing.record(record)
-            if (flags.l) terminal.out.flush()
-          })
-      const trouble = await readToEnd(reading, terminal)
-      listing.printer.end()
+      const { isSelected, printer } = new Listing(flags, options, terminal)
+      const show = (record: DissectedRecord): void => {
+        if (isSelected(record)) print(printer, record)
+        if (flags.l) terminal.out.flush()
+      }
+      const lower = { need: 'lines', flags, hasColor: terminal.hasColor(flags.color) } as const
+      const sharing = flags.l ? null : { lower, text: { printer, out: terminal.out } }
+      const { name, frames, problems, hasTraffic, trouble } = await run(
+        openInterruptible(path, terminal),
+        options,
+        terminal,
+        show,
+        sharing,
+      )
+      printer.end()
       if (trouble !== null) throw trouble
-      const { advice, frames } = reading
+      const advice = adviceFor(problems)
       for (const line of advice) terminal.say(line)
-      if (frames === 0) terminal.say(`${input.name} holds no frames`)
-      else if (!listing.hasTraffic && advice.length === 0 && flags.layer === undefined) {
+      if (frames === 0) terminal.say(`${name} holds no frames`)
+      else if (!hasTraffic && printer.isEmpty && advice.length === 0 && flags.layer === undefined) {
         terminal.say(
           `no RakNet or NetherNet traffic was found in ${count(frames, 'frame')}; --layer udp lists the datagrams`,
         )

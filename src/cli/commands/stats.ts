@@ -1,14 +1,13 @@
 import type { Argv } from 'yargs'
-import { CaptureReading } from '../../input/files/capture-reading.ts'
 import { safeJson } from '../../output/escape.ts'
-import { PROBLEM_KINDS } from '../../protocols/registry.ts'
+import { adviceFor, PROBLEM_KINDS } from '../../protocols/registry.ts'
 import { reportText } from '../../analysis/stats/report-text.ts'
 import { Statistics } from '../../analysis/stats/statistics.ts'
-import { capturePath, openInterruptible, readToEnd, withCaptureOperand } from '../capture-run.ts'
+import { capturePath, openInterruptible, withCaptureOperand } from '../capture-operand.ts'
 import { FILTER_FLAG, filterFrom } from '../filter-flag.ts'
 import { CAPTURE_FLAGS, chosenFormat, COLOR_FLAG, formatFlags, readingOptions } from '../flags.ts'
+import { run } from '../run.ts'
 import { EXIT, type Terminal } from '../terminal.ts'
-import { tuneV8 } from '../tune-v8.ts'
 
 const FORMATS = ['text', 'json', 'ndjson'] as const
 
@@ -33,22 +32,19 @@ export function addStatsCommand(cli: Argv, terminal: Terminal): void {
           filter === null || ((record.type.layer !== 'udp' || filter.namesDatagrams) && filter.matches(record)),
         PROBLEM_KINDS,
       )
-      const reading = new CaptureReading(openInterruptible(path, terminal), options, (record) =>
-        statistics.record(record),
-      )
-      tuneV8()
-      const trouble = await readToEnd(reading, terminal)
-      if (trouble !== null && reading.frames === 0) throw trouble
+      const input = openInterruptible(path, terminal)
+      const { frames, problems, trouble } = await run(input, options, terminal, (record) => statistics.record(record))
+      if (trouble !== null && frames === 0) throw trouble
       if (trouble !== null) terminal.exitCode = EXIT.trouble
 
-      const report = statistics.report(reading.frames)
+      const report = statistics.report(frames)
       if (format === 'text') {
         terminal.out.text(reportText(terminal.palette(flags.color), report, filter !== null))
       } else {
         terminal.out.text(`${safeJson(report)}\n`)
       }
       if (trouble !== null) throw trouble
-      for (const line of reading.advice) terminal.say(line)
+      for (const line of adviceFor(problems)) terminal.say(line)
       if (report.datagrams === 0 && report.connections.length === 0) {
         terminal.say(filter === null ? 'no RakNet or NetherNet traffic was found' : 'nothing matches the filter')
       }

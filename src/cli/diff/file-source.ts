@@ -11,7 +11,9 @@ import { CaptureReading, type ReadingOptions } from '../../input/files/capture-r
 import { openInput, type Input } from '../../input/files/input.ts'
 import { Spool } from '../../input/files/spool.ts'
 import type { Filter } from '../../analysis/filter/filter.ts'
-import { readToEnd, refuseTerminal } from '../capture-run.ts'
+import { adviceFor } from '../../protocols/registry.ts'
+import { refuseTerminal } from '../capture-operand.ts'
+import { blindSpot, GAME_ONLY, run } from '../run.ts'
 import type { Terminal } from '../terminal.ts'
 
 interface SourceOptions {
@@ -87,14 +89,14 @@ export class FileSource implements Source {
 
   private async readCapture(input: Input, terminal: Terminal): Promise<void> {
     const { transcript, options } = this
-    const reading = new CaptureReading(input, options.capture, (record) => {
+    const add = (record: DissectedRecord): void => {
       if (record.type.layer !== 'game') return
       if (this.isSpooled) this.spool.put(transcript.packets.length, liveBody(record))
       transcript.addLive(record, options.filter?.matches(record) ?? true)
-    })
-    const trouble = await readToEnd(reading, terminal)
-    this.gap = trouble?.message ?? reading.blindSpot()
-    this.advice = reading.advice
+    }
+    const outcome = await run(input, options.capture, terminal, add, GAME_ONLY)
+    this.gap = outcome.trouble?.message ?? blindSpot(outcome)
+    this.advice = adviceFor(outcome.problems)
   }
 
   private async readBaseline(input: Input): Promise<void> {

@@ -23,7 +23,6 @@ import { createRegistry, PROBLEM_KINDS } from '../../protocols/registry.ts'
 import { filterFrom } from '../filter-flag.ts'
 import { readingOptions, type ReadingFlags } from '../flags.ts'
 import { EXIT, type Terminal } from '../terminal.ts'
-import { tuneV8 } from '../tune-v8.ts'
 import { FileSource } from './file-source.ts'
 
 interface DiffFlags extends ReadingFlags, Omit<DiffOptions, 'tolerance'> {
@@ -49,7 +48,6 @@ export async function runDiff(flags: DiffFlags, format: DiffFormat, terminal: Te
   const baseline = { problemKinds: PROBLEM_KINDS, masking: isRevealed ? null : new BaselineMasking(registry) }
   const sides = [flags.a, flags.b].map((path) => new FileSource(path, { rules, filter, capture, baseline }))
   const [a, b] = sides
-  tuneV8()
   for (const side of sides) await side.read(terminal)
 
   const gaps = new Set(sides.flatMap(({ gap }) => gap ?? []))

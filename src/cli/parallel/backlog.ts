@@ -1,6 +1,6 @@
-import { FULL_BYTES, MOST_SLABS } from './slab.ts'
+import { FULL_BYTES, MOST_BLOCKS } from './block.ts'
 
-const MOST_BYTES = MOST_SLABS * FULL_BYTES
+const MOST_BYTES = MOST_BLOCKS * FULL_BYTES
 
 /** How much one thread has sent and the other has not yet printed. Each has a Backlog over the same memory. */
 export class Backlog {
@@ -26,7 +26,7 @@ export class Backlog {
   }
 }
 
-/** A slab of few bytes counts as a full one, so that there are never more than MOST_SLABS. */
+/** A block of few bytes counts as a full one, so that there are never more than MOST_BLOCKS. */
 function weightOf(length: number): number {
   return Math.max(length, FULL_BYTES)
 }

@@ -5,7 +5,7 @@ import type { JsonRecord, Value } from '../../model/json.ts'
 import type { Registry } from '../../model/registry.ts'
 import { MASKED } from '../../model/fields.ts'
 import { isSecretClaim } from '../../model/tokens/secrets.ts'
-import { TOKEN_LAYOUTS } from '../../protocols/game/login/layouts.ts'
+import { TOKEN_LAYOUTS } from '../../protocols/game/token-layouts.ts'
 
 /** How a signed token starts, as text and as hex. */
 const TOKEN_START = /eyJ|65794a/

@@ -1,12 +1,12 @@
 import { CaptureReader } from '../capture/capture-reader.ts'
 import { count } from '../../support/count.ts'
 import type { Frame } from '../../model/origin.ts'
-import type { ProblemKind } from '../../model/problem.ts'
+import type { PacketLayer } from '../../model/clear-packet.ts'
 import type { RecordListener } from '../../model/record.ts'
 import type { LoggedProblem } from '../../model/problem-log.ts'
-import { adviceFor, kindOf } from '../../protocols/registry.ts'
+import { showsBedrock } from '../../model/shows-bedrock.ts'
 import { Trouble } from '../../support/trouble.ts'
-import { Dissector, type DissectorOptions } from '../../protocols/dissector.ts'
+import { Dissector, type DissectorOptions } from '../../protocols/stack.ts'
 import { fileTrouble } from './file-trouble.ts'
 import { isAbort, type Input } from './input.ts'
 import { keysBeside, type KeyFile } from './key-files.ts'
@@ -25,46 +25,58 @@ export function keyFilesOf({ path }: Input, { keyFiles = [] }: ReadingOptions): 
   return keyFiles.length > 0 || path === null ? keyFiles : keysBeside(path)
 }
 
-/** One pass over one capture. The constructor throws Trouble for bad options and key files. */
-export class CaptureReading {
+/** What a reading has met, whatever its listener made of the records. */
+export interface Findings {
+  /** The first of each code, also from frames that gave no record. */
+  readonly problems: readonly LoggedProblem[]
+  /** There was more than plain UDP. */
+  readonly hasTraffic: boolean
+  readonly hasBedrock: boolean
+}
+
+/** One pass over one input. */
+export interface Reading {
+  readonly frames: number
+  /** From 0 to 1, if the input has a size. */
+  readonly progress: number | null
+  readonly findings: Findings | null
+  steps(): AsyncGenerator<void>
+}
+
+/** Reads a capture into a dissector. The constructor throws Trouble for bad options and key files. */
+export class CaptureReading implements Reading {
   frames = 0
+  private hasTraffic = false
+  private hasBedrock = false
   private readonly dissector: Dissector
   private readonly keyFiles: readonly KeyFile[]
   private readonly frameLimit: number
 
+  /** Given `game`, the clear game packets go there and not to the listener. */
   constructor(
-    readonly input: Input,
+    private readonly input: Input,
     options: ReadingOptions,
     listener: RecordListener,
+    game?: PacketLayer,
   ) {
-    this.dissector = new Dissector(listener, options)
+    const observe: RecordListener = (record) => {
+      this.hasTraffic ||= record.type.layer !== 'udp'
+      this.hasBedrock ||= showsBedrock(record)
+      listener(record)
+    }
+    this.dissector = new Dissector(observe, options, game)
     this.frameLimit = options.frameLimit ?? Infinity
     this.keyFiles = keyFilesOf(input, options)
     // Beside live input, the keys may not have been logged yet.
     if (!input.isLive) for (const file of this.keyFiles) file.demandKeys(this.dissector.keys)
   }
 
-  /** The kinds of problem met so far, also in frames that gave no record. */
-  get problems(): LoggedProblem[] {
-    return this.dissector.problems.all()
+  get findings(): Findings {
+    return { problems: this.dissector.problems.all(), hasTraffic: this.hasTraffic, hasBedrock: this.hasBedrock }
   }
 
   get progress(): number | null {
     return this.input.progress()
-  }
-
-  get advice(): string[] {
-    return adviceFor(this.problems)
-  }
-
-  /** The first reason why game packets may have stayed hidden, or null if all were seen. */
-  blindSpot(isExcused: (kind: ProblemKind) => boolean = () => false): string | null {
-    for (const problem of this.problems) {
-      const { frame, message } = problem
-      const kind = kindOf(problem)
-      if (kind?.blinds && !isExcused(kind)) return `${this.input.name}: frame ${frame}: ${message} (${kind.code})`
-    }
-    return null
   }
 
   /**

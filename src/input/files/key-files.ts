@@ -22,8 +22,12 @@ export class KeyFile {
 
   constructor(
     readonly path: string,
-    public text: string | null = null,
+    private cached: string | null = null,
   ) {}
+
+  get text(): string {
+    return (this.cached ??= readTextFile(this.path))
+  }
 
   /** Gives the store any new keys. A file that does not exist yet is waited for. */
   refresh(store: KeyStore): void {
@@ -32,7 +36,7 @@ export class KeyFile {
     const version = stats.isFile() ? `${stats.size} ${stats.mtimeMs}` : ''
     if (version !== this.version) {
       this.version = version
-      this.text = null
+      this.cached = null
       this.stocked = new WeakSet()
     }
     this.stock(store)
@@ -48,10 +52,10 @@ export class KeyFile {
 
   private stock(store: KeyStore): void {
     if (this.stocked.has(store)) return
-    this.text ??= readTextFile(this.path)
+    const { text } = this
     try {
-      checkKeyText(this.text)
-      if (store.addText(this.text) > 0) this.hasKeys = true
+      checkKeyText(text)
+      if (store.addText(text) > 0) this.hasKeys = true
     } catch (error) {
       throw fileTrouble(this.path, error)
     }

@@ -1,9 +1,10 @@
 // Pasted bytes do not say which layer they come from, so each reading is tried.
+import { NOWHERE } from '../../model/address.ts'
 import { BATCH_ID } from '../../model/bedrock.ts'
 import { datagramFromNowhere, NO_ORIGIN } from '../../model/origin.ts'
 import type { DissectedRecord, RecordListener } from '../../model/record.ts'
 import { ABSENT } from '../../model/fields.ts'
-import { Dissector, type DissectorOptions } from '../../protocols/dissector.ts'
+import { Dissector, type DissectorOptions } from '../../protocols/stack.ts'
 
 /** Where several fit equally well, the earlier is shown. */
 export const READINGS = ['datagram', 'batch', 'packet', 'message'] as const
@@ -15,7 +16,8 @@ const FIT = { none: 0, broken: 1, undecided: 2, whole: 3 } as const
 export function dissectAs(reading: Reading, bytes: Buffer, options: DissectorOptions, listener: RecordListener): void {
   const dissector = new Dissector(listener, { ...options, raknetPorts: [NO_ORIGIN.source.port] })
   if (reading === 'datagram') dissector.datagram(datagramFromNowhere(bytes))
-  else if (reading === 'packet') dissector.packet(bytes)
+  else if (reading === 'packet')
+    dissector.packet(NO_ORIGIN, dissector.connect('nethernet', NOWHERE, NOWHERE).sides[0], bytes)
   else if (reading === 'message' || bytes[0] === BATCH_ID) dissector.message(bytes)
   else dissector.batch(bytes)
   dissector.end()

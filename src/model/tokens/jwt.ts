@@ -8,46 +8,50 @@ export type Claims = { [name: string]: Value }
 /** A signed token without its signature, which is what makes it a credential. */
 export type OpenToken = { header: Claims; claims: Claims }
 
-/** Hears why something cannot be opened. The reason goes on from a field's path, and never quotes the text. */
-export type Protest = (reason: string) => void
+/** Called on a parse error. The message is appended to the field's path, and never quotes the text. */
+export type OnError = (reason: string) => void
 
-export const SILENCE: Protest = () => {}
+export const IGNORE_ERRORS: OnError = () => {}
 const LARGE_TOKEN = 16_384
 const LONG_INTEGER = /[:,[]\s*-?\d{16}/
 
 /** A Login's token holds the skin. It is opened for the connection's state, and at once again for the record. */
-const openLargeToken = memoised(1, (token: string) => parseToken(token, SILENCE))
+const openLargeToken = memoised(1, (token: string) => parseToken(token, IGNORE_ERRORS))
 
 /** The result may be shared, and is not to be changed. */
-export function openToken(token: Value, protest: Protest = SILENCE): OpenToken | null {
+export function openToken(token: Value, onError: OnError = IGNORE_ERRORS): OpenToken | null {
   const isLarge = typeof token === 'string' && token.length > LARGE_TOKEN
-  return (isLarge ? openLargeToken(token) : null) ?? parseToken(token, protest)
+  return (isLarge ? openLargeToken(token) : null) ?? parseToken(token, onError)
 }
 
-function parseToken(token: Value, protest: Protest): OpenToken | null {
+function parseToken(token: Value, onError: OnError): OpenToken | null {
   const parts = typeof token === 'string' ? token.split('.', 3) : []
-  if (parts.length < 3) return refuse(protest, 'is not a JWT')
+  if (parts.length < 3) return refuse(onError, 'is not a JWT')
   const open = (part: string, name: string): Claims | null =>
-    parseObject(Buffer.from(part, 'base64url').toString(), (reason) => protest(`has a ${name} that ${reason}`))
+    parseObject(Buffer.from(part, 'base64url').toString(), (reason) => onError(`has a ${name} that ${reason}`))
   const header = open(parts[0], 'header')
   const claims = header && open(parts[1], 'payload')
   return header && claims && { header, claims }
 }
 
 /** Null for all but a JSON object. The parser's own error would quote the text. */
-export function parseObject(text: string, protest: Protest = SILENCE): Claims | null {
+export function parseObject(text: string, onError: OnError = IGNORE_ERRORS): Claims | null {
   // JSON.parse has no limit of its own, and "[[[…" takes a hundred times its size in memory.
   if (occurrences(text, ',') + occurrences(text, '[') + occurrences(text, '{') >= LIMITS.claims) {
-    return refuse(protest, `holds more values than the limit of ${LIMITS.claims}`)
+    return refuse(onError, `holds more values than the limit of ${LIMITS.claims}`)
   }
   let value: unknown
   try {
     value = JSON.parse(text)
   } catch {
-    return refuse(protest, 'is not JSON')
+    return refuse(onError, 'is not JSON')
   }
-  if (!isObject(value)) return refuse(protest, 'is not a JSON object')
+  if (!isObject(value)) return refuse(onError, 'is not a JSON object')
   return LONG_INTEGER.test(text) ? JSON.parse(quoteLongIntegers(text)) : value
+}
+
+export function firstText(...values: (Value | undefined)[]): string | null {
+  return values.find((value): value is string => typeof value === 'string' && value !== '') ?? null
 }
 
 function occurrences(text: string, character: string): number {
@@ -76,7 +80,7 @@ function quoteLongIntegers(json: string): string {
   return quoted + json.slice(copied)
 }
 
-function refuse(protest: Protest, reason: string): null {
-  protest(reason)
+function refuse(onError: OnError, reason: string): null {
+  onError(reason)
   return null
 }

@@ -3,6 +3,7 @@ import type { Batch, Gap } from '../../model/handover.ts'
 import { NO_BYTES } from '../../support/no-bytes.ts'
 import { COMMON_PROBLEMS } from '../../model/problem.ts'
 import { recordType, type RecordType, type SummaryLine } from '../../model/record.ts'
+import type { RecordBuilder } from '../../model/record-builder.ts'
 import type { Recorder } from '../../model/recorder.ts'
 import { ABSENT, type Fields } from '../../model/fields.ts'
 import type { CipherMode } from './cipher.ts'
@@ -27,22 +28,27 @@ export const BATCH_TYPES: readonly RecordType[] = [BATCH, GAP]
 const CIPHER_NAMES: Readonly<Record<CipherMode, string>> = { ctr: 'aes-256-ctr', cfb8: 'aes-256-cfb8' }
 
 export interface Contents {
-  /** The cipher, or `closed` if the batch could not be decrypted. Null for a clear batch. */
-  readonly encryption: CipherMode | 'closed' | null
+  /** Null for a clear batch. */
+  readonly encryption: CipherMode | 'undecrypted' | null
   /** Without 0xfe and the checksum. */
   readonly payload: Buffer
   readonly unpacked: Unpacked | null
 }
 
-/** Leaves the record ready for further problems, and to be emitted. */
-export function beginBatchRecord(recorder: Recorder, batch: Batch, { encryption, payload, unpacked }: Contents): void {
-  recorder.begin(BATCH, batch.origin, batch.side, unpacked?.bytes ?? payload)
-  recorder.channel = batch.channel
-  recorder.length = batch.bytes.length
-  recorder.read(BATCH_PROBLEMS, (cursor) => {
+/** The caller adds any further problems, and emits it. */
+export function batchRecord(
+  recorder: Recorder,
+  batch: Batch,
+  { encryption, payload, unpacked }: Contents,
+): RecordBuilder {
+  const record = recorder.begin(BATCH, batch.origin, batch.side, unpacked?.bytes ?? payload)
+  record.channel = batch.channel
+  record.frames = batch.frames
+  record.length = batch.bytes.length
+  record.read(BATCH_PROBLEMS, (cursor) => {
     const { tape } = cursor
     cursor.derived(ENCRYPTED, encryption !== null)
-    if (encryption !== null && encryption !== 'closed') tape.addText(CIPHER, 0, 0, CIPHER_NAMES[encryption])
+    if (encryption !== null && encryption !== 'undecrypted') tape.addText(CIPHER, 0, 0, CIPHER_NAMES[encryption])
     if (unpacked?.compression) {
       const hasMarker = unpacked.framing === 'marker'
       tape.addText(COMPRESSION, 0, 0, unpacked.compression)
@@ -56,32 +62,31 @@ export function beginBatchRecord(recorder: Recorder, batch: Batch, { encryption,
     cursor.open(FRAMES)
     for (const frame of batch.frames) cursor.derived(FRAME, frame)
     cursor.close()
-    cursor.take(unpacked?.flaw?.offset ?? (unpacked === null ? 0 : cursor.left))
+    cursor.take(unpacked?.problem?.offset ?? (unpacked === null ? 0 : cursor.left))
   })
-  if (unpacked?.flaw) recorder.report(unpacked.flaw.kind, unpacked.flaw.message, unpacked.flaw.offset)
+  if (unpacked?.problem) record.addProblem(unpacked.problem)
+  return record
 }
 
 export function emitGapRecord(recorder: Recorder, gap: Gap): void {
-  recorder.begin(GAP, gap.origin, gap.side, NO_BYTES)
-  recorder.channel = gap.channel
-  recorder.report(gap.byLimit ? COMMON_PROBLEMS.stateLimit : BATCH_PROBLEMS.gap, gap.reason)
-  recorder.emit()
+  const record = recorder.begin(GAP, gap.origin, gap.side, NO_BYTES)
+  record.channel = gap.channel
+  record.report(gap.byLimit ? COMMON_PROBLEMS.stateLimit : BATCH_PROBLEMS.gap, gap.reason)
+  record.emit()
 }
 
-const [IS_ENCRYPTED, ONE_PACKET, MORE_PACKETS] = ['encrypted', ' packet', ' packets']
-
-function describeBatch(tape: Fields, line: SummaryLine): undefined {
-  const compression = tape.find(COMPRESSION)
-  const packets = tape.find(PACKETS)
-  const frames = tape.childCount(tape.find(FRAMES))
-  if (tape.number(tape.find(ENCRYPTED)) === 1) line.fact().text(IS_ENCRYPTED)
+function describeBatch(fields: Fields, line: SummaryLine): undefined {
+  const compression = fields.find(COMPRESSION)
+  const packets = fields.find(PACKETS)
+  const frames = fields.childCount(fields.find(FRAMES))
+  if (fields.number(fields.find(ENCRYPTED)) === 1) line.fact().text('encrypted')
   if (compression !== ABSENT) {
-    const name = String(tape.value(compression))
+    const name = String(fields.value(compression))
     line.fact().text(name === 'none' ? 'uncompressed' : name)
   }
   if (packets !== ABSENT) {
-    line.fact().integer(tape.number(packets))
-    line.text(tape.number(packets) === 1 ? ONE_PACKET : MORE_PACKETS)
+    line.fact().integer(fields.number(packets))
+    line.text(fields.number(packets) === 1 ? ' packet' : ' packets')
   }
   if (frames > 1) line.fact().text('from ').integer(frames).text(' frames')
 }

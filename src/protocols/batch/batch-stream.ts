@@ -1,14 +1,17 @@
 import { peerOf, type Connection, type Side } from '../../model/connection.ts'
-import type { Batch, BatchReceiver, KeystreamPosition, Gap, Milestone, PacketReceiver } from '../../model/handover.ts'
-import type { Finding } from '../../model/problem.ts'
+import type { Batch, BatchReceiver, Gap } from '../../model/handover.ts'
+import type { PacketReceiver } from '../../model/clear-packet.ts'
+import type { Origin } from '../../model/origin.ts'
+import type { Problem } from '../../model/problem.ts'
 import type { Recorder } from '../../model/recorder.ts'
 import type { KeyStore } from '../keys/key-store.ts'
-import { beginBatchRecord, emitGapRecord, type Contents } from './batch-record.ts'
+import { batchRecord, emitGapRecord, type Contents } from './batch-record.ts'
 import type { Decompressor } from './decompressor.ts'
 import { Decryptor } from './decryptor.ts'
 import { Era, LAST_CFB8, PROTOCOLS_OF } from './era.ts'
 import { isSurelyClear, learnRoles } from './evidence.ts'
 import type { KeystreamSearch } from './keystream-search.ts'
+import { readNegotiation, type Negotiation } from './negotiation.ts'
 import { BATCH_PROBLEMS } from './problems.ts'
 import { ALL_FRAMINGS, probe, unpackAs, type Unpacked } from './unpack.ts'
 
@@ -18,32 +21,31 @@ export interface BatchServices {
   readonly keys: KeyStore
   readonly search: KeystreamSearch
   readonly decompressor: Decompressor
+  readonly givenProtocol: number | null
 }
 
 /**
- * Nothing marks a batch as ciphertext: only its place in the handshake tells. A side is `opening` while the capture
- * holds all that it has sent and none of that could have started encryption, and `sealed` once that has surely started.
+ * Nothing marks a batch as ciphertext: only its place in the handshake tells. A side is `clear` while the capture holds
+ * all that it has sent, and none of that could have started encryption.
  */
-type Phase = 'opening' | 'unsure' | 'sealed'
+type Phase = 'clear' | 'unsure' | 'encrypted'
 
-/** So many unreadable batches in a row show an unsure side to be sealed. */
-const SURELY_SEALED = 3
+/** After this many unreadable batches in a row, an unsure side is taken to encrypt. */
+const SURELY_ENCRYPTED = 3
 /** A client sends fewer batches of play than this while it waits for the server's handshake. */
 const SURELY_PLAYING = 2
 
-interface Sender {
+interface SideState {
   phase: Phase
   unreadable: number
   playBatches: number
   hasSpoken: boolean
-  /** Packets right before its next one could not be read. */
-  isAfterLoss: boolean
 }
 
 /** Decrypts, decompresses and splits the batches of one connection, following its handshake. */
 export class BatchStream implements BatchReceiver {
-  private readonly era = new Era()
-  private readonly senders: readonly Sender[]
+  private readonly era: Era
+  private readonly senders: readonly SideState[]
   /** NetherNet's batches have no 0xfe, and no cipher of their own. */
   private readonly isRakNet: boolean
   private decryptor: Decryptor | null = null
@@ -54,23 +56,31 @@ export class BatchStream implements BatchReceiver {
     private readonly packets: PacketReceiver,
     private readonly services: BatchServices,
   ) {
-    const phase = fromStart ? 'opening' : 'unsure'
+    this.era = new Era(services.givenProtocol)
+    const phase = fromStart ? 'clear' : 'unsure'
     this.senders = connection.sides.map(() => ({
       phase,
       unreadable: 0,
       playBatches: 0,
       hasSpoken: false,
-      isAfterLoss: false,
     }))
     this.isRakNet = connection.transport === 'raknet'
     if (!fromStart) for (const side of connection.sides) this.era.passSettings(side)
   }
 
   batch(batch: Batch): void {
-    const { decompressor } = this.services
-    decompressor.precomputed = batch.precomputed?.inflation ?? null
-    this.read(batch)
-    decompressor.precomputed = null
+    const { side } = batch
+    const payload = this.isRakNet ? batch.bytes.subarray(1) : batch.bytes
+    const unpacked = this.unpackIfClear(side, payload)
+    if (unpacked !== null) return this.show(batch, { encryption: null, payload, unpacked })
+    const decryptor = this.cipherState()
+    const isFirst = decryptor.cipher === null
+    const decrypted = decryptor.open(side, payload, this.era)
+    if (!Buffer.isBuffer(decrypted)) return this.showUndecrypted(batch, payload, decrypted)
+    const encryption = decryptor.cipher?.mode ?? 'ctr'
+    if (isFirst && encryption === 'cfb8') this.packets.narrow(0, LAST_CFB8)
+    this.markEncrypted(side)
+    this.show(batch, { encryption, payload: decrypted, unpacked: this.unpack(side, decrypted) })
   }
 
   gap(gap: Gap): void {
@@ -78,47 +88,28 @@ export class BatchStream implements BatchReceiver {
     emitGapRecord(this.services.recorder, gap)
     this.loseTrack(side)
     if (!this.isRakNet || this.connection.encrypted === false) return
-    this.cipherState().skip(side, gap, this.senders[side.index].phase === 'sealed')
+    this.cipherState().skip(side, gap, this.senders[side.index].phase === 'encrypted')
   }
 
   missedStart(side: Side, mostBatches: number, mostBytes: number): void {
     this.cipherState().skip(side, { mostBatches, fewestBytes: 0, mostBytes }, false)
   }
 
-  positionOf(side: Side): KeystreamPosition | null {
-    return this.decryptor?.positionOf(side) ?? null
-  }
-
   end(): void {
     this.decryptor = null
-  }
-
-  private read(batch: Batch): void {
-    const { side, precomputed } = batch
-    const payload = this.isRakNet ? batch.bytes.subarray(1) : batch.bytes
-    const unpacked = this.unpackIfClear(side, payload)
-    if (unpacked !== null) return this.show(batch, { encryption: null, payload, unpacked })
-    const decryptor = this.cipherState()
-    const opened =
-      decryptor.adopt(side, payload, precomputed?.decryption ?? null) ??
-      decryptor.open(side, payload, this.era.isMarked(this.connection.protocol))
-    if (!Buffer.isBuffer(opened)) return this.showClosed(batch, payload, opened)
-    const encryption = decryptor.cipher?.mode ?? 'ctr'
-    if (encryption === 'cfb8') this.packets.narrow(0, LAST_CFB8)
-    this.seal(side)
-    this.show(batch, { encryption, payload: opened, unpacked: this.unpack(side, opened) })
+    this.packets.end()
   }
 
   /** Null if the payload is taken for ciphertext. */
   private unpackIfClear(side: Side, payload: Buffer): Unpacked | null {
     const sender = this.senders[side.index]
-    const isClear = !this.isRakNet || this.connection.encrypted === false || sender.phase === 'opening'
+    const isClear = !this.isRakNet || this.connection.encrypted === false || sender.phase === 'clear'
     if (isClear) return this.unpack(side, payload)
-    if (sender.phase === 'sealed') return null
+    if (sender.phase === 'encrypted') return null
     const unpacked = probe(payload, ALL_FRAMINGS, this.services.decompressor)
     const isReadable = unpacked !== null && isSurelyClear(payload, unpacked)
     sender.unreadable = isReadable ? 0 : sender.unreadable + 1
-    if (sender.unreadable === SURELY_SEALED) this.seal(side)
+    if (sender.unreadable === SURELY_ENCRYPTED) this.markEncrypted(side)
     return isReadable ? unpacked : null
   }
 
@@ -129,48 +120,47 @@ export class BatchStream implements BatchReceiver {
   private show(batch: Batch, contents: Contents & { readonly unpacked: Unpacked }): void {
     const { side } = batch
     const { unpacked } = contents
-    const { recorder } = this.services
     const sender = this.senders[side.index]
     this.observe(side, unpacked)
-    beginBatchRecord(recorder, batch, contents)
+    const record = batchRecord(this.services.recorder, batch, contents)
     // The settings are bare, and after a gap or a late start they may be still to come.
     const mayBeSettings = unpacked.framing === 'none' && sender.phase === 'unsure' && !sender.hasSpoken
     sender.hasSpoken = true
-    const objection = mayBeSettings ? null : this.era.objectionTo(side, unpacked.framing)
-    if (objection !== null) recorder.report(BATCH_PROBLEMS.framing, objection, 0)
-    recorder.emit()
-    this.passOn(batch, unpacked.packets)
-    if (unpacked.flaw !== null) this.loseTrack(side)
+    const mismatch = mayBeSettings ? null : this.era.mismatchOf(side, unpacked.framing)
+    if (mismatch !== null) record.report(BATCH_PROBLEMS.framing, mismatch, 0)
+    this.passOn(batch, record.emit(), unpacked)
+    if (unpacked.problem !== null) this.loseTrack(side)
   }
 
-  private showClosed(batch: Batch, payload: Buffer, { kind, message }: Finding): void {
-    const { recorder } = this.services
-    beginBatchRecord(recorder, batch, { encryption: 'closed', payload, unpacked: null })
-    recorder.report(kind, message)
-    recorder.emit()
+  private showUndecrypted(batch: Batch, payload: Buffer, why: Problem): void {
+    const record = batchRecord(this.services.recorder, batch, { encryption: 'undecrypted', payload, unpacked: null })
+    record.addProblem(why)
+    record.emit()
     this.loseTrack(batch.side)
   }
 
   /** Learns what a batch's framing and packets show of a connection whose opening the capture lacks. */
-  private observe(side: Side, { framing, compression, flaw, packets }: Unpacked): void {
-    if (flaw !== null) return
+  private observe(side: Side, { framing, compression, problem, packets }: Unpacked): void {
+    if (problem !== null) return
     if (compression !== 'none') this.connection.compression ??= compression
     if (this.era.protocol === null && this.era.observed === null && framing !== 'none') {
       this.era.observed = framing
       this.packets.narrow(...PROTOCOLS_OF[framing])
     }
-    learnRoles(side, packets, this.packets)
+    learnRoles(side, packets, this.era.assumedProtocol)
   }
 
-  private passOn(batch: Batch, packets: readonly Buffer[]): void {
-    const { side } = batch
+  private passOn(batch: Batch, origin: Origin, { packets, bytes: whole }: Unpacked): void {
+    const { side, channel, frames } = batch
     const sender = this.senders[side.index]
+    const sentPerByte = batch.bytes.length / (whole?.length ?? 1)
     let isPlay = packets.length > 0
-    for (const packet of packets) {
-      const milestone = this.packets.packet(batch, packet, sender.isAfterLoss)
-      sender.isAfterLoss = false
-      if (milestone === null) continue
-      this.learn(side, milestone)
+    for (const bytes of packets) {
+      const number = this.services.recorder.nextNumber()
+      this.packets.packet({ origin, side, channel, number, frames, bytes, wireBytes: (bytes.length + 1) * sentPerByte })
+      const negotiation = readNegotiation(bytes, this.era.assumedProtocol)
+      if (negotiation === null) continue
+      this.learn(side, negotiation)
       isPlay = false
     }
     if (!isPlay || !this.isRakNet || this.connection.encrypted !== null) return
@@ -179,40 +169,40 @@ export class BatchStream implements BatchReceiver {
     if (isAnswer || ++sender.playBatches === SURELY_PLAYING) this.connection.encrypted = false
   }
 
-  private learn(side: Side, milestone: Milestone): void {
+  private learn(side: Side, negotiation: Negotiation): void {
     const { connection } = this
-    const isFromClient = milestone.kind === 'settings_request' || milestone.kind === 'login'
+    const isFromClient = negotiation.kind === 'settings_request' || negotiation.kind === 'login'
     if (side.direction === null) connection.assignRoles(side, isFromClient ? 'c2s' : 's2c')
-    this.era.learn(side, milestone)
-    if (milestone.kind === 'login') this.era.passSettings(peerOf(side))
+    this.era.learn(side, negotiation)
+    if (negotiation.kind === 'login') this.era.passSettings(peerOf(side))
     connection.compression = this.era.compression ?? connection.compression
-    if (!this.isRakNet || (milestone.kind !== 'login' && milestone.kind !== 'handshake')) return
+    if (!this.isRakNet || (negotiation.kind !== 'login' && negotiation.kind !== 'handshake')) return
     const { exchange } = this.cipherState()
     this.cipherState().begin(side)
-    // A client may go on in the clear until the server's handshake reaches it, so a Login seals nothing.
-    this.doubt(side)
-    if (milestone.kind === 'login') {
-      exchange.clientKey = milestone.publicKey
+    // A client may go on in the clear until the server's handshake reaches it, so a Login proves no encryption.
+    this.markUnsure(side)
+    if (negotiation.kind === 'login') {
+      exchange.clientKey = negotiation.publicKey
     } else {
-      exchange.serverKey = milestone.publicKey
-      exchange.salt = milestone.salt
-      this.seal(side)
+      exchange.serverKey = negotiation.publicKey
+      exchange.salt = negotiation.salt
+      this.markEncrypted(side)
     }
   }
 
   private loseTrack(side: Side): void {
-    this.senders[side.index].isAfterLoss = true
-    this.doubt(side)
+    this.packets.gap(side)
+    this.markUnsure(side)
     this.era.passSettings(side)
   }
 
-  private doubt(side: Side): void {
+  private markUnsure(side: Side): void {
     const sender = this.senders[side.index]
-    if (sender.phase === 'opening') sender.phase = 'unsure'
+    if (sender.phase === 'clear') sender.phase = 'unsure'
   }
 
-  private seal(side: Side): void {
-    this.senders[side.index].phase = 'sealed'
+  private markEncrypted(side: Side): void {
+    this.senders[side.index].phase = 'encrypted'
     this.connection.encrypted = true
   }
 

@@ -1,7 +1,7 @@
 // How batches have been framed and encrypted over the game's history, by protocol number.
 import type { Compression, Side } from '../../model/connection.ts'
-import type { Milestone } from '../../model/handover.ts'
 import type { CipherMode } from './cipher.ts'
+import type { Negotiation } from './negotiation.ts'
 import type { Framing } from './unpack.ts'
 
 const RAW_DEFLATE_FROM = 407
@@ -62,13 +62,20 @@ export class Era {
   observed: Framing | null = null
   private readonly mayCompress = [false, false]
 
-  learn(side: Side, milestone: Milestone): void {
-    if (milestone.kind === 'settings_request' || milestone.kind === 'login') this.protocol ??= milestone.protocol
-    if (milestone.kind === 'settings' && milestone.algorithm !== null) {
-      this.compression = ALGORITHMS.get(milestone.algorithm) ?? null
+  /** `givenProtocol` is the user's. */
+  constructor(private readonly givenProtocol: number | null) {}
+
+  get assumedProtocol(): number | null {
+    return this.protocol ?? this.givenProtocol
+  }
+
+  learn(side: Side, negotiation: Negotiation): void {
+    if (negotiation.kind === 'settings_request' || negotiation.kind === 'login') this.protocol ??= negotiation.protocol
+    if (negotiation.kind === 'settings' && negotiation.algorithm !== null) {
+      this.compression = ALGORITHMS.get(negotiation.algorithm) ?? null
     }
-    if (milestone.kind === 'login' && milestone.protocol < SETTINGS_FROM) {
-      this.compression = milestone.protocol < RAW_DEFLATE_FROM ? 'zlib' : 'deflate'
+    if (negotiation.kind === 'login' && negotiation.protocol < SETTINGS_FROM) {
+      this.compression = negotiation.protocol < RAW_DEFLATE_FROM ? 'zlib' : 'deflate'
     }
     this.passSettings(side)
   }
@@ -78,15 +85,15 @@ export class Era {
     this.mayCompress[side.index] = true
   }
 
-  /** Whether batches start with a marker, or null if that is not known. `given` is the user's protocol number. */
-  isMarked(given: number | null): boolean | null {
-    const protocol = this.protocol ?? given
+  /** Whether batches start with a marker, or null if that is not known. */
+  get isMarked(): boolean | null {
+    const protocol = this.assumedProtocol
     if (protocol !== null) return hasMarker(protocol)
     return this.observed === null ? null : this.observed === 'marker'
   }
 
   /** What is wrong with this framing for the side's next batch, if the connection has stated its protocol. */
-  objectionTo(side: Side, framing: Framing): string | null {
+  mismatchOf(side: Side, framing: Framing): string | null {
     const expected = this.protocol === null ? null : this.expected(side)
     if (expected === null || expected.includes(framing)) return null
     return `batch has ${FRAMING_WORDS[framing]}, but protocol ${this.protocol} has ${FRAMING_WORDS[expected[0]]} here`

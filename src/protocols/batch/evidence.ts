@@ -1,6 +1,7 @@
 // What a batch shows by itself, where the capture lacks the packets that would have said it.
 import type { Side } from '../../model/connection.ts'
-import type { PacketReceiver } from '../../model/handover.ts'
+import { directionOfId } from '../envelope/directions.ts'
+import { readHeader } from '../envelope/header.ts'
 import { CHECKSUM_BYTES } from './cipher.ts'
 import type { Unpacked } from './unpack.ts'
 
@@ -20,9 +21,10 @@ export function isSurelyClear(payload: Buffer, { framing }: Unpacked): boolean {
 }
 
 /** Tells the client from the server by a packet that only one of them sends. */
-export function learnRoles(side: Side, packets: readonly Buffer[], receiver: PacketReceiver): void {
+export function learnRoles(side: Side, packets: readonly Buffer[], protocol: number | null): void {
   for (let index = 0; side.direction === null && index < packets.length; index++) {
-    const direction = receiver.directionOf(packets[index])
+    const header = readHeader(packets[index], protocol)
+    const direction = header && directionOfId(header.id)
     if (direction !== null) side.connection.assignRoles(side, direction)
   }
 }

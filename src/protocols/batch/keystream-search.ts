@@ -41,7 +41,7 @@ export class KeystreamSearch {
     return this.budget <= this.floor
   }
 
-  /** Starts the work on another batch, which earns the budget more. */
+  /** Starts the work on another batch, which refills the budget. */
   begin(batchBytes: number): void {
     this.budget = Math.min(this.budget + batchBytes * LIMITS.searchBytesPerByte, LIMITS.searchBytes)
     this.floor = this.budget / 2

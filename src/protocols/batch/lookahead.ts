@@ -1,8 +1,8 @@
 import type { Connection, Side } from '../../model/connection.ts'
-import type { Batch, BatchReceiver, KeystreamPosition, Gap, PacketReceiver } from '../../model/handover.ts'
+import type { Batch, BatchReceiver, Gap } from '../../model/handover.ts'
 import type { HeldBytes } from '../../support/held-bytes.ts'
+import type { BatchServices } from './batch-stream.ts'
 import { BLOCK } from './cipher.ts'
-import type { Decompressor } from './decompressor.ts'
 import { isSurelyClear, learnRoles } from './evidence.ts'
 import { ALL_FRAMINGS, probe } from './unpack.ts'
 
@@ -22,28 +22,25 @@ export class Lookahead implements BatchReceiver {
   constructor(
     private readonly connection: Connection,
     private readonly next: BatchReceiver,
-    private readonly packets: PacketReceiver,
-    private readonly decompressor: Decompressor,
+    private readonly services: BatchServices,
     private readonly held: HeldBytes,
   ) {}
 
   batch(batch: Batch): void {
     if (this.waiting === null) return this.next.batch(batch)
     const payload = batch.bytes.subarray(1)
-    const unpacked = probe(payload, ALL_FRAMINGS, this.decompressor)
+    const unpacked = probe(payload, ALL_FRAMINGS, this.services.decompressor)
     if (unpacked === null) this.bareBatches = 0
     else if (isSurelyClear(payload, unpacked) || ++this.bareBatches === SURELY_BARE) this.isClear = true
-    if (unpacked !== null && this.isClear) learnRoles(batch.side, unpacked.packets, this.packets)
+    if (unpacked !== null && this.isClear) learnRoles(batch.side, unpacked.packets, this.services.givenProtocol)
     const isSettled = unpacked === null || (this.isClear && batch.side.direction !== null)
     if (isSettled || this.waiting.length >= MOST_HELD || this.held.exhausted) {
       this.release()
       return this.next.batch(batch)
     }
-    // What was precomputed for the batch is borrowed, and is left behind.
-    const { origin, side, channel, frames } = batch
     const bytes = this.held.copy(batch.bytes)
     this.waiting.push(() => {
-      this.next.batch({ origin, side, channel, frames, bytes })
+      this.next.batch({ ...batch, bytes })
       this.held.release(bytes)
     })
   }
@@ -58,10 +55,6 @@ export class Lookahead implements BatchReceiver {
 
   missedStart(side: Side, mostBatches: number, mostBytes: number): void {
     this.next.missedStart(side, mostBatches, mostBytes)
-  }
-
-  positionOf(side: Side): KeystreamPosition | null {
-    return this.next.positionOf(side)
   }
 
   end(): void {

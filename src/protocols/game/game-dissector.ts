@@ -1,18 +1,15 @@
-import { WorkBudget } from '../../support/work-budget.ts'
+import type { ClearPacket, PacketLayer, PacketReceiver } from '../../model/clear-packet.ts'
 import type { Connection } from '../../model/connection.ts'
-import type { Delivery, Milestone, PacketReceiver } from '../../model/handover.ts'
-import { LIMITS } from '../../support/limits.ts'
-import type { Direction } from '../../model/json.ts'
 import type { Recorder } from '../../model/recorder.ts'
-import { isSecretClaim } from '../../model/tokens/secrets.ts'
-import { directionOfId } from './directions.ts'
-import { hasByteHeaders, readByteHeader, readHeader, type Header } from './header.ts'
-import { readStatement, type Statement } from './milestones.ts'
-import { PacketRecorder } from './packet-recorder.ts'
-import { bundledReleases, userRelease, type Release } from './releases.ts'
-import { Elimination } from './version/elimination.ts'
-import { FIRST_PROTOCOL, parseGameVersion, type StatedVersion } from './version/game-version.ts'
-import { oldReading, readingFor, type Reading } from './version/reading.ts'
+import { readHeader } from '../envelope/header.ts'
+import { UNKNOWN_PACKET } from './layout.ts'
+import { PacketDecoder } from './packet-decoder.ts'
+import { GAME_PROBLEMS } from './problems.ts'
+import { userRelease } from './releases.ts'
+import { GameState, subscriptionsOf, type Subscriptions, type TrackerType } from './state/tracker.ts'
+import { TRACKERS } from './state/trackers.ts'
+import { ConnectionVersion, type GivenVersion } from './version/connection-version.ts'
+import { parseGameVersion } from './version/game-version.ts'
 
 export interface GameOptions {
   /** The text of --game-version. It counts for connections that state no version. */
@@ -21,107 +18,59 @@ export interface GameOptions {
   readonly schema?: unknown
 }
 
-/** What the user said about versions. */
-interface Given {
-  readonly version: StatedVersion | null
-  readonly release: Release | null
-}
+/** Turns clear game packets into records, and shows each to its connection's trackers before any listener. */
+export class GameDissector implements PacketLayer {
+  private readonly decoder = new PacketDecoder()
+  private readonly given: GivenVersion
+  private readonly subscriptions: Subscriptions
 
-/** Turns game packets into records. */
-export class GameDissector {
-  /** A few compressed bytes can hold millions of values, so the capture's own bytes have to earn them. */
-  readonly values = new WorkBudget(LIMITS.decodedValues, LIMITS.decodedValuesPerByte)
-  private readonly packets: PacketRecorder
-  private readonly given: Given
-
-  constructor(recorder: Recorder, { gameVersion, schema }: GameOptions) {
-    this.packets = new PacketRecorder(recorder, this.values)
+  constructor(
+    private readonly recorder: Recorder,
+    { gameVersion, schema }: GameOptions,
+    trackers: readonly TrackerType[] = TRACKERS,
+  ) {
+    this.subscriptions = subscriptionsOf(trackers)
     this.given = {
       version: gameVersion === undefined ? null : parseGameVersion(gameVersion),
       release: schema === undefined ? null : userRelease(schema),
     }
   }
 
-  receiverFor(connection: Connection): PacketReceiver {
-    return new GameReceiver(connection, this.packets, this.given)
-  }
-}
-
-/** Follows what one connection says about its version. */
-class GameReceiver implements PacketReceiver {
-  private hasStatedProtocol = false
-  private hasLoggedIn = false
-  private lowest = 0
-  private highest = Infinity
-  /** Null until a packet needs it. */
-  private reading: Reading | null = null
-
-  constructor(
-    private readonly connection: Connection,
-    private readonly packets: PacketRecorder,
-    private readonly given: Given,
-  ) {
-    connection.protocol ??= given.version?.protocol ?? null
-  }
-
-  packet(delivery: Delivery, bytes: Buffer, afterGap: boolean): Milestone | null {
-    let header = this.header(bytes)
-    const statement = header && readStatement(bytes, header, this.hasStatedProtocol ? this.connection.protocol : null)
-    if (statement !== null && delivery.side.direction !== 's2c') {
-      this.learn(statement)
-      header = this.header(bytes)
+  receiverFor(connection: Connection, fromStart: boolean): PacketReceiver {
+    const version = new ConnectionVersion(connection, this.given)
+    const state = new GameState(connection, fromStart, this.subscriptions)
+    const isAfterGap = [false, false]
+    return {
+      packet: (packet) => {
+        this.dissect(packet, version, state, isAfterGap[packet.side.index])
+        isAfterGap[packet.side.index] = false
+      },
+      gap: (side) => {
+        isAfterGap[side.index] = true
+        state.hasSeenAll = false
+      },
+      narrow: (lowest, highest) => version.narrow(lowest, highest),
+      end: () => {},
     }
-    this.packets.record(delivery, bytes, header, (this.reading ??= this.chooseReading()), afterGap)
-    return statement?.milestone ?? null
   }
 
-  directionOf(bytes: Buffer): Direction | null {
-    const header = this.header(bytes)
-    return header && directionOfId(header.id)
-  }
-
-  narrow(lowest: number, highest: number): void {
-    if (this.connection.protocol !== null || (lowest <= this.lowest && highest >= this.highest)) return
-    if (lowest > this.highest || highest < this.lowest) return
-    this.lowest = Math.max(this.lowest, lowest)
-    this.highest = Math.min(this.highest, highest)
-    if (this.reading?.kind === 'open' && this.highest >= FIRST_PROTOCOL)
-      this.reading.elimination.narrow(lowest, highest)
-    else this.reading = null
-  }
-
-  private header(bytes: Buffer): Header | null {
-    const { protocol } = this.connection
-    return protocol !== null && hasByteHeaders(protocol) ? readByteHeader(bytes) : readHeader(bytes)
-  }
-
-  /** The first statement stands, so that a broken packet with the id of a Login cannot change how the rest is read. */
-  private learn({ milestone, login }: Statement): void {
-    const { connection } = this
-    if (!('protocol' in milestone) || this.hasLoggedIn) return
-    if (!this.hasStatedProtocol && milestone.protocol > 0) {
-      this.hasStatedProtocol = true
-      connection.protocol = milestone.protocol
-      this.reading = null
+  private dissect(packet: ClearPacket, version: ConnectionVersion, state: GameState, isAfterGap: boolean): void {
+    const { bytes, side } = packet
+    if (side.direction !== 's2c') version.learnFrom(bytes)
+    const header = readHeader(bytes, side.connection.protocol)
+    const record = this.recorder.begin(UNKNOWN_PACKET, packet.origin, side, bytes)
+    record.number = packet.number
+    record.channel = packet.channel
+    record.frames = packet.frames
+    if (isAfterGap) record.report(GAME_PROBLEMS.afterGap, 'packets before this one in its direction could not be read')
+    if (header === null) {
+      const reason = bytes.length === 0 ? 'the packet is empty' : 'the header is not a varint of up to 14 bits'
+      record.report(GAME_PROBLEMS.header, `${reason} (byte 0)`, 0)
+    } else {
+      record.header = { id: header.id, sender: header.sender, target: header.target }
+      this.decoder.decode(record, header, version.choice, packet.wireBytes)
     }
-    if (login === undefined) return
-    this.hasLoggedIn = true
-    const shown = (text: string | null): string | null => (text === null || isSecretClaim('', text) ? null : text)
-    connection.player = shown(login.player)
-    connection.gameVersion = shown(login.gameVersion)
-    this.reading = null
-  }
-
-  private chooseReading(): Reading {
-    const { release, version } = this.given
-    const { protocol, gameVersion } = this.connection
-    if (release !== null) return { kind: 'known', release }
-    if (protocol !== null) {
-      return readingFor({ protocol, version: gameVersion ?? (version?.protocol === protocol ? version.version : null) })
-    }
-    if (this.highest < FIRST_PROTOCOL) return oldReading('the framing of its batch is')
-    const elimination = new Elimination(bundledReleases())
-    elimination.narrow(this.lowest, this.highest)
-    return { kind: 'open', elimination }
+    state.see(record)
+    record.emit()
   }
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { Trouble } from '../../support/trouble.ts'
 import { compileLayout, type Layout } from './layout.ts'
-import { TOKEN_LAYOUTS } from './login/layouts.ts'
+import { TOKEN_LAYOUTS } from './token-layouts.ts'
 import { poolSchemas, type ProtoDefRelease } from './schema/protodef.ts'
 import type { Schemas, Shape, ShapeId, ShapeSource } from './schema/shape.ts'
 

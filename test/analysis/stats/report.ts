@@ -1,6 +1,6 @@
 import { CaptureReader } from '../../../src/input/capture/capture-reader.ts'
 import type { DissectedRecord } from '../../../src/model/record.ts'
-import { Dissector } from '../../../src/protocols/dissector.ts'
+import { Dissector } from '../../../src/protocols/stack.ts'
 import { PROBLEM_KINDS } from '../../../src/protocols/registry.ts'
 import { Statistics } from '../../../src/analysis/stats/statistics.ts'
 import { pcapFile, udpFrame, type TestFrame } from '../../helpers/frames.ts'

@@ -4,12 +4,14 @@ import { NO_ORIGIN } from '../../../src/model/origin.ts'
 import { jsonRecord } from '../../../src/model/json-record.ts'
 import type { Direction, JsonRecord } from '../../../src/model/json.ts'
 import { Recorder } from '../../../src/model/recorder.ts'
+import { readNegotiation } from '../../../src/protocols/batch/negotiation.ts'
+import type { TrackerType } from '../../../src/protocols/game/state/tracker.ts'
 import { GameDissector, type GameOptions } from '../../../src/protocols/game/game-dissector.ts'
 import { createSummariser } from '../../../src/output/summary.ts'
 
 const summaryOf = createSummariser()
 
-export type Options = GameOptions & { reveal?: boolean }
+export type Options = GameOptions & { reveal?: boolean; trackers?: TrackerType[] }
 export type Decoded = Omit<JsonRecord, 'fields'> & { fields: any; summary: string | null; bytesRead: number }
 
 /** One connection's game layer, fed by hand. */
@@ -21,11 +23,14 @@ export function connect(options: Options = {}) {
   }, options.reveal ?? false)
   const connection = new Connection(1, 'raknet', NOWHERE, NOWHERE)
   connection.assignRoles(connection.sides[0], 'c2s')
-  const receiver = new GameDissector(recorder, options).receiverFor(connection)
+  const receiver = new GameDissector(recorder, options, options.trackers).receiverFor(connection, true)
   function send(bytes: Buffer, direction: Direction = 'c2s', afterGap = false) {
     const side = connection.sides[direction === 'c2s' ? 0 : 1]
-    const milestone = receiver.packet({ origin: NO_ORIGIN, side, channel: null }, bytes, afterGap)
-    return { ...last, milestone }
+    const negotiation = readNegotiation(bytes, connection.protocol)
+    if (afterGap) receiver.gap(side)
+    const number = recorder.nextNumber()
+    receiver.packet({ origin: NO_ORIGIN, side, channel: null, number, frames: [1], bytes, wireBytes: bytes.length })
+    return { ...last, negotiation }
   }
   return { connection, receiver, recorder, send }
 }

@@ -33,7 +33,7 @@ describe('Login', () => {
       name: 'login',
       problems: [],
       summary: 'Alex, version 1.21.50, protocol 766',
-      milestone: { kind: 'login', protocol: 766, publicKey: 'KEY' },
+      negotiation: { kind: 'login', protocol: 766, publicKey: 'KEY' },
       fields: {
         tokens: { identity: '[masked]', client: '[masked]' },
         player: 'Alex',
@@ -73,10 +73,14 @@ describe('Login', () => {
     expect(connection.player).toBeNull()
   })
 
-  test('gives its milestone however much of the rest is broken', () => {
-    expect(connect().send(LOGIN.subarray(0, 5)).milestone).toEqual({ kind: 'login', protocol: 766, publicKey: null })
-    expect(connect().send(LOGIN.subarray(0, -40)).milestone).toEqual({ kind: 'login', protocol: 766, publicKey: 'KEY' })
-    expect(connect().send(login(390, CHAIN, CLIENT)).milestone).toEqual({
+  test('gives its negotiation however much of the rest is broken', () => {
+    expect(connect().send(LOGIN.subarray(0, 5)).negotiation).toEqual({ kind: 'login', protocol: 766, publicKey: null })
+    expect(connect().send(LOGIN.subarray(0, -40)).negotiation).toEqual({
+      kind: 'login',
+      protocol: 766,
+      publicKey: 'KEY',
+    })
+    expect(connect().send(login(390, CHAIN, CLIENT)).negotiation).toEqual({
       kind: 'login',
       protocol: 390,
       publicKey: 'KEY',
@@ -104,7 +108,7 @@ describe('Login', () => {
 
 test('the handshake is opened, and gives its key and salt', () => {
   const record = decode('766', HANDSHAKE)
-  expect(record.milestone).toEqual({ kind: 'handshake', publicKey: 'SERVER-KEY', salt: bytes('00010203') })
+  expect(record.negotiation).toEqual({ kind: 'handshake', publicKey: 'SERVER-KEY', salt: bytes('00010203') })
   expect(record.fields).toEqual({
     token: '[masked]',
     public_key: 'SERVER-KEY',

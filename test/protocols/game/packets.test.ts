@@ -1,4 +1,6 @@
 import { describe, expect, test } from 'vitest'
+import { directionOfId } from '../../../src/protocols/envelope/directions.ts'
+import { readHeader } from '../../../src/protocols/envelope/header.ts'
 import { bundledReleases } from '../../../src/protocols/game/releases.ts'
 import { bytes, codes, connect, decode, string, varint } from './harness.ts'
 
@@ -119,7 +121,6 @@ describe('summaries', () => {
 })
 
 test('only packets that one end alone sends give a direction', () => {
-  const { receiver } = connect()
-  const directions = ['9001', '3a', 'ba08', '13', '09', ''].map((hex) => receiver.directionOf(bytes(hex)))
+  const directions = ['9001', '3a', 'ba08', '13', '09', ''].map((hex) => directionOfId(readHeader(bytes(hex))?.id ?? 0))
   expect(directions).toEqual(['c2s', 's2c', 's2c', null, null, null])
 })

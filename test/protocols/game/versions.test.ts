@@ -41,7 +41,7 @@ describe('--game-version', () => {
 
   test('gives way to what the connection states', () => {
     const { send, connection } = connect({ gameVersion: '1.19.50' })
-    expect(send(stating(766)).milestone).toEqual({ kind: 'settings_request', protocol: 766 })
+    expect(send(stating(766)).negotiation).toEqual({ kind: 'settings_request', protocol: 766 })
     expect(send(NEW_DISCONNECT, 's2c').problems).toEqual([])
     send(stating(560))
     expect(connection.protocol).toBe(766)
@@ -52,7 +52,7 @@ test('NetworkSettings names an algorithm only from protocol 554', () => {
   const after = (first: Buffer, hex: string) => {
     const { send } = connect()
     send(first)
-    return send(bytes(hex), 's2c').milestone
+    return send(bytes(hex), 's2c').negotiation
   }
   expect(after(stating(766), '8f01 0001 ffff 000000000000')).toEqual({ kind: 'settings', algorithm: 0xffff })
   expect(after(login(503, {}, jwt({})), '8f01 0001')).toEqual({ kind: 'settings', algorithm: null })
@@ -105,7 +105,7 @@ describe('a version older than the schemas', () => {
 
   test('has sub-client bytes with RakNet 8', () => {
     const { send } = connect()
-    expect(send(bytes('01 0000 0000008d 00')).milestone).toMatchObject({ protocol: 141 })
+    expect(send(bytes('01 0000 0000008d 00')).negotiation).toMatchObject({ protocol: 141 })
     expect(send(bytes('13 01 02 ff'))).toMatchObject({ ...OLD, id: 19, sender: 1, target: 2 })
   })
 })

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { CaptureReader } from '../../../src/input/capture/capture-reader.ts'
-import { Dissector } from '../../../src/protocols/dissector.ts'
+import { Dissector } from '../../../src/protocols/stack.ts'
 import { pcapFile } from '../../helpers/frames.ts'
 import { BYSTANDERS, HostileCapture } from '../../hostile/hostile-input.ts'
 import { HOSTILE_INPUTS } from '../../hostile/inputs.ts'

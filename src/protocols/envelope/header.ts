@@ -17,7 +17,8 @@ export const BYTE_HEADER_SIZE = 3
 const LONGEST_VARINT = 5
 
 /** A varint: ten bits of id, two of sender and two of target. Null if the bytes are no such thing. */
-export function readHeader(bytes: Buffer): Header | null {
+export function readHeader(bytes: Buffer, protocol: number | null = null): Header | null {
+  if (protocol !== null && hasByteHeaders(protocol)) return readByteHeader(bytes)
   let value = 0
   for (let at = 0; at < bytes.length && at < LONGEST_VARINT; at++) {
     if (at < 2) value |= (bytes[at] & 0x7f) << (7 * at)
@@ -28,13 +29,18 @@ export function readHeader(bytes: Buffer): Header | null {
 }
 
 /** With RakNet 8: a byte each for id, sender and target. */
-export function readByteHeader(bytes: Buffer): Header | null {
+function readByteHeader(bytes: Buffer): Header | null {
   return bytes.length < BYTE_HEADER_SIZE
     ? null
     : { id: bytes[0], sender: bytes[1], target: bytes[2], size: BYTE_HEADER_SIZE }
 }
 
 /** Versions 1.2 to 1.5 used RakNet 8. */
-export function hasByteHeaders(protocol: number): boolean {
+function hasByteHeaders(protocol: number): boolean {
   return protocol >= 130 && protocol < 282
+}
+
+export function afterVarint(bytes: Buffer, at: number): number {
+  while (bytes[at] >= 0x80) at++
+  return at + 1
 }

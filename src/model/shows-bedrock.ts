@@ -1,6 +1,6 @@
-import { FIRST_RAKNET_VERSION, SERVER_PORTS } from '../../model/bedrock.ts'
-import type { DissectedRecord } from '../../model/record.ts'
-import { ABSENT } from '../../model/fields.ts'
+import { FIRST_RAKNET_VERSION, SERVER_PORTS } from './bedrock.ts'
+import type { DissectedRecord } from './record.ts'
+import { ABSENT } from './fields.ts'
 
 /** Whether this record is Bedrock's, rather than any game's RakNet or any program's WebRTC. */
 export function showsBedrock(record: DissectedRecord): boolean {

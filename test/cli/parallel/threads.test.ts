@@ -3,11 +3,11 @@ import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process'
 import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
-import { pcapng } from '../input/capture/files.ts'
-import { bedshark, BIN, sample, scratch } from '../helpers/cli.ts'
-import { framesOf, pcapFile, udpFrame } from '../helpers/frames.ts'
-import { Conversation } from '../helpers/raknet.ts'
-import { textPacket } from '../helpers/raknet-wire.ts'
+import { pcapng } from '../../input/capture/files.ts'
+import { bedshark, BIN, sample, scratch } from '../../helpers/cli.ts'
+import { framesOf, pcapFile, udpFrame } from '../../helpers/frames.ts'
+import { Conversation } from '../../helpers/raknet.ts'
+import { textPacket } from '../../helpers/raknet-wire.ts'
 
 const SOURCE_ADDRESS = 26
 const DESTINATION_ADDRESS = 30

@@ -1,5 +1,5 @@
-import type { Value } from '../../../model/json.ts'
-import { openToken, parseObject, SILENCE, type OpenToken, type Protest } from '../../../model/tokens/jwt.ts'
+import type { Value } from '../../model/json.ts'
+import { openToken, parseObject, IGNORE_ERRORS, type OpenToken, type OnError } from '../../model/tokens/jwt.ts'
 
 /** Login's first string, with its tokens opened. */
 export type Identity = { AuthenticationType?: Value; chain?: OpenToken[]; token?: OpenToken }
@@ -8,13 +8,13 @@ export type Identity = { AuthenticationType?: Value; chain?: OpenToken[]; token?
  * The three envelopes are told apart by their shape: `{chain}`; `{AuthenticationType, Certificate, Token}`, whose
  * certificate is the first form as a string; and the same with only the token filled in.
  */
-export function openIdentity(text: string, protest: Protest = SILENCE): Identity | null {
-  const envelope = parseObject(text, protest)
+export function openIdentity(text: string, onError: OnError = IGNORE_ERRORS): Identity | null {
+  const envelope = parseObject(text, onError)
   if (envelope === null) return null
   const inside =
-    (part: string): Protest =>
+    (part: string): OnError =>
     (reason) =>
-      protest(`has a ${part} that ${reason}`)
+      onError(`has a ${part} that ${reason}`)
   const { AuthenticationType, Certificate, Token } = envelope
   const hasCertificate = typeof Certificate === 'string' && Certificate !== ''
   const certificate = hasCertificate ? parseObject(Certificate, inside('Certificate')) : envelope

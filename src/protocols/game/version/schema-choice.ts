@@ -3,22 +3,22 @@ import { Elimination } from './elimination.ts'
 import { FIRST_PROTOCOL, FIRST_VERSION, nearestRelease, releasesFor, type StatedVersion } from './game-version.ts'
 
 /** How the packets of a connection are read, by what is known of its version. */
-export type Reading =
+export type SchemaChoice =
   | { readonly kind: 'known'; readonly release: Release }
   | { readonly kind: 'nearest'; readonly release: Release; readonly protocol: number }
   | { readonly kind: 'open'; readonly elimination: Elimination }
   | { readonly kind: 'old'; readonly reason: string }
 
-export function readingFor(stated: StatedVersion): Reading {
+export function choiceFor(stated: StatedVersion): SchemaChoice {
   const { protocol } = stated
-  if (protocol < FIRST_PROTOCOL) return oldReading(`protocol ${protocol} is`)
+  if (protocol < FIRST_PROTOCOL) return tooOld(`protocol ${protocol} is`)
   const releases = releasesFor(stated)
   if (releases.length === 0) return { kind: 'nearest', release: nearestRelease(protocol), protocol }
   if (releases.length === 1) return { kind: 'known', release: releases[0] }
   return { kind: 'open', elimination: new Elimination(releases) }
 }
 
-export function oldReading(subject: string): Reading {
+export function tooOld(subject: string): SchemaChoice {
   const first = `${FIRST_VERSION} (protocol ${FIRST_PROTOCOL})`
   return { kind: 'old', reason: `${subject} older than ${first}, where the schemas begin, so only ids are shown` }
 }

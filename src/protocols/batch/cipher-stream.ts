@@ -9,11 +9,11 @@ const SLACK_BATCHES = 2
 const REMEMBERED_GAPS = 4
 
 /** One direction's cipher stream: where its next batch should stand, and where else it may. */
-export class Lane {
+export class CipherStream {
   readonly position = new StreamPosition()
   /** The places of the latest gaps, the newest first. */
   gaps: readonly Window[] = []
-  /** Batches in a row that stayed closed. */
+  /** Batches in a row that stayed undecrypted. */
   failures = 0
   keysTried = 0
   /** Stands at `position`, if there is one. */
@@ -35,20 +35,11 @@ export class Lane {
     return decrypted
   }
 
-  /** For a batch that was opened elsewhere, at this place. Returns whether that is its place. */
-  passIfAt({ offset, counter }: Pick<Match, 'offset' | 'counter'>, ciphertext: Buffer): boolean {
-    const { position } = this
-    if (!position.isExact || position.offset !== offset || position.counter !== counter) return false
-    this.decipher = null
-    this.passOpened(ciphertext)
-    return true
-  }
-
   /** Where to search when `openInPlace` has failed. */
   likelyPlaces(): Window[] {
     const { position, lastVerified: from } = this
     const places: Window[] = position.isExact ? [] : [position]
-    // One closed batch is most likely damaged in place. A second suggests that the stream has moved otherwise.
+    // One undecrypted batch is most likely damaged in place. A second suggests that the stream has moved otherwise.
     if (this.failures === 0 || from === null) return places
     const moreBytes = position.offset + position.moreBytes + SLACK_BYTES - from.offset
     const moreBatches = position.counter + position.moreBatches + SLACK_BATCHES - from.counter
@@ -60,7 +51,7 @@ export class Lane {
     this.passOpened(ciphertext)
   }
 
-  passClosed(ciphertext: Buffer): void {
+  passUndecrypted(ciphertext: Buffer): void {
     this.lastVerified ??= this.position.snapshot()
     this.position.pass(ciphertext)
     this.failures++

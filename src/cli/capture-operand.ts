@@ -1,27 +1,13 @@
-// What every command that reads a capture has in common: its operand, progress, Ctrl-C, and how trouble ends it.
+// How a command is told what to read.
 import type { Argv } from 'yargs'
-import { count } from '../support/count.ts'
+import { openInput, type Input } from '../input/files/input.ts'
 import { Trouble } from '../support/trouble.ts'
-import { isAbort, openInput, type Input } from '../input/files/input.ts'
 import { single } from './flags.ts'
 import type { Terminal } from './terminal.ts'
-
-const FIRST_PROGRESS_MS = 1000
-const PROGRESS_EVERY_MS = 200
 
 interface CaptureOperand {
   readonly capture: string | undefined
   readonly r: string | undefined
-}
-
-/** One pass over a capture. */
-export interface Reading {
-  readonly input: Input
-  readonly frames: number
-  /** From 0 to 1, if the input has a size. */
-  readonly progress: number | null
-  readonly advice: readonly string[]
-  steps(): AsyncGenerator<void>
 }
 
 /** Declares the `[capture]` of a command, and tshark's `-r`. */
@@ -53,32 +39,4 @@ export function openInterruptible(path: string, terminal: Terminal): Input {
   const input = openInput(path, interruption.signal, terminal.host.stdin)
   terminal.host.onInterrupt(() => interruption.abort())
   return input
-}
-
-/**
- * Reads to the end, flushing the output after each chunk. Returns the trouble that ended it early, if any, for the
- * command to throw once its own output is complete. Ctrl-C is the normal end of live input.
- */
-export async function readToEnd(reading: Reading, terminal: Terminal): Promise<Trouble | null> {
-  const { input } = reading
-  const steps = reading.steps()
-  let nextProgress = performance.now() + FIRST_PROGRESS_MS
-  try {
-    while (!(await steps.next()).done) {
-      terminal.out.flush()
-      if (performance.now() < nextProgress) continue
-      nextProgress = performance.now() + PROGRESS_EVERY_MS
-      const part = reading.progress
-      terminal.progress(
-        `${part === null ? '' : `${Math.floor(part * 100)}%, `}${count(reading.frames, 'frame')} of ${input.name}`,
-      )
-    }
-    return null
-  } catch (error) {
-    if (error instanceof Trouble) return error
-    if (!isAbort(error)) throw error
-    return input.isLive ? null : new Trouble(`${input.name}: interrupted after ${count(reading.frames, 'frame')}`)
-  } finally {
-    terminal.clearProgress()
-  }
 }

@@ -1,59 +1,56 @@
-import type { Batch, Precomputed } from '../../model/handover.ts'
-import type { Stamp } from '../../model/origin.ts'
+import type { ClearPacket, PacketLayer, PacketReceiver } from '../../model/clear-packet.ts'
+import { peerOf, type Connection, type Side } from '../../model/connection.ts'
+import { NO_ORIGIN, type Origin, type Stamp } from '../../model/origin.ts'
 import { RouteCache, type Provenance } from '../../model/route.ts'
 import { ByteWriter } from '../../output/byte-writer.ts'
-import { EVENT, FULL_BYTES, MOST_SLABS, type Call, type Slab, type Tables } from './slab.ts'
+import { CHANNELS, EVENT, FULL_BYTES, MOST_BLOCKS, type Block, type Call, type Tables } from './block.ts'
 
-/** A slab with few bytes is full at so many numbers or routes. */
+/** A block with few bytes is full at so many numbers or routes. */
 const FULL_EVENTS = 16 * 1024
 const FULL_ROUTES = 512
-/** What nearly every slab fits in. */
+/** What nearly every block fits in. */
 const USUAL_BYTES = FULL_BYTES + 64 * 1024
 
-/** Gathers events, and sends them a slab at a time. */
-export class SlabWriter {
-  readonly out = new ByteWriter((bytes) => this.keep(bytes))
+/** Stands in for the game layer in the worker, and sends what it is given a block at a time. */
+export class BlockWriter implements PacketLayer {
+  readonly out = new ByteWriter((bytes) => this.store(bytes))
   /** They take turns: one is being filled, and the others may still be read. */
-  private readonly ring = Array.from({ length: MOST_SLABS + 1 }, () => Buffer.from(new SharedArrayBuffer(USUAL_BYTES)))
+  private readonly ring = Array.from({ length: MOST_BLOCKS + 1 }, () => Buffer.from(new SharedArrayBuffer(USUAL_BYTES)))
   private sent = 0
   private bytes: Buffer = this.ring[0]
   private start = 0
   private events = new Float64Array(FULL_EVENTS)
   private eventCount = 0
-  private tables: Tables = { keptRoutes: 0, routes: [], calls: [], secrets: [] }
+  private tables: Tables = { keptRoutes: 0, routes: [], calls: [] }
   private readonly routeIndexes = new RouteCache((route) => this.tables.keptRoutes + this.tables.routes.push(route) - 1)
   private isInRecord = false
   private stamp: Stamp | null = null
+  private batch: Origin | null = null
 
-  /** `send` must not return while more than MOST_SLABS, its own among them, are unread. */
-  constructor(private readonly send: (slab: Slab) => void) {}
+  /** `send` must not return while more than MOST_BLOCKS, its own among them, are unread. */
+  constructor(private readonly send: (block: Block) => void) {}
 
-  /** Starts a record, whose body is then written to `out`. */
-  beginRecord(provenance: Provenance): void {
-    this.add(EVENT.lead, this.place(provenance))
-    this.isInRecord = true
+  receiverFor(connection: Connection, fromStart: boolean): PacketReceiver {
+    const [first] = connection.sides
+    const call = (side: Side, call: Call): void =>
+      this.call({ origin: { ...NO_ORIGIN, source: side.endpoint, destination: peerOf(side).endpoint }, side }, call)
+    call(first, { kind: 'open', transport: connection.transport, fromStart })
+    return {
+      packet: (packet) => this.packet(packet),
+      gap: (side) => call(side, { kind: 'gap' }),
+      narrow: (lowest, highest) => call(first, { kind: 'narrow', lowest, highest }),
+      end: () => call(first, { kind: 'end' }),
+    }
   }
 
-  endRecord(): void {
+  /** Sends a record as text, which `writeBody` writes to `out`. */
+  printed(provenance: Provenance, writeBody: () => void): void {
+    this.add(EVENT.lead, this.place(provenance))
+    this.isInRecord = true
+    writeBody()
     this.isInRecord = false
     this.add(EVENT.body, this.length)
     this.flushIfFull()
-  }
-
-  batch(batch: Batch, { decryption, inflation }: Precomputed): void {
-    const { frames } = batch
-    this.add(EVENT.batch, this.place(batch))
-    this.run(batch.bytes)
-    this.run(decryption?.result)
-    this.run(inflation?.result)
-    this.add(decryption?.offset ?? 0, decryption?.counter ?? 0)
-    this.number(frames.length)
-    for (const frame of frames) this.number(frame)
-    this.flushIfFull()
-  }
-
-  earn(bytes: number): void {
-    this.add(EVENT.earn, bytes)
   }
 
   call(provenance: Provenance, call: Call): void {
@@ -62,22 +59,32 @@ export class SlabWriter {
     this.flushIfFull()
   }
 
-  addSecrets(text: string): void {
-    this.add(EVENT.secrets, this.tables.secrets.push(text) - 1)
-    this.flush()
-  }
-
   flush(): void {
     this.out.flush()
     const events = this.events.slice(0, this.eventCount)
-    const slab = { events, bytes: this.bytes.subarray(0, this.length), tables: JSON.stringify(this.tables) }
+    const block = { events, bytes: this.bytes.subarray(0, this.length), tables: JSON.stringify(this.tables) }
     const keptRoutes = this.routeCount > FULL_ROUTES ? 0 : this.routeCount
     if (keptRoutes === 0) this.routeIndexes.clear()
-    this.tables = { keptRoutes, routes: [], calls: [], secrets: [] }
+    this.tables = { keptRoutes, routes: [], calls: [] }
     this.bytes = this.ring[++this.sent % this.ring.length]
     this.start = this.out.position
     this.eventCount = 0
-    this.send(slab)
+    this.send(block)
+  }
+
+  private packet(packet: ClearPacket): void {
+    const { origin, frames } = packet
+    if (origin !== this.batch) {
+      this.batch = origin
+      this.add(EVENT.batch, this.place(packet))
+      this.add(origin.parent ?? NaN, CHANNELS.indexOf(packet.channel))
+      this.number(frames.length)
+      for (const frame of frames) this.number(frame)
+    }
+    this.out.bytes(packet.bytes)
+    this.add(EVENT.packet, packet.number)
+    this.add(packet.wireBytes, this.length)
+    this.flushIfFull()
   }
 
   private get length(): number {
@@ -102,11 +109,6 @@ export class SlabWriter {
     this.events[this.eventCount++] = value
   }
 
-  private run(bytes: Buffer | undefined): void {
-    if (bytes !== undefined) this.out.bytes(bytes)
-    this.number(this.length)
-  }
-
   private flushIfFull(): void {
     if (this.length > FULL_BYTES || this.eventCount > FULL_EVENTS || this.routeCount > FULL_ROUTES) this.flush()
   }
@@ -124,8 +126,8 @@ export class SlabWriter {
     return this.routeIndexes.get(provenance)
   }
 
-  /** The writer has already counted the piece. A long body goes out in parts, so that it is never held whole. */
-  private keep(piece: Buffer): void {
+  /** Takes what `out` has collected and counted. A long record's text goes out in parts, so it is never held whole. */
+  private store(piece: Buffer): void {
     const end = this.length
     const start = end - piece.length
     if (end > this.bytes.length) this.bytes = Buffer.concat([this.bytes.subarray(0, start)], end)

@@ -1,17 +1,17 @@
 // The packets that hold signed tokens. They have one form in every version, and no schema may unmask them.
-import type { Cursor } from '../../../model/cursor.ts'
-import { Fault, spareBytes } from '../../../model/fault.ts'
-import { field, group, type Field } from '../../../model/field.ts'
-import type { RecordBuilder } from '../../../model/record-builder.ts'
-import { recordType } from '../../../model/record.ts'
-import { addClaims, addFact, claimsField, claimText } from '../../../model/tokens/claims.ts'
-import { openToken } from '../../../model/tokens/jwt.ts'
-import type { Span } from '../../../model/tokens/secrets.ts'
-import type { Layout } from '../layout.ts'
-import { GAME_PROBLEMS } from '../problems.ts'
-import { summaryOf } from '../summaries.ts'
-import { firstText, loginFacts } from './facts.ts'
-import { openIdentity } from './identity.ts'
+import type { Cursor } from '../../model/cursor.ts'
+import { Fault, spareBytes } from '../../model/fault.ts'
+import { field, group, type Field } from '../../model/field.ts'
+import type { RecordBuilder } from '../../model/record-builder.ts'
+import { recordType } from '../../model/record.ts'
+import { addClaims, addFact, claimsField, claimText } from '../../model/tokens/claims.ts'
+import { firstText, openToken } from '../../model/tokens/jwt.ts'
+import type { Span } from '../../model/tokens/secrets.ts'
+import type { Layout } from './layout.ts'
+import { GAME_PROBLEMS } from './problems.ts'
+import { summaryOf } from './summaries.ts'
+import { loginFacts, publicKeyOf } from '../envelope/login.ts'
+import { openIdentity } from '../envelope/identity.ts'
 
 const PROTOCOL = field('protocol_version', 'integer', { type: 'i32' })
 const IDENTITY_TEXT = field('identity', 'text', { type: 'string', secrecy: 'secret' })
@@ -57,7 +57,12 @@ function readTokens(cursor: Cursor, record: RecordBuilder | null): void {
   addFact(tape, PLAYER, facts.player, first)
   addFact(tape, GAME_VERSION, facts.gameVersion, second)
   addFact(tape, DEVICE, facts.device, second)
-  addFact(tape, PUBLIC_KEY, facts.publicKey, first)
+  addFact(
+    tape,
+    PUBLIC_KEY,
+    publicKeyOf(identity, () => client),
+    first,
+  )
   if (identity !== null) addClaims(tape, IDENTITY, identity, first)
   if (client !== null) addClaims(tape, CLIENT, client, second)
   if (cursor.left > 0) throw new Fault('invalid', TOKENS.name, cursor.offset, spareBytes(cursor.left))

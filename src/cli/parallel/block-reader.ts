@@ -1,0 +1,133 @@
+import type { ClearPacket, PacketLayer, PacketReceiver } from '../../model/clear-packet.ts'
+import { Connection, type Side, type Transport } from '../../model/connection.ts'
+import { NO_ORIGIN, type Origin, type Stamp } from '../../model/origin.ts'
+import { recordType, type RecordListener } from '../../model/record.ts'
+import { Recorder } from '../../model/recorder.ts'
+import type { Route } from '../../model/route.ts'
+import type { ByteWriter } from '../../output/byte-writer.ts'
+import type { Printer } from '../../output/printer.ts'
+import { NO_BYTES } from '../../support/no-bytes.ts'
+import { CHANNELS, EVENT, type Block, type Call, type Tables } from './block.ts'
+
+/** Where the text goes that the worker has printed. */
+export interface TextOutlet {
+  readonly printer: Printer
+  readonly out: ByteWriter
+}
+
+/** This thread's copy of one of the worker's connections. */
+interface Mirror {
+  readonly connection: Connection
+  readonly receiver: PacketReceiver
+}
+
+/** Makes the calls that a BlockWriter was given, in the same order. */
+export class BlockReader {
+  private readonly mirrors = new Map<number | null, Mirror>()
+  private readonly routes: Route[] = []
+  private readonly lowerRecords: Recorder
+  private stamp: Stamp = NO_ORIGIN.stamp
+  private batch!: Pick<ClearPacket, 'origin' | 'side' | 'channel' | 'frames'> & Pick<Mirror, 'receiver'>
+  private events: Float64Array = new Float64Array(0)
+  private at = 0
+
+  constructor(
+    private readonly game: PacketLayer,
+    listener: RecordListener,
+    private readonly text: TextOutlet | null,
+  ) {
+    this.lowerRecords = new Recorder(listener)
+  }
+
+  read({ events, bytes: shared, tables }: Block): void {
+    const { keptRoutes, routes, calls }: Tables = JSON.parse(tables)
+    const bytes = Buffer.from(shared.buffer)
+    const view = new DataView(shared.buffer)
+    let taken = 0
+    this.routes.splice(keptRoutes, Infinity, ...routes)
+    for (this.events = events, this.at = 0; this.at < events.length;) {
+      const event = this.number()
+      if (event === EVENT.packet)
+        this.packet(this.number(), this.number(), bytes.subarray(taken, (taken = this.number())))
+      else if (event === EVENT.body) this.text?.out.copy(view, taken, (taken = this.number()))
+      else if (event === EVENT.lead) this.lead(this.route())
+      else if (event === EVENT.stamp) this.readStamp()
+      else if (event === EVENT.batch) this.readBatch(this.route())
+      else this.call(this.route(), calls[this.number()])
+    }
+  }
+
+  private packet(number: number, wireBytes: number, bytes: Buffer): void {
+    const { origin, side, channel, frames, receiver } = this.batch
+    receiver.packet({ origin, side, channel, number, frames, bytes, wireBytes })
+  }
+
+  private lead(route: Route): void {
+    this.text?.printer.lead({ origin: this.originOf(route), side: this.sideOf(route) })
+  }
+
+  private readStamp(): void {
+    const [number, length, time] = [this.number(), this.number(), this.number()]
+    const seconds = Number.isNaN(time) ? null : time
+    this.stamp = { number, length, seconds, nanoseconds: this.number(), elapsed: this.number(), delta: this.number() }
+  }
+
+  private readBatch(route: Route): void {
+    const origin = this.originOf(route, this.number() || null)
+    const channel = CHANNELS[this.number()]
+    const frames = new Array<number>(this.number())
+    for (let index = 0; index < frames.length; index++) frames[index] = this.number()
+    const { receiver } = this.mirrors.get(route.connection) as Mirror
+    this.batch = { origin, side: this.sideOf(route) as Side, channel, frames, receiver }
+  }
+
+  private call(route: Route, call: Call): void {
+    const receiver = this.mirrors.get(route.connection)?.receiver
+    switch (call.kind) {
+      case 'open': {
+        const connection = connectionOf(route, call.transport)
+        this.mirrors.set(route.connection, { connection, receiver: this.game.receiverFor(connection, call.fromStart) })
+        return
+      }
+      case 'gap':
+        return receiver?.gap(this.sideOf(route) as Side)
+      case 'narrow':
+        // JSON has made null of Infinity.
+        return receiver?.narrow(call.lowest, call.highest ?? Infinity)
+      case 'end':
+        this.mirrors.delete(route.connection)
+        return receiver?.end()
+      case 'problems': {
+        const type = recordType(call.layer, call.name, [])
+        const record = this.lowerRecords.begin(type, this.originOf(route), this.sideOf(route), NO_BYTES)
+        for (const problem of call.problems) record.addProblem(problem)
+        record.emit()
+      }
+    }
+  }
+
+  private sideOf(route: Route): Side | null {
+    if (route.connection === null) return null
+    const connection = this.mirrors.get(route.connection)?.connection ?? connectionOf(route, 'raknet')
+    const side = connection.sides[route.sideIndex]
+    if (route.direction !== null && route.direction !== side.direction) connection.assignRoles(side, route.direction)
+    return side
+  }
+
+  private originOf({ source, destination, carrier }: Route, parent: number | null = null): Origin {
+    return { stamp: this.stamp, source, destination, carrier, parent }
+  }
+
+  private route(): Route {
+    return this.routes[this.number()]
+  }
+
+  private number(): number {
+    return this.events[this.at++]
+  }
+}
+
+function connectionOf({ connection, sideIndex, source, destination }: Route, transport: Transport): Connection {
+  const [first, second] = sideIndex === 0 ? [source, destination] : [destination, source]
+  return new Connection(connection ?? 0, transport, first, second)
+}

@@ -1,0 +1,52 @@
+// What the worker sends to the main thread. Posting an object for each packet would cost as much as printing it, so
+// the common events are written as numbers, and thousands travel in one block.
+import type { Transport } from '../../model/connection.ts'
+import type { Layer } from '../../model/layer.ts'
+import type { Problem } from '../../model/problem.ts'
+import type { Route } from '../../model/route.ts'
+
+/** A block is sent once it has this many bytes. Both threads then work within their caches. */
+export const FULL_BYTES = 192 * 1024
+/** So many blocks may have been sent and not yet read. */
+export const MOST_BLOCKS = 10
+
+/** Each event's first number, and the numbers after it. Bytes are given by their end, and follow the last bytes. */
+export const EVENT = {
+  /** The frame of the events after it: number, length, seconds or NaN, nanoseconds, elapsed, delta. */
+  stamp: 0,
+  /** A printed record starts: route. */
+  lead: 1,
+  /** Bytes of its text. */
+  body: 2,
+  /** The batch of the packets after it: route, parent or NaN, channel, a count of frames, and those. */
+  batch: 3,
+  /** A clear game packet: its record's number, its wire bytes, and its bytes. */
+  packet: 4,
+  /** Route, and an index into `calls`. */
+  call: 5,
+} as const
+
+export const CHANNELS = [null, 'reliable', 'unreliable'] as const
+
+/** The rare events: the other calls of a PacketReceiver, and a lower record's problems. */
+export type Call =
+  | { readonly kind: 'open'; readonly transport: Transport; readonly fromStart: boolean }
+  | { readonly kind: 'gap' | 'end' }
+  | { readonly kind: 'narrow'; readonly lowest: number; readonly highest: number | null }
+  | { readonly kind: 'problems'; readonly layer: Layer; readonly name: string; readonly problems: readonly Problem[] }
+
+/** What events name by index. */
+export interface Tables {
+  /** So many routes of the earlier blocks keep their indexes, and `routes` follow them. */
+  readonly keptRoutes: number
+  readonly routes: Route[]
+  readonly calls: Call[]
+}
+
+export interface Block {
+  readonly events: Float64Array<ArrayBuffer>
+  /** In shared memory. Transferring a buffer would detach it, after which V8 checks every use of every Buffer. */
+  readonly bytes: Uint8Array
+  /** As JSON, which is quicker than cloning when there are thousands of routes. */
+  readonly tables: string
+}

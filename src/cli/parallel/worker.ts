@@ -1,0 +1,96 @@
+// The second thread. It reads the input up to the clear game packets, and sends those to the main thread.
+import { workerData, type MessagePort } from 'node:worker_threads'
+import { CaptureReading, type Findings, type ReadingOptions } from '../../input/files/capture-reading.ts'
+import { isAbort, openInput } from '../../input/files/input.ts'
+import { KeyFile } from '../../input/files/key-files.ts'
+import type { RecordListener } from '../../model/record.ts'
+import { createPalette } from '../../output/palette.ts'
+import { Trouble } from '../../support/trouble.ts'
+import { Listing, type ListFlags } from '../listing.ts'
+import { tuneV8 } from '../tune-v8.ts'
+import { Backlog } from './backlog.ts'
+import { BlockWriter } from './block-writer.ts'
+import type { Block } from './block.ts'
+
+/** What a command needs of the records below the game: nothing, their problems, or their lines in a list. */
+export type LowerRecords =
+  | { readonly need: 'nothing' | 'problems' }
+  | { readonly need: 'lines'; readonly flags: ListFlags; readonly hasColor: boolean }
+
+export interface Job {
+  /** Carries Progress, and then one Result. */
+  readonly port: MessagePort
+  readonly path: string
+  readonly lower: LowerRecords
+  readonly options: ReadingOptions
+  readonly keyFiles: readonly { readonly path: string; readonly text: string | null }[]
+  readonly backlog: SharedArrayBuffer
+  /** Shared, and 1 after Ctrl-C. */
+  readonly interruption: Int32Array
+}
+
+export interface Progress {
+  readonly block: Block
+  readonly frames: number
+  readonly progress: number | null
+}
+
+export interface Result {
+  /** Null if the reading could not start. */
+  readonly findings: Findings | null
+  readonly trouble: string | null
+  readonly wasInterrupted: boolean
+}
+
+/** A filter may leave nothing to send, and progress is still to be shown. */
+const CHUNKS_PER_REPORT = 16
+
+export async function work(): Promise<void> {
+  const job = workerData as Job
+  const { port, options } = job
+  tuneV8()
+  const backlog = new Backlog(job.backlog)
+  const stopper = new AbortController()
+  let reading: CaptureReading | undefined
+  const blocks = new BlockWriter((block) => {
+    backlog.add(block.bytes.length)
+    port.postMessage({ block, frames: reading?.frames ?? 0, progress: reading?.progress ?? null } satisfies Progress)
+  })
+  let trouble: string | null = null
+  try {
+    const keyFiles = job.keyFiles.map(({ path, text }) => new KeyFile(path, text))
+    reading = new CaptureReading(
+      openInput(job.path, stopper.signal),
+      { ...options, keyFiles },
+      listenerFor(job, blocks),
+      blocks,
+    )
+    const steps = reading.steps()
+    for (let chunks = 1; !(await steps.next()).done; chunks++) {
+      if (Atomics.load(job.interruption, 0) === 1) stopper.abort()
+      if (chunks % CHUNKS_PER_REPORT === 0) blocks.flush()
+    }
+  } catch (error) {
+    if (error instanceof Trouble) trouble = error.message
+    else if (!isAbort(error)) throw error
+  }
+  blocks.flush()
+  const findings = reading?.findings ?? null
+  port.postMessage({ findings, trouble, wasInterrupted: stopper.signal.aborted } satisfies Result)
+}
+
+function listenerFor({ lower, options }: Job, blocks: BlockWriter): RecordListener {
+  if (lower.need === 'lines') {
+    const outlet = { out: blocks.out, palette: () => createPalette(lower.hasColor), say: () => {} }
+    const { isSelected, printer } = new Listing(lower.flags, options, outlet)
+    return (record) => {
+      if (isSelected(record)) blocks.printed(record, () => printer.body(record))
+    }
+  }
+  if (lower.need === 'nothing') return () => {}
+  return (record) => {
+    const problems = record.problems()
+    const { layer, name } = record.type
+    if (problems.length > 0) blocks.call(record, { kind: 'problems', layer, name, problems })
+  }
+}

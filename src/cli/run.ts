@@ -1,0 +1,79 @@
+// The one loop by which every command reads an input.
+import { CaptureReading, type Findings, type Reading, type ReadingOptions } from '../input/files/capture-reading.ts'
+import { isAbort, type Input } from '../input/files/input.ts'
+import type { ProblemKind } from '../model/problem.ts'
+import type { RecordListener } from '../model/record.ts'
+import { kindOf } from '../protocols/registry.ts'
+import { count } from '../support/count.ts'
+import { Trouble } from '../support/trouble.ts'
+import { isWorthTwoThreads, ThreadedReading, type Sharing } from './parallel/threaded-reading.ts'
+import type { Terminal } from './terminal.ts'
+import { tuneV8 } from './tune-v8.ts'
+
+const FIRST_PROGRESS_MS = 1000
+const PROGRESS_EVERY_MS = 200
+
+/** For a command that needs only game packets. */
+export const GAME_ONLY: Sharing = { lower: { need: 'nothing' } }
+
+export interface Outcome extends Findings {
+  /** The input's name. */
+  readonly name: string
+  readonly frames: number
+  /** What ended the reading early. The command throws it once its own output is complete. */
+  readonly trouble: Trouble | null
+}
+
+/**
+ * Gives the listener every record of the input. With `sharing`, a large file is read by two threads, and the listener
+ * gets only what that asks for of the records below the game. Bad options and key files throw Trouble.
+ */
+export async function run(
+  input: Input,
+  options: ReadingOptions,
+  terminal: Terminal,
+  listener: RecordListener,
+  sharing: Sharing | null = null,
+): Promise<Outcome> {
+  const isThreaded = sharing !== null && isWorthTwoThreads(input)
+  const reading = isThreaded
+    ? new ThreadedReading(input, options, listener, sharing)
+    : new CaptureReading(input, options, listener)
+  if (!isThreaded) tuneV8()
+  const trouble = await readToEnd(reading, input, terminal)
+  if (reading.findings === null) throw trouble
+  return { ...reading.findings, name: input.name, frames: reading.frames, trouble }
+}
+
+/** The first reason why game packets may have stayed hidden, or null if all were seen. */
+export function blindSpot({ name, problems }: Outcome, isExcused?: (kind: ProblemKind) => boolean): string | null {
+  const first = problems.find((problem) => {
+    const kind = kindOf(problem)
+    return kind?.blinds && !isExcused?.(kind)
+  })
+  return first === undefined ? null : `${name}: frame ${first.frame}: ${first.message} (${first.code})`
+}
+
+/** Flushes the output after each chunk, and shows progress. Ctrl-C is the normal end of live input. */
+async function readToEnd(reading: Reading, input: Input, terminal: Terminal): Promise<Trouble | null> {
+  const steps = reading.steps()
+  let nextProgress = performance.now() + FIRST_PROGRESS_MS
+  try {
+    while (!(await steps.next()).done) {
+      terminal.out.flush()
+      if (performance.now() < nextProgress) continue
+      nextProgress = performance.now() + PROGRESS_EVERY_MS
+      const part = reading.progress
+      terminal.progress(
+        `${part === null ? '' : `${Math.floor(part * 100)}%, `}${count(reading.frames, 'frame')} of ${input.name}`,
+      )
+    }
+    return null
+  } catch (error) {
+    if (error instanceof Trouble) return error
+    if (!isAbort(error)) throw error
+    return input.isLive ? null : new Trouble(`${input.name}: interrupted after ${count(reading.frames, 'frame')}`)
+  } finally {
+    terminal.clearProgress()
+  }
+}

@@ -1,0 +1,40 @@
+import type { PacketLayer } from '../../model/clear-packet.ts'
+import type { Connection } from '../../model/connection.ts'
+import type { BatchReceiver } from '../../model/handover.ts'
+import type { Recorder } from '../../model/recorder.ts'
+import { HeldBytes } from '../../support/held-bytes.ts'
+import { LIMITS } from '../../support/limits.ts'
+import type { KeyStore } from '../keys/key-store.ts'
+import { BatchStream, type BatchServices } from './batch-stream.ts'
+import { Decompressor } from './decompressor.ts'
+import { KeystreamSearch } from './keystream-search.ts'
+import { Lookahead } from './lookahead.ts'
+import { probe } from './unpack.ts'
+
+/** Takes batches from either transport, and passes their game packets on in the clear. */
+export class BatchDissector {
+  private readonly held = new HeldBytes(LIMITS.lookaheadBytes)
+  private readonly services: BatchServices
+
+  /** `givenProtocol` is the user's, for connections that state none. */
+  constructor(
+    recorder: Recorder,
+    keys: KeyStore,
+    private readonly game: PacketLayer,
+    givenProtocol: number | null,
+  ) {
+    const decompressor = new Decompressor()
+    this.services = { recorder, keys, decompressor, search: new KeystreamSearch(decompressor), givenProtocol }
+  }
+
+  receiverFor(connection: Connection, fromStart: boolean): BatchReceiver {
+    const { services } = this
+    const stream = new BatchStream(connection, fromStart, this.game.receiverFor(connection, fromStart), services)
+    if (fromStart || connection.transport !== 'raknet') return stream
+    return new Lookahead(connection, stream, services, this.held)
+  }
+
+  isWholeBatch(bytes: Buffer): boolean {
+    return probe(bytes, ['marker'], this.services.decompressor) !== null
+  }
+}

@@ -1,0 +1,115 @@
+import { COMMON_PROBLEMS } from '../../model/problem.ts'
+import type { RecordBuilder } from '../../model/record-builder.ts'
+import { LIMITS } from '../../support/limits.ts'
+import { WorkBudget } from '../../support/work-budget.ts'
+import type { Header } from '../envelope/header.ts'
+import { readBody } from './body.ts'
+import type { Layout } from './layout.ts'
+import { GAME_PROBLEMS } from './problems.ts'
+import type { Packet, Release } from './releases.ts'
+import type { Elimination } from './version/elimination.ts'
+import type { SchemaChoice } from './version/schema-choice.ts'
+import { Trial } from './version/trial.ts'
+
+/**
+ * Gives a game packet's record its name and fields, as far as the connection's version makes them certain.
+ * Decoding waits for a listener to ask only where that cannot change a limit or the run's advice.
+ */
+export class PacketDecoder {
+  /** A few compressed bytes can hold millions of values, so their number is limited by the bytes sent. */
+  private readonly values = new WorkBudget(LIMITS.decodedValues, LIMITS.decodedValuesPerByte)
+  private readonly trial = new Trial(this.values)
+  private readonly rival = new Trial(this.values)
+
+  decode(record: RecordBuilder, header: Header, choice: SchemaChoice, wireBytes: number): void {
+    this.values.refill(wireBytes)
+    if (choice.kind === 'known') this.known(record, header, choice.release, wireBytes)
+    else if (choice.kind === 'nearest') this.nearest(record, header, choice.release, choice.protocol)
+    else if (choice.kind === 'open') this.open(record, header, choice.elimination, wireBytes)
+    else record.report(GAME_PROBLEMS.tooOld, choice.reason)
+  }
+
+  private known(record: RecordBuilder, { id, size }: Header, { packets, version }: Release, wireBytes: number): void {
+    const layout = packets[id]?.layout()
+    if (layout === undefined) record.report(GAME_PROBLEMS.unknownId, `${version} has no packet ${id}`)
+    else this.readWhenAsked(record, layout, size, wireBytes)
+  }
+
+  private nearest(record: RecordBuilder, { id, size }: Header, release: Release, protocol: number): void {
+    const say = (outcome: string): void => {
+      const nearest = `${release.version} (protocol ${release.protocol})`
+      record.report(
+        GAME_PROBLEMS.nearestSchema,
+        `protocol ${protocol} has no schema; the nearest, ${nearest}, ${outcome}`,
+      )
+    }
+    const layout = release.packets[id]?.layout()
+    if (layout === undefined) return say(`has no packet ${id}`)
+    if (!this.admit(record, layout)) return
+    if (!this.trial.fits(layout, record.bytes, size)) return say('gave the name but does not fit the bytes')
+    say('gave the name and the fields')
+    this.read(record, layout, size)
+  }
+
+  private open(record: RecordBuilder, { id, size }: Header, elimination: Elimination, wireBytes: number): void {
+    if (this.canAfford(record)) elimination.observe(id, record.bytes, size, this.trial)
+    const packets = elimination.packets(id)
+    if (packets.length === 0) {
+      return record.report(
+        GAME_PROBLEMS.unknownId,
+        `no possible version (${elimination.describe()}) has a packet ${id}`,
+      )
+    }
+    const reportDoubt = (verb: string): void => {
+      const message = `the possible versions (${elimination.describe()}) ${verb} this packet differently`
+      record.report(GAME_PROBLEMS.versionUnknown, `${message}: choose one with --game-version`)
+    }
+    if (packets.some(({ name }) => name !== packets[0].name)) return reportDoubt('name')
+    const layout = packets[packets.length - 1].layout()
+    if (packets.length === 1) return this.readWhenAsked(record, layout, size, wireBytes)
+    if (!this.admit(record, layout)) return
+    if (this.allAgree(packets, record.bytes, size)) return this.read(record, layout, size)
+    reportDoubt('read')
+    if (!packets.some((packet) => this.trial.fits(packet.layout(), record.bytes, size))) {
+      record.report(GAME_PROBLEMS.invalid, `${layout.type.name} fits none of the possible versions`)
+    }
+  }
+
+  private allAgree(packets: readonly Packet[], bytes: Buffer, start: number): boolean {
+    this.trial.fits(packets[packets.length - 1].layout(), bytes, start)
+    return packets.slice(0, -1).every((packet) => {
+      this.rival.fits(packet.layout(), bytes, start)
+      return this.rival.agreesWith(this.trial)
+    })
+  }
+
+  /** A packet has about one value to a byte at most. If its bytes as sent pay for that many, it is charged unread. */
+  private readWhenAsked(record: RecordBuilder, layout: Layout, start: number, wireBytes: number): void {
+    const { length } = record.bytes
+    if (layout.alternative === null && length <= wireBytes * LIMITS.decodedValuesPerByte) {
+      this.values.spend(length)
+      record.type = layout.type
+      record.defer((asked) => readBody(asked, layout, start))
+    } else if (this.admit(record, layout)) {
+      this.read(record, layout, start)
+    }
+  }
+
+  /** Names the record, and says whether the budget allows decoding it. */
+  private admit(record: RecordBuilder, { type }: Layout): boolean {
+    record.type = type
+    if (this.canAfford(record)) return true
+    const limit = `the limit of ${LIMITS.decodedValuesPerByte} values for each byte of the capture`
+    record.report(COMMON_PROBLEMS.recordLimit, `${type.name} is not decoded: earlier packets used up ${limit}`)
+    return false
+  }
+
+  private canAfford({ bytes }: RecordBuilder): boolean {
+    return this.values.left >= Math.min(bytes.length, LIMITS.values)
+  }
+
+  private read(record: RecordBuilder, layout: Layout, start: number): void {
+    readBody(record, this.trial.choose(layout, record.bytes, start), start)
+    this.values.spend(record.unmasked()?.rows ?? 0)
+  }
+}

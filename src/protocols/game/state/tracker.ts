@@ -1,0 +1,48 @@
+import type { Connection } from '../../../model/connection.ts'
+import type { RecordBuilder } from '../../../model/record-builder.ts'
+import type { DissectedRecord } from '../../../model/record.ts'
+
+/** A game packet as a tracker sees it: before any listener, so that it can still be given problems. */
+export type TrackedRecord = DissectedRecord & Pick<RecordBuilder, 'report'>
+
+/** Follows one aspect of one connection's game. It reads `record.unmasked()`, so that `--reveal` changes no state. */
+export interface Tracker {
+  see(record: TrackedRecord): void
+}
+
+export interface TrackerType<Made extends Tracker = Tracker> {
+  /** The names of the packets that it sees. No other packet is decoded for its sake. */
+  readonly packets: readonly string[]
+  create(game: GameState): Made
+}
+
+export type Subscriptions = ReadonlyMap<string, readonly TrackerType[]>
+
+export function subscriptionsOf(types: readonly TrackerType[]): Subscriptions {
+  const byPacket = new Map<string, TrackerType[]>()
+  for (const type of types) for (const name of type.packets) byPacket.set(name, [...(byPacket.get(name) ?? []), type])
+  return byPacket
+}
+
+/** The trackers of one connection. Each is made when it is first needed. */
+export class GameState {
+  private readonly trackers = new Map<TrackerType, Tracker>()
+
+  /** `hasSeenAll` holds until a packet is missed. Without it, no tracker can say that something was never sent. */
+  constructor(
+    readonly connection: Connection,
+    public hasSeenAll: boolean,
+    private readonly subscriptions: Subscriptions,
+  ) {}
+
+  get<Made extends Tracker>(type: TrackerType<Made>): Made {
+    let tracker = this.trackers.get(type)
+    if (tracker === undefined) this.trackers.set(type, (tracker = type.create(this)))
+    return tracker as Made
+  }
+
+  see(record: TrackedRecord): void {
+    const types = this.subscriptions.get(record.type.name)
+    if (types !== undefined) for (const type of types) this.get(type).see(record)
+  }
+}

@@ -1,0 +1,141 @@
+// The stack: what each layer declares, and which layer stands on which. A new layer is registered here.
+import { NOWHERE, type Endpoint } from '../model/address.ts'
+import type { PacketLayer, PacketReceiver } from '../model/clear-packet.ts'
+import { Connection, type Side, type Transport } from '../model/connection.ts'
+import type { TransportContext } from '../model/handover.ts'
+import { NO_ORIGIN, type Datagram, type Frame, type Origin, type Stamp } from '../model/origin.ts'
+import type { ProblemLog } from '../model/problem-log.ts'
+import { COMMON_PROBLEMS, type ProblemKind } from '../model/problem.ts'
+import type { RecordListener, RecordType } from '../model/record.ts'
+import { Recorder } from '../model/recorder.ts'
+import type { Sink } from '../model/sink.ts'
+import { HeldBytes } from '../support/held-bytes.ts'
+import { BatchDissector } from './batch/batch-dissector.ts'
+import { BATCH_TYPES } from './batch/batch-record.ts'
+import { BATCH_PROBLEMS } from './batch/problems.ts'
+import { GameDissector, type GameOptions } from './game/game-dissector.ts'
+import { GAME_PROBLEMS } from './game/problems.ts'
+import { parseGameVersion } from './game/version/game-version.ts'
+import { KeyStore } from './keys/key-store.ts'
+import { NetworkDissector } from './net/network-dissector.ts'
+import { NET_PROBLEMS } from './net/problems.ts'
+import { NET_TYPES } from './net/udp.ts'
+import { NetherNetDissector } from './nethernet/nethernet-dissector.ts'
+import { NETHERNET_PROBLEMS } from './nethernet/problems.ts'
+import { NETHERNET_TYPES } from './nethernet/record-types.ts'
+import { RAKNET_PROBLEMS } from './raknet/problems.ts'
+import { RAKNET_TYPES, RakNetDissector } from './raknet/raknet-dissector.ts'
+
+/** The record types and problem codes of each protocol. The game's types come from its schemas. */
+export const DECLARATIONS: readonly (readonly [readonly RecordType[], Readonly<Record<string, ProblemKind>>])[] = [
+  [[], COMMON_PROBLEMS],
+  [NET_TYPES, NET_PROBLEMS],
+  [RAKNET_TYPES, RAKNET_PROBLEMS],
+  [NETHERNET_TYPES, NETHERNET_PROBLEMS],
+  [BATCH_TYPES, BATCH_PROBLEMS],
+  [[], GAME_PROBLEMS],
+]
+
+export interface DissectorOptions extends GameOptions {
+  readonly reveal?: boolean | undefined
+  /** UDP ports whose traffic is RakNet whatever it looks like. */
+  readonly raknetPorts?: readonly number[] | undefined
+}
+
+/** Takes input at any layer, and calls the listener with each record. It does no I/O, and shares no state. */
+export class Dissector implements Sink {
+  readonly keys = new KeyStore()
+  private readonly recorder: Recorder
+  private readonly network: NetworkDissector
+  private readonly raknet: RakNetDissector
+  private readonly nethernet: NetherNetDissector
+  private readonly batches: BatchDissector
+  private readonly game: PacketLayer
+  /** Of the connections whose game packets come straight from the input. */
+  private readonly receivers = new Map<Connection, PacketReceiver>()
+  private connections = 0
+  private lastStamp: Stamp = NO_ORIGIN.stamp
+
+  /** Given `game`, the clear game packets go there, and the listener gets only the records below them. */
+  constructor(listener: RecordListener, options: DissectorOptions = {}, game?: PacketLayer) {
+    const recorder = (this.recorder = new Recorder(listener, options.reveal))
+    const givenProtocol = options.gameVersion === undefined ? null : parseGameVersion(options.gameVersion).protocol
+    const held = new HeldBytes()
+    const context: TransportContext = {
+      recorder,
+      held,
+      connect: (transport, first, second) => this.connect(transport, first, second),
+      receiverFor: (connection, fromStart) => this.batches.receiverFor(connection, fromStart),
+      isWholeBatch: (bytes) => this.batches.isWholeBatch(bytes),
+    }
+    this.game = game ?? new GameDissector(recorder, options)
+    this.batches = new BatchDissector(recorder, this.keys, this.game, givenProtocol)
+    this.raknet = new RakNetDissector(context, options.raknetPorts ?? [])
+    this.nethernet = new NetherNetDissector(context, this.keys)
+    this.network = new NetworkDissector(recorder, held, {
+      datagram: (datagram) => this.datagram(datagram),
+      segment: (segment) => this.nethernet.segment(segment),
+    })
+  }
+
+  get problems(): ProblemLog {
+    return this.recorder.problems
+  }
+
+  secrets(text: string): void {
+    this.keys.addText(text)
+  }
+
+  frame(frame: Frame): void {
+    this.lastStamp = frame.stamp
+    this.network.frame(frame)
+  }
+
+  datagram(datagram: Datagram): void {
+    if (!this.raknet.datagram(datagram) && !this.nethernet.datagram(datagram)) this.raknet.stray(datagram)
+  }
+
+  /** The pasted content of one RakNet frame. */
+  message(bytes: Buffer): void {
+    this.raknet.message(bytes)
+  }
+
+  /** One pasted batch without RakNet's 0xfe, as NetherNet carries it. */
+  batch(bytes: Buffer): void {
+    const connection = this.connect('nethernet', NOWHERE, NOWHERE)
+    const batch = {
+      origin: NO_ORIGIN,
+      side: connection.sides[0],
+      channel: null,
+      bytes,
+      frames: [NO_ORIGIN.stamp.number],
+    }
+    this.batches.receiverFor(connection, true).batch(batch)
+  }
+
+  connect(transport: Transport, first: Endpoint, second: Endpoint): Connection {
+    return new Connection(++this.connections, transport, first, second)
+  }
+
+  packet(origin: Origin, side: Side, bytes: Buffer): void {
+    const receiver = this.receivers.get(side.connection) ?? this.game.receiverFor(side.connection, false)
+    this.receivers.set(side.connection, receiver)
+    const number = this.recorder.nextNumber()
+    receiver.packet({
+      origin,
+      side,
+      channel: null,
+      number,
+      frames: [origin.stamp.number],
+      bytes,
+      wireBytes: bytes.length,
+    })
+  }
+
+  end(): void {
+    this.network.end()
+    this.raknet.end(this.lastStamp)
+    this.nethernet.end(this.lastStamp)
+    for (const receiver of this.receivers.values()) receiver.end()
+  }
+}
