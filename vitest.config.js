@@ -15,7 +15,12 @@ const scaledTests = () =>
 // also ../shared and tshark.
 const TIERS = {
   test: { include: ['test/**/*.test.ts'], exclude: ['**/node_modules/**', 'test/slow/**', 'test/shared/**'] },
-  slow: { include: ['test/slow/**/*.test.ts', ...scaledTests()], env: { FULL_SCALE: '1' } },
+  slow: {
+    include: ['test/slow/**/*.test.ts', ...scaledTests()],
+    env: { FULL_SCALE: '1' },
+    // For measuring memory: tests can collect garbage, and dead buffers are gone when they have.
+    execArgv: ['--expose-gc', '--no-concurrent-array-buffer-sweeping'],
+  },
   shared: { include: ['test/shared/**/*.test.ts'] },
 }
 

@@ -68,13 +68,13 @@ export const NETHERNET_INPUTS: Record<string, HostileInput> = {
   'a TSN that never arrives': inAssociation(10_000, 34_000, ['limit.state'], (at, tsn) =>
     data(FLAGS.whole, tsn + 1 + at, 2 + at, SMALL_MESSAGE),
   ),
-  'TSNs that fall': inAssociation(10_000, 300, ['batch.gap'], (at, tsn) =>
+  'TSNs that fall': inAssociation(10_000, 10_000, ['batch.gap'], (at, tsn) =>
     data(FLAGS.middle, tsn + 500_000 - at, 1, SMALL_MESSAGE),
   ),
   'every SCTP stream': inAssociation(10_000, 100, ['limit.state'], (at, tsn) =>
     data(FLAGS.first, tsn + at, 0, SMALL_MESSAGE, at),
   ),
-  'SACKs of 2^31': inAssociation(1000, 20, ['sctp.missing'], (at) =>
+  'SACKs of 2^31': inAssociation(1000, 1000, ['sctp.missing'], (at) =>
     sack(1000 + (at + 1) * (2 ** 31 - 70_000), ...times<any>(280, (place) => [[2 + 200 * place, 100 + 200 * place]])),
   ),
   'SYN flood': {

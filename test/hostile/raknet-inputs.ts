@@ -94,26 +94,26 @@ export const RAKNET_INPUTS: Record<string, HostileInput> = {
   },
   'order indexes that fall': {
     size: 20_000,
-    testSize: 500,
+    testSize: 20_000,
     codes: ['batch.gap'],
     frames: framesAfterOpening(SMALL_BATCH, (at) => ({ orderIndex: 500_000 - at })),
   },
   'a hole in every order channel': {
     size: 20_000,
-    testSize: 500,
+    testSize: 20_000,
     codes: ['batch.gap'],
     frames: framesAfterOpening(SMALL_BATCH, (at) => ({ channel: at % 32, orderIndex: 9 + 2 * (at >> 5) })),
   },
-  'tiny batches, tightly packed': { size: 300, testSize: 5, codes: [], frames: tightlyPacked(SMALL_BATCH) },
+  'tiny batches, tightly packed': { size: 300, testSize: 200, codes: [], frames: tightlyPacked(SMALL_BATCH) },
   'broken batches, tightly packed': {
     size: 300,
-    testSize: 5,
+    testSize: 100,
     codes: ['batch.invalid'],
     frames: tightlyPacked(hex('fe 00 07')),
   },
   'tiny waiting messages among large passing ones': {
     size: 12_000,
-    testSize: 100,
+    testSize: 4000,
     codes: ['batch.gap'],
     *frames(size) {
       const passing = new Conversation({ key: null }).open()
@@ -128,7 +128,7 @@ export const RAKNET_INPUTS: Record<string, HostileInput> = {
   },
   'ACK ranges of 2^24': {
     size: 1000,
-    testSize: 50,
+    testSize: 1000,
     codes: ['raknet.missing'],
     frames(size) {
       const ack = wire.ack(...Array(190).fill([0, 2 ** 24 - 1]))
@@ -137,7 +137,7 @@ export const RAKNET_INPUTS: Record<string, HostileInput> = {
   },
   'scattered ACKs': {
     size: 1000,
-    testSize: 100,
+    testSize: 1000,
     codes: ['raknet.missing'],
     frames: (size) =>
       afterOpening(size, (at) => wire.ack(...times(340, (place) => ((at * 340 + place) * 7919 * 2) % 2 ** 22))),

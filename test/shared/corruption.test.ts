@@ -1,10 +1,11 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
-import { expect, test, vi } from 'vitest'
+import { expect, test } from 'vitest'
 import { assertParses, runCommand } from '../fuzz/in-process.ts'
 import { Random } from '../fuzz/random.ts'
 import { readCapture } from '../input/capture/files.ts'
 import { corrupt } from '../fuzz/mutations.ts'
 import { scratch, shared } from '../helpers/cli.ts'
+import { lowerLimits } from '../helpers/scale.ts'
 
 const SEEDS = 20
 /** Otherwise the seeds share out the commands. */
@@ -14,12 +15,6 @@ const SHARES = [0.02, 0.002, 0.0005, 0.0001]
 /** The last seeds damage the file's own structure too, which ends the reading. */
 const FIRST_SEED_FOR_WHOLE_FILE = 16
 const LIST_FORMATS = [['--json'], ['--ndjson'], [], ['--json', '-Y', 'problems || text'], ['-V', '--layer', 'game']]
-
-// Using up the whole reserve on a damaged stream takes a second for each run.
-vi.mock('../../src/support/limits.ts', async (original) => {
-  const { LIMITS } = await original<any>()
-  return { LIMITS: process.env['EXHAUSTIVE'] === '1' ? LIMITS : { ...LIMITS, searchBytes: 2 ** 23 } }
-})
 
 const captures = readdirSync(shared('captures'), { recursive: true, encoding: 'utf8' }).filter((name) =>
   /\.pcap(ng)?(\.gz)?$/.test(name),
@@ -38,6 +33,8 @@ function corrupted(file: Buffer, frames: readonly { bytes: Buffer }[], seed: num
 test('there are captures', () => expect(captures.length).toBeGreaterThan(100))
 
 test.each(captures)('%s, corrupted, gives no stack trace and sound JSON in every command', async (name) => {
+  // Using up the whole reserve on a damaged stream takes a second for each run.
+  if (!IS_EXHAUSTIVE) lowerLimits({ searchBytes: 2 ** 23 })
   const original = shared(`captures/${name}`)
   const file = readFileSync(original)
   const { frames } = readCapture(file)
