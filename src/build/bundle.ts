@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process'
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { build, transform, type BuildOptions, type Metafile, type Plugin } from 'esbuild'
+import { build, type BuildOptions, type Metafile, type Plugin } from 'esbuild'
 import typescript from 'typescript'
 import './grammar.ts'
 
@@ -12,7 +12,8 @@ const PUBLIC_FILES = ['index.ts', 'model/layer.ts', 'model/problem.ts', 'model/j
 const COMMON: BuildOptions = {
   outdir: 'dist',
   bundle: true,
-  write: false,
+  minifyWhitespace: true,
+  lineLimit: 200,
   // Outside node_modules, pcap-parser's `new Buffer` prints a warning.
   external: ['pcap-parser'],
   platform: 'node',
@@ -33,19 +34,6 @@ const lazyStringWidth: Plugin = {
       resolveDir: path,
     }))
   },
-}
-
-/**
- * esbuild makes a `var` of everything at the top of a module, which V8 has to load and check at each use. A `let` that
- * is never assigned it takes for a constant. A dynamic import would undo this, as its modules are assigned late.
- */
-async function bundle(options: BuildOptions): Promise<Metafile> {
-  const { outputFiles = [], metafile } = await build({ ...COMMON, ...options, metafile: true })
-  for (const { path, text } of outputFiles) {
-    const { code } = await transform(text.replace(/^var /gm, 'let '), { minifyWhitespace: true, lineLimit: 200 })
-    writeFileSync(path, code)
-  }
-  return metafile
 }
 
 function writeDeclarations(): void {
@@ -69,9 +57,11 @@ function writeLicences({ inputs }: Metafile): void {
 
 rmSync('dist', { recursive: true, force: true })
 mkdirSync('dist')
-await bundle({ format: 'esm', entryPoints: { index: 'src/index.ts', keylog: 'src/keylog/keylog.ts' } })
+await build({ ...COMMON, format: 'esm', entryPoints: { index: 'src/index.ts', keylog: 'src/keylog/keylog.ts' } })
 // The command is CommonJS, because only a script can be given its compiled code.
-const metafile = await bundle({
+const { metafile } = await build({
+  ...COMMON,
+  metafile: true,
   format: 'cjs',
   entryPoints: { cli: 'src/cli/program.ts', launch: 'src/cli/launch.ts' },
   outExtension: { '.js': '.cjs' },

@@ -1,7 +1,7 @@
 import type { DissectorOptions } from '../protocols/stack.ts'
 import { compileFilter, type Filter } from '../analysis/filter/filter.ts'
 import { Vocabulary } from '../analysis/filter/vocabulary.ts'
-import { createSummariser } from '../output/summary.ts'
+import { createSummariser } from '../output/text/summary.ts'
 import { createRegistry, PROBLEM_KINDS } from '../protocols/registry.ts'
 import { single } from './flags.ts'
 

@@ -1,6 +1,6 @@
 import type { DissectedRecord } from '../model/record.ts'
 import type { Printer } from '../output/printer.ts'
-import { TIME_FORMATS } from '../output/time-column.ts'
+import { TIME_FORMATS } from '../output/text/time-column.ts'
 import type { DissectorOptions } from '../protocols/stack.ts'
 import { oneOf } from './flags.ts'
 import { createPrinter, createSelection, type Outlet, type RecordFlags } from './record-output.ts'

@@ -1,23 +1,15 @@
 import { decimalsOf, NOT_PLAIN, POWERS_OF_TEN, scaled, shortestFloat32 } from '../support/float32.ts'
-import { phrase, WORD_BYTES, type Phrase } from '../model/phrase.ts'
-import { digitCount, putDigits } from './digits.ts'
 import { escapeControls } from './escape.ts'
 
 const CAPACITY = 256 * 1024
 /** Up to these lengths, a loop copies quicker than a call does. */
-const SHORT_BYTES = 32
-const SHORT_WORDS = 1024
+const SHORT_BYTES = 16
 const SHORT_TEXT = 128
 const [SPACE, MINUS, DOT, ZERO, TILDE] = Buffer.from(' -.0~')
-const [SPACES] = phrase(' '.repeat(WORD_BYTES)).words
-/** Room for any number, with its padding. */
-const NUMBER_ROOM = 64
 
 /** Collects output in one reused buffer. Joining strings instead takes more than twice as long. */
 export class ByteWriter {
-  /** Whole words are written, so the last may reach past the capacity. */
-  private readonly buffer: Buffer = Buffer.allocUnsafeSlow(CAPACITY + WORD_BYTES)
-  private readonly view = new DataView(this.buffer.buffer)
+  private readonly buffer: Buffer = Buffer.allocUnsafeSlow(CAPACITY)
   private length = 0
   private flushed = 0
 
@@ -33,7 +25,8 @@ export class ByteWriter {
   repeat(start: number, end: number): boolean {
     const { flushed, length } = this
     if (start < flushed || end - start > CAPACITY - length) return false
-    this.copy(this.view, start - flushed, end - flushed)
+    this.buffer.copyWithin(length, start - flushed, end - flushed)
+    this.length += end - start
     return true
   }
 
@@ -48,36 +41,17 @@ export class ByteWriter {
     this.buffer[this.length++] = byte
   }
 
-  phrase({ text, length, words }: Phrase): void {
-    if (length > CAPACITY - this.length) return this.text(text)
-    const { view, length: start } = this
-    for (let index = 0; index < words.length; index++) view.setFloat64(start + index * WORD_BYTES, words[index], true)
-    this.length = start + length
-  }
-
   bytes(bytes: Buffer, start: number = 0, end: number = bytes.length): void {
     const length = end - start
     if (length > CAPACITY - this.length) this.flush()
     if (length > CAPACITY) return this.pass(bytes.subarray(start, end))
     const { buffer } = this
-    if (length === bytes.length) buffer.set(bytes, this.length)
-    else if (length > SHORT_BYTES) bytes.copy(buffer, this.length, start, end)
-    else for (let from = start, to = this.length; from < end;) buffer[to++] = bytes[from++]
-    this.length += length
-  }
-
-  /** For text that has been printed once. It is copied in words, as a Phrase is. */
-  copy(source: DataView, start: number, end: number): void {
-    const length = end - start
-    if (length < WORD_BYTES || length > SHORT_WORDS) {
-      return this.bytes(Buffer.from(source.buffer, source.byteOffset + start, length))
-    }
-    if (length > CAPACITY - this.length) this.flush()
-    const { view } = this
-    const shift = this.length - start
-    const last = end - WORD_BYTES
-    for (let at = start; at < last; at += WORD_BYTES) view.setFloat64(at + shift, source.getFloat64(at, true), true)
-    view.setFloat64(last + shift, source.getFloat64(last, true), true)
+    if (length <= SHORT_BYTES) for (let from = start, to = this.length; from < end;) buffer[to++] = bytes[from++]
+    else
+      buffer.set(
+        length === bytes.length ? bytes : new Uint8Array(bytes.buffer, bytes.byteOffset + start, length),
+        this.length,
+      )
     this.length += length
   }
 
@@ -108,20 +82,16 @@ export class ByteWriter {
   /** Right-aligned in `width` columns. */
   integer(value: number, width: number = 0): void {
     if (!(value >= 0 && value === (value | 0))) return this.text(String(value).padStart(width))
-    const start = this.roomForNumber()
-    const count = digitCount(value | 0)
-    const at = count < width ? start + width - count : start
-    for (let pad = start; pad < at; pad += WORD_BYTES) this.view.setFloat64(pad, SPACES, true)
-    putDigits(this.view, at, value | 0, count)
-    this.length = at + count
+    let count = 1
+    while (value >= POWERS_OF_TEN[count]) count++
+    this.spaces(width - count)
+    this.digits(value | 0, count)
   }
 
   /** A dot, and then the `decimals` digits of a number that is below 10 ** decimals and 2 ** 31. */
   fraction(digits: number, decimals: number): void {
-    const start = this.roomForNumber()
-    this.buffer[start] = DOT
-    putDigits(this.view, start + 1, digits | 0, decimals)
-    this.length = start + 1 + decimals
+    this.byte(DOT)
+    this.digits(digits | 0, decimals)
   }
 
   /** A finite 32-bit float, as `String(shortestFloat32(value))` gives it, but several times quicker. */
@@ -135,14 +105,20 @@ export class ByteWriter {
     if (decimals > 0) this.fraction((scaled(size, decimals) - whole * POWERS_OF_TEN[decimals]) | 0, decimals)
   }
 
+  private digits(value: number, count: number): void {
+    if (count > CAPACITY - this.length) this.flush()
+    const { buffer, length: start } = this
+    for (let at = start + count - 1; at >= start; at--) {
+      const rest = (value / 10) | 0
+      buffer[at] = ZERO + value - rest * 10
+      value = rest
+    }
+    this.length = start + count
+  }
+
   private pass(bytes: Buffer): void {
     this.flushed += bytes.length
     this.sink(bytes)
-  }
-
-  private roomForNumber(): number {
-    if (this.length > CAPACITY - NUMBER_ROOM) this.flush()
-    return this.length
   }
 
   /** Writes short ASCII with no character below `lowest`. For any other text it writes nothing, and returns false. */

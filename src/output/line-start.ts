@@ -1,5 +1,4 @@
 import type { Stamp } from '../model/origin.ts'
-import { phrase, type Phrase } from '../model/phrase.ts'
 import { RouteCache, type Provenance, type Route } from '../model/route.ts'
 import type { ByteWriter } from './byte-writer.ts'
 
@@ -10,10 +9,10 @@ const KEPT_ROUTES = 1024
  * formatting them for each was a tenth of a run.
  */
 export class LineStart {
-  private readonly routes: RouteCache<Phrase>
+  private readonly routes: RouteCache<Buffer>
   /** The last line's, and its place in the output. */
   private stamp: Stamp | null = null
-  private route: Phrase | null = null
+  private route: Buffer | null = null
   private start = 0
   private end = 0
 
@@ -22,7 +21,7 @@ export class LineStart {
     private readonly writeStamp: (stamp: Stamp) => void,
     formatRoute: (route: Route) => string,
   ) {
-    this.routes = new RouteCache((route) => phrase(formatRoute(route)))
+    this.routes = new RouteCache((route) => Buffer.from(formatRoute(route)))
   }
 
   write(provenance: Provenance): void {
@@ -34,7 +33,7 @@ export class LineStart {
     this.route = route
     this.start = out.position
     this.writeStamp(stamp)
-    out.phrase(route)
+    out.bytes(route)
     this.end = out.position
     if (routes.size > KEPT_ROUTES) routes.clear()
   }

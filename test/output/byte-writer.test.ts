@@ -1,6 +1,5 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { phrase } from '../../src/model/phrase.ts'
 import { ByteWriter } from '../../src/output/byte-writer.ts'
 
 const CAPACITY = 256 * 1024
@@ -13,15 +12,14 @@ const nearPowers = fc.tuple(fc.nat(10), fc.integer({ min: -2, max: 2 })).map(([p
 const integers = fc.oneof(fc.nat(), fc.nat(20_000), nearPowers, fc.maxSafeInteger())
 
 const steps = fc.oneof(
-  texts.map((text): Step => [(out) => out.phrase(phrase(text)), text]),
+  texts.map((text): Step => [(out) => out.bytes(Buffer.from(text)), text]),
   fc.tuple(integers, fc.nat(20)).map(([n, width]): Step => [(out) => out.integer(n, width), `${n}`.padStart(width)]),
   fc.tuple(fc.nat(), fc.integer({ min: 1, max: 12 })).map(([n, decimals]): Step => {
     const digits = n % 10 ** decimals
     return [(out) => out.fraction(digits, decimals), `.${`${digits}`.padStart(decimals, '0')}`]
   }),
   texts.map((text): Step => {
-    const { buffer, byteOffset, length } = Buffer.from(`abc${text}`)
-    return [(out) => out.copy(new DataView(buffer, byteOffset, length), 3, length), text]
+    return [(out) => out.bytes(Buffer.from(`abc${text}`), 3), text]
   }),
   texts.map((text): Step => {
     const twice = (out: ByteWriter) => {
@@ -58,7 +56,7 @@ test('every number below 100,000 has its digits', () => {
   expect(written((out) => numbers.forEach((n) => out.integer(n))).toString()).toBe(numbers.join(''))
 })
 
-test('a phrase may be longer than the buffer', () => {
+test('bytes may be longer than the buffer', () => {
   const text = 'é'.repeat(CAPACITY)
-  expect(written((out) => out.phrase(phrase(text))).toString() === text).toBe(true)
+  expect(written((out) => out.bytes(Buffer.from(text))).toString() === text).toBe(true)
 })

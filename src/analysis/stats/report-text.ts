@@ -2,7 +2,7 @@
 import { cut } from '../../support/quote.ts'
 import { escapeControls } from '../../output/escape.ts'
 import type { Palette } from '../../output/palette.ts'
-import { table } from '../../output/table.ts'
+import { table } from '../../output/text/table.ts'
 import { bar, timelineChart } from './chart.ts'
 import type { ConnectionReport } from './connection-report.ts'
 import { connectionText } from './connection-text.ts'

@@ -42,14 +42,13 @@ export class BlockReader {
   read({ events, bytes: shared, tables }: Block): void {
     const { keptRoutes, routes, calls }: Tables = JSON.parse(tables)
     const bytes = Buffer.from(shared.buffer)
-    const view = new DataView(shared.buffer)
     let taken = 0
     this.routes.splice(keptRoutes, Infinity, ...routes)
     for (this.events = events, this.at = 0; this.at < events.length;) {
       const event = this.number()
       if (event === EVENT.packet)
         this.packet(this.number(), this.number(), bytes.subarray(taken, (taken = this.number())))
-      else if (event === EVENT.body) this.text?.out.copy(view, taken, (taken = this.number()))
+      else if (event === EVENT.body) this.text?.out.bytes(bytes, taken, (taken = this.number()))
       else if (event === EVENT.lead) this.lead(this.route())
       else if (event === EVENT.stamp) this.readStamp()
       else if (event === EVENT.batch) this.readBatch(this.route())

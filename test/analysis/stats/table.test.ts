@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { createPalette } from '../../../src/output/palette.ts'
-import { table } from '../../../src/output/table.ts'
+import { table } from '../../../src/output/text/table.ts'
 
 test('a table aligns text to the left and figures to the right', () => {
   const rows = [

@@ -7,7 +7,7 @@ import { Recorder } from '../../../src/model/recorder.ts'
 import { readNegotiation } from '../../../src/protocols/batch/negotiation.ts'
 import type { TrackerType } from '../../../src/protocols/game/state/tracker.ts'
 import { GameDissector, type GameOptions } from '../../../src/protocols/game/game-dissector.ts'
-import { createSummariser } from '../../../src/output/summary.ts'
+import { createSummariser } from '../../../src/output/text/summary.ts'
 
 const summaryOf = createSummariser()
 

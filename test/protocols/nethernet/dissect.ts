@@ -12,7 +12,7 @@ import { KeyStore } from '../../../src/protocols/keys/key-store.ts'
 import { NetworkDissector } from '../../../src/protocols/net/network-dissector.ts'
 import { NetherNetDissector } from '../../../src/protocols/nethernet/nethernet-dissector.ts'
 import { NETHERNET_TYPES } from '../../../src/protocols/nethernet/record-types.ts'
-import { createSummariser } from '../../../src/output/summary.ts'
+import { createSummariser } from '../../../src/output/text/summary.ts'
 import { pcapFile, type TestFrame } from '../../helpers/frames.ts'
 
 type Seen = JsonRecord & { fields: any; summary: string }

@@ -1,5 +1,5 @@
 import type { ByteWriter } from '../../../output/byte-writer.ts'
-import { JsonList } from '../../../output/json-list.ts'
+import { JsonList } from '../../../output/json/json-list.ts'
 import type { Report } from './report.ts'
 
 /** Every difference, whole, as it is found: in one array, or as NDJSON. */

@@ -1,6 +1,6 @@
 import { escapeControls } from '../../../output/escape.ts'
 import type { Paint, Palette } from '../../../output/palette.ts'
-import { table } from '../../../output/table.ts'
+import { table } from '../../../output/text/table.ts'
 import { TALLY_HEAD, type Digest } from './digest.ts'
 import { HEADING, titleOf, type Line } from './lines.ts'
 import type { Outcome } from './report.ts'

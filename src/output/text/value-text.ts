@@ -1,6 +1,6 @@
-import { count } from '../support/count.ts'
-import { cut, quote } from '../support/quote.ts'
-import type { Fields } from '../model/fields.ts'
+import { count } from '../../support/count.ts'
+import { cut, quote } from '../../support/quote.ts'
+import type { Fields } from '../../model/fields.ts'
 
 /** A value that is no group or list, for people: cut after about `longest` characters, and not yet escaped. */
 export function valueText(fields: Fields, row: number, longest: number): string {

@@ -1,6 +1,6 @@
-import { count } from '../support/count.ts'
-import type { ByteWriter } from './byte-writer.ts'
-import type { Paint, Palette } from './palette.ts'
+import { count } from '../../support/count.ts'
+import type { ByteWriter } from '../byte-writer.ts'
+import type { Paint, Palette } from '../palette.ts'
 
 const ROW = 16
 const INDENT = '    '

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module'
 import type CliTable from 'cli-table3'
-import type { Palette } from './palette.ts'
+import type { Palette } from '../palette.ts'
 
 type Cell = string | number
 

@@ -1,5 +1,5 @@
-import type { Stamp } from '../model/origin.ts'
-import type { ByteWriter } from './byte-writer.ts'
+import type { Stamp } from '../../model/origin.ts'
+import type { ByteWriter } from '../byte-writer.ts'
 
 /** tshark's `-t` letters. */
 export const TIME_FORMATS = ['r', 'a', 'ad', 'd', 'e', 'u', 'ud'] as const

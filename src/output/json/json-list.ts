@@ -1,5 +1,5 @@
-import type { ByteWriter } from './byte-writer.ts'
-import { safeJson } from './escape.ts'
+import type { ByteWriter } from '../byte-writer.ts'
+import { safeJson } from '../escape.ts'
 
 /** Writes items as they come, one to a line: in one array, or else as NDJSON. */
 export class JsonList {

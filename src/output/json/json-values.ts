@@ -1,18 +1,17 @@
-import type { Field } from '../model/field.ts'
-import { phrase, type Phrase } from '../model/phrase.ts'
-import { COMPUTED, type Tape } from '../model/tape.ts'
-import type { ByteWriter } from './byte-writer.ts'
-import { safeJson } from './escape.ts'
+import type { Field } from '../../model/field.ts'
+import { COMPUTED, type Tape } from '../../model/tape.ts'
+import type { ByteWriter } from '../byte-writer.ts'
+import { safeJson } from '../escape.ts'
 
 const [QUOTE, COMMA, BACKSLASH] = Buffer.from('",\\')
 const [OPEN_OBJECT, CLOSE_OBJECT, OPEN_ARRAY, CLOSE_ARRAY] = Buffer.from('{}[]')
-const [FALSE, TRUE] = ['false', 'true'].map(phrase)
+const [FALSE, TRUE] = [Buffer.from('false'), Buffer.from('true')]
 const PLAIN_NAME = /^[\w:#.]*$/
 
 /** Writes a tape as JSON without building objects. The result equals `safeJson(tape.value(row))`, but keeps -0. */
 export class JsonValues {
-  private readonly keys = new Map<Field, Phrase>()
-  private readonly labels = new Map<string, Phrase>()
+  private readonly keys = new Map<Field, Buffer>()
+  private readonly labels = new Map<string, Buffer>()
 
   constructor(private readonly out: ByteWriter) {}
 
@@ -31,7 +30,7 @@ export class JsonValues {
         if (Object.is(value, -0)) return out.text('-0')
         return field.kind === 'float' ? out.float32(value) : out.text(String(value))
       case 'bool':
-        return out.phrase(value === 0 ? FALSE : TRUE)
+        return out.bytes(value === 0 ? FALSE : TRUE)
       case 'list':
         return this.array(tape, row)
       case 'enum': {
@@ -68,7 +67,7 @@ export class JsonValues {
       if (row > parent + 1) out.byte(COMMA)
       const field = tape.fields[row]
       if (field.name === '') this.capturedKey(tape.name(row))
-      else out.phrase(this.keys.get(field) ?? this.newKey(field))
+      else out.bytes(this.keys.get(field) ?? this.newKey(field))
       this.write(tape, row)
     }
     out.byte(CLOSE_OBJECT)
@@ -82,8 +81,8 @@ export class JsonValues {
     out.text('":')
   }
 
-  private newKey(field: Field): Phrase {
-    const key = phrase(`${safeJson(field.name)}:`)
+  private newKey(field: Field): Buffer {
+    const key = Buffer.from(`${safeJson(field.name)}:`)
     this.keys.set(field, key)
     return key
   }
@@ -109,8 +108,8 @@ export class JsonValues {
 
   private label(label: string): void {
     let json = this.labels.get(label)
-    if (json === undefined) this.labels.set(label, (json = phrase(safeJson(label))))
-    this.out.phrase(json)
+    if (json === undefined) this.labels.set(label, (json = Buffer.from(safeJson(label))))
+    this.out.bytes(json)
   }
 }
 

@@ -1,8 +1,7 @@
-import { phrase, type Phrase } from '../model/phrase.ts'
-import { cut } from '../support/quote.ts'
-import type { DissectedRecord, SummaryLine } from '../model/record.ts'
-import { ROOT, type Fields } from '../model/fields.ts'
-import { ByteWriter } from './byte-writer.ts'
+import { cut } from '../../support/quote.ts'
+import type { DissectedRecord, SummaryLine } from '../../model/record.ts'
+import { ROOT, type Fields } from '../../model/fields.ts'
+import { ByteWriter } from '../byte-writer.ts'
 import { valueText } from './value-text.ts'
 
 const SHOWN_FIELDS = 3
@@ -10,18 +9,17 @@ const SHOWN_FIELDS = 3
 const SHOWN_BYTES = 8
 const LONGEST_VALUE = 60
 const LONGEST_SUMMARY = 200
-const COMMA = phrase(', ')
-const NO_LEAD = phrase('')
+const COMMA = ', '
 
 /** Writes the few facts that the list shows after a record's name. */
 export class SummaryWriter implements SummaryLine {
   /** What comes before the next fact. */
-  private lead = COMMA
+  private lead: string = COMMA
 
   constructor(private readonly out: ByteWriter) {}
 
   /** `lead` comes before the summary if there is one. Returns whether there was. */
-  write(record: DissectedRecord, lead: Phrase): boolean {
+  write(record: DissectedRecord, lead: string): boolean {
     this.lead = lead
     const fields = record.fields()
     if (fields !== null) {
@@ -35,13 +33,8 @@ export class SummaryWriter implements SummaryLine {
   }
 
   fact(): this {
-    this.out.phrase(this.lead)
+    this.out.text(this.lead)
     this.lead = COMMA
-    return this
-  }
-
-  phrase(phrase: Phrase): this {
-    this.out.phrase(phrase)
     return this
   }
 
@@ -72,7 +65,7 @@ export function createSummariser(): (record: DissectedRecord) => string {
   const writer = new SummaryWriter(out)
   return (record) => {
     summary = ''
-    writer.write(record, NO_LEAD)
+    writer.write(record, '')
     out.flush()
     return summary
   }

@@ -1,16 +1,15 @@
-import type { Layer } from '../model/layer.ts'
-import type { Stamp } from '../model/origin.ts'
-import { phrase, type Phrase } from '../model/phrase.ts'
-import type { Problem } from '../model/problem.ts'
-import { cut } from '../support/quote.ts'
-import type { DissectedRecord, RecordType } from '../model/record.ts'
-import type { Provenance, Route } from '../model/route.ts'
-import type { ByteWriter } from './byte-writer.ts'
-import { escapeControls } from './escape.ts'
+import { LAYER_LABELS } from '../../model/layer.ts'
+import type { Stamp } from '../../model/origin.ts'
+import type { Problem } from '../../model/problem.ts'
+import { cut } from '../../support/quote.ts'
+import type { DissectedRecord, RecordType } from '../../model/record.ts'
+import type { Provenance, Route } from '../../model/route.ts'
+import type { ByteWriter } from '../byte-writer.ts'
+import { escapeControls } from '../escape.ts'
 import { writeHexDump } from './hex-dump.ts'
-import { LineStart } from './line-start.ts'
-import type { Paint, Palette } from './palette.ts'
-import type { Printer } from './printer.ts'
+import { LineStart } from '../line-start.ts'
+import type { Paint, Palette } from '../palette.ts'
+import type { Printer } from '../printer.ts'
 import { SummaryWriter } from './summary.ts'
 import { TIME_WIDTHS, writeTime, type TimeFormat } from './time-column.ts'
 import { Tree } from './tree.ts'
@@ -23,21 +22,6 @@ interface TextOptions {
   readonly withHex: boolean
 }
 
-/** The Protocol column, and how far what a datagram carries is indented under it. */
-const LOOKS: Readonly<Record<Layer, readonly [protocol: string, depth: number]>> = {
-  udp: ['UDP', 0],
-  raknet: ['RakNet', 0],
-  control: ['RakNet', 1],
-  query: ['Query', 0],
-  discovery: ['LAN', 0],
-  signal: ['Signal', 1],
-  stun: ['STUN', 0],
-  dtls: ['DTLS', 0],
-  sctp: ['SCTP', 1],
-  batch: ['Batch', 1],
-  game: ['Bedrock', 2],
-}
-
 const NUMBER_WIDTH = 5
 const PROTOCOL_WIDTH = 8
 const LENGTH_WIDTH = 8
@@ -47,11 +31,11 @@ const [SPACE, NEWLINE] = Buffer.from(' \n')
 
 /** The parts of a line that are the same for all records of a type. */
 interface Label {
-  readonly protocol: Phrase
-  readonly name: Phrase
+  readonly protocol: Buffer
+  readonly name: Buffer
   /** What goes around the summary. */
-  readonly beforeSummary: Phrase
-  readonly afterSummary: Phrase
+  readonly beforeSummary: string
+  readonly afterSummary: string
 }
 
 /** Wireshark's columns, a line to a record. */
@@ -104,13 +88,13 @@ export class TextPrinter implements Printer {
   private info(record: DissectedRecord, label: Label): void {
     const { out } = this
     const { header } = record
-    out.phrase(label.protocol)
+    out.bytes(label.protocol)
     out.integer(record.length, LENGTH_WIDTH)
-    out.phrase(label.name)
+    out.bytes(label.name)
     if (header !== null && header.sender + header.target > 0) {
       out.text(`  (sub-client ${header.sender} to ${header.target})`)
     }
-    if (this.summary.write(record, label.beforeSummary)) out.phrase(label.afterSummary)
+    if (this.summary.write(record, label.beforeSummary)) out.text(label.afterSummary)
   }
 
   private problem({ severity, message }: Problem): void {
@@ -151,14 +135,14 @@ export class TextPrinter implements Printer {
   /** Game packets stand out, and what only carries them recedes. */
   private newLabel(type: RecordType): Label {
     const { strong, faint } = this.options.palette
-    const [protocol, depth] = LOOKS[type.layer]
+    const [protocol, depth] = LAYER_LABELS[type.layer]
     const isGame = type.layer === 'game'
     const detail: Paint = isGame ? (text) => text : faint
     const name = escapeControls(type.name)
-    const [beforeSummary, afterSummary] = `  ${detail('|')}`.split('|').map(phrase)
+    const [beforeSummary, afterSummary] = `  ${detail('|')}`.split('|')
     const label = {
-      protocol: phrase(detail(protocol.padEnd(PROTOCOL_WIDTH))),
-      name: phrase(`  ${'  '.repeat(depth)}${isGame ? strong(name) : name}`),
+      protocol: Buffer.from(detail(protocol.padEnd(PROTOCOL_WIDTH))),
+      name: Buffer.from(`  ${'  '.repeat(depth)}${isGame ? strong(name) : name}`),
       beforeSummary,
       afterSummary,
     }

@@ -1,17 +1,16 @@
-import type { Endpoint } from '../model/address.ts'
-import { epochText, type Stamp } from '../model/origin.ts'
-import { phrase, type Phrase } from '../model/phrase.ts'
-import { digestIfUnread } from '../model/json-record.ts'
-import type { DissectedRecord, RecordType } from '../model/record.ts'
-import type { Provenance, Route } from '../model/route.ts'
-import { ROOT } from '../model/fields.ts'
-import type { Tape } from '../model/tape.ts'
-import type { ByteWriter } from './byte-writer.ts'
-import { safeJson } from './escape.ts'
+import type { Endpoint } from '../../model/address.ts'
+import { epochText, type Stamp } from '../../model/origin.ts'
+import { digestIfUnread } from '../../model/json-record.ts'
+import type { DissectedRecord, RecordType } from '../../model/record.ts'
+import type { Provenance, Route } from '../../model/route.ts'
+import { ROOT } from '../../model/fields.ts'
+import type { Tape } from '../../model/tape.ts'
+import type { ByteWriter } from '../byte-writer.ts'
+import { safeJson } from '../escape.ts'
 import { JsonList } from './json-list.ts'
 import { JsonValues } from './json-values.ts'
-import { LineStart } from './line-start.ts'
-import type { Printer } from './printer.ts'
+import { LineStart } from '../line-start.ts'
+import type { Printer } from '../printer.ts'
 
 interface JsonOptions {
   /** One array, with a record on each line. Otherwise NDJSON. */
@@ -20,23 +19,23 @@ interface JsonOptions {
 }
 
 const KEY = {
-  frame: phrase('{"frame":'),
-  time: phrase(',"time":'),
-  number: phrase('"number":'),
-  parent: phrase(',"parent":'),
-  id: phrase(',"id":'),
-  sender: phrase(',"sender":'),
-  target: phrase(',"target":'),
-  length: phrase(',"length":'),
-  fields: phrase(',"fields":'),
+  frame: Buffer.from('{"frame":'),
+  time: Buffer.from(',"time":'),
+  number: Buffer.from('"number":'),
+  parent: Buffer.from(',"parent":'),
+  id: Buffer.from(',"id":'),
+  sender: Buffer.from(',"sender":'),
+  target: Buffer.from(',"target":'),
+  length: Buffer.from(',"length":'),
+  fields: Buffer.from(',"fields":'),
 } as const
-const NO_PROBLEMS = phrase(',"problems":[]')
+const NO_PROBLEMS = Buffer.from(',"problems":[]')
 
 /** Prints what `jsonRecord` gives, with the time exact to the nanosecond. */
 export class JsonPrinter implements Printer {
   private readonly values: JsonValues
   private readonly lineStart: LineStart
-  private readonly typeKeys = new Map<RecordType, Phrase>()
+  private readonly typeKeys = new Map<RecordType, Buffer>()
   private readonly list: JsonList
 
   constructor(
@@ -68,17 +67,17 @@ export class JsonPrinter implements Printer {
     else this.integer(KEY.parent, record.parent)
     out.text(',')
     if (record.channel !== null) out.text(`"channel":"${record.channel}",`)
-    out.phrase(this.keysOf(record.type))
+    out.bytes(this.keysOf(record.type))
     if (header !== null) {
       this.integer(KEY.id, header.id)
       this.integer(KEY.sender, header.sender)
       this.integer(KEY.target, header.target)
     }
     this.integer(KEY.length, record.length)
-    out.phrase(KEY.fields)
+    out.bytes(KEY.fields)
     if (tape === null) out.text('null')
     else this.values.write(tape as Tape, ROOT)
-    if (problems.length === 0) out.phrase(NO_PROBLEMS)
+    if (problems.length === 0) out.bytes(NO_PROBLEMS)
     else out.text(`,"problems":${safeJson(problems)}`)
     if (sha256 !== null) out.text(`,"sha256":"${sha256}"`)
     if (options.withHex) {
@@ -94,8 +93,8 @@ export class JsonPrinter implements Printer {
     this.list.end()
   }
 
-  private integer(key: Phrase, value: number): void {
-    this.out.phrase(key)
+  private integer(key: Buffer, value: number): void {
+    this.out.bytes(key)
     this.out.integer(value)
   }
 
@@ -109,10 +108,10 @@ export class JsonPrinter implements Printer {
     this.out.fraction(digits, decimals)
   }
 
-  private keysOf(type: RecordType): Phrase {
+  private keysOf(type: RecordType): Buffer {
     let keys = this.typeKeys.get(type)
     if (keys === undefined) {
-      this.typeKeys.set(type, (keys = phrase(`"layer":"${type.layer}","name":${safeJson(type.name)}`)))
+      this.typeKeys.set(type, (keys = Buffer.from(`"layer":"${type.layer}","name":${safeJson(type.name)}`)))
     }
     return keys
   }

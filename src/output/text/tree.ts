@@ -1,10 +1,10 @@
-import { count } from '../support/count.ts'
-import type { Problem } from '../model/problem.ts'
-import { cut } from '../support/quote.ts'
-import { ROOT, type Fields } from '../model/fields.ts'
-import type { ByteWriter } from './byte-writer.ts'
-import { escapeControls } from './escape.ts'
-import type { Palette } from './palette.ts'
+import { count } from '../../support/count.ts'
+import type { Problem } from '../../model/problem.ts'
+import { cut } from '../../support/quote.ts'
+import { ROOT, type Fields } from '../../model/fields.ts'
+import type { ByteWriter } from '../byte-writer.ts'
+import { escapeControls } from '../escape.ts'
+import type { Palette } from '../palette.ts'
 import { valueText } from './value-text.ts'
 
 const LONGEST_VALUE = 256
