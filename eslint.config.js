@@ -59,6 +59,18 @@ export default [
     },
   },
   {
+    // Whatever prints must go through the masked view, and through Fields rather than the tape's columns.
+    files: ['src/{analysis,cli,output}/**/*.ts'],
+    ignores: ['src/output/json/*.ts'],
+    rules: {
+      'no-restricted-properties': [
+        'error',
+        { property: 'unmasked', message: 'Only state and writers see credentials.' },
+      ],
+      'no-restricted-imports': ['error', { patterns: [{ group: ['**/model/tape.ts'], message: 'Use Fields.' }] }],
+    },
+  },
+  {
     files: ['test/**/*.ts'],
     rules: { '@typescript-eslint/no-explicit-any': 'off', '@typescript-eslint/no-non-null-assertion': 'off' },
   },

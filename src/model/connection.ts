@@ -15,7 +15,10 @@ export interface Side {
   direction: Direction | null
 }
 
-/** What the layers have learnt about a connection. It holds no buffers, so it may be kept after the connection ends. */
+/**
+ * What the layers have learnt about a connection. It holds no buffers, so it may be kept after the connection ends.
+ * The game layer sets `protocol`, `gameVersion` and `player`, and reads only those and the sides.
+ */
 export class Connection {
   readonly sides: readonly [Side, Side]
   /** The game's protocol number, once the connection or the user has stated it. */

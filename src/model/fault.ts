@@ -6,7 +6,7 @@ type FaultReason = 'short' | 'invalid' | 'limit'
 export class Fault extends Error {
   /**
    * @param name the field being read; empty for a list's item, and for bytes of the group that is open
-   * @param message goes on from the field's path, as in "needs 4 bytes, 1 left". It never quotes a credential
+   * @param message is appended to the field's path, as in "needs 4 bytes, 1 left". It never quotes a credential
    */
   constructor(
     readonly reason: FaultReason,
@@ -22,7 +22,7 @@ export class Fault extends Error {
   }
 }
 
-/** Goes on from a field's path, as a Fault's message does. */
+/** A message to append to a field's path. */
 export function spareBytes(amount: number): string {
   return `has ${count(amount, 'spare byte')} at its end`
 }

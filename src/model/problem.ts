@@ -27,13 +27,7 @@ export function problem({ code, severity }: ProblemKind, message: string, offset
   return { code, severity, message, ...(field && { field }), ...(offset !== undefined && { offset }) }
 }
 
-/** A problem that has been found, and is yet to be reported on a record. */
-export interface Finding {
-  readonly kind: ProblemKind
-  readonly message: string
-}
-
-/** What a layer calls bytes that run out, and bytes that make no sense. */
+/** A layer's problem codes for a Fault: bytes that run out, and bytes that make no sense. */
 export interface FaultKinds {
   readonly short: ProblemKind
   readonly invalid: ProblemKind

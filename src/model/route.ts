@@ -10,7 +10,7 @@ export interface Provenance {
   readonly side: Side | null
 }
 
-/** A provenance without its time, as it was at one moment. It is nearly always the same for all that one side sends. */
+/** Who sent a record to whom. It is nearly always the same for all that one side sends. */
 export interface Route {
   readonly source: Endpoint
   readonly destination: Endpoint
@@ -26,7 +26,7 @@ interface Entry<Made> {
   readonly made: Made
 }
 
-/** Keeps what was made of each side's latest route. */
+/** Caches a value for each side, such as its formatted addresses, until the side's route changes. */
 export class RouteCache<Made> {
   private readonly entries = new Map<Side | null, Entry<Made>>()
   private last: Entry<Made> | undefined

@@ -53,7 +53,7 @@ export const LIMITS = {
   nesting: 512,
   /** Values in one record. */
   values: 2_000_000,
-  /** Values for each byte of a game packet, once a list's items take no bytes. */
+  /** Values for each byte of a game packet. Only a list whose items take no bytes can reach it. */
   valuesPerByte: 8,
   /** Values that game packets may be decoded to beyond what the input's size allows. */
   decodedValues: 16_000_000,

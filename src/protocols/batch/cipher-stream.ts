@@ -1,7 +1,7 @@
 import type { Decipher } from 'node:crypto'
 import { decipherAt, type Checksums, type Cipher } from './cipher.ts'
 import type { Match, Window } from './keystream-search.ts'
-import { StreamPosition, type Absence } from './stream-position.ts'
+import { StreamPosition, type MissingBatches } from './stream-position.ts'
 
 /** How much further than it seems a batch of damaged length may have moved the stream. */
 const SLACK_BYTES = 2048
@@ -58,14 +58,14 @@ export class CipherStream {
   }
 
   /** `isEncrypted` says that the stream has surely begun. Before that, what is absent may have been clear. */
-  skip(absence: Absence, isEncrypted: boolean): void {
+  skip(missing: MissingBatches, isEncrypted: boolean): void {
     const start = this.position.snapshot()
     const { offset, counter, tail } = start
-    const moreBytes = start.moreBytes + absence.mostBytes
-    const moreBatches = start.moreBatches + absence.mostBatches
+    const moreBytes = start.moreBytes + missing.mostBytes
+    const moreBatches = start.moreBatches + missing.mostBatches
     this.lastVerified ??= start
     this.gaps = [{ offset, counter, moreBytes, moreBatches, tail }].concat(this.gaps.slice(0, REMEMBERED_GAPS - 1))
-    this.position.skip(absence, isEncrypted)
+    this.position.skip(missing, isEncrypted)
     this.decipher = null
   }
 

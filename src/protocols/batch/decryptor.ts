@@ -7,7 +7,7 @@ import { cipherModesOf, type Era } from './era.ts'
 import type { KeystreamSearch, Match } from './keystream-search.ts'
 import { CipherStream } from './cipher-stream.ts'
 import { BATCH_PROBLEMS } from './problems.ts'
-import type { Absence } from './stream-position.ts'
+import type { MissingBatches } from './stream-position.ts'
 
 const NO_KEY = problem(BATCH_PROBLEMS.noKey, 'no key was given')
 const NO_EXCHANGE = problem(
@@ -55,9 +55,9 @@ export class Decryptor {
     this.streams[side.index].begin()
   }
 
-  skip(side: Side, absence: Absence, isEncrypted: boolean): void {
+  skip(side: Side, missing: MissingBatches, isEncrypted: boolean): void {
     const stream = this.streams[side.index]
-    stream.skip(absence, isEncrypted)
+    stream.skip(missing, isEncrypted)
     // With the key known, each gap gets a fresh search.
     if (this.cipher !== null) stream.failures = 0
   }

@@ -10,8 +10,8 @@ const SAMPLE_BYTES = 256
 const MONOTONOUS = 0.7
 
 /**
- * Takes a payload that `probe` has read. No ciphertext decompresses, but one in some hundreds looks like bare packets.
- * Those must also be too short for a checksum, or far from random.
+ * Whether a payload that parses as a batch is clear text. Ciphertext never decompresses, but one in some hundreds parses
+ * as bare packets, so those must also be too short for a checksum, or far from random.
  */
 export function isSurelyClear(payload: Buffer, { framing }: Unpacked): boolean {
   if (framing !== 'none' || payload.length <= CHECKSUM_BYTES) return true

@@ -12,7 +12,7 @@ const SURELY_BARE = 3
 
 /**
  * For a RakNet connection that the capture joins late. Its first batches are held back until they show whether they
- * are clear and which end is the client, so that they are reported as truly as the later ones. One is usually enough.
+ * are clear and which end is the client, so that they get the right direction too. One is usually enough.
  */
 export class Lookahead implements BatchReceiver {
   private waiting: (() => void)[] | null = []

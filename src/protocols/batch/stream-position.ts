@@ -4,7 +4,7 @@ import { BLOCK } from './cipher.ts'
 import type { Window } from './keystream-search.ts'
 
 /** What is known of batches that were sent and are not in the capture. */
-export type Absence = Pick<Gap, 'fewestBytes' | 'mostBytes' | 'mostBatches' | 'lastBytes'>
+export type MissingBatches = Pick<Gap, 'fewestBytes' | 'mostBytes' | 'mostBatches' | 'lastBytes'>
 
 /** Where one direction's next batch stands in its cipher stream, as closely as the capture tells. */
 export class StreamPosition implements Window {
@@ -47,7 +47,7 @@ export class StreamPosition implements Window {
     this.keepTail(ciphertext)
   }
 
-  skip(gap: Absence, isEncrypted: boolean): void {
+  skip(gap: MissingBatches, isEncrypted: boolean): void {
     const fewest = isEncrypted ? gap.fewestBytes : 0
     this.offset += fewest
     this.moreBytes += Math.max(0, gap.mostBytes - fewest)

@@ -20,7 +20,7 @@ interface Place {
   readonly isSecret: boolean
 }
 
-/** Those that put text or bytes on the tape. */
+/** The shapes that hold text or bytes. */
 const SHAPES_WITH_RUNS: ReadonlySet<Shape['kind']> = new Set(['text', 'bytes', 'uuid', 'nbt'])
 const INDEX_WIDTHS: ReadonlyMap<number, string> = new Map(['byte', 'short', 'int'].entries())
 

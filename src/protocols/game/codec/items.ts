@@ -16,7 +16,7 @@ export function checkCount(cursor: Cursor, list: Field, start: number, items: nu
   }
 }
 
-/** Follows an item that took no bytes, since nothing else bounds how many of those a packet can claim. */
+/** Limits the items that take no bytes, since the packet's length does not. */
 export function checkEmptyItem(cursor: Cursor): void {
   if (cursor.tape.rows <= cursor.bytes.length * LIMITS.valuesPerByte) return
   const limit = `${LIMITS.valuesPerByte} values for each byte of a packet`

@@ -19,7 +19,7 @@ export function leaf(field: Field, read: Read): Part {
   return { read, fields: [field], mayBeEmpty: false }
 }
 
-/** Stands where a user's schema asks for the impossible, so that the packets which never get there are still read. */
+/** A part that always faults, for a type in a user's schema that cannot be read. Packets that skip it still decode. */
 export function unreadable(name: string, reason: string): Part {
   const read: Read = (cursor) => {
     throw new Fault('invalid', name, cursor.offset, `cannot be read: ${reason}`)

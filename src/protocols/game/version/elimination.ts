@@ -9,7 +9,7 @@ const MARGIN = 3
 
 /** Finds a connection's version from its packets. The releases that are possible may grow again with more evidence. */
 export class Elimination {
-  /** By the release's place. Infinity for one that is ruled out. A flood makes thousands of these, so it is no Map. */
+  /** How many packets each release has failed to fit, by its index. Infinity for one that is ruled out. */
   private misfits: number[]
   private possible: readonly Release[]
   private readonly seenById = new Map<number, number>()

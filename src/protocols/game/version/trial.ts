@@ -4,7 +4,7 @@ import { Fault } from '../../../model/fault.ts'
 import { COMPUTED, Tape } from '../../../model/tape.ts'
 import type { Layout } from '../layout.ts'
 
-/** Reads a packet off the record, to learn what a layout makes of it. */
+/** Decodes a packet without making a record, to learn whether a layout fits it. */
 export class Trial {
   private readonly cursor = new Cursor(new Tape())
   /** Why the last reading stopped before its last field. */

@@ -2,6 +2,7 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process'
 import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
+import { availableParallelism } from 'node:os'
 import { describe, expect, test } from 'vitest'
 import { pcapng } from '../../input/capture/files.ts'
 import { bedshark, BIN, sample, scratch } from '../../helpers/cli.ts'
@@ -31,7 +32,7 @@ function sampleCopies(clients: number) {
 
 const wide = new Conversation({ client: '[2001:db8::11]:50000', server: '[2001:db8::10]:19133' })
   .open()
-  .send('s2c', textPacket('s2c', 'a body longer than a slab '.repeat(20_000)))
+  .send('s2c', textPacket('s2c', 'a body longer than a block '.repeat(20_000)))
 const keys = ['lossy', 'nethernet'].map((name) => readFileSync(sample(`${name}.keys`), 'utf8')).join('') + wide.keyLog
 const ballast = Array(140).fill(udpFrame('10.0.0.1:1000', '10.0.0.2:1000', Buffer.alloc(60_000, 1)))
 const frames = [
@@ -86,6 +87,31 @@ test("a pcapng's own secrets reach both threads", () => {
   const file = Buffer.concat([section(), described(1), secrets(0x544c534b, keys), ...blocks])
   expect(bothWays(file, ['-Y', 'disconnect']).stdout.match(/disconnect/g)).toHaveLength(9)
 })
+
+test.each([['--layer', 'game'], ['check'], ['diff', sample('lossy.pcap')]])(
+  '%s starts a second thread',
+  (...command) => {
+    const workers = (path: string) => {
+      const { stderr } = bedshark([...command, path, ...KEYS], { env: { NODE_DEBUG: 'worker' } })
+      return stderr.match(/created Worker with ID/g)?.length ?? 0
+    }
+    expect(workers(scratch('large', capture))).toBe(availableParallelism() > 1 ? 1 : 0)
+    expect(workers(sample('lossy.pcap'))).toBe(0)
+  },
+)
+
+test.each([[['check']], [['check', '--ndjson']], [['diff', sample('lossy.pcap')]]])(
+  '%j says the same in both ways',
+  (command) => {
+    const path = scratch('large', capture)
+    const threaded = bedshark([...command, path, ...KEYS])
+    expect(threaded.stdout).not.toBe('')
+    const named = (text: string) => text.replaceAll(path, 'standard input')
+    expect({ ...threaded, stdout: named(threaded.stdout), stderr: named(threaded.stderr) }).toEqual(
+      bedshark([...command, '-', ...KEYS], { input: capture }),
+    )
+  },
+)
 
 describe.skipIf(process.platform === 'win32')('stopped while it prints long records', () => {
   async function stopped(stop: (child: ChildProcessWithoutNullStreams) => unknown) {
