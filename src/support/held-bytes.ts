@@ -1,33 +1,35 @@
 import { LIMITS } from './limits.ts'
 
-/** What a held piece costs beyond its own bytes: its Buffer, its entry in a table and its frame's stamp. */
+/** What a held piece costs beyond its own bytes: its Buffer and its entry in a table. */
 export const PIECE_OVERHEAD = 512
-const MOST_SPARES = 64
-const LONGEST_SPARE = 1500
 
-/** A budget for bytes that wait in reassembly and ordering tables. */
+/** Something that buffers bytes against the budget, and can be made to drop them. */
+export interface Holder {
+  readonly cost: number
+  /** The number of the frame with which it last delivered something, or 0. */
+  readonly lastDelivery: number
+  evict(now: unknown, limit: string): void
+}
+
+/** The budget for bytes that wait in reassembly and ordering buffers. */
 export class HeldBytes {
+  /** Those that hold something now, in the order in which they began to. */
+  readonly holders = new Set<Holder>()
+  /** Their share of the total. The rest was copied by those who check `exhausted` themselves. */
+  evictable = 0
   private total = 0
-  private readonly spares: Buffer[] = []
 
   constructor(private readonly limit: number = LIMITS.heldBytes) {}
 
-  /** Whoever has just added to an exhausted budget gives something up, and reports it. */
   get exhausted(): boolean {
     return this.total > this.limit
-  }
-
-  /** Enough has been given up that the budget will not be exhausted again at once. */
-  get hasRoom(): boolean {
-    return this.total < this.limit / 2
   }
 
   /** Copies borrowed bytes, and counts the copy until `release`. */
   copy(bytes: Buffer): Buffer {
     this.total += bytes.length + PIECE_OVERHEAD
     // A slice of Node's pool would keep all of its 8 KiB alive, however small it is.
-    const copy =
-      (this.spares.at(-1)?.length === bytes.length && this.spares.pop()) || Buffer.allocUnsafeSlow(bytes.length)
+    const copy = Buffer.allocUnsafeSlow(bytes.length)
     copy.set(bytes)
     return copy
   }
@@ -36,11 +38,16 @@ export class HeldBytes {
     this.total -= copy.length + PIECE_OVERHEAD
   }
 
-  /** Releases a copy that nobody reads again. Full frames are all of one length, and reuse saves 1.5 µs on each. */
-  recycle(copy: Buffer): void {
-    this.release(copy)
-    if (copy.length > LONGEST_SPARE || this.spares.length === MOST_SPARES) return
-    if (this.spares.length > 0 && this.spares[0].length < copy.length) this.spares.length = 0
-    if (this.spares.length === 0 || this.spares[0].length === copy.length) this.spares.push(copy)
+  /**
+   * Frees half of an exhausted budget. It evicts the largest buffers, then the longest stalled, so that a flood does not
+   * cost a live connection its messages. `now` is passed on to them.
+   */
+  relieve(now: unknown): void {
+    if (!this.exhausted || this.evictable < this.limit / 4) return
+    const rank = ({ cost, lastDelivery }: Holder): number => (cost > this.limit / 8 ? -cost : lastDelivery)
+    for (const holder of [...this.holders].sort((a, b) => rank(a) - rank(b))) {
+      if (this.total < this.limit / 2 || this.evictable < this.limit / 8) return
+      holder.evict(now, `${this.limit} bytes held in all`)
+    }
   }
 }

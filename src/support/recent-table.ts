@@ -5,11 +5,15 @@ interface Entry<Key, Value> {
   newer: Entry<Key, Value> | null
 }
 
-/** A map that knows which entry was set longest ago. A Map alone takes linear time to tell, after many deletions. */
+/** A map in least-recently-set order. A plain Map takes linear time to find its oldest entry after many deletions. */
 export class RecentTable<Key, Value> {
   private readonly entries = new Map<Key, Entry<Key, Value>>()
   private first: Entry<Key, Value> | null = null
   private last: Entry<Key, Value> | null = null
+
+  get size(): number {
+    return this.entries.size
+  }
 
   get oldest(): Value | undefined {
     return this.first?.value
@@ -37,12 +41,12 @@ export class RecentTable<Key, Value> {
     this.entries.delete(key)
   }
 
-  /** Forgets the oldest entries, until no more than `size` are left. */
-  trim(size: number, onForgotten?: (value: Value) => void): void {
+  /** Evicts the oldest entries, until no more than `size` are left. */
+  trim(size: number, onEvicted?: (value: Value) => void): void {
     while (this.first !== null && this.entries.size > size) {
       const { key, value } = this.first
       this.delete(key)
-      onForgotten?.(value)
+      onEvicted?.(value)
     }
   }
 

@@ -1,5 +1,14 @@
+import type { ProblemKind } from '../../model/problem.ts'
+
 /** What a search for the IP header gives when the frame carries something else, or ends first. */
 export const NOT_IP = -1
+
+export interface LinkListener {
+  /** An IP packet starts here, or the frame holds none if `start` is NOT_IP. `bytes` end where the frame does. */
+  ip(bytes: Buffer, start: number): void
+  /** The frame may hold traffic that cannot be read. */
+  unreadable(kind: ProblemKind, message: string): void
+}
 
 const IPV4 = 0x0800
 const IPV6 = 0x86dd

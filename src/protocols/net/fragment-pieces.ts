@@ -1,7 +1,7 @@
 import { firstWhere } from '../../support/binary-search.ts'
-import type { HeldBytes } from '../../support/held-bytes.ts'
+import type { Holding } from '../flows/holding.ts'
 
-export interface Piece {
+export interface FragmentPiece {
   /** Its place in the datagram. */
   readonly start: number
   readonly end: number
@@ -16,13 +16,9 @@ export class FragmentPieces {
   covered = 0
   /** Known once the last fragment has come. */
   length: number | null = null
-  private readonly pieces: Piece[] = []
+  private readonly pieces: FragmentPiece[] = []
 
-  constructor(private readonly held: HeldBytes) {}
-
-  get count(): number {
-    return this.pieces.length
-  }
+  constructor(private readonly held: Holding) {}
 
   get isWhole(): boolean {
     return this.covered === this.length
@@ -33,7 +29,7 @@ export class FragmentPieces {
   }
 
   /** Copies what is new in the piece. False if it contradicts the others, and so is of another datagram. */
-  add(piece: Piece, isLast: boolean): boolean {
+  add(piece: FragmentPiece, isLast: boolean): boolean {
     const { pieces } = this
     if (piece.end > (this.length ?? Infinity)) return false
     if (isLast && piece.end < (this.length ?? pieces.at(-1)?.end ?? 0)) return false
@@ -43,7 +39,7 @@ export class FragmentPieces {
       if (!agree(pieces[next], piece)) return false
     }
     if (isLast) this.length = piece.end
-    // Neighbours keep the bytes that they share with it, and it replaces the pieces that lie between them.
+    // Trim the piece where it overlaps its neighbours, and replace the pieces that it covers.
     const start = first < next && pieces[first].start <= piece.start ? pieces[first++].end : piece.start
     const end = first < next && pieces[next - 1].end >= piece.end ? pieces[--next].start : piece.end
     if (start >= end) return true
@@ -74,7 +70,7 @@ export class FragmentPieces {
 }
 
 /** Whether two pieces have the same bytes wherever the capture holds both. */
-export function agree(a: Pick<Piece, 'start' | 'bytes'>, b: Piece): boolean {
+export function agree(a: Pick<FragmentPiece, 'start' | 'bytes'>, b: FragmentPiece): boolean {
   const start = Math.max(a.start, b.start)
   const end = Math.min(a.start + a.bytes.length, b.start + b.bytes.length)
   return start >= end || a.bytes.compare(b.bytes, start - b.start, end - b.start, start - a.start, end - a.start) === 0

@@ -1,6 +1,5 @@
 import { padded } from '../../support/padded.ts'
-import { findIp, NOT_IP } from './ether-type.ts'
-import type { LinkListener } from './link-listener.ts'
+import { findIp, NOT_IP, type LinkListener } from './ether-type.ts'
 import { NET_PROBLEMS } from './problems.ts'
 import { isPlainWifi, readRadiotap, readWifi } from './wifi.ts'
 

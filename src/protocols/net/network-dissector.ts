@@ -1,12 +1,11 @@
-import type { HeldBytes } from '../../support/held-bytes.ts'
 import { NO_ORIGIN, type Datagram, type Frame, type Stamp, type TcpSegment } from '../../model/origin.ts'
 import { COMMON_PROBLEMS, problem, type ProblemKind } from '../../model/problem.ts'
 import type { Recorder } from '../../model/recorder.ts'
-import { NOT_IP } from './ether-type.ts'
+import type { HeldBytes } from '../../support/held-bytes.ts'
+import { NOT_IP, type LinkListener } from './ether-type.ts'
 import { addressesOf, Flows } from './flows.ts'
-import { Fragments } from './fragments.ts'
+import { IpReassembler } from './fragments.ts'
 import { mayLeadToPorts, readIp, skipExtensions, startsLikeIp, TCP, UDP, type IpPacket } from './ip.ts'
-import type { LinkListener } from './link-listener.ts'
 import { readLink } from './link.ts'
 import { NET_PROBLEMS } from './problems.ts'
 import { readTcp } from './tcp.ts'
@@ -17,17 +16,17 @@ interface NetworkListener {
   segment(segment: TcpSegment): void
 }
 
-/** Ethernet's shortest frame. One that is cut before this may have lost the header that says what it carries. */
-const TELLING_BYTES = 60
+/** A frame that is cut shorter than this may have lost the header that says what it carries. */
+const SHORTEST_ETHERNET = 60
 
 /** Takes frames down to UDP datagrams and TCP segments. Checksums are ignored: offloading leaves most of them wrong. */
 export class NetworkDissector {
   private readonly flows = new Flows()
   private readonly udp: UdpDissector
-  private readonly fragments: Fragments
+  private readonly fragments: IpReassembler
   private readonly linkListener: LinkListener = {
     ip: (bytes, start) => this.ip(bytes, start),
-    unreadable: (kind, message) => this.sight(kind, message),
+    unreadable: (kind, message) => this.report(kind, message),
   }
   /** The frame being read, and how many of its bytes the capture lacks. */
   private stamp: Stamp = NO_ORIGIN.stamp
@@ -39,7 +38,7 @@ export class NetworkDissector {
     private readonly listener: NetworkListener,
   ) {
     this.udp = new UdpDissector(recorder, this.flows)
-    this.fragments = new Fragments(held, (packet, kind, message) => this.lost(packet, kind, message))
+    this.fragments = new IpReassembler(held, (packet, kind, message) => this.lost(packet, kind, message))
   }
 
   frame({ stamp, linkType, bytes }: Frame): void {
@@ -56,8 +55,8 @@ export class NetworkDissector {
   private ip(bytes: Buffer, start: number): void {
     const packet = start === NOT_IP ? null : readIp(bytes, start, this.cutOff)
     if (packet !== null) this.payload(packet)
-    else if (this.cutOff > 0 && (start !== NOT_IP || bytes.length < TELLING_BYTES)) this.sightCut()
-    else if (startsLikeIp(bytes, start)) this.sight(NET_PROBLEMS.length, 'an IP header is shorter than its fixed part')
+    else if (this.cutOff > 0 && (start !== NOT_IP || bytes.length < SHORTEST_ETHERNET)) this.reportCut()
+    else if (startsLikeIp(bytes, start)) this.report(NET_PROBLEMS.length, 'an IP header is shorter than its fixed part')
   }
 
   private payload(packet: IpPacket): void {
@@ -72,9 +71,9 @@ export class NetworkDissector {
     } else if (hasUdpHeader(packet)) {
       this.listener.datagram(this.udp.datagram(packet, this.stamp))
     } else if (packet.cutOff > 0 && packet.length >= UDP_HEADER) {
-      this.sightCut()
+      this.reportCut()
     } else {
-      this.sight(NET_PROBLEMS.length, `an IP packet ${between(packet)} ends within its headers`)
+      this.report(NET_PROBLEMS.length, `an IP packet ${between(packet)} ends within its headers`)
     }
   }
 
@@ -82,21 +81,21 @@ export class NetworkDissector {
     skipExtensions(packet)
     // No stack takes fragments inside fragments, and following them would have no end.
     if (packet.fragment === null) this.payload(packet)
-    else this.sight(NET_PROBLEMS.fragments, `IP fragments ${between(packet)} hold another fragment`)
+    else this.report(NET_PROBLEMS.fragments, `IP fragments ${between(packet)} hold another fragment`)
   }
 
   private lost(packet: IpPacket, kind: ProblemKind, message: string): void {
     skipExtensions(packet)
     if (hasUdpHeader(packet)) this.udp.unfinished(packet, this.stamp, kind, message)
-    else this.sight(kind, `${message} (${between(packet)})`)
+    else this.report(kind, `${message} (${between(packet)})`)
   }
 
-  private sightCut(): void {
-    this.sight(COMMON_PROBLEMS.cut, 'the capture cuts the frame off within its headers')
+  private reportCut(): void {
+    this.report(COMMON_PROBLEMS.cut, 'the capture cuts the frame off within its headers')
   }
 
-  /** Notes a problem that has no record to stand on. */
-  private sight(kind: ProblemKind, message: string): void {
+  /** Logs a problem of a frame that gives no record. */
+  private report(kind: ProblemKind, message: string): void {
     this.recorder.problems.add(problem(kind, message), this.stamp.number)
   }
 }

@@ -9,7 +9,7 @@ export function readTcp(packet: IpPacket, stamp: Stamp, flows: Flows): TcpSegmen
   const { bytes, start, length } = packet
   const headerLength = (bytes[start + 12] >> 4) * 4
   if (start + SHORTEST_HEADER > bytes.length || headerLength < SHORTEST_HEADER || headerLength > length) return null
-  const { source, destination, flow } = flows.routeOf(packet)
+  const { source, destination, flow } = flows.endsOf(packet)
   const payload = bytes.subarray(start + headerLength, start + length)
   return {
     stamp,

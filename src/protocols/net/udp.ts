@@ -53,7 +53,7 @@ export class UdpDissector {
     const payload = bytes.subarray(start + UDP_HEADER, start + UDP_HEADER + length)
     const missing = length - payload.length
     const proxy = readProxyHeader(payload)
-    const { source, destination, flow } = this.flows.routeOf(packet)
+    const { source, destination, flow } = this.flows.endsOf(packet)
     const record = this.recorder.begin(
       DATAGRAM,
       { stamp, source, destination, carrier: 'udp', parent: null },
@@ -68,9 +68,9 @@ export class UdpDissector {
     return { stamp, source, destination, carrier: 'udp', parent, flow, bytes: carried, missing, proxiedFor }
   }
 
-  /** Shows a datagram that was given up. The packet holds as much of its start as there is. */
+  /** Emits a record for a datagram whose IP fragments are incomplete. The packet holds its first bytes. */
   unfinished(packet: IpPacket, stamp: Stamp, kind: ProblemKind, message: string): void {
-    const { source, destination } = this.flows.routeOf(packet)
+    const { source, destination } = this.flows.endsOf(packet)
     const payload = packet.bytes.subarray(packet.start + UDP_HEADER)
     const record = this.recorder.begin(
       DATAGRAM,
@@ -122,11 +122,11 @@ function readFields(cursor: Cursor, { bytes, start, ttl, frames }: IpPacket): vo
   cursor.take(cursor.left)
 }
 
-function describe(tape: Fields): string {
-  const fragments = tape.childCount(tape.child(FRAGMENT_FRAMES.name))
-  const client = tape.textOf(PROXY_SOURCE.name, tape.child(PROXY.name))
+function describe(fields: Fields): string {
+  const fragments = fields.childCount(fields.child(FRAGMENT_FRAMES.name))
+  const client = fields.textOf(PROXY_SOURCE.name, fields.child(PROXY.name))
   return listed(
-    `${tape.textOf(SOURCE_PORT.name)} → ${tape.textOf(DESTINATION_PORT.name)}`,
+    `${fields.textOf(SOURCE_PORT.name)} → ${fields.textOf(DESTINATION_PORT.name)}`,
     fragments > 1 && `${fragments} IP fragments`,
     client && `proxied for ${client}`,
   )

@@ -1,6 +1,5 @@
 import { padded } from '../../support/padded.ts'
-import { findIp, isSnap, NOT_IP, SNAP_BYTES, u16 } from './ether-type.ts'
-import type { LinkListener } from './link-listener.ts'
+import { findIp, isSnap, NOT_IP, SNAP_BYTES, u16, type LinkListener } from './ether-type.ts'
 import { NET_PROBLEMS } from './problems.ts'
 
 // An 802.11 data frame: kind (1), flags (1), duration (2), three addresses (18), sequence (2), then perhaps

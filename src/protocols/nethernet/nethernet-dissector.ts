@@ -1,13 +1,13 @@
 import type { TransportContext } from '../../model/handover.ts'
 import type { Datagram, Stamp, TcpSegment } from '../../model/origin.ts'
 import type { KeyStore } from '../keys/key-store.ts'
-import { Backlog } from './backlog.ts'
 import { DiscoveryDissector } from './discovery/discovery-dissector.ts'
 import { DtlsDissector } from './dtls/dtls-dissector.ts'
-import { PathTable, type Packet } from './path-table.ts'
+import { PathTable, type PathDatagram } from './path-table.ts'
 import { Association } from './sctp/association.ts'
 import { SessionTable } from './session-table.ts'
 import { HttpDissector } from './signal/http-dissector.ts'
+import { HttpExchange } from './signal/http-exchange.ts'
 import { SignalDissector } from './signal/signal-dissector.ts'
 import { StunDissector } from './stun/stun-dissector.ts'
 import { TurnDissector } from './stun/turn-dissector.ts'
@@ -17,7 +17,6 @@ import { TurnDissector } from './stun/turn-dissector.ts'
  *     game:        UDP > [TURN] > DTLS > SCTP > data channel > fragment byte > batch
  */
 export class NetherNetDissector {
-  private readonly backlog: Backlog
   private readonly sessions: SessionTable
   private readonly discovery: DiscoveryDissector
   private readonly http: HttpDissector
@@ -25,45 +24,44 @@ export class NetherNetDissector {
   private readonly turn: TurnDissector
   private readonly dtls: DtlsDissector
 
-  constructor(context: TransportContext, keys: KeyStore) {
+  constructor(
+    private readonly context: TransportContext,
+    keys: KeyStore,
+  ) {
     const { recorder } = context
-    const backlog = (this.backlog = new Backlog(context.held))
     const sessions = (this.sessions = new SessionTable(context))
     const signals = new SignalDissector(recorder, sessions)
     const checkedPaths = new PathTable()
     this.discovery = new DiscoveryDissector(recorder, signals)
-    this.http = new HttpDissector(recorder, backlog, sessions, signals)
+    this.http = new HttpDissector(context.held, () => new HttpExchange(recorder, sessions, signals))
     this.stun = new StunDissector(recorder, sessions, checkedPaths)
     this.turn = new TurnDissector(recorder, this.stun, checkedPaths, (packet) => this.webRtc(packet))
     this.dtls = new DtlsDissector(recorder, keys, sessions, checkedPaths, (origin, sender, bytes) => {
-      const association = (sender.session.association ??= new Association(context, backlog, sessions, sender.session))
+      const association = (sender.session.association ??= new Association(context, sessions, sender.session))
       association.packet(origin, sender, bytes)
     })
   }
 
   /** Gives false, and emits nothing, for a datagram of some other protocol. */
   datagram(datagram: Datagram): boolean {
+    this.sessions.advance(datagram.stamp)
     if (!(this.turn.dissect(datagram) || this.webRtc(datagram) || this.discovery.dissect(datagram))) return false
-    this.tidy(datagram.stamp)
+    this.context.held.relieve(datagram.stamp)
     return true
   }
 
   segment(segment: TcpSegment): void {
+    this.sessions.advance(segment.stamp)
     this.http.segment(segment)
-    this.tidy(segment.stamp)
+    this.context.held.relieve(segment.stamp)
   }
 
   end(stamp: Stamp): void {
     this.http.end(stamp)
-    this.sessions.end(stamp)
+    this.sessions.endAll(stamp)
   }
 
-  private webRtc(packet: Packet): boolean {
+  private webRtc(packet: PathDatagram): boolean {
     return this.stun.dissect(packet) !== null || this.dtls.dissect(packet)
-  }
-
-  private tidy(stamp: Stamp): void {
-    this.backlog.relieve(stamp)
-    this.sessions.sweep(stamp)
   }
 }

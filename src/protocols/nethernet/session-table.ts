@@ -4,42 +4,36 @@ import type { Stamp } from '../../model/origin.ts'
 import { COMMON_PROBLEMS } from '../../model/problem.ts'
 import type { RecordBuilder } from '../../model/record-builder.ts'
 import { LIMITS } from '../../support/limits.ts'
-import { RecentTable } from '../../support/recent-table.ts'
-import { otherPeer, Session, type Peer, type Stage } from './session.ts'
-
-const CAPACITY = { opening: LIMITS.candidateFlows, live: LIMITS.connections, closed: LIMITS.closedConnections }
+import { FlowTable, type FlowStage } from '../flows/flow-table.ts'
+import { otherPeer, WebRtcSession, type Peer } from './session.ts'
 
 /** The sessions that are remembered, and the ids and ufrags by which signals and ICE checks find them. */
 export class SessionTable {
-  /** Each stage has a table of its own, so a flood of openings pushes out only its like. */
-  private readonly stages: Readonly<Record<Stage, RecentTable<Session, Session>>> = {
-    opening: new RecentTable(),
-    live: new RecentTable(),
-    closed: new RecentTable(),
-  }
+  private readonly table = new FlowTable<WebRtcSession, WebRtcSession>((session, byLimit) =>
+    this.onEnd(session, byLimit),
+  )
   private readonly peersByAlias = new Map<string, Peer>()
-  /** Ending a session emits records, so it waits for `sweep`. */
-  private readonly ending: Session[] = []
-  private hasReportedFlood = false
+  /** Only the first eviction is reported, since a flood causes one with every datagram. */
+  private evictions = 0
 
   constructor(private readonly context: TransportContext) {}
 
   /** Gives the sender's end of a new session. A full table is reported on the record. */
   open(transport: Transport, record: RecordBuilder): Peer {
     const { source, destination } = record.origin
-    const session = new Session(this.context.connect(transport, source, destination))
+    const session = new WebRtcSession(this.context.connect(transport, source, destination))
     this.heard(session, record)
     return session.peers[0]
   }
 
-  heard(session: Session, record: RecordBuilder, stage: Stage = session.stage): void {
-    if (session.isForgotten) return
-    const table = this.stages[stage]
-    if (stage !== session.stage) this.stages[session.stage].delete(session)
-    session.stage = stage
-    session.lastHeard = record.origin.stamp.elapsed
-    table.set(session, session)
-    table.trim(CAPACITY[stage], (oldest) => this.pushOut(oldest, record))
+  heard(session: WebRtcSession, record: RecordBuilder, stage: FlowStage = session.stage): void {
+    if (session.isEnded) return
+    const before = this.evictions
+    const overflow = this.table.see(session, session, (session.stage = stage))
+    if (overflow !== null) record.addProblem(overflow)
+    if (before > 0 || this.evictions === 0) return
+    const message = `at the limit of ${LIMITS.candidateFlows} unfinished joins, each new one from here on evicts the oldest`
+    record.report(COMMON_PROBLEMS.stateLimit, message)
   }
 
   /** The sender of a LAN signal. */
@@ -65,52 +59,27 @@ export class SessionTable {
     })
   }
 
-  forget(session: Session): void {
-    if (session.isForgotten) return
-    this.rename(session, () => (session.isForgotten = true))
-    this.stages[session.stage].delete(session)
-    this.ending.push(session)
+  advance(stamp: Stamp): void {
+    this.table.advance(stamp)
   }
 
-  /** Ends the sessions that were forgotten, and those that have been silent for too long. */
-  sweep(stamp: Stamp): void {
-    this.forgetSilentSince(stamp.elapsed - LIMITS.idleSeconds)
-    if (this.ending.length === 0) return
-    for (const session of this.ending.splice(0)) {
-      session.association?.end(stamp)
-      session.association = session.dtls = null
-    }
+  end(session: WebRtcSession): void {
+    this.table.end(session)
   }
 
-  end(stamp: Stamp): void {
-    this.forgetSilentSince(Infinity)
-    this.sweep(stamp)
+  endAll(stamp: Stamp): void {
+    this.table.endAll(stamp)
   }
 
-  private forgetSilentSince(time: number): void {
-    this.forgetOld(this.stages.closed, time)
-    this.forgetOld(this.stages.live, time)
-    this.forgetOld(this.stages.opening, time)
+  private onEnd(session: WebRtcSession, byLimit: boolean): void {
+    if (byLimit) this.evictions++
+    this.rename(session, () => (session.isEnded = true))
+    session.association?.end(this.table.stamp)
+    session.association = session.dtls = null
   }
 
-  private forgetOld(table: RecentTable<Session, Session>, time: number): void {
-    while (table.oldest !== undefined && table.oldest.lastHeard < time) this.forget(table.oldest)
-  }
-
-  private pushOut(session: Session, record: RecordBuilder): void {
-    const { stage, connection } = session
-    this.forget(session)
-    if (stage === 'closed' || (stage === 'opening' && this.hasReportedFlood)) return
-    this.hasReportedFlood ||= stage === 'opening'
-    const message =
-      stage === 'live'
-        ? `connection ${connection.number} is forgotten, at the limit of ${CAPACITY.live} open connections`
-        : `at the limit of ${CAPACITY.opening} unfinished joins, each new one from here on pushes out the oldest`
-    record.report(COMMON_PROBLEMS.stateLimit, message)
-  }
-
-  /** Keeps the aliases in step with a change to what they are made of. */
-  private rename(session: Session, change: () => void): void {
+  /** Makes a change to a session's ufrags or signal ids, and updates the index of them. */
+  private rename(session: WebRtcSession, change: () => void): void {
     for (const [alias, peer] of aliasesOf(session)) {
       if (this.peersByAlias.get(alias) === peer) this.peersByAlias.delete(alias)
     }
@@ -119,9 +88,9 @@ export class SessionTable {
   }
 }
 
-function aliasesOf({ peers: [first, second], signalIds, isForgotten }: Session): [string, Peer][] {
+function aliasesOf({ peers: [first, second], signalIds, isEnded }: WebRtcSession): [string, Peer][] {
   const aliases: [string, Peer][] = []
-  if (isForgotten) return aliases
+  if (isEnded) return aliases
   if (first.ufrag !== null || second.ufrag !== null) {
     aliases.push([iceAlias(first.ufrag, second.ufrag), first], [iceAlias(second.ufrag, first.ufrag), second])
   }

@@ -1,27 +1,23 @@
 import type { Connection, Side } from '../../model/connection.ts'
 import type { Direction } from '../../model/json.ts'
+import type { FlowStage } from '../flows/flow-table.ts'
 import type { DtlsState } from './dtls/dtls-state.ts'
 import type { Association } from './sctp/association.ts'
 
 /** One end of a session. */
 export interface Peer {
-  readonly session: Session
+  readonly session: WebRtcSession
   readonly side: Side
   /** Its ICE username fragment. */
   ufrag: string | null
 }
 
-/** `live` once both ends have sent encrypted records, which a flood of strangers' datagrams does not achieve. */
-export type Stage = 'opening' | 'live' | 'closed'
-
 /** One join, from its first signal, ICE check or DTLS hello to its end. */
-export class Session {
+export class WebRtcSession {
   readonly peers: readonly [Peer, Peer]
-  stage: Stage = 'opening'
-  /** The table has let go of it. */
-  isForgotten = false
-  /** Capture time. */
-  lastHeard = 0
+  /** Established once both ends have sent encrypted records, which a flood of strangers does not achieve. */
+  stage: FlowStage = 'candidate'
+  isEnded = false
   /** The id that LAN signals give it, and the network ids of its peers. */
   signalIds: readonly [connection: string, first: string, second: string] | null = null
   /** An ICE check was seen, so its sides no longer show the endpoints of the signalling. */

@@ -1,4 +1,4 @@
-/** Things that wait for their turn, by number. No step takes more than logarithmic time. */
+/** A priority queue by sequence number, with look-up by number. No step takes more than logarithmic time. */
 export class WaitingLine<Value> {
   private readonly values = new Map<number, Value>()
   /** A binary heap. A number that was taken from the middle stays until it comes to the top. */

@@ -1,8 +1,8 @@
 import type { Cursor } from '../../model/cursor.ts'
 import { Fault } from '../../model/fault.ts'
 import { field, flagSet, group, list } from '../../model/field.ts'
-import type { RecordType, SummaryLine } from '../../model/record.ts'
 import { ABSENT, type Fields } from '../../model/fields.ts'
+import type { RecordType, SummaryLine } from '../../model/record.ts'
 import { datagramType } from './layout.ts'
 
 export const IS_VALID = 0x80
@@ -54,12 +54,12 @@ function readRange(cursor: Cursor): Range {
   return { min, max }
 }
 
-function describeRanges(tape: Fields, line: SummaryLine): undefined {
+function describeRanges(fields: Fields, line: SummaryLine): undefined {
   // A range's maximum is the row after its minimum.
-  let row = tape.find(MAX)
-  for (let shown = 0; row !== ABSENT && shown < SHOWN_RANGES; shown++, row = tape.find(MAX, row + 1)) {
-    if (tape.number(row) >= tape.number(row - 1)) line.fact().integer(tape.number(row - 1))
-    if (tape.number(row) > tape.number(row - 1)) line.text('-').integer(tape.number(row))
+  let row = fields.find(MAX)
+  for (let shown = 0; row !== ABSENT && shown < SHOWN_RANGES; shown++, row = fields.find(MAX, row + 1)) {
+    if (fields.number(row) >= fields.number(row - 1)) line.fact().integer(fields.number(row - 1))
+    if (fields.number(row) > fields.number(row - 1)) line.text('-').integer(fields.number(row))
   }
-  if (tape.childCount(tape.find(RANGES)) > SHOWN_RANGES) line.fact().text('…')
+  if (fields.childCount(fields.find(RANGES)) > SHOWN_RANGES) line.fact().text('…')
 }

@@ -1,9 +1,9 @@
 // What frames carry apart from batches.
 import type { Cursor } from '../../model/cursor.ts'
 import { field, list, type Field } from '../../model/field.ts'
+import type { Fields } from '../../model/fields.ts'
 import type { Direction } from '../../model/json.ts'
 import { recordType, type RecordType } from '../../model/record.ts'
-import type { Fields } from '../../model/fields.ts'
 import { addressField, readAddress } from './address.ts'
 import { ID, type MessageLayout } from './layout.ts'
 
@@ -32,13 +32,13 @@ interface ControlLayout extends MessageLayout {
 
 function layout(
   name: string,
-  fields: readonly Field[],
+  body: readonly Field[],
   read: MessageLayout['read'],
   direction: Direction | null = null,
 ): ControlLayout {
-  const describe = (tape: Fields): string =>
-    fields.length === 0 ? '' : `${fields[0].name} ${tape.textOf(fields[0].name)}`
-  return { type: recordType('control', name, [ID, ...fields], describe), read, direction }
+  const describe = (fields: Fields): string =>
+    body.length === 0 ? '' : `${body[0].name} ${fields.textOf(body[0].name)}`
+  return { type: recordType('control', name, [ID, ...body], describe), read, direction }
 }
 
 /** A message with no body, or one that the game never sends. */

@@ -5,7 +5,7 @@ const BITS = 24
 const LONGEST_STEP = 2 ** 20
 
 /** Follows a 24-bit counter past its wraps, so that its values can be compared as plain numbers. */
-export class Counter {
+export class WrappingCounter {
   /** Null until the first value. */
   highest: number | null = null
 

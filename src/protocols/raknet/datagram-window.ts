@@ -1,6 +1,6 @@
 import { RangeSet } from '../../support/range-set.ts'
 import type { Range } from './acknowledgement.ts'
-import { Counter } from './counter.ts'
+import { WrappingCounter } from './counter.ts'
 
 type Arrival = 'new' | 'copy' | 'after_ack'
 
@@ -10,7 +10,7 @@ export class DatagramWindow {
   missing = 0
   /** The highest number of a datagram that is missing, cut or damaged in the capture. */
   lastLoss = -Infinity
-  readonly counter = new Counter()
+  readonly counter = new WrappingCounter()
   private readonly seen = new RangeSet()
   private readonly seenOrAcknowledged = new RangeSet()
   /** What was sent before this is older than the capture, and so not missing from it. */
@@ -43,7 +43,7 @@ export class DatagramWindow {
     return unseen
   }
 
-  /** Whether the capture lost something from `first` on, while the network lost nothing up to `last`. */
+  /** True if the receiver got every datagram from `first` to `last` and the capture lacks one: no resend will come. */
   onlyCaptureLost(first: number, last: number): boolean {
     return this.lastLoss >= first && this.seenOrAcknowledged.covers(Math.max(first, this.first), last)
   }

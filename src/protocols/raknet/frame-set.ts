@@ -1,9 +1,9 @@
-import { count } from '../../support/count.ts'
 import type { Cursor } from '../../model/cursor.ts'
 import { Fault } from '../../model/fault.ts'
 import { enumeration, field, flagSet, group, list } from '../../model/field.ts'
-import type { RecordType, SummaryLine } from '../../model/record.ts'
 import { ABSENT, type Fields } from '../../model/fields.ts'
+import type { RecordType, SummaryLine } from '../../model/record.ts'
+import { count } from '../../support/count.ts'
 import { CONNECTION_REQUEST_ID, REQUEST_ACCEPTED_ID } from './control.ts'
 import { datagramType } from './layout.ts'
 
@@ -37,7 +37,7 @@ const SPLIT_INDEX = field('index', 'integer')
 const SPLIT = group('split', [SPLIT_COUNT, SPLIT_ID, SPLIT_INDEX])
 const FRAME = group('', [RELIABILITY, BITS, MESSAGE_INDEX, SEQUENCE_INDEX, ORDER_INDEX, ORDER_CHANNEL, SPLIT])
 const FRAMES = list('frames', FRAME)
-/** Only names the bytes in a fault: they belong to the next layer. */
+/** Names the frame's content in a fault. It is never shown as a field. */
 const CONTENT = field('content', 'bytes')
 
 // What the connection's state adds, each only where it applies.
@@ -63,7 +63,7 @@ interface Split {
 
 export interface RakNetFrame {
   readonly messageIndex: number
-  /** NONE for a sequenced frame too: it names a place in the order, but does not take one. */
+  /** NONE unless it is ordered. A sequenced frame has an order index on the wire, but does not use it up. */
   readonly orderIndex: number
   readonly channel: number
   readonly split: Split | null
@@ -146,33 +146,30 @@ export function greetingOf(bytes: Buffer): Greeting | null {
 }
 
 const RELIABILITY_WORDS = [...RELIABILITY.labels.values()].map((name) => name.replaceAll('_', ' '))
-const [NUMBER_SIGN, ONE_FRAME, MORE_FRAMES, PIECE, OF] = ['#', ' frame', ' frames', 'piece ', ' of ']
 
-function describeFrameSet(tape: Fields, line: SummaryLine): undefined {
-  const frames = tape.find(FRAMES)
+function describeFrameSet(fields: Fields, line: SummaryLine): undefined {
+  const frames = fields.find(FRAMES)
   if (frames === ABSENT) return
-  const frameCount = tape.childCount(frames)
-  line
-    .fact()
-    .text(NUMBER_SIGN)
-    .integer(tape.number(tape.find(SEQUENCE)))
+  const frameCount = fields.childCount(frames)
+  const sequence = fields.number(fields.find(SEQUENCE))
+  line.fact().text('#').integer(sequence)
   line.fact().integer(frameCount)
-  line.text(frameCount === 1 ? ONE_FRAME : MORE_FRAMES)
-  const reliability = commonReliability(tape, frames)
+  line.text(frameCount === 1 ? ' frame' : ' frames')
+  const reliability = commonReliability(fields, frames)
   if (reliability !== NONE) line.fact().text(RELIABILITY_WORDS[reliability])
-  const index = tape.find(SPLIT_INDEX, frames)
+  const index = fields.find(SPLIT_INDEX, frames)
   if (index === ABSENT) return
-  line.fact().text(PIECE)
-  line.integer(tape.number(index) + 1).text(OF)
-  line.integer(tape.number(tape.find(SPLIT_COUNT, frames)))
+  line.fact().text('piece ')
+  line.integer(fields.number(index) + 1).text(' of ')
+  line.integer(fields.number(fields.find(SPLIT_COUNT, frames)))
 }
 
-function commonReliability(tape: Fields, frames: number): number {
+function commonReliability(fields: Fields, frames: number): number {
   let common = NONE
-  for (let frame = frames + 1; frame < tape.next(frames); frame = tape.next(frame)) {
+  for (let frame = frames + 1; frame < fields.next(frames); frame = fields.next(frame)) {
     // It is a frame's first field, unless the frame was cut before it.
-    if (tape.next(frame) === frame + 1 || (common !== NONE && tape.number(frame + 1) !== common)) return NONE
-    common = tape.number(frame + 1)
+    if (fields.next(frame) === frame + 1 || (common !== NONE && fields.number(frame + 1) !== common)) return NONE
+    common = fields.number(frame + 1)
   }
   return common
 }

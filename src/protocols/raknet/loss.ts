@@ -1,10 +1,7 @@
-// What can be said about messages that were sent and cannot be delivered.
 import { count } from '../../support/count.ts'
-import type { Delivery, Gap } from '../../model/handover.ts'
 import { LIMITS } from '../../support/limits.ts'
-import type { Message } from './message.ts'
-
-export type Loss = Omit<Gap, keyof Delivery>
+import type { Loss } from '../flows/loss.ts'
+import type { HeldMessage } from './message.ts'
 
 /** No frame holds more. */
 export const LARGEST_FRAME = 1500
@@ -26,7 +23,7 @@ export function lostMessages(firstIndex: number, messages: number, frames: numbe
 }
 
 /** A split that lacks pieces, or is too large. */
-export function lostSplit(message: Message, byLimit: boolean): Loss {
+export function lostSplit(message: HeldMessage, byLimit: boolean): Loss {
   const { pieceCount, piecesLacking, size, isTooLarge } = message
   const subject = `the split message that frame ${message.place.frame} is part of`
   const lacking = `the capture lacks ${piecesLacking} of the ${pieceCount} pieces of ${subject}`

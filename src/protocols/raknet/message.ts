@@ -1,10 +1,10 @@
 import { LIMITS } from '../../support/limits.ts'
 import { NO_BYTES } from '../../support/no-bytes.ts'
+import type { Holding } from '../flows/holding.ts'
 import { NONE, type RakNetFrame } from './frame-set.ts'
-import type { HeldShare } from './held-share.ts'
 
 /** Where in its direction a frame arrived. The counters are widened. */
-export interface Place {
+export interface FramePlace {
   readonly frame: number
   readonly datagram: number
   readonly messageIndex: number
@@ -13,16 +13,16 @@ export interface Place {
   readonly time: number
 }
 
-export function splitKey({ split, channel }: RakNetFrame, { orderIndex }: Place): string {
+export function splitKey({ split, channel }: RakNetFrame, { orderIndex }: FramePlace): string {
   return split === null ? '' : `${split.id} ${split.count} ${channel} ${orderIndex}`
 }
 
 /** A message that has to wait: for more of its pieces, or for the messages before it. It holds copies. */
-export class Message {
-  /** What all pieces of one split share. The id alone comes round again. Empty if the message is not split. */
+export class HeldMessage {
+  /** Identifies a split, which its 16-bit id alone does not, since ids wrap. Empty if the message is not split. */
   readonly key: string
   readonly pieceCount: number
-  /** Its bytes that were on the wire in the pieces seen, whether or not the capture kept them. */
+  /** The wire size of the pieces seen so far. */
   size = 0
   /** Of those, the bytes that the capture cut off. */
   missing = 0
@@ -36,8 +36,8 @@ export class Message {
   /** `first` is the frame that arrived first, which still has to be added. */
   constructor(
     first: RakNetFrame,
-    readonly place: Place,
-    private readonly held: HeldShare,
+    readonly place: FramePlace,
+    private readonly held: Holding,
   ) {
     this.key = splitKey(first, place)
     this.splitId = first.split?.id ?? NONE
@@ -52,8 +52,8 @@ export class Message {
     return this.size > LIMITS.messageBytes
   }
 
-  /** Compares as `key` would within one channel, and spares building one for each piece. */
-  takes({ split }: RakNetFrame, { orderIndex }: Place): boolean {
+  /** Whether a frame of the same channel is a piece of this message. It is cheaper than comparing keys. */
+  takes({ split }: RakNetFrame, { orderIndex }: FramePlace): boolean {
     return split?.id === this.splitId && split.count === this.pieceCount && orderIndex === this.place.orderIndex
   }
 
@@ -80,7 +80,7 @@ export class Message {
   }
 
   release(): void {
-    for (const piece of this.pieces.values()) this.held.recycle(piece)
+    for (const piece of this.pieces.values()) this.held.release(piece)
     this.pieces.clear()
   }
 }

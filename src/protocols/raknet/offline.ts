@@ -1,9 +1,9 @@
 // The messages outside frames: pings, and the handshake up to Open Connection Reply 2.
 import type { Cursor } from '../../model/cursor.ts'
 import { field, type Field } from '../../model/field.ts'
+import { ABSENT, type Fields } from '../../model/fields.ts'
 import type { Direction } from '../../model/json.ts'
 import type { RecordType } from '../../model/record.ts'
-import { ABSENT, type Fields } from '../../model/fields.ts'
 import { addressField, readAddress } from './address.ts'
 import { datagramType, ID, type MessageLayout } from './layout.ts'
 import { describeStatus, readStatus, STATUS_FIELDS } from './server-status.ts'
@@ -51,9 +51,9 @@ function readPadding(cursor: Cursor): void {
   if (left > 0) cursor.tape.add(PADDING, cursor.take(left), cursor.offset, left)
 }
 
-function describeHandshake(tape: Fields): string {
+function describeHandshake(fields: Fields): string {
   const fact = (label: string, { name }: Field): string[] =>
-    tape.child(name) === ABSENT ? [] : [`${label} ${tape.textOf(name)}`]
+    fields.child(name) === ABSENT ? [] : [`${label} ${fields.textOf(name)}`]
   return [...fact('version', RAKNET_VERSION), ...fact('MTU', MTU), ...fact('cookie', COOKIE)].join(', ')
 }
 
@@ -150,7 +150,7 @@ const INCOMPATIBLE = layout('incompatible_protocol_version', {
   magicAt: 2,
   direction: 's2c',
   fields: [RAKNET_VERSION, SERVER_GUID],
-  describe: (tape) => `the server speaks version ${tape.textOf(RAKNET_VERSION.name)}`,
+  describe: (fields) => `the server speaks version ${fields.textOf(RAKNET_VERSION.name)}`,
   read(cursor) {
     cursor.u8(RAKNET_VERSION)
     REFUSAL.read(cursor)

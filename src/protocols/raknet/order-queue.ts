@@ -1,27 +1,27 @@
 import { firstWhere } from '../../support/binary-search.ts'
-import { Counter } from './counter.ts'
-import type { Message, Place } from './message.ts'
+import { WrappingCounter } from './counter.ts'
+import type { FramePlace, HeldMessage } from './message.ts'
 
-/** The messages of one order channel that came before their turn. */
+/** The messages of one order channel that arrived out of order. */
 export class OrderQueue {
-  readonly counter = new Counter()
+  readonly counter = new WrappingCounter()
   /** By order index, ascending. */
-  readonly waiting: Message[] = []
-  /** Where the message before `next` arrived. Null until one has had its turn. */
-  previous: Place | null = null
+  readonly waiting: HeldMessage[] = []
+  /** Where the message before `next` arrived. Null until one has been delivered or skipped. */
+  previous: FramePlace | null = null
 
-  /** `next` is the order index whose turn it is. */
+  /** `next` is the order index to deliver next. */
   constructor(public next: number) {
     this.counter.advance(next)
   }
 
-  /** The first waiting message, if its turn has come. */
-  get due(): Message | undefined {
+  /** The waiting message with the index `next`, if there is one. */
+  get due(): HeldMessage | undefined {
     return this.waiting[0]?.place.orderIndex === this.next ? this.waiting[0] : undefined
   }
 
-  /** Leaves the message loose if another already has its place. */
-  insert(message: Message): void {
+  /** Does nothing if another message has the same order index. */
+  insert(message: HeldMessage): void {
     const index = message.place.orderIndex
     const at = firstWhere(this.waiting.length, (other) => this.waiting[other].place.orderIndex >= index)
     if (this.waiting[at]?.place.orderIndex === index) return
@@ -29,8 +29,8 @@ export class OrderQueue {
     message.state = 'queued'
   }
 
-  /** The message at this place has had its turn. */
-  pass(place: Place): void {
+  /** Moves past the message that arrived at this place. */
+  pass(place: FramePlace): void {
     if (this.due !== undefined) this.waiting.shift()
     this.previous = place
     this.next++

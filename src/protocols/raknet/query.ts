@@ -53,8 +53,8 @@ const HANDSHAKE_RESPONSE: MessageLayout = {
 }
 
 const STAT_RESPONSE: MessageLayout = {
-  type: recordType('query', 'stat_response', [SESSION, VALUES, PLAYERS, ...BASIC_TEXTS, PORT, HOST], (tape) =>
-    quote(tape.textOf('name') || tape.textOf('hostname', tape.child(VALUES.name))),
+  type: recordType('query', 'stat_response', [SESSION, VALUES, PLAYERS, ...BASIC_TEXTS, PORT, HOST], (fields) =>
+    quote(fields.textOf('name') || fields.textOf('hostname', fields.child(VALUES.name))),
   ),
   read(cursor) {
     if (cursor.bytes.toString('latin1', cursor.offset, cursor.offset + 9).toLowerCase() === 'splitnum\0') {

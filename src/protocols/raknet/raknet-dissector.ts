@@ -1,10 +1,8 @@
 import { peerOf } from '../../model/connection.ts'
 import type { TransportContext } from '../../model/handover.ts'
 import { datagramFromNowhere, NO_ORIGIN, type Datagram, type Stamp } from '../../model/origin.ts'
-import { COMMON_PROBLEMS } from '../../model/problem.ts'
 import type { RecordBuilder } from '../../model/record-builder.ts'
 import type { RecordType } from '../../model/record.ts'
-import { LIMITS } from '../../support/limits.ts'
 import { ACK, IS_ACK, IS_NACK, IS_VALID, NACK, readAcknowledgement, type Range } from './acknowledgement.ts'
 import { CONTROL_TYPES, DISCONNECTION_ID } from './control.ts'
 import { FRAME_SET, NONE, readFrameSet, type FrameSet } from './frame-set.ts'
@@ -76,7 +74,7 @@ export class RakNetDissector {
       datagram.missing,
     )
     if (isDisconnection) {
-      session.isClosed = true
+      session.isDisconnected = true
       record.report(RAKNET_PROBLEMS.unknown, 'sent outside a frame, where RakNet does not define it', 0)
     } else if (isOtherGame) {
       record.report(RAKNET_PROBLEMS.unknown, `has RakNet's magic under the id 0x${bytes.toString('hex', 0, 1)}`, 0)
@@ -131,15 +129,14 @@ export class RakNetDissector {
       else readAcknowledgement(cursor, ranges)
       reportSpareBytes(record, cursor)
     })
-    if (!this.sessions.carryOn(datagram, session)) {
-      const message = `more connections are open than the limit of ${LIMITS.connections}, so this one may be forgotten`
-      record.report(COMMON_PROBLEMS.stateLimit, message)
-    }
+    const overflow = this.sessions.keepAlive(datagram, session)
+    if (overflow !== null) record.addProblem(overflow)
     showProxiedClient(record, datagram)
     if (type === ACK) session.streamOf(peerOf(side)).acknowledge(record, ranges)
     const fresh = set.sequence === NONE ? null : session.streamOf(side).arrive(record, set, isWhole)
     const { parent } = record.emit()
     if (fresh !== null) session.reassemble(side, fresh, set.sequence, parent)
+    if (session.isDisconnected) this.sessions.keepAlive(datagram, session)
     session.expire()
   }
 }

@@ -1,15 +1,16 @@
 import { LIMITS } from '../../support/limits.ts'
+import type { Holding } from '../flows/holding.ts'
+import type { Loss } from '../flows/loss.ts'
 import type { DatagramWindow } from './datagram-window.ts'
 import { NONE, type RakNetFrame } from './frame-set.ts'
-import type { HeldShare } from './held-share.ts'
-import { LARGEST_FRAME, lostMessages, lostSplit, type Loss } from './loss.ts'
-import { Message, splitKey, type Place } from './message.ts'
+import { LARGEST_FRAME, lostMessages, lostSplit } from './loss.ts'
+import { HeldMessage, splitKey, type FramePlace } from './message.ts'
 import { OrderQueue } from './order-queue.ts'
 
-/** An acknowledgement can overtake its datagram on the way into a capture, so even a sure loss gets this long. */
+/** How long an acknowledged datagram is waited for, since a capture can show the ACK ahead of it. */
 const GRACE_SECONDS = 0.5
 /** How long a resend is waited for. RakNet itself gives up on a connection after ten seconds. */
-const PATIENCE_SECONDS = 20
+const RESEND_SECONDS = 20
 const KEPT_ABANDONED = 8
 
 export interface MessageListener {
@@ -25,20 +26,20 @@ export class Reassembler {
   /** How many messages are held, whole or not. */
   private holding = 0
   private readonly queues = new Map<number, OrderQueue>()
-  private readonly splits = new Map<string, Message>()
-  private readonly abandoned: Message[] = []
+  private readonly splits = new Map<string, HeldMessage>()
+  private readonly abandoned: HeldMessage[] = []
 
   constructor(
     private readonly fromStart: boolean,
     private readonly window: DatagramWindow,
-    private readonly held: HeldShare,
+    private readonly held: Holding,
     private readonly listener: MessageListener,
   ) {}
 
   accept(frame: RakNetFrame, frameNumber: number, datagram: number, messageIndex: number, time: number): void {
     const queue = frame.orderIndex === NONE ? null : this.queueFor(frame)
     const orderIndex = queue === null ? NONE : queue.counter.advance(frame.orderIndex)
-    const place: Place = { frame: frameNumber, datagram, messageIndex, orderIndex, time }
+    const place: FramePlace = { frame: frameNumber, datagram, messageIndex, orderIndex, time }
     if (frame.split !== null) {
       this.acceptPiece(frame, place, queue)
     } else if (queue !== null && (orderIndex > queue.next || (orderIndex === queue.next && queue.due))) {
@@ -46,7 +47,7 @@ export class Reassembler {
       queue.insert(message)
       if (message.state !== 'queued') this.deliver(message)
     } else {
-      // A message whose turn is over, or taken, is no resend: it is late or misnumbered, and is still shown.
+      // Resends are already removed, so an order index that was passed is late or misnumbered. It is still shown.
       if (orderIndex === queue?.next) queue.pass(place)
       this.listener.message(frame.content, frame.missing, [frameNumber])
     }
@@ -57,7 +58,7 @@ export class Reassembler {
   /** Stops waiting for what can no longer be expected. */
   expire(time: number): void {
     if (this.holding === 0) return
-    for (const queue of this.queues.values()) while (this.isHopeless(queue, time)) this.skip(queue, false)
+    for (const queue of this.queues.values()) while (this.hasTimedOut(queue, time)) this.skip(queue, false)
   }
 
   /** Stops waiting for anything. */
@@ -76,7 +77,7 @@ export class Reassembler {
     return queue
   }
 
-  private acceptPiece(frame: RakNetFrame, place: Place, queue: OrderQueue | null): void {
+  private acceptPiece(frame: RakNetFrame, place: FramePlace, queue: OrderQueue | null): void {
     const due = queue?.due
     let message = due?.takes(frame, place) ? due : this.splits.get(splitKey(frame, place))
     if (message !== undefined) {
@@ -90,8 +91,8 @@ export class Reassembler {
     if (message.piecesLacking === 0 && message.state !== 'queued') this.deliver(message)
   }
 
-  private hold(frame: RakNetFrame, place: Place): Message {
-    const message = new Message(frame, place, this.held)
+  private hold(frame: RakNetFrame, place: FramePlace): HeldMessage {
+    const message = new HeldMessage(frame, place, this.held)
     message.add(frame, place.frame)
     this.holding++
     return message
@@ -104,24 +105,24 @@ export class Reassembler {
     }
   }
 
-  private deliver(message: Message): void {
+  private deliver(message: HeldMessage): void {
     if (message.isTooLarge) return this.giveUp(message, true)
     const bytes = message.join()
     this.listener.message(bytes, message.size - bytes.length, message.frames)
     this.forget(message)
   }
 
-  private isHopeless(queue: OrderQueue, time: number): boolean {
+  private hasTimedOut(queue: OrderQueue, time: number): boolean {
     const { due, previous } = queue
     const blocked = queue.waiting[due === undefined ? 0 : 1]
     if (blocked === undefined) return false
     const startedBeforeCapture = !this.fromStart && previous === null && due?.piece(0) === undefined
     const waited = time - blocked.place.time
-    if (startedBeforeCapture || waited > PATIENCE_SECONDS) return true
+    if (startedBeforeCapture || waited > RESEND_SECONDS) return true
     return waited > GRACE_SECONDS && this.window.onlyCaptureLost(previous?.datagram ?? 0, blocked.place.datagram)
   }
 
-  /** Gives up on what stands first in the queue's way, and delivers what that frees. */
+  /** Reports the queue's first hole or incomplete split as lost, and delivers the messages behind it. */
   private skip(queue: OrderQueue, byLimit: boolean): void {
     const { due, next, previous } = queue
     if (due === undefined) {
@@ -136,18 +137,18 @@ export class Reassembler {
     this.deliverDue(queue)
   }
 
-  private abandon(message: Message): void {
+  private abandon(message: HeldMessage): void {
     message.state = 'abandoned'
     this.abandoned.push(message)
     if (this.abandoned.length > KEPT_ABANDONED) this.forget(this.abandoned.shift() ?? message)
   }
 
-  private giveUp(message: Message, byLimit: boolean): void {
+  private giveUp(message: HeldMessage, byLimit: boolean): void {
     if (message.state !== 'abandoned') this.listener.loss(lostSplit(message, byLimit))
     this.forget(message)
   }
 
-  private forget(message: Message): void {
+  private forget(message: HeldMessage): void {
     if (message.state === 'gone') return
     this.splits.delete(message.key)
     message.state = 'gone'

@@ -24,7 +24,7 @@ export class Recogniser {
   fits(bytes: Buffer, missing: number): boolean {
     if (!hasUsualFlags(bytes)) return false
     const isAcknowledgement = (bytes[0] & (IS_ACK | IS_NACK)) !== 0
-    // A frame's low flag bits are unused, and its length is whole bytes. That turns most strangers away unread.
+    // A frame's low flag bits are unused, and its length is whole bytes. That rules out most other protocols cheaply.
     if (!isAcknowledgement && ((bytes[4] & 0x0f) | (bytes[6] & 0x07)) !== 0) return false
     const { cursor } = this
     const ranges: Range[] = []

@@ -1,8 +1,8 @@
 import type { Cursor } from '../../model/cursor.ts'
 import { field, group, list, type Field } from '../../model/field.ts'
+import { ABSENT, type Fields } from '../../model/fields.ts'
 import { listed } from '../../support/listed.ts'
 import { quote } from '../../support/quote.ts'
-import { ABSENT, type Fields } from '../../model/fields.ts'
 
 const NAME = field('name', 'text')
 const SUBTITLE = field('subtitle', 'text')
@@ -74,11 +74,11 @@ function readPart(cursor: Cursor, part: Field, end: number): void {
   if (cursor.offset < end) cursor.offset++
 }
 
-export function describeStatus(tape: Fields): string {
-  const server = tape.child(SERVER.name)
-  if (server === ABSENT) return tape.child(STATUS.name) === ABSENT ? '' : quote(tape.textOf(STATUS.name))
+export function describeStatus(fields: Fields): string {
+  const server = fields.child(SERVER.name)
+  if (server === ABSENT) return fields.child(STATUS.name) === ABSENT ? '' : quote(fields.textOf(STATUS.name))
   const [name, version, protocol, players, most] = ['name', 'version', 'protocol', 'players', 'max_players'].map(
-    (part) => tape.textOf(part, server),
+    (part) => fields.textOf(part, server),
   )
   return listed(quote(name), version, protocol && `protocol ${protocol}`, players && `${players}/${most} players`)
 }

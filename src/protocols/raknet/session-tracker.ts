@@ -3,43 +3,47 @@ import type { Side } from '../../model/connection.ts'
 import type { Fields } from '../../model/fields.ts'
 import type { TransportContext } from '../../model/handover.ts'
 import type { Direction } from '../../model/json.ts'
-import { NO_ORIGIN, type Datagram, type Stamp } from '../../model/origin.ts'
+import type { Datagram, Stamp } from '../../model/origin.ts'
+import type { Problem } from '../../model/problem.ts'
+import { FlowTable } from '../flows/flow-table.ts'
 import { greetingOf, type Greeting } from './frame-set.ts'
-import { HeldShare } from './held-share.ts'
 import { MTU, RAKNET_VERSION, REPLY_2, REQUEST_1, type OfflineLayout } from './offline.ts'
-import { SessionTable } from './session-table.ts'
-import { Session } from './session.ts'
+import { RakNetSession } from './session.ts'
 
 /** Handshake messages this soon after the first frame set are copies and repeats, not a new connection. */
 const REPEAT_SECONDS = 2
 /** A datagram with a number below this, after a new handshake, starts the numbering afresh. */
 const OPENING_DATAGRAMS = 8
-/** One wild time in a capture must not end every connection, so the clock takes no longer step. */
-const LONGEST_STEP_SECONDS = 5
+/** How often silent connections are checked for messages that have waited too long. */
+const SWEEP_SECONDS = 5
 
 /** Decides which connection a datagram belongs to, and when one pair of addresses starts another. */
 export class SessionTracker {
-  private readonly clock = { stamp: NO_ORIGIN.stamp, seconds: 0 }
-  private readonly table: SessionTable
+  private readonly table = new FlowTable<string, RakNetSession>((session, byLimit) => session.end(byLimit))
+  private lastSweep = 0
+  private datagramsSinceSweep = 0
   private readonly serverPorts: readonly number[]
 
   constructor(
     private readonly context: TransportContext,
     forcedPorts: readonly number[],
   ) {
-    this.table = new SessionTable(this.clock, context.held)
     this.serverPorts = [...SERVER_PORTS, ...forcedPorts]
   }
 
   /** Moves the clock on to this frame. Connections may end, and emit what they held. */
   tick(stamp: Stamp): void {
-    const { clock } = this
-    clock.seconds += Math.min(Math.max(stamp.elapsed - clock.stamp.elapsed, 0), LONGEST_STEP_SECONDS)
-    clock.stamp = stamp
-    this.table.sweep()
+    const { table } = this
+    table.advance(stamp)
+    this.context.held.relieve(stamp)
+    // A walk of the table waits for as many datagrams as it has entries, which keeps the cost of each constant.
+    if (++this.datagramsSinceSweep < table.size || table.seconds - this.lastSweep <= SWEEP_SECONDS) return
+    this.lastSweep = table.seconds
+    this.datagramsSinceSweep = 0
+    for (const session of table.flows()) session.expire()
   }
 
-  find({ flow }: Datagram): Session | undefined {
+  find({ flow }: Datagram): RakNetSession | undefined {
     return this.table.get(flow)
   }
 
@@ -47,17 +51,17 @@ export class SessionTracker {
     return this.serverPorts.includes(source.port) || this.serverPorts.includes(destination.port)
   }
 
-  open(datagram: Datagram, fromStart: boolean): Session {
+  open(datagram: Datagram, fromStart: boolean): RakNetSession {
     const session = this.create(datagram, fromStart)
-    this.table.add(datagram.flow, session)
+    this.table.see(datagram.flow, session, 'candidate')
     return session
   }
 
-  forHandshake(datagram: Datagram, direction: Direction): Session {
+  forHandshake(datagram: Datagram, direction: Direction): RakNetSession {
     let session = this.find(datagram) ?? this.open(datagram, true)
     if (session.connectedAt !== null) {
       const isRepeat =
-        !session.isClosed && session.fromStart && this.clock.seconds - session.connectedAt < REPEAT_SECONDS
+        !session.isDisconnected && session.fromStart && this.table.seconds - session.connectedAt < REPEAT_SECONDS
       if (direction === 'c2s' && !isRepeat) session.successor ??= this.create(datagram, true)
       session = session.successor ?? session
     }
@@ -67,20 +71,20 @@ export class SessionTracker {
   }
 
   /** Keeps what a handshake message says about its connection. */
-  learn(session: Session, layout: OfflineLayout, tape: Fields): void {
-    if (layout === REQUEST_1) session.raknetVersion = tape.numberOf(RAKNET_VERSION.name)
+  learn(session: RakNetSession, layout: OfflineLayout, fields: Fields): void {
+    if (layout === REQUEST_1) session.raknetVersion = fields.numberOf(RAKNET_VERSION.name)
     if (layout !== REPLY_2) return
     session.isAccepted = true
-    session.connection.mtu = tape.numberOf(MTU.name) || null
+    session.connection.mtu = fields.numberOf(MTU.name) || null
   }
 
-  forConnected(datagram: Datagram, isFrameSet: boolean): Session {
+  forConnected(datagram: Datagram, isFrameSet: boolean): RakNetSession {
     const greeting = isFrameSet ? greetingOf(datagram.bytes) : null
     const known = this.find(datagram)
     let session = known
     if (session === undefined || (isFrameSet && isReconnect(session, datagram, greeting))) {
       session = known?.successor ?? this.create(datagram, known !== undefined || greeting?.isRequest === true)
-      this.table.add(datagram.flow, session)
+      this.table.see(datagram.flow, session, 'candidate')
     }
     const side = session.sideOf(datagram)
     if (greeting !== null) session.greetings[side.index] ??= greeting.content
@@ -88,22 +92,24 @@ export class SessionTracker {
     return session
   }
 
-  /** Notes that the connection is alive. Returns false if there is no room to keep it safe. */
-  carryOn(datagram: Datagram, session: Session): boolean {
+  /** Marks the connection as alive. Its first datagram does not establish it, unless the server has accepted it. */
+  keepAlive({ flow }: Datagram, session: RakNetSession): Problem | null {
     const isStranger = session.connectedAt === null && !session.isAccepted
-    session.connectedAt ??= this.clock.seconds
-    session.lastActive = this.clock.seconds
-    return isStranger || this.table.establish(datagram.flow, session)
+    session.connectedAt ??= this.table.seconds
+    return this.table.see(
+      flow,
+      session,
+      isStranger ? 'candidate' : session.isDisconnected ? 'disconnected' : 'established',
+    )
   }
 
   end(stamp: Stamp): void {
-    this.clock.stamp = stamp
-    this.table.end()
+    this.table.endAll(stamp)
   }
 
-  private create({ source, destination, carrier }: Datagram, fromStart: boolean): Session {
+  private create({ source, destination, carrier }: Datagram, fromStart: boolean): RakNetSession {
     const connection = this.context.connect('raknet', source, destination)
-    return new Session(connection, carrier, fromStart, this.context, this.clock, new HeldShare(this.table.share))
+    return new RakNetSession(connection, carrier, fromStart, this.context, this.table)
   }
 
   private guessRoles(side: Side, { source, destination }: Datagram, greeting: Greeting | null): void {
@@ -114,7 +120,7 @@ export class SessionTracker {
 }
 
 /** A new connection shows by another greeting or, if the capture lacks that, by a handshake and low numbers. */
-function isReconnect(session: Session, datagram: Datagram, greeting: Greeting | null): boolean {
+function isReconnect(session: RakNetSession, datagram: Datagram, greeting: Greeting | null): boolean {
   if (session.connectedAt === null) return false
   const side = session.sideOf(datagram)
   if (greeting !== null) {

@@ -1,28 +1,23 @@
 import { BATCH_ID, FIRST_RAKNET_VERSION } from '../../model/bedrock.ts'
 import { peerOf, type Connection, type Side } from '../../model/connection.ts'
 import type { BatchReceiver, TransportContext } from '../../model/handover.ts'
-import type { Origin, Stamp } from '../../model/origin.ts'
+import type { Origin } from '../../model/origin.ts'
+import type { FlowTable } from '../flows/flow-table.ts'
+import { Holding } from '../flows/holding.ts'
+import type { Loss } from '../flows/loss.ts'
 import { CONTROL_LAYOUTS, DISCONNECTION_ID, UNKNOWN_CONTROL } from './control.ts'
 import type { RakNetFrame } from './frame-set.ts'
-import type { HeldShare } from './held-share.ts'
 import { readMessage } from './layout.ts'
-import { lostDatagrams, unreadableMessage, type Loss } from './loss.ts'
+import { lostDatagrams, unreadableMessage } from './loss.ts'
 import { RAKNET_PROBLEMS } from './problems.ts'
-import { Stream } from './stream.ts'
+import { FrameStream } from './stream.ts'
 
 /** A connection that opens with this many messages of unknown ids, and no batch, is another game's. */
-const STRANGE_OPENING = 3
-
-/** The time now, as the dissector keeps it. */
-export interface Clock {
-  readonly stamp: Stamp
-  readonly seconds: number
-}
+const FOREIGN_OPENING = 3
 
 /** One RakNet connection: its two streams, and where their messages go. */
-export class Session {
-  isClosed = false
-  lastActive: number
+export class RakNetSession {
+  isDisconnected = false
   /** When the first frame set or acknowledgement came. */
   connectedAt: number | null = null
   raknetVersion: number | null = null
@@ -30,29 +25,30 @@ export class Session {
   isAccepted = false
   /** The content of each side's greeting, once it has been seen. */
   readonly greetings: (string | undefined)[] = []
-  /** The frame with which a message last became readable. */
-  lastDelivery = 0
-  /** A new handshake on the same addresses, which has yet to prove itself with frames. */
-  successor: Session | null = null
-  private readonly streams: (Stream | undefined)[] = []
+  /** A new handshake on the same addresses, which replaces this session once it carries frames. */
+  successor: RakNetSession | null = null
+  private readonly held: Holding
+  private readonly streams: (FrameStream | undefined)[] = []
   private receiver: BatchReceiver | null = null
   private readonly hasLoss = [false, false]
-  /** What the receiver is told once there is one. Most strangers of a flood never need it. */
+  /** Calls that wait for the receiver, which is made only for a flow that carries a batch. */
   private missedStarts: readonly Parameters<BatchReceiver['missedStart']>[] = []
   /** The number of the frame set being read. Null while a timeout or the capture's end delivers messages. */
   private parent: number | null = null
   private batches = 0
-  private strangeMessages = 0
+  private unknownMessages = 0
 
   constructor(
     readonly connection: Connection,
     private readonly carrier: Origin['carrier'],
     readonly fromStart: boolean,
     private readonly context: TransportContext,
-    private readonly clock: Clock,
-    readonly held: HeldShare,
+    private readonly clock: Pick<FlowTable<unknown, unknown>, 'stamp' | 'seconds' | 'advance'>,
   ) {
-    this.lastActive = clock.seconds
+    this.held = new Holding(context.held, (now) => {
+      clock.advance(now)
+      this.flush(true)
+    })
   }
 
   sideOf({ source }: Origin): Side {
@@ -60,7 +56,7 @@ export class Session {
     return sides[0].endpoint.text === source.text ? sides[0] : sides[1]
   }
 
-  streamOf(side: Side): Stream {
+  streamOf(side: Side): FrameStream {
     return (this.streams[side.index] ??= this.newStream(side))
   }
 
@@ -74,7 +70,7 @@ export class Session {
     for (const stream of this.streams) stream?.reassembler.expire(this.clock.seconds)
   }
 
-  flush(byLimit: boolean): void {
+  private flush(byLimit: boolean): void {
     for (const stream of this.streams) stream?.reassembler.flush(byLimit)
   }
 
@@ -90,7 +86,7 @@ export class Session {
   /** Takes one whole message. */
   deliver(side: Side, bytes: Buffer, missing: number, frames: readonly number[]): void {
     const length = bytes.length + missing
-    this.lastDelivery = this.clock.stamp.number
+    this.held.lastDelivery = this.clock.stamp.number
     if (bytes.length > 0 && (bytes[0] !== BATCH_ID || this.isOtherGame))
       return this.control(side, bytes, missing, frames)
     this.batches++
@@ -101,8 +97,8 @@ export class Session {
     )
   }
 
-  private newStream(side: Side): Stream {
-    return new Stream(side, this.fromStart, this.held, {
+  private newStream(side: Side): FrameStream {
+    return new FrameStream(side, this.fromStart, this.held, {
       message: (bytes, missing, frames) => this.deliver(side, bytes, missing, frames),
       loss: (loss) => this.lose(side, loss),
       missedStart: (messages, bytes) => this.missStart(side, messages, bytes),
@@ -111,13 +107,13 @@ export class Session {
 
   private get isOtherGame(): boolean {
     if (this.raknetVersion !== null && this.raknetVersion < FIRST_RAKNET_VERSION) return true
-    return this.batches === 0 && this.strangeMessages >= STRANGE_OPENING
+    return this.batches === 0 && this.unknownMessages >= FOREIGN_OPENING
   }
 
   private control(side: Side, bytes: Buffer, missing: number, frames: readonly number[]): void {
     const layout = CONTROL_LAYOUTS.get(bytes[0])
     if (layout?.direction && side.direction === null) this.connection.assignRoles(side, layout.direction)
-    if (bytes[0] === DISCONNECTION_ID) this.isClosed = true
+    if (bytes[0] === DISCONNECTION_ID) this.isDisconnected = true
     const record = this.context.recorder.begin(layout?.type ?? UNKNOWN_CONTROL, this.now(side), side, bytes, missing)
     record.frames = frames
     if (layout !== undefined) {
@@ -128,7 +124,7 @@ export class Session {
     // Among batches, an unknown id is most likely a batch whose first byte was damaged.
     const isAmongBatches = this.batches > 0
     const reason = `a message has the unknown id 0x${bytes.toString('hex', 0, 1)}`
-    this.strangeMessages++
+    this.unknownMessages++
     record.report(isAmongBatches ? RAKNET_PROBLEMS.invalid : RAKNET_PROBLEMS.unknown, reason, 0)
     record.emit()
     if (isAmongBatches) this.lose(side, unreadableMessage(reason, bytes.length + missing, false))
@@ -152,7 +148,7 @@ export class Session {
     return this.receiver
   }
 
-  /** What waited becomes readable with the current frame, whichever way that travels. */
+  /** A message bears the stamp of the frame that released it, even if that frame travels the other way. */
   private now(side: Side): Origin {
     const { clock, carrier, parent } = this
     return { stamp: clock.stamp, source: side.endpoint, destination: peerOf(side).endpoint, carrier, parent }

@@ -2,25 +2,25 @@ import type { Side } from '../../model/connection.ts'
 import type { RecordBuilder } from '../../model/record-builder.ts'
 import { count } from '../../support/count.ts'
 import { RangeSet } from '../../support/range-set.ts'
+import type { Holding } from '../flows/holding.ts'
 import { MISSING, type Range } from './acknowledgement.ts'
-import { Counter } from './counter.ts'
+import { WrappingCounter } from './counter.ts'
 import { DatagramWindow } from './datagram-window.ts'
 import { IS_COPY, IS_LATE, NONE, RESENDS, type FrameSet, type RakNetFrame } from './frame-set.ts'
-import type { HeldShare } from './held-share.ts'
 import { RAKNET_PROBLEMS } from './problems.ts'
 import { Reassembler, type MessageListener } from './reassembler.ts'
 
 /** One direction of a connection. It tells new frames from resends and copies, and passes on the new ones. */
-export class Stream {
+export class FrameStream {
   readonly window: DatagramWindow
   readonly reassembler: Reassembler
-  private readonly messageCounter = new Counter()
+  private readonly messageCounter = new WrappingCounter()
   private readonly seenMessages = new RangeSet()
 
   constructor(
     readonly side: Side,
     fromStart: boolean,
-    held: HeldShare,
+    held: Holding,
     listener: MessageListener,
   ) {
     this.window = new DatagramWindow(fromStart)

@@ -1,9 +1,9 @@
 import type { Cursor } from '../../../model/cursor.ts'
 import { enumeration, field, group, type Field } from '../../../model/field.ts'
+import { ABSENT, type Fields } from '../../../model/fields.ts'
+import { recordType, type Describe, type RecordType } from '../../../model/record.ts'
 import { listed } from '../../../support/listed.ts'
 import { quote } from '../../../support/quote.ts'
-import { recordType, type Describe, type RecordType } from '../../../model/record.ts'
-import { ABSENT, type Fields } from '../../../model/fields.ts'
 import { integer, long } from '../fields.ts'
 import { readServerData, SERVER_DATA_FIELDS } from './server-data.ts'
 
@@ -20,12 +20,17 @@ const SERVER_DATA = group('server_data', SERVER_DATA_FIELDS)
 const PING = field('ping', 'bool')
 const PAYLOAD = field('payload', 'bytes', { secrecy: 'secret' })
 
-interface Layout {
+interface DiscoveryLayout {
   readonly type: RecordType
   readonly read: (cursor: Cursor) => void
 }
 
-function layout(name: string, fields: Field[], readBody: Layout['read'], describe: Describe = describeIds): Layout {
+function layout(
+  name: string,
+  fields: Field[],
+  readBody: DiscoveryLayout['read'],
+  describe: Describe = describeIds,
+): DiscoveryLayout {
   // Neither length is trusted: the game declares at most 1140 bytes of a signal, and sends all of it.
   const read = (cursor: Cursor): void => {
     cursor.u16le(LENGTH)
@@ -46,7 +51,7 @@ const OTHER = layout('discovery_packet', [PAYLOAD], (cursor) => cursor.run(PAYLO
 
 export const DISCOVERY_TYPES: readonly RecordType[] = [...LAYOUTS, OTHER].map(({ type }) => type)
 
-export function layoutOf(kind: number): Layout {
+export function layoutOf(kind: number): DiscoveryLayout {
   return LAYOUTS[kind] ?? OTHER
 }
 
@@ -68,15 +73,15 @@ function readMessage(cursor: Cursor): void {
   if (isPing(cursor.slice(cursor.left))) cursor.tape.add(PING, SIGNAL_OFFSET, cursor.offset, 1)
 }
 
-function describeIds(tape: Fields): string {
-  const [sender, recipient] = [tape.textOf('sender_id'), tape.textOf('recipient_id')]
-  return listed(sender && `from ${sender}`, recipient && `to ${recipient}`, tape.child('ping') !== ABSENT && 'ping')
+function describeIds(fields: Fields): string {
+  const [sender, recipient] = [fields.textOf('sender_id'), fields.textOf('recipient_id')]
+  return listed(sender && `from ${sender}`, recipient && `to ${recipient}`, fields.child('ping') !== ABSENT && 'ping')
 }
 
-function describeServer(tape: Fields): string {
-  const data = tape.child('server_data')
-  const text = (name: string): string => tape.textOf(name, data)
-  if (text('max_players') === '') return describeIds(tape)
+function describeServer(fields: Fields): string {
+  const data = fields.child('server_data')
+  const text = (name: string): string => fields.textOf(name, data)
+  if (text('max_players') === '') return describeIds(fields)
   const players = `${text('players')}/${text('max_players')} players`
   return listed(quote(text('server_name')), quote(text('level_name')), text('game_version'), players)
 }

@@ -20,13 +20,13 @@ const CONNECTION_TYPE = enumeration('connection_type', { 4: 'lan_signalling' })
 /** What no known layout accounts for. */
 const REST = field('unknown_bytes', 'bytes')
 
-type Step = readonly [field: Field, read: (cursor: Cursor, field: Field) => unknown]
+type FieldReader = readonly [field: Field, read: (cursor: Cursor, field: Field) => unknown]
 
-const text = (field: Field): Step => [field, (cursor) => readText(cursor, field, () => cursor.rawVarint(field))]
-const shortText = (field: Field): Step => [field, (cursor) => readText(cursor, field, () => cursor.u8())]
-const zigzag = (field: Field): Step => [field, (cursor) => cursor.zigzag(field)]
-const i32 = (field: Field): Step => [field, (cursor) => cursor.i32le(field)]
-const flag = (field: Field): Step => [field, (cursor) => cursor.u8(field)]
+const text = (field: Field): FieldReader => [field, (cursor) => readText(cursor, field, () => cursor.rawVarint(field))]
+const shortText = (field: Field): FieldReader => [field, (cursor) => readText(cursor, field, () => cursor.u8())]
+const zigzag = (field: Field): FieldReader => [field, (cursor) => cursor.zigzag(field)]
+const i32 = (field: Field): FieldReader => [field, (cursor) => cursor.i32le(field)]
+const flag = (field: Field): FieldReader => [field, (cursor) => cursor.u8(field)]
 
 const COUNTS = [i32(PLAYERS), i32(MAX_PLAYERS)]
 const MODES = [flag(EDITOR), flag(HARDCORE)]
@@ -36,7 +36,7 @@ const OLD_NAMES = [shortText(SERVER_NAME), shortText(LEVEL_NAME)]
 const START_5 = [text(SERVER_NAME), text(LEVEL_NAME), zigzag(GAME_TYPE), ...COUNTS, ...MODES, ...AUTH]
 
 /** By the version in the first byte. */
-const LAYOUTS: Readonly<Record<number, readonly Step[] | undefined>> = {
+const LAYOUTS: Readonly<Record<number, readonly FieldReader[] | undefined>> = {
   3: [...OLD_NAMES, i32(GAME_TYPE), ...COUNTS, ...MODES, i32(TRANSPORT)],
   4: [...OLD_NAMES, zigzag(GAME_TYPE), ...COUNTS, ...MODES, ...ROUTE],
   5: [...START_5, ...ROUTE],

@@ -4,7 +4,7 @@ import type { RecordBuilder } from '../../../model/record-builder.ts'
 import type { Recorder } from '../../../model/recorder.ts'
 import { count } from '../../../support/count.ts'
 import type { KeyStore } from '../../keys/key-store.ts'
-import { moveTo, PathTable, type Packet } from '../path-table.ts'
+import { moveTo, PathTable, type PathDatagram } from '../path-table.ts'
 import { NETHERNET_PROBLEMS } from '../problems.ts'
 import type { SessionTable } from '../session-table.ts'
 import { otherPeer, type Peer } from '../session.ts'
@@ -27,7 +27,7 @@ const FAULTS = faultsAs(dtlsMalformed)
 
 /** Reads DTLS records, and hands on the application data of those that it can open. */
 export class DtlsDissector {
-  /** New ufrags on a path do not take its DTLS records from their session. Only a new handshake does. */
+  /** The paths that have carried DTLS. One stays with its session through new ufrags, until a new handshake. */
   private readonly securedPaths = new PathTable()
 
   constructor(
@@ -38,7 +38,7 @@ export class DtlsDissector {
     private readonly onData: (origin: Origin, sender: Peer, bytes: Buffer) => void,
   ) {}
 
-  dissect(packet: Packet): boolean {
+  dissect(packet: PathDatagram): boolean {
     const { bytes, missing } = packet
     // RFC 7983 gives DTLS these first bytes. On a flow that is not known, it takes a whole plain header.
     if (!(bytes[0] >= 20 && bytes[0] <= 63)) return false
@@ -58,11 +58,11 @@ export class DtlsDissector {
     return true
   }
 
-  private senderOf(packet: Packet): Peer | null {
+  private senderOf(packet: PathDatagram): Peer | null {
     return this.securedPaths.senderOf(packet) ?? this.checkedPaths.senderOf(packet)
   }
 
-  private unframed(packet: Packet, bytes: Buffer, wire: WireRecord | null): void {
+  private unframed(packet: PathDatagram, bytes: Buffer, wire: WireRecord | null): void {
     const record = this.recorder.begin(
       UNKNOWN_RECORD,
       packet,
@@ -78,7 +78,7 @@ export class DtlsDissector {
     record.emit()
   }
 
-  private record(packet: Packet, wire: WireRecord): void {
+  private record(packet: PathDatagram, wire: WireRecord): void {
     const { plain, bytes, headerBytes, lacking } = wire
     const sender = this.senderOf(packet)
     if (plain?.epoch === 0) {
@@ -93,7 +93,7 @@ export class DtlsDissector {
   }
 
   /** `cause` is null for a record that the capture cut. */
-  private undecrypted(packet: Packet, sender: Peer | null, wire: WireRecord, cause: Problem | null): void {
+  private undecrypted(packet: PathDatagram, sender: Peer | null, wire: WireRecord, cause: Problem | null): void {
     const { plain } = wire
     const epoch = plain?.epoch ?? (sender && this.stateOf(sender).epochOf(sender.side.index, wire))
     const type = undecryptedType(plain === null && epoch === HANDSHAKE_EPOCH ? CONTENT.handshake : plain?.type)
@@ -122,7 +122,7 @@ export class DtlsDissector {
     else record.addProblem(cause)
   }
 
-  private content(packet: Packet, sender: Peer | null, wire: WireRecord, plaintext: Plaintext): void {
+  private content(packet: PathDatagram, sender: Peer | null, wire: WireRecord, plaintext: Plaintext): void {
     const { type, epoch, sequence, content } = plaintext
     if (type === CONTENT.handshake) return this.handshake(packet, sender, wire, plaintext)
     const known = type === CONTENT.applicationData && epoch === 0 ? undefined : CONTENTS[type]
@@ -141,7 +141,7 @@ export class DtlsDissector {
   }
 
   /** Each message of the record, or fragment of one, is a record of its own. */
-  private handshake(packet: Packet, sender: Peer | null, wire: WireRecord, plaintext: Plaintext): void {
+  private handshake(packet: PathDatagram, sender: Peer | null, wire: WireRecord, plaintext: Plaintext): void {
     const { epoch, sequence } = plaintext
     let rest = plaintext.content
     do {
@@ -167,7 +167,7 @@ export class DtlsDissector {
   }
 
   /** Gives the hello's sender, who may be one end of a new session. */
-  private learn(record: RecordBuilder, packet: Packet, sender: Peer | null, hello: Hello): Peer | null {
+  private learn(record: RecordBuilder, packet: PathDatagram, sender: Peer | null, hello: Hello): Peer | null {
     const { clientRandom, serverRandom, suite, messageSequence } = hello
     if (clientRandom !== undefined) {
       if (sender === null || !this.stateOf(sender).continuesWith(clientRandom, messageSequence)) {
@@ -180,11 +180,11 @@ export class DtlsDissector {
     return sender
   }
 
-  /** It belongs to the session of the path's latest ICE check, unless that has had a handshake already. */
-  private newHandshake(record: RecordBuilder, packet: Packet, former: Peer | null): Peer {
+  /** Finds a new handshake's session: that of the path's latest ICE check, or a new one if that has had a handshake. */
+  private newHandshake(record: RecordBuilder, packet: PathDatagram, former: Peer | null): Peer {
     const checked = this.checkedPaths.senderOf(packet)
-    if (former !== null) this.sessions.forget(former.session)
-    if (checked !== null && checked.session.dtls === null) return checked
+    if (former !== null) this.sessions.end(former.session)
+    if (checked !== null && checked.session.dtls === null && !checked.session.isEnded) return checked
     const sender = this.sessions.open('webrtc', record)
     if (checked !== null) {
       this.sessions.setUfrags(sender, checked.ufrag, otherPeer(checked).ufrag)
@@ -195,11 +195,11 @@ export class DtlsDissector {
   }
 
   /** Puts the record on its side, and keeps the session and its path fresh. */
-  private attribute(record: RecordBuilder, packet: Packet, sender: Peer, closes: boolean): void {
+  private attribute(record: RecordBuilder, packet: PathDatagram, sender: Peer, disconnects: boolean): void {
     const { session, side } = sender
-    const isNowLive = this.stateOf(sender).isEstablished && session.stage === 'opening'
+    const isEstablished = this.stateOf(sender).isEstablished && session.stage === 'candidate'
     record.side = side
-    this.sessions.heard(session, record, closes ? 'closed' : isNowLive ? 'live' : session.stage)
+    this.sessions.heard(session, record, disconnects ? 'disconnected' : isEstablished ? 'established' : session.stage)
     this.securedPaths.bind(packet, sender)
     moveTo(packet, sender)
   }

@@ -21,7 +21,7 @@ const WRONG_SECRET = problem(
 )
 
 /** What is known of the records that one end sends. */
-interface Writer {
+interface DtlsSender {
   hasEncrypted: boolean
   /** The newest epoch in which a DTLS 1.3 record was opened. */
   epoch: number
@@ -37,7 +37,7 @@ interface ClientHello {
 
 /** One handshake, and the keys that follow from it. */
 export class DtlsState {
-  private readonly writers: readonly [Writer, Writer] = [newWriter(), newWriter()]
+  private readonly writers: readonly [DtlsSender, DtlsSender] = [newWriter(), newWriter()]
   private firstHello: ClientHello | null = null
   private client: ClientHello | null = null
   private server: { readonly random: Buffer; readonly suiteId: number; readonly suite: Suite | null } | null = null
@@ -118,7 +118,7 @@ export class DtlsState {
     return plaintext
   }
 
-  private secretOf(label: string, random: Buffer, writer: Writer, suite: Suite, epoch: number): Buffer | null {
+  private secretOf(label: string, random: Buffer, writer: DtlsSender, suite: Suite, epoch: number): Buffer | null {
     if (epoch <= FIRST_TRAFFIC_EPOCH) return this.keys.tlsSecret(label, random)
     const before = writer.keys.get(epoch - 1)?.secret ?? this.keys.tlsSecret(label, random)
     return before && nextSecret(suite, before)
@@ -129,7 +129,7 @@ export class DtlsState {
   }
 }
 
-function newWriter(): Writer {
+function newWriter(): DtlsSender {
   return { hasEncrypted: false, epoch: FIRST_TRAFFIC_EPOCH, keys: new Map(), copies: new CopyFilter() }
 }
 

@@ -95,7 +95,7 @@ export function nextSecret(suite: Suite, secret: Buffer): Buffer {
   return expandLabel(suite, secret, 'traffic upd', secret.length)
 }
 
-/** A capture can lack more records than their short numbers count. The search widens, and so is made ever more rarely. */
+/** How many wraps of the short sequence number to try after a gap. It backs off exponentially, and tries more each time. */
 function wrapsToTry(failuresInARow: number): number {
   return (failuresInARow & (failuresInARow - 1)) === 0 ? 4 * failuresInARow : 0
 }

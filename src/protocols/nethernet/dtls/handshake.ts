@@ -1,11 +1,11 @@
 import { hash } from 'node:crypto'
-import { count } from '../../../support/count.ts'
 import type { Cursor } from '../../../model/cursor.ts'
 import { Fault } from '../../../model/fault.ts'
 import { enumeration, field, group, list, type Field } from '../../../model/field.ts'
-import { listed } from '../../../support/listed.ts'
-import type { RecordType } from '../../../model/record.ts'
 import { ABSENT, type Fields } from '../../../model/fields.ts'
+import type { RecordType } from '../../../model/record.ts'
+import { count } from '../../../support/count.ts'
+import { listed } from '../../../support/listed.ts'
 import { integer } from '../fields.ts'
 import { dtlsType } from './record-number.ts'
 import { SUITE_NAMES } from './suites.ts'
@@ -66,18 +66,18 @@ export interface Hello {
 
 type BodyReader = (cursor: Cursor, hello: Hello, isDtls13: boolean) => void
 
-interface Message {
+interface HandshakeLayout {
   readonly type: RecordType
   readonly read: BodyReader | undefined
 }
 
-function message(name: string, fields: readonly Field[] = [], read?: BodyReader): Message {
+function message(name: string, fields: readonly Field[] = [], read?: BodyReader): HandshakeLayout {
   const header = [MESSAGE_TYPE, MESSAGE_LENGTH, MESSAGE_SEQUENCE, FRAGMENT_OFFSET, FRAGMENT_LENGTH]
   return { type: dtlsType(name, [...header, ...fields], describe), read }
 }
 
 const SERVER_HELLO_FIELDS = [VERSION, RANDOM, SESSION_ID, SUITE, EXTENSIONS, SELECTED_VERSION]
-const MESSAGES: Readonly<Record<number, Message | undefined>> = {
+const MESSAGES: Readonly<Record<number, HandshakeLayout | undefined>> = {
   0: message('hello_request'),
   1: message('client_hello', [VERSION, RANDOM, SESSION_ID, COOKIE, SUITES, EXTENSIONS], readClientHello),
   [SERVER_HELLO]: message('server_hello', SERVER_HELLO_FIELDS, readServerHello),
@@ -105,7 +105,7 @@ export function fragmentBytes(bytes: Buffer): number {
   return bytes.length < HEADER_BYTES ? HEADER_BYTES : HEADER_BYTES + bytes.readUIntBE(9, 3)
 }
 
-export function messageOf(fragment: Buffer): Message {
+export function messageOf(fragment: Buffer): HandshakeLayout {
   const isRetry = fragment[0] === SERVER_HELLO && RETRY_RANDOM.equals(fragment.subarray(14, 46))
   return isRetry ? RETRY : (MESSAGES[fragment[0]] ?? OTHER_MESSAGE)
 }
@@ -184,14 +184,14 @@ function readCertificate(cursor: Cursor, _hello: Hello, isDtls13: boolean): void
   cursor.tape.addText(FINGERPRINT, start, cursor.offset, digest.toUpperCase().replace(/..(?!$)/g, '$&:'))
 }
 
-function describe(tape: Fields): string {
-  const [offset, size, length] = [FRAGMENT_OFFSET, FRAGMENT_LENGTH, MESSAGE_LENGTH].map((f) => tape.numberOf(f.name))
-  const suites = tape.child('cipher_suites')
-  const suite = tape.textOf('cipher_suite')
+function describe(fields: Fields): string {
+  const [offset, size, length] = [FRAGMENT_OFFSET, FRAGMENT_LENGTH, MESSAGE_LENGTH].map((f) => fields.numberOf(f.name))
+  const suites = fields.child('cipher_suites')
+  const suite = fields.textOf('cipher_suite')
   return listed(
-    suite && `DTLS ${tape.textOf('selected_version') || tape.textOf('version')}`,
+    suite && `DTLS ${fields.textOf('selected_version') || fields.textOf('version')}`,
     suite,
-    suites !== ABSENT && count(tape.childCount(suites), 'suite'),
+    suites !== ABSENT && count(fields.childCount(suites), 'suite'),
     size < length && `bytes ${offset}-${offset + size - 1} of ${length}`,
   )
 }

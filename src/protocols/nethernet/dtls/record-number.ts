@@ -1,15 +1,19 @@
 import type { Cursor } from '../../../model/cursor.ts'
 import type { Field } from '../../../model/field.ts'
-import { listed } from '../../../support/listed.ts'
-import { recordType, type RecordType } from '../../../model/record.ts'
 import type { Fields } from '../../../model/fields.ts'
+import { recordType, type RecordType } from '../../../model/record.ts'
+import { listed } from '../../../support/listed.ts'
 import { integer, long } from '../fields.ts'
 
 export const EPOCH = integer('epoch', 'u16')
 export const SEQUENCE = long('sequence_number', 'u48')
 
 /** Every DTLS record shows the number of the record on the wire that it came in. */
-export function dtlsType(name: string, fields: readonly Field[] = [], describe?: (tape: Fields) => string): RecordType {
+export function dtlsType(
+  name: string,
+  fields: readonly Field[] = [],
+  describe?: (fields: Fields) => string,
+): RecordType {
   return recordType('dtls', name, [EPOCH, SEQUENCE, ...fields], describe ?? describeNumber)
 }
 
@@ -18,7 +22,7 @@ export function addRecordNumber(cursor: Cursor, epoch: number | null, sequence: 
   if (sequence !== null) cursor.derived(SEQUENCE, sequence)
 }
 
-function describeNumber(tape: Fields): string {
-  const [epoch, sequence] = [tape.textOf('epoch'), tape.textOf('sequence_number')]
+function describeNumber(fields: Fields): string {
+  const [epoch, sequence] = [fields.textOf('epoch'), fields.textOf('sequence_number')]
   return listed(epoch && `epoch ${epoch}`, sequence && `#${sequence}`)
 }

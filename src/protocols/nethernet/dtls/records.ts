@@ -51,11 +51,11 @@ interface Content {
   readonly read: (cursor: Cursor) => void
 }
 
-const APPLICATION_DATA = dtlsType('application_data', [DECRYPTED, CONTENT_LENGTH, COMMON_HEADER], (tape) =>
-  tape.child('content_length') === ABSENT ? 'encrypted' : count(tape.numberOf('content_length'), 'byte'),
+const APPLICATION_DATA = dtlsType('application_data', [DECRYPTED, CONTENT_LENGTH, COMMON_HEADER], (fields) =>
+  fields.child('content_length') === ABSENT ? 'encrypted' : count(fields.numberOf('content_length'), 'byte'),
 )
-const ALERT = dtlsType('alert', [LEVEL, DESCRIPTION], (tape) =>
-  listed(tape.textOf('level'), tape.textOf('description')),
+const ALERT = dtlsType('alert', [LEVEL, DESCRIPTION], (fields) =>
+  listed(fields.textOf('level'), fields.textOf('description')),
 )
 
 export const CONTENTS: Readonly<Record<number, Content | undefined>> = {

@@ -4,24 +4,25 @@ import { COMMON_PROBLEMS } from '../../../model/problem.ts'
 import type { RecordBuilder } from '../../../model/record-builder.ts'
 import type { Recorder } from '../../../model/recorder.ts'
 import { count } from '../../../support/count.ts'
+import type { HeldBytes } from '../../../support/held-bytes.ts'
 import { LIMITS } from '../../../support/limits.ts'
 import { NO_BYTES } from '../../../support/no-bytes.ts'
 import { padded } from '../../../support/padded.ts'
-import { Holding, type Backlog } from '../backlog.ts'
+import { Holding } from '../../flows/holding.ts'
 import { NETHERNET_PROBLEMS } from '../problems.ts'
 import type { SessionTable } from '../session-table.ts'
-import type { Peer, Session } from '../session.ts'
+import type { Peer, WebRtcSession } from '../session.ts'
 import { chunkOf, UNKNOWN_CHUNK, type ChunkEvent } from './chunks.ts'
-import { DataChannels, SCTP_FAULTS, type Sender } from './data-channels.ts'
+import { DataChannels, SCTP_FAULTS, type ChannelSender } from './data-channels.ts'
 import type { DataChunk } from './data-chunk.ts'
 import { DataFlow } from './data-flow.ts'
-import { Fragments } from './fragments.ts'
+import { BatchReassembler } from './fragments.ts'
 import { chunkLength, COMMON_HEADER_BYTES, isSctp } from './framing.ts'
 import { addMissingRange, DISCARDED_DATA, MISSING_DATA } from './records.ts'
 
 const COOKIE_ACK = 11
 
-interface Half extends Sender {
+interface SctpSender extends ChannelSender {
   readonly flow: DataFlow
   readonly holding: Holding
 }
@@ -30,18 +31,17 @@ interface Half extends Sender {
 export class Association {
   private readonly recorder: Recorder
   private readonly channels: DataChannels
-  private readonly halves: readonly Half[]
+  private readonly halves: readonly SctpSender[]
   private hasData = false
 
   constructor(
     context: TransportContext,
-    backlog: Backlog,
     private readonly sessions: SessionTable,
-    private readonly session: Session,
+    private readonly session: WebRtcSession,
   ) {
     this.recorder = context.recorder
     this.channels = new DataChannels(context, session)
-    this.halves = session.peers.map((peer) => this.newHalf(peer, backlog))
+    this.halves = session.peers.map((peer) => this.newHalf(peer, context.held))
   }
 
   packet(origin: Origin, { side }: Peer, packet: Buffer): void {
@@ -74,32 +74,42 @@ export class Association {
     }
   }
 
-  private finish(half: Half): void {
+  private finish(half: SctpSender): void {
     const { flow, fragments } = half
     flow.end()
     const unfinished = [...flow.streams].filter(([, { ordered }]) => ordered.discardedBytes > 0)
     if (fragments.due !== null) this.channels.endInside(half, null, fragments.heldBytes)
     else for (const [id, { ordered }] of unfinished) this.channels.endInside(half, id, ordered.discardedBytes)
-    fragments.spoil()
+    fragments.discard()
   }
 
-  private newHalf(peer: Peer, backlog: Backlog): Half {
-    const holding = new Holding(backlog, LIMITS.messageBytes, (stamp, limit) => this.giveUp(half, stamp, limit))
+  private newHalf(peer: Peer, budget: HeldBytes): SctpSender {
+    const holding = new Holding(budget, (stamp, limit) => this.evict(half, stamp, limit))
     const flow = new DataFlow(holding, {
-      message: (message, loss) => this.channels.message(half, message, loss),
+      message: (message, loss) => {
+        holding.lastDelivery = half.origin.stamp.number
+        this.channels.message(half, message, loss)
+      },
       missing: (first, last) => this.missing(half, first, last),
     })
-    const half: Half = { peer, flow, holding, fragments: new Fragments(holding), origin: NO_ORIGIN, limit: null }
+    const half: SctpSender = {
+      peer,
+      flow,
+      holding,
+      fragments: new BatchReassembler(holding),
+      origin: NO_ORIGIN,
+      limit: null,
+    }
     return half
   }
 
-  private unframed(origin: Origin, sender: Half, bytes: Buffer): void {
+  private unframed(origin: Origin, sender: SctpSender, bytes: Buffer): void {
     const record = this.recorder.begin(UNKNOWN_CHUNK.type, origin, sender.peer.side, bytes)
     record.report(NETHERNET_PROBLEMS.sctpMalformed, `no chunk fits the last ${count(bytes.length, 'byte')}`, 0)
     record.emit()
   }
 
-  private chunk(origin: Origin, sender: Half, receiver: Half, bytes: Buffer): void {
+  private chunk(origin: Origin, sender: SctpSender, receiver: SctpSender, bytes: Buffer): void {
     const { type, read } = chunkOf(bytes[0])
     let event = null as ChunkEvent | null
     const record = this.recorder.begin(type, origin, sender.peer.side, bytes)
@@ -108,12 +118,12 @@ export class Association {
       event = read(cursor)
     })
     const isNewData = event?.kind === 'data' && this.judgeData(record, sender, event)
-    if (event?.kind === 'close') this.sessions.heard(this.session, record, 'closed')
+    if (event?.kind === 'close') this.sessions.heard(this.session, record, 'disconnected')
     sender.origin = record.emit()
     receiver.origin = { ...sender.origin, source: origin.destination, destination: origin.source }
     if (event?.kind === 'data' && isNewData) {
       sender.flow.data(event, origin.stamp.number)
-      sender.holding.enforceLimits(origin.stamp)
+      sender.holding.enforceLimits(origin.stamp, LIMITS.messageBytes)
     }
     if (event?.kind === 'acknowledge') receiver.flow.acknowledge(event.tsn)
     if (event?.kind === 'forward') sender.flow.forward(event.tsn, event.skipped)
@@ -125,7 +135,7 @@ export class Association {
   }
 
   /** Reports a retransmission, for which it returns false, or a stream past the limit. */
-  private judgeData(record: RecordBuilder, { flow }: Half, chunk: DataChunk): boolean {
+  private judgeData(record: RecordBuilder, { flow }: SctpSender, chunk: DataChunk): boolean {
     this.hasData = true
     const isRepeat = flow.isRepeat(chunk.head)
     if (isRepeat) {
@@ -137,7 +147,7 @@ export class Association {
     return !isRepeat
   }
 
-  private missing({ origin, peer }: Half, first: number, last: number): void {
+  private missing({ origin, peer }: SctpSender, first: number, last: number): void {
     const tsns = first === last ? `TSN ${first >>> 0}` : `TSNs ${first >>> 0} to ${last >>> 0}`
     const record = this.recorder.begin(MISSING_DATA, origin, peer.side, NO_BYTES)
     record.read(SCTP_FAULTS, (cursor) => addMissingRange(cursor, first, last))
@@ -145,7 +155,7 @@ export class Association {
     record.emit()
   }
 
-  private giveUp(half: Half, stamp: Stamp, limit: string): void {
+  private evict(half: SctpSender, stamp: Stamp, limit: string): void {
     half.origin = { ...half.origin, stamp, parent: null }
     half.limit = limit
     const record = this.recorder.begin(DISCARDED_DATA, half.origin, half.peer.side, NO_BYTES)
@@ -156,6 +166,6 @@ export class Association {
       half.limit = limit
       this.channels.endInside(half, null, half.fragments.heldBytes)
     }
-    half.fragments.spoil()
+    half.fragments.discard()
   }
 }

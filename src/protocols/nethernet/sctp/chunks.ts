@@ -1,10 +1,10 @@
 import type { Cursor } from '../../../model/cursor.ts'
 import { enumeration, field, group, list, type Field } from '../../../model/field.ts'
+import type { Fields } from '../../../model/fields.ts'
+import { recordType, type RecordType } from '../../../model/record.ts'
 import { listed } from '../../../support/listed.ts'
 import { padded } from '../../../support/padded.ts'
 import { quote } from '../../../support/quote.ts'
-import { recordType, type RecordType } from '../../../model/record.ts'
-import type { Fields } from '../../../model/fields.ts'
 import { integer } from '../fields.ts'
 import { DATA, I_DATA, MID, readData, SSN, STREAM, type DataChunk, type Skipped } from './data-chunk.ts'
 
@@ -76,15 +76,15 @@ const CAUSES = list('causes', group('', [enumeration('cause', CAUSE_NAMES), VALU
 const INIT_FIELDS = [INITIATE_TAG, WINDOW, OUTBOUND, INBOUND, INITIAL_TSN, PARAMETERS]
 const CLOSE = { kind: 'close' } as const
 
-function chunk(name: string, fields: Field[], read: Chunk['read'], describe?: (tape: Fields) => string): Chunk {
+function chunk(name: string, fields: Field[], read: Chunk['read'], describe?: (fields: Fields) => string): Chunk {
   return { type: recordType('sctp', name, fields, describe ?? (() => '')), read }
 }
 
 // RFC 9260, with RFC 3758 (FORWARD-TSN), RFC 6525 (RE-CONFIG) and RFC 8260 (I-DATA).
 const CHUNKS: Readonly<Record<number, Chunk | undefined>> = {
   0: { type: DATA, read: readData },
-  1: chunk('init', INIT_FIELDS, readInit, (tape) => `first TSN ${tape.textOf('initial_tsn')}`),
-  2: chunk('init_ack', INIT_FIELDS, readInit, (tape) => `first TSN ${tape.textOf('initial_tsn')}`),
+  1: chunk('init', INIT_FIELDS, readInit, (fields) => `first TSN ${fields.textOf('initial_tsn')}`),
+  2: chunk('init_ack', INIT_FIELDS, readInit, (fields) => `first TSN ${fields.textOf('initial_tsn')}`),
   3: chunk('sack', [CUMULATIVE_TSN, WINDOW, GAP_BLOCKS, DUPLICATES], readSack, describeSack),
   4: chunk('heartbeat', [PARAMETERS], (cursor) => readItems(cursor, PARAMETERS)),
   5: chunk('heartbeat_ack', [PARAMETERS], (cursor) => readItems(cursor, PARAMETERS)),
@@ -185,22 +185,22 @@ function readItems(cursor: Cursor, items: Field): null {
   return null
 }
 
-function describeSack(tape: Fields): string {
-  const blocks = tape.children(tape.child('gap_blocks'))
+function describeSack(fields: Fields): string {
+  const blocks = fields.children(fields.child('gap_blocks'))
   return listed(
-    `to ${tape.textOf('cumulative_tsn')}`,
-    ...blocks.slice(0, 8).map((block) => `${tape.textOf('first_tsn', block)}-${tape.textOf('last_tsn', block)}`),
+    `to ${fields.textOf('cumulative_tsn')}`,
+    ...blocks.slice(0, 8).map((block) => `${fields.textOf('first_tsn', block)}-${fields.textOf('last_tsn', block)}`),
     blocks.length > 8 && '…',
   )
 }
 
-function describeForward(tape: Fields): string {
-  return `to ${tape.textOf('new_cumulative_tsn')}`
+function describeForward(fields: Fields): string {
+  return `to ${fields.textOf('new_cumulative_tsn')}`
 }
 
-function describeCauses(tape: Fields): string {
-  const [first] = tape.children(tape.child('causes'))
+function describeCauses(fields: Fields): string {
+  const [first] = fields.children(fields.child('causes'))
   if (first === undefined) return ''
-  const reason = tape.textOf('reason', first)
-  return listed(tape.textOf('cause', first), reason && quote(reason))
+  const reason = fields.textOf('reason', first)
+  return listed(fields.textOf('cause', first), reason && quote(reason))
 }

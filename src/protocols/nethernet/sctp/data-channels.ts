@@ -1,14 +1,15 @@
-import type { BatchReceiver, Gap, TransportContext } from '../../../model/handover.ts'
+import type { BatchReceiver, TransportContext } from '../../../model/handover.ts'
 import type { Channel } from '../../../model/json.ts'
 import type { Origin } from '../../../model/origin.ts'
 import { faultsAs } from '../../../model/problem.ts'
 import { count } from '../../../support/count.ts'
+import type { Loss } from '../../flows/loss.ts'
 import { NETHERNET_PROBLEMS } from '../problems.ts'
-import type { Peer, Session } from '../session.ts'
+import type { Peer, WebRtcSession } from '../session.ts'
 import { PAYLOAD_PROTOCOL, PPID, STREAM } from './data-chunk.ts'
-import type { Fragments, JoinedBatch } from './fragments.ts'
-import type { Loss } from './ordered-stream.ts'
-import type { Message } from './reassembly.ts'
+import type { BatchReassembler, JoinedBatch } from './fragments.ts'
+import type { Hole } from './ordered-stream.ts'
+import type { UserMessage } from './reassembly.ts'
 import { CHANNEL_ACK, CHANNEL_MESSAGE, CHANNEL_OPEN, FRAGMENTS_LEFT, readChannelOpen } from './records.ts'
 
 const { badFragment, sctpMalformed, unknownChannel } = NETHERNET_PROBLEMS
@@ -24,9 +25,9 @@ const GREETING = Buffer.from('0006c101', 'hex')
 const GREETING_BYTES = 8
 
 /** One direction of an association. */
-export interface Sender {
+export interface ChannelSender {
   readonly peer: Peer
-  readonly fragments: Fragments
+  readonly fragments: BatchReassembler
   /** Its latest path, with the chunk that is being read as the parent. */
   origin: Origin
   /** The limit that has made it give up messages since its last gap. */
@@ -38,19 +39,19 @@ export class DataChannels {
   /** Null for a channel whose label is not NetherNet's. */
   private readonly labelled = new Map<number, Channel | null>()
   private receiver: BatchReceiver | null = null
-  /** The opening was seen, and nothing since then has been passed over as not NetherNet's. */
+  /** The association's start is in the capture, and no message has been skipped since. */
   private isFromStart: boolean | null = null
 
   constructor(
     private readonly context: TransportContext,
-    private readonly session: Session,
+    private readonly session: WebRtcSession,
   ) {}
 
   sawOpening(): void {
     this.isFromStart ??= true
   }
 
-  message(sender: Sender, message: Message, loss: Loss | null): void {
+  message(sender: ChannelSender, message: UserMessage, loss: Hole | null): void {
     const { head, bytes } = message
     if (head.ppid === PPID.dcep && bytes[0] === DCEP.open) return this.open(sender, message)
     if (head.ppid === PPID.dcep && bytes[0] === DCEP.ack) return this.acknowledge(sender, message)
@@ -61,7 +62,7 @@ export class DataChannels {
   }
 
   /** Reports what the reliable channel had under way when the connection or the capture ended. */
-  endInside(sender: Sender, stream: number | null, bytes: number): void {
+  endInside(sender: ChannelSender, stream: number | null, bytes: number): void {
     if (stream !== null && this.channelOf(stream, false) !== 'reliable') return
     const reason = 'the rest of a batch never came, or the capture ends before it'
     this.gap(sender, 'reliable', { reason, mostBatches: 1, fewestBytes: bytes, mostBytes: bytes })
@@ -78,7 +79,7 @@ export class DataChannels {
     return unordered || [...this.labelled.values()].includes('reliable') ? 'unreliable' : 'reliable'
   }
 
-  private open(sender: Sender, { head, bytes, frames }: Message): void {
+  private open(sender: ChannelSender, { head, bytes, frames }: UserMessage): void {
     const record = this.context.recorder.begin(CHANNEL_OPEN, sender.origin, sender.peer.side, bytes)
     record.frames = frames
     record.read(SCTP_FAULTS, (cursor) => {
@@ -90,13 +91,13 @@ export class DataChannels {
     record.emit()
   }
 
-  private recognise({ peer }: Sender): void {
+  private recognise({ peer }: ChannelSender): void {
     this.session.connection.transport = 'nethernet'
     this.session.settleRoles(peer, 'c2s')
     this.sawOpening()
   }
 
-  private acknowledge(sender: Sender, { head, bytes }: Message): void {
+  private acknowledge(sender: ChannelSender, { head, bytes }: UserMessage): void {
     const record = this.context.recorder.begin(CHANNEL_ACK, sender.origin, sender.peer.side, bytes)
     record.channel = this.labelled.get(head.stream) ?? null
     record.read(SCTP_FAULTS, (cursor) => {
@@ -106,7 +107,7 @@ export class DataChannels {
     record.emit()
   }
 
-  private carry(sender: Sender, channel: Channel | null, message: Message): void {
+  private carry(sender: ChannelSender, channel: Channel | null, message: UserMessage): void {
     const { head, bytes } = message
     const { origin, fragments, peer } = sender
     const isFragment = channel !== null && hasFragmentByte(message)
@@ -144,7 +145,12 @@ export class DataChannels {
     if (batch !== null && batch.bytes.length > 0) this.handOn(carried, sender, channel, batch)
   }
 
-  private handOn(origin: Origin, sender: Sender, channel: Channel, { bytes, frames, isDoubtful }: JoinedBatch): void {
+  private handOn(
+    origin: Origin,
+    sender: ChannelSender,
+    channel: Channel,
+    { bytes, frames, isDoubtful }: JoinedBatch,
+  ): void {
     const receiver = this.batchReceiver()
     if (!isDoubtful || this.context.isWholeBatch(bytes)) {
       return receiver.batch({ origin, side: sender.peer.side, channel, bytes, frames })
@@ -153,7 +159,7 @@ export class DataChannels {
     this.gap(sender, channel, { reason, mostBatches: 1, fewestBytes: bytes.length, mostBytes: bytes.length })
   }
 
-  private lose(sender: Sender, channel: Channel, loss: Loss, next: Message): void {
+  private lose(sender: ChannelSender, channel: Channel, loss: Hole, next: UserMessage): void {
     const { fragments } = sender
     const isReliable = channel === 'reliable'
     const held = isReliable ? fragments.heldBytes : 0
@@ -171,11 +177,7 @@ export class DataChannels {
     })
   }
 
-  private gap(
-    sender: Sender,
-    channel: Channel,
-    extent: Pick<Gap, 'reason' | 'mostBatches' | 'fewestBytes' | 'mostBytes'>,
-  ): void {
+  private gap(sender: ChannelSender, channel: Channel, extent: Omit<Loss, 'byLimit'>): void {
     const { origin, peer, limit } = sender
     const reason = limit === null ? extent.reason : `messages were given up at the limit of ${limit}`
     sender.limit = null
@@ -188,10 +190,10 @@ export class DataChannels {
 }
 
 /** An empty message travels as one dummy byte under a PPID of its own. */
-function hasFragmentByte({ head, bytes }: Message): boolean {
+function hasFragmentByte({ head, bytes }: UserMessage): boolean {
   return head.ppid === PPID.binary && bytes.length > 0
 }
 
-function isGreeting({ bytes }: Message): boolean {
+function isGreeting({ bytes }: UserMessage): boolean {
   return bytes.length === GREETING_BYTES && GREETING.equals(bytes.subarray(0, GREETING.length))
 }

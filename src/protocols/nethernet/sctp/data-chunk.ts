@@ -1,9 +1,9 @@
-import { count } from '../../../support/count.ts'
 import type { Cursor } from '../../../model/cursor.ts'
 import { enumeration, flagSet } from '../../../model/field.ts'
-import { listed } from '../../../support/listed.ts'
-import { recordType } from '../../../model/record.ts'
 import type { Fields } from '../../../model/fields.ts'
+import { recordType } from '../../../model/record.ts'
+import { count } from '../../../support/count.ts'
+import { listed } from '../../../support/listed.ts'
 import { integer } from '../fields.ts'
 
 export const PPID = { dcep: 50, binary: 53 } as const
@@ -65,13 +65,13 @@ export function readData(cursor: Cursor): DataChunk {
   return { kind: 'data', head, bytes: cursor.slice(cursor.left) }
 }
 
-function describe(tape: Fields): string {
-  const flags = tape.numberOf('flags')
-  const length = tape.numberOf('data_length')
+function describe(fields: Fields): string {
+  const flags = fields.numberOf('flags')
+  const length = fields.numberOf('data_length')
   if (Number.isNaN(length)) return ''
   return listed(
-    `TSN ${tape.textOf('tsn')}`,
-    `stream ${tape.textOf('stream')}`,
+    `TSN ${fields.textOf('tsn')}`,
+    `stream ${fields.textOf('stream')}`,
     (flags & 4) !== 0 && 'unordered',
     ['middle piece', 'last piece', 'first piece', ''][flags & 3],
     count(length, 'byte'),

@@ -1,9 +1,9 @@
 import { LIMITS } from '../../../support/limits.ts'
-import type { Holding } from '../backlog.ts'
+import type { Holding } from '../../flows/holding.ts'
 import { WaitingLine } from '../waiting-line.ts'
 import type { DataChunk, DataHeader, Skipped } from './data-chunk.ts'
-import { OrderedStream, type Loss } from './ordered-stream.ts'
-import { Reassembly, type Message } from './reassembly.ts'
+import { OrderedStream, type Hole } from './ordered-stream.ts'
+import { Reassembly, type UserMessage } from './reassembly.ts'
 import { TsnWindow } from './tsn-window.ts'
 
 /** Crossed and repeated INITs can offer several first TSNs. */
@@ -17,12 +17,12 @@ const USUAL_CHUNK_BYTES = 1500
 
 interface FlowListener {
   /** Its bytes are borrowed. */
-  message(message: Message, loss: Loss | null): void
+  message(message: UserMessage, loss: Hole | null): void
   /** The receiver acknowledged these TSNs, and the capture lacks them. */
   missing(first: number, last: number): void
 }
 
-interface Stream {
+interface SctpStream {
   readonly ordered: OrderedStream
   readonly unordered: Reassembly
 }
@@ -32,14 +32,14 @@ interface Stream {
  * at a time, so once every TSN before a message is accounted for, nothing that it waits for can still come.
  */
 export class DataFlow {
-  readonly streams = new Map<number, Stream>()
+  readonly streams = new Map<number, SctpStream>()
   private window: TsnWindow | null = null
   private offeredStarts: number[] = []
   private restartAt: number | null = null
   private acknowledged = -Infinity
   /** With no INIT, what lies before the lowest TSN seen is older than the capture, and so not missing from it. */
   private earliest = -Infinity
-  private readonly waiting = new WaitingLine<Message>()
+  private readonly waiting = new WaitingLine<UserMessage>()
   private largestChunk = USUAL_CHUNK_BYTES
   private unseenBytes = 0
 
@@ -181,7 +181,7 @@ export class DataFlow {
   }
 
   /** Delivers the message, and those that waited only for it. */
-  private deliver(first: Message | undefined): void {
+  private deliver(first: UserMessage | undefined): void {
     for (let message = first; message !== undefined;) {
       const { ordered } = this.streamOf(message.head)
       this.listener.message(message, ordered.pass(message, this.unseenBytes))
@@ -190,7 +190,7 @@ export class DataFlow {
     }
   }
 
-  private takeWaiting(tsn: number): Message | undefined {
+  private takeWaiting(tsn: number): UserMessage | undefined {
     const message = this.waiting.take(tsn)
     if (message === undefined) return undefined
     this.streamOf(message.head).ordered.waiting.delete(message.head.number)
@@ -198,7 +198,7 @@ export class DataFlow {
     return message
   }
 
-  private streamOf({ stream: id }: Pick<DataHeader, 'stream'>): Stream {
+  private streamOf({ stream: id }: Pick<DataHeader, 'stream'>): SctpStream {
     let stream = this.streams.get(id)
     if (stream === undefined) {
       stream = { ordered: new OrderedStream(this.holding), unordered: new Reassembly(this.holding) }

@@ -1,12 +1,12 @@
-import type { Holding } from '../backlog.ts'
+import type { Holding } from '../../flows/holding.ts'
 import type { DataHeader } from './data-chunk.ts'
-import { Reassembly, type Message } from './reassembly.ts'
+import { Reassembly, type UserMessage } from './reassembly.ts'
 
 /** A number that is further ahead than this lies behind. */
 const HALF_OF_SSNS = 2 ** 15
 
-/** What is known of the messages that are gone from an ordered stream, just before the one that comes next. */
-export interface Loss {
+/** The messages that an ordered stream lacks just before the one that is being delivered. */
+export interface Hole {
   readonly messages: number
   /** Of all of them together. */
   readonly fewestBytes: number
@@ -15,7 +15,7 @@ export interface Loss {
   readonly last: { readonly fewestBytes: number; readonly mostBytes: number; readonly leadByte: number | null }
 }
 
-/** Where one ordered stream stands, and what remains of the messages that it has had to give up. */
+/** One ordered stream's next message number, and the sizes of the incomplete messages that it has discarded. */
 export class OrderedStream {
   readonly reassembly: Reassembly
   /** The TSNs of whole messages that wait, by their SSN or MID. */
@@ -38,7 +38,7 @@ export class OrderedStream {
   }
 
   /** Moves past this message. `unseenBytes` is the most that all skipped TSNs of the association can have held. */
-  pass({ head, tsn }: Message, unseenBytes: number): Loss | null {
+  pass({ head, tsn }: UserMessage, unseenBytes: number): Hole | null {
     this.discardUpTo(tsn)
     // Message 0 of a stream is its channel's OPEN or ACK, which is no loss.
     if (!this.hasBegun && head.number > 0) this.next = 1
@@ -55,7 +55,7 @@ export class OrderedStream {
     return loss
   }
 
-  private lossBefore(head: DataHeader, unseenBytes: number): Loss {
+  private lossBefore(head: DataHeader, unseenBytes: number): Hole {
     const unseen = unseenBytes - this.unseenBytesBefore
     const remains = this.lastDiscarded?.number === wrap(head, head.number - 1) ? this.lastDiscarded : null
     const { bytes = 0, leadByte = null } = remains ?? {}
@@ -67,7 +67,7 @@ export class OrderedStream {
     }
   }
 
-  private readonly noteDiscarded = ({ head: { number, begins }, bytes }: Message): void => {
+  private readonly noteDiscarded = ({ head: { number, begins }, bytes }: UserMessage): void => {
     if (this.lastDiscarded?.number !== number) this.lastDiscarded = { number, bytes: 0, leadByte: null }
     if (begins && bytes.length > 0) this.lastDiscarded.leadByte = bytes[0]
     this.lastDiscarded.bytes += bytes.length

@@ -1,4 +1,4 @@
-import type { Holding } from '../backlog.ts'
+import type { Holding } from '../../flows/holding.ts'
 import { WaitingLine } from '../waiting-line.ts'
 import type { DataChunk, DataHeader } from './data-chunk.ts'
 
@@ -6,7 +6,7 @@ import type { DataChunk, DataHeader } from './data-chunk.ts'
 const POSITIONS_PER_MID = 2 ** 21
 
 /** A whole user message. */
-export interface Message {
+export interface UserMessage {
   /** Its first chunk, for the stream, the number and the PPID. */
   readonly head: DataHeader
   /** The unwrapped TSN of its first chunk. */
@@ -15,7 +15,7 @@ export interface Message {
   readonly frames: readonly number[]
 }
 
-interface Piece extends Message {
+interface HeldChunk extends UserMessage {
   /** Neighbours in a message have neighbouring positions: TSNs in DATA, and FSNs within a MID in I-DATA. */
   readonly position: number
   /** If it is at one end of a run of neighbours, the position of the other end. */
@@ -24,18 +24,18 @@ interface Piece extends Message {
 
 /** Puts together the messages of one stream, either the ordered or the unordered ones. */
 export class Reassembly {
-  private readonly byPosition = new Map<number, Piece>()
-  private readonly byTsn = new WaitingLine<Piece>()
+  private readonly byPosition = new Map<number, HeldChunk>()
+  private readonly byTsn = new WaitingLine<HeldChunk>()
 
   constructor(private readonly holding: Holding) {}
 
   /** Gives the message that the chunk completes. If the chunk is all of it, its bytes are borrowed. */
-  add({ head, bytes: borrowed }: DataChunk, tsn: number, frame: number): Message | null {
+  add({ head, bytes: borrowed }: DataChunk, tsn: number, frame: number): UserMessage | null {
     if (head.begins && head.ends) return { head, tsn, bytes: borrowed, frames: [frame] }
     const position = head.fsn === null ? tsn : head.number * POSITIONS_PER_MID + head.fsn
     if (this.byPosition.has(position)) return null
     const bytes = this.holding.copy(borrowed)
-    const piece: Piece = { head, tsn, bytes, frames: [frame], position, otherEnd: position }
+    const piece: HeldChunk = { head, tsn, bytes, frames: [frame], position, otherEnd: position }
     this.byPosition.set(position, piece)
     this.byTsn.add(tsn, piece)
 
@@ -50,15 +50,15 @@ export class Reassembly {
   }
 
   /** Gives up the pieces up to this TSN, whose messages can no longer become whole. */
-  discardUpTo(tsn: number, onDiscard?: (piece: Message) => void): void {
+  discardUpTo(tsn: number, onDiscard?: (piece: UserMessage) => void): void {
     for (let piece; (piece = this.byTsn.takeUpTo(tsn));) {
       this.remove(piece)
       onDiscard?.(piece)
     }
   }
 
-  private join(first: Piece, last: Piece): Message | null {
-    const pieces: Piece[] = []
+  private join(first: HeldChunk, last: HeldChunk): UserMessage | null {
+    const pieces: HeldChunk[] = []
     for (let position = first.position; position <= last.position; position++) {
       const piece = this.byPosition.get(position)
       if (piece === undefined) return null
@@ -69,7 +69,7 @@ export class Reassembly {
     return { head: first.head, tsn: first.tsn, bytes, frames: framesOf(pieces) }
   }
 
-  private remove(piece: Piece): void {
+  private remove(piece: HeldChunk): void {
     this.byPosition.delete(piece.position)
     this.byTsn.take(piece.tsn)
     this.holding.release(piece.bytes)
@@ -81,7 +81,7 @@ export function framesOf(parts: readonly { readonly frames: readonly number[] }[
   return [...new Set(parts.flatMap((part) => part.frames))].sort((a, b) => a - b)
 }
 
-function follows({ head: before }: Piece, { head: after }: Piece): boolean {
+function follows({ head: before }: HeldChunk, { head: after }: HeldChunk): boolean {
   // RFC 9260 section 3.3.1 leaves the SSN of an unordered DATA chunk meaningless.
   const isSameMessage = before.number === after.number || (after.unordered && after.fsn === null)
   return isSameMessage && !before.ends && !after.begins

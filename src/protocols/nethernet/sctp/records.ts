@@ -1,9 +1,9 @@
-import { count } from '../../../support/count.ts'
 import type { Cursor } from '../../../model/cursor.ts'
 import { enumeration, field } from '../../../model/field.ts'
+import { recordType, type RecordType } from '../../../model/record.ts'
+import { count } from '../../../support/count.ts'
 import { listed } from '../../../support/listed.ts'
 import { quote } from '../../../support/quote.ts'
-import { recordType, type RecordType } from '../../../model/record.ts'
 import { integer } from '../fields.ts'
 import { CHUNK_TYPES, FIRST_TSN, LAST_TSN } from './chunks.ts'
 import { PAYLOAD_PROTOCOL, STREAM } from './data-chunk.ts'
@@ -27,21 +27,26 @@ export const CHANNEL_OPEN = recordType(
   'sctp',
   'data_channel_open',
   [STREAM, CHANNEL_TYPE, PRIORITY, RELIABILITY, LABEL, PROTOCOL],
-  (tape) => listed(`stream ${tape.textOf('stream')}`, quote(tape.textOf('label')), tape.textOf('channel_type')),
+  (fields) => listed(`stream ${fields.textOf('stream')}`, quote(fields.textOf('label')), fields.textOf('channel_type')),
 )
-export const CHANNEL_ACK = recordType('sctp', 'data_channel_ack', [STREAM], (tape) => `stream ${tape.textOf('stream')}`)
+export const CHANNEL_ACK = recordType(
+  'sctp',
+  'data_channel_ack',
+  [STREAM],
+  (fields) => `stream ${fields.textOf('stream')}`,
+)
 export const CHANNEL_MESSAGE = recordType(
   'sctp',
   'data_channel_message',
   [STREAM, PAYLOAD_PROTOCOL, FRAGMENTS_LEFT],
-  (tape) => {
-    const left = tape.numberOf('fragments_left')
-    return listed(`stream ${tape.textOf('stream')}`, left > 0 && `${count(left, 'fragment')} to come`)
+  (fields) => {
+    const left = fields.numberOf('fragments_left')
+    return listed(`stream ${fields.textOf('stream')}`, left > 0 && `${count(left, 'fragment')} to come`)
   },
 )
-/** These two have no bytes. They stand on the side that sent what is gone. */
-export const MISSING_DATA = recordType('sctp', 'missing_data', [FIRST_TSN, LAST_TSN, TSN_COUNT], (tape) =>
-  listed(count(tape.numberOf('count'), 'chunk'), `from TSN ${tape.textOf('first_tsn')}`),
+/** These two have no bytes. Their side is the one that sent the lost data. */
+export const MISSING_DATA = recordType('sctp', 'missing_data', [FIRST_TSN, LAST_TSN, TSN_COUNT], (fields) =>
+  listed(count(fields.numberOf('count'), 'chunk'), `from TSN ${fields.textOf('first_tsn')}`),
 )
 export const DISCARDED_DATA = recordType('sctp', 'discarded_data', [])
 

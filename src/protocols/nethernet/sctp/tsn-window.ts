@@ -1,6 +1,6 @@
 import { NO_BYTES } from '../../../support/no-bytes.ts'
 import { widen } from '../../../support/widen.ts'
-import type { Holding } from '../backlog.ts'
+import type { Holding } from '../../flows/holding.ts'
 import { WaitingLine } from '../waiting-line.ts'
 
 /** Which TSNs of one sender are accounted for. Its TSNs are unwrapped: they go on counting after 2^32. */

@@ -3,11 +3,11 @@ import type { Tape } from '../../../model/tape.ts'
 import { integer, secretText } from '../fields.ts'
 
 /** A word of the line, with the shape that it must have to be shown. */
-type Word = readonly [field: Field, shape: RegExp]
+type CandidateWord = readonly [field: Field, shape: RegExp]
 
-const number = (name: string): Word => [integer(name), /^\d{1,10}$/]
-const host = (name: string): Word => [field(name, 'text'), /^(?=.*[.:])[\w.:%-]{2,255}$/]
-const text = (name: string, shape: RegExp): Word => [field(name, 'text'), shape]
+const number = (name: string): CandidateWord => [integer(name), /^\d{1,10}$/]
+const host = (name: string): CandidateWord => [field(name, 'text'), /^(?=.*[.:])[\w.:%-]{2,255}$/]
+const text = (name: string, shape: RegExp): CandidateWord => [field(name, 'text'), shape]
 
 export const UFRAG_SHAPE = /^[\w+/=#-]{1,256}$/
 
@@ -20,7 +20,7 @@ const FIXED = [
   host('address'),
   number('port'),
 ]
-const NAMED = new Map<string, Word>([
+const NAMED = new Map<string, CandidateWord>([
   ['typ', text('type', /^[a-z]{1,10}$/)],
   ['raddr', host('related_address')],
   ['rport', number('related_port')],
@@ -41,7 +41,7 @@ export function addCandidate(tape: Tape, start: number, end: number): boolean {
   const [prefix = ''] = /^(?:a=)?candidate:/.exec(line) ?? []
   const words = line.slice(prefix.length).split(' ')
   const isSound = prefix !== '' && FIXED.every(([, shape], index) => shape.test(words[index] ?? ''))
-  const shown = new Set<Word>()
+  const shown = new Set<CandidateWord>()
   let at = start + prefix.length
   words.forEach((value, index) => {
     const word = index < FIXED.length ? FIXED[index] : index % 2 === 1 ? NAMED.get(words[index - 1]) : undefined

@@ -5,7 +5,7 @@ import { secretText } from '../fields.ts'
 /** An ICE password is at least 22 such characters in a row (RFC 8839), and a token's parts are longer. */
 const MAY_HOLD_CREDENTIAL = /[\w+/=-]{22}|pwd|a=identity|eyJ/i
 
-/** The two forms of a field whose text a stranger chooses. */
+/** A text field that may hold anything, declared once plain and once as a secret. */
 type FreeText = readonly [plain: Field, secret: Field]
 
 export function freeText(name: string): FreeText {

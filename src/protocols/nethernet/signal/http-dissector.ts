@@ -1,13 +1,10 @@
 import type { Stamp, TcpSegment } from '../../../model/origin.ts'
-import { COMMON_PROBLEMS, problem, type Problem } from '../../../model/problem.ts'
-import type { Recorder } from '../../../model/recorder.ts'
+import { COMMON_PROBLEMS, problem } from '../../../model/problem.ts'
+import type { HeldBytes } from '../../../support/held-bytes.ts'
 import { LIMITS } from '../../../support/limits.ts'
-import { RecentTable } from '../../../support/recent-table.ts'
-import type { Backlog } from '../backlog.ts'
-import type { SessionTable } from '../session-table.ts'
-import { HttpExchange } from './http-exchange.ts'
+import { FlowTable } from '../../flows/flow-table.ts'
+import type { HttpExchange } from './http-exchange.ts'
 import { HttpFlow, INCOMPLETE, mayOpenSignalling, TCP } from './http-flow.ts'
-import type { SignalDissector } from './signal-dissector.ts'
 
 const TABLE_FULL = problem(
   COMMON_PROBLEMS.stateLimit,
@@ -16,57 +13,31 @@ const TABLE_FULL = problem(
 
 /** Finds HTTP signalling among all TCP connections, on any port. */
 export class HttpDissector {
-  /** A flood of SYNs pushes out only its like. A flow that is pushed out begins again with its first bytes. */
-  private readonly candidates = new RecentTable<string, HttpFlow>()
-  private readonly signalling = new RecentTable<string, HttpFlow>()
+  /** An evicted flow begins again with its next request. */
+  private readonly flows: FlowTable<string, HttpFlow> = new FlowTable((flow, byLimit) =>
+    flow.close(this.flows.stamp, byLimit ? TABLE_FULL : INCOMPLETE),
+  )
 
   constructor(
-    private readonly recorder: Recorder,
-    private readonly backlog: Backlog,
-    private readonly sessions: SessionTable,
-    private readonly signals: SignalDissector,
+    private readonly budget: HeldBytes,
+    private readonly newExchange: () => HttpExchange,
   ) {}
 
   segment(segment: TcpSegment): void {
-    const { stamp, flags, bytes } = segment
+    const { stamp, flags, bytes, flow: key } = segment
     const isSyn = (flags & (TCP.syn | TCP.ack)) === TCP.syn
-    let flow = this.signalling.get(segment.flow) ?? this.candidates.get(segment.flow)
-    if (flow !== undefined && isSyn && !flow.beganWith(segment)) {
-      this.forget(flow, stamp, INCOMPLETE)
-      flow = undefined
-    }
-    if (flow === undefined) {
-      if (!isSyn && (bytes.length === 0 || !mayOpenSignalling(bytes))) return
-      flow = new HttpFlow(
-        segment.flow,
-        segment,
-        this.backlog,
-        new HttpExchange(this.recorder, this.sessions, this.signals),
-      )
-    }
+    this.flows.advance(stamp)
+    if (isSyn && this.flows.get(key)?.beganWith(segment) === false) this.flows.end(key)
+    let flow = this.flows.get(key)
+    if (flow === undefined && !isSyn && (bytes.length === 0 || !mayOpenSignalling(bytes))) return
+    flow ??= new HttpFlow(segment, this.budget, this.newExchange())
     flow.segment(segment)
-
-    // Signalling that is over stays known, or a late retransmission would pass for a new join.
-    if (flow.isSignalling || flow.isOver) this.candidates.delete(flow.key)
-    if (flow.isOver && !flow.isSignalling) return
-    const table = flow.isSignalling ? this.signalling : this.candidates
-    table.set(flow.key, flow)
-    table.trim(LIMITS.candidateFlows, (oldest) => oldest.close(stamp, TABLE_FULL))
-    this.forgetSilent(table, stamp, stamp.elapsed - LIMITS.idleSeconds)
+    // Signalling that is over stays known, or a late retransmission would be taken for a new join.
+    if (flow.isOver && !flow.isSignalling) this.flows.end(key)
+    else this.flows.see(key, flow, flow.isSignalling ? 'established' : 'candidate')
   }
 
   end(stamp: Stamp): void {
-    this.forgetSilent(this.signalling, stamp, Infinity)
-    this.forgetSilent(this.candidates, stamp, Infinity)
-  }
-
-  private forgetSilent(table: RecentTable<string, HttpFlow>, stamp: Stamp, since: number): void {
-    while (table.oldest !== undefined && table.oldest.lastHeard < since) this.forget(table.oldest, stamp, INCOMPLETE)
-  }
-
-  private forget(flow: HttpFlow, stamp: Stamp, cause: Problem): void {
-    flow.close(stamp, cause)
-    this.signalling.delete(flow.key)
-    this.candidates.delete(flow.key)
+    this.flows.endAll(stamp)
   }
 }

@@ -1,8 +1,9 @@
 import type { Origin, Stamp, TcpSegment } from '../../../model/origin.ts'
 import { COMMON_PROBLEMS, problem, type Problem } from '../../../model/problem.ts'
+import type { HeldBytes } from '../../../support/held-bytes.ts'
 import { LIMITS } from '../../../support/limits.ts'
 import { NO_BYTES } from '../../../support/no-bytes.ts'
-import { Holding, type Backlog } from '../backlog.ts'
+import { Holding } from '../../flows/holding.ts'
 import { NETHERNET_PROBLEMS } from '../problems.ts'
 import type { HttpExchange } from './http-exchange.ts'
 import { HttpReader, NO_MESSAGE, type HttpMessage } from './http-reader.ts'
@@ -16,7 +17,7 @@ const NOT_HTTP = problem(NETHERNET_PROBLEMS.signalMalformed, 'the message is not
 export const INCOMPLETE = problem(NETHERNET_PROBLEMS.signalIncomplete, 'the rest of the message is not in the capture')
 
 /** One direction of the connection. */
-interface Way {
+interface HttpDirection {
   readonly isRequest: boolean
   readonly holding: Holding
   origin: Origin
@@ -36,23 +37,20 @@ export function mayOpenSignalling(bytes: Buffer): boolean {
 
 /** A TCP connection that is signalling, or whose client has not yet shown that it is not. */
 export class HttpFlow {
-  /** Capture time. */
-  lastHeard = 0
   isSignalling = false
   private opening: Buffer = NO_BYTES
-  private readonly client: Way
-  private readonly server: Way
+  private readonly client: HttpDirection
+  private readonly server: HttpDirection
 
   /** `first` is the client's SYN, or its first bytes. */
   constructor(
-    readonly key: string,
     first: TcpSegment,
-    private readonly backlog: Backlog,
+    private readonly budget: HeldBytes,
     private readonly exchange: HttpExchange,
   ) {
     const { stamp, source, destination } = first
-    this.client = this.newWay(true, { stamp, source, destination, carrier: 'tcp', parent: null })
-    this.server = this.newWay(false, { stamp, source: destination, destination: source, carrier: 'tcp', parent: null })
+    this.client = this.newHalf(true, { stamp, source, destination, carrier: 'tcp', parent: null })
+    this.server = this.newHalf(false, { stamp, source: destination, destination: source, carrier: 'tcp', parent: null })
     this.start(this.client, dataSequence(first))
   }
 
@@ -68,10 +66,9 @@ export class HttpFlow {
   segment(segment: TcpSegment): void {
     const { stamp, source, flags, bytes, missing, acknowledged } = segment
     const isClient = source.text === this.client.origin.source.text
-    const [way, other] = isClient ? [this.client, this.server] : [this.server, this.client]
+    const [half, other] = isClient ? [this.client, this.server] : [this.server, this.client]
     const sequence = dataSequence(segment)
-    this.lastHeard = stamp.elapsed
-    way.origin = { ...way.origin, stamp }
+    half.origin = { ...half.origin, stamp }
     if (this.server.stream === null && flags & TCP.ack) {
       if (isClient) this.start(this.server, acknowledged)
       else if (flags & TCP.syn) this.start(this.server, sequence)
@@ -82,17 +79,17 @@ export class HttpFlow {
       this.stop(other, stamp, INCOMPLETE)
     }
     if (flags & TCP.rst) return this.close(stamp, INCOMPLETE)
-    if (way.isOver || way.stream === null) return
-    way.stream.add(sequence, bytes, stamp.number)
-    if (missing > 0 && way.stream.distanceTo(sequence + bytes.length) === 0) {
-      return this.stop(way, stamp, problem(COMMON_PROBLEMS.cut, 'the capture cuts the message short'))
+    if (half.isOver || half.stream === null) return
+    half.stream.add(sequence, bytes, stamp.number)
+    if (missing > 0 && half.stream.distanceTo(sequence + bytes.length) === 0) {
+      return this.stop(half, stamp, problem(COMMON_PROBLEMS.cut, 'the capture cuts the message short'))
     }
-    if (flags & TCP.fin) way.end = sequence + bytes.length + missing
-    if (way.end !== null && way.stream.distanceTo(way.end) <= 0 && !way.isOver) {
-      way.reader?.finish()
-      this.stop(way, stamp, INCOMPLETE)
+    if (flags & TCP.fin) half.end = sequence + bytes.length + missing
+    if (half.end !== null && half.stream.distanceTo(half.end) <= 0 && !half.isOver) {
+      half.reader?.finish()
+      this.stop(half, stamp, INCOMPLETE)
     }
-    way.holding.enforceLimits(stamp)
+    half.holding.enforceLimits(stamp, LIMITS.signalBytes)
   }
 
   /** Emits what there is of any message under way. */
@@ -101,44 +98,44 @@ export class HttpFlow {
     this.stop(this.server, stamp, cause)
   }
 
-  private newWay(isRequest: boolean, origin: Origin): Way {
-    const holding = new Holding(this.backlog, LIMITS.signalBytes, (stamp, limit) => {
+  private newHalf(isRequest: boolean, origin: Origin): HttpDirection {
+    const holding = new Holding(this.budget, (stamp, limit) => {
       const message = `the message is given up at the limit of ${limit}`
-      this.stop(way, stamp, problem(COMMON_PROBLEMS.stateLimit, message))
+      this.stop(half, stamp, problem(COMMON_PROBLEMS.stateLimit, message))
     })
-    const way: Way = { isRequest, holding, origin, stream: null, reader: null, end: null, isOver: false }
-    return way
+    const half: HttpDirection = { isRequest, holding, origin, stream: null, reader: null, end: null, isOver: false }
+    return half
   }
 
-  private start(way: Way, sequence: number): void {
-    way.stream = new TcpStream(sequence, way.holding, (bytes, frame) => this.read(way, bytes, frame))
+  private start(half: HttpDirection, sequence: number): void {
+    half.stream = new TcpStream(sequence, half.holding, (bytes, frame) => this.read(half, bytes, frame))
   }
 
-  private read(way: Way, bytes: Buffer, frame: number): void {
-    if (way.isOver) return
+  private read(half: HttpDirection, bytes: Buffer, frame: number): void {
+    if (half.isOver) return
     if (!this.isSignalling) {
       this.opening = Buffer.concat([this.opening, bytes.subarray(0, LONGEST_OPENING)])
-      if (!way.isRequest || !mayOpenSignalling(this.opening)) return this.close(way.origin.stamp, INCOMPLETE)
+      if (!half.isRequest || !mayOpenSignalling(this.opening)) return this.close(half.origin.stamp, INCOMPLETE)
       this.isSignalling = this.opening.length >= LONGEST_OPENING
     }
-    const type = way.isRequest ? 'REQUEST' : 'RESPONSE'
-    way.reader ??= new HttpReader(type, way.holding, (message) => this.emit(way, message, null))
-    if (!way.reader.push(bytes, frame)) this.stop(way, way.origin.stamp, NOT_HTTP)
+    const type = half.isRequest ? 'REQUEST' : 'RESPONSE'
+    half.reader ??= new HttpReader(type, half.holding, (message) => this.emit(half, message, null))
+    if (!half.reader.push(bytes, frame)) this.stop(half, half.origin.stamp, NOT_HTTP)
   }
 
-  private stop(way: Way, stamp: Stamp, cause: Problem): void {
-    if (way.isOver) return
-    const hadHole = way.stream?.hasHole ?? false
-    const message = way.reader?.take() ?? NO_MESSAGE
-    way.isOver = true
-    way.origin = { ...way.origin, stamp }
-    way.stream?.discard()
-    if (this.isSignalling && (hadHole || message.bytes.length > 0)) this.emit(way, message, cause)
-    // With no request to go by, the server's side is of no interest.
+  private stop(half: HttpDirection, stamp: Stamp, cause: Problem): void {
+    if (half.isOver) return
+    const hadHole = half.stream?.hasHole ?? false
+    const message = half.reader?.take() ?? NO_MESSAGE
+    half.isOver = true
+    half.origin = { ...half.origin, stamp }
+    half.stream?.discard()
+    if (this.isSignalling && (hadHole || message.bytes.length > 0)) this.emit(half, message, cause)
+    // A connection that never showed a signalling request is dropped in both directions.
     if (!this.isSignalling) this.close(stamp, cause)
   }
 
-  private emit({ isRequest, origin }: Way, message: HttpMessage, cause: Problem | null): void {
+  private emit({ isRequest, origin }: HttpDirection, message: HttpMessage, cause: Problem | null): void {
     if (isRequest) this.exchange.request(origin, message, cause)
     else this.exchange.response(origin, message, cause)
   }

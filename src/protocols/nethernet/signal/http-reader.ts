@@ -1,6 +1,6 @@
 import { HTTPParser, type OnHeadersCompleteParser } from 'http-parser-js'
 import { NO_BYTES } from '../../../support/no-bytes.ts'
-import type { Holding } from '../backlog.ts'
+import type { Holding } from '../../flows/holding.ts'
 
 const NEWLINE = 0x0a
 

@@ -1,12 +1,12 @@
 import { methods } from 'http-parser-js'
 import type { Cursor } from '../../../model/cursor.ts'
 import { field, group, list, type Field } from '../../../model/field.ts'
-import { listed } from '../../../support/listed.ts'
-import { quote } from '../../../support/quote.ts'
-import { recordType, type RecordType } from '../../../model/record.ts'
 import type { Fields } from '../../../model/fields.ts'
+import { recordType, type RecordType } from '../../../model/record.ts'
 import type { Tape } from '../../../model/tape.ts'
 import { parseObject } from '../../../model/tokens/jwt.ts'
+import { listed } from '../../../support/listed.ts'
+import { quote } from '../../../support/quote.ts'
 import { GAME_TYPE } from '../discovery/server-data.ts'
 import { integer, secretText } from '../fields.ts'
 import { addFreeText, freeText } from './free-text.ts'
@@ -43,8 +43,8 @@ const PUBLIC_HEADER =
   /^(?:accept.*|cache-control|connection|content-.*|date|expect|host|keep-alive|server|transfer-encoding|user-agent)$/i
 
 const COMMON_FIELDS = [HEADERS, BODY_LENGTH, ...BODY, TEXT]
-export const HTTP_REQUEST = recordType('signal', 'http_request', [METHOD, ...PATH, ...COMMON_FIELDS], (tape) =>
-  `${tape.textOf('method')} ${tape.textOf('path')}`.trim(),
+export const HTTP_REQUEST = recordType('signal', 'http_request', [METHOD, ...PATH, ...COMMON_FIELDS], (fields) =>
+  `${fields.textOf('method')} ${fields.textOf('path')}`.trim(),
 )
 export const HTTP_RESPONSE = recordType(
   'signal',
@@ -112,10 +112,10 @@ function addServerData(tape: Tape, start: number, end: number, json: string): bo
   return isAllKnown
 }
 
-function describeResponse(tape: Fields): string {
-  const text = (name: string): string => tape.textOf(name, tape.child('server_data'))
+function describeResponse(fields: Fields): string {
+  const text = (name: string): string => fields.textOf(name, fields.child('server_data'))
   return listed(
-    `${tape.textOf('status')} ${tape.textOf('reason')}`.trim(),
+    `${fields.textOf('status')} ${fields.textOf('reason')}`.trim(),
     text('server_name') && quote(text('server_name')),
     text('game_version'),
     text('max_players') && `${text('players')}/${text('max_players')} players`,

@@ -1,9 +1,9 @@
-import { count } from '../../../support/count.ts'
 import { enumeration, field } from '../../../model/field.ts'
+import { ABSENT, type Fields } from '../../../model/fields.ts'
+import { recordType, type RecordType } from '../../../model/record.ts'
+import { count } from '../../../support/count.ts'
 import { listed } from '../../../support/listed.ts'
 import { quote } from '../../../support/quote.ts'
-import { recordType, type RecordType } from '../../../model/record.ts'
-import { ABSENT, type Fields } from '../../../model/fields.ts'
 import { long, secretText } from '../fields.ts'
 import { CANDIDATE_FIELDS } from './candidate.ts'
 import { SDP_FIELDS } from './sdp.ts'
@@ -58,14 +58,14 @@ export const TEXT = secretText('text')
 
 export const CONNECT_REQUEST = recordType('signal', 'connect_request', [CONNECTION_ID, ...SDP_FIELDS, SDP], describeSdp)
 export const CONNECT_RESPONSE = { ...CONNECT_REQUEST, name: 'connect_response' }
-export const CANDIDATE_ADD = recordType('signal', 'candidate_add', [CONNECTION_ID, ...CANDIDATE_FIELDS], (tape) =>
-  listed(tape.textOf('type'), tape.textOf('address'), tape.textOf('port') && `port ${tape.textOf('port')}`),
+export const CANDIDATE_ADD = recordType('signal', 'candidate_add', [CONNECTION_ID, ...CANDIDATE_FIELDS], (fields) =>
+  listed(fields.textOf('type'), fields.textOf('address'), fields.textOf('port') && `port ${fields.textOf('port')}`),
 )
-export const CONNECT_ERROR = recordType('signal', 'connect_error', [CONNECTION_ID, ERROR, TEXT], (tape) =>
-  tape.textOf('error'),
+export const CONNECT_ERROR = recordType('signal', 'connect_error', [CONNECTION_ID, ERROR, TEXT], (fields) =>
+  fields.textOf('error'),
 )
-export const UNKNOWN_SIGNAL = recordType('signal', 'unknown_signal', [VERB, CONNECTION_ID, TEXT], (tape) =>
-  tape.textOf('verb'),
+export const UNKNOWN_SIGNAL = recordType('signal', 'unknown_signal', [VERB, CONNECTION_ID, TEXT], (fields) =>
+  fields.textOf('verb'),
 )
 
 export const SIGNAL_TYPES: readonly RecordType[] = [
@@ -76,13 +76,13 @@ export const SIGNAL_TYPES: readonly RecordType[] = [
   UNKNOWN_SIGNAL,
 ]
 
-function describeSdp(tape: Fields): string {
-  const [ufrag, setup] = [tape.textOf('ice_ufrag'), tape.textOf('setup')]
-  const candidates = tape.childCount(tape.child('candidates'))
+function describeSdp(fields: Fields): string {
+  const [ufrag, setup] = [fields.textOf('ice_ufrag'), fields.textOf('setup')]
+  const candidates = fields.childCount(fields.child('candidates'))
   return listed(
     ufrag && `ufrag ${quote(ufrag)}`,
     setup && `setup ${setup}`,
     candidates > 0 && count(candidates, 'candidate'),
-    tape.child('identity') !== ABSENT && 'identity',
+    fields.child('identity') !== ABSENT && 'identity',
   )
 }

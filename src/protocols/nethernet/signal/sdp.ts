@@ -26,7 +26,7 @@ const IDENTITY_PREFIX = 'a=identity:'
 
 export const SDP_FIELDS: readonly Field[] = [...LINES.map(([, field]) => field), IDENTITY, CANDIDATES]
 
-interface Line {
+interface SdpLine {
   readonly start: number
   readonly end: number
   readonly text: string
@@ -34,12 +34,14 @@ interface Line {
 
 /** Adds the description's main lines, from `start` on, and gives its ufrag. Malformed ones are reported on `record`. */
 export function addSdp(tape: Tape, start: number, record: RecordBuilder | null): string | null {
-  const lines = [...tape.source.toString('latin1', start).matchAll(/^[am]=.*/gm)].map(({ 0: text, index }): Line => ({
-    start: start + index,
-    end: start + index + text.length,
-    text,
-  }))
-  const first = (prefix: string): Line | undefined => lines.find(({ text }) => text.startsWith(prefix))
+  const lines = [...tape.source.toString('latin1', start).matchAll(/^[am]=.*/gm)].map(
+    ({ 0: text, index }): SdpLine => ({
+      start: start + index,
+      end: start + index + text.length,
+      text,
+    }),
+  )
+  const first = (prefix: string): SdpLine | undefined => lines.find(({ text }) => text.startsWith(prefix))
 
   let ufrag: string | null = null
   for (const [prefix, field, shape] of LINES) {
@@ -57,7 +59,7 @@ export function addSdp(tape: Tape, start: number, record: RecordBuilder | null):
   }
 
   const candidates = lines.filter(({ text }) => text.startsWith('a=candidate:'))
-  let malformed: Line | undefined
+  let malformed: SdpLine | undefined
   tape.open(CANDIDATES, candidates[0]?.start ?? start)
   for (const line of candidates) {
     tape.open(CANDIDATE, line.start)

@@ -1,4 +1,4 @@
-import type { Holding } from '../backlog.ts'
+import type { Holding } from '../../flows/holding.ts'
 import { WaitingLine } from '../waiting-line.ts'
 
 interface Segment {

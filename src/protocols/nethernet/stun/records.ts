@@ -1,10 +1,10 @@
-import { count } from '../../../support/count.ts'
 import type { Cursor } from '../../../model/cursor.ts'
 import { field } from '../../../model/field.ts'
+import { ABSENT, type Fields } from '../../../model/fields.ts'
+import { recordType, type RecordType } from '../../../model/record.ts'
+import { count } from '../../../support/count.ts'
 import { listed } from '../../../support/listed.ts'
 import { quote } from '../../../support/quote.ts'
-import { recordType, type RecordType } from '../../../model/record.ts'
-import { ABSENT, type Fields } from '../../../model/fields.ts'
 import { integer } from '../fields.ts'
 import { ATTRIBUTE_FIELDS, readAttributes, type StunFacts } from './attributes.ts'
 
@@ -36,8 +36,8 @@ const TYPES = new Map<number, RecordType>([
 ])
 const OTHER_MESSAGE = stunType('stun_message')
 
-export const CHANNEL_DATA = recordType('stun', 'channel_data', [CHANNEL, DATA_LENGTH], (tape) =>
-  listed(`channel ${tape.textOf('channel_number')}`, count(tape.numberOf('data_length'), 'byte')),
+export const CHANNEL_DATA = recordType('stun', 'channel_data', [CHANNEL, DATA_LENGTH], (fields) =>
+  listed(`channel ${fields.textOf('channel_number')}`, count(fields.numberOf('data_length'), 'byte')),
 )
 
 export const STUN_TYPES: readonly RecordType[] = [...TYPES.values(), OTHER_MESSAGE, CHANNEL_DATA]
@@ -66,13 +66,13 @@ export function readChannelData(cursor: Cursor): void {
   cursor.take(cursor.u16(DATA_LENGTH))
 }
 
-function describe(tape: Fields): string {
-  const has = (name: string): boolean => tape.child(name) !== ABSENT
-  const labelled = (label: string, name: string): string | false => has(name) && `${label} ${tape.textOf(name)}`
-  const error = tape.child('error')
+function describe(fields: Fields): string {
+  const has = (name: string): boolean => fields.child(name) !== ABSENT
+  const labelled = (label: string, name: string): string | false => has(name) && `${label} ${fields.textOf(name)}`
+  const error = fields.child('error')
   return listed(
-    error !== ABSENT && `${tape.textOf('code', error)} ${quote(tape.textOf('reason', error))}`,
-    has('username') && `user ${quote(tape.textOf('username'))}`,
+    error !== ABSENT && `${fields.textOf('code', error)} ${quote(fields.textOf('reason', error))}`,
+    has('username') && `user ${quote(fields.textOf('username'))}`,
     has('ice_controlling') && 'controlling',
     has('ice_controlled') && 'controlled',
     has('use_candidate') && 'use candidate',

@@ -1,7 +1,7 @@
 import { faultsAs } from '../../../model/problem.ts'
 import type { RecordBuilder } from '../../../model/record-builder.ts'
 import type { Recorder } from '../../../model/recorder.ts'
-import { moveTo, type Packet, type PathTable } from '../path-table.ts'
+import { moveTo, type PathDatagram, type PathTable } from '../path-table.ts'
 import { NETHERNET_PROBLEMS } from '../problems.ts'
 import type { SessionTable } from '../session-table.ts'
 import type { Peer } from '../session.ts'
@@ -23,9 +23,9 @@ export class StunDissector {
 
   /** Null if the packet is not STUN. `relayedSender` finds the session of what a TURN indication carries. */
   dissect(
-    packet: Packet,
+    packet: PathDatagram,
     relayedSender?: (facts: StunFacts) => Peer | null,
-  ): (StunFacts & Pick<Packet, 'parent'>) | null {
+  ): (StunFacts & Pick<PathDatagram, 'parent'>) | null {
     if (!isStun(packet.bytes)) return null
     const type = packet.bytes.readUInt16BE(0)
     const facts: StunFacts = {}
@@ -42,7 +42,7 @@ export class StunDissector {
 
   private iceCheck(
     record: RecordBuilder,
-    packet: Packet,
+    packet: PathDatagram,
     { username = '', controlling, nominates }: StunFacts,
   ): Peer | null {
     const ufrags = ICE_USERNAME.exec(username)
@@ -62,7 +62,7 @@ export class StunDissector {
   }
 
   /** A session that began with DTLS on this path takes the first ufrags seen there. */
-  private newcomer(record: RecordBuilder, packet: Packet): Peer {
+  private newcomer(record: RecordBuilder, packet: PathDatagram): Peer {
     const known = this.paths.senderOf(packet)
     return known?.ufrag === null ? known : this.sessions.open('webrtc', record)
   }

@@ -1,10 +1,9 @@
 import type { Endpoint } from '../../../model/address.ts'
 import type { Datagram } from '../../../model/origin.ts'
 import type { Recorder } from '../../../model/recorder.ts'
-import { LIMITS } from '../../../support/limits.ts'
-import { RecentTable } from '../../../support/recent-table.ts'
+import { FlowTable } from '../../flows/flow-table.ts'
 import { startsWithPlainHeader } from '../dtls/framing.ts'
-import type { Packet, PathTable } from '../path-table.ts'
+import type { PathDatagram, PathTable } from '../path-table.ts'
 import type { StunFacts } from './attributes.ts'
 import { CHANNEL_DATA, isStun, MESSAGE, readChannelData } from './records.ts'
 import { STUN_FAULTS, type StunDissector } from './stun-dissector.ts'
@@ -19,15 +18,14 @@ interface Relay {
 
 /** Unwraps what a TURN server (RFC 8656) relays over UDP. Each peer behind the server is a flow of its own. */
 export class TurnDissector {
-  /** A channel that has carried data is kept apart, where a flood of requests cannot push it out. */
-  private readonly usedChannels = new RecentTable<string, Relay>()
-  private readonly newChannels = new RecentTable<string, Relay>()
+  /** A channel is established once it has carried data. */
+  private readonly channels = new FlowTable<string, Relay>()
 
   constructor(
     private readonly recorder: Recorder,
     private readonly stun: StunDissector,
     private readonly paths: PathTable,
-    private readonly onRelayed: (packet: Packet) => void,
+    private readonly onRelayed: (packet: PathDatagram) => void,
   ) {}
 
   dissect(datagram: Datagram): boolean {
@@ -47,13 +45,13 @@ export class TurnDissector {
     const { channel, peer } = this.stun.dissect(datagram) ?? {}
     if (channel === undefined || peer === undefined) return
     const key = channelFlow(datagram, channel)
-    const table = this.usedChannels.get(key) === undefined ? this.newChannels : this.usedChannels
-    table.set(key, { client: datagram.source.text, peer })
-    table.trim(LIMITS.candidateFlows)
+    this.channels.advance(datagram.stamp)
+    const isRefresh = this.channels.get(key)?.peer.text === peer.text
+    if (!isRefresh) this.channels.see(key, { client: datagram.source.text, peer }, 'candidate')
   }
 
   private indication(datagram: Datagram, client: Endpoint): void {
-    const unwrap = ({ peer, data }: StunFacts): Packet | null =>
+    const unwrap = ({ peer, data }: StunFacts): PathDatagram | null =>
       peer && data ? relayed(datagram, { client: client.text, peer }, data, 0) : null
     const facts = this.stun.dissect(datagram, (read) => {
       const packet = unwrap(read)
@@ -72,7 +70,8 @@ export class TurnDissector {
     if (padding < 0 || padding > 3) return false
 
     const flow = channelFlow(datagram, bytes.readUInt16BE(0))
-    const relay = this.usedChannels.get(flow) ?? this.newChannels.get(flow)
+    this.channels.advance(datagram.stamp)
+    const relay = this.channels.get(flow)
     const data = bytes.subarray(CHANNEL_HEADER_BYTES, CHANNEL_HEADER_BYTES + length)
     const packet =
       relay === undefined
@@ -80,11 +79,7 @@ export class TurnDissector {
         : relayed(datagram, relay, data, length - data.length)
     const sender = this.paths.senderOf(packet)
     if (relay === undefined && sender === null && !isStun(data) && !startsWithPlainHeader(data)) return false
-    if (relay !== undefined) {
-      this.newChannels.delete(flow)
-      this.usedChannels.set(flow, relay)
-      this.usedChannels.trim(LIMITS.candidateFlows)
-    }
+    if (relay !== undefined) this.channels.see(flow, relay, 'established')
 
     const record = this.recorder.begin(CHANNEL_DATA, datagram, sender?.side ?? null, bytes, missing)
     record.read(STUN_FAULTS, readChannelData)
@@ -97,7 +92,7 @@ function channelFlow({ flow }: Datagram, channel: number): string {
   return `${flow} channel ${channel}`
 }
 
-function relayed(datagram: Datagram, { client, peer }: Relay, bytes: Buffer, missing: number): Packet {
+function relayed(datagram: Datagram, { client, peer }: Relay, bytes: Buffer, missing: number): PathDatagram {
   const { source, destination } = datagram
   const ends = source.text === client ? ([source, peer] as const) : ([peer, destination] as const)
   return { ...datagram, flow: `${datagram.flow} peer ${peer.text}`, bytes, missing, ends }
