@@ -14,14 +14,21 @@ function allocatedMegabytes() {
   return (heapUsed + arrayBuffers) / 1e6
 }
 
-globalThis.gc!()
-const AT_START = allocatedMegabytes()
+function liveMegabytes() {
+  globalThis.gc!()
+  return allocatedMegabytes()
+}
 
-/** Measures the CPU time of both steps, and at most how much memory is held between them, the capture included. */
+let baseline = liveMegabytes()
+
+/**
+ * Measures the CPU time of both steps, and at most how much memory is held between them. Collecting garbage is slow, so
+ * it is done only where the garbage could decide the verdict.
+ */
 export function meter(read: () => void, finish: () => void) {
+  if (allocatedMegabytes() - baseline > HELD_MEGABYTES / 4) baseline = liveMegabytes()
   const seconds = secondsOf(read)
-  // A collection is slow, and needless if the garbage too fits the bound.
-  if (allocatedMegabytes() - AT_START >= HELD_MEGABYTES) globalThis.gc!()
-  const megabytes = allocatedMegabytes() - AT_START
+  const allocated = allocatedMegabytes() - baseline
+  const megabytes = allocated < HELD_MEGABYTES ? allocated : liveMegabytes() - baseline
   return { seconds: seconds + secondsOf(finish), megabytes }
 }
