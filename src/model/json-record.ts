@@ -34,6 +34,7 @@ export function jsonRecord(record: DissectedRecord, withHex: boolean = false): J
  * packets, also from a baseline, without printing bytes that may hold a credential.
  */
 export function digestIfUnread(record: DissectedRecord): string | null {
+  if (record.stored !== undefined) return record.stored.sha256 ?? null
   if (record.type.layer !== 'game') return null
   const isWhole = record.bytesRead() === record.bytes.length && !record.problems().some(isError)
   return isWhole ? null : hash('sha256', record.bytes)

@@ -1,7 +1,7 @@
 import type { Side } from './connection.ts'
 import { holdsCredential, type Field } from './field.ts'
 import type { Fields } from './fields.ts'
-import type { Channel } from './json.ts'
+import type { Channel, JsonRecord } from './json.ts'
 import type { Layer } from './layer.ts'
 import type { Origin } from './origin.ts'
 import type { Problem } from './problem.ts'
@@ -78,6 +78,8 @@ export interface DissectedRecord {
   readonly length: number
   /** After decryption and decompression, and never masked. */
   readonly bytes: Buffer
+  /** Only on a record from a baseline: its JSON. It then has no bytes, and of its frame only the number and time. */
+  readonly stored?: JsonRecord
   /** With credentials masked, unless the user asked to reveal them. Null where the layout is not known. */
   fields(): Fields | null
   /** For connection state and for writers. Nothing from it may be printed. */

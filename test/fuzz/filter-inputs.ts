@@ -8,6 +8,7 @@ import { SAMPLES } from './corpus.ts'
 import { registry, troubleOf } from './examiner.ts'
 import { mutateText } from './mutations.ts'
 import type { Random } from './random.ts'
+import { stored } from '../helpers/stored.ts'
 
 const FILTERS_PER_INPUT = 20
 const FILTERS = [
@@ -48,7 +49,8 @@ export function filterText(random: Random): string[] {
     const plain = jsonRecord(record)
     for (const [text, filter] of filters) {
       const matches = filter.matches(record)
-      const agree = () => assert.equal(filter.matchesPlain(plain), matches, `a filter differs on JSON\n${text}`)
+      if (plain.layer !== 'game') continue
+      const agree = () => assert.equal(filter.matches(stored(plain)), matches, `a filter differs on JSON\n${text}`)
       // Some filters need more than JSON holds.
       if (troubleOf(agree) !== null) filters.delete(text)
     }

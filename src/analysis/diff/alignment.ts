@@ -40,20 +40,20 @@ class Items {
     idMap: IdMap,
   ) {
     const { transcript, packets } = track
-    const { prints } = transcript
+    const { fingerprints } = transcript
     this.rules = packets.map((packet) => transcript.packets[packet])
-    this.ids = new Float64Array(packets.map((packet) => idMap.hash(which, prints.idsOf(packet))))
-    this.keys = this.ids.map((ids, item) => combine(prints.content(packets[item]), ids))
+    this.ids = new Float64Array(packets.map((packet) => idMap.hash(which, fingerprints.idsOf(packet))))
+    this.keys = this.ids.map((ids, item) => combine(fingerprints.content(packets[item]), ids))
     this.partners = new Int32Array(packets.length).fill(NO_PARTNER)
     this.isLoose = new Uint8Array(packets.length)
   }
 
   sketch(item: number): Sketch {
-    return this.track.transcript.prints.sketch(this.track.packets[item])
+    return this.track.transcript.fingerprints.sketch(this.track.packets[item])
   }
 
   idsOf(item: number): FoundId[] {
-    return this.track.transcript.prints.idsOf(this.track.packets[item])
+    return this.track.transcript.fingerprints.idsOf(this.track.packets[item])
   }
 
   where(test: (item: number) => boolean): number[] {
@@ -64,7 +64,7 @@ class Items {
 
   unreliableKeys(): number[] {
     const { transcript, packets } = this.track
-    return this.where((item) => transcript.prints.isUnreliable(packets[item])).map((item) => this.keys[item])
+    return this.where((item) => transcript.fingerprints.isUnreliable(packets[item])).map((item) => this.keys[item])
   }
 
   unpaired(onlyLoose: boolean): number[] {

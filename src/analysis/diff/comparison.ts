@@ -1,3 +1,4 @@
+import type { DissectedRecord } from '../../model/record.ts'
 import { NO_PARTNER } from './align/span.ts'
 import { Alignment, type Step, type Track } from './alignment.ts'
 import type { Both, Which } from './both.ts'
@@ -7,14 +8,14 @@ import { FieldComparer } from './field-changes.ts'
 import { IdMap } from './id-map.ts'
 import { Fingerprinter } from './prints/fingerprinter.ts'
 import type { Rules } from './rules/rules.ts'
-import { LANES, type Body, type Conversation, type Lane, type Transcript } from './transcript.ts'
+import { LANES, type Conversation, type Lane, type Transcript } from './transcript.ts'
 
 /** One side of a comparison. */
-export interface Source {
+export interface PacketSource {
   readonly transcript: Transcript
-  /** Makes the bodies of these packets available, which may take another pass over the input. */
+  /** Makes the records of these packets available, which may take another pass over the input. */
   fetch(packets: readonly number[]): Promise<void>
-  body(packet: number): Body
+  record(packet: number): DissectedRecord
 }
 
 interface AlignedStream {
@@ -28,7 +29,7 @@ export class Comparison {
   private readonly fingerprinter = new Fingerprinter()
 
   constructor(
-    private readonly sources: Both<Source>,
+    private readonly sources: Both<PacketSource>,
     private readonly rules: Rules,
     private readonly isRevealed: boolean,
     private readonly observer: Observer,
@@ -51,7 +52,7 @@ export class Comparison {
     return differences
   }
 
-  /** First blind to ids, to learn which belong together, and in the end with them. */
+  /** Aligns without the ids, to learn which belong together, and then with them. */
   private align({ a, b }: Both<Conversation>): AlignedStream[] {
     const { sources, isRevealed } = this
     const { tolerance, isStrict } = this.rules
@@ -89,13 +90,15 @@ export class Comparison {
     const wanted = { a: new Set<number>(), b: new Set<number>() }
     let certain = 0
     for (const { alignment, comparer } of streams) {
-      // A tape and a baseline may disagree on the order of keys that are numbers, since objects sort those.
+      // A capture and a baseline may disagree on the order of keys that are numbers, since objects sort those.
       const trustsHashes = comparer.isExact && !this.rules.isStrict
       for (const { a, b, isEqual } of alignment.steps()) {
         if (isEqual) continue
         const isLone = a === NO_PARTNER || b === NO_PARTNER
         const isCertain =
-          isLone || (trustsHashes && sources.a.transcript.prints.content(a) !== sources.b.transcript.prints.content(b))
+          isLone ||
+          (trustsHashes &&
+            sources.a.transcript.fingerprints.content(a) !== sources.b.transcript.fingerprints.content(b))
         if ((isCertain && certain++ >= observer.shown) || (isLone && !observer.showsPackets)) continue
         if (a !== NO_PARTNER) wanted.a.add(a)
         if (b !== NO_PARTNER) wanted.b.add(b)
@@ -111,7 +114,7 @@ export class Comparison {
     const which = a === null ? 'b' : 'a'
     const { name, root } = sources[which].transcript.packets[step[which]]
     const isPair = a !== null && b !== null
-    const fields = isPair && isFetched ? comparer.compare(sources.a.body(step.a), sources.b.body(step.b), root) : []
+    const fields = isPair && isFetched ? comparer.compare(sources.a.record(step.a), sources.b.record(step.b), root) : []
     if (isPair && (step.isEqual || (isFetched && fields.length === 0))) {
       observer.equal({ name, a: a.frame, b: b.frame })
       return false
@@ -119,12 +122,12 @@ export class Comparison {
     const change = isPair ? 'changed' : a === null ? 'added' : 'removed'
     observer.difference(
       { change, connection: stream.a ?? stream.b, direction: stream.direction, name, a, b, fields },
-      !isPair && isFetched ? sources[which].body(step[which]).fields : null,
+      !isPair && isFetched ? (sources[which].record(step[which]).fields()?.object() ?? null) : null,
     )
     return true
   }
 
   private place(which: Which, step: Step): { frame: number } | null {
-    return step[which] === NO_PARTNER ? null : { frame: this.sources[which].transcript.prints.frame(step[which]) }
+    return step[which] === NO_PARTNER ? null : { frame: this.sources[which].transcript.fingerprints.frame(step[which]) }
   }
 }

@@ -1,17 +1,17 @@
-import { isObject } from '../../model/is-object.ts'
+import { digestIfUnread } from '../../model/json-record.ts'
+import type { DissectedRecord } from '../../model/record.ts'
 import type { Scalar, Value } from '../../model/json.ts'
-import { MASKED } from '../../model/fields.ts'
+import { ABSENT, MASKED, ROOT, type Fields } from '../../model/fields.ts'
 import { changeCost } from './align/change-cost.ts'
 import { alignInOrder } from './align/in-order.ts'
 import { NO_PARTNER } from './align/span.ts'
-import type { Which } from './both.ts'
+import type { Both } from './both.ts'
 import type { FieldChange } from './difference.ts'
 import type { IdMap } from './id-map.ts'
-import type { Fingerprinter, Sketch } from './prints/fingerprinter.ts'
+import type { Fingerprinter } from './prints/fingerprinter.ts'
 import { combine, hashText } from './prints/hash.ts'
-import { entryKey, idOf } from './rules/ids.ts'
-import type { Rule } from './rules/rules.ts'
-import type { Body } from './transcript.ts'
+import { idOf } from '../../protocols/game/ids.ts'
+import { entryKey, type Rule } from './rules/rules.ts'
 
 interface Leniency {
   readonly idMap: IdMap
@@ -21,13 +21,6 @@ interface Leniency {
   /** With --reveal, a baseline may have a mask where the other side has the credential. */
   readonly isRevealed: boolean
 }
-
-interface ItemPrint extends Sketch {
-  readonly key: number
-  readonly idHash: number
-}
-
-type Group = { [name: string]: Value }
 
 /** Finds the fields in which two packets differ. */
 export class FieldComparer {
@@ -44,59 +37,64 @@ export class FieldComparer {
     return tolerance === 0 && !isAcrossVersions && !isRevealed
   }
 
-  compare(a: Body, b: Body, rule: Rule): FieldChange[] {
-    if (a.sha256 !== undefined && a.sha256 === b.sha256) return []
+  compare(a: DissectedRecord, b: DissectedRecord, rule: Rule): FieldChange[] {
+    const [first, second] = [a, b].map((record) => ({ ...record.header, sha256: digestIfUnread(record) ?? undefined }))
+    if (first.sha256 !== undefined && first.sha256 === second.sha256) return []
     this.changes = []
-    if (a.fields !== null && b.fields !== null) this.groups(a.fields, b.fields, rule, '')
-    for (const key of ['sender', 'target', 'sha256'] as const) if (a[key] !== b[key]) this.note(key, a[key], b[key])
+    const [fieldsA, fieldsB] = [a.fields(), b.fields()]
+    if (fieldsA !== null && fieldsB !== null) this.groups({ a: fieldsA, b: fieldsB }, ROOT, ROOT, rule, '')
+    for (const key of ['sender', 'target', 'sha256'] as const) {
+      if (first[key] !== second[key]) this.note(key, first[key], second[key])
+    }
     return this.changes
   }
 
-  private values(a: Value | undefined, b: Value | undefined, rule: Rule, path: string): void {
-    if (Array.isArray(a) && Array.isArray(b)) this.lists(a, b, rule, path)
-    else if (isObject(a) && isObject(b)) this.groups(a, b, rule, path)
-    else if (!isScalar(a) || !isScalar(b) || !this.areEqual(a, b, rule)) this.note(path, a, b)
+  /** `a` and `b` are rows, of which one may be ABSENT. */
+  private rows(fields: Both<Fields>, a: number, b: number, rule: Rule, path: string): void {
+    const kind =
+      a !== ABSENT && b !== ABSENT && fields.a.field(a).kind === fields.b.field(b).kind && fields.a.field(a).kind
+    if (kind === 'list') return this.lists(fields, a, b, rule, path)
+    if (kind === 'group') return this.groups(fields, a, b, rule, path)
+    const [first, second] = [a === ABSENT ? undefined : fields.a.value(a), b === ABSENT ? undefined : fields.b.value(b)]
+    if (!isScalar(first) || !isScalar(second) || !this.areEqual(first, second, rule)) this.note(path, first, second)
   }
 
-  private groups(a: Group, b: Group, rule: Rule, path: string): void {
-    const [first, second] = [a, b].map((group) =>
-      Object.keys(group).filter((name) => rule.child(name).leftOutAs === null),
-    )
+  private groups(fields: Both<Fields>, a: number, b: number, rule: Rule, path: string): void {
+    const [first, second] = [comparedChildren(fields.a, a, rule), comparedChildren(fields.b, b, rule)]
     const prefix = path === '' ? '' : `${path}.`
-    for (const name of first) {
-      this.values(a[name], Object.hasOwn(b, name) ? b[name] : undefined, rule.child(name), prefix + name)
+    for (const name of new Set([...first.keys(), ...second.keys()])) {
+      this.rows(fields, first.get(name) ?? ABSENT, second.get(name) ?? ABSENT, rule.child(name), prefix + name)
     }
-    for (const name of second) if (!Object.hasOwn(a, name)) this.note(prefix + name, undefined, b[name])
     if (!rule.hasOrderedKeys) return
-    const orderA = first.filter((name) => Object.hasOwn(b, name))
-    const orderB = second.filter((name) => Object.hasOwn(a, name))
+    const orderA = [...first.keys()].filter((name) => second.has(name))
+    const orderB = [...second.keys()].filter((name) => first.has(name))
     if (orderA.some((name, at) => name !== orderB[at])) this.note(`${path} (order of keys)`, orderA, orderB)
   }
 
   /** A path has an item's index in A, or in B if it was added. */
-  private lists(a: Value[], b: Value[], rule: Rule, path: string): void {
-    const partners = rule.idEntry === null ? this.alignItems(a, b, rule) : matchEntries(a, b)
+  private lists(fields: Both<Fields>, a: number, b: number, rule: Rule, path: string): void {
+    const items = { a: fields.a.children(a), b: fields.b.children(b) }
+    const partners = rule.idEntry === null ? this.alignItems(fields, items, rule) : matchEntries(fields, items)
     const paired = new Set(partners)
-    a.forEach((item, index) => {
-      const other = partners[index] === NO_PARTNER ? undefined : b[partners[index]]
-      this.values(item, other, rule.entry(entryKey(item)), `${path}[${index}]`)
+    items.a.forEach((item, index) => {
+      const other = partners[index] === NO_PARTNER ? ABSENT : items.b[partners[index]]
+      this.rows(fields, item, other, rule.entry(entryKey(fields.a, item)), `${path}[${index}]`)
     })
-    b.forEach((item, index) => paired.has(index) || this.note(`${path}[${index}]`, undefined, item))
+    items.b.forEach((item, index) => paired.has(index) || this.rows(fields, ABSENT, item, rule, `${path}[${index}]`))
   }
 
-  private alignItems(a: readonly Value[], b: readonly Value[], rule: Rule): Int32Array | number[] {
+  private alignItems(fields: Both<Fields>, items: Both<number[]>, rule: Rule): Int32Array | number[] {
     const { fingerprinter } = this
     const { idMap, tolerance } = this.leniency
-    const isAlike = a.length === b.length && (a.length === 1 || a.every((item, index) => item === b[index]))
-    if (isAlike) return a.map((_, index) => index)
-    const printsOf = (items: readonly Value[], which: Which): ItemPrint[] =>
-      items.map((item) => {
-        fingerprinter.addValue(item, rule, 0)
+    if (items.a.length === 1 && items.b.length === 1) return [0]
+    const [first, second] = (['a', 'b'] as const).map((which) =>
+      items[which].map((item) => {
+        fingerprinter.add(fields[which], item, rule, 0)
         const { content, ids, left, right, total } = fingerprinter.take()
         const idHash = idMap.hash(which, ids)
         return { key: combine(content, idHash), idHash, left, right, total }
-      })
-    const [first, second] = [printsOf(a, 'a'), printsOf(b, 'b')]
+      }),
+    )
     const keys = { a: new Float64Array(first.map(({ key }) => key)), b: new Float64Array(second.map(({ key }) => key)) }
     return alignInOrder(keys, (atA, atB) => {
       if (keys.a[atA] === keys.b[atB]) return 0
@@ -128,13 +126,19 @@ function isScalar(value: Value | undefined): value is Scalar {
   return value === null || (value !== undefined && typeof value !== 'object')
 }
 
+function comparedChildren(fields: Fields, group: number, rule: Rule): Map<string, number> {
+  const children = fields.children(group).map((row): [string, number] => [fields.name(row), row])
+  return new Map(children.filter(([name]) => rule.child(name).leftOutAs === null))
+}
+
 /** Entries of entity metadata belong together if they have the same key. */
-function matchEntries(a: readonly Value[], b: readonly Value[]): number[] {
+function matchEntries(fields: Both<Fields>, items: Both<number[]>): number[] {
   const waiting = new Map<Value | undefined, number[]>()
-  for (let index = b.length - 1; index >= 0; index--) {
-    const indexes = waiting.get(entryKey(b[index])) ?? []
-    waiting.set(entryKey(b[index]), indexes)
+  for (let index = items.b.length - 1; index >= 0; index--) {
+    const key = entryKey(fields.b, items.b[index])
+    const indexes = waiting.get(key) ?? []
+    waiting.set(key, indexes)
     indexes.push(index)
   }
-  return a.map((entry) => waiting.get(entryKey(entry))?.pop() ?? NO_PARTNER)
+  return items.a.map((entry) => waiting.get(entryKey(fields.a, entry))?.pop() ?? NO_PARTNER)
 }

@@ -4,14 +4,10 @@ import { memoised } from '../../support/memoised.ts'
 const REMEMBERED_ADDRESSES = 1024
 
 /** `10.0.0.1` of `10.0.0.1:19132`, and `fd00::2` of `[fd00::2]:19133`. An address without a port stays as it is. */
-export function hostOf(endpoint: string): string {
+function hostOf(endpoint: string): string {
   if (endpoint.startsWith('[')) return endpoint.slice(1, endpoint.indexOf(']'))
   const colon = endpoint.indexOf(':')
   return colon !== -1 && colon === endpoint.lastIndexOf(':') ? endpoint.slice(0, colon) : endpoint
-}
-
-export function portOf(endpoint: string): number {
-  return Number(endpoint.slice(endpoint.lastIndexOf(':') + 1))
 }
 
 /** An address, or a CIDR block. */

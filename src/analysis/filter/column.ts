@@ -3,7 +3,6 @@ import type { DissectedRecord } from '../../model/record.ts'
 import { itemsOf } from './occurrence.ts'
 import { Operands } from './operands.ts'
 import { Source } from './source.ts'
-import { liveSubject } from './subject.ts'
 import type { Vocabulary } from './vocabulary.ts'
 
 interface CheckedColumn {
@@ -19,10 +18,7 @@ export function compileColumn(name: string, vocabulary: Vocabulary): CheckedColu
   const { read, show } = operands.term(source.operand())
   return {
     name,
-    values(record) {
-      const subject = liveSubject(record)
-      return itemsOf(read(subject)).map(({ value }) => show?.(value, subject) ?? value)
-    },
+    values: (record) => itemsOf(read(record)).map(({ value }) => show?.(value, record) ?? value),
     caveats: [...operands.caveats],
   }
 }

@@ -1,18 +1,15 @@
-import type { JsonRecord } from '../../model/json.ts'
 import type { DissectedRecord } from '../../model/record.ts'
 import { itemsOf, type Occurrence } from './occurrence.ts'
 import { Operands } from './operands.ts'
 import { compileComparison, compileMembership } from './relations.ts'
 import { Source } from './source.ts'
-import { liveSubject, plainSubject } from './subject.ts'
 import type { Expression } from './syntax.ts'
 import type { Term, Test } from './term.ts'
 import type { Vocabulary } from './vocabulary.ts'
 
 export interface Filter {
+  /** Throws Trouble if a baseline's record lacks what the filter needs, such as `frame.len`. */
   matches(record: DissectedRecord): boolean
-  /** Gives the answer of `matches`. Where that needs what JSON does not hold, such as `frame.len`, it throws Trouble. */
-  matchesPlain(record: JsonRecord): boolean
   /** What the user should be told before trusting the result. */
   readonly caveats: readonly string[]
   /** It asks for records of the udp layer, which are hidden by default. */
@@ -24,12 +21,7 @@ export function compileFilter(text: string, vocabulary: Vocabulary): Filter {
   const source = new Source(text)
   const operands = new Operands(source, vocabulary)
   const { holds } = compile(operands, source.expression())
-  return {
-    matches: (record) => holds(liveSubject(record)),
-    matchesPlain: (record) => holds(plainSubject(record)),
-    caveats: [...operands.caveats],
-    namesDatagrams: operands.namesDatagrams,
-  }
+  return { matches: holds, caveats: [...operands.caveats], namesDatagrams: operands.namesDatagrams }
 }
 
 function compile(operands: Operands, expression: Expression): Test {
@@ -42,7 +34,7 @@ function compile(operands: Operands, expression: Expression): Test {
       )
     case 'not': {
       const { needsBody, holds } = compile(operands, expression.test)
-      return { needsBody, holds: (subject) => !holds(subject) }
+      return { needsBody, holds: (record) => !holds(record) }
     }
     case 'presence':
       return presence(operands.term(expression.operand))
@@ -59,16 +51,16 @@ function joined(kind: 'and' | 'or', tests: readonly Test[]): Test {
   const decisive = kind === 'or'
   return {
     needsBody: tests.some(({ needsBody }) => needsBody),
-    holds(subject) {
-      for (const { holds } of ordered) if (holds(subject) === decisive) return decisive
+    holds(record) {
+      for (const { holds } of ordered) if (holds(record) === decisive) return decisive
       return !decisive
     },
   }
 }
 
 function presence({ needsBody, read, isCondition }: Term): Test {
-  if (isCondition) return { needsBody, holds: (subject) => read(subject).some(isSet) }
-  return { needsBody, holds: (subject) => itemsOf(read(subject)).length > 0 }
+  if (isCondition) return { needsBody, holds: (record) => read(record).some(isSet) }
+  return { needsBody, holds: (record) => itemsOf(read(record)).length > 0 }
 }
 
 /** A condition gives true or false, or the digits that a mask left. */

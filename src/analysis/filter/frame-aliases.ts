@@ -2,53 +2,48 @@
 import { epochText, type Stamp } from '../../model/origin.ts'
 import { COMMON_PROBLEMS, type Problem } from '../../model/problem.ts'
 import type { DissectedRecord } from '../../model/record.ts'
-import { hostOf, portOf } from './addresses.ts'
 import { ipVersionOf, isOverUdp } from './protocols.ts'
-import { keyTerm, problemsOf } from './record-keys.ts'
-import { keyOf, liveRecordOf, type Subject } from './subject.ts'
-import { bodyTerm, headerTerm, type Term } from './term.ts'
+import { FRAME, TIME } from './record-keys.ts'
+import { bodyTerm, captured, headerTerm, type Term } from './term.ts'
 import { typeOf } from './value-type.ts'
 
 type End = 'source' | 'destination'
 
 const NANOSECOND_DIGITS = 9
 
-function endpointsOf(subject: Subject, ends: readonly End[]): string[] {
-  return ends.map((end) => keyOf(subject, end) ?? '')
-}
-
 function address(version: 4 | 6, ...ends: End[]): Term {
-  return headerTerm(typeOf('text', `ipv${version}`), (subject) =>
-    ipVersionOf(subject) === version ? endpointsOf(subject, ends).map(hostOf) : null,
+  return headerTerm(typeOf('text', `ipv${version}`), (record) =>
+    ipVersionOf(record) === version ? ends.map((end) => record.origin[end].address) : null,
   )
 }
 
 function port(...ends: End[]): Term {
-  return headerTerm(typeOf('integer'), (subject) =>
-    isOverUdp(subject) ? endpointsOf(subject, ends).map(portOf) : null,
+  return headerTerm(typeOf('integer'), (record) =>
+    isOverUdp(record) ? ends.map((end) => record.origin[end].port) : null,
   )
 }
 
-function stampOf(subject: Subject, name: string): Stamp {
-  return liveRecordOf(subject, name).origin.stamp
+function stampOf(record: DissectedRecord, name: string): Stamp {
+  return captured(record, name).origin.stamp
 }
 
 function seconds(name: string, key: 'elapsed' | 'delta'): Term {
-  const rounded = (subject: Subject): string => stampOf(subject, name)[key].toFixed(NANOSECOND_DIGITS)
+  const rounded = (record: DissectedRecord): string => stampOf(record, name)[key].toFixed(NANOSECOND_DIGITS)
   return {
-    ...headerTerm(typeOf('double'), (subject) => Number(rounded(subject))),
-    show: (_, subject) => rounded(subject),
+    ...headerTerm(typeOf('double'), (record) => Number(rounded(record))),
+    show: (_, record) => rounded(record),
   }
 }
 
-function paddedEpoch(subject: Subject): string {
-  const [whole, part = ''] = String(epochText(stampOf(subject, 'frame.time_epoch'))).split('.')
+function paddedEpoch(record: DissectedRecord): string {
+  const [whole, part = ''] = String(epochText(stampOf(record, 'frame.time_epoch'))).split('.')
   return `${whole}.${part.padEnd(NANOSECOND_DIGITS, '0')}`
 }
 
-function finding(isWanted: (problem: Problem) => boolean): Term {
-  return bodyTerm(typeOf('text'), (subject) =>
-    problemsOf(subject)
+function problemCodes(isWanted: (problem: Problem) => boolean): Term {
+  return bodyTerm(typeOf('text'), (record) =>
+    record
+      .problems()
       .filter(isWanted)
       .map(({ code }) => code),
   )
@@ -56,9 +51,9 @@ function finding(isWanted: (problem: Problem) => boolean): Term {
 
 export function frameAliases(infoOf: (record: DissectedRecord) => string): Record<string, Term> {
   return {
-    'frame.number': keyTerm('frame', 'integer'),
-    'frame.len': headerTerm(typeOf('integer'), (subject) => stampOf(subject, 'frame.len').length),
-    'frame.time_epoch': { ...keyTerm('time', 'double'), show: (_, subject) => paddedEpoch(subject) },
+    'frame.number': FRAME,
+    'frame.len': headerTerm(typeOf('integer'), (record) => stampOf(record, 'frame.len').length),
+    'frame.time_epoch': { ...TIME, show: (_, record) => paddedEpoch(record) },
     'frame.time_relative': seconds('frame.time_relative', 'elapsed'),
     'frame.time_delta': seconds('frame.time_delta', 'delta'),
     'ip.addr': address(4, 'source', 'destination'),
@@ -70,8 +65,8 @@ export function frameAliases(infoOf: (record: DissectedRecord) => string): Recor
     'udp.port': port('source', 'destination'),
     'udp.srcport': port('source'),
     'udp.dstport': port('destination'),
-    '_ws.malformed': finding(({ severity }) => severity === 'error'),
-    '_ws.short': finding(({ code }) => code === COMMON_PROBLEMS.cut.code),
-    '_ws.col.Info': bodyTerm(typeOf('text'), (subject) => infoOf(liveRecordOf(subject, '_ws.col.Info'))),
+    '_ws.malformed': problemCodes(({ severity }) => severity === 'error'),
+    '_ws.short': problemCodes(({ code }) => code === COMMON_PROBLEMS.cut.code),
+    '_ws.col.Info': bodyTerm(typeOf('text'), (record) => infoOf(captured(record, '_ws.col.Info'))),
   }
 }

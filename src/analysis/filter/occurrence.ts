@@ -9,7 +9,7 @@ export interface Occurrence {
   readonly value: Value
   readonly type: ValueType
   /** The number on the wire, behind the names of an enum or of flags. JSON does not keep it. */
-  readonly stored?: number | bigint
+  readonly stored?: number | bigint | undefined
   /** The size of bytes that are partly masked. */
   readonly size?: number
 }

@@ -3,7 +3,7 @@ import { suggestion } from '../../support/suggestion.ts'
 import { MASKED } from '../../model/fields.ts'
 import { parseBytes, parseNumber } from './literals.ts'
 import { bytesOf, itemsOf, numberOf, type Occurrence } from './occurrence.ts'
-import { OPEN_BYTES } from './payload.ts'
+import { CLEAR_BYTES } from './payload.ts'
 import type { Source } from './source.ts'
 import type { ByteRange, Operand, Span, Word } from './syntax.ts'
 import { NOTHING, type Term } from './term.ts'
@@ -98,8 +98,8 @@ export class Operands {
       if (bounds.some(([from, to]) => from < 0 || from >= to || to > bytes.length)) return null
       return bounds.map(([from, to]) => bytes.toString('hex', from, to)).join('')
     })
-    const isInTheOpen = ranges.every((range) => boundsOf(range, Infinity)[1] <= OPEN_BYTES)
-    return { ...sliced, caveat: isInTheOpen ? undefined : term.caveat }
+    const isNeverMasked = ranges.every((range) => boundsOf(range, Infinity)[1] <= CLEAR_BYTES)
+    return { ...sliced, caveat: isNeverMasked ? undefined : term.caveat }
   }
 
   private mask(operand: Operand, mask: Operand): Term {
@@ -125,8 +125,8 @@ function derived({ needsBody, read }: Term, type: ValueType, valueOf: (found: Oc
   return {
     type,
     needsBody,
-    read: (subject) =>
-      read(subject).flatMap((found) => {
+    read: (record) =>
+      read(record).flatMap((found) => {
         const value = found.value === MASKED ? null : valueOf(found)
         return value === null ? [] : { value, type }
       }),
@@ -138,8 +138,8 @@ function countOf({ needsBody, read }: Term): Term {
   return {
     type: INTEGER,
     needsBody,
-    read(subject) {
-      const found = read(subject)
+    read(record) {
+      const found = read(record)
       return found.length === 0 ? NOTHING : [{ value: itemsOf(found).length, type: INTEGER }]
     },
   }

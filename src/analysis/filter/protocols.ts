@@ -1,37 +1,29 @@
 // The bare words other than record names. As in Wireshark, a protocol's name also picks what that protocol carries.
-import { DISCOVERY_PORT } from '../../model/bedrock.ts'
 import { LAYERS } from '../../model/layer.ts'
+import type { DissectedRecord } from '../../model/record.ts'
 import { NOISE } from '../../protocols/game/noise.ts'
-import { portOf } from './addresses.ts'
-import { keyOf, type Picks, type Subject } from './subject.ts'
+import type { Picks } from './term.ts'
 
-const ENDS = ['source', 'destination'] as const
-
-export function ipVersionOf(subject: Subject): 4 | 6 | null {
-  const source = keyOf(subject, 'source')
-  return source === null ? null : source.startsWith('[') ? 6 : 4
+export function ipVersionOf({ origin: { source } }: DissectedRecord): 4 | 6 | null {
+  return source.text === '' ? null : source.text.startsWith('[') ? 6 : 4
 }
 
-/** Signalling is the body of an HTTP message, unless it is part of LAN discovery. */
-const isOverTcp: Picks = (subject) =>
-  subject.layer === 'signal' &&
-  (subject.name.startsWith('http_') || ENDS.every((end) => portOf(keyOf(subject, end) ?? '') !== DISCOVERY_PORT))
+const isOverTcp: Picks = ({ origin }) => origin.carrier === 'tcp'
+export const isOverUdp: Picks = (record) => ipVersionOf(record) !== null && !isOverTcp(record)
 
-export const isOverUdp: Picks = (subject) => ipVersionOf(subject) !== null && !isOverTcp(subject)
-
-const isBedrock: Picks = ({ layer }) => layer === 'batch' || layer === 'game'
-const isOverSctp: Picks = (subject) => subject.layer === 'sctp' || keyOf(subject, 'channel') !== null
+const isBedrock: Picks = ({ type }) => type.layer === 'batch' || type.layer === 'game'
+const isOverSctp: Picks = ({ type, channel }) => type.layer === 'sctp' || channel !== null
 
 export const PROTOCOLS: Readonly<Record<string, Picks>> = {
-  ...Object.fromEntries(LAYERS.map((name): [string, Picks] => [name, ({ layer }) => layer === name])),
-  ip: (subject) => ipVersionOf(subject) === 4,
-  ipv6: (subject) => ipVersionOf(subject) === 6,
+  ...Object.fromEntries(LAYERS.map((name): [string, Picks] => [name, ({ type }) => type.layer === name])),
+  ip: (record) => ipVersionOf(record) === 4,
+  ipv6: (record) => ipVersionOf(record) === 6,
   udp: isOverUdp,
   tcp: isOverTcp,
-  raknet: (subject) =>
-    subject.layer === 'raknet' || subject.layer === 'control' || (isBedrock(subject) && !isOverSctp(subject)),
-  dtls: (subject) => subject.layer === 'dtls' || isOverSctp(subject),
+  raknet: (record) =>
+    record.type.layer === 'raknet' || record.type.layer === 'control' || (isBedrock(record) && !isOverSctp(record)),
+  dtls: (record) => record.type.layer === 'dtls' || isOverSctp(record),
   sctp: isOverSctp,
   mcpe: isBedrock,
-  noise: ({ layer, name }) => layer === 'game' && NOISE.has(name),
+  noise: ({ type }) => type.layer === 'game' && NOISE.has(type.name),
 }

@@ -3,32 +3,34 @@ import type { Kind } from '../../model/field.ts'
 import type { Value } from '../../model/json.ts'
 import type { Registry } from '../../model/registry.ts'
 import { numberOf } from './occurrence.ts'
-import { keyTerm } from './record-keys.ts'
-import { fieldsAt, keyOf, type Picks, type Subject } from './subject.ts'
-import { bodyTerm, NOTHING, type Term } from './term.ts'
+import { PACKET_ID } from './record-keys.ts'
+import type { DissectedRecord } from '../../model/record.ts'
+import { fieldsAt } from './field-search.ts'
+import { bodyTerm, NOTHING, type Picks, type Term } from './term.ts'
 import { typeOf, ValueType } from './value-type.ts'
 
 const ANYTHING = new ValueType([], true)
 
-const isFrameSet: Picks = ({ layer, name }) => layer === 'raknet' && name === 'frame_set'
-const isAck: Picks = ({ layer, name }) => layer === 'raknet' && name === 'ack'
-const isAcknowledgement: Picks = (subject) => isAck(subject) || (subject.layer === 'raknet' && subject.name === 'nack')
-const isConnected: Picks = (subject) => isFrameSet(subject) || isAcknowledgement(subject)
-const isOffline: Picks = (subject) => subject.layer === 'raknet' && !isConnected(subject)
-const isControl: Picks = ({ layer }) => layer === 'control'
-const isMessage: Picks = (subject) => isOffline(subject) || isControl(subject)
+const isFrameSet: Picks = ({ type }) => type.layer === 'raknet' && type.name === 'frame_set'
+const isAck: Picks = ({ type }) => type.layer === 'raknet' && type.name === 'ack'
+const isAcknowledgement: Picks = (record) =>
+  isAck(record) || (record.type.layer === 'raknet' && record.type.name === 'nack')
+const isConnected: Picks = (record) => isFrameSet(record) || isAcknowledgement(record)
+const isOffline: Picks = (record) => record.type.layer === 'raknet' && !isConnected(record)
+const isControl: Picks = ({ type }) => type.layer === 'control'
+const isMessage: Picks = (record) => isOffline(record) || isControl(record)
 
-function values(subject: Subject, path: string): Value[] {
-  return fieldsAt(subject, path.split('.'), ANYTHING).flatMap(({ value }) => value)
+function values(record: DissectedRecord, path: string): Value[] {
+  return fieldsAt(record, path.split('.'), ANYTHING).flatMap(({ value }) => value)
 }
 
-function computed(where: Picks, kind: Kind, valuesOf: (subject: Subject) => Value): Term {
-  const term = bodyTerm(typeOf(kind), (subject) => (where(subject) ? valuesOf(subject) : null))
+function computed(where: Picks, kind: Kind, valuesOf: (record: DissectedRecord) => Value): Term {
+  const term = bodyTerm(typeOf(kind), (record) => (where(record) ? valuesOf(record) : null))
   return kind === 'bool' ? { ...term, show: (value) => String(Number(value)) } : term
 }
 
 function same(where: Picks, kind: Kind, ...paths: string[]): Term {
-  return computed(where, kind, (subject) => paths.flatMap((path) => values(subject, path)))
+  return computed(where, kind, (record) => paths.flatMap((path) => values(record, path)))
 }
 
 function inHex(digits: number, term: Term): Term {
@@ -45,9 +47,9 @@ function messageId(where: Picks, names: readonly string[]): Term {
   return {
     ...id,
     choices: () => names,
-    read: (subject) =>
-      id.read(subject).map(({ value, type }) => ({ value: subject.name, type, stored: Number(value) })),
-    show: (_, subject) => hexOf(values(subject, 'id')[0], 2),
+    read: (record) =>
+      id.read(record).map(({ value, type }) => ({ value: record.type.name, type, stored: Number(value) })),
+    show: (_, record) => hexOf(values(record, 'id')[0], 2),
   }
 }
 
@@ -57,29 +59,29 @@ function guid(path: string): Term {
     BigInt.asUintN(64, BigInt(String(value)))
       .toString(16)
       .padStart(16, '0')
-  return computed(isMessage, 'bytes', (subject) => values(subject, path).map(hex))
+  return computed(isMessage, 'bytes', (record) => values(record, path).map(hex))
 }
 
-function objects(subject: Subject, path: string): Record<string, Value>[] {
-  return values(subject, path) as Record<string, Value>[]
+function objects(record: DissectedRecord, path: string): Record<string, Value>[] {
+  return values(record, path) as Record<string, Value>[]
 }
 
 /** A range of one datagram has no maximum on the wire. */
-function maxima(subject: Subject): Value[] {
-  return objects(subject, 'ranges').flatMap(({ min, max }) => (max === undefined || max === min ? [] : max))
+function maxima(record: DissectedRecord): Value[] {
+  return objects(record, 'ranges').flatMap(({ min, max }) => (max === undefined || max === min ? [] : max))
 }
 
-function reassembledLength(subject: Subject): Value {
-  return keyOf(subject, 'channel') === null && values(subject, 'frames').length > 1 ? keyOf(subject, 'length') : null
+function reassembledLength(record: DissectedRecord): Value {
+  return record.channel === null && values(record, 'frames').length > 1 ? record.length : null
 }
 
 export function raknetAliases(registry: Registry): Record<string, Term> {
   const declared = (name: string, path: string): ValueType => new ValueType(registry.paths(name).get(path) ?? [])
   const flagTypes = new Map(['frame_set', 'ack', 'nack'].map((name) => [name, declared(name, 'flags')]))
-  const firstByte = (subject: Subject): number[] =>
-    fieldsAt(subject, ['flags'], flagTypes.get(subject.name) ?? ANYTHING).map((flags) => Number(numberOf(flags)))
+  const firstByte = (record: DissectedRecord): number[] =>
+    fieldsAt(record, ['flags'], flagTypes.get(record.type.name) ?? ANYTHING).map((flags) => Number(numberOf(flags)))
   const bit = (where: Picks, mask: number): Term =>
-    computed(where, 'bool', (subject) => firstByte(subject).map((byte) => (byte & mask) !== 0))
+    computed(where, 'bool', (record) => firstByte(record).map((byte) => (byte & mask) !== 0))
   const reliability = declared('frame_set', 'frames.reliability')
 
   return {
@@ -87,7 +89,7 @@ export function raknetAliases(registry: Registry): Record<string, Term> {
     'raknet.system.message.id': messageId(isControl, registry.names('control')),
     'raknet.proto_ver': same(isOffline, 'integer', 'raknet_version'),
     'raknet.MTU': same(
-      (subject) => isOffline(subject) && subject.name !== 'open_connection_request_1',
+      (record) => isOffline(record) && record.type.name !== 'open_connection_request_1',
       'integer',
       'mtu',
     ),
@@ -102,20 +104,20 @@ export function raknetAliases(registry: Registry): Record<string, Term> {
 
     'raknet.packet.type': inHex(2, computed(isConnected, 'integer', firstByte)),
     'raknet.packet.is_ACK': bit(isConnected, 0x40),
-    'raknet.packet.is_NAK': bit((subject) => isConnected(subject) && !isAck(subject), 0x20),
+    'raknet.packet.is_NAK': bit((record) => isConnected(record) && !isAck(record), 0x20),
     'raknet.packet_number': same(isFrameSet, 'integer', 'sequence'),
-    'raknet.NACK.record_count': computed(isAcknowledgement, 'integer', (subject) => values(subject, 'ranges').length),
+    'raknet.NACK.record_count': computed(isAcknowledgement, 'integer', (record) => values(record, 'ranges').length),
     'raknet.range.packet_number.min': same(isAcknowledgement, 'integer', 'ranges.min'),
     'raknet.range.packet_number.max': computed(isAcknowledgement, 'integer', maxima),
 
     'raknet.message.reliability': {
       type: reliability,
       needsBody: true,
-      read: (subject) => (isFrameSet(subject) ? fieldsAt(subject, ['frames', 'reliability'], reliability) : NOTHING),
+      read: (record) => (isFrameSet(record) ? fieldsAt(record, ['frames', 'reliability'], reliability) : NOTHING),
       show: (value) => String(numberOf({ value, type: reliability })),
     },
-    'raknet.message.has_split_packet': computed(isFrameSet, 'bool', (subject) =>
-      objects(subject, 'frames').map((frame) => 'split' in frame),
+    'raknet.message.has_split_packet': computed(isFrameSet, 'bool', (record) =>
+      objects(record, 'frames').map((frame) => 'split' in frame),
     ),
     'raknet.payload.length': same(isFrameSet, 'integer', 'frames.bits'),
     'raknet.reliable.number': same(isFrameSet, 'integer', 'frames.message_index'),
@@ -125,7 +127,7 @@ export function raknetAliases(registry: Registry): Record<string, Term> {
     'raknet.split.count': same(isFrameSet, 'integer', 'frames.split.count'),
     'raknet.split.id': same(isFrameSet, 'integer', 'frames.split.id'),
     'raknet.split.index': same(isFrameSet, 'integer', 'frames.split.index'),
-    'raknet.reassembled.length': computed(({ layer }) => layer === 'batch', 'integer', reassembledLength),
-    'mcpe.packet.id': inHex(2, keyTerm('id', 'integer')),
+    'raknet.reassembled.length': computed(({ type }) => type.layer === 'batch', 'integer', reassembledLength),
+    'mcpe.packet.id': inHex(2, PACKET_ID),
   }
 }

@@ -1,39 +1,37 @@
-// The names that every record has.
+// The names that every record has: the keys of its JSON.
 import type { Kind } from '../../model/field.ts'
+import { digestIfUnread } from '../../model/json-record.ts'
 import { LAYERS } from '../../model/layer.ts'
 import { epochText } from '../../model/origin.ts'
 import type { Problem } from '../../model/problem.ts'
-import type { Value } from '../../model/json.ts'
-import { keyOf, liveRecordOf, valuesAt, type Key, type Subject } from './subject.ts'
 import type { Step } from './syntax.ts'
-import { bodyTerm, headerTerm, type Term } from './term.ts'
+import { bodyTerm, headerTerm, NOTHING, type Term } from './term.ts'
 import { typeOf } from './value-type.ts'
 
-export function keyTerm(key: Exclude<Key, 'problems'>, kind: Kind, type?: string): Term {
-  return headerTerm(typeOf(kind, type), (subject) => keyOf(subject, key))
-}
+const [INTEGER, TEXT, ADDRESS] = [typeOf('integer'), typeOf('text'), typeOf('text', 'address')]
 
-export function problemsOf(subject: Subject): readonly Problem[] {
-  return keyOf(subject, 'problems') ?? []
-}
+export const FRAME = headerTerm(INTEGER, ({ origin }) => origin.stamp.number)
+export const PACKET_ID = headerTerm(INTEGER, ({ header }) => header?.id ?? null)
+export const TIME = headerTerm(typeOf('double'), ({ origin: { stamp }, stored }) =>
+  stamp.seconds === null ? null : (stored?.time ?? Number(epochText(stamp))),
+)
 
 function problemTerm(key: keyof Problem, kind: Kind): Term {
-  return bodyTerm(typeOf(kind), (subject) => problemsOf(subject).flatMap((problem) => problem[key] ?? []))
+  return bodyTerm(typeOf(kind), (record) => record.problems().flatMap((problem) => problem[key] ?? []))
 }
 
 /** `problems[0].code`, from the term for `problems.code`. */
 export function oneProblem(ofAll: Term | undefined, steps: readonly Step[]): Term | null {
   if (ofAll === undefined || steps.findLastIndex((step) => typeof step === 'number') !== 0) return null
-  return { ...ofAll, read: (subject) => valuesAt(problemValues(subject), steps, ofAll.type) }
-}
-
-function problemValues(subject: Subject): Value {
-  return problemsOf(subject).map((problem) => ({ ...problem }))
-}
-
-/** A double cannot hold nanoseconds since 1970. */
-function exactTime(_: Value, subject: Subject): string {
-  return epochText(liveRecordOf(subject, 'time').origin.stamp) ?? ''
+  const [index, key] = steps as [number, (keyof Problem)?]
+  return {
+    ...ofAll,
+    read(record) {
+      const problem = record.problems().at(index)
+      const value = problem && (key === undefined ? { ...problem } : problem[key])
+      return value === undefined ? NOTHING : [{ value, type: ofAll.type }]
+    },
+  }
 }
 
 export function recordKeys(
@@ -41,21 +39,22 @@ export function recordKeys(
   problemCodes: readonly string[],
 ): Record<string, Term> {
   return {
-    frame: keyTerm('frame', 'integer'),
-    time: { ...keyTerm('time', 'double'), show: exactTime },
-    source: keyTerm('source', 'text', 'address'),
-    destination: keyTerm('destination', 'text', 'address'),
-    connection: keyTerm('connection', 'integer'),
-    direction: { ...keyTerm('direction', 'text'), choices: () => ['c2s', 's2c'] },
-    channel: { ...keyTerm('channel', 'text'), choices: () => ['reliable', 'unreliable'] },
-    layer: { ...keyTerm('layer', 'text'), choices: () => LAYERS },
-    name: { ...keyTerm('name', 'text'), choices: recordNames },
-    id: keyTerm('id', 'integer'),
-    sender: keyTerm('sender', 'integer'),
-    target: keyTerm('target', 'integer'),
-    length: keyTerm('length', 'integer'),
-    sha256: { ...keyTerm('sha256', 'text'), needsBody: true },
-    problems: bodyTerm(typeOf('group'), problemValues),
+    frame: FRAME,
+    // A double cannot hold nanoseconds since 1970.
+    time: { ...TIME, show: (_, { origin }) => epochText(origin.stamp) ?? '' },
+    source: headerTerm(ADDRESS, ({ origin }) => origin.source.text || null),
+    destination: headerTerm(ADDRESS, ({ origin }) => origin.destination.text || null),
+    connection: headerTerm(INTEGER, ({ side }) => side?.connection.number ?? null),
+    direction: { ...headerTerm(TEXT, ({ side }) => side?.direction ?? null), choices: () => ['c2s', 's2c'] },
+    channel: { ...headerTerm(TEXT, ({ channel }) => channel), choices: () => ['reliable', 'unreliable'] },
+    layer: { ...headerTerm(TEXT, ({ type }) => type.layer), choices: () => LAYERS },
+    name: { ...headerTerm(TEXT, ({ type }) => type.name), choices: recordNames },
+    id: PACKET_ID,
+    sender: headerTerm(INTEGER, ({ header }) => header?.sender ?? null),
+    target: headerTerm(INTEGER, ({ header }) => header?.target ?? null),
+    length: headerTerm(INTEGER, ({ length }) => length ?? null),
+    sha256: bodyTerm(TEXT, digestIfUnread),
+    problems: bodyTerm(typeOf('group'), (record) => record.problems().map((problem) => ({ ...problem }))),
     'problems.code': { ...problemTerm('code', 'text'), choices: () => problemCodes },
     'problems.severity': { ...problemTerm('severity', 'text'), choices: () => ['note', 'warning', 'error'] },
     'problems.message': problemTerm('message', 'text'),

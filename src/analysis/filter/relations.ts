@@ -67,8 +67,8 @@ function quantified(
 ): Test {
   return {
     needsBody: term.needsBody,
-    holds(subject) {
-      const found = term.read(subject)
+    holds(record) {
+      const found = term.read(record)
       if (found.length === 0) return false
       const items = isNumber && found[0].type.declares('flags') ? found : itemsOf(found)
       return quantifier === 'any' ? items.some(check) : items.every(check) && (holdsIfEmpty || items.length > 0)
@@ -128,8 +128,8 @@ function betweenTerms(
   }
   return {
     needsBody: a.needsBody || b.needsBody,
-    holds(subject) {
-      const [xs, ys] = [a.read(subject), b.read(subject)]
+    holds(record) {
+      const [xs, ys] = [a.read(record), b.read(record)]
       if (xs.length === 0 || ys.length === 0) return false
       const method = quantifier === 'any' ? 'some' : 'every'
       return xs[method]((x) => ys[method]((y) => passes(order(x, y))))

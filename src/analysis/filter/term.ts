@@ -1,6 +1,7 @@
 import type { Value } from '../../model/json.ts'
+import type { DissectedRecord } from '../../model/record.ts'
+import { Trouble } from '../../support/trouble.ts'
 import type { Occurrence } from './occurrence.ts'
-import type { Subject } from './subject.ts'
 import type { ValueType } from './value-type.ts'
 
 /** Something that has values in a record: a name, or what a function, a mask or a slice makes of one. */
@@ -8,13 +9,13 @@ export interface Term {
   readonly type: ValueType
   /** Reading it may decode the record's body, so it is tested last. */
   readonly needsBody: boolean
-  readonly read: (subject: Subject) => readonly Occurrence[]
+  readonly read: (record: DissectedRecord) => readonly Occurrence[]
   /** Every text that it can be, if that is known. */
   readonly choices?: () => readonly string[]
   /** Standing alone, it asks whether a value is set, not whether there is one. */
   readonly isCondition?: boolean
   /** How `-T fields` writes a value, where that is not as in JSON. */
-  readonly show?: (value: Value, subject: Subject) => string
+  readonly show?: (value: Value, record: DissectedRecord) => string
   /** What the user should be told before trusting the result. */
   readonly caveat?: string | undefined
 }
@@ -22,24 +23,32 @@ export interface Term {
 /** A checked filter, or a part of one. */
 export interface Test {
   readonly needsBody: boolean
-  readonly holds: (subject: Subject) => boolean
+  readonly holds: (record: DissectedRecord) => boolean
+}
+
+export type Picks = (record: DissectedRecord) => boolean
+
+/** Refuses a record from a baseline, for a name that only a capture can answer. */
+export function captured(record: DissectedRecord, name: string): DissectedRecord {
+  if (record.stored !== undefined) throw new Trouble(`NDJSON does not hold ${name}: filter by what the records show`)
+  return record
 }
 
 export const NOTHING: readonly Occurrence[] = []
 
 /** A term that needs no more than the record's header. Null stands for no value. */
-export function headerTerm(type: ValueType, valueOf: (subject: Subject) => Value): Term {
+export function headerTerm(type: ValueType, valueOf: (record: DissectedRecord) => Value): Term {
   return {
     type,
     needsBody: false,
-    read(subject) {
-      const value = valueOf(subject)
+    read(record) {
+      const value = valueOf(record)
       if (value === null) return NOTHING
       return Array.isArray(value) ? value.map((item) => ({ value: item, type })) : [{ value, type }]
     },
   }
 }
 
-export function bodyTerm(type: ValueType, valueOf: (subject: Subject) => Value): Term {
+export function bodyTerm(type: ValueType, valueOf: (record: DissectedRecord) => Value): Term {
   return { ...headerTerm(type, valueOf), needsBody: true }
 }

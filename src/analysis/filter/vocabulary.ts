@@ -7,9 +7,9 @@ import { payloadAliases } from './payload.ts'
 import { PROTOCOLS } from './protocols.ts'
 import { raknetAliases } from './raknet-aliases.ts'
 import { oneProblem, recordKeys } from './record-keys.ts'
-import { fieldsAt, type Picks } from './subject.ts'
+import { fieldsAt } from './field-search.ts'
 import type { Step } from './syntax.ts'
-import { headerTerm, NOTHING, type Term } from './term.ts'
+import { headerTerm, NOTHING, type Picks, type Term } from './term.ts'
 import { typeOf, ValueType } from './value-type.ts'
 
 /** What the rest of the program declares. */
@@ -56,7 +56,7 @@ export class Vocabulary {
     if (head === 'problems') return oneProblem(this.fixed.get(pathOf(steps)), path)
     const owners = this.ownersOf(head)
     if (owners.length === 0) return null
-    if (path.length === 0 && head !== ANY_RECORD) return picker(({ name }) => name === head)
+    if (path.length === 0 && head !== ANY_RECORD) return picker(({ type }) => type.name === head)
     return this.fieldTerm(owners, path) ?? this.flagTerm(owners, path)
   }
 
@@ -112,9 +112,9 @@ export class Vocabulary {
         all.some(({ isOpen }) => isOpen),
       ),
       needsBody: true,
-      read(subject) {
-        const type = types.get(subject.name)
-        return type === undefined ? NOTHING : fieldsAt(subject, steps, type)
+      read(record) {
+        const type = types.get(record.type.name)
+        return type === undefined ? NOTHING : fieldsAt(record, steps, type)
       },
     }
   }
@@ -144,8 +144,8 @@ export class Vocabulary {
       type,
       needsBody: true,
       isCondition: true,
-      read(subject) {
-        const found = flags.read(subject)
+      read(record) {
+        const found = flags.read(record)
         const isSet = found.some(({ value }) => (Array.isArray(value) ? value.includes(String(flag)) : value === flag))
         return found.length === 0 ? NOTHING : [{ value: isSet, type }]
       },

@@ -1,12 +1,11 @@
 import { BaselineReading, type BaselineOptions } from '../../input/baseline/reading.ts'
 import { sniffBaseline } from '../../input/baseline/sniff.ts'
-import { digestIfUnread } from '../../model/json-record.ts'
-import type { JsonRecord } from '../../model/json.ts'
+import { jsonRecord } from '../../model/json-record.ts'
 import type { DissectedRecord } from '../../model/record.ts'
 import { Trouble } from '../../support/trouble.ts'
-import type { Source } from '../../analysis/diff/comparison.ts'
+import type { PacketSource } from '../../analysis/diff/comparison.ts'
 import type { Rules } from '../../analysis/diff/rules/rules.ts'
-import { Transcript, type Body } from '../../analysis/diff/transcript.ts'
+import { Transcript } from '../../analysis/diff/transcript.ts'
 import { CaptureReading, type ReadingOptions } from '../../input/files/capture-reading.ts'
 import { openInput, type Input } from '../../input/files/input.ts'
 import { Spool } from '../../input/files/spool.ts'
@@ -23,8 +22,8 @@ interface SourceOptions {
   readonly baseline: BaselineOptions
 }
 
-/** A capture or a baseline. A file is read again for the packets that differ; a pipe's packets are all put aside. */
-export class FileSource implements Source {
+/** A capture or a baseline. A file is read again for the packets that differ; a pipe's packets are all spooled. */
+export class FileSource implements PacketSource {
   readonly name: string
   readonly transcript: Transcript
   /** Why some of its packets may be missing from the transcript. */
@@ -62,16 +61,14 @@ export class FileSource implements Source {
     const wanted = new Int32Array(packets).sort()
     let found = 0
     let packet = 0
-    const offer = (name: string, body: () => string): void => {
-      if (packet++ !== wanted[found] || name !== this.transcript.packets[wanted[found]].name) return
-      this.spool.put(wanted[found++], body())
+    const offer = (record: DissectedRecord): void => {
+      if (record.type.layer !== 'game' || packet++ !== wanted[found]) return
+      if (record.type.name === this.transcript.packets[wanted[found]].name) this.store(wanted[found++], record)
     }
     const input = openInput(this.path)
     const reading = this.isBaseline
-      ? new BaselineReading(input, this.options.baseline, (record) => offer(record.name, () => plainBody(record)))
-      : new CaptureReading(input, this.options.capture, (record) => {
-          if (record.type.layer === 'game') offer(record.type.name, () => liveBody(record))
-        })
+      ? new BaselineReading(input, this.options.baseline, offer)
+      : new CaptureReading(input, this.options.capture, offer)
     const steps = reading.steps()
     try {
       while (found < wanted.length && !(await steps.next()).done);
@@ -83,39 +80,29 @@ export class FileSource implements Source {
     if (found < wanted.length) throw new Trouble(`${this.name}: it changed while it was being compared`)
   }
 
-  body(packet: number): Body {
-    return JSON.parse(this.spool.get(packet))
+  record(packet: number): DissectedRecord {
+    return this.options.baseline.records.record(JSON.parse(this.spool.get(packet)))
+  }
+
+  private add(record: DissectedRecord): void {
+    if (record.type.layer !== 'game') return
+    if (this.isSpooled) this.store(this.transcript.packets.length, record)
+    this.transcript.add(record, this.options.filter?.matches(record) ?? true)
+  }
+
+  private store(packet: number, record: DissectedRecord): void {
+    this.spool.put(packet, JSON.stringify(jsonRecord(record)))
   }
 
   private async readCapture(input: Input, terminal: Terminal): Promise<void> {
-    const { transcript, options } = this
-    const add = (record: DissectedRecord): void => {
-      if (record.type.layer !== 'game') return
-      if (this.isSpooled) this.spool.put(transcript.packets.length, liveBody(record))
-      transcript.addLive(record, options.filter?.matches(record) ?? true)
-    }
-    const outcome = await run(input, options.capture, terminal, add, GAME_ONLY)
+    const outcome = await run(input, this.options.capture, terminal, (record) => this.add(record), GAME_ONLY)
     this.gap = outcome.trouble?.message ?? blindSpot(outcome)
     this.advice = adviceFor(outcome.problems)
   }
 
   private async readBaseline(input: Input): Promise<void> {
-    const { transcript, options } = this
-    const reading = new BaselineReading(input, options.baseline, (record) => {
-      if (this.isSpooled) this.spool.put(transcript.packets.length, plainBody(record))
-      transcript.addPlain(record, options.filter?.matchesPlain(record) ?? true)
-    })
+    const reading = new BaselineReading(input, this.options.baseline, (record) => this.add(record))
     for (const steps = reading.steps(); !(await steps.next()).done;);
     this.gap = reading.blindSpot()
   }
-}
-
-function liveBody(record: DissectedRecord): string {
-  const { sender = 0, target = 0 } = record.header ?? {}
-  const sha256 = digestIfUnread(record) ?? undefined
-  return JSON.stringify({ fields: record.fields()?.object() ?? null, sender, target, sha256 })
-}
-
-function plainBody({ fields, sender = 0, target = 0, sha256 }: JsonRecord): string {
-  return JSON.stringify({ fields, sender, target, sha256 })
 }

@@ -1,4 +1,4 @@
-import { BaselineMasking } from '../../input/baseline/masking.ts'
+import { StoredRecords } from '../../input/baseline/stored-records.ts'
 import type { Registry } from '../../model/registry.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { Comparison } from '../../analysis/diff/comparison.ts'
@@ -45,7 +45,7 @@ export async function runDiff(flags: DiffFlags, format: DiffFormat, terminal: Te
   const options = diffOptions(flags, registry)
   const rules = new Rules(registry, options)
   const filter = filterFrom(options.filter, capture)
-  const baseline = { problemKinds: PROBLEM_KINDS, masking: isRevealed ? null : new BaselineMasking(registry) }
+  const baseline = { problemKinds: PROBLEM_KINDS, records: new StoredRecords(registry, isRevealed) }
   const sides = [flags.a, flags.b].map((path) => new FileSource(path, { rules, filter, capture, baseline }))
   const [a, b] = sides
   for (const side of sides) await side.read(terminal)

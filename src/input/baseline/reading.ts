@@ -1,16 +1,17 @@
 import { LIMITS } from '../../support/limits.ts'
 import type { ProblemKind } from '../../model/problem.ts'
+import { Fault } from '../../model/fault.ts'
 import type { JsonRecord } from '../../model/json.ts'
+import type { DissectedRecord, RecordListener } from '../../model/record.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { fileTrouble } from '../files/file-trouble.ts'
 import type { Input } from '../files/input.ts'
-import type { BaselineMasking } from './masking.ts'
 import { parseRecord } from './record.ts'
+import type { StoredRecords } from './stored-records.ts'
 
 export interface BaselineOptions {
   readonly problemKinds: readonly ProblemKind[]
-  /** Null with --reveal. */
-  readonly masking: BaselineMasking | null
+  readonly records: StoredRecords
 }
 
 /** One pass over the game packets in bedshark's own NDJSON, or in its JSON array, which also has a record to a line. */
@@ -26,7 +27,7 @@ export class BaselineReading {
   constructor(
     private readonly input: Input,
     private readonly options: BaselineOptions,
-    private readonly listener: (record: JsonRecord) => void,
+    private readonly listener: RecordListener,
   ) {
     this.blindCodes = new Set(options.problemKinds.flatMap(({ code, blinds }) => (blinds ? code : [])))
   }
@@ -34,7 +35,7 @@ export class BaselineReading {
   /** The first reason why the baseline may lack game packets, or null. */
   blindSpot(): string | null {
     if (this.firstBlindProblem !== null) return `${this.input.name}: ${this.firstBlindProblem}`
-    // Batch records would have said so if they were closed.
+    // Batch records would have said so if they were undecrypted.
     const [frame] = this.hasBatches ? [] : this.lastHandshakes.values()
     if (frame === undefined) return null
     return `${this.input.name}: frame ${frame}: a connection ends where encryption starts; write the baseline again with --keys`
@@ -68,18 +69,25 @@ export class BaselineReading {
     if (line === '' || line === '[]') return
     if (line === '[' && this.array === 'none') this.array = 'open'
     else if (line === ']' && this.array === 'open') this.array = 'closed'
-    else this.record(this.parse(this.array === 'open' && line.endsWith(',') ? line.slice(0, -1) : line), line)
-  }
-
-  private parse(line: string): JsonRecord {
-    try {
-      return parseRecord(line)
-    } catch (error) {
-      throw error instanceof Trouble ? new Trouble(`line ${this.lineNumber} ${error.message}`) : error
+    else {
+      const record = this.parse(this.array === 'open' && line.endsWith(',') ? line.slice(0, -1) : line)
+      if (record !== null) this.listener(record)
     }
   }
 
-  private record(record: JsonRecord, line: string): void {
+  private parse(line: string): DissectedRecord | null {
+    try {
+      const json = parseRecord(line)
+      this.lookForGaps(json)
+      return json.layer === 'game' ? this.options.records.record(json) : null
+    } catch (error) {
+      throw error instanceof Trouble || error instanceof Fault
+        ? new Trouble(`line ${this.lineNumber} ${error.message}`)
+        : error
+    }
+  }
+
+  private lookForGaps(record: JsonRecord): void {
     const { frame, layer, name, connection } = record
     for (const { code, message } of record.problems) {
       if (this.blindCodes.has(code)) this.firstBlindProblem ??= `frame ${frame}: ${message} (${code})`
@@ -88,7 +96,5 @@ export class BaselineReading {
     if (layer !== 'game') return
     if (name === 'server_to_client_handshake') this.lastHandshakes.set(connection, frame)
     else if (record.direction === 's2c' || name === 'client_to_server_handshake') this.lastHandshakes.delete(connection)
-    this.options.masking?.mask(record, line)
-    this.listener(record)
   }
 }

@@ -1,25 +1,24 @@
 import { isObject } from '../../model/is-object.ts'
 import { LAYERS } from '../../model/layer.ts'
-import { LIMITS } from '../../support/limits.ts'
 import type { JsonRecord } from '../../model/json.ts'
 import { Trouble } from '../../support/trouble.ts'
 
 /** The highest `format` that this release reads. A record without that key is of format 1. */
 const FORMAT = 1
 
-type Test = (value: unknown) => boolean
+type KeyCheck = (value: unknown) => boolean
 
-const isCount: Test = (value) => Number.isSafeInteger(value)
-const isProblem: Test = (value) => isObject(value) && typeof value.code === 'string'
+const isCount: KeyCheck = (value) => Number.isSafeInteger(value)
+const isProblem: KeyCheck = (value) => isObject(value) && typeof value.code === 'string'
 
 /** The keys that diff needs. A baseline may drop the others, such as `time`, to change less between recordings. */
-const ANY_RECORD: Readonly<Record<string, Test>> = {
+const ANY_RECORD: Readonly<Record<string, KeyCheck>> = {
   layer: (value) => LAYERS.some((layer) => layer === value),
   frame: isCount,
   name: (value) => typeof value === 'string',
   problems: (value) => Array.isArray(value) && value.every(isProblem),
 }
-const GAME_RECORD: Readonly<Record<string, Test>> = {
+const GAME_RECORD: Readonly<Record<string, KeyCheck>> = {
   connection: (value) => value === null || isCount(value),
   direction: (value) => value === null || value === 'c2s' || value === 's2c',
   fields: (value) => value === null || isObject(value),
@@ -27,7 +26,7 @@ const GAME_RECORD: Readonly<Record<string, Test>> = {
   target: (value) => value === undefined || isCount(value),
 }
 
-/** One line of a baseline. The message of its Trouble goes on from "line 3", and never quotes the line. */
+/** One line of a baseline. Its Trouble is a predicate for "line 3", and never quotes the line. */
 export function parseRecord(line: string): JsonRecord {
   let json: unknown
   try {
@@ -47,19 +46,12 @@ export function parseRecord(line: string): JsonRecord {
     checkKeys(json, GAME_RECORD)
     const { fields, sha256 } = json
     checkKeys(json, { sha256: () => typeof sha256 === 'string' || (sha256 === undefined && fields !== null) })
-    if (line.length > LIMITS.nesting) checkDepth(fields, 0)
   }
   return json as unknown as JsonRecord
 }
 
-function checkKeys(json: Record<string, unknown>, tests: Readonly<Record<string, Test>>): void {
+function checkKeys(json: Record<string, unknown>, tests: Readonly<Record<string, KeyCheck>>): void {
   for (const key in tests) {
     if (!tests[key](json[key])) throw new Trouble(`is not a record of bedshark --ndjson: "${key}" is missing or wrong`)
   }
-}
-
-function checkDepth(value: unknown, depth: number): void {
-  if (typeof value !== 'object' || value === null) return
-  if (depth > LIMITS.nesting + 1) throw new Trouble(`is nested deeper than the limit of ${LIMITS.nesting}`)
-  for (const child of Object.values(value)) checkDepth(child, depth + 1)
 }

@@ -6,6 +6,7 @@ import { Rules } from '../../../src/analysis/diff/rules/rules.ts'
 import { Transcript } from '../../../src/analysis/diff/transcript.ts'
 import { createRegistry } from '../../../src/protocols/registry.ts'
 import { bedshark, parseLines, scratch } from '../../helpers/cli.ts'
+import { stored } from '../../helpers/stored.ts'
 
 export const registry = createRegistry({})
 
@@ -34,10 +35,10 @@ export function recordsOf(packets: Packet[]): JsonRecord[] {
 export async function differences(a: Packet[], b: Packet[], options: DiffOptions = {}): Promise<Difference[]> {
   const rules = new Rules(registry, options)
   const source = (packets: Packet[]) => {
-    const records = recordsOf(packets)
+    const records = recordsOf(packets).map(stored)
     const transcript = new Transcript(rules)
-    for (const record of records) transcript.addPlain(record, true)
-    return { transcript, fetch: async () => {}, body: (index: number) => records[index] }
+    for (const record of records) transcript.add(record, true)
+    return { transcript, fetch: async () => {}, record: (index: number) => records[index] }
   }
   const found: Difference[] = []
   const observer = {

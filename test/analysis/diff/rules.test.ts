@@ -7,6 +7,7 @@ import { CaptureReading } from '../../../src/input/files/capture-reading.ts'
 import { openInput } from '../../../src/input/files/input.ts'
 import { sample } from '../../helpers/cli.ts'
 import { briefs, differences, packet, registry } from './harness.ts'
+import { stored } from '../../helpers/stored.ts'
 
 const add = (id: number, type: string, more = {}) =>
   packet('add_entity', { unique_id: `-${id}0`, runtime_id: `${id}`, entity_type: type, ...more })
@@ -181,12 +182,13 @@ describe('the default rules', () => {
     const [live, plain] = [new Transcript(rules), new Transcript(rules)]
     const reading = new CaptureReading(openInput(sample(name)), {}, (record) => {
       if (record.type.layer !== 'game') return
-      live.addLive(record, true)
-      plain.addPlain(JSON.parse(JSON.stringify(jsonRecord(record))), true)
+      live.add(record, true)
+      plain.add(stored(JSON.parse(JSON.stringify(jsonRecord(record)))), true)
     })
     for (const steps = reading.steps(); !(await steps.next()).done;);
-    const prints = ({ packets, prints }: Transcript) => packets.map((_, at) => [prints.content(at), prints.idsOf(at)])
+    const hashes = ({ packets, fingerprints }: Transcript) =>
+      packets.map((_, at) => [fingerprints.content(at), fingerprints.idsOf(at)])
     expect(live.compared).toBeGreaterThan(20)
-    expect(prints(plain)).toEqual(prints(live))
+    expect(hashes(plain)).toEqual(hashes(live))
   })
 })

@@ -3,6 +3,7 @@ import { filterFrom } from '../../../src/cli/filter-flag.ts'
 import { bedshark, records, sample } from '../../helpers/cli.ts'
 import { truthOf } from '../../helpers/truth.ts'
 import { eachRecord, select } from './select.ts'
+import { stored } from '../../helpers/stored.ts'
 
 type Case = [filter: string, expected: (record: any) => unknown]
 
@@ -19,7 +20,7 @@ function picks(capture: string, cases: Case[]) {
     const { filter, all, picked } = await select(capture, text)
     const places = (some: any[]) => some.map((record) => all.indexOf(record))
     expect(places(picked)).toEqual(places(all.filter(expected)))
-    expect(places(all.filter(filter.matchesPlain))).toEqual(places(picked))
+    expect(places(all.filter((json) => filter.matches(stored(json))))).toEqual(places(picked))
     expect(picked.length).toBeGreaterThan(0)
     expect(picked.length).toBeLessThan(all.length)
   })
@@ -131,7 +132,7 @@ test('game fields pick what the two ends logged', async () => {
 
 test('IPv6 addresses and blocks', () => {
   const record: any = { layer: 'raknet', name: 'ack', source: '[fd00:77:1::2]:5', destination: '[fd00:77:2::2]:19133' }
-  const holds = (text: string) => filterFrom(text, {})!.matchesPlain(record)
+  const holds = (text: string) => filterFrom(text, {})!.matches(stored(record))
   const right = [
     'ipv6',
     'ipv6.src == fd00:77:1:0:0:0:0:2',
@@ -152,7 +153,7 @@ test('IPv6 addresses and blocks', () => {
 
 test('NDJSON refuses what it cannot answer', async () => {
   const { filter, all } = await select(JOIN, 'frame.len > 100')
-  expect(() => filter.matchesPlain(all[0])).toThrow('NDJSON does not hold frame.len')
+  expect(() => filter.matches(stored(all[0]))).toThrow('NDJSON does not hold frame.len')
 })
 
 test.each([

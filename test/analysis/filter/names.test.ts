@@ -3,6 +3,7 @@ import { createVocabulary } from '../../../src/cli/filter-flag.ts'
 import { compileFilter } from '../../../src/analysis/filter/filter.ts'
 import { createRegistry } from '../../../src/protocols/registry.ts'
 import { bedshark, parseLines } from '../../helpers/cli.ts'
+import { stored } from '../../helpers/stored.ts'
 
 describe('fields', () => {
   test('lists names and types in every format', () => {
@@ -35,7 +36,7 @@ describe('fields', () => {
     for (const name of createRegistry({}).names()) {
       const record: any = { name, layer: name === 'batch' ? 'batch' : 'game' }
       const filter = compileFilter(name, vocabulary)
-      expect([name, filter.matchesPlain(record), filter.matchesPlain({ ...record, name: '', layer: 'udp' })]).toEqual([
+      expect([name, filter.matches(stored(record)), filter.matches(stored({ name: '', layer: 'udp' }))]).toEqual([
         name,
         true,
         false,

@@ -1,14 +1,12 @@
 import { hash } from 'node:crypto'
-import { shortestFloat32 } from '../../../support/float32.ts'
 import { memoised } from '../../../support/memoised.ts'
-import type { Scalar, Value } from '../../../model/json.ts'
-import { ABSENT, MASKED } from '../../../model/fields.ts'
-import { COMPUTED, type Tape } from '../../../model/tape.ts'
-import { entryKey, idOf } from '../rules/ids.ts'
-import type { Rule } from '../rules/rules.ts'
+import type { Scalar } from '../../../model/json.ts'
+import { MASKED, type Fields } from '../../../model/fields.ts'
+import { idOf } from '../../../protocols/game/ids.ts'
+import { entryKey, type Rule } from '../rules/rules.ts'
 import { hashText, highOf, join, mix } from './hash.ts'
 
-/** A rough picture of a value, by which a changed packet finds the one that it came from. */
+/** A similarity hash: the fewer fields differ, the closer two sketches are. It pairs a changed packet with its original. */
 export interface Sketch {
   /** Eight bytes, each a hash of an eighth of the fields. */
   readonly left: number
@@ -38,7 +36,7 @@ const FLOAT = new Float64Array(1)
 const FLOAT_WORDS = new Int32Array(FLOAT.buffer)
 
 /**
- * Hashes values as JSON has them, so that a tape and a baseline give the same result. The hash is a sum over the
+ * Hashes values as JSON has them, so that a capture and its baseline give the same result. The hash is a sum over the
  * leaves, each mixed with its place, and so the order of keys does not count.
  */
 export class Fingerprinter {
@@ -69,54 +67,36 @@ export class Fingerprinter {
     return { content, ids, left, right, total }
   }
 
-  addValue(value: Value, rule: Rule, place: number): void {
-    if (typeof value !== 'object' || value === null) return this.addScalar(value, rule, place)
-    if (Array.isArray(value)) {
+  /** Adds a row and all that it holds. `place` is a hash of its path. */
+  add(fields: Fields, row: number, rule: Rule, place: number): void {
+    const { kind } = fields.field(row)
+    const end = fields.next(row)
+    if (kind === 'group') {
+      this.leaf(place, GROUP, 0, 0)
+      for (let at = row + 1, index = 0; at < end; at = fields.next(at)) {
+        const name = fields.name(at)
+        const child = rule.child(name)
+        if (child.leftOutAs !== null) this.leftOut.add(child.leftOutAs)
+        else this.add(fields, at, child, mix(place, this.hashOfName(name) + (rule.hasOrderedKeys ? index++ : 0)))
+      }
+    } else if (kind === 'list') {
       this.leaf(place, LIST, 0, 0)
-      return value.forEach((item, index) => {
-        const key = rule.idEntry === null ? undefined : entryKey(item)
-        this.addValue(item, rule.entry(key), this.itemPlace(place, index, key))
-      })
-    }
-    this.leaf(place, GROUP, 0, 0)
-    let index = 0
-    for (const name in value) {
-      const child = rule.child(name)
-      if (child.leftOutAs !== null) this.leftOut.add(child.leftOutAs)
-      else this.addValue(value[name], child, this.childPlace(place, rule, name, index++))
+      for (let at = row + 1, index = 1; at < end; at = fields.next(at), index++) {
+        const key = rule.idEntry === null ? undefined : entryKey(fields, at)
+        this.add(fields, at, rule.entry(key), mix(place, key === undefined ? index : hashText(JSON.stringify(key)) | 0))
+      }
+    } else {
+      const bytes = kind === 'bytes' ? fields.bytes(row) : null
+      if (bytes !== null && bytes.length >= LONG_RUN) this.addBytes(bytes, place)
+      else this.addValue(fields.value(row) as Scalar | Scalar[], rule, place)
     }
   }
 
-  /** The same as `addValue(tape.value(row), …)`, without building the value. */
-  addRow(tape: Tape, row: number, rule: Rule, place: number): void {
-    const { nexts } = tape
-    const value = tape.values[row]
-    switch (tape.fields[row].kind) {
-      case 'group':
-        this.leaf(place, GROUP, 0, 0)
-        for (let at = row + 1, index = 0; at < nexts[row]; at = nexts[at]) {
-          const name = tape.name(at)
-          const child = rule.child(name)
-          if (child.leftOutAs !== null) this.leftOut.add(child.leftOutAs)
-          else this.addRow(tape, at, child, this.childPlace(place, rule, name, index++))
-        }
-        return
-      case 'list':
-        this.leaf(place, LIST, 0, 0)
-        for (let at = row + 1, index = 0; at < nexts[row]; at = nexts[at]) {
-          const keyRow = rule.idEntry === null ? ABSENT : tape.child('key', at)
-          const key = keyRow === ABSENT ? undefined : tape.value(keyRow)
-          this.addRow(tape, at, rule.entry(key), this.itemPlace(place, index++, key))
-        }
-        return
-      case 'float':
-        if (Number.isFinite(value)) return this.addScalar(shortestFloat32(value), rule, place)
-        break
-      case 'bytes':
-        if (value === COMPUTED || tape.ends[row] - value < LONG_RUN) break
-        return this.addBytes(tape.source.subarray(value, tape.ends[row]), place)
-    }
-    this.addValue(tape.value(row), rule, place)
+  /** Flags are a list of their names, as in a baseline. */
+  addValue(value: Scalar | Scalar[], rule: Rule, place: number): void {
+    if (!Array.isArray(value)) return this.addScalar(value, rule, place)
+    this.leaf(place, LIST, 0, 0)
+    value.forEach((item, index) => this.addScalar(item, rule, mix(place, index + 1)))
   }
 
   private addScalar(value: Scalar, rule: Rule, place: number): void {
@@ -154,14 +134,5 @@ export class Fingerprinter {
     this.low = (this.low + low) | 0
     this.high = (this.high + mix(mix(second, place), first + type)) | 0
     this.eighths[place & 7] += low
-  }
-
-  private childPlace(place: number, parent: Rule, name: string, index: number): number {
-    const named = this.hashOfName(name)
-    return mix(place, parent.hasOrderedKeys ? named + index : named)
-  }
-
-  private itemPlace(place: number, index: number, key: Value | undefined): number {
-    return mix(place, key === undefined ? index + 1 : hashText(JSON.stringify(key)) | 0)
   }
 }

@@ -1,16 +1,15 @@
 import type { Field } from '../../../model/field.ts'
 import type { Registry } from '../../../model/registry.ts'
+import { ABSENT, type Fields } from '../../../model/fields.ts'
+import type { Value } from '../../../model/json.ts'
 import {
   ID_FIELDS,
   INTRODUCTIONS,
-  METADATA_PACKETS,
   METADATA_ID_KEYS,
-  SIGN_IN,
-  VOLATILE_FIELDS,
-  VOLATILE_PACKETS,
-  VOLATILE_SIGN_IN,
-} from './defaults.ts'
-import type { IdKind } from './ids.ts'
+  METADATA_PACKETS,
+  type IdKind,
+} from '../../../protocols/game/ids.ts'
+import { SIGN_IN, VOLATILE_FIELDS, VOLATILE_PACKETS, VOLATILE_SIGN_IN } from './defaults.ts'
 import { withNoiseSpelledOut, type DiffOptions } from './options.ts'
 
 /** How a packet or a field is compared. A list shares its rule with its items. */
@@ -36,10 +35,17 @@ export class Rule {
   }
 }
 
+/** The key of an entry of entity metadata, which says whether its value is an id. */
+export function entryKey(fields: Fields, entry: number): Value | undefined {
+  const row = fields.child('key', entry)
+  return row === ABSENT ? undefined : fields.value(row)
+}
+
 export interface PacketRule {
   readonly name: string
   readonly root: Rule
   readonly isUnordered: boolean
+  /** It helps to match ids even when it is not compared. */
   readonly isIntroduction: boolean
   readonly mayHoldFloats: boolean
 }

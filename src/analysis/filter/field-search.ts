@@ -1,0 +1,50 @@
+import { ABSENT, ROOT, type Fields } from '../../model/fields.ts'
+import type { Value } from '../../model/json.ts'
+import type { DissectedRecord } from '../../model/record.ts'
+import { numberOf, type Occurrence } from './occurrence.ts'
+import type { Step } from './syntax.ts'
+import { ValueType } from './value-type.ts'
+
+/** The values at a path. A name steps into every item of a list, and an index into one. */
+export function fieldsAt(record: DissectedRecord, steps: readonly Step[], type: ValueType): Occurrence[] {
+  const search: Search = { steps, type, found: [] }
+  const fields = record.fields()
+  if (fields !== null) searchFields(search, fields, ROOT, 0)
+  return search.found
+}
+
+interface Search {
+  readonly steps: readonly Step[]
+  readonly type: ValueType
+  readonly found: Occurrence[]
+}
+
+function searchFields(search: Search, fields: Fields, row: number, depth: number): void {
+  if (row === ABSENT) return
+  const { type, found } = search
+  const { kind } = fields.field(row)
+  const step = search.steps.at(depth)
+  if (kind === 'list') {
+    const items = fields.children(row)
+    // A baseline has flags as a list of their names.
+    const isFlags = type.declares('flags') && items.every((item) => fields.field(item).kind === 'text')
+    if (typeof step === 'number') searchFields(search, fields, items.at(step) ?? ABSENT, depth + 1)
+    else if (step === undefined && (isFlags || items.length === 0)) found.push({ value: fields.value(row), type })
+    else for (const item of items) searchFields(search, fields, item, depth)
+  } else if (step === undefined) {
+    found.push({ value: fields.value(row), type, stored: storedAt(fields, row) })
+  } else if (typeof step === 'string') {
+    searchFields(search, fields, fields.child(step, row), depth + 1)
+  } else if (kind === 'flags' && depth + 1 === search.steps.length) {
+    const value = (fields.value(row) as Value[]).at(step)
+    if (value !== undefined) found.push({ value, type })
+  }
+}
+
+/** The number behind an enum or flags. Flags too wide for a double are put together from their names. */
+function storedAt(fields: Fields, row: number): Occurrence['stored'] {
+  const declared = fields.field(row)
+  if (declared.kind !== 'enum' && declared.kind !== 'flags') return undefined
+  if (!Number.isNaN(fields.number(row))) return fields.number(row)
+  return declared.kind === 'enum' ? undefined : numberOf({ value: fields.value(row), type: new ValueType([declared]) })
+}

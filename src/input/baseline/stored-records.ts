@@ -1,0 +1,78 @@
+import { endpoint, NOWHERE, type Endpoint } from '../../model/address.ts'
+import { Connection, type Side } from '../../model/connection.ts'
+import { group } from '../../model/field.ts'
+import type { JsonRecord } from '../../model/json.ts'
+import { maskedView } from '../../model/masking.ts'
+import { NO_ORIGIN, type Origin } from '../../model/origin.ts'
+import { recordType, type DissectedRecord, type RecordType } from '../../model/record.ts'
+import type { Registry } from '../../model/registry.ts'
+import { memoised } from '../../support/memoised.ts'
+import { NO_BYTES } from '../../support/no-bytes.ts'
+import { DeclaredPath, tapeOf } from './stored-fields.ts'
+
+const REMEMBERED_TYPES = 4096
+
+/** Makes records of their JSON. They have no bytes, and are masked anew, since the JSON may be from --reveal. */
+export class StoredRecords {
+  /** One type for all the layouts that a name has, since JSON does not say which it was read with. */
+  private readonly typeOf = memoised(REMEMBERED_TYPES, (key: string) => {
+    const [layer, name] = [key.slice(0, key.indexOf(' ')), key.slice(key.indexOf(' ') + 1)]
+    const layouts = this.registry.typesNamed(name)
+    const fields = layouts.flatMap((layout) => layout.fields)
+    const exposure = (['anywhere', 'declared'] as const).find((one) => layouts.some((type) => type.exposure === one))
+    const type = recordType(layer as RecordType['layer'], name, fields, null, exposure ?? 'stray')
+    return { type, root: new DeclaredPath('', [group('', fields)]) }
+  })
+
+  constructor(
+    private readonly registry: Registry,
+    private readonly reveal: boolean,
+  ) {}
+
+  /** Throws a Fault if the fields are past the limits of one record. */
+  record(stored: JsonRecord): DissectedRecord {
+    const { type, root } = this.typeOf(`${stored.layer} ${stored.name}`)
+    const { id = NaN, sender = 0, target = 0 } = stored
+    const tape = stored.fields && tapeOf(stored.fields, root)
+    const shown = tape === null || this.reveal ? tape : maskedView(tape, type.exposure, stored.sha256 === undefined)
+    const origin = originOf(stored)
+    const record: DissectedRecord = {
+      stored,
+      number: stored.number ?? 0,
+      parent: stored.parent ?? null,
+      frames: [stored.frame],
+      type,
+      origin,
+      side: sideOf(stored, origin),
+      channel: stored.channel ?? null,
+      header: stored.layer === 'game' ? { id, sender, target } : null,
+      length: stored.length,
+      bytes: NO_BYTES,
+      fields: () => shown,
+      unmasked: () => tape,
+      problems: () => stored.problems,
+      bytesRead: () => 0,
+      keep: () => record,
+    }
+    return record
+  }
+}
+
+function originOf({ frame, time, source, destination }: JsonRecord): Origin {
+  const seconds = typeof time === 'number' ? Math.floor(time) : null
+  const nanoseconds = Math.round((Number(time) - Number(seconds)) * 1e9) || 0
+  const stamp = { ...NO_ORIGIN.stamp, number: frame, seconds, nanoseconds }
+  return { ...NO_ORIGIN, stamp, source: endpointOf(source), destination: endpointOf(destination) }
+}
+
+function endpointOf(text: unknown): Endpoint {
+  const parts = typeof text === 'string' ? /^\[?([^\]]*)\]?:(\d+)$/.exec(text) : null
+  return parts === null ? NOWHERE : endpoint(parts[1], Number(parts[2]))
+}
+
+function sideOf({ connection, channel, direction }: JsonRecord, { source, destination }: Origin): Side | null {
+  if (connection === null) return null
+  const [side] = new Connection(connection, channel === undefined ? 'raknet' : 'nethernet', source, destination).sides
+  side.direction = direction
+  return side
+}
