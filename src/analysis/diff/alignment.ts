@@ -1,22 +1,22 @@
-import { pairEqual, pairNearest, type Pile } from './align/any-order.ts'
+import { pairEqual, pairNearest, type Candidates } from './align/any-order.ts'
 import { changeCost } from './align/change-cost.ts'
 import { alignInOrder } from './align/in-order.ts'
-import { NO_PARTNER } from './align/span.ts'
+import { NO_PARTNER } from './align/stretch.ts'
 import type { Both, Which } from './both.ts'
 import type { IdMap } from './id-map.ts'
-import type { FoundId, Sketch } from './prints/fingerprinter.ts'
-import { combine } from './prints/hash.ts'
+import type { FoundId, Sketch } from './fingerprint/fingerprinter.ts'
+import { combine } from './fingerprint/hash.ts'
 import type { PacketRule } from './rules/rules.ts'
 import type { Transcript } from './transcript.ts'
 
-/** One lane of one side. */
+/** One sequence of one side. */
 export interface Track {
   readonly transcript: Transcript
   readonly packets: readonly number[]
 }
 
 /** A packet of each side, or NO_PARTNER. */
-export interface Step {
+export interface AlignedPair {
   readonly a: number
   readonly b: number
   /** If not, a pair may still be equal within the tolerance. */
@@ -25,14 +25,14 @@ export interface Step {
 
 const CHANGED_PAIR_VOTE = 2 ** -10
 
-/** A track while it is aligned. An item is a place in the track. */
+/** The working state of a track during alignment. An item is an index into its packets. */
 class Items {
   readonly rules: PacketRule[]
   readonly ids: Float64Array
   readonly keys: Float64Array
   readonly partners: Int32Array
   /** It may come in any order. */
-  readonly isLoose: Uint8Array
+  readonly isUnordered: Uint8Array
 
   constructor(
     readonly track: Track,
@@ -45,7 +45,7 @@ class Items {
     this.ids = new Float64Array(packets.map((packet) => idMap.hash(which, fingerprints.idsOf(packet))))
     this.keys = this.ids.map((ids, item) => combine(fingerprints.content(packets[item]), ids))
     this.partners = new Int32Array(packets.length).fill(NO_PARTNER)
-    this.isLoose = new Uint8Array(packets.length)
+    this.isUnordered = new Uint8Array(packets.length)
   }
 
   sketch(item: number): Sketch {
@@ -67,12 +67,12 @@ class Items {
     return this.where((item) => transcript.fingerprints.isUnreliable(packets[item])).map((item) => this.keys[item])
   }
 
-  unpaired(onlyLoose: boolean): number[] {
-    return this.where((item) => this.partners[item] === NO_PARTNER && (!onlyLoose || this.isLoose[item] === 1))
+  unpaired(onlyUnordered: boolean): number[] {
+    return this.where((item) => this.partners[item] === NO_PARTNER && (!onlyUnordered || this.isUnordered[item] === 1))
   }
 
-  byName(items: readonly number[]): Map<PacketRule, Pile> {
-    const piles = new Map<PacketRule, Pile & { items: number[] }>()
+  byName(items: readonly number[]): Map<PacketRule, Candidates> {
+    const piles = new Map<PacketRule, Candidates & { items: number[] }>()
     for (const item of items) {
       const pile = piles.get(this.rules[item]) ?? { items: [], valueOf: (other) => this.sketch(other).total }
       piles.set(this.rules[item], pile)
@@ -82,7 +82,7 @@ class Items {
   }
 }
 
-/** Which packet of one lane became which. Ids count as far as the IdMap knows them. */
+/** Which packet of one sequence became which. Ids count as far as the IdMap knows them. */
 export class Alignment {
   private readonly a: Items
   private readonly b: Items
@@ -96,20 +96,20 @@ export class Alignment {
     const b = (this.b = new Items(tracks.b, 'b', idMap))
     // What one side sent unreliably has no order on the other side either, whatever carried it there.
     const unreliable = new Set([...a.unreliableKeys(), ...b.unreliableKeys()])
-    for (const { isLoose, rules, keys } of [a, b]) {
-      rules.forEach((rule, item) => (isLoose[item] = Number(rule.isUnordered || unreliable.has(keys[item]))))
+    for (const { isUnordered, rules, keys } of [a, b]) {
+      rules.forEach((rule, item) => (isUnordered[item] = Number(rule.isUnordered || unreliable.has(keys[item]))))
     }
-    const byKey = (side: Items): Pile => ({ items: side.unpaired(true), valueOf: (item) => side.keys[item] })
+    const byKey = (side: Items): Candidates => ({ items: side.unpaired(true), valueOf: (item) => side.keys[item] })
     pairEqual(byKey(a), byKey(b), (first, second) => this.pair(first, second))
     this.pairOrdered()
-    this.pairLoose(a.unpaired(true), b.unpaired(true))
-    this.pairLoose(a.unpaired(true), b.unpaired(false))
-    this.pairLoose(a.unpaired(false), b.unpaired(true))
+    this.pairUnordered(a.unpaired(true), b.unpaired(true))
+    this.pairUnordered(a.unpaired(true), b.unpaired(false))
+    this.pairUnordered(a.unpaired(false), b.unpaired(true))
   }
 
   /**
-   * Lets each pair say that its ids belong together. Gives false if that leaves out the pairs that could as well
-   * have been others, which only vote as a last resort.
+   * Each pair of packets votes for matching its ids. An ambiguous pair, one of several equal packets, votes only as
+   * a last resort. Gives false if one was held back.
    */
   vote(idMap: IdMap, isLastResort: boolean): boolean {
     const { a, b } = this
@@ -117,10 +117,10 @@ export class Alignment {
     for (const side of [a, b]) {
       for (const item of side.unpaired(false)) ambiguous.add(side.keys[item])
     }
-    const looseKeys = new Set<number>()
-    for (const item of a.where((other) => a.isLoose[other] === 1)) {
-      if (looseKeys.has(a.keys[item])) ambiguous.add(a.keys[item])
-      looseKeys.add(a.keys[item])
+    const unorderedKeys = new Set<number>()
+    for (const item of a.where((other) => a.isUnordered[other] === 1)) {
+      if (unorderedKeys.has(a.keys[item])) ambiguous.add(a.keys[item])
+      unorderedKeys.add(a.keys[item])
     }
     let haveAllVoted = true
     a.partners.forEach((partner, item) => {
@@ -134,10 +134,10 @@ export class Alignment {
   }
 
   /** Every packet of both sides, in A's order. */
-  *steps(): Generator<Step> {
+  *steps(): Generator<AlignedPair> {
     const { a, b } = this
     let next = 0
-    function* addedBefore(end: number): Generator<Step> {
+    function* addedBefore(end: number): Generator<AlignedPair> {
       for (; next < end; next++) {
         if (b.partners[next] === NO_PARTNER) yield { a: NO_PARTNER, b: b.track.packets[next], isEqual: false }
       }
@@ -148,7 +148,7 @@ export class Alignment {
       if (partner === NO_PARTNER) yield { a: packet, b: NO_PARTNER, isEqual: false }
       else {
         if (next === partner) next++
-        else if (a.isLoose[item] === 0 && b.isLoose[partner] === 0) yield* addedBefore(partner)
+        else if (a.isUnordered[item] === 0 && b.isUnordered[partner] === 0) yield* addedBefore(partner)
         yield { a: packet, b: b.track.packets[partner], isEqual: a.keys[item] === b.keys[partner] }
       }
     }
@@ -156,7 +156,7 @@ export class Alignment {
   }
 
   private pairOrdered(): void {
-    const [first, second] = [this.a, this.b].map((side) => side.where((item) => side.isLoose[item] === 0))
+    const [first, second] = [this.a, this.b].map((side) => side.where((item) => side.isUnordered[item] === 0))
     // Within a tolerance, a packet that is exactly equal is no better a partner than its neighbours.
     const keysOf = (side: Items, items: readonly number[], sign: number): Float64Array =>
       new Float64Array(
@@ -170,7 +170,7 @@ export class Alignment {
     })
   }
 
-  private pairLoose(first: readonly number[], second: readonly number[]): void {
+  private pairUnordered(first: readonly number[], second: readonly number[]): void {
     const piles = this.b.byName(second)
     for (const [rule, pile] of this.a.byName(first)) {
       const other = piles.get(rule)

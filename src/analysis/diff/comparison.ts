@@ -1,14 +1,14 @@
 import type { DissectedRecord } from '../../model/record.ts'
-import { NO_PARTNER } from './align/span.ts'
-import { Alignment, type Step, type Track } from './alignment.ts'
+import { NO_PARTNER } from './align/stretch.ts'
+import { Alignment, type AlignedPair, type Track } from './alignment.ts'
 import type { Both, Which } from './both.ts'
 import { pairConversations } from './conversation-pairs.ts'
-import type { Observer, Stream } from './difference.ts'
+import type { Observer, DiffStream } from './difference.ts'
 import { FieldComparer } from './field-changes.ts'
 import { IdMap } from './id-map.ts'
-import { Fingerprinter } from './prints/fingerprinter.ts'
+import { Fingerprinter } from './fingerprint/fingerprinter.ts'
 import type { Rules } from './rules/rules.ts'
-import { LANES, type Conversation, type Lane, type Transcript } from './transcript.ts'
+import { SEQUENCES, type Conversation, type Sequence, type Transcript } from './transcript.ts'
 
 /** One side of a comparison. */
 export interface PacketSource {
@@ -19,13 +19,13 @@ export interface PacketSource {
 }
 
 interface AlignedStream {
-  readonly stream: Stream
+  readonly stream: DiffStream
   readonly alignment: Alignment
   readonly comparer: FieldComparer
 }
 
 /** Aligns two sides by their hashes, fetches the packets that differ, and tells the observer. */
-export class Comparison {
+export class CaptureComparison {
   private readonly fingerprinter = new Fingerprinter()
 
   constructor(
@@ -57,30 +57,30 @@ export class Comparison {
     const { sources, isRevealed } = this
     const { tolerance, isStrict } = this.rules
     const idMap = new IdMap()
-    const alignLane = (lane: Lane): Alignment => {
-      const track = (which: Which, { lanes }: Conversation): Track => ({
+    const alignSequence = (sequence: Sequence): Alignment => {
+      const track = (which: Which, { sequences }: Conversation): Track => ({
         transcript: sources[which].transcript,
-        packets: lanes[lane],
+        packets: sequences[sequence],
       })
       return new Alignment({ a: track('a', a), b: track('b', b) }, tolerance, idMap)
     }
-    const lanes = LANES.filter((lane) => a.lanes[lane].length + b.lanes[lane].length > 0)
+    const sequences = SEQUENCES.filter((sequence) => a.sequences[sequence].length + b.sequences[sequence].length > 0)
     // The server hands out most ids, so its packets count as the first appearance.
-    let voters = isStrict ? [] : lanes.toReversed()
+    let voters = isStrict ? [] : sequences.toReversed()
     for (const isLastResort of [false, true]) {
-      voters = voters.filter((lane) => !alignLane(lane).vote(idMap, isLastResort))
+      voters = voters.filter((sequence) => !alignSequence(sequence).vote(idMap, isLastResort))
       idMap.countVotes()
     }
     idMap.close()
 
     const isAcrossVersions = a.protocol !== b.protocol
     const comparer = new FieldComparer(this.fingerprinter, { idMap, tolerance, isAcrossVersions, isRevealed })
-    return lanes
-      .filter((lane) => lane !== 'not compared')
-      .map((lane) => {
-        const direction = lane === 'c2s' || lane === 's2c' ? lane : null
+    return sequences
+      .filter((sequence) => sequence !== 'not compared')
+      .map((sequence) => {
+        const direction = sequence === 'c2s' || sequence === 's2c' ? sequence : null
         const stream = { a: a.number, b: b.number, player: a.player ?? b.player, direction }
-        return { stream, alignment: alignLane(lane), comparer }
+        return { stream, alignment: alignSequence(sequence), comparer }
       })
   }
 
@@ -108,7 +108,7 @@ export class Comparison {
   }
 
   /** Gives true for a difference. */
-  private report({ stream, comparer }: AlignedStream, step: Step, isFetched: boolean): boolean {
+  private report({ stream, comparer }: AlignedStream, step: AlignedPair, isFetched: boolean): boolean {
     const { sources, observer } = this
     const [a, b] = [this.place('a', step), this.place('b', step)]
     const which = a === null ? 'b' : 'a'
@@ -127,7 +127,7 @@ export class Comparison {
     return true
   }
 
-  private place(which: Which, step: Step): { frame: number } | null {
+  private place(which: Which, step: AlignedPair): { frame: number } | null {
     return step[which] === NO_PARTNER ? null : { frame: this.sources[which].transcript.fingerprints.frame(step[which]) }
   }
 }

@@ -22,7 +22,7 @@ export interface Difference {
 }
 
 /** One direction of one pair of connections. */
-export interface Stream {
+export interface DiffStream {
   /** The connection's number on each side that has it. */
   readonly a: number | null
   readonly b: number | null
@@ -37,13 +37,13 @@ export interface EqualPacket {
   readonly b: number
 }
 
-/** Hears every compared packet, stream by stream. */
+/** Is told of every compared packet, stream by stream. */
 export interface Observer {
   /** How many differences it shows. Those that are only counted may come without their fields. */
   readonly shown: number
   /** Whether it shows what a removed or added packet holds. */
   readonly showsPackets: boolean
-  stream(stream: Stream): void
+  stream(stream: DiffStream): void
   equal(packet: EqualPacket): void
   /** `packet` has the fields of a packet that is on one side only. */
   difference(difference: Difference, packet: JsonRecord['fields']): void

@@ -1,6 +1,6 @@
 import type { Which } from './both.ts'
-import type { FoundId } from './prints/fingerprinter.ts'
-import { combine } from './prints/hash.ts'
+import type { FoundId } from './fingerprint/fingerprinter.ts'
+import { combine } from './fingerprint/hash.ts'
 
 /**
  * Which id of B stands for which of A, one to one, in one pair of connections. Numbering each side by itself would
@@ -51,7 +51,7 @@ export class IdMap {
     return hash
   }
 
-  /** Until now an id without a partner was like any other such id. From now on it is like none. */
+  /** Ends the voting. During it all unmatched ids hash alike, so that packets can align. After it each is distinct. */
   close(): void {
     this.isOpen = false
   }

@@ -3,19 +3,19 @@ import { digestIfUnread } from '../../model/json-record.ts'
 import type { DissectedRecord } from '../../model/record.ts'
 import { ROOT, type Fields } from '../../model/fields.ts'
 import { Trouble } from '../../support/trouble.ts'
-import { Fingerprinter, type Fingerprint } from './prints/fingerprinter.ts'
-import { hashText } from './prints/hash.ts'
-import { PrintTable } from './prints/print-table.ts'
+import { Fingerprinter, type Fingerprint } from './fingerprint/fingerprinter.ts'
+import { hashText } from './fingerprint/hash.ts'
+import { FingerprintTable } from './fingerprint/table.ts'
 import { Rule, type PacketRule, type Rules } from './rules/rules.ts'
 
 /** The sequences of a connection's packets that are aligned separately. The two ends serve where roles are unknown. */
-export const LANES = ['c2s', 's2c', 'first end', 'second end', 'not compared'] as const
-export type Lane = (typeof LANES)[number]
+export const SEQUENCES = ['c2s', 's2c', 'first end', 'second end', 'not compared'] as const
+export type Sequence = (typeof SEQUENCES)[number]
 
 /** One connection. A packet is given by its index among the side's game packets. */
 export interface Conversation {
   readonly number: number | null
-  readonly lanes: Readonly<Record<Lane, number[]>>
+  readonly sequences: Readonly<Record<Sequence, number[]>>
   player: string | null
   protocol: number | null
   firstEnd: string | null
@@ -25,15 +25,17 @@ const NO_RULE = new Rule()
 const [FIELDS, NAME, SUB_CLIENTS] = [1, 2, 3]
 
 export function newConversation(number: number | null): Conversation {
-  const lanes = Object.fromEntries(LANES.map((lane): [Lane, number[]] => [lane, []])) as Conversation['lanes']
-  return { number, lanes, player: null, protocol: null, firstEnd: null }
+  const sequences = Object.fromEntries(
+    SEQUENCES.map((sequence): [Sequence, number[]] => [sequence, []]),
+  ) as Conversation['sequences']
+  return { number, sequences, player: null, protocol: null, firstEnd: null }
 }
 
 /** The game packets of one side of a comparison, as fingerprints. */
 export class Transcript {
   /** The rule of each game packet, compared or not. */
   readonly packets: PacketRule[] = []
-  readonly fingerprints = new PrintTable()
+  readonly fingerprints = new FingerprintTable()
   readonly conversations = new Map<number | null, Conversation>()
   readonly fingerprinter = new Fingerprinter()
   /** How many packets the filter and the rules have let through. */
@@ -56,11 +58,11 @@ export class Transcript {
     const { leftOutAs } = rule.root
     if (leftOutAs !== null) this.fingerprinter.leftOut.add(leftOutAs)
     const source = origin.source.text
-    const lane = side?.direction ?? ((conversation.firstEnd ??= source) === source ? 'first end' : 'second end')
+    const sequence = side?.direction ?? ((conversation.firstEnd ??= source) === source ? 'first end' : 'second end')
     const isCompared = leftOutAs === null && isSelected
     if (isCompared) this.compared++
     else if (!rule.isIntroduction) return
-    conversation.lanes[isCompared ? lane : 'not compared'].push(packet)
+    conversation.sequences[isCompared ? sequence : 'not compared'].push(packet)
     this.fingerprints.set(packet, origin.stamp.number, channel === 'unreliable', this.fingerprint(record, rule))
   }
 

@@ -2,7 +2,7 @@ import type { Value } from '../../model/json.ts'
 import type { DissectedRecord } from '../../model/record.ts'
 import { itemsOf } from './occurrence.ts'
 import { Operands } from './operands.ts'
-import { Source } from './source.ts'
+import { FilterText } from './filter-text.ts'
 import type { Vocabulary } from './vocabulary.ts'
 
 interface CheckedColumn {
@@ -13,7 +13,7 @@ interface CheckedColumn {
 
 /** What `-e` prints: any operand of a filter. */
 export function compileColumn(name: string, vocabulary: Vocabulary): CheckedColumn {
-  const source = new Source(name)
+  const source = new FilterText(name)
   const operands = new Operands(source, vocabulary)
   const { read, show } = operands.term(source.operand())
   return {

@@ -2,11 +2,11 @@ import { ABSENT, ROOT, type Fields } from '../../model/fields.ts'
 import type { Value } from '../../model/json.ts'
 import type { DissectedRecord } from '../../model/record.ts'
 import { numberOf, type Occurrence } from './occurrence.ts'
-import type { Step } from './syntax.ts'
+import type { PathStep } from './syntax.ts'
 import { ValueType } from './value-type.ts'
 
 /** The values at a path. A name steps into every item of a list, and an index into one. */
-export function fieldsAt(record: DissectedRecord, steps: readonly Step[], type: ValueType): Occurrence[] {
+export function fieldsAt(record: DissectedRecord, steps: readonly PathStep[], type: ValueType): Occurrence[] {
   const search: Search = { steps, type, found: [] }
   const fields = record.fields()
   if (fields !== null) searchFields(search, fields, ROOT, 0)
@@ -14,7 +14,7 @@ export function fieldsAt(record: DissectedRecord, steps: readonly Step[], type: 
 }
 
 interface Search {
-  readonly steps: readonly Step[]
+  readonly steps: readonly PathStep[]
   readonly type: ValueType
   readonly found: Occurrence[]
 }

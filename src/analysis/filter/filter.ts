@@ -2,7 +2,7 @@ import type { DissectedRecord } from '../../model/record.ts'
 import { itemsOf, type Occurrence } from './occurrence.ts'
 import { Operands } from './operands.ts'
 import { compileComparison, compileMembership } from './relations.ts'
-import { Source } from './source.ts'
+import { FilterText } from './filter-text.ts'
 import type { Expression } from './syntax.ts'
 import type { Term, Test } from './term.ts'
 import type { Vocabulary } from './vocabulary.ts'
@@ -18,7 +18,7 @@ export interface Filter {
 
 /** Throws Trouble, with a caret, for a wrong name, type or syntax. */
 export function compileFilter(text: string, vocabulary: Vocabulary): Filter {
-  const source = new Source(text)
+  const source = new FilterText(text)
   const operands = new Operands(source, vocabulary)
   const { holds } = compile(operands, source.expression())
   return { matches: holds, caveats: [...operands.caveats], namesDatagrams: operands.namesDatagrams }

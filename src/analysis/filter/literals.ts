@@ -9,7 +9,7 @@ import type { Term } from './term.ts'
 import type { ValueType } from './value-type.ts'
 
 /** A literal, ready to be compared with. */
-export interface Yardstick {
+export interface Comparand {
   /** Below 0 if the value is less, 0 if equal, above 0 if greater, and NaN if the two cannot be compared. */
   readonly order: (occurrence: Occurrence) => number
   readonly isNumber: boolean
@@ -49,7 +49,7 @@ export function labelsOf({ choices, type }: Term): readonly string[] {
 }
 
 /** Null if the term cannot be compared with the literal. */
-export function yardstickFor(term: Term, literal: Literal): Yardstick | null {
+export function comparandFor(term: Term, literal: Literal): Comparand | null {
   const { type } = term
   const { text } = literal
   const isQuoted = literal.kind === 'string'
@@ -96,13 +96,13 @@ function labelFor(term: Term, text: string): string | null {
 }
 
 /** What is a bool in one version may be an enum of "true" and "false" in another. */
-function byTruth(truth: boolean): Yardstick {
+function byTruth(truth: boolean): Comparand {
   const order = (found: Occurrence): number =>
     typeof found.value !== 'string' ? compare(numberOf(found), Number(truth)) : found.value === String(truth) ? 0 : NaN
   return { isNumber: false, order }
 }
 
-function byNumber(number: Numeric, type: ValueType): Yardstick {
+function byNumber(number: Numeric, type: ValueType): Comparand {
   // 65.62000274658203 is how other tools print the float that JSON has as 65.62.
   const isFloat32 = typeof number === 'number' && Math.fround(number) === number
   const asFloat = isFloat32 && type.declares('float') ? shortestFloat32(number) : number
@@ -110,18 +110,18 @@ function byNumber(number: Numeric, type: ValueType): Yardstick {
   return { isNumber: true, order: (found) => compare(numberOf(found), isOnlyFloat(found.type) ? asFloat : number) }
 }
 
-function byText(text: string): Yardstick {
+function byText(text: string): Comparand {
   return { isNumber: false, order: ({ value }) => (typeof value === 'string' ? compare(value, text) : NaN) }
 }
 
-function byAddress(text: string, version: number | null): Yardstick | null {
+function byAddress(text: string, version: number | null): Comparand | null {
   const network = parseNetwork(text)
   if (network === null || (version !== null && network.version !== version)) return null
   return { isNumber: false, order: ({ value }) => (typeof value === 'string' ? network.place(value) : NaN) }
 }
 
 /** Quoted text stands for its bytes, as in Wireshark. It also equals the hex that JSON shows. */
-function byBytes(bytes: Buffer, literal: Literal, type: ValueType): Yardstick {
+function byBytes(bytes: Buffer, literal: Literal, type: ValueType): Comparand {
   const hex = bytes.toString('hex')
   const shown = literal.kind !== 'string' ? hex : type.mayBeText() ? literal.text : literal.text.toLowerCase()
   return {

@@ -4,8 +4,8 @@ import { MASKED } from '../../model/fields.ts'
 import { parseBytes, parseNumber } from './literals.ts'
 import { bytesOf, itemsOf, numberOf, type Occurrence } from './occurrence.ts'
 import { CLEAR_BYTES } from './payload.ts'
-import type { Source } from './source.ts'
-import type { ByteRange, Operand, Span, Word } from './syntax.ts'
+import type { FilterText } from './filter-text.ts'
+import type { ByteRange, Operand, TextRange, BareWord } from './syntax.ts'
 import { NOTHING, type Term } from './term.ts'
 import { typeOf, type ValueType } from './value-type.ts'
 import type { Vocabulary } from './vocabulary.ts'
@@ -22,7 +22,7 @@ export class Operands {
   namesDatagrams = false
 
   constructor(
-    readonly source: Source,
+    readonly source: FilterText,
     readonly vocabulary: Vocabulary,
   ) {}
 
@@ -33,7 +33,7 @@ export class Operands {
   }
 
   /** Says what the operand is, and then what does not work on it. */
-  refuse(operand: Span, { type }: Term, what: string): never {
+  refuse(operand: TextRange, { type }: Term, what: string): never {
     this.source.fail(`${this.source.excerpt(operand)} is ${type.describe()}, ${what}`, operand)
   }
 
@@ -52,7 +52,7 @@ export class Operands {
     }
   }
 
-  private name(word: Word): Term {
+  private name(word: BareWord): Term {
     const { steps, start } = word
     const term = this.vocabulary.find(steps)
     this.namesDatagrams ||= steps[0] === 'datagram'
@@ -89,7 +89,7 @@ export class Operands {
     )
   }
 
-  private slice(operand: Span, term: Term, ranges: readonly ByteRange[]): Term {
+  private slice(operand: TextRange, term: Term, ranges: readonly ByteRange[]): Term {
     if (!holdsBytes(term.type) || term.type.isIp()) this.refuse(operand, term, 'and only text and bytes have slices')
     const sliced = derived(term, BYTES, (found) => {
       const bytes = bytesOf(found)

@@ -4,7 +4,7 @@ import { digestIfUnread } from '../../model/json-record.ts'
 import { LAYERS } from '../../model/layer.ts'
 import { epochText } from '../../model/origin.ts'
 import type { Problem } from '../../model/problem.ts'
-import type { Step } from './syntax.ts'
+import type { PathStep } from './syntax.ts'
 import { bodyTerm, headerTerm, NOTHING, type Term } from './term.ts'
 import { typeOf } from './value-type.ts'
 
@@ -21,7 +21,7 @@ function problemTerm(key: keyof Problem, kind: Kind): Term {
 }
 
 /** `problems[0].code`, from the term for `problems.code`. */
-export function oneProblem(ofAll: Term | undefined, steps: readonly Step[]): Term | null {
+export function oneProblem(ofAll: Term | undefined, steps: readonly PathStep[]): Term | null {
   if (ofAll === undefined || steps.findLastIndex((step) => typeof step === 'number') !== 0) return null
   const [index, key] = steps as [number, (keyof Problem)?]
   return {

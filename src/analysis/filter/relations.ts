@@ -1,5 +1,5 @@
 // Comparisons, sets, `contains` and `matches`.
-import { compare, explainMismatch, labelsOf, parseBytes, yardstickFor, type Yardstick } from './literals.ts'
+import { compare, explainMismatch, labelsOf, parseBytes, comparandFor, type Comparand } from './literals.ts'
 import { bytesOf, itemsOf, numberOf, type Occurrence } from './occurrence.ts'
 import type { Operands } from './operands.ts'
 import { compilePattern } from './pattern.ts'
@@ -44,7 +44,7 @@ export function compileComparison(operands: Operands, comparison: Comparison): T
   const quantifier = comparison.quantifier ?? MEANINGS[operator].quantifier
   const term = operands.term(left)
   if (isTerm(operands, term, right)) return betweenTerms(operands, left, term, right, quantifier, passes)
-  const { order, isNumber } = yardstickAt(operands, left, term, right, mirror !== undefined)
+  const { order, isNumber } = comparandAt(operands, left, term, right, mirror !== undefined)
   const check: Check = (found) => passes(order(found))
   return quantified(term, quantifier, check, { isNumber, holdsIfEmpty: operator === '!=' })
 }
@@ -52,7 +52,7 @@ export function compileComparison(operands: Operands, comparison: Comparison): T
 export function compileMembership(operands: Operands, { left, members, quantifier }: Membership): Test {
   const term = operands.term(left)
   const ranges = members.map(({ low, high }) =>
-    [low, high ?? low].map((end) => yardstickAt(operands, left, term, end, high !== null)),
+    [low, high ?? low].map((end) => comparandAt(operands, left, term, end, high !== null)),
   )
   const check: Check = (found) => ranges.some(([low, high]) => low.order(found) >= 0 && high.order(found) <= 0)
   return quantified(term, quantifier ?? 'any', check, { isNumber: ranges.every(([low]) => low.isNumber) })
@@ -83,7 +83,7 @@ function isValue(operand: Operand): boolean {
 /** A word on the right is a value if it can be one: `name == text`. */
 function isTerm({ vocabulary }: Operands, left: Term, right: Operand): boolean {
   if (right.kind !== 'word') return right.kind !== 'string'
-  if (isValue(right) || yardstickFor(left, right) !== null) return false
+  if (isValue(right) || comparandFor(left, right) !== null) return false
   const term = vocabulary.find(right.steps)
   return term === null ? right.steps.length > 1 && labelsOf(left).length === 0 : !term.type.isCalled('records')
 }
@@ -92,19 +92,19 @@ function literalAt({ source }: Operands, operand: Operand): Literal {
   return operand.kind === 'word' || operand.kind === 'string' ? operand : source.fail('expected a value here', operand)
 }
 
-function yardstickAt(operands: Operands, left: Operand, term: Term, right: Operand, needsOrder: boolean): Yardstick {
+function comparandAt(operands: Operands, left: Operand, term: Term, right: Operand, needsOrder: boolean): Comparand {
   const { source } = operands
   const literal = literalAt(operands, right)
   if (term.type.isCalled('records')) {
     source.fail(`${source.excerpt(left)} picks records, and has no value: name one of its fields`, left)
   }
-  const yardstick = yardstickFor(term, literal)
-  if (yardstick === null) {
+  const comparand = comparandFor(term, literal)
+  if (comparand === null) {
     return source.fail(`${source.excerpt(left)} ${explainMismatch(term, literal, source.excerpt(right))}`, right)
   }
-  if (needsOrder && yardstick.isLabel) source.fail('names have no order: use == or in {…}', right)
+  if (needsOrder && comparand.isLabel) source.fail('names have no order: use == or in {…}', right)
   operands.namesDatagrams ||= term.choices !== undefined && ['udp', 'datagram'].includes(literal.text)
-  return yardstick
+  return comparand
 }
 
 function betweenTerms(
@@ -141,7 +141,7 @@ function containing(operands: Operands, left: Operand, term: Term, literal: Lite
   const { type } = term
   // A set of flags contains a flag, not a part of one's name.
   if (type.declares('flags') && !type.mayBeText()) {
-    const { order } = yardstickAt(operands, left, term, { ...literal, kind: 'string', bytes: Buffer.alloc(0) }, false)
+    const { order } = comparandAt(operands, left, term, { ...literal, kind: 'string', bytes: Buffer.alloc(0) }, false)
     return (found) => order(found) === 0
   }
   if (type.declares('bytes')) {

@@ -1,28 +1,28 @@
 // What grammar.peggy makes of a filter.
 
 /** A stretch of the filter's text. */
-export interface Span {
+export interface TextRange {
   readonly start: number
   readonly end: number
 }
 
 /** A name, or an index into a list. */
-export type Step = string | number
+export type PathStep = string | number
 
 /** A name or an unquoted value. */
-export interface Word extends Span {
+export interface BareWord extends TextRange {
   readonly kind: 'word'
   readonly text: string
-  readonly steps: readonly Step[]
+  readonly steps: readonly PathStep[]
 }
 
-interface Quoted extends Span {
+interface Quoted extends TextRange {
   readonly kind: 'string'
   readonly text: string
   readonly bytes: Buffer
 }
 
-export type Literal = Word | Quoted
+export type Literal = BareWord | Quoted
 
 /** `offset:length` or `offset-last`. With neither, it runs to the end. A negative place counts from the end. */
 export interface ByteRange {
@@ -33,9 +33,9 @@ export interface ByteRange {
 
 export type Operand =
   | Literal
-  | (Span & { readonly kind: 'call'; readonly name: string; readonly argument: Operand })
-  | (Span & { readonly kind: 'mask'; readonly operand: Operand; readonly mask: Operand })
-  | (Span & { readonly kind: 'slice'; readonly operand: Word; readonly ranges: readonly ByteRange[] })
+  | (TextRange & { readonly kind: 'call'; readonly name: string; readonly argument: Operand })
+  | (TextRange & { readonly kind: 'mask'; readonly operand: Operand; readonly mask: Operand })
+  | (TextRange & { readonly kind: 'slice'; readonly operand: BareWord; readonly ranges: readonly ByteRange[] })
 
 export type Ordering = '==' | '!=' | '===' | '!==' | '<' | '<=' | '>' | '>='
 export type Quantifier = 'any' | 'all'

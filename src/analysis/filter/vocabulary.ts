@@ -8,7 +8,7 @@ import { PROTOCOLS } from './protocols.ts'
 import { raknetAliases } from './raknet-aliases.ts'
 import { oneProblem, recordKeys } from './record-keys.ts'
 import { fieldsAt } from './field-search.ts'
-import type { Step } from './syntax.ts'
+import type { PathStep } from './syntax.ts'
 import { headerTerm, NOTHING, type Picks, type Term } from './term.ts'
 import { typeOf, ValueType } from './value-type.ts'
 
@@ -21,7 +21,7 @@ interface Declarations {
   readonly reveal: boolean
 }
 
-export interface Entry {
+export interface VocabularyEntry {
   readonly name: string
   readonly type: string
 }
@@ -49,7 +49,7 @@ export class Vocabulary {
     this.fixed = new Map(Object.entries(fixed))
   }
 
-  find(steps: readonly Step[]): Term | null {
+  find(steps: readonly PathStep[]): Term | null {
     const [head, ...path] = steps
     const fixed = this.fixed.get(steps.join('.'))
     if (fixed !== undefined) return fixed
@@ -61,7 +61,7 @@ export class Vocabulary {
   }
 
   /** Why `find` gave nothing, with the nearest right name. */
-  explain(steps: readonly Step[]): string {
+  explain(steps: readonly PathStep[]): string {
     const [head] = steps
     const [name, path] = [pathOf(steps), pathOf(steps.slice(1))]
     if (name.length > LONGEST_NAME) return `nothing is called ${cut(name, LONGEST_NAME)}`
@@ -82,7 +82,7 @@ export class Vocabulary {
   }
 
   /** The names, with their types. Fields are given only for the records that `wantsFields`. */
-  entries(wantsFields: (record: string) => boolean = () => true): Entry[] {
+  entries(wantsFields: (record: string) => boolean = () => true): VocabularyEntry[] {
     const entries = [...this.fixed].map(([name, { type }]) => ({ name, type: typeNames(type) }))
     for (const record of this.recordNames) {
       if (!this.fixed.has(record)) entries.push({ name: record, type: typeNames(RECORDS) })
@@ -94,11 +94,11 @@ export class Vocabulary {
     return entries
   }
 
-  private ownersOf(head: Step): readonly string[] {
+  private ownersOf(head: PathStep): readonly string[] {
     return head === ANY_RECORD ? this.recordNames : this.recordNames.filter((name) => name === head)
   }
 
-  private fieldTerm(owners: readonly string[], steps: readonly Step[]): Term | null {
+  private fieldTerm(owners: readonly string[], steps: readonly PathStep[]): Term | null {
     const types = new Map<string, ValueType>()
     for (const owner of owners) {
       const type = this.typeAt(owner, steps)
@@ -119,7 +119,7 @@ export class Vocabulary {
     }
   }
 
-  private typeAt(record: string, steps: readonly Step[]): ValueType | null {
+  private typeAt(record: string, steps: readonly PathStep[]): ValueType | null {
     if (steps.length === 0) return typeOf('group')
     const path = pathOf(steps)
     const forms = this.registry.paths(record).get(path)
@@ -135,7 +135,7 @@ export class Vocabulary {
   }
 
   /** `input_data.sneaking`: whether one flag of a set is set. */
-  private flagTerm(owners: readonly string[], steps: readonly Step[]): Term | null {
+  private flagTerm(owners: readonly string[], steps: readonly PathStep[]): Term | null {
     const flag = steps.at(-1)
     const flags = this.fieldTerm(owners, steps.slice(0, -1))
     if (!flags?.type.declares('flags') || !flags.type.labels().includes(String(flag))) return null
@@ -166,7 +166,7 @@ function picker(picks: Picks): Term {
 }
 
 /** Lists are transparent in the registry's paths. */
-function pathOf(steps: readonly Step[]): string {
+function pathOf(steps: readonly PathStep[]): string {
   return steps.filter((step) => typeof step === 'string').join('.')
 }
 

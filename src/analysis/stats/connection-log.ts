@@ -1,6 +1,7 @@
 import type { Connection, Side } from '../../model/connection.ts'
 import type { DissectedRecord } from '../../model/record.ts'
-import { farewellIn, type SeenFarewell } from './farewell.ts'
+import { terminationIn, type SeenTermination } from './termination.ts'
+import { DeclaredFields } from './declared-fields.ts'
 import { Flow } from './flow.ts'
 import { Handshake } from './handshake.ts'
 import type { Moment } from './moment.ts'
@@ -17,10 +18,10 @@ export class ConnectionLog {
   /** The filter has let one of its records through. */
   matches = false
   isBedrock = false
-  farewell: SeenFarewell | null = null
+  termination: SeenTermination | null = null
   /** Batches or DTLS records that could not be decrypted, and why the first could not. */
-  closed = 0
-  closedBecause = ''
+  undecrypted = 0
+  undecryptedReason = ''
   /** Places where game packets were sent and cannot be read. */
   gaps = 0
   raknetVersion: number | null = null
@@ -50,30 +51,30 @@ export class ConnectionLog {
   follow(record: DissectedRecord, { side }: Flow, moment: Moment): void {
     const { name } = record.type
     this.isBedrock ||= showsBedrock(record)
-    this.followFarewell(record, side, moment, this.handshake.follow(record, side, moment))
+    this.followTermination(record, side, moment, this.handshake.follow(record, side, moment))
     if (name === 'open_connection_request_1') this.followProbe(record)
     else if (name === 'gap') this.gaps++
   }
 
-  private followFarewell(record: DissectedRecord, sender: Side, moment: Moment, hasAdvanced: boolean): void {
-    const { farewell } = this
-    const said = farewellIn(record)
+  private followTermination(record: DissectedRecord, sender: Side, moment: Moment, hasAdvanced: boolean): void {
+    const { termination } = this
+    const said = terminationIn(record)
     if (said !== null) {
-      // The game's last word says more than the transport's, of which the first counts.
-      if (farewell === null || record.type.layer === 'game') this.farewell = { ...said, sender, moment }
-    } else if (farewell !== null && farewell.kind !== 'closed' && farewell.kind !== 'failed') {
+      // A game packet says more than the transport does. Of the transport's records, the first counts.
+      if (termination === null || record.type.layer === 'game') this.termination = { ...said, sender, moment }
+    } else if (termination !== null && termination.kind !== 'closed' && termination.kind !== 'failed') {
       // A client that is refused may try again, with another RakNet version for instance.
-      const isAdmitted = hasAdvanced && (farewell.kind === 'refused' || farewell.kind === 'login_failed')
-      const staysOn = sender === farewell.sender && moment.seconds - farewell.moment.seconds > LEAVING_SECONDS
-      if (isAdmitted || (staysOn && record.type.name === 'batch')) this.farewell = null
+      const isAdmitted = hasAdvanced && (termination.kind === 'refused' || termination.kind === 'login_failed')
+      const staysOn = sender === termination.sender && moment.seconds - termination.moment.seconds > LEAVING_SECONDS
+      if (isAdmitted || (staysOn && record.type.name === 'batch')) this.termination = null
     }
   }
 
   private followProbe(record: DissectedRecord): void {
-    const tape = record.fields()
-    this.raknetVersion = tape?.numberOf('raknet_version') || null
+    const fields = DeclaredFields.of(record)
+    this.raknetVersion = fields.number('raknet_version') || null
     if (this.handshake.progress?.step.name !== record.type.name) return
-    this.lastProbe = tape?.numberOf('mtu') || 0
+    this.lastProbe = fields.number('mtu') || 0
     this.firstProbe ||= this.lastProbe
   }
 }

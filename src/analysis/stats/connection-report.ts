@@ -82,7 +82,7 @@ function connectionReport(log: ConnectionLog, captureEnd: Moment, successor?: Co
   const { connection, flows, first, last } = log
   const [client, server] = ['c2s', 's2c'].map((direction) => flows.find(({ side }) => side.direction === direction))
   const ending = endingOf(log, captureEnd, successor)
-  const isOpen = connection.transport === 'raknet' || flows.some(({ flight }) => flight !== null)
+  const isReadable = connection.transport === 'raknet' || flows.some(({ flight }) => flight !== null)
   return {
     connection: connection.number,
     transport: connection.transport,
@@ -112,10 +112,10 @@ function connectionReport(log: ConnectionLog, captureEnd: Moment, successor?: Co
       message: ending.message ?? null,
     },
     notes: notesOn(log, ending, captureEnd),
-    c2s: client === undefined ? null : flowReport(client, isOpen),
-    s2c: server === undefined ? null : flowReport(server, isOpen),
+    c2s: client === undefined ? null : flowReport(client, isReadable),
+    s2c: server === undefined ? null : flowReport(server, isReadable),
     ...(client === undefined && {
-      senders: flows.map((flow) => ({ source: flow.side.endpoint.text, ...flowReport(flow, isOpen) })),
+      senders: flows.map((flow) => ({ source: flow.side.endpoint.text, ...flowReport(flow, isReadable) })),
     }),
   }
 }
@@ -124,18 +124,18 @@ function roleOf({ direction, endpoint }: Side): string {
   return direction === null ? endpoint.text : direction === 'c2s' ? 'client' : 'server'
 }
 
-function handshakeSentence({ handshake: { progress, isCaptured }, closed }: ConnectionLog): string {
+function handshakeSentence({ handshake: { progress, isCaptured }, undecrypted }: ConnectionLog): string {
   if (progress === null || (!isCaptured && progress.step.isRoutine && progress.step.stall === undefined)) {
     return 'not in the capture'
   }
-  const isHidden = closed > 0 && LAST_CLEAR_STEPS.includes(progress.step.name)
+  const isHidden = undecrypted > 0 && LAST_CLEAR_STEPS.includes(progress.step.name)
   return `got as far as ${progress.step.words}${isHidden ? '; what follows is encrypted' : ''}`
 }
 
-/** `isOpen` says that the transport's numbers and acknowledgements can be read. */
-function flowReport({ counted, flight, iceRoundTrips, missing }: Flow, isOpen: boolean): FlowReport {
+/** `isReadable` says that the transport's numbers and acknowledgements can be read. */
+function flowReport({ counted, flight, iceRoundTrips, missing }: Flow, isReadable: boolean): FlowReport {
   const trips = [flight?.roundTrips, iceRoundTrips].find((candidate) => candidate?.count)
-  const known = (amount: number): number | null => (isOpen ? amount : null)
+  const known = (amount: number): number | null => (isReadable ? amount : null)
   const milliseconds = (seconds?: number): number | null => (seconds === undefined ? null : rounded(seconds * 1000, 3))
   return {
     datagrams: counted.datagrams,

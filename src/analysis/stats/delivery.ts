@@ -1,26 +1,25 @@
 // What the records of RakNet, SCTP and ICE say about loss and delay.
 import type { DissectedRecord } from '../../model/record.ts'
-import { ABSENT, type Fields } from '../../model/fields.ts'
+import { DeclaredFields } from './declared-fields.ts'
 import { Flight } from './flight.ts'
-import type { Flow, Passage } from './flow.ts'
+import type { Flow, DatagramFacts } from './flow.ts'
 import { RoundTrips } from './round-trips.ts'
 
-export function followRakNet(record: DissectedRecord, sender: Flow, receiver: Flow, passage: Passage): void {
+export function followRakNet(record: DissectedRecord, sender: Flow, receiver: Flow, facts: DatagramFacts): void {
   const { name } = record.type
-  const tape = record.fields()
-  if (tape === null) return
-  if (name === 'frame_set') return followFrameSet(tape, timeOf(record), sender, passage)
+  const fields = DeclaredFields.of(record)
+  if (name === 'frame_set') return followFrameSet(fields, timeOf(record), sender, facts)
   if (name !== 'ack' && name !== 'nack') return
-  passage.isNack = name === 'nack'
-  receiver.missing += tape.numberOf('missing') || 0
+  facts.isNack = name === 'nack'
+  if (name === 'ack') receiver.missing += fields.number('missing') || 0
   const { flight } = receiver
   if (flight === null) return
-  for (const range of tape.children(tape.child('ranges'))) {
-    const min = tape.numberOf('min', range)
+  for (const range of fields.items('ranges')) {
+    const min = range.number('min')
     const first = flight.widen(min)
-    const last = first + tape.numberOf('max', range) - min
+    const last = first + range.number('max') - min
     if (!(first <= last)) continue
-    if (passage.isNack) {
+    if (facts.isNack) {
       flight.reportLost(first, last)
     } else {
       flight.acknowledge(first, last, timeOf(record))
@@ -29,47 +28,46 @@ export function followRakNet(record: DissectedRecord, sender: Flow, receiver: Fl
   }
 }
 
-function followFrameSet(tape: Fields, seconds: number, sender: Flow, passage: Passage): void {
-  const sequence = tape.numberOf('sequence')
+function followFrameSet(fields: DeclaredFields, seconds: number, sender: Flow, facts: DatagramFacts): void {
+  const sequence = fields.number('sequence')
   if (Number.isNaN(sequence)) return
   const flight = (sender.flight ??= new Flight(24))
   const number = flight.widen(sequence)
-  passage.isCopy = tape.child('copy') !== ABSENT
-  if (passage.isCopy) return flight.copy(number, seconds)
-  passage.resends = tape.numberOf('resends') || 0
-  flight.send(number, seconds, passage.bytes, passage.resends > 0)
-  if (tape.child('after_ack') === ABSENT) return
+  facts.isCopy = fields.has('copy')
+  if (facts.isCopy) return flight.copy(number, seconds)
+  facts.resends = fields.number('resends') || 0
+  flight.send(number, seconds, facts.bytes, facts.resends > 0)
+  if (!fields.has('after_ack')) return
   sender.missing--
   flight.acknowledge(number, number, NaN)
 }
 
-export function followSctp(record: DissectedRecord, sender: Flow, receiver: Flow, passage: Passage): void {
+export function followSctp(record: DissectedRecord, sender: Flow, receiver: Flow, facts: DatagramFacts): void {
   const { name } = record.type
-  const tape = record.fields()
+  const fields = DeclaredFields.of(record)
   const flight = (sender.flight ??= new Flight(32))
-  if (tape === null) return
   if (name === 'missing_data') {
-    sender.missing += tape.numberOf('count')
+    sender.missing += fields.number('count') || 0
   } else if (name === 'sack') {
-    followSack(tape, timeOf(record), (receiver.flight ??= new Flight(32)), passage)
-  } else if ((name === 'data' || name === 'i_data') && tape.child('tsn') !== ABSENT) {
+    followSack(fields, timeOf(record), (receiver.flight ??= new Flight(32)), facts)
+  } else if ((name === 'data' || name === 'i_data') && fields.has('tsn')) {
     const isResend = hasProblem(record, 'sctp.resend')
-    if (isResend) passage.resends++
-    flight.send(flight.widen(tape.numberOf('tsn')), timeOf(record), passage.bytes, isResend)
+    if (isResend) facts.resends++
+    flight.send(flight.widen(fields.number('tsn')), timeOf(record), facts.bytes, isResend)
   }
 }
 
 /** The holes between a SACK's blocks are what RakNet would put in a NACK. */
-function followSack(tape: Fields, seconds: number, flight: Flight, passage: Passage): void {
-  if (tape.child('cumulative_tsn') === ABSENT) return
-  let reached = flight.widen(tape.numberOf('cumulative_tsn'))
+function followSack(fields: DeclaredFields, seconds: number, flight: Flight, facts: DatagramFacts): void {
+  if (!fields.has('cumulative_tsn')) return
+  let reached = flight.widen(fields.number('cumulative_tsn'))
   flight.acknowledge(-Infinity, reached, seconds)
-  for (const block of tape.children(tape.child('gap_blocks'))) {
-    if (tape.child('last_tsn', block) === ABSENT) return
-    const first = flight.widen(tape.numberOf('first_tsn', block))
-    passage.isNack = true
+  for (const block of fields.items('gap_blocks')) {
+    if (!block.has('last_tsn')) return
+    const first = flight.widen(block.number('first_tsn'))
+    facts.isNack = true
     flight.reportLost(reached + 1, first - 1)
-    reached = flight.widen(tape.numberOf('last_tsn', block))
+    reached = flight.widen(block.number('last_tsn'))
     if (first <= reached) flight.acknowledge(first, reached, seconds)
   }
 }
@@ -78,7 +76,7 @@ function followSack(tape: Fields, seconds: number, flight: Flight, passage: Pass
 export function followIce(record: DissectedRecord, sender: Flow, receiver: Flow): void {
   const { name } = record.type
   if (name !== 'binding_request' && name !== 'binding_success_response') return
-  const id = record.fields()?.textOf('transaction_id') ?? ''
+  const id = DeclaredFields.of(record).text('transaction_id')
   if (name === 'binding_request') {
     sender.iceCheck = { id, seconds: sender.iceCheck?.id === id ? NaN : timeOf(record) }
   } else if (receiver.iceCheck?.id === id) {

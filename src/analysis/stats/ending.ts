@@ -1,15 +1,15 @@
 // How a connection ended: by what an end said, or else by what it failed to say.
 import { peerOf, type Side } from '../../model/connection.ts'
 import type { ConnectionLog } from './connection-log.ts'
-import type { Farewell } from './farewell.ts'
+import type { Termination } from './termination.ts'
 import type { Moment } from './moment.ts'
 import { duration, several, who } from './words.ts'
 
 /** How long a step of the transport may wait for its answer, and a step of the game, which may ask a login service. */
-const TRANSPORT_PATIENCE_SECONDS = 1
-const GAME_PATIENCE_SECONDS = 5
+const TRANSPORT_TIMEOUT_SECONDS = 1
+const GAME_TIMEOUT_SECONDS = 5
 /** A sender that has tried this often has itself given up waiting. */
-const PATIENT_SENDINGS = 3
+const RETRY_LIMIT = 3
 /** Both transports acknowledge within a fraction of this. */
 const ONE_SIDED_SILENCE_SECONDS = 3
 /** Both transports send something at least twice in this time, however idle the game is. */
@@ -17,8 +17,8 @@ const SILENCE_SECONDS = 10
 /** The steps that an end takes without having heard the other. */
 const FIRST_STEPS: readonly string[] = ['open_connection_request_1', 'connect_request', 'binding_request']
 
-export interface Ending extends Pick<Farewell, 'reason' | 'message'> {
-  readonly kind: Farewell['kind'] | 'unanswered' | 'silent' | 'replaced' | 'open'
+export interface Ending extends Pick<Termination, 'reason' | 'message'> {
+  readonly kind: Termination['kind'] | 'unanswered' | 'silent' | 'replaced' | 'open'
   readonly sentence: string
   /** The end that ended it, failed to answer, or fell silent. */
   readonly by?: Side
@@ -27,12 +27,12 @@ export interface Ending extends Pick<Farewell, 'reason' | 'message'> {
 
 /** `successor` is a later connection between the same endpoints. */
 export function endingOf(log: ConnectionLog, captureEnd: Moment, successor: ConnectionLog | undefined): Ending {
-  const { farewell, handshake, last } = log
-  if (farewell !== null) {
-    const { sender, deed, ...facts } = farewell
+  const { termination, handshake, last } = log
+  if (termination !== null) {
+    const { sender, action, ...facts } = termination
     const isWrongVersion = facts.reason === 'incompatible_protocol_version' && log.raknetVersion !== null
     const contrast = isWrongVersion ? `, and the client version ${log.raknetVersion}` : ''
-    return { ...facts, by: sender, sentence: `${who(sender)} ${deed}${contrast}` }
+    return { ...facts, by: sender, sentence: `${who(sender)} ${action}${contrast}` }
   }
   const failure = (handshake.hasReachedGame ? null : stallOf(log, captureEnd)) ?? oneSidedSilence(log)
   if (failure !== null) return failure
@@ -62,9 +62,9 @@ export function stallOf(log: ConnectionLog, captureEnd: Moment): Ending | null {
   const peer = peerOf(sender)
   // The answer may be among what the capture lacks, which is a whole direction if the sender got here unanswered.
   if (log.flows[peer.index].missing > 0 || (isOneWay(log) && !FIRST_STEPS.includes(step.name))) return null
-  const waited = (log.farewell?.moment ?? captureEnd).seconds - moment.seconds
-  const patience = hasReachedGame ? GAME_PATIENCE_SECONDS : TRANSPORT_PATIENCE_SECONDS
-  if (waited < patience && sendings < PATIENT_SENDINGS) return null
+  const waited = (log.termination?.moment ?? captureEnd).seconds - moment.seconds
+  const timeout = hasReachedGame ? GAME_TIMEOUT_SECONDS : TRANSPORT_TIMEOUT_SECONDS
+  if (waited < timeout && sendings < RETRY_LIMIT) return null
   if (!stall.includes('PEER')) return { kind: 'unanswered', sentence: stall, moment }
   const repeats = sendings > 1 ? `, sent ${sendings} times` : ''
   return { kind: 'unanswered', sentence: stall.replace('PEER', who(peer)) + repeats, by: peer, moment }
@@ -75,7 +75,7 @@ export function oneSidedSilence(log: ConnectionLog): Ending | null {
   for (const flow of log.flows) {
     const { lastHeard, side } = flow
     const caller = log.peerOf(flow)
-    if (lastHeard === null || caller.lastHeard === null || caller.unanswered < PATIENT_SENDINGS) continue
+    if (lastHeard === null || caller.lastHeard === null || caller.unanswered < RETRY_LIMIT) continue
     const silence = caller.lastHeard.seconds - lastHeard.seconds
     if (silence < ONE_SIDED_SILENCE_SECONDS) continue
     const calls = `${several(caller.unanswered, 'more datagram')} in ${duration(silence)}`

@@ -5,7 +5,7 @@ import type { Moment } from './moment.ts'
 import type { RoundTrips } from './round-trips.ts'
 
 /** What a datagram adds to the counts of its sender. */
-export interface Passage {
+export interface DatagramFacts {
   bytes: number
   resends: number
   isNack: boolean
@@ -33,7 +33,7 @@ export class Flow {
 
   constructor(readonly side: Side) {}
 
-  add({ bytes, resends, isNack, isCopy, isNumbered }: Passage, matches: boolean): void {
+  add({ bytes, resends, isNack, isCopy, isNumbered }: DatagramFacts, matches: boolean): void {
     const { counted } = this
     if (isNumbered && this.numbered !== 'copied') this.numbered = isCopy ? 'copied' : 'single'
     if (isCopy) this.copies++

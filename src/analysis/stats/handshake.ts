@@ -1,15 +1,17 @@
 import { peerOf, type Side } from '../../model/connection.ts'
 import type { DissectedRecord } from '../../model/record.ts'
+import { JOIN_STEPS } from '../../protocols/game/join.ts'
+import { DeclaredFields } from './declared-fields.ts'
 import type { Moment } from './moment.ts'
 
 /** One step of a join, named after the record that shows it. */
-export interface Step {
+export interface HandshakeStep {
   readonly name: string
   readonly rank: number
   readonly words: string
-  /** Where a join must not stop: what to say if it does. `PEER` stands for the end that should have gone on. */
+  /** What to say if a join stops here, where it must not. `PEER` stands for the end that should have gone on. */
   readonly stall: string | undefined
-  /** A connection takes it for as long as it lasts, so it is no sign of an opening. */
+  /** It recurs throughout a connection, so it does not show that the opening was captured. */
   readonly isRoutine: boolean
 }
 
@@ -24,7 +26,7 @@ const ROUTINE: ReadonlySet<string> = new Set([
 const unanswered = (name: string, words: string): readonly string[] => [name, words, `PEER never answered ${words}`]
 
 /** The steps of both transports and then the game's, in the order in which a join takes them. */
-const STEPS: readonly Step[] = [
+const STEPS: readonly HandshakeStep[] = [
   unanswered('open_connection_request_1', 'Open Connection Request 1'),
   unanswered('open_connection_reply_1', 'Open Connection Reply 1'),
   unanswered('open_connection_request_2', 'Open Connection Request 2'),
@@ -48,20 +50,15 @@ const STEPS: readonly Step[] = [
   ['data_channel_ack', 'an open data channel'],
 
   ['batch', 'the first batches'],
-  unanswered('request_network_settings', 'Request Network Settings'),
-  ['network_settings', 'Network Settings', 'PEER never sent Login'],
-  unanswered('login', 'Login'),
-  unanswered('server_to_client_handshake', 'the encryption handshake'),
-  ['client_to_server_handshake', 'the end of the encryption handshake'],
-  ['resource_packs_info', 'the resource packs'],
-  ['start_game', 'Start Game'],
-  ['set_local_player_as_initialized', "the player's spawn"],
+  ...JOIN_STEPS.map(({ name, words, awaits }) =>
+    awaits === 'answer' ? unanswered(name, words) : [name, words, ...(awaits ? [`PEER never sent ${awaits}`] : [])],
+  ),
 ].map(([name, words, stall], rank) => ({ name, rank, words, stall, isRoutine: ROUTINE.has(name) }))
 
 const rankOf = (name: string): number => STEPS.findIndex((step) => step.name === name)
 const FIRST_BATCH = rankOf('batch')
-const STEP_OF: ReadonlyMap<string, Step> = new Map([
-  ...STEPS.map((step): [string, Step] => [step.name, step]),
+const STEP_OF: ReadonlyMap<string, HandshakeStep> = new Map([
+  ...STEPS.map((step): [string, HandshakeStep] => [step.name, step]),
   // Other records that show the same steps.
   ['ack', STEPS[rankOf('frame_set')]],
   ['nack', STEPS[rankOf('frame_set')]],
@@ -71,7 +68,7 @@ const STEP_OF: ReadonlyMap<string, Step> = new Map([
 
 /** The furthest step of a join. */
 interface Progress {
-  readonly step: Step
+  readonly step: HandshakeStep
   readonly sender: Side
   readonly moment: Moment
   sendings: number
@@ -108,7 +105,8 @@ export class Handshake {
 }
 
 /** A join checks several paths and opens two channels, and a DTLS message may take several records. */
-function isNewSending(record: DissectedRecord, { name, isRoutine }: Step): boolean {
+function isNewSending(record: DissectedRecord, { name, isRoutine }: HandshakeStep): boolean {
   if (isRoutine || name === 'data_channel_open') return false
-  return record.type.layer !== 'dtls' || !record.fields()?.numberOf('fragment_offset')
+  const hasOffset = record.type.layer === 'dtls' && record.type.name !== 'encrypted_handshake'
+  return !hasOffset || !DeclaredFields.of(record).number('fragment_offset')
 }

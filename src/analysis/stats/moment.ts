@@ -11,7 +11,7 @@ export interface Moment {
 }
 
 /** Follows the capture's time past a wild timestamp, which would otherwise pass for a long silence. */
-export class Clock {
+export class CaptureClock {
   now: Moment = { frame: 0, seconds: 0 }
   private stated = 0
 

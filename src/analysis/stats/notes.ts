@@ -26,17 +26,17 @@ export function notesOn(log: ConnectionLog, ending: Ending, captureEnd: Moment):
     ...flows.map((flow) => captureLoss(flow, log)),
     oneWay(log, ending),
     copies(log),
-    closedPackets(log),
+    undecryptedPackets(log),
     log.gaps > 0 && `game packets are lacking in ${several(log.gaps, 'place')}, and are not counted`,
     otherTraffic(log),
   ].filter((note) => typeof note === 'string')
 }
 
-/** A timeout looks like this: one end stops, and the other says goodbye some seconds later. */
+/** A timeout looks like this: one end stops, and the other closes the connection some seconds later. */
 function silenceBeforeEnd(log: ConnectionLog): string | null {
-  const silence = log.farewell && oneSidedSilence(log)
-  if (!silence?.moment || !log.farewell || log.farewell.sender === silence.by) return null
-  const isTimeout = log.farewell.moment.seconds - silence.moment.seconds > 1
+  const silence = log.termination && oneSidedSilence(log)
+  if (!silence?.moment || !log.termination || log.termination.sender === silence.by) return null
+  const isTimeout = log.termination.moment.seconds - silence.moment.seconds > 1
   return isTimeout ? `before that, after frame ${silence.moment.frame}, ${silence.sentence}` : null
 }
 
@@ -86,10 +86,11 @@ function copies({ flows: [first, second] }: ConnectionLog): string | null {
   return 'datagrams are seen twice, as when a capture covers two interfaces: the copies are not counted as traffic'
 }
 
-function closedPackets({ closed, closedBecause, connection }: ConnectionLog): string | null {
-  if (closed === 0) return null
-  const what = connection.transport === 'raknet' ? several(closed, 'batch', 'batches') : several(closed, 'DTLS record')
-  const why = closedBecause && `, because ${closedBecause}`
+function undecryptedPackets({ undecrypted, undecryptedReason, connection }: ConnectionLog): string | null {
+  if (undecrypted === 0) return null
+  const what =
+    connection.transport === 'raknet' ? several(undecrypted, 'batch', 'batches') : several(undecrypted, 'DTLS record')
+  const why = undecryptedReason && `, because ${undecryptedReason}`
   return `${what} stayed encrypted${why}: a Disconnect and its message would be hidden there`
 }
 

@@ -2,14 +2,15 @@ import type { Side } from '../../model/connection.ts'
 import { LIMITS } from '../../support/limits.ts'
 import type { Direction } from '../../model/json.ts'
 import type { DissectedRecord } from '../../model/record.ts'
+import { DeclaredFields } from './declared-fields.ts'
 
-interface Tally {
+interface PacketCounts {
   count: number
   bytes: number
   estimated_wire_bytes: number
 }
 
-export interface PacketReport extends Tally {
+export interface PacketReport extends PacketCounts {
   readonly name: string
   readonly direction: Direction | null
 }
@@ -17,13 +18,13 @@ export interface PacketReport extends Tally {
 /** Game packets by name and direction. It reads no packet's body. */
 export class PacketTally {
   /** A side stands in for its direction until that is known. */
-  private readonly senders = new Map<Direction | Side | null, Map<string, Tally>>()
+  private readonly senders = new Map<Direction | Side | null, Map<string, PacketCounts>>()
   /** Of the latest batch: its size as sent, for each byte of its content. */
   private wireShare = 1
 
   /** The packets of a batch follow its record. */
   batch(record: DissectedRecord): void {
-    this.wireShare = record.length / (record.fields()?.numberOf('size') || record.length || 1)
+    this.wireShare = record.length / (DeclaredFields.of(record).number('size') || record.length || 1)
   }
 
   packet({ type, side, length }: DissectedRecord): void {
@@ -52,7 +53,7 @@ export class PacketTally {
     return [...reports.values()].sort((a, b) => b.bytes - a.bytes)
   }
 
-  private tallyOf(sender: Direction | Side | null, name: string): Tally {
+  private tallyOf(sender: Direction | Side | null, name: string): PacketCounts {
     let tallies = this.senders.get(sender)
     if (tallies === undefined) this.senders.set(sender, (tallies = new Map()))
     let tally = tallies.get(name)

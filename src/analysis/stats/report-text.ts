@@ -9,7 +9,7 @@ import { connectionText } from './connection-text.ts'
 import type { PacketReport } from './packet-tally.ts'
 import { indented, labelled } from './paragraph.ts'
 import type { ServerReport } from './servers.ts'
-import type { Report } from './statistics.ts'
+import type { StatsReport } from './statistics.ts'
 import { byteSize, duration, grouped, several } from './words.ts'
 
 const FULL_CONNECTIONS = 8
@@ -25,7 +25,7 @@ const FILTER_NOTE =
   'counts cover only what the filter matches; handshakes, endings, notes, lost and missing datagrams and round ' +
   'trips are those of whole connections'
 
-export function reportText(palette: Palette, report: Report, isFiltered: boolean): string {
+export function reportText(palette: Palette, report: StatsReport, isFiltered: boolean): string {
   const sections = [
     summary(palette, report, isFiltered),
     ...connections(palette, report.connections),
@@ -36,7 +36,7 @@ export function reportText(palette: Palette, report: Report, isFiltered: boolean
   return sections.flatMap((lines) => (lines.length > 0 ? `${lines.join('\n')}\n` : [])).join('\n')
 }
 
-function summary(palette: Palette, report: Report, isFiltered: boolean): string[] {
+function summary(palette: Palette, report: StatsReport, isFiltered: boolean): string[] {
   const counts = [
     several(report.connections.length + report.unlisted_connections, 'connection'),
     `${several(report.datagrams, 'datagram')} (${byteSize(report.bytes)})`,

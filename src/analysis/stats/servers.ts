@@ -1,12 +1,13 @@
 import { LIMITS } from '../../support/limits.ts'
 import { cut } from '../../support/quote.ts'
 import type { DissectedRecord } from '../../model/record.ts'
+import { DeclaredFields } from './declared-fields.ts'
 import type { Moment } from './moment.ts'
 import { several } from './words.ts'
 
 const PINGS: readonly string[] = ['unconnected_ping', 'unconnected_ping_open_connections', 'discovery_request']
 const PONGS: readonly string[] = ['unconnected_pong', 'discovery_response']
-const PATIENCE_SECONDS = 1
+const TIMEOUT_SECONDS = 1
 const LONGEST_NAME = 200
 
 export interface ServerReport {
@@ -55,7 +56,7 @@ export class Servers {
     const answered = new Set(servers.filter(({ pings }) => pings === 0).map(({ client }) => client))
     return servers
       .filter((server) => isCounted(server) && server.pongs === 0 && !answered.has(server.client))
-      .filter(({ first }) => this.unlisted === 0 && captureEnd.seconds - first.seconds >= PATIENCE_SECONDS)
+      .filter(({ first }) => this.unlisted === 0 && captureEnd.seconds - first.seconds >= TIMEOUT_SECONDS)
       .map(({ report, pings }) => `${several(pings, 'ping')} to ${report.server} got no answer`)
   }
 
@@ -75,10 +76,9 @@ function isCounted({ report }: Server): boolean {
 }
 
 function describe(report: ServerReport, record: DissectedRecord): void {
-  const tape = record.fields()
-  if (tape === null) return
   const [group, name, version] =
     record.type.layer === 'raknet' ? ['server', 'name', 'version'] : ['server_data', 'server_name', 'game_version']
-  report.name = cut(tape.textOf(name, tape.child(group)), LONGEST_NAME) || null
-  report.version = cut(tape.textOf(version, tape.child(group)), LONGEST_NAME) || null
+  const server = DeclaredFields.of(record).group(group)
+  report.name = cut(server.text(name), LONGEST_NAME) || null
+  report.version = cut(server.text(version), LONGEST_NAME) || null
 }

@@ -8,15 +8,15 @@ import { connectionReports, type ConnectionReport } from './connection-report.ts
 import { ConnectionTable } from './connection-table.ts'
 import { CopyFinder } from './copies.ts'
 import { followIce, followRakNet, followSctp, hasProblem } from './delivery.ts'
-import type { Flow, Passage } from './flow.ts'
-import { Clock } from './moment.ts'
+import type { Flow, DatagramFacts } from './flow.ts'
+import { CaptureClock } from './moment.ts'
 import { PacketTally, type PacketReport } from './packet-tally.ts'
 import { Servers, type ServerReport } from './servers.ts'
 import { Timeline, type TimelineReport } from './timeline.ts'
 import { grouped, rounded, several } from './words.ts'
 
 /** All of the statistics, as JSON has them. docs/stats.md describes each key. */
-export interface Report {
+export interface StatsReport {
   readonly frames: number
   readonly duration: number
   readonly datagrams: number
@@ -34,7 +34,7 @@ const CARRIERS: ReadonlySet<Layer> = new Set(['raknet', 'query', 'discovery', 's
 const NUMBERED: ReadonlySet<string> = new Set(['frame_set', 'application_data', 'encrypted_record'])
 
 /** The datagram whose records are coming in. It is counted once they all have. */
-interface Datagram extends Passage {
+interface PendingDatagram extends DatagramFacts {
   readonly stamp: Stamp
   /** Some layer above UDP has read it. */
   isClaimed: boolean
@@ -44,14 +44,14 @@ interface Datagram extends Passage {
 
 /** Listens to every record of a capture. It counts those that `matches` accepts, and concludes from all. */
 export class Statistics {
-  private readonly clock = new Clock()
+  private readonly clock = new CaptureClock()
   private readonly connections = new ConnectionTable()
   private readonly servers = new Servers()
   private readonly packets = new PacketTally()
   private readonly timeline = new Timeline()
   private readonly copies = new CopyFinder()
   private readonly reasonsByCode: ReadonlyMap<string, string | undefined>
-  private datagram: Datagram | null = null
+  private datagram: PendingDatagram | null = null
   private datagrams = 0
   private bytes = 0
 
@@ -79,7 +79,7 @@ export class Statistics {
       log?.hear(sender, now)
     }
 
-    if (type.layer === 'batch') this.packets.batch(record)
+    if (type.name === 'batch') this.packets.batch(record)
     else if (type.layer === 'game' && matches) this.packets.packet(record)
     if (log === null || sender === null) {
       if (!datagram?.isCopy) this.servers.follow(record, now, matches)
@@ -90,7 +90,7 @@ export class Statistics {
   }
 
   /** `frames` is how many the capture has, of any protocol. */
-  report(frames: number): Report {
+  report(frames: number): StatsReport {
     this.count()
     const { now } = this.clock
     return {
@@ -123,7 +123,12 @@ export class Statistics {
   }
 
   /** Learns whose datagram it is, and whether it is a copy. */
-  private claim(datagram: Datagram, record: DissectedRecord, log: ConnectionLog | null, sender: Flow | null): void {
+  private claim(
+    datagram: PendingDatagram,
+    record: DissectedRecord,
+    log: ConnectionLog | null,
+    sender: Flow | null,
+  ): void {
     const { layer, name } = record.type
     datagram.isNumbered ||= NUMBERED.has(name)
     if (!datagram.isClaimed && !datagram.isNumbered) {
@@ -136,23 +141,23 @@ export class Statistics {
     log?.hear(sender, this.clock.now)
   }
 
-  private follow(record: DissectedRecord, log: ConnectionLog, sender: Flow, datagram: Datagram | null): void {
+  private follow(record: DissectedRecord, log: ConnectionLog, sender: Flow, datagram: PendingDatagram | null): void {
     const { layer } = record.type
-    const passage = datagram ?? { bytes: 0, resends: 0, isNack: false, isCopy: false, isNumbered: false }
-    if (layer === 'raknet') followRakNet(record, sender, log.peerOf(sender), passage)
-    else if (layer === 'sctp') followSctp(record, sender, log.peerOf(sender), passage)
-    if (passage.isCopy && (CARRIERS.has(layer) || layer === 'signal')) return
+    const facts = datagram ?? { bytes: 0, resends: 0, isNack: false, isCopy: false, isNumbered: false }
+    if (layer === 'raknet') followRakNet(record, sender, log.peerOf(sender), facts)
+    else if (layer === 'sctp') followSctp(record, sender, log.peerOf(sender), facts)
+    if (facts.isCopy && (CARRIERS.has(layer) || layer === 'signal')) return
     if (layer === 'stun') followIce(record, sender, log.peerOf(sender))
-    if (layer === 'batch' || layer === 'dtls') this.countClosed(record, log)
+    if (layer === 'batch' || layer === 'dtls') this.countUndecrypted(record, log)
     log.follow(record, sender, this.clock.now)
   }
 
-  private countClosed(record: DissectedRecord, log: ConnectionLog): void {
+  private countUndecrypted(record: DissectedRecord, log: ConnectionLog): void {
     for (const { code } of record.problems()) {
       const reason = this.reasonsByCode.get(code)
       if (reason === undefined) continue
-      log.closed++
-      log.closedBecause ||= reason
+      log.undecrypted++
+      log.undecryptedReason ||= reason
     }
   }
 

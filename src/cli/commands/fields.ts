@@ -3,7 +3,7 @@ import { cut } from '../../support/quote.ts'
 import { LONGEST_NAME, suggestion } from '../../support/suggestion.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { compilePattern } from '../../analysis/filter/pattern.ts'
-import type { Entry } from '../../analysis/filter/vocabulary.ts'
+import type { VocabularyEntry } from '../../analysis/filter/vocabulary.ts'
 import { escapeControls } from '../../output/escape.ts'
 import { writeJsonList } from '../../output/json/json-list.ts'
 import { createVocabulary } from '../filter-flag.ts'
@@ -41,7 +41,7 @@ export function addFieldsCommand(cli: Argv, terminal: Terminal): void {
   )
 }
 
-function columns(entries: readonly Entry[]): string {
+function columns(entries: readonly VocabularyEntry[]): string {
   const widest = entries.reduce((width, { name }) => Math.max(width, name.length), 0)
   const width = Math.min(widest, WIDEST_NAME_COLUMN)
   return entries.map(({ name, type }) => `${escapeControls(`${name.padEnd(width)}  ${type}`)}\n`).join('')

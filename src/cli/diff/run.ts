@@ -1,13 +1,13 @@
 import { StoredRecords } from '../../input/baseline/stored-records.ts'
 import type { Registry } from '../../model/registry.ts'
 import { Trouble } from '../../support/trouble.ts'
-import { Comparison } from '../../analysis/diff/comparison.ts'
-import { Digest } from '../../analysis/diff/reports/digest.ts'
+import { CaptureComparison } from '../../analysis/diff/comparison.ts'
+import { Summary } from '../../analysis/diff/reports/summary.ts'
 import { jsonReport } from '../../analysis/diff/reports/json.ts'
 import { junitReport } from '../../analysis/diff/reports/junit.ts'
 import { markdownReport } from '../../analysis/diff/reports/markdown.ts'
 import { notesOn } from '../../analysis/diff/reports/notes.ts'
-import type { Report } from '../../analysis/diff/reports/report.ts'
+import type { DiffReport } from '../../analysis/diff/reports/report.ts'
 import { textReport } from '../../analysis/diff/reports/text.ts'
 import {
   checkNames,
@@ -61,7 +61,7 @@ export async function runDiff(flags: DiffFlags, format: DiffFormat, terminal: Te
   terminal.exitCode = gaps.size > 0 ? EXIT.trouble : EXIT.found
   let differences = 0
   try {
-    if (canCompare) differences = await new Comparison({ a, b }, rules, isRevealed, report).run()
+    if (canCompare) differences = await new CaptureComparison({ a, b }, rules, isRevealed, report).run()
   } catch (error) {
     if (!(error instanceof Trouble)) throw error
     gaps.add(error.message)
@@ -96,9 +96,9 @@ function readRules(path: string, registry: Registry): DiffOptions {
   }
 }
 
-function createReport(format: DiffFormat, { color }: DiffFlags, terminal: Terminal): Report {
+function createReport(format: DiffFormat, { color }: DiffFlags, terminal: Terminal): DiffReport {
   const { out } = terminal
   if (format === 'json' || format === 'ndjson') return jsonReport(out, format === 'json')
   const write = { text: textReport, markdown: markdownReport, junit: junitReport }[format]
-  return new Digest((digest, outcome) => out.text(write(digest, outcome, terminal.palette(color))))
+  return new Summary((summary, outcome) => out.text(write(summary, outcome, terminal.palette(color))))
 }

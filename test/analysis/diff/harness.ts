@@ -1,5 +1,5 @@
 import type { JsonRecord } from '../../../src/model/json.ts'
-import { Comparison } from '../../../src/analysis/diff/comparison.ts'
+import { CaptureComparison } from '../../../src/analysis/diff/comparison.ts'
 import type { Difference } from '../../../src/analysis/diff/difference.ts'
 import type { DiffOptions } from '../../../src/analysis/diff/rules/options.ts'
 import { Rules } from '../../../src/analysis/diff/rules/rules.ts'
@@ -48,7 +48,7 @@ export async function differences(a: Packet[], b: Packet[], options: DiffOptions
     equal() {},
     difference: (one: Difference) => void found.push(one),
   }
-  await new Comparison({ a: source(a), b: source(b) }, rules, false, observer).run()
+  await new CaptureComparison({ a: source(a), b: source(b) }, rules, false, observer).run()
   return found
 }
 

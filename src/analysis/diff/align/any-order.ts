@@ -1,9 +1,9 @@
-import type { PairCost } from './span.ts'
+import type { PairCost } from './stretch.ts'
 
 const REACH = 32
 
 /** Items of one side, and a number for each. */
-export interface Pile {
+export interface Candidates {
   readonly items: readonly number[]
   valueOf(item: number): number
 }
@@ -11,7 +11,7 @@ export interface Pile {
 type Pair = (a: number, b: number) => void
 
 /** Pairs the items whose values are equal, the earliest first. */
-export function pairEqual(a: Pile, b: Pile, pair: Pair): void {
+export function pairEqual(a: Candidates, b: Candidates, pair: Pair): void {
   const [first, second] = [sorted(a), sorted(b)]
   for (let atA = 0, atB = 0; atA < first.length && atB < second.length;) {
     const step = a.valueOf(first[atA]) - b.valueOf(second[atB])
@@ -22,7 +22,7 @@ export function pairEqual(a: Pile, b: Pile, pair: Pair): void {
 }
 
 /** Gives each item of the smaller pile the cheapest partner among those whose values are nearest to its own. */
-export function pairNearest(a: Pile, b: Pile, cost: PairCost, pair: Pair): void {
+export function pairNearest(a: Candidates, b: Candidates, cost: PairCost, pair: Pair): void {
   if (a.items.length > b.items.length) {
     return pairNearest(
       b,
@@ -48,6 +48,6 @@ export function pairNearest(a: Pile, b: Pile, cost: PairCost, pair: Pair): void 
   }
 }
 
-function sorted(pile: Pile): number[] {
+function sorted(pile: Candidates): number[] {
   return pile.items.toSorted((first, second) => pile.valueOf(first) - pile.valueOf(second))
 }

@@ -1,4 +1,4 @@
-import type { Sketch } from '../prints/fingerprinter.ts'
+import type { Sketch } from '../fingerprint/fingerprinter.ts'
 
 /**
  * What it costs to call one item a change of another. Two changes cost more than a removal and an addition, so an

@@ -1,7 +1,7 @@
 // Myers' algorithm takes time in the square of the number of edits, so it is only given a number that it can afford.
 import { diffArrays } from 'diff'
 import { firstWhere } from '../../../support/binary-search.ts'
-import { spansBetween, type Keys, type Span } from './span.ts'
+import { stretchesBetween, type Keys, type Stretch } from './stretch.ts'
 
 const MOST_EDITS = 1000
 const EDITS_PER_ROOT_OF_LENGTH = 8
@@ -9,7 +9,7 @@ const ANCHOR_ROUNDS = 3
 const REPEATED = -1
 
 /** Pairs equal items, in order. It leaves alone a stretch that has many edits and nothing unique. */
-export function pairEqualItems(keys: Keys, span: Span, partners: Int32Array, round: number = 0): void {
+export function pairEqualItems(keys: Keys, span: Stretch, partners: Int32Array, round: number = 0): void {
   const { a, b } = keys
   let { aStart, aEnd, bStart, bEnd } = span
   while (aStart < aEnd && bStart < bEnd && a[aStart] === b[bStart]) partners[aStart++] = bStart++
@@ -17,10 +17,10 @@ export function pairEqualItems(keys: Keys, span: Span, partners: Int32Array, rou
   if (aStart === aEnd || bStart === bEnd) return
   const middle = { aStart, aEnd, bStart, bEnd }
   if (pairByMyers(keys, middle, partners) || round === ANCHOR_ROUNDS || !pairAnchors(keys, middle, partners)) return
-  for (const between of spansBetween(partners, middle)) pairEqualItems(keys, between, partners, round + 1)
+  for (const between of stretchesBetween(partners, middle)) pairEqualItems(keys, between, partners, round + 1)
 }
 
-function pairByMyers({ a, b }: Keys, { aStart, aEnd, bStart, bEnd }: Span, partners: Int32Array): boolean {
+function pairByMyers({ a, b }: Keys, { aStart, aEnd, bStart, bEnd }: Stretch, partners: Int32Array): boolean {
   const length = aEnd - aStart + bEnd - bStart
   const maxEditLength = Math.min(MOST_EDITS, Math.ceil(EDITS_PER_ROOT_OF_LENGTH * Math.sqrt(length)))
   const runs = diffArrays([...a.subarray(aStart, aEnd)], [...b.subarray(bStart, bEnd)], { maxEditLength })
@@ -33,7 +33,7 @@ function pairByMyers({ a, b }: Keys, { aStart, aEnd, bStart, bEnd }: Span, partn
 }
 
 /** Patience diff: of the items that occur once on each side, the longest chain that is in order on both. */
-function pairAnchors({ a, b }: Keys, { aStart, aEnd, bStart, bEnd }: Span, partners: Int32Array): boolean {
+function pairAnchors({ a, b }: Keys, { aStart, aEnd, bStart, bEnd }: Stretch, partners: Int32Array): boolean {
   const inA = placesOf(a, aStart, aEnd)
   const inB = placesOf(b, bStart, bEnd)
   interface Link {

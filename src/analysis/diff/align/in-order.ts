@@ -1,5 +1,5 @@
 import { pairEqualItems } from './equal-items.ts'
-import { NO_PARTNER, spansBetween, type Keys, type PairCost, type Span } from './span.ts'
+import { NO_PARTNER, stretchesBetween, type Keys, type PairCost, type Stretch } from './stretch.ts'
 
 const WINDOW = 64
 
@@ -11,7 +11,7 @@ export function alignInOrder(keys: Keys, cost: PairCost): Int32Array {
   pairEqualItems(keys, whole, partners)
   // In a run of equal items Myers may pair any with any, and so split a change into a removal and an addition.
   const isFixed = (atA: number, atB: number): boolean => !isInRun(a, atA) && !isInRun(b, atB)
-  for (const span of spansBetween(partners, whole, isFixed)) {
+  for (const span of stretchesBetween(partners, whole, isFixed)) {
     let pairs = 0
     for (let at = span.aStart; at < span.aEnd; at++) if (partners[at] !== NO_PARTNER) pairs++
     if (pairs === Math.min(span.aEnd - span.aStart, span.bEnd - span.bStart)) continue
@@ -26,7 +26,7 @@ function isInRun(keys: Float64Array, at: number): boolean {
 }
 
 /** The cheapest edit script, found a window at a time. Only the first half of each window is trusted. */
-function pairCheapest({ aStart, aEnd, bStart, bEnd }: Span, cost: PairCost, partners: Int32Array): void {
+function pairCheapest({ aStart, aEnd, bStart, bEnd }: Stretch, cost: PairCost, partners: Int32Array): void {
   while (aStart < aEnd && bStart < bEnd) {
     const rows = Math.min(aEnd - aStart, Math.max(WINDOW, Math.floor(WINDOW ** 2 / (bEnd - bStart))))
     const columns = Math.min(bEnd - bStart, Math.max(WINDOW, Math.floor(WINDOW ** 2 / rows)))

@@ -1,8 +1,8 @@
 import { count } from '../../../support/count.ts'
 import { escapeControls } from '../../../output/escape.ts'
-import type { Digest, Section } from './digest.ts'
+import type { Summary, Section } from './summary.ts'
 import { HEADING, titleOf } from './lines.ts'
-import type { Outcome } from './report.ts'
+import type { DiffOutcome } from './report.ts'
 
 const ENTITIES: Readonly<Record<string, string>> = {
   '&': '&amp;',
@@ -15,8 +15,8 @@ const ENTITIES: Readonly<Record<string, string>> = {
 }
 
 /** A test case for each direction of each connection, and one that errs if not everything was compared. */
-export function junitReport(digest: Digest, outcome: Outcome): string {
-  const { sections } = digest
+export function junitReport(summary: Summary, outcome: DiffOutcome): string {
+  const { sections } = summary
   const { a, b, gaps, notes } = outcome
   const failures = sections.filter(({ differences }) => differences > 0).length
   const counts = `tests="${sections.length + 1}" failures="${failures}" errors="${Math.min(gaps.length, 1)}"`
@@ -27,7 +27,7 @@ export function junitReport(digest: Digest, outcome: Outcome): string {
     `  <testsuite name="${xml(`${a} against ${b}`)}" ${counts}>`,
     testCase('Everything was compared', error),
     ...sections.map((section) => testCase(titleOf(section.stream, String), failure(section))),
-    `    <system-out>${[digest.verdict(outcome), ...digest.advice(), ...notes].map(xml).join('\n')}</system-out>`,
+    `    <system-out>${[summary.verdict(outcome), ...summary.advice(), ...notes].map(xml).join('\n')}</system-out>`,
     '  </testsuite>',
     '</testsuites>\n',
   ].join('\n')

@@ -3,9 +3,9 @@ import { count } from '../../../support/count.ts'
 import { cut } from '../../../support/quote.ts'
 import type { Value, JsonRecord } from '../../../model/json.ts'
 import { escapeControls } from '../../../output/escape.ts'
-import type { Change, Difference, EqualPacket, FieldChange, Stream } from '../difference.ts'
+import type { Change, Difference, EqualPacket, FieldChange, DiffStream } from '../difference.ts'
 
-export interface Line {
+export interface ReportLine {
   readonly kind: Change | 'equal' | 'field'
   readonly text: string
 }
@@ -21,27 +21,30 @@ export const HEADING = packetLine('equal', 'frame A', 'frame B', 'packet')
 export const SKIPPED = packetLine('equal', '…', '…', '')
 
 /** "Connection 1 (Steve), server to client". `name` makes the player's name safe for the report. */
-export function titleOf({ a, b, player, direction }: Stream, name: (text: string) => string): string {
+export function titleOf({ a, b, player, direction }: DiffStream, name: (text: string) => string): string {
   const numbers =
     a === b ? `${a}` : a === null ? `${b}, only in B` : b === null ? `${a}, only in A` : `${a} in A, ${b} in B`
   const way = direction === null ? 'roles unknown' : direction === 'c2s' ? 'client to server' : 'server to client'
   return `Connection ${numbers}${player === null ? '' : ` (${name(cut(player, LONGEST_NAME))})`}, ${way}`
 }
 
-export function equalLine({ name, a, b }: EqualPacket): Line {
+export function equalLine({ name, a, b }: EqualPacket): ReportLine {
   return packetLine('equal', a, b, name)
 }
 
-export function differenceLines({ change, name, a, b, fields }: Difference, packet: JsonRecord['fields']): Line[] {
+export function differenceLines(
+  { change, name, a, b, fields }: Difference,
+  packet: JsonRecord['fields'],
+): ReportLine[] {
   const details = fields.slice(0, FIELDS_SHOWN).map(describeChange)
   if (fields.length > FIELDS_SHOWN) details.push(`and ${count(fields.length - FIELDS_SHOWN, 'more field')}`)
   return [
     packetLine(change, a?.frame ?? '', b?.frame ?? '', packet === null ? name : `${name}  ${show(packet)}`),
-    ...details.map((text): Line => ({ kind: 'field', text: `${' '.repeat(22)}${escapeControls(text)}` })),
+    ...details.map((text): ReportLine => ({ kind: 'field', text: `${' '.repeat(22)}${escapeControls(text)}` })),
   ]
 }
 
-function packetLine(kind: Change | 'equal', a: number | string, b: number | string, text: string): Line {
+function packetLine(kind: Change | 'equal', a: number | string, b: number | string, text: string): ReportLine {
   const frames = `${String(a).padStart(7)}  ${String(b).padStart(7)}`
   return { kind, text: `${kind === 'equal' ? ' ' : MARKS[kind]} ${frames}  ${escapeControls(text)}`.trimEnd() }
 }

@@ -1,7 +1,7 @@
 import type { Observer } from '../difference.ts'
 
 /** What is known once the comparison is over. */
-export interface Outcome {
+export interface DiffOutcome {
   /** What the two sides are called. */
   readonly a: string
   readonly b: string
@@ -11,6 +11,6 @@ export interface Outcome {
   readonly notes: readonly string[]
 }
 
-export interface Report extends Observer {
-  end(outcome: Outcome): void
+export interface DiffReport extends Observer {
+  end(outcome: DiffOutcome): void
 }

@@ -3,8 +3,8 @@ import type { Fingerprint, FoundId, Sketch } from './fingerprinter.ts'
 const [FRAME, CONTENT, LEFT, RIGHT, TOTAL, IS_UNRELIABLE, FIRST_ID, ID_END] = [0, 1, 2, 3, 4, 5, 6, 7]
 const ROW = 8
 
-/** All that is kept of a side's packets: a row of numbers for each, under its place among the game packets. */
-export class PrintTable {
+/** All that is kept of a side's packets: a row of numbers for each, at its index among the game packets. */
+export class FingerprintTable {
   private rows: Float64Array = new Float64Array(1024 * ROW)
   /** A place and an id in turn. */
   private ids: Float64Array = new Float64Array(1024)
@@ -14,18 +14,18 @@ export class PrintTable {
     return this.idEnd / 2
   }
 
-  set(packet: number, frame: number, isUnreliable: boolean, print: Fingerprint): void {
+  set(packet: number, frame: number, isUnreliable: boolean, fingerprint: Fingerprint): void {
     const at = packet * ROW
     const rows = (this.rows = withRoom(this.rows, at + ROW))
-    const ids = (this.ids = withRoom(this.ids, this.idEnd + 2 * print.ids.length))
+    const ids = (this.ids = withRoom(this.ids, this.idEnd + 2 * fingerprint.ids.length))
     rows[at + FRAME] = frame
-    rows[at + CONTENT] = print.content
-    rows[at + LEFT] = print.left
-    rows[at + RIGHT] = print.right
-    rows[at + TOTAL] = print.total
+    rows[at + CONTENT] = fingerprint.content
+    rows[at + LEFT] = fingerprint.left
+    rows[at + RIGHT] = fingerprint.right
+    rows[at + TOTAL] = fingerprint.total
     rows[at + IS_UNRELIABLE] = Number(isUnreliable)
     rows[at + FIRST_ID] = this.idEnd
-    for (const { place, id } of print.ids) {
+    for (const { place, id } of fingerprint.ids) {
       ids[this.idEnd++] = place
       ids[this.idEnd++] = id
     }

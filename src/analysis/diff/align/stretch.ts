@@ -8,7 +8,7 @@ export interface Keys {
 }
 
 /** A stretch of both sequences. The ends are not part of it. */
-export interface Span {
+export interface Stretch {
   readonly aStart: number
   readonly aEnd: number
   readonly bStart: number
@@ -19,12 +19,12 @@ export interface Span {
 export type PairCost = (a: number, b: number) => number
 
 /** The stretches between the pairs that `isFixed` accepts, if they have items on both sides. */
-export function spansBetween(
+export function stretchesBetween(
   partners: Int32Array,
-  whole: Span,
+  whole: Stretch,
   isFixed: (a: number, b: number) => boolean = () => true,
-): Span[] {
-  const spans: Span[] = []
+): Stretch[] {
+  const spans: Stretch[] = []
   let { aStart, bStart } = whole
   for (let aEnd = aStart; aEnd <= whole.aEnd; aEnd++) {
     const bEnd = aEnd === whole.aEnd ? whole.bEnd : partners[aEnd]

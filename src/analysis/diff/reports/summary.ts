@@ -1,25 +1,25 @@
 import { count } from '../../../support/count.ts'
 import { NOISE } from '../../../protocols/game/noise.ts'
 import type { JsonRecord } from '../../../model/json.ts'
-import type { Change, Difference, EqualPacket, Stream } from '../difference.ts'
-import { differenceLines, equalLine, SKIPPED, type Line } from './lines.ts'
-import type { Outcome, Report } from './report.ts'
+import type { Change, Difference, EqualPacket, DiffStream } from '../difference.ts'
+import { differenceLines, equalLine, SKIPPED, type ReportLine } from './lines.ts'
+import type { DiffOutcome, DiffReport } from './report.ts'
 
 const DIFFERENCES_SHOWN = 50
 const PACKET_TYPES_SHOWN = 20
 export const TALLY_HEAD = ['Packet', 'Changed', 'Removed', 'Added']
 
 export interface Section {
-  readonly stream: Stream
+  readonly stream: DiffStream
   /** The differences that are shown, each between its equal neighbours. */
-  readonly lines: Line[]
+  readonly lines: ReportLine[]
   differences: number
 }
 
 type Tally = Record<Change, number>
 
 /** What a report for people needs: the first differences, and counts of all. */
-export class Digest implements Report {
+export class Summary implements DiffReport {
   readonly shown = DIFFERENCES_SHOWN
   readonly showsPackets = true
   readonly sections: Section[] = []
@@ -30,9 +30,9 @@ export class Digest implements Report {
   private equalRun = 0
   private wantsContext = false
 
-  constructor(private readonly print: (digest: Digest, outcome: Outcome) => void) {}
+  constructor(private readonly print: (summary: Summary, outcome: DiffOutcome) => void) {}
 
-  stream(stream: Stream): void {
+  stream(stream: DiffStream): void {
     this.sections.push({ stream, lines: [], differences: 0 })
     this.lastEqual = null
     this.wantsContext = false
@@ -61,7 +61,7 @@ export class Digest implements Report {
     this.equalRun = 0
   }
 
-  end(outcome: Outcome): void {
+  end(outcome: DiffOutcome): void {
     this.print(this, outcome)
   }
 
@@ -79,7 +79,7 @@ export class Digest implements Report {
     return tallies.map(([name, { changed, removed, added }]) => [name, changed, removed, added])
   }
 
-  verdict({ gaps }: Outcome): string {
+  verdict({ gaps }: DiffOutcome): string {
     const differences = count(this.differences, 'difference')
     if (gaps.length > 0)
       return `Not everything could be compared${this.hasDifferences ? `; ${differences} so far` : ''}.`

@@ -2,13 +2,13 @@ import { LIMITS } from '../../support/limits.ts'
 import { cut } from '../../support/quote.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { parse, type ParseOptions } from './grammar.js'
-import type { Expression, Operand, Span } from './syntax.ts'
+import type { Expression, Operand, TextRange } from './syntax.ts'
 
 /** Characters shown on each side of a fault's start. */
 const CONTEXT = 70
 
 /** The text of a filter or of an `-e` name. It is parsed here, and whoever finds a fault in it points at it from here. */
-export class Source {
+export class FilterText {
   constructor(private readonly text: string) {
     if (text.length > LIMITS.filterCharacters) {
       throw new Trouble(`the filter has ${text.length} characters, over the limit of ${LIMITS.filterCharacters}`)
@@ -24,12 +24,12 @@ export class Source {
   }
 
   /** A part of the text, short enough for a message. */
-  excerpt({ start, end }: Span): string {
+  excerpt({ start, end }: TextRange): string {
     return cut(this.text.slice(start, end), CONTEXT)
   }
 
   /** Throws the message, with the text and a caret under the fault. */
-  fail(message: string, { start, end }: Span): never {
+  fail(message: string, { start, end }: TextRange): never {
     const text = this.text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (unseen) => ' '.repeat(unseen.length))
     const before = start > CONTEXT ? `…${text.slice(start - CONTEXT, start)}` : text.slice(0, start)
     const underlined = widthOf(text.slice(start, Math.min(end, start + CONTEXT)))
