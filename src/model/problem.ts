@@ -20,7 +20,7 @@ export interface ProblemKind {
   /** What the user can do about it. A run that meets the problem says this once, on standard error. */
   readonly advice?: string
   /** Its record stayed encrypted. `stats` gives this reason, which is empty if the problem alone does not tell. */
-  readonly closedBecause?: string
+  readonly undecryptedReason?: string
 }
 
 export function problem({ code, severity }: ProblemKind, message: string, offset?: number, field?: string): Problem {

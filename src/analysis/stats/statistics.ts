@@ -36,6 +36,8 @@ const NUMBERED: ReadonlySet<string> = new Set(['frame_set', 'application_data', 
 /** The datagram whose records are coming in. It is counted once they all have. */
 interface PendingDatagram extends DatagramFacts {
   readonly stamp: Stamp
+  /** The numbers of its own record and of all that descend from it. */
+  readonly records: Set<number>
   /** Some layer above UDP has read it. */
   isClaimed: boolean
   sender: Flow | null
@@ -59,7 +61,7 @@ export class Statistics {
     private readonly matches: (record: DissectedRecord) => boolean,
     problemKinds: readonly ProblemKind[],
   ) {
-    this.reasonsByCode = new Map(problemKinds.map(({ code, closedBecause }) => [code, closedBecause]))
+    this.reasonsByCode = new Map(problemKinds.map(({ code, undecryptedReason }) => [code, undecryptedReason]))
   }
 
   record(record: DissectedRecord): void {
@@ -70,8 +72,9 @@ export class Statistics {
     const { now } = this.clock
     const log = side && this.connections.logOf(side.connection, now)
     const sender = side && log && log.flows[side.index]
-    const datagram = this.datagram?.stamp === origin.stamp ? this.datagram : null
+    const datagram = record.parent !== null && this.datagram?.records.has(record.parent) ? this.datagram : null
     if (datagram !== null) {
+      datagram.records.add(record.number)
       if (CARRIERS.has(type.layer)) this.claim(datagram, record, log, sender)
       // A frame may also release records that have waited, on any connection.
       datagram.matches ||= matches && sender === datagram.sender
@@ -107,10 +110,11 @@ export class Statistics {
     }
   }
 
-  private begin({ origin: { stamp }, length: bytes }: DissectedRecord, matches: boolean): void {
+  private begin({ number, origin: { stamp }, length: bytes }: DissectedRecord, matches: boolean): void {
     this.count()
     this.datagram = {
       stamp,
+      records: new Set([number]),
       bytes,
       resends: 0,
       isNack: false,
