@@ -6,7 +6,7 @@ import { syncBuiltinESMExports } from 'node:module'
 type KeyListener = (key: Buffer, client: string | null) => void
 
 /** The part of bedrock-protocol's Client and Player that matters here. */
-interface Connection {
+interface LibraryConnection {
   readonly secretKeyBytes?: unknown
   readonly connection?: { readonly address?: string | { readonly hash?: string } }
 }
@@ -27,7 +27,7 @@ export function watchConnectionKeys(listener: KeyListener): void {
   function watchEventsForOneTick(): Set<unknown> {
     const keys = new Set<unknown>()
     const { emit } = EventEmitter.prototype
-    const watched = spiedOn(emit, (emitter: Connection) => {
+    const watched = spiedOn(emit, (emitter: LibraryConnection) => {
       const key = emitter?.secretKeyBytes
       if (keys.delete(key)) listener(key as Buffer, clientOf(emitter))
     })
@@ -59,7 +59,7 @@ function spiedOn<Original extends (...args: never[]) => unknown>(
 }
 
 /** The RakNet back ends write an address as `ip/port` or `ip:port`. */
-function clientOf({ connection }: Connection): string | null {
+function clientOf({ connection }: LibraryConnection): string | null {
   const address = typeof connection?.address === 'object' ? connection.address?.hash : connection?.address
   const [, ip, port] = /^\[?([\da-f.:]+)\]?[/:](\d+)$/i.exec(String(address)) ?? []
   if (ip === undefined) return null

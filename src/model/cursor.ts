@@ -1,7 +1,6 @@
 import { count } from '../support/count.ts'
 import { Fault } from './fault.ts'
 import type { Field } from './field.ts'
-import { float32At } from '../support/float32.ts'
 import { NO_BYTES } from '../support/no-bytes.ts'
 import type { Tape } from './tape.ts'
 import { escapeStrayBytes, isValidText } from '../support/utf8.ts'
@@ -99,11 +98,6 @@ export class Cursor {
     return this.keep(field, at, this.bytes.readFloatBE(at))
   }
 
-  f32le(field: Field): number {
-    const at = this.take(4, field)
-    return this.keep(field, at, float32At(this.bytes, at))
-  }
-
   u64(field: Field): bigint {
     const at = this.take(8, field)
     const value = this.bytes.readBigUInt64BE(at)
@@ -134,10 +128,6 @@ export class Cursor {
       }
     }
     throw this.shortage(this.left + 1, field, start)
-  }
-
-  varint(field: Field): number {
-    return this.keep(field, this.offset, this.rawVarint(field))
   }
 
   zigzag(field: Field): number {

@@ -20,7 +20,9 @@ export interface Route {
   readonly direction: Direction | null
 }
 
-interface Entry<Made> {
+const CACHED_SIDES = 1024
+
+interface CachedRoute<Made> {
   readonly side: Side | null
   readonly route: Route
   readonly made: Made
@@ -28,19 +30,16 @@ interface Entry<Made> {
 
 /** Caches a value for each side, such as its formatted addresses, until the side's route changes. */
 export class RouteCache<Made> {
-  private readonly entries = new Map<Side | null, Entry<Made>>()
-  private last: Entry<Made> | undefined
+  private readonly entries = new Map<Side | null, CachedRoute<Made>>()
+  private last: CachedRoute<Made> | undefined
 
   constructor(private readonly make: (route: Route) => Made) {}
-
-  get size(): number {
-    return this.entries.size
-  }
 
   get(provenance: Provenance): Made {
     const { side } = provenance
     let entry = this.last?.side === side ? this.last : this.entries.get(side)
     if (entry === undefined || !isOn(entry.route, provenance)) {
+      if (this.entries.size >= CACHED_SIDES) this.entries.clear()
       const route = routeOf(provenance)
       this.entries.set(side, (entry = { side, route, made: this.make(route) }))
     }

@@ -21,15 +21,6 @@ export class ByteWriter {
     return this.flushed + this.length
   }
 
-  /** Writes again what lies between two positions. Returns false if that has left the buffer, or has no room. */
-  repeat(start: number, end: number): boolean {
-    const { flushed, length } = this
-    if (start < flushed || end - start > CAPACITY - length) return false
-    this.buffer.copyWithin(length, start - flushed, end - flushed)
-    this.length += end - start
-    return true
-  }
-
   flush(): void {
     const { length } = this
     this.length = 0

@@ -5,15 +5,6 @@ export const POWERS_OF_TEN: readonly number[] = Array.from({ length: 13 }, (_, p
 
 export const NOT_PLAIN = -1
 
-const FLOAT = new Float32Array(1)
-const FLOAT_BITS = new Int32Array(FLOAT.buffer)
-
-/** Little-endian. `readFloatLE` takes twice as long. */
-export function float32At(bytes: Buffer, at: number): number {
-  FLOAT_BITS[0] = bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24)
-  return FLOAT[0]
-}
-
 /** How many decimals a positive float needs, or NOT_PLAIN if it is very small, very large or no number. */
 export function decimalsOf(size: number): number {
   if (!(size >= 1e-3 && size < 1e6)) return NOT_PLAIN

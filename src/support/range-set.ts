@@ -5,17 +5,17 @@ import { LIMITS } from './limits.ts'
 const LONGEST_BLOCK = 128
 
 /** Runs in ascending order, with a hole after each. */
-interface Block {
+interface RunBlock {
   readonly firsts: number[]
   readonly lasts: number[]
 }
 
 /** Shared, and so never added to. A flood of strangers makes a million sets, and most never get a second run. */
-const NO_RUNS: Block = { firsts: [], lasts: [] }
+const NO_RUNS: RunBlock = { firsts: [], lasts: [] }
 
 /** A set of integers, kept as sorted runs so that a range of millions costs no more than one number. */
 export class RangeSet {
-  private readonly blocks: Block[] = [NO_RUNS]
+  private readonly blocks: RunBlock[] = [NO_RUNS]
   private runs = 0
 
   has(value: number): boolean {

@@ -21,14 +21,6 @@ const steps = fc.oneof(
   texts.map((text): Step => {
     return [(out) => out.bytes(Buffer.from(`abc${text}`), 3), text]
   }),
-  texts.map((text): Step => {
-    const twice = (out: ByteWriter) => {
-      const start = out.position
-      out.text(text)
-      if (!out.repeat(start, out.position)) out.text(text)
-    }
-    return [twice, text + text]
-  }),
 )
 
 function written(write: (out: ByteWriter) => void) {

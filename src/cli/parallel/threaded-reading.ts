@@ -12,7 +12,7 @@ import { bundledReleases } from '../../protocols/game/releases.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { Backlog } from './backlog.ts'
 import { BlockReader, type TextOutlet } from './block-reader.ts'
-import type { Job, LowerRecords, Progress, Result } from './worker.ts'
+import type { Job, LowerRecords, Shipment, Result } from './worker.ts'
 
 /** Below this, starting a second thread costs more than it saves. */
 const SMALLEST_FILE = 8 * 1024 * 1024
@@ -82,7 +82,7 @@ export class ThreadedReading implements Reading {
     }
   }
 
-  private read({ block, frames, progress }: Progress): void {
+  private read({ block, frames, progress }: Shipment): void {
     this.reader.read(block)
     this.frames = frames
     this.progress = progress

@@ -18,7 +18,7 @@ export type LowerRecords =
   | { readonly need: 'lines'; readonly flags: ListFlags; readonly hasColor: boolean }
 
 export interface Job {
-  /** Carries Progress, and then one Result. */
+  /** Carries shipments, and then one Result. */
   readonly port: MessagePort
   readonly path: string
   readonly lower: LowerRecords
@@ -29,7 +29,7 @@ export interface Job {
   readonly interruption: Int32Array
 }
 
-export interface Progress {
+export interface Shipment {
   readonly block: Block
   readonly frames: number
   readonly progress: number | null
@@ -54,7 +54,7 @@ export async function work(): Promise<void> {
   let reading: CaptureReading | undefined
   const blocks = new BlockWriter((block) => {
     backlog.add(block.bytes.length)
-    port.postMessage({ block, frames: reading?.frames ?? 0, progress: reading?.progress ?? null } satisfies Progress)
+    port.postMessage({ block, frames: reading?.frames ?? 0, progress: reading?.progress ?? null } satisfies Shipment)
   })
   let trouble: string | null = null
   try {

@@ -17,12 +17,10 @@ declare module 'pcap-parser' {
   export interface Parser {
     /** The bytes not yet parsed. Unless it is null, the parser copies it and the next chunk into a new buffer. */
     buffer: { readonly length: number } | null
-    /** `LE` or `BE`, from the file's header. */
-    endianness: string | null
     on(event: 'globalHeader', listener: (header: GlobalHeader) => void): this
     on(event: 'packetHeader', listener: (header: PacketHeader) => void): this
     /** The data is a slice of whatever the stream gave. */
-    on(event: 'packetData', listener: (data: unknown) => void): this
+    on(event: 'packetData', listener: (data: Buffer) => void): this
     on(event: 'error', listener: (error: Error) => void): this
   }
 

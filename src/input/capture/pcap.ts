@@ -1,7 +1,6 @@
 import { EventEmitter } from 'node:events'
 import { parse, type GlobalHeader, type PacketHeader } from 'pcap-parser'
 import { Trouble } from '../../support/trouble.ts'
-import { ByteWindow } from './byte-window.ts'
 import type { CaptureListener, Format } from './format.ts'
 import { FrameCounter } from './frame-counter.ts'
 
@@ -38,7 +37,6 @@ class Pcap implements Format {
   private readonly source = Object.assign(new EventEmitter(), { pause(): void {}, resume(): void {} })
   private readonly parser = parse(this.source)
   private linkType = 0
-  private isLittleEndian = true
   /** Where the record being read starts in the file. */
   private recordOffset = 0
   /** The header whose frame is awaited. */
@@ -50,17 +48,17 @@ class Pcap implements Format {
   ) {
     this.parser.on('globalHeader', (header) => this.startFile(header))
     this.parser.on('packetHeader', (header) => this.startRecord(header))
-    this.parser.on('packetData', (data) => this.finishRecord(data as ByteWindow))
+    this.parser.on('packetData', (data) => this.finishRecord(data))
     this.parser.on('error', refuseVersion)
   }
 
   read(bytes: Buffer, offset: number): number {
-    if (offset > 0) return this.feed(ByteWindow.over(bytes, this.isLittleEndian))
-    const used = this.feed(withUsualMagic(bytes))
-    this.isLittleEndian = this.parser.endianness === 'LE'
-    // The parser appends this to `readUInt32`.
-    this.parser.endianness = ''
-    return used
+    // Whatever the parser could not use is taken back, so that it never holds, and so never copies, any bytes.
+    const given = offset === 0 ? withUsualMagic(bytes) : bytes
+    this.source.emit('data', given)
+    const unused = this.parser.buffer?.length ?? 0
+    this.parser.buffer = null
+    return given.length - unused
   }
 
   end(left: number, offset: number): void {
@@ -71,14 +69,6 @@ class Pcap implements Format {
       this.recordOffset,
       `is cut short: the file ends after ${left} of ${part} ${this.needed} bytes`,
     )
-  }
-
-  /** Takes back what the parser could not use, so that it never holds, and so never copies, any bytes. */
-  private feed(bytes: Buffer | ByteWindow): number {
-    this.source.emit('data', bytes)
-    const unused = this.parser.buffer?.length ?? 0
-    this.parser.buffer = null
-    return bytes.length - unused
   }
 
   private startFile({ majorVersion, linkLayerType }: GlobalHeader): void {
@@ -96,10 +86,10 @@ class Pcap implements Format {
     this.needed = header.capturedLength
   }
 
-  private finishRecord(data: ByteWindow): void {
+  private finishRecord(data: Buffer): void {
     const { timestampSeconds, timestampMicroseconds, originalLength } = this.header as PacketHeader
     const { nanosecondsPerTick, extraBytes } = this.variant
-    const bytes = data.bytesFrom(extraBytes)
+    const bytes = extraBytes === 0 ? data : data.subarray(extraBytes)
     // Some writers round the fraction up to a whole second.
     const nanoseconds = timestampMicroseconds * nanosecondsPerTick
     const carry = Math.floor(nanoseconds / 1e9)

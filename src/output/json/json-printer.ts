@@ -2,14 +2,13 @@ import type { Endpoint } from '../../model/address.ts'
 import { epochText, type Stamp } from '../../model/origin.ts'
 import { digestIfUnread } from '../../model/json-record.ts'
 import type { DissectedRecord, RecordType } from '../../model/record.ts'
-import type { Provenance, Route } from '../../model/route.ts'
+import { RouteCache, type Provenance, type Route } from '../../model/route.ts'
 import { ROOT } from '../../model/fields.ts'
 import type { Tape } from '../../model/tape.ts'
 import type { ByteWriter } from '../byte-writer.ts'
 import { safeJson } from '../escape.ts'
 import { JsonList } from './json-list.ts'
 import { JsonValues } from './json-values.ts'
-import { LineStart } from '../line-start.ts'
 import type { Printer } from '../printer.ts'
 
 interface JsonOptions {
@@ -34,7 +33,7 @@ const NO_PROBLEMS = Buffer.from(',"problems":[]')
 /** Prints what `jsonRecord` gives, with the time exact to the nanosecond. */
 export class JsonPrinter implements Printer {
   private readonly values: JsonValues
-  private readonly lineStart: LineStart
+  private readonly routes = new RouteCache((route) => Buffer.from(routeKeys(route)))
   private readonly typeKeys = new Map<RecordType, Buffer>()
   private readonly list: JsonList
 
@@ -43,7 +42,6 @@ export class JsonPrinter implements Printer {
     private readonly options: JsonOptions,
   ) {
     this.values = new JsonValues(out)
-    this.lineStart = new LineStart(out, (stamp) => this.stampKeys(stamp), routeKeys)
     this.list = new JsonList(out, options.isArray)
   }
 
@@ -53,7 +51,8 @@ export class JsonPrinter implements Printer {
 
   lead(provenance: Provenance): void {
     this.list.openItem()
-    this.lineStart.write(provenance)
+    this.stampKeys(provenance.origin.stamp)
+    this.out.bytes(this.routes.get(provenance))
   }
 
   body(record: DissectedRecord): void {

@@ -1,13 +1,11 @@
 import { LAYER_LABELS } from '../../model/layer.ts'
-import type { Stamp } from '../../model/origin.ts'
 import type { Problem } from '../../model/problem.ts'
 import { cut } from '../../support/quote.ts'
 import type { DissectedRecord, RecordType } from '../../model/record.ts'
-import type { Provenance, Route } from '../../model/route.ts'
+import { RouteCache, type Provenance, type Route } from '../../model/route.ts'
 import type { ByteWriter } from '../byte-writer.ts'
 import { escapeControls } from '../escape.ts'
 import { writeHexDump } from './hex-dump.ts'
-import { LineStart } from '../line-start.ts'
 import type { Paint, Palette } from '../palette.ts'
 import type { Printer } from '../printer.ts'
 import { SummaryWriter } from './summary.ts'
@@ -42,7 +40,7 @@ interface Label {
 export class TextPrinter implements Printer {
   private readonly tree: Tree
   private readonly summary: SummaryWriter
-  private readonly lineStart: LineStart | null
+  private readonly routes = new RouteCache((route) => Buffer.from(this.routeColumns(route)))
   private readonly labels = new Map<RecordType, Label>()
   /** Output is streamed, so the endpoint columns can only grow. */
   private endpointWidth = 0
@@ -53,14 +51,6 @@ export class TextPrinter implements Printer {
   ) {
     this.tree = new Tree(out, options.palette, options.withHex)
     this.summary = new SummaryWriter(out)
-    const { timeFormat } = options
-    this.lineStart =
-      timeFormat &&
-      new LineStart(
-        out,
-        (stamp) => this.stampColumns(stamp, timeFormat),
-        (route) => this.routeColumns(route),
-      )
   }
 
   get isEmpty(): boolean {
@@ -69,7 +59,13 @@ export class TextPrinter implements Printer {
 
   lead(provenance: Provenance): void {
     if (this.isEmpty) this.heading(provenance)
-    this.lineStart?.write(provenance)
+    const { out } = this
+    const { timeFormat } = this.options
+    if (timeFormat === null) return
+    out.integer(provenance.origin.stamp.number, NUMBER_WIDTH)
+    out.byte(SPACE)
+    writeTime(out, provenance.origin.stamp, timeFormat)
+    out.bytes(this.routes.get(provenance))
   }
 
   body(record: DissectedRecord): void {
@@ -112,17 +108,11 @@ export class TextPrinter implements Printer {
     this.out.text(`${palette.strong(when + where + what)}\n`)
   }
 
-  private stampColumns(stamp: Stamp, timeFormat: TimeFormat): void {
-    this.out.integer(stamp.number, NUMBER_WIDTH)
-    this.out.byte(SPACE)
-    writeTime(this.out, stamp, timeFormat)
-  }
-
   private routeColumns({ source, destination, direction }: Route): string {
     const width = Math.max(source.text.length, destination.text.length)
     if (width > this.endpointWidth) {
       this.endpointWidth = width
-      this.lineStart?.forgetRoutes()
+      this.routes.clear()
     }
     const columns = this.endpointColumns(source.text, destination.text)
     return direction === null ? columns : this.options.palette[direction](columns)

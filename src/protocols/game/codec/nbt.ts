@@ -27,14 +27,14 @@ const TAGS = [
 const [END, BYTE, SHORT, INT, LONG, FLOAT, DOUBLE, BYTE_ARRAY, STRING, LIST, COMPOUND, INT_ARRAY] = TAGS.keys()
 
 /** What differs between the two forms. A count is an int. */
-interface Form {
+interface Encoding {
   readonly int: ReadNumber
   readonly long: ReadNumber
   readonly textLength: ReadNumber
 }
 
-const NETWORK: Form = { int: NUMBERS.zigzag32.read, long: NUMBERS.zigzag64.read, textLength: NUMBERS.varint.read }
-const LITTLE_ENDIAN: Form = { int: NUMBERS.li32.read, long: NUMBERS.li64.read, textLength: NUMBERS.lu16.read }
+const NETWORK: Encoding = { int: NUMBERS.zigzag32.read, long: NUMBERS.zigzag64.read, textLength: NUMBERS.varint.read }
+const LITTLE_ENDIAN: Encoding = { int: NUMBERS.li32.read, long: NUMBERS.li64.read, textLength: NUMBERS.lu16.read }
 
 function tagField(name: string, tag: number): Field {
   const [type, kind] = TAGS[tag]
@@ -65,14 +65,14 @@ function readTagType(cursor: Cursor, of: Field): number {
   return tag
 }
 
-function readName(cursor: Cursor, form: Form, of: Field): string {
+function readName(cursor: Cursor, form: Encoding, of: Field): string {
   const { bytes, offset: start } = cursor
   const at = cursor.take(Number(form.textLength(cursor, of)), of, start)
   if (isValidText(bytes, at, cursor.offset)) return bytes.toString('utf8', at, cursor.offset)
   return escapeStrayBytes(bytes.subarray(at, cursor.offset))
 }
 
-function readPayload(cursor: Cursor, form: Form, tag: number, into: Field): void {
+function readPayload(cursor: Cursor, form: Encoding, tag: number, into: Field): void {
   const start = cursor.offset
   switch (tag) {
     case END:
@@ -102,7 +102,7 @@ function readPayload(cursor: Cursor, form: Form, tag: number, into: Field): void
 
 // These two call themselves directly, because a fault takes half a microsecond to leave each call of deep nesting.
 
-function readItems(cursor: Cursor, form: Form, tag: number, into: Field, start: number): void {
+function readItems(cursor: Cursor, form: Encoding, tag: number, into: Field, start: number): void {
   const items = Number(form.int(cursor, into))
   checkCount(cursor, into, start, items, tag === END)
   cursor.tape.open(into, start)
@@ -115,7 +115,7 @@ function readItems(cursor: Cursor, form: Form, tag: number, into: Field, start: 
   cursor.close()
 }
 
-function readCompound(cursor: Cursor, form: Form, into: Field): void {
+function readCompound(cursor: Cursor, form: Encoding, into: Field): void {
   const { tape } = cursor
   const seen = new Map<string, number>()
   cursor.open(into)

@@ -1,7 +1,6 @@
 import type { Cursor } from '../../../model/cursor.ts'
 import { Fault } from '../../../model/fault.ts'
 import type { Field, Kind } from '../../../model/field.ts'
-import { float32At } from '../../../support/float32.ts'
 import type { NumberType } from '../schema/shape.ts'
 import type { Read } from './part.ts'
 
@@ -38,7 +37,7 @@ export const NUMBERS: Readonly<Record<NumberType, NumberForm>> = {
   zigzag64: { kind: 'long', bits: 64, read: (c, f) => unzigzag(wideVarint(c, f, 64)) },
   varint128: { kind: 'long', bits: 128, read: (c, f) => wideVarint(c, f, 128) },
   f32: { kind: 'float', bits: 32, read: (c, f) => c.bytes.readFloatBE(c.take(4, f)) },
-  lf32: { kind: 'float', bits: 32, read: (c, f) => float32At(c.bytes, c.take(4, f)) },
+  lf32: { kind: 'float', bits: 32, read: (c, f) => c.bytes.readFloatLE(c.take(4, f)) },
   lf64: { kind: 'double', bits: 64, read: (c, f) => c.bytes.readDoubleLE(c.take(8, f)) },
   byterot: { kind: 'double', bits: 8, read: (c, f) => c.bytes[c.take(1, f)] * (360 / 256) },
 }
