@@ -6,7 +6,7 @@ import { execSync } from 'node:child_process'
 import { readFileSync, writeFileSync } from 'node:fs'
 import { parseArgs } from 'node:util'
 import { poolSchemas } from '../protocols/game/schema/protodef.ts'
-import { applyCorrections } from './corrections/apply.ts'
+import { applyCorrections } from '../protocols/game/schema/corrections/apply.ts'
 import { installedVersion, PEERS, readReleases } from './minecraft-data.ts'
 
 const TARGET = new URL('../protocols/game/schemas.json', import.meta.url)

@@ -1,5 +1,5 @@
 // Game packets as they are after decryption and decompression, damaged.
-import { applyCorrections } from '../../src/build/corrections/apply.ts'
+import { applyCorrections } from '../../src/protocols/game/schema/corrections/apply.ts'
 import { readReleases } from '../../src/build/minecraft-data.ts'
 import { login } from '../protocols/game/logins.ts'
 import { RandomPackets } from '../protocols/game/random-packets.ts'

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
-import { applyCorrections } from '../../../src/build/corrections/apply.ts'
+import { applyCorrections } from '../../../src/protocols/game/schema/corrections/apply.ts'
 
 type Types = Readonly<Record<string, unknown>>
 type PacketTables = [kind: string, [{ type: [string, { mappings: Names }] }, { type: [string, { fields: Types }] }]]

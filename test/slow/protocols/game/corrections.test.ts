@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
-import { applyCorrections, CORRECTIONS } from '../../../../src/build/corrections/apply.ts'
-import { container } from '../../../../src/build/corrections/notation.ts'
+import { applyCorrections, CORRECTIONS } from '../../../../src/protocols/game/schema/corrections/apply.ts'
+import { container } from '../../../../src/protocols/game/schema/corrections/notation.ts'
 import { readReleases } from '../../../../src/build/minecraft-data.ts'
 import { CORRECTED_PACKETS } from '../../../protocols/game/corrected-packets.ts'
 import { correctedPackets } from '../../../protocols/game/correction-reach.ts'

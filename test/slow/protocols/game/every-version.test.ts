@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { applyCorrections } from '../../../../src/build/corrections/apply.ts'
+import { applyCorrections } from '../../../../src/protocols/game/schema/corrections/apply.ts'
 import { readReleases } from '../../../../src/build/minecraft-data.ts'
 import { Registry } from '../../../../src/model/registry.ts'
 import { gameTypes } from '../../../../src/protocols/game/game-types.ts'
