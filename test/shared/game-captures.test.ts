@@ -3,9 +3,9 @@ import { createRequire } from 'node:module'
 import { describe, expect, test } from 'vitest'
 import { bedshark, records, scratch, shared } from '../helpers/cli.ts'
 import { framesOf, pcapFile } from '../helpers/frames.ts'
-import { truthOf } from '../helpers/truth.ts'
+import { MISLOGGED, truthOf } from '../helpers/truth.ts'
 
-const { fieldDifference, isComparable } = createRequire(import.meta.url)(shared('tools/truth-fields.cjs'))
+const { exceptions, fieldDifference, isComparable } = createRequire(import.meta.url)(shared('tools/truth-fields.cjs'))
 
 const capture = (name: string) => shared(`captures/raknet/${name}`)
 const packets = (path: string, ...flags: string[]) => records(path, '--layer', 'game', ...flags)
@@ -53,10 +53,12 @@ describe('m-mid-stream', () => {
   const path = capture('m-mid-stream.pcap')
   const byDirection = (list: any[]) => list.toSorted((a, b) => a.direction.localeCompare(b.direction))
   const truth = byDirection(truthOf(path))
+  const isMislogged = exceptions(MISLOGGED)
   const differences = (list: any[]) =>
-    list.flatMap(
-      (ours, index) => (ours.fields && isComparable(truth[index], 2193) && fieldDifference(truth[index], ours)) || [],
-    )
+    list.flatMap((ours, index) => {
+      const isCompared = ours.fields && isComparable(truth[index], 2193) && !isMislogged(ours.name)
+      return (isCompared && fieldDifference(truth[index], ours, isMislogged)) || []
+    })
 
   test('with its version given, shows all fields', () => {
     const stated = byDirection(packets(path, '--game-version', '1.26.51'))

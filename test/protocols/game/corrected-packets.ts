@@ -162,9 +162,8 @@ const ATTRIBUTE_LAYERS = [
     { environment_attributes: [transition] }),
   packet('clientbound_attribute_layer_sync', 345, [2193], `02 ${LAYER} 01 ${TRANSITION} 00000000 01 00 05`,
     { environment_attributes: [{ ...transition, noise_alignment: { value: 5 } }] }),
-  // The colour has the four bytes that gophertunnel gives it; the other sources differ.
-  packet('clientbound_attribute_layer_sync', 345, [2225], `02 ${LAYER} 01 ${text('fog')} 00 02 ${zeros(4)} ${text('add')}`,
-    { environment_attributes: [{ attribute: { colour_operation: 'add' } }] }),
+  packet('clientbound_attribute_layer_sync', 345, [2225], `02 ${LAYER} 01 ${text('fog')} 00 02 ff000000 ${zeros(12)} ${text('add')}`,
+    { environment_attributes: [{ attribute: { colour_value: { r: 255, a: 0 }, colour_operation: 'add' } }] }),
 ]
 
 const [SPRING, spring] = [text('spring'), { time: 2, ease_type: 'spring' }]
@@ -216,4 +215,71 @@ const SHAPES = [
   packet('primitive_shapes', 328, [1001], primitive('09', `09 ${XZ} ${TWO} 14`), shape('cone', { radii: xz, height: 2 })),
 ]
 
-export const CORRECTED_PACKETS: CorrectedPacket[] = [...NUMBERS, ...LAYOUTS, ...ATTRIBUTE_LAYERS, ...CAMERA, ...SHAPES]
+const MINUS_60 = 'c4ffffff0f'
+const sound = (id: string) => `${id} ${XYZ} 00 00 00 00`
+const request = (action: string) => `01 02 01 ${action} 00`
+const action = (fields: object) => ({ requests: [{ actions: [fields] }] })
+
+// prettier-ignore
+const SIGNS = [
+  packet('update_block', 21, [428, 924], `02 ${MINUS_60} 00 05 00 00`, { position: { x: 1, y: -60 } }),
+  packet('update_block', 21, [582, 2225], '00 00 00 feffffff0f 00 00', { block_runtime_id: -2 }),
+  packet('level_chunk', 58, [486, 630], '00 00 feffffff0f 0300 00 00', { sub_chunk_count: -2, highest_subchunk_count: 3 }),
+  packet('network_chunk_publisher_update', 121, [544, 924], '00 75 00 10 00000000', { coordinates: { y: -59 } }),
+  packet('lectern_update', 125, [662, 924], `01 02 00 ${MINUS_60} 00`, { position: { y: -60 } }),
+  packet('game_rules_changed', 72, [440, 827], `01 ${text('spawnradius')} 01 02 14`, { rules: [{ value: 10 }] }),
+  packet('set_entity_motion', 40, [422], `${TWO_TO_THE_35} ${XYZ}`, { runtime_entity_id: twoToThe35 }),
+  packet('inventory_slot', 50, [428], '00 00 06 00', { item: { stack_id: 3 } }),
+  packet('creative_content', 145, [422], '01 06 00', { items: [{ runtime_id: 6 }] }),
+]
+
+// prettier-ignore
+const MENDED_LATER = [
+  packet('move_entity', 18, [422, 2225], `01 00 ${XYZ} 20 40 80`, { rotation: { pitch: 45, yaw: 90, head_yaw: 180 } }),
+  packet('move_entity_delta', 111, [422, 1001], '01 1000 40', { rot_y: 90 }),
+  packet('hurt_armor', 38, [422, 448], '02 06', { cause: 1, damage: 3 }),
+  packet('animate', 44, [471], `8002 01 ${HALF}`, { action_id: 'row_right', boat_rowing_time: 0.5 }),
+  packet('add_painting', 22, [422, 428], `02 01 ${XYZ} 00 ${text('Kebab')}`, { coordinates: xyz }),
+  packet('player_list', 63, [422, 428], `01 01 ${zeros(16)}`, { records: { type: 'remove' } }),
+  packet('set_score', 108, [422, 428], `00 01 02 ${text('o')} 03000000 03 ${text('Al')}`,
+    { entries: { entries: [{ custom_name: 'Al' }] } }),
+  packet('item_stack_response', 148, [422], '01 01 05', { responses: [{ result: 'error', request_id: -3 }] }),
+  packet('item_stack_request', 147, [729, 748], `${request('10 05 01 04')} 00000000`,
+    action({ recipe_network_id: -3, times_crafted: 1, cost: 2 })),
+  packet('correct_player_move_prediction', 161, [649, 662], `${XYZ} ${XYZ} 01 09 01`, { prediction_type: 'vehicle' }),
+  packet('camera_aim_assist_presets', 320, [776, 786], `01 ${text('g')} 00 01 ${text('p')} ${text('g')} ${zeros(6)}`,
+    { category_groups: [{ id: 'g' }], presets: [{ category_group: 'g' }] }),
+  packet('clientbound_data_store', 330, [924], `01 01 ${text('ui')} ${text('v')} 01000000 03000000 000000000000e03f`,
+    { entries: [{ new_value: { value: 0.5 } }] }),
+  packet('event', 65, [422, 860], '02 06 00 00 02', { event_data: { from_dimension: 0, to_dimension: 1 } }),
+  packet('event', 65, [898, 2225], '02 22 00 0c 0501', { event_data: { item_id: 261 } }),
+]
+
+// prettier-ignore
+const NAMES = [
+  packet('set_entity_data', 39, [560, 1001], '01 01 5c 07 02 00 00 00', { metadata: [{ value: ['laying_down'] }] }),
+  packet('set_entity_data', 39, [557], '01 01 5c 07 02 00 00 00', { metadata: [{ value: ['sneezing'] }] }),
+  packet('set_entity_data', 39, [975, 1001], `01 01 8c01 03 ${TWO} 00 00 00`,
+    { metadata: [{ key: 'nameplate_render_distance_max' }] }),
+  packet('level_sound_event', 123, [422, 431, 471, 475], sound('9b02'), { sound_id: 'FurnaceUse' }),
+  packet('level_sound_event', 123, [630, 662], sound('ea03'), { sound_id: 'block_copper_bulb_turn_on' }),
+  packet('level_sound_event', 123, [712, 729, 776], sound('8204'), { sound_id: 'mace_smash_air' }),
+  packet('level_sound_event', 123, [818, 827], `${sound('8204')} ${zeros(8)}`, { sound_id: 'mace_smash_air' }),
+  packet('level_event', 25, [448, 630], `a68002 ${XYZ} 00`, { event: 'add_particle_heart' }),
+  packet('level_event', 25, [649, 2225], `a88002 ${XYZ} 00`, { event: 'add_particle_heart' }),
+  packet('level_event', 25, [422, 2225], `f036 ${XYZ} 00`, { event: 'cauldron_fill_lava' }),
+  packet('container_registry_cleanup', 317, [944, 2225], '01 40 00', { removed_containers: [{ container_id: 'recipe_food' }] }),
+  packet('item_stack_response', 148, [428, 1001], '01 31 05', { responses: [{ status: 'failed_to_validate_src_slot' }] }),
+  packet('adventure_settings', 55, [428, 2225], `00 00 8102 01 00 ${zeros(8)}`, { action_permissions: ['mine', 'build'] }),
+]
+
+export const CORRECTED_PACKETS: CorrectedPacket[] = [
+  NUMBERS,
+  SIGNS,
+  LAYOUTS,
+  MENDED_LATER,
+  NAMES,
+  ATTRIBUTE_LAYERS,
+  CAMERA,
+  SHAPES,
+].flat()

@@ -8,7 +8,7 @@ const natives = loadPeer('bedrock-protocol/src/datatypes/compiler-minecraft')
 /** Compiles as the library's createProtocol does, but only the readers. */
 export function libraryDecoder(types: Record<string, unknown>) {
   const { readCompiler } = new ProtoDefCompiler()
-  readCompiler.addTypesToCompile(types)
+  readCompiler.addTypesToCompile({ ...types, signed_varint: 'varint', varint256: 'varint128' })
   readCompiler.addTypes(natives.Read)
   const readers = readCompiler.compile(readCompiler.generate())
   readers.ShieldItemID = SHIELD_ID
@@ -48,6 +48,8 @@ export function difference(theirs: any, ours: any, path = ''): string | null {
     isSame ? null : `${path}: ${JSON.stringify(ours)?.slice(0, 80)}, not ${String(theirs)}`
   // The library turns the name "false" into the number that it stands for.
   if (ours === 'false' && theirs === 0) return null
+  // The library names a command parameter's type also where it is an index.
+  if (path.endsWith('.value_type') && typeof ours === 'number') return null
   // An enum's unnamed value is a number, however wide its type.
   if (theirs === BigInt(UNNAMED_VALUE) && ours === UNNAMED_VALUE) return null
   if (theirs === undefined || ours === undefined || ours === null) return verdict(theirs === (ours ?? undefined))

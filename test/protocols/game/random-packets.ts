@@ -22,7 +22,15 @@ const FIXED: Record<string, [size: number, isLittle: boolean, isSigned: boolean]
   lu64: [8, true, false],
   li64: [8, true, true],
 }
-const VARIABLE: Record<string, number> = { varint: 32, varint64: 64, varint128: 128, zigzag32: 32, zigzag64: 64 }
+const VARIABLE: Record<string, number> = {
+  varint: 32,
+  signed_varint: 32,
+  varint64: 64,
+  varint128: 128,
+  varint256: 128,
+  zigzag32: 32,
+  zigzag64: 64,
+}
 /** Numbers that the schemas' switches look for. */
 const NOTABLE = [0, 0, 1, 1, 2, -1, -2, 355, SHIELD_ID]
 const WORDS = ['', 'a', 'minecraft:stone', 'Grüße §6✓ 🙂', 'line\nbreak', 'x'.repeat(130)]
@@ -209,7 +217,7 @@ export class RandomPackets {
 }
 
 function find(path: string, scopes: Scopes): any {
-  if (path.startsWith('../../')) return find(path.slice(3), scopes.slice(0, -1))
+  if (path.startsWith('../')) return find(path.slice(3), scopes.slice(0, -1))
   const [name, flag] = path.split('.')
   const scope = scopes.findLast((values) => name in values)
   if (scope === undefined) throw new Error(`the schema has no earlier field ${path}`)

@@ -19,6 +19,7 @@ export function enumPart(name: string, shape: ShapeOf<'enum'>): Part {
   const { type } = shape
   const { kind, read } = NUMBERS[type]
   const declared = field(name, 'enum', { type, labels: labelsOf(shape) })
+  if (shape.namedBefore !== undefined) return enumOrIndex(declared, type, shape.namedBefore)
   if (kind !== 'long') return plainNumber(declared, type)
   // An enum's row cannot hold all the digits of a large number, which has no name anyway.
   const large = field(name, 'long', { type })
@@ -27,6 +28,18 @@ export function enumPart(name: string, shape: ShapeOf<'enum'>): Part {
     const value = read(cursor, declared)
     cursor.tape.addBig(Number.isSafeInteger(Number(value)) ? declared : large, start, cursor.offset, BigInt(value))
   })
+}
+
+/** A command parameter's type is a name or an index into a list, and the two bytes after it say which. */
+function enumOrIndex(named: Field, type: NumberType, namedBefore: number): Part {
+  const index = field(named.name, 'integer', { type })
+  const read: Read = (cursor) => {
+    const start = cursor.offset
+    const value = Number(NUMBERS[type].read(cursor, named))
+    const isNamed = cursor.left >= 2 && cursor.bytes.readUInt16LE(cursor.offset) === namedBefore
+    cursor.tape.add(isNamed ? named : index, start, cursor.offset, value)
+  }
+  return { read, fields: [named, index], mayBeEmpty: false }
 }
 
 function plainNumber(declared: Field, type: NumberType): Part {

@@ -17,6 +17,7 @@ interface Arguments {
   readonly lengthType: unknown
   readonly encoding?: string
   readonly mappings: Record<string, string>
+  readonly namedBefore?: number
   readonly flags: ShapeOf<'flags'>['flags']
   readonly compareTo: string
   readonly fields: Record<string, unknown>
@@ -119,7 +120,7 @@ class Reduction {
       case 'encapsulated':
         return { kind: 'sized', prefix: this.number(given.lengthType), value: this.add(given.type) }
       case 'mapper':
-        return { kind: 'enum', type: this.number(given.type), labels: given.mappings }
+        return { kind: 'enum', type: this.number(given.type), labels: given.mappings, namedBefore: given.namedBefore }
       case 'bitflags':
         return { kind: 'flags', type: this.number(given.type), flags: given.flags }
       case 'bitfield':

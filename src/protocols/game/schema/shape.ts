@@ -3,7 +3,7 @@ export type ShapeId = number
 
 export const NUMBER_TYPES = [
   ...['u8', 'i8', 'u16', 'i16', 'u32', 'i32', 'f32', 'lu16', 'li16', 'lu32', 'li32', 'lu64', 'li64', 'lf32', 'lf64'],
-  ...['varint', 'varint64', 'varint128', 'zigzag32', 'zigzag64', 'bool', 'byterot'],
+  ...['varint', 'signed_varint', 'varint64', 'varint128', 'varint256', 'zigzag32', 'zigzag64', 'bool', 'byterot'],
 ] as const
 
 export type NumberType = (typeof NUMBER_TYPES)[number]
@@ -17,7 +17,8 @@ export type Member = readonly [name: string | null, shape: ShapeId]
 interface Variants {
   void: object
   number: { type: NumberType }
-  enum: { type: NumberType; labels: Record<string, string> }
+  /** With `namedBefore`, the labels hold only if the next two bytes are that lu16. */
+  enum: { type: NumberType; labels: Record<string, string>; namedBefore?: number | undefined }
   /** An array names the bits from the lowest; an object gives each name its mask. */
   flags: { type: NumberType; flags: string[] | Record<string, number> }
   /** Most significant bit first. */

@@ -1,9 +1,14 @@
 import type { Correction } from './correction.ts'
 import { patch } from './patch.ts'
 import { CAMERA } from './table-camera.ts'
+import { EVENTS } from './table-events.ts'
+import { INVENTORY } from './table-inventory.ts'
 import { LAYOUTS } from './table-layouts.ts'
+import { NAMES } from './table-names.ts'
 import { NUMBERS } from './table-numbers.ts'
 import { SHAPES } from './table-shapes.ts'
+import { SIGNS } from './table-signs.ts'
+import { SOUNDS } from './table-sounds.ts'
 
 interface Release {
   readonly protocol: number
@@ -12,7 +17,17 @@ interface Release {
 
 type Types = Readonly<Record<string, unknown>>
 
-export const CORRECTIONS: readonly Correction[] = [...NUMBERS, ...LAYOUTS, ...CAMERA, ...SHAPES]
+export const CORRECTIONS: readonly Correction[] = [
+  NUMBERS,
+  LAYOUTS,
+  INVENTORY,
+  CAMERA,
+  SHAPES,
+  EVENTS,
+  SOUNDS,
+  SIGNS,
+  NAMES,
+].flat()
 
 /** The `types` of a minecraft-data protocol.json, as a corrected copy. Throws if a correction is stale. */
 export function applyCorrections(
@@ -23,13 +38,21 @@ export function applyCorrections(
   const corrected = structuredClone(types)
   for (const correction of corrections) {
     if (covers(correction, release) && !patch(corrected, correction)) {
+      const expected = JSON.stringify('had' in correction ? correction.had : correction.was)
       throw new Error(
         `The correction of ${correction.at} is stale: minecraft-data's ${release.version} (${release.protocol}) ` +
-          `does not have ${JSON.stringify(correction.was)} there, or has the corrected form. ` +
-          'Check it against its sources, then change its range in src/build/corrections.',
+          `does not have ${expected} there, or has the corrected form. ` +
+          'Check it against its sources, then change its range in src/protocols/game/schema/corrections.',
       )
     }
   }
+  return corrected
+}
+
+/** As `applyCorrections`, for types that only resemble the release: a correction that does not fit is passed over. */
+export function applyFittingCorrections(release: Release, types: Types): Record<string, unknown> {
+  const corrected = structuredClone(types)
+  for (const correction of CORRECTIONS) if (covers(correction, release)) patch(corrected, correction)
   return corrected
 }
 

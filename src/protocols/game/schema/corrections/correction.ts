@@ -1,16 +1,18 @@
-import type { Members, Type } from './notation.ts'
+import type { Members, Names, Type } from './notation.ts'
 
 /**
+ * BDS bytes of Mojang's own client and server
  * GT  Sandertv/gophertunnel
  * MJ  Mojang/bedrock-protocol-docs
  * CP  CloudburstMC/Protocol, and forks of it
  * PM  pmmp/BedrockProtocol, and forks of it
  * ES  EndstoneMC/bedrock-protocol and EndstoneMC/protocol-docs
+ * PG  bedrock-mc/protocolgen
  * MD  minecraft-data itself, in another release
  */
-type Source = 'GT' | 'MJ' | 'CP' | 'PM' | 'ES' | 'MD'
+export type Source = 'BDS' | 'GT' | 'MJ' | 'CP' | 'PM' | 'ES' | 'PG' | 'MD'
 
-/** Replaces a type. Where that is a mapper, the change is to its number, and the names stay. */
+/** Replaces a type. A change from one number type to another also fits a mapper, whose names stay. */
 interface TypeChange {
   readonly was: Type
   readonly is: Type
@@ -22,7 +24,25 @@ interface MembersChange {
   readonly is: Members
 }
 
-export type Correction = (TypeChange | MembersChange) & {
+/** Gives a mapper that other fields share another number type, at this place only. */
+interface EncodingChange {
+  readonly was: string
+  readonly encodedAs: string
+}
+
+/** Changes the names of a mapper or of flags. */
+export interface NamesChange {
+  /** Enough of the old names to recognise the fault. Null means that the number has none. */
+  readonly had: Names
+  /** Renumbers a run of names, before `names` are set. */
+  readonly shift?: { readonly first: number; readonly last?: number; readonly by: number }
+  /** Null removes a name. */
+  readonly names?: Names
+  /** The names hold only if the next two bytes are this lu16. */
+  readonly namedBefore?: number
+}
+
+export type Correction = (TypeChange | MembersChange | EncodingChange | NamesChange) & {
   /** A type's name, then as many names of fields or cases as it takes to single out one place in it. */
   readonly at: string
   /** The first and the last protocol number. Without one, the range is open at that end. */
@@ -30,7 +50,10 @@ export type Correction = (TypeChange | MembersChange) & {
   readonly to?: number
   /** The one release that it is for, where a protocol number has two layouts. */
   readonly version?: string
-  readonly sources: readonly [Source, Source, ...Source[]]
+  /** Named types that the new form needs. */
+  readonly defines?: Members
+  /** Mojang's bytes need no second source. */
+  readonly sources: readonly ['BDS'] | readonly [Source, Source, ...Source[]]
 }
 
 /** In place of a member's type, on both sides: the member keeps the type that it has. */

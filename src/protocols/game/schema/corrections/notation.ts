@@ -5,6 +5,9 @@ export type Type = string | readonly [kind: string, argument: unknown]
 /** The fields of a container, the cases of a switch or the names of a mapper, in order. `_` is an anonymous field. */
 export type Members = Readonly<Record<string, Type>>
 
+/** By the number of a mapper, or by the bit of flags. Flags that are written as masks go by their mask. */
+export type Names = Readonly<Record<number, string | null>>
+
 export interface ContainerField {
   readonly name?: string
   readonly anon?: true
@@ -32,6 +35,15 @@ export function list(type: Type): Type {
 /** A mapper whose names count from 0. */
 export function named(type: string, names: readonly string[]): Type {
   return ['mapper', { type, mappings: { ...names } }]
+}
+
+/** Names, separated by white space, for `first` and the numbers after it. A `-` leaves a number without one. */
+export function numbered(first: number, names: string): Names {
+  return Object.fromEntries(words(names).map((name, index) => [first + index, name === '-' ? null : name]))
+}
+
+export function words(text: string): string[] {
+  return text.trim().split(/\s+/)
 }
 
 export function select(compareTo: string, fields: Members, otherwise?: Type): Type {

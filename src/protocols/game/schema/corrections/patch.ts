@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import { AS_IT_IS, type Correction } from './correction.ts'
 import { ANONYMOUS, containerField, type ContainerField, type Members, type Type } from './notation.ts'
+import { rename } from './rename.ts'
 
 type Holder = Record<string, unknown>
 type Member = [name: string, type: Type]
@@ -13,12 +14,23 @@ interface Place {
 }
 
 /** Makes one correction in `types`. Returns false, with nothing changed, if they lack the form that it expects. */
-export function patch(types: Holder, { at, was, is }: Correction): boolean {
-  const [typeName, ...path] = at.split('.')
+export function patch(types: Holder, correction: Correction): boolean {
+  const [typeName, ...path] = correction.at.split('.')
   let places: Place[] = [{ holder: types, key: typeName }]
   for (const name of path) places = places.flatMap((place) => find(place, name))
-  if (places.length !== 1) return false
-  return isType(was) ? replaceType(places[0], was, is as Type) : replaceMembers(places[0], was, is as Members)
+  if (places.length !== 1 || !change(types, places[0], correction)) return false
+  Object.assign(types, structuredClone(correction.defines))
+  return true
+}
+
+function change(types: Holder, place: Place, correction: Correction): boolean {
+  if ('had' in correction) return rename(partsAt(place)[1] ?? {}, correction)
+  if ('encodedAs' in correction) {
+    const [kind, mapper] = partsAt({ holder: types, key: correction.was })
+    return kind === 'mapper' && replaceType(place, correction.was, [kind, { ...mapper, type: correction.encodedAs }])
+  }
+  const { was, is } = correction
+  return isType(was) ? replaceType(place, was, is as Type) : replaceMembers(place, was, is as Members)
 }
 
 function isType(value: Type | Members): value is Type {
@@ -60,7 +72,7 @@ function find(place: Place, name: string): Place[] {
 
 function replaceType(place: Place, was: Type, is: Type): boolean {
   const [kind, argument = {}] = partsAt(place)
-  const { holder, key } = kind === 'mapper' ? { holder: argument, key: 'type' } : place
+  const { holder, key } = kind === 'mapper' && typeof is === 'string' ? { holder: argument, key: 'type' } : place
   if (!isDeepStrictEqual(holder[key], was)) return false
   holder[key] = structuredClone(is)
   return true
@@ -88,7 +100,9 @@ function replaceMembers(place: Place, was: Members, is: Members): boolean {
 function spliced(members: readonly Member[], was: Members, is: Members): Member[] | undefined {
   const expected = Object.entries(was)
   const start = members.findIndex((_, first) => expected.every((want, i) => matches(members[first + i], want)))
-  const alreadyAdded = members.some(([name]) => name !== ANONYMOUS && name in is && !(name in was))
+  const alreadyAdded = members.some(([name, type]) =>
+    name === ANONYMOUS ? isDeepStrictEqual(type, is[name]) : name in is && !(name in was),
+  )
   if (start < 0 || alreadyAdded) return undefined
 
   const old = Object.fromEntries(members.slice(start, start + expected.length))

@@ -13,16 +13,70 @@ const OLDER_USE_ITEM = container({
   held_item: 'Item',
   player_pos: 'vec3f',
   click_pos: 'vec3f',
-  block_runtime_id: 'varint',
+  block_runtime_id: 'signed_varint',
   client_prediction: named('varint', ['failure', 'success']),
   client_cooldown_state: named('u8', ['off', 'on']),
 })
+
+const BOAT_ROWING = container({ boat_rowing_time: 'lf32' })
+const SCORE_IDENTITY = container({
+  entry_type: ['mapper', { type: 'i8', mappings: { 1: 'player', 2: 'entity', 3: 'fake_player' } }],
+  entity_unique_id: select('entry_type', { player: 'zigzag64', entity: 'zigzag64' }),
+  custom_name: select('entry_type', { fake_player: 'string' }),
+})
+
+/** As minecraft-data has it from 944. */
+const DATA_STORE_TYPES = {
+  DataStorePropertyValue: container({
+    type: ['mapper', { type: 'li32', mappings: { 0: 'none', 1: 'bool', 2: 'int64', 4: 'string', 6: 'map' } }],
+    value: select('type', {
+      none: 'void',
+      bool: 'bool',
+      int64: 'li64',
+      string: 'string',
+      map: list('DataStoreMapEntry'),
+    }),
+  }),
+  DataStoreMapEntry: container({ key: 'string', value: 'DataStorePropertyValue' }),
+}
 
 /** Fields that minecraft-data lacks, adds, misplaces or takes for something else. */
 // prettier-ignore
 export const LAYOUTS: readonly Correction[] = [
   { at: 'packet_disconnect.message', to: 686, sources: ['GT', 'CP'],
     was: 'string', is: select('hide_disconnect_reason', { false: 'string' }) },
+
+  { at: 'Rotation', sources: ['PM', 'CP', 'GT', 'PG'],
+    was: { yaw: 'byterot', pitch: 'byterot' }, is: { pitch: 'byterot', yaw: 'byterot' } },
+  { at: 'packet_correct_player_move_prediction', from: 649, to: 662, sources: ['GT', 'PM', 'CP'],
+    was: { tick: 'varint64' }, is: { tick: 'varint64', prediction_type: named('u8', ['player', 'vehicle']) } },
+
+  // Mistakes that minecraft-data mended only for later releases
+  { at: 'ScoreEntries.entries', to: 428, sources: ['BDS', 'CP', 'MD'],
+    was: { _: select('type', { remove: SCORE_IDENTITY }) }, is: { _: select('../type', { change: SCORE_IDENTITY }) } },
+  { at: 'Skin.premium', to: 428, sources: ['CP', 'MD'], was: 'string', is: 'bool' },
+  { at: 'SkinImage.data', to: 428, sources: ['CP', 'MD'], was: 'string', is: 'ByteArray' },
+  { at: 'PlayerRecords.verified', to: 428, sources: ['CP', 'MD'],
+    was: ['array', { count: 'records_count', type: 'bool' }],
+    is: select('type', { add: ['array', { count: 'records_count', type: 'bool' }] }) },
+  { at: 'packet_add_painting.coordinates', to: 428, sources: ['CP', 'MD'], was: 'BlockCoordinates', is: 'vec3f' },
+  { at: 'packet_hurt_armor', to: 448, sources: ['GT', 'CP', 'MD'],
+    was: { health: 'zigzag32' }, is: { cause: 'zigzag32', damage: 'zigzag32' } },
+  { at: 'packet_animate.action_id', from: 471, to: 471, sources: ['CP', 'MD'],
+    had: { 6: 'row_right' }, shift: { first: 6, by: 122 } },
+  { at: 'packet_animate', from: 471, to: 471, sources: ['CP', 'MD'],
+    was: { runtime_entity_id: 'varint64' },
+    is: { runtime_entity_id: 'varint64', _: select('action_id', { row_right: BOAT_ROWING, row_left: BOAT_ROWING }) } },
+  { at: 'packet_compressed_biome_definitions.raw_payload', from: 582, to: 686, sources: ['GT', 'MD'],
+    was: 'string', is: 'ByteArray' },
+
+  { at: 'packet_clientbound_data_store.change', from: 924, to: 924, sources: ['PM', 'ES', 'MD'],
+    was: { update_count: 'varint', data_type: AS_IT_IS, data: AS_IT_IS },
+    is: { update_count: 'lu32', new_value: 'DataStorePropertyValue' }, defines: DATA_STORE_TYPES },
+  { at: 'DataStorePropertyValue.type', from: 924, sources: ['GT', 'PM', 'PG'],
+    had: { 3: null }, names: { 3: 'double', 5: 'list' } },
+  { at: 'DataStorePropertyValue.value', from: 924, sources: ['GT', 'PM', 'PG'],
+    was: { int64: 'li64' }, is: { int64: 'li64', double: 'lf64', list: list('DataStorePropertyValue') } },
 
   { at: 'packet_start_game.experimental_gameplay_override', sources: ['GT', 'MJ', 'PM'],
     was: 'bool', is: option('bool') },
@@ -82,6 +136,8 @@ export const LAYOUTS: readonly Correction[] = [
     was: { weight_type: named('varint', ['float', 'string']), _: AS_IT_IS }, is: { float_weight: 'lf32' } },
   { at: 'AttributeData.bool_operation', from: 944, sources: ['CP', 'ES'], was: option('li32'), is: 'string' },
   { at: 'AttributeData.float_operation', from: 944, sources: ['CP', 'ES'], was: option('li32'), is: 'string' },
+  { at: 'AttributeData.colour_value', from: 944, sources: ['ES', 'PG'],
+    was: 'li32', is: container({ r: 'li32', g: 'li32', b: 'li32', a: 'li32' }) },
   { at: 'AttributeData.colour_operation', from: 944, sources: ['CP', 'ES'], was: option('li32'), is: 'string' },
   { at: 'EnvironmentAttributeData.ease_type', from: 944, to: 2193, sources: ['GT', 'CP', 'ES'],
     was: 'li32', is: 'string' },
