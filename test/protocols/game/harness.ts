@@ -3,6 +3,7 @@ import { Connection } from '../../../src/model/connection.ts'
 import { NO_ORIGIN } from '../../../src/model/origin.ts'
 import { jsonRecord } from '../../../src/model/json-record.ts'
 import type { Direction, JsonRecord } from '../../../src/model/json.ts'
+import type { RecordListener } from '../../../src/model/record.ts'
 import { Recorder } from '../../../src/model/recorder.ts'
 import { readNegotiation } from '../../../src/protocols/batch/negotiation.ts'
 import type { TrackerType } from '../../../src/protocols/game/state/tracker.ts'
@@ -15,9 +16,10 @@ export type Options = GameOptions & { reveal?: boolean; trackers?: TrackerType[]
 export type Decoded = Omit<JsonRecord, 'fields'> & { fields: any; summary: string | null; bytesRead: number }
 
 /** One connection's game layer, fed by hand. */
-export function connect(options: Options = {}) {
+export function connect(options: Options = {}, inspect?: RecordListener) {
   let last: Decoded
   const recorder = new Recorder((record) => {
+    inspect?.(record)
     const summary = record.fields() && record.type.describe && summaryOf(record)
     last = { ...jsonRecord(record), summary, bytesRead: record.bytesRead() }
   }, options.reveal ?? false)
