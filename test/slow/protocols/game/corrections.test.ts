@@ -2,21 +2,16 @@ import { describe, expect, test } from 'vitest'
 import { applyCorrections, CORRECTIONS } from '../../../../src/protocols/game/schema/corrections/apply.ts'
 import { container } from '../../../../src/protocols/game/schema/corrections/notation.ts'
 import { readReleases } from '../../../../src/build/minecraft-data.ts'
-import { CORRECTED_PACKETS } from '../../../protocols/game/corrected-packets.ts'
+import { suspects } from '../../../../src/build/suspects.ts'
+import { bundledSchemas } from '../../../../src/protocols/game/releases.ts'
+import { MergedShapes } from '../../../../src/protocols/game/schema/merged-shapes.ts'
+import type { SchemaFile } from '../../../../src/protocols/game/schema/schema-file.ts'
+import { correctUserSchema } from '../../../../src/protocols/game/schema/user-schema.ts'
+import { bytes, connect } from '../../../protocols/game/harness.ts'
 import { correctedPackets } from '../../../protocols/game/correction-reach.ts'
-import { bytes, decode, varint } from '../../../protocols/game/harness.ts'
 
 const releases = readReleases()
 const release = (version: string) => releases.find((candidate) => candidate.version === version)!
-
-describe('a corrected packet is read as its sources write it', () => {
-  for (const { name, id, releases, body, fields } of CORRECTED_PACKETS) {
-    test.each(releases)(`${name} in %s`, (version) => {
-      const record = decode(String(version), bytes(varint(id), body))
-      expect(record).toMatchObject({ name, fields, problems: [] })
-    })
-  }
-})
 
 describe('a stale correction fails the build', () => {
   const newest = release('1.26.60')
@@ -41,14 +36,69 @@ describe('a stale correction fails the build', () => {
   })
 
   test('when minecraft-data has taken it in, whichever correction it is', () => {
-    for (const correction of CORRECTIONS) {
+    for (const [index, correction] of CORRECTIONS.entries()) {
       const { from = 0, version } = correction
       const first = version ? release(version) : releases.find(({ protocol }) => protocol >= from)!
+      // Some corrections build on earlier ones.
+      const before = applyCorrections(first, first.types, CORRECTIONS.slice(0, index))
+      const fixed = applyCorrections(first, before, [correction])
       const name = correction.at.split('.')[0]
-      const fixed = applyCorrections(first, { [name]: first.types[name] }, [correction])
-      expect(fixed[name], correction.at).not.toEqual(first.types[name])
+      expect(fixed[name], correction.at).not.toEqual(before[name])
       expect(() => applyCorrections(first, fixed, [correction]), correction.at).toThrow(`${correction.at} is stale`)
     }
+  })
+})
+
+describe('a --schema file', () => {
+  const bundled = bundledSchemas()
+  const packetsOf = (file: SchemaFile, version: string, shapes: MergedShapes) => {
+    const merge = shapes.include(file.shapeAt)
+    const places = file.releases.find((candidate) => candidate.version === version)!.packets
+    return places.map((place) => place && [file.packets[place][0], merge(file.packets[place][1])])
+  }
+
+  // minecraft-data has no file for 1.26.44.
+  test.each(releases.filter(({ version }) => version !== '1.26.44'))(
+    'of $version is read as that release is',
+    ({ version, types }) => {
+      const shapes = new MergedShapes()
+      const file = correctUserSchema(types, bundled)
+      // A type that holds itself never has the same id in two files.
+      const comparable = (packets: unknown[]) =>
+        packets.filter((packet: any) => packet?.[0] !== 'clientbound_data_store')
+      expect(comparable(packetsOf(file, file.releases[0].version, shapes))).toEqual(
+        comparable(packetsOf(bundled, version, shapes)),
+      )
+    },
+  )
+
+  test('keeps what it has in another form, and gets the other corrections', () => {
+    const types = { ...release('1.21.50').types, packet_set_last_hurt_by: container({ entity_type: 'u8' }) }
+    const { send } = connect({ schema: { types } })
+    expect(send(bytes('60 06')).fields).toEqual({ entity_type: 6 })
+    expect(send(bytes('15 00 c4ffffff0f 00 05 00 00')).fields.position.y).toBe(-60)
+  })
+})
+
+describe('the suspect fields of a new release', () => {
+  const { types } = release('1.26.51')
+
+  test('include those that minecraft-data had wrong in 1.26.60, and no old ones', () => {
+    const paths = suspects(types, release('1.26.60').types).map(({ path }) => path)
+    expect(paths).toEqual(
+      expect.arrayContaining([
+        'dimension_data.definitions.cloud_height',
+        'serverbound_stonecutter_set_recipe.recipe_index',
+        'clientbound_play_audio_content.loop_count',
+        'serverbound_diagnostics.memory_category_values.category',
+      ]),
+    )
+    expect(paths).not.toContain('update_block.layer')
+  })
+
+  test('are big-endian numbers and an unsigned y, but no zigzag', () => {
+    const packet_set_time = container({ a: 'u32', b: 'zigzag32', y: 'lu32', c: 'lu32' })
+    expect(suspects(types, { ...types, packet_set_time }).map(({ path }) => path)).toEqual(['set_time.a', 'set_time.y'])
   })
 })
 
@@ -62,7 +112,7 @@ test('the types that are passed in stay as they were', () => {
 test('a packet counts as corrected through a shared type or a new name, and only within the range', () => {
   const touched = (version: string) => correctedPackets(release(version), release(version).types)
   const [older, hotfix, newer] = ['1.21.2', '1.26.44', '1.26.45'].map(touched)
-  expect([older.has('inventory_slot'), newer.has('inventory_slot')]).toEqual([false, true])
+  expect([older.has('block_event'), newer.has('block_event')]).toEqual([true, false])
   expect([hotfix.has('set_score'), newer.has('set_score')]).toEqual([true, false])
   expect([newer.has('server_script_debug_drawer'), newer.has('text')]).toEqual([true, false])
 })

@@ -1,0 +1,23 @@
+import type { Schemas, Shape, ShapeId, ShapeSource } from './shape.ts'
+
+/** Schemas whose shapes are fetched one by one. */
+export interface SchemaFile extends Omit<Schemas, 'shapes'> {
+  readonly shapeAt: ShapeSource
+}
+
+/** schemas.json ends with its shapes, one to a line. They are nine tenths of it, so each is parsed when first needed. */
+export function parseSchemaFile(text: string): SchemaFile {
+  const [head, tail] = text.split(',\n"shapes":[\n')
+  const lines = tail.split('\n')
+  const shapes = new Map<ShapeId, Shape>()
+  const shapeAt: ShapeSource = (id) => {
+    const shape: Shape = shapes.get(id) ?? JSON.parse(lines[id].replace(/,$/, ''))
+    shapes.set(id, shape)
+    return shape
+  }
+  return { ...JSON.parse(`${head}}`), shapeAt }
+}
+
+export function asSchemaFile({ shapes, ...tables }: Schemas): SchemaFile {
+  return { ...tables, shapeAt: (id) => shapes[id] }
+}
