@@ -70,6 +70,7 @@ const { metafile } = await build({
   plugins: [lazyStringWidth],
 })
 copyFileSync('src/protocols/game/schemas.json', 'dist/schemas.json')
+copyFileSync('src/input/baseline/format-1-schemas.json.br', 'dist/format-1-schemas.json.br')
 execFileSync(process.execPath, [...process.execArgv, 'src/build/code-cache.ts'], {
   stdio: ['ignore', 'ignore', 'inherit'],
 })
