@@ -65,7 +65,8 @@ export function createPrinter(
   }
   if (hasColumns) throw new Trouble(`-e and -E are for -T fields, not ${format}`)
   const withHex = flags.x ?? false
-  if (format !== 'text') return new JsonPrinter(outlet.out, { isArray: format === 'json', withHex })
+  const isFiltered = Boolean(flags.filter?.trim())
+  if (format !== 'text') return new JsonPrinter(outlet.out, { isArray: format === 'json', withHex, isFiltered })
   const palette = outlet.palette(flags.color)
   return new TextPrinter(outlet.out, { palette, timeFormat, withTree: flags.V ?? false, withHex })
 }

@@ -54,6 +54,13 @@ export function blindSpot({ name, problems }: Outcome, isExcused?: (kind: Proble
   return first === undefined ? null : `${name}: frame ${first.frame}: ${first.message} (${first.code})`
 }
 
+/** Why the output of this run cannot stand for a whole capture, or null. It names no file, since it is stored. */
+export function whyIncomplete(outcome: Outcome, { frameLimit = Infinity }: ReadingOptions): string | null {
+  const reason = outcome.trouble?.message ?? blindSpot(outcome)
+  if (reason !== null) return reason.replace(`${outcome.name}: `, '')
+  return outcome.frames < frameLimit ? null : `-c stopped the reading after ${count(frameLimit, 'frame')}`
+}
+
 /** Flushes the output after each chunk, and shows progress. Ctrl-C is the normal end of live input. */
 async function readToEnd(reading: Reading, input: Input, terminal: Terminal): Promise<Trouble | null> {
   const steps = reading.steps()

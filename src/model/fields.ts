@@ -22,6 +22,8 @@ export interface Fields {
   number(row: number): number
   /** The bytes of a text or bytes field, without their length prefix. Null if they are masked or not in the record. */
   bytes(row: number): Buffer | null
+  /** What the value leaves out: the name of an NBT root, or the digest of a masked credential. Otherwise empty. */
+  detail(row: number): string
   /** Where the field starts and ends in the bytes that it was read from. */
   start(row: number): number
   end(row: number): number

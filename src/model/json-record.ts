@@ -1,8 +1,15 @@
 import { hash } from 'node:crypto'
+import { eachPath } from './field-paths.ts'
+import { holdsNbt, nbtTagsOf } from './nbt-tags.ts'
 import { epochText } from './origin.ts'
 import type { Problem } from './problem.ts'
 import type { JsonRecord } from './json.ts'
-import type { DissectedRecord } from './record.ts'
+import type { DissectedRecord, RecordType } from './record.ts'
+
+/** Goes up when a value changes its meaning, since stored JSON serves as a baseline. */
+export const FORMAT = 2
+
+const nbtTypes = new WeakMap<RecordType, boolean>()
 
 export function jsonRecord(record: DissectedRecord, withHex: boolean = false): JsonRecord {
   const { origin, side, channel } = record
@@ -24,9 +31,26 @@ export function jsonRecord(record: DissectedRecord, withHex: boolean = false): J
     length: record.length,
     fields: record.fields()?.object() ?? null,
     problems: [...record.problems()],
+    format: FORMAT,
+    ...detailsOf(record),
     ...(sha256 !== null && { sha256 }),
     ...(withHex && { hex: record.bytes.toString('hex') }),
   }
+}
+
+/** What diff compares and `fields` does not show. Null if there is none, as for most packets. */
+export function detailsOf(record: DissectedRecord): Pick<JsonRecord, 'nbt' | 'digests'> | null {
+  const { type } = record
+  const fields = type.layer === 'game' ? record.fields() : null
+  if (fields === null) return null
+  let mayHoldNbt = nbtTypes.get(type)
+  if (mayHoldNbt === undefined) nbtTypes.set(type, (mayHoldNbt = type.fields.some((field) => holdsNbt(field))))
+  const nbt = mayHoldNbt ? nbtTagsOf(fields) : null
+  if (type.exposure !== 'anywhere') return nbt && { nbt }
+  const digests: [string, string][] = []
+  const hasDigest = (row: number): boolean => fields.field(row).kind === 'masked' && fields.detail(row) !== ''
+  eachPath(fields, hasDigest, (row, path) => digests.push([path(), fields.detail(row)]))
+  return digests.length === 0 ? nbt && { nbt } : { ...(nbt && { nbt }), digests: Object.fromEntries(digests) }
 }
 
 /**

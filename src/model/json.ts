@@ -8,6 +8,12 @@ export type Channel = 'reliable' | 'unreliable'
 export type Scalar = string | number | boolean | null
 export type Value = Scalar | Value[] | { [name: string]: Value }
 
+/** `types` has a hex digit for each tag: its type's number on the wire. */
+export interface NbtTags {
+  types: string
+  root?: string
+}
+
 /** A record as JSON and the library give it. docs/records.md describes each key. */
 export interface JsonRecord {
   frame: number
@@ -27,6 +33,10 @@ export interface JsonRecord {
   length: number
   fields: { [name: string]: Value } | null
   problems: Problem[]
+  format: number
+  nbt?: { [path: string]: NbtTags }
+  digests?: { [path: string]: string }
   sha256?: string
   hex?: string
+  incomplete?: string
 }

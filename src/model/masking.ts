@@ -1,9 +1,14 @@
 // Which fields are credentials. Decoders only declare; every output gets its masked fields from here.
+import { createHmac } from 'node:crypto'
 import { field, type Field } from './field.ts'
 import { MASKED, ROOT, type Fields } from './fields.ts'
 import type { Exposure } from './record.ts'
 import type { Tape } from './tape.ts'
 import { isSecretClaim, mayHoldToken, tokenSpans } from './tokens/secrets.ts'
+
+/** The credentials that stay the same from run to run, and are too random to guess: a pack's key and link. */
+const STABLE: ReadonlySet<string> = new Set(['content_key', 'cdn_url', 'url'])
+const DIGEST_DIGITS = 32
 
 const masks = new WeakMap<Field, Field>()
 
@@ -11,15 +16,45 @@ const masks = new WeakMap<Field, Field>()
 export function maskedView(tape: Tape, exposure: Exposure, isExact: boolean): Fields {
   if (exposure === 'nowhere') return tape
   const strays = exposure === 'declared' ? [] : strayTokenRows(tape)
-  if (exposure === 'stray' && strays.length === 0) return tape
+  const roots = tape.rowsWithDetail().filter((row) => isSecretClaim('', tape.detail(row)))
+  if (exposure === 'stray' && strays.length + roots.length === 0) return tape
   const view = tape.view()
-  const mask = (row: number): void => view.redeclare(row, maskOf(tape.field(row)))
+  for (const row of roots) view.setDetail(row, MASKED)
+  const mask = (row: number): void => maskRow(tape, view, row)
   strays.forEach(mask)
   if (exposure !== 'stray') maskDeclared(tape, view, ROOT, '')
   if (exposure !== 'anywhere') return view
   // A misread may have put a credential into any text or bytes.
   for (let row = 0; row < tape.rows; row++) if (isExact ? isPackLink(tape, row) : isRun(tape.field(row))) mask(row)
+  if (isExact) addDigests(tape, view, ROOT)
   return view
+}
+
+/** An empty value gives nothing away, and that it is empty may be the bug. */
+function maskRow(tape: Tape, view: Tape, row: number): void {
+  if (tape.value(row) !== '') view.redeclare(row, maskOf(tape.field(row)))
+}
+
+function addDigests(tape: Tape, view: Tape, parent: number): void {
+  for (const row of tape.children(parent)) {
+    const digest = view.field(row).kind === 'masked' ? credentialDigest(tape, row, parent) : ''
+    if (digest !== '') view.setDetail(row, digest)
+    else addDigests(tape, view, row)
+  }
+}
+
+/**
+ * Lets diff compare a pack's key or link that it may not show. The pack's id is the salt, so one key in two packs gives
+ * two digests, and no table can be made ahead. Empty for any other row, and for one that is masked in `fields`.
+ */
+export function credentialDigest(fields: Fields, row: number, parent: number): string {
+  const { name, kind } = fields.field(row)
+  if (kind !== 'text' || !STABLE.has(name) || fields.value(row) === '') return ''
+  const salt = `bedshark ${name} ${fields.textOf('uuid', parent) || fields.textOf('id', parent)}`
+  return createHmac('sha256', salt)
+    .update(String(fields.value(row)))
+    .digest('hex')
+    .slice(0, DIGEST_DIGITS)
 }
 
 /** `claim` is the name of the claim that the row is, or is an item of. */
@@ -27,7 +62,7 @@ function maskDeclared(tape: Tape, view: Tape, row: number, claim: string): void 
   const declared = tape.field(row)
   const { kind, secrecy } = declared
   const isSecret = secrecy === 'suspect' && kind === 'text' && isSecretClaim(claim, String(tape.value(row)))
-  if (secrecy === 'secret' || isSecret) return view.redeclare(row, maskOf(declared))
+  if (secrecy === 'secret' || isSecret) return maskRow(tape, view, row)
   const holdsClaims = secrecy === 'suspect' && kind === 'group'
   for (let child = row + 1, place = 1; child < tape.next(row); child = tape.next(child), place++) {
     if (holdsClaims && isSecretClaim('', tape.name(child))) view.rename(child, `${MASKED}#${place}`)

@@ -30,6 +30,8 @@ export class Tape implements Fields {
   values: Float64Array
   private texts: string[] = []
   private keys: string[] = []
+  /** Few rows have one. */
+  private details: Map<number, string> | null = null
   private readonly openRows: number[] = []
   private lastNamedRow = ABSENT
 
@@ -43,7 +45,11 @@ export class Tape implements Fields {
   /** The same rows, with declarations and names of its own. It is valid for as long as this tape is. */
   view(): Tape {
     const { rows } = this
-    return Object.assign(new Tape(0), this, { fields: this.fields.slice(0, rows), keys: this.keys.slice(0, rows) })
+    return Object.assign(new Tape(0), this, {
+      fields: this.fields.slice(0, rows),
+      keys: this.keys.slice(0, rows),
+      details: this.details && new Map(this.details),
+    })
   }
 
   /** The same rows over a copy of the source, sharing nothing with this tape. */
@@ -59,12 +65,26 @@ export class Tape implements Fields {
     this.fields[row] = field
   }
 
+  setDetail(row: number, detail: string): void {
+    this.details ??= new Map()
+    this.details.set(row, detail)
+  }
+
+  rowsWithDetail(): number[] {
+    return [...(this.details?.keys() ?? [])]
+  }
+
+  detail(row: number): string {
+    return this.details?.get(row) ?? ''
+  }
+
   rename(row: number, key: string): void {
     this.keys[row] = key
   }
 
   reset(source: Buffer): void {
     this.source = source
+    this.details = null
     this.rows = 0
     this.lastNamedRow = ABSENT
     while (this.openRows.length > 0) this.openRows.pop()

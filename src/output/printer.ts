@@ -9,11 +9,14 @@ export interface Printer {
   lead(provenance: Provenance): void
   /** Writes what depends on the record alone, so that another thread's printer may do it. */
   body(record: DissectedRecord): void
-  /** Closes what is open. It is called after trouble too. */
-  end(): void
+  /** Completes the record at once. Without this call, JSON leaves its line open, so that `end` can add to the last. */
+  finishRecord?(): void
+  /** Closes what is open. It is called after trouble too. `incomplete` says why game packets may be missing. */
+  end(incomplete?: string | null): void
 }
 
 export function print(printer: Printer, record: DissectedRecord): void {
   printer.lead(record)
   printer.body(record)
+  printer.finishRecord?.()
 }

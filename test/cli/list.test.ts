@@ -63,6 +63,8 @@ describe('input', () => {
 describe('flags', () => {
   test('-c counts frames, and reports nothing as missing where it stops inside a split', () => {
     const some = records(JOIN, '-c', '25')
+    expect(some.at(-1).incomplete).toBe('-c stopped the reading after 25 frames')
+    delete some.at(-1).incomplete
     expect(some).toEqual(records(JOIN).filter(({ frame }) => frame <= 25))
     expect(some.at(-1).fields.frames[0].split).toBeDefined()
   })

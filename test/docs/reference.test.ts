@@ -49,6 +49,13 @@ test('real output fits the JSON Schema of records', () => {
     ),
     ...records(damaged),
     ...records(damaged, '--keys', sample('join.keys')),
+    // resource_packs_info, with a pack whose key is "A".
+    ...records(
+      'decode',
+      `06${'00'.repeat(20)}0100${'00'.repeat(25)}0141${'00'.repeat(6)}`,
+      '--game-version',
+      '1.21.50',
+    ),
     ...records('decode', '05 00 00 7f', '--as', 'packet', '--game-version', '1.21.50'),
   ]
   expect(all.filter((record) => !validate(record))).toEqual([])

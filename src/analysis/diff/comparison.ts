@@ -74,7 +74,14 @@ export class CaptureComparison {
     idMap.close()
 
     const isAcrossVersions = a.protocol !== b.protocol
-    const comparer = new FieldComparer(this.fingerprinter, { idMap, tolerance, isAcrossVersions, isRevealed })
+    const isOldFormat = sources.a.transcript.isOldFormat || sources.b.transcript.isOldFormat
+    const comparer = new FieldComparer(this.fingerprinter, {
+      idMap,
+      tolerance,
+      isAcrossVersions,
+      isRevealed,
+      isOldFormat,
+    })
     return sequences
       .filter((sequence) => sequence !== 'not compared')
       .map((sequence) => {

@@ -1,11 +1,13 @@
 import { digestIfUnread } from '../../model/json-record.ts'
+import { credentialDigest } from '../../model/masking.ts'
+import { tagOf } from '../../model/nbt-tags.ts'
 import type { DissectedRecord } from '../../model/record.ts'
 import type { Scalar, Value } from '../../model/json.ts'
 import { ABSENT, MASKED, ROOT, type Fields } from '../../model/fields.ts'
 import { changeCost } from './align/change-cost.ts'
 import { alignInOrder } from './align/in-order.ts'
 import { NO_PARTNER } from './align/stretch.ts'
-import type { Both } from './both.ts'
+import type { Both, Which } from './both.ts'
 import type { FieldChange } from './difference.ts'
 import type { IdMap } from './id-map.ts'
 import type { Fingerprinter } from './fingerprint/fingerprinter.ts'
@@ -20,6 +22,8 @@ interface Leniency {
   readonly isAcrossVersions: boolean
   /** With --reveal, a baseline may have a mask where the other side has the credential. */
   readonly isRevealed: boolean
+  /** A side is of format 1, which has no NBT types or digests, and which masked empty credentials too. */
+  readonly isOldFormat: boolean
 }
 
 /** Finds the fields in which two packets differ. */
@@ -33,8 +37,8 @@ export class FieldComparer {
 
   /** Whether packets whose content hashes differ are sure to differ. */
   get isExact(): boolean {
-    const { tolerance, isAcrossVersions, isRevealed } = this.leniency
-    return tolerance === 0 && !isAcrossVersions && !isRevealed
+    const { tolerance, isAcrossVersions, isRevealed, isOldFormat } = this.leniency
+    return tolerance === 0 && !isAcrossVersions && !isRevealed && !isOldFormat
   }
 
   compare(a: DissectedRecord, b: DissectedRecord, rule: Rule): FieldChange[] {
@@ -51,6 +55,7 @@ export class FieldComparer {
 
   /** `a` and `b` are rows, of which one may be ABSENT. */
   private rows(fields: Both<Fields>, a: number, b: number, rule: Rule, path: string): void {
+    if (a !== ABSENT && b !== ABSENT) this.nbtDetails(fields, a, b, path)
     const kind =
       a !== ABSENT && b !== ABSENT && fields.a.field(a).kind === fields.b.field(b).kind && fields.a.field(a).kind
     if (kind === 'list') return this.lists(fields, a, b, rule, path)
@@ -59,11 +64,24 @@ export class FieldComparer {
     if (!isScalar(first) || !isScalar(second) || !this.areEqual(first, second, rule)) this.note(path, first, second)
   }
 
+  private nbtDetails(fields: Both<Fields>, a: number, b: number, path: string): void {
+    const [first, second] = [fields.a.field(a), fields.b.field(b)]
+    const areTags = tagOf(first) !== undefined && tagOf(second) !== undefined
+    if (areTags && first.type !== second.type)
+      this.note(`${path} (NBT type)`, first.type.slice(4), second.type.slice(4))
+    if (first.kind === 'masked' || second.kind === 'masked' || this.leniency.isOldFormat) return
+    if (fields.a.detail(a) !== fields.b.detail(b))
+      this.note(`${path} (NBT root name)`, fields.a.detail(a), fields.b.detail(b))
+  }
+
   private groups(fields: Both<Fields>, a: number, b: number, rule: Rule, path: string): void {
     const [first, second] = [comparedChildren(fields.a, a, rule), comparedChildren(fields.b, b, rule)]
     const prefix = path === '' ? '' : `${path}.`
     for (const name of new Set([...first.keys(), ...second.keys()])) {
-      this.rows(fields, first.get(name) ?? ABSENT, second.get(name) ?? ABSENT, rule.child(name), prefix + name)
+      const rows = { a: first.get(name) ?? ABSENT, b: second.get(name) ?? ABSENT }
+      if (haveOtherDigests(fields, rows, { a, b }))
+        this.note(prefix + name, fields.a.value(rows.a), fields.b.value(rows.b))
+      else this.rows(fields, rows.a, rows.b, rule.child(name), prefix + name)
     }
     if (!rule.hasOrderedKeys) return
     const orderA = [...first.keys()].filter((name) => second.has(name))
@@ -103,14 +121,15 @@ export class FieldComparer {
   }
 
   private areEqual(a: Scalar, b: Scalar, rule: Rule): boolean {
-    const { idMap, tolerance, isAcrossVersions, isRevealed } = this.leniency
+    const { idMap, tolerance, isAcrossVersions, isRevealed, isOldFormat } = this.leniency
     if (a === null || b === null || typeof a === 'boolean' || typeof b === 'boolean') return a === b
     if (rule.id !== null) {
       const [first, second] = [idOf(rule.id, a), idOf(rule.id, b)]
       if (first !== null && second !== null) return idMap.areSame(hashText(first), hashText(second))
     }
     if (a === b) return true
-    if (typeof a === 'string' && typeof b === 'string') return isRevealed && (a === MASKED || b === MASKED)
+    if (a === MASKED || b === MASKED) return a === '' || b === '' ? isOldFormat : isRevealed
+    if (typeof a === 'string' && typeof b === 'string') return false
     if (typeof a === 'string' || typeof b === 'string') return isAcrossVersions && String(a) === String(b)
     const areFloats = rule.isFloat || !Number.isInteger(a) || !Number.isInteger(b)
     // The margin is for the subtraction's own error: 65.63 - 65.62 is a little over 0.01.
@@ -124,6 +143,17 @@ export class FieldComparer {
 
 function isScalar(value: Value | undefined): value is Scalar {
   return value === null || (value !== undefined && typeof value !== 'object')
+}
+
+/** Whether two credentials are known to differ, although one or both are masked. */
+function haveOtherDigests(fields: Both<Fields>, rows: Both<number>, parents: Both<number>): boolean {
+  if (rows.a === ABSENT || rows.b === ABSENT) return false
+  const isMasked = (which: Which): boolean => fields[which].field(rows[which]).kind === 'masked'
+  if (!isMasked('a') && !isMasked('b')) return false
+  const [first, second] = (['a', 'b'] as const).map((which) =>
+    isMasked(which) ? fields[which].detail(rows[which]) : credentialDigest(fields[which], rows[which], parents[which]),
+  )
+  return first !== '' && second !== '' && first !== second
 }
 
 function comparedChildren(fields: Fields, group: number, rule: Rule): Map<string, number> {

@@ -40,6 +40,8 @@ export class Transcript {
   readonly fingerprinter = new Fingerprinter()
   /** How many packets the filter and the rules have let through. */
   compared = 0
+  /** It holds records of format 1. */
+  isOldFormat = false
 
   constructor(private readonly rules: Rules) {}
 
@@ -53,6 +55,7 @@ export class Transcript {
     const conversation = this.conversations.get(number) ?? newConversation(number)
     this.conversations.set(number, conversation)
     if (type.name === 'login') noteLogin(conversation, record.fields())
+    this.isOldFormat ||= record.stored?.format === 1
     const rule = this.rules.of(type.name)
     const packet = this.packets.push(rule) - 1
     const { leftOutAs } = rule.root

@@ -1,13 +1,12 @@
 import type { Argv } from 'yargs'
 import { count } from '../../support/count.ts'
 import type { DissectedRecord } from '../../model/record.ts'
-import { print } from '../../output/printer.ts'
 import { adviceFor } from '../../protocols/registry.ts'
 import { capturePath, openInterruptible, withCaptureOperand } from '../capture-operand.ts'
 import { CAPTURE_FLAGS, readingOptions, single } from '../flags.ts'
 import { Listing } from '../listing.ts'
 import { RECORD_FLAGS } from '../record-output.ts'
-import { run } from '../run.ts'
+import { run, whyIncomplete } from '../run.ts'
 import type { Terminal } from '../terminal.ts'
 
 export function addListCommand(cli: Argv, terminal: Terminal): void {
@@ -30,20 +29,19 @@ export function addListCommand(cli: Argv, terminal: Terminal): void {
       const path = capturePath(flags)
       const options = readingOptions(flags)
       const { isSelected, printer } = new Listing(flags, options, terminal)
+      const input = openInterruptible(path, terminal)
       const show = (record: DissectedRecord): void => {
-        if (isSelected(record)) print(printer, record)
+        if (!isSelected(record)) return
+        printer.lead(record)
+        printer.body(record)
+        if (flags.l || input.isLive) printer.finishRecord?.()
         if (flags.l) terminal.out.flush()
       }
       const lower = { need: 'lines', flags, hasColor: terminal.hasColor(flags.color) } as const
       const sharing = flags.l ? null : { lower, text: { printer, out: terminal.out } }
-      const { name, frames, problems, hasTraffic, trouble } = await run(
-        openInterruptible(path, terminal),
-        options,
-        terminal,
-        show,
-        sharing,
-      )
-      printer.end()
+      const outcome = await run(input, options, terminal, show, sharing)
+      const { name, frames, problems, hasTraffic, trouble } = outcome
+      printer.end(whyIncomplete(outcome, options))
       if (trouble !== null) throw trouble
       const advice = adviceFor(problems)
       for (const line of advice) terminal.say(line)

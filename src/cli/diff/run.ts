@@ -71,7 +71,7 @@ export async function runDiff(flags: DiffFlags, format: DiffFormat, terminal: Te
     a: a.name,
     b: b.name,
     gaps: [...gaps],
-    notes: canCompare ? notesOn(transcripts, options, isRevealed) : [],
+    notes: canCompare ? notesOn(transcripts, options) : [],
   })
   for (const line of new Set([...gaps, ...a.advice, ...b.advice, ...(filter?.caveats ?? [])])) terminal.say(line)
 }

@@ -3,11 +3,14 @@ import type { ProblemKind } from '../../model/problem.ts'
 import { Fault } from '../../model/fault.ts'
 import type { JsonRecord } from '../../model/json.ts'
 import type { DissectedRecord, RecordListener } from '../../model/record.ts'
+import { cut } from '../../support/quote.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { fileTrouble } from '../files/file-trouble.ts'
 import type { Input } from '../files/input.ts'
 import { parseRecord } from './record.ts'
 import type { StoredRecords } from './stored-records.ts'
+
+const LONGEST_REASON = 300
 
 export interface BaselineOptions {
   readonly problemKinds: readonly ProblemKind[]
@@ -19,7 +22,7 @@ export class BaselineReading {
   private lineNumber = 0
   private array: 'none' | 'open' | 'closed' = 'none'
   private firstBlindProblem: string | null = null
-  private hasBatches = false
+  private tellsOfGaps = false
   /** The frames of the server's handshakes after which a connection has said nothing more. */
   private readonly lastHandshakes = new Map<number | null, number>()
   private readonly blindCodes: ReadonlySet<string>
@@ -35,8 +38,8 @@ export class BaselineReading {
   /** The first reason why the baseline may lack game packets, or null. */
   blindSpot(): string | null {
     if (this.firstBlindProblem !== null) return `${this.input.name}: ${this.firstBlindProblem}`
-    // Batch records would have said so if they were undecrypted.
-    const [frame] = this.hasBatches ? [] : this.lastHandshakes.values()
+    // Format 2 says when batches stayed undecrypted. Format 1 does so only in its batch records.
+    const [frame] = this.tellsOfGaps ? [] : this.lastHandshakes.values()
     if (frame === undefined) return null
     return `${this.input.name}: frame ${frame}: a connection ends where encryption starts; write the baseline again with --keys`
   }
@@ -92,7 +95,9 @@ export class BaselineReading {
     for (const { code, message } of record.problems) {
       if (this.blindCodes.has(code)) this.firstBlindProblem ??= `frame ${frame}: ${message} (${code})`
     }
-    this.hasBatches ||= layer === 'batch'
+    if (record.incomplete !== undefined)
+      this.firstBlindProblem ??= `it is no whole baseline: ${cut(record.incomplete, LONGEST_REASON)}`
+    this.tellsOfGaps ||= layer === 'batch' || record.format > 1
     if (layer !== 'game') return
     if (name === 'server_to_client_handshake') this.lastHandshakes.set(connection, frame)
     else if (record.direction === 's2c' || name === 'client_to_server_handshake') this.lastHandshakes.delete(connection)

@@ -1,7 +1,9 @@
 // Rebuilds a record's fields from its JSON, so that filters, masking and diff treat it as any other record.
 import { field, type Field, type Kind } from '../../model/field.ts'
-import { MASKED } from '../../model/fields.ts'
-import type { Value } from '../../model/json.ts'
+import { ABSENT, MASKED } from '../../model/fields.ts'
+import { pathFinder } from '../../model/field-paths.ts'
+import { eachTag, NBT_TYPES } from '../../model/nbt-tags.ts'
+import type { JsonRecord, Value } from '../../model/json.ts'
 import { Tape } from '../../model/tape.ts'
 import { NO_BYTES } from '../../support/no-bytes.ts'
 
@@ -10,6 +12,8 @@ const LONG = /^(0|-?[1-9]\d{0,30})$/
 const NOT_FINITE = /^(NaN|-?Infinity)$/
 const HEX = /^[0-9a-f]*$/
 const SEPARATOR = Buffer.alloc(1)
+
+const tagged = new WeakMap<Field, readonly Field[]>()
 
 /** What all versions declare at one path of a record. */
 export class DeclaredPath {
@@ -110,4 +114,27 @@ export function tapeOf(json: { [name: string]: Value }, root: DeclaredPath): Tap
   tape.closeAll(at)
   if (at > 0) tape.source = Buffer.concat(source, at)
   return tape
+}
+
+/** Puts back what the record's `nbt` and `digests` say. Types that do not fit their values, after an edit, are dropped. */
+export function addDetails(tape: Tape, { nbt = {}, digests = {} }: JsonRecord): void {
+  const rowAt = pathFinder(tape)
+  for (const [path, digest] of Object.entries(digests)) {
+    if (rowAt(path) !== ABSENT) tape.setDetail(rowAt(path), digest)
+  }
+  for (const [path, { types, root }] of Object.entries(nbt)) {
+    const top = rowAt(path)
+    if (top === ABSENT) continue
+    if (root !== undefined) tape.setDetail(top, root)
+    const rows: number[] = []
+    eachTag(tape, top, (row) => rows.push(row))
+    if (rows.length !== types.length) continue
+    rows.forEach((row, at) => tape.redeclare(row, asTag(tape.field(row), parseInt(types[at], 16))))
+  }
+}
+
+function asTag(plain: Field, tag: number): Field {
+  const variants = tagged.get(plain) ?? NBT_TYPES.map((type) => ({ ...plain, type }))
+  tagged.set(plain, variants)
+  return variants[tag] ?? plain
 }

@@ -8,7 +8,7 @@ import { recordType, type DissectedRecord, type RecordType } from '../../model/r
 import type { Registry } from '../../model/registry.ts'
 import { memoised } from '../../support/memoised.ts'
 import { NO_BYTES } from '../../support/no-bytes.ts'
-import { DeclaredPath, tapeOf } from './stored-fields.ts'
+import { addDetails, DeclaredPath, tapeOf } from './stored-fields.ts'
 
 const REMEMBERED_TYPES = 4096
 
@@ -34,6 +34,7 @@ export class StoredRecords {
     const { type, root } = this.typeOf(`${stored.layer} ${stored.name}`)
     const { id = NaN, sender = 0, target = 0 } = stored
     const tape = stored.fields && tapeOf(stored.fields, root)
+    if (tape !== null) addDetails(tape, stored)
     const shown = tape === null || this.reveal ? tape : maskedView(tape, type.exposure, stored.sha256 === undefined)
     const origin = originOf(stored)
     const record: DissectedRecord = {

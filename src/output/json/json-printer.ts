@@ -1,6 +1,7 @@
 import type { Endpoint } from '../../model/address.ts'
 import { epochText, type Stamp } from '../../model/origin.ts'
-import { digestIfUnread } from '../../model/json-record.ts'
+import { detailsOf, digestIfUnread, FORMAT } from '../../model/json-record.ts'
+import type { JsonRecord } from '../../model/json.ts'
 import type { DissectedRecord, RecordType } from '../../model/record.ts'
 import { RouteCache, type Provenance, type Route } from '../../model/route.ts'
 import { ROOT } from '../../model/fields.ts'
@@ -15,6 +16,8 @@ interface JsonOptions {
   /** One array, with a record on each line. Otherwise NDJSON. */
   readonly isArray: boolean
   readonly withHex: boolean
+  /** A filter picks the records. Each then says so, lest diff take them for a whole capture. */
+  readonly isFiltered?: boolean
 }
 
 const KEY = {
@@ -28,7 +31,12 @@ const KEY = {
   length: Buffer.from(',"length":'),
   fields: Buffer.from(',"fields":'),
 } as const
-const NO_PROBLEMS = Buffer.from(',"problems":[]')
+const NO_PROBLEMS = Buffer.from(`,"problems":[],"format":${FORMAT}`)
+
+const CLOSING_GAP: Omit<JsonRecord, 'frame' | 'number'> = {
+  ...{ time: null, source: null, destination: null, connection: null, direction: null, parent: null },
+  ...{ layer: 'batch', name: 'gap', length: 0, fields: null, problems: [], format: FORMAT },
+}
 
 /** Prints what `jsonRecord` gives, with the time exact to the nanosecond. */
 export class JsonPrinter implements Printer {
@@ -36,6 +44,10 @@ export class JsonPrinter implements Printer {
   private readonly routes = new RouteCache((route) => Buffer.from(routeKeys(route)))
   private readonly typeKeys = new Map<RecordType, Buffer>()
   private readonly list: JsonList
+  private isInRecord = false
+  private lastFrame = 1
+  private lastNumber = 0
+  private hasGamePacket = false
 
   constructor(
     private readonly out: ByteWriter,
@@ -50,6 +62,9 @@ export class JsonPrinter implements Printer {
   }
 
   lead(provenance: Provenance): void {
+    this.finishRecord()
+    this.isInRecord = true
+    this.lastFrame = provenance.origin.stamp.number
     this.list.openItem()
     this.stampKeys(provenance.origin.stamp)
     this.out.bytes(this.routes.get(provenance))
@@ -59,9 +74,10 @@ export class JsonPrinter implements Printer {
     const { out, options } = this
     const { header } = record
     const tape = record.fields()
+    this.hasGamePacket ||= record.type.layer === 'game'
     const problems = record.problems()
     const sha256 = digestIfUnread(record)
-    this.integer(KEY.number, record.number)
+    this.integer(KEY.number, (this.lastNumber = record.number))
     if (record.parent === null) out.text(',"parent":null')
     else this.integer(KEY.parent, record.parent)
     out.text(',')
@@ -77,18 +93,33 @@ export class JsonPrinter implements Printer {
     if (tape === null) out.text('null')
     else this.values.write(tape as Tape, ROOT)
     if (problems.length === 0) out.bytes(NO_PROBLEMS)
-    else out.text(`,"problems":${safeJson(problems)}`)
+    else out.text(`,"problems":${safeJson(problems)},"format":${FORMAT}`)
+    const details = detailsOf(record)
+    if (details !== null) out.text(`,${safeJson(details).slice(1, -1)}`)
     if (sha256 !== null) out.text(`,"sha256":"${sha256}"`)
     if (options.withHex) {
       out.text(',"hex":"')
       out.hex(record.bytes, 0, record.bytes.length)
       out.text('"')
     }
-    out.text('}')
+    if (options.isFiltered) out.text(',"incomplete":"a filter chose the records"')
+  }
+
+  finishRecord(): void {
+    if (!this.isInRecord) return
+    this.isInRecord = false
+    this.out.text('}')
     this.list.closeItem()
   }
 
-  end(): void {
+  /** `incomplete` goes on the last record. Where that has gone out already, a `gap` record follows to carry it. */
+  end(incomplete: string | null = null): void {
+    if (incomplete !== null && !this.options.isFiltered && !this.isEmpty) {
+      if (this.isInRecord) this.out.text(`,"incomplete":${safeJson(incomplete)}`)
+      else if (this.hasGamePacket)
+        this.list.add({ frame: this.lastFrame, ...CLOSING_GAP, number: this.lastNumber + 1, incomplete })
+    }
+    this.finishRecord()
     this.list.end()
   }
 

@@ -56,7 +56,7 @@ describe('a baseline', () => {
     ['is a cut array', `[\n${lines[0]},\n`, 'the file ends at line 2, before its array does'],
     ['is an array on one line', `[${lines[0]}]`, "line 1 is an array: put its records one to a line, with jq -c '.[]'"],
     ['is foreign', '\n{"name":"package"}\n', 'line 2 is not a record of bedshark --ndjson'],
-    ['is of a later format', `{"format":2}\n`, 'line 1 is of format 2, and this release reads only format 1'],
+    ['is of a later format', `{"format":3}\n`, 'line 1 is of format 3, and this release reads only up to format 2'],
     ['is nested without end', lines[0].replace('"fields":', deep), 'line 1 is nested deeper'],
   ])('that %s is refused in one line', (_, content, message) => {
     const { status, stderr } = diff(scratch('bad', content), JOIN)
@@ -64,12 +64,40 @@ describe('a baseline', () => {
   })
 
   it.each([
-    ['game', 'a connection ends where encryption starts'],
+    ['game', 'batch.no_key'],
     ['game,batch', 'batch.no_key'],
   ])('of --layer %s that was written without the key never passes', (layers, reason) => {
     const keyless = scratch('keyless.pcap', readFileSync(JOIN))
     const path = scratch('keyless.ndjson', bedshark([keyless, '--ndjson', '--layer', layers]).stdout)
     expect(diff(path, path)).toMatchObject({ status: 2, stderr: expect.stringContaining(reason) })
+  })
+})
+
+describe('a baseline that is not whole', () => {
+  const cut = readFileSync(JOIN).subarray(0, -3000)
+  const keys = ['--keys', sample('join.keys')]
+  const game = ['--ndjson', '--layer', 'game']
+
+  it.each([
+    ['a filter', () => list('--ndjson', '-Y', '!text'), 'a filter chose the records'],
+    ['-c', () => list(...game, '-c', '150'), '-c stopped the reading after 150 frames'],
+    ['a cut file', () => bedshark([scratch('cut.pcap', cut), ...keys, ...game]).stdout, 'cut short'],
+    ['a cut file, as an array', () => bedshark([scratch('cut.pcap', cut), ...keys, '--json']).stdout, 'cut short'],
+    ['a cut pipe', () => bedshark(['-', ...keys, ...game], { input: cut }).stdout, 'cut short'],
+  ])('says so after %s, and never passes', (_, write, reason) => {
+    const path = scratch('partial', write())
+    expect(diff(path, path)).toMatchObject({ status: 2, stderr: expect.stringContaining(reason) })
+  })
+
+  it('has no line but those of the layers that were asked for', () => {
+    const lines = parseLines(bedshark([scratch('cut.pcap', cut), ...keys, ...game]).stdout)
+    expect(new Set(lines.map(({ layer }) => layer))).toEqual(new Set(['game']))
+    expect(lines.filter(({ incomplete }) => incomplete)).toEqual([lines.at(-1)])
+  })
+
+  it('of format 1 is caught where a connection ends at its handshake', () => {
+    const path = baseline('old', [packet('server_to_client_handshake', {}, { format: undefined })])
+    expect(diff(path, path)).toMatchObject({ status: 2, stderr: expect.stringContaining('where encryption starts') })
   })
 })
 

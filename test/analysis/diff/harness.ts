@@ -27,6 +27,7 @@ export function recordsOf(packets: Packet[]): JsonRecord[] {
     connection: 1,
     direction: 's2c',
     layer: 'game',
+    format: 2,
   } as const
   return packets.map((given, frame) => ({ frame, ...common, length: 0, fields: {}, problems: [], ...given }))
 }

@@ -1,7 +1,9 @@
 import { hash } from 'node:crypto'
 import { memoised } from '../../../support/memoised.ts'
 import type { Scalar } from '../../../model/json.ts'
-import { MASKED, type Fields } from '../../../model/fields.ts'
+import type { Fields } from '../../../model/fields.ts'
+import type { Field } from '../../../model/field.ts'
+import { significantTag } from '../../../model/nbt-tags.ts'
 import { idOf } from '../../../protocols/game/ids.ts'
 import { entryKey, type Rule } from '../rules/rules.ts'
 import { hashText, highOf, join, mix } from './hash.ts'
@@ -42,6 +44,7 @@ const FLOAT_WORDS = new Int32Array(FLOAT.buffer)
 export class Fingerprinter {
   /** What the rules have kept out of the hashes so far, in the summary's words. */
   readonly leftOut = new Set<string>()
+  /** It has met a credential that has no digest. */
   hasSeenMask = false
   private high = 0
   private low = 0
@@ -69,8 +72,10 @@ export class Fingerprinter {
 
   /** Adds a row and all that it holds. `place` is a hash of its path. */
   add(fields: Fields, row: number, rule: Rule, place: number): void {
-    const { kind } = fields.field(row)
+    const declared = fields.field(row)
+    const { kind } = declared
     const end = fields.next(row)
+    this.addDetails(fields, row, declared, place)
     if (kind === 'group') {
       this.leaf(place, GROUP, 0, 0)
       for (let at = row + 1, index = 0; at < end; at = fields.next(at)) {
@@ -99,6 +104,15 @@ export class Fingerprinter {
     value.forEach((item, index) => this.addScalar(item, rule, mix(place, index + 1)))
   }
 
+  /** Format 1 has none of these, so they stay out of the sketch, which must still find such a packet's partner. */
+  private addDetails(fields: Fields, row: number, declared: Field, place: number): void {
+    const tag = significantTag(declared)
+    if (tag !== undefined) this.high = (this.high + mix(place, tag)) | 0
+    const detail = fields.detail(row)
+    if (detail !== '') this.low = (this.low + mix(place, hashText(detail) | 0)) | 0
+    this.hasSeenMask ||= declared.kind === 'masked' && detail === ''
+  }
+
   private addScalar(value: Scalar, rule: Rule, place: number): void {
     if (value === null || typeof value === 'boolean') return this.leaf(place, CONSTANT, value === null ? 2 : +value, 0)
     if (rule.id !== null) {
@@ -114,7 +128,6 @@ export class Fingerprinter {
     if (value.length >= 2 * LONG_RUN && value.length % 2 === 0 && HEX.test(value)) {
       return this.addBytes(Buffer.from(value, 'hex'), place)
     }
-    this.hasSeenMask ||= value === MASKED
     const text = hashText(value)
     this.leaf(place, TEXT, highOf(text), text | 0)
   }

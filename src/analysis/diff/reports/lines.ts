@@ -1,6 +1,7 @@
 // Differences as the lines that the text, Markdown and JUnit reports share. No line holds a control character.
 import { count } from '../../../support/count.ts'
 import { cut } from '../../../support/quote.ts'
+import { MASKED } from '../../../model/fields.ts'
 import type { Value, JsonRecord } from '../../../model/json.ts'
 import { escapeControls } from '../../../output/escape.ts'
 import type { Change, Difference, EqualPacket, FieldChange, DiffStream } from '../difference.ts'
@@ -57,6 +58,7 @@ function describeChange({ path, a, b }: FieldChange): string {
     // Otherwise both would be cut before they differ.
     if (same > 2 * LEAD_IN) return `${label}: …${show(a.slice(same - LEAD_IN))} → …${show(b.slice(same - LEAD_IN))}`
   }
+  if (a === MASKED && b === MASKED) return `${label}: ${show(a)} → ${show(b)} (their digests differ)`
   // An id that shows the same on both sides differs because it names another entity, stack or request in B.
   return `${label}: ${show(a)} → ${show(b)}${a === b ? ' (this id stands for something else in B)' : ''}`
 }

@@ -1,8 +1,12 @@
 import type { DiffOptions } from '../rules/options.ts'
 import type { Transcript } from '../transcript.ts'
 
+const OLD_FORMAT =
+  'The baseline is of format 1, so NBT types, NBT root names, pack keys and links were not compared, and a gap at the ' +
+  'end of its capture would not show. Write it again to compare all.'
+
 /** What the rules did to these two sides, so that a pass does not promise more than it checked. */
-export function notesOn(transcripts: readonly Transcript[], options: DiffOptions, isRevealed: boolean): string[] {
+export function notesOn(transcripts: readonly Transcript[], options: DiffOptions): string[] {
   const { filter, unordered = [], tolerance = 0, strict = false } = options
   const seen = transcripts.map(({ fingerprinter }) => fingerprinter)
   const leftOut = new Set(seen.flatMap((side) => [...side.leftOut]))
@@ -11,7 +15,9 @@ export function notesOn(transcripts: readonly Transcript[], options: DiffOptions
     filter?.trim() && `Only packets that match this filter were compared: ${filter}`,
     unordered.length > 0 && `In any order: ${unordered.join(', ')}.`,
     tolerance > 0 && `Floats within ${tolerance} of each other count as equal.`,
-    (!isRevealed || seen.some((side) => side.hasSeenMask)) && 'Credentials that are masked were not compared.',
+    seen.some((side) => side.hasSeenMask) &&
+      'Masked values that have no digest, such as passwords and tokens, were not compared.',
+    transcripts.some(({ isOldFormat }) => isOldFormat) && OLD_FORMAT,
     !strict && 'Entity, item and request ids were renumbered. --strict drops the default rules.',
   ]
   return notes.filter((note): note is string => Boolean(note))

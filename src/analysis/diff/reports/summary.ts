@@ -94,7 +94,9 @@ export class Summary implements DiffReport {
     if (hidden > 0) advice.push(`Not shown: ${count(hidden, 'more difference')}. -T ndjson lists them all.`)
     const noise = [...this.tallies].reduce((all, [name, tally]) => all + (NOISE.has(name) ? sum(tally) : 0), 0)
     if (noise > 1 && noise > this.differences / 2) {
-      advice.push(`${noise} differences are in packets that depend on timing: --ignore noise leaves those out.`)
+      advice.push(
+        `${noise} differences are in packets that depend on timing: --ignore noise leaves those out, chunks too.`,
+      )
     }
     return advice
   }

@@ -51,8 +51,9 @@ export function nbtPart(name: string, shape: ShapeOf<'nbt'>): Part {
     const { offset: start, tape } = cursor
     const row = tape.rows
     const tag = readTagType(cursor, root)
-    // A lone end tag means "no data". The root's name means nothing to the game.
-    if (tag !== END) readName(cursor, form, root)
+    // A lone end tag means "no data".
+    const rootName = tag === END ? '' : readName(cursor, form, root)
+    if (rootName !== '') tape.setDetail(row, rootName)
     readPayload(cursor, form, tag, tag === COMPOUND ? root : tagField(name, tag))
     tape.starts[row] = start
   })

@@ -1,0 +1,25 @@
+import { describe, expect, it } from 'vitest'
+import { diff } from '../analysis/diff/harness.ts'
+import { bedshark, scratch, shared } from '../helpers/cli.ts'
+
+const verdict = (name: string) => shared(`cases/verdicts/${name}.pcap`)
+const baselineOf = (path: string) => scratch('baseline', bedshark([path, '--ndjson', '--layer', 'game']).stdout)
+
+describe.each([
+  ['a capture', (path: string) => path],
+  ['a baseline', baselineOf],
+])('diff from %s', (_, open) => {
+  it('finds an NBT byte that became an int', () => {
+    const byte = open(verdict('nbt-byte'))
+    expect(diff(byte, verdict('nbt-byte')).status).toBe(0)
+    const fields = [{ path: 'nbt.isMovable (NBT type)', a: 'byte', b: 'int' }]
+    expect(diff(byte, verdict('nbt-int'))).toMatchObject({ status: 1, found: [{ fields }] })
+  })
+
+  it('finds a pack key that was lost, and does not print it', () => {
+    const keyed = open(verdict('pack-key'))
+    expect(diff(keyed, verdict('pack-key')).status).toBe(0)
+    const fields = [{ path: 'texture_packs[0].content_key', a: '[masked]', b: '' }]
+    expect(diff(keyed, verdict('pack-key-empty'))).toMatchObject({ status: 1, found: [{ fields }] })
+  })
+})
