@@ -22,7 +22,7 @@ export interface DissectOptions {
   readonly schema?: string
   /** Show credentials. */
   readonly reveal?: boolean
-  /** Add each record's bytes as `hex`. They are never masked. */
+  /** Add each record's bytes as `hex`. Those of credentials are blanked, unless `reveal` is set. */
   readonly hex?: boolean
 }
 

@@ -22,7 +22,7 @@ export const RECORD_FLAGS = {
   ...FIELDS_FLAGS,
   layer: repeatable({ describe: `Only these, with commas: ${LAYERS.join(', ')} (default: all but udp)` }),
   V: { type: 'boolean', describe: 'Show every field as a tree' },
-  x: { type: 'boolean', describe: "Show the bytes, unmasked; with -V, each field's offset and length" },
+  x: { type: 'boolean', describe: "Show the bytes; with -V, each field's offset and length" },
   ...COLOR_FLAG,
 } as const
 

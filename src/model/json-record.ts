@@ -2,6 +2,7 @@ import { hash } from 'node:crypto'
 import { eachPath } from './field-paths.ts'
 import { holdsNbt, nbtTagsOf } from './nbt-tags.ts'
 import { epochText } from './origin.ts'
+import { withoutPasswords } from './masked-bytes.ts'
 import type { Problem } from './problem.ts'
 import type { JsonRecord } from './json.ts'
 import type { DissectedRecord, RecordType } from './record.ts'
@@ -34,7 +35,7 @@ export function jsonRecord(record: DissectedRecord, withHex: boolean = false): J
     format: FORMAT,
     ...detailsOf(record),
     ...(sha256 !== null && { sha256 }),
-    ...(withHex && { hex: record.bytes.toString('hex') }),
+    ...(withHex && { hex: record.shownBytes().toString('hex') }),
   }
 }
 
@@ -61,7 +62,7 @@ export function digestIfUnread(record: DissectedRecord): string | null {
   if (record.stored !== undefined) return record.stored.sha256 ?? null
   if (record.type.layer !== 'game') return null
   const isWhole = record.bytesRead() === record.bytes.length && !record.problems().some(isError)
-  return isWhole ? null : hash('sha256', record.bytes)
+  return isWhole ? null : hash('sha256', withoutPasswords(record))
 }
 
 function isError(problem: Problem): boolean {

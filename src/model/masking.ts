@@ -1,10 +1,18 @@
 // Which fields are credentials. Decoders only declare; every output gets its masked fields from here.
 import { createHmac } from 'node:crypto'
 import { field, type Field } from './field.ts'
-import { MASKED, ROOT, type Fields } from './fields.ts'
+import { ABSENT, MASKED, ROOT, type Fields } from './fields.ts'
 import type { Exposure } from './record.ts'
 import type { Tape } from './tape.ts'
-import { isSecretClaim, mayHoldToken, tokenSpans } from './tokens/secrets.ts'
+import { isBlank } from './tokens/blanking.ts'
+import { isSecretClaim, mayHoldToken, tokenSpans, type Span } from './tokens/secrets.ts'
+
+/** Where a typed password is in a text field's characters; or, if the row is ABSENT, in the packet's unread bytes. */
+export interface TypedPassword {
+  readonly row: number
+  /** In order, and apart. */
+  readonly spans: readonly Span[]
+}
 
 /** The credentials that stay the same from run to run, and are too random to guess: a pack's key and link. */
 const STABLE: ReadonlySet<string> = new Set(['content_key', 'cdn_url', 'url'])
@@ -13,15 +21,25 @@ const DIGEST_DIGITS = 32
 const masks = new WeakMap<Field, Field>()
 
 /** The fields with their credentials masked. `isExact` says that they were read from every byte, with no fault. */
-export function maskedView(tape: Tape, exposure: Exposure, isExact: boolean): Fields {
+export function maskedView(
+  tape: Tape,
+  exposure: Exposure,
+  isExact: boolean,
+  passwords: readonly TypedPassword[] = [],
+): Fields {
   if (exposure === 'nowhere') return tape
   const strays = exposure === 'declared' ? [] : strayTokenRows(tape)
   const roots = tape.rowsWithDetail().filter((row) => isSecretClaim('', tape.detail(row)))
-  if (exposure === 'stray' && strays.length + roots.length === 0) return tape
+  if (exposure === 'stray' && strays.length + roots.length + passwords.length === 0) return tape
   const view = tape.view()
   for (const row of roots) view.setDetail(row, MASKED)
   const mask = (row: number): void => maskRow(tape, view, row)
-  strays.forEach(mask)
+  for (const { row, spans } of passwords)
+    if (row !== ABSENT) view.retext(row, maskedText(String(tape.value(row)), spans))
+  for (const row of strays) {
+    if (isRun(tape.field(row))) mask(row)
+    else if (tape.field(row).kind === 'group') maskNames(tape, view, row)
+  }
   if (exposure !== 'stray') maskDeclared(tape, view, ROOT, '')
   if (exposure !== 'anywhere') return view
   // A misread may have put a credential into any text or bytes.
@@ -49,12 +67,22 @@ function addDigests(tape: Tape, view: Tape, parent: number): void {
  */
 export function credentialDigest(fields: Fields, row: number, parent: number): string {
   const { name, kind } = fields.field(row)
-  if (kind !== 'text' || !STABLE.has(name) || fields.value(row) === '') return ''
+  if (kind !== 'text' || !STABLE.has(name) || /^\**$/.test(String(fields.value(row)))) return ''
   const salt = `bedshark ${name} ${fields.textOf('uuid', parent) || fields.textOf('id', parent)}`
   return createHmac('sha256', salt)
     .update(String(fields.value(row)))
     .digest('hex')
     .slice(0, DIGEST_DIGITS)
+}
+
+/** For a field's path in a message, where an NBT name may be a token. */
+export function withoutTokens(text: string): string {
+  return maskedText(text, tokenSpans(text))
+}
+
+function maskedText(text: string, spans: readonly Span[]): string {
+  const shown = spans.map(({ start }, at) => text.slice(spans[at - 1]?.end ?? 0, start) + MASKED)
+  return shown.join('') + text.slice(spans.at(-1)?.end ?? 0)
 }
 
 /** `claim` is the name of the claim that the row is, or is an item of. */
@@ -64,20 +92,27 @@ function maskDeclared(tape: Tape, view: Tape, row: number, claim: string): void 
   const isSecret = secrecy === 'suspect' && kind === 'text' && isSecretClaim(claim, String(tape.value(row)))
   if (secrecy === 'secret' || isSecret) return maskRow(tape, view, row)
   const holdsClaims = secrecy === 'suspect' && kind === 'group'
-  for (let child = row + 1, place = 1; child < tape.next(row); child = tape.next(child), place++) {
-    if (holdsClaims && isSecretClaim('', tape.name(child))) view.rename(child, `${MASKED}#${place}`)
+  if (holdsClaims) maskNames(tape, view, row)
+  for (let child = row + 1; child < tape.next(row); child = tape.next(child)) {
     maskDeclared(tape, view, child, holdsClaims ? tape.name(child) : claim)
   }
 }
 
-/** The text and bytes that overlap a signed token. */
+/** The names of claims and NBT tags come from the capture, and so may be tokens. */
+function maskNames(tape: Tape, view: Tape, group: number): void {
+  tape.children(group).forEach((child, at) => {
+    if (isSecretClaim('', tape.name(child))) view.rename(child, `${MASKED}#${at + 1}`)
+  })
+}
+
+/** The rows that overlap a signed token, with their values or their names. */
 function strayTokenRows(tape: Tape): number[] {
   const rows: number[] = []
   if (!mayHoldToken(tape.source)) return rows
   const spans = tokenSpans(tape.source.toString('latin1'))
   for (let row = 0, next = 0; row < tape.rows; row++) {
     while (next < spans.length && spans[next].end <= tape.start(row)) next++
-    if (next < spans.length && spans[next].start < tape.end(row) && isRun(tape.field(row))) rows.push(row)
+    if (next < spans.length && spans[next].start < tape.end(row)) rows.push(row)
   }
   return rows
 }
@@ -85,7 +120,8 @@ function strayTokenRows(tape: Tape): number[] {
 /** Before `cdn_url` existed, a pack's download link was the `url` of a list beside its content key. */
 function isPackLink(tape: Tape, row: number): boolean {
   const declared = tape.field(row)
-  return declared.name === 'url' && isRun(declared) && String(tape.value(row)).includes('/')
+  const text = declared.name === 'url' && isRun(declared) ? String(tape.value(row)) : ''
+  return text.includes('/') || isBlank(text)
 }
 
 function isRun({ kind }: Field): boolean {

@@ -6,13 +6,15 @@ import { Fault } from './fault.ts'
 import type { Field } from './field.ts'
 import type { Fields } from './fields.ts'
 import type { Channel } from './json.ts'
-import { maskedView } from './masking.ts'
+import { maskedBytes } from './masked-bytes.ts'
+import { maskedView, withoutTokens, type TypedPassword } from './masking.ts'
 import { originWithin, type Origin } from './origin.ts'
 import { COMMON_PROBLEMS, problem, type FaultKinds, type Problem, type ProblemKind } from './problem.ts'
 import type { DissectedRecord, GameHeader, RecordType } from './record.ts'
 import type { Recorder } from './recorder.ts'
 
 const NO_PROBLEMS: readonly Problem[] = []
+const NO_PASSWORDS: readonly TypedPassword[] = []
 const LONGEST_PATH = 200
 
 /** A record as its layer fills it. Listeners see the same object as a DissectedRecord. */
@@ -21,6 +23,7 @@ export class RecordBuilder implements DissectedRecord {
   number = 0
   channel: Channel | null = null
   header: GameHeader | null = null
+  passwords = NO_PASSWORDS
   length: number
   private spannedFrames: readonly number[] | null = null
   private found: Problem[] | null = null
@@ -108,7 +111,8 @@ export class RecordBuilder implements DissectedRecord {
 
   /** Reports on the field of this name in the group being read. The message is its path and then `predicate`. */
   reportAt(kind: ProblemKind, name: string, offset: number, predicate: string): void {
-    const path = this.cursor?.tape.pathTo(name) ?? name
+    const whole = this.cursor?.tape.pathTo(name) ?? name
+    const path = this.recorder.reveal ? whole : withoutTokens(whole)
     const shown = cut(path, LONGEST_PATH)
     this.report(kind, `${this.type.name}${shown && '.'}${shown} ${predicate} (byte ${offset})`, offset, path)
   }
@@ -130,7 +134,13 @@ export class RecordBuilder implements DissectedRecord {
     this.decode()
     if (this.cursor === null) return null
     const { tape } = this.cursor
-    return (this.masked ??= this.recorder.reveal ? tape : maskedView(tape, this.type.exposure, this.isExact))
+    return (this.masked ??= this.recorder.reveal
+      ? tape
+      : maskedView(tape, this.type.exposure, this.isExact, this.passwords))
+  }
+
+  shownBytes(): Buffer {
+    return this.recorder.reveal ? this.bytes : maskedBytes(this, this.fields())
   }
 
   unmasked(): Fields | null {
@@ -160,6 +170,7 @@ export class RecordBuilder implements DissectedRecord {
     return Object.assign(kept, {
       channel,
       header,
+      passwords: this.passwords,
       length,
       number,
       spannedFrames,

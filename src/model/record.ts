@@ -3,6 +3,7 @@ import { holdsCredential, type Field } from './field.ts'
 import type { Fields } from './fields.ts'
 import type { Channel, JsonRecord } from './json.ts'
 import type { Layer } from './layer.ts'
+import type { TypedPassword } from './masking.ts'
 import type { Origin } from './origin.ts'
 import type { Problem } from './problem.ts'
 
@@ -76,12 +77,15 @@ export interface DissectedRecord {
   readonly header: GameHeader | null
   /** The size as sent. A batch's `bytes` are longer, and those of a cut datagram shorter. */
   readonly length: number
-  /** After decryption and decompression, and never masked. */
+  /** After decryption and decompression, and never masked. Nothing may print them. */
   readonly bytes: Buffer
+  readonly passwords: readonly TypedPassword[]
   /** Only on a record from a baseline: its JSON. It then has no bytes, and of its frame only the number and time. */
   readonly stored?: JsonRecord
   /** With credentials masked, unless the user asked to reveal them. Null where the layout is not known. */
   fields(): Fields | null
+  /** `bytes` with those of credentials blanked, unless the user asked to reveal them. */
+  shownBytes(): Buffer
   /** For connection state and for writers. Nothing from it may be printed. */
   unmasked(): Fields | null
   problems(): readonly Problem[]

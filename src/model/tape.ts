@@ -34,6 +34,7 @@ export class Tape implements Fields {
   private details: Map<number, string> | null = null
   private readonly openRows: number[] = []
   private lastNamedRow = ABSENT
+  private ownsValues = false
 
   constructor(capacity: number = FIRST_CAPACITY) {
     this.starts = new Int32Array(capacity)
@@ -76,6 +77,14 @@ export class Tape implements Fields {
 
   detail(row: number): string {
     return this.details?.get(row) ?? ''
+  }
+
+  /** Gives a text of a view another value. */
+  retext(row: number, text: string): void {
+    if (!this.ownsValues) Object.assign(this, { values: this.values.slice(0, this.rows), texts: [...this.texts] })
+    this.ownsValues = true
+    this.values[row] = COMPUTED
+    this.texts[row] = text
   }
 
   rename(row: number, key: string): void {

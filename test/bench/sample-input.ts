@@ -12,7 +12,7 @@ const CLIENTS = 8
 async function sampleBatches() {
   const batches: { direction: Direction; names: string[]; packets: Buffer[] }[] = []
   let protocol = 0
-  for await (const record of dissect(SAMPLE, { layers: ['batch', 'game'], hex: true })) {
+  for await (const record of dissect(SAMPLE, { layers: ['batch', 'game'], hex: true, reveal: true })) {
     if (record.layer === 'batch') {
       batches.push({ direction: record.direction!, names: [], packets: [] })
       continue

@@ -16,7 +16,7 @@ describe.each(['join.pcap', 'join-again.pcap', 'join-changed.pcap', 'lossy.pcap'
   '%s',
   (name) => {
     test('gives the game packets that the two ends logged, with no warning or error', () => {
-      const all = records(sample(name), '-x')
+      const all = records(sample(name), '-x', '--reveal')
       for (const direction of ['c2s', 's2c']) {
         const got = all.filter((record) => record.layer === 'game' && record.direction === direction)
         const want = truthOf(sample(name)).filter((packet) => packet.direction === direction)

@@ -218,7 +218,7 @@ export function dissect(capture: TestFrame[] | Buffer, { keys = '', skim = false
     const shown = isSkimmed
       ? { ...record, fields: () => null, problems: () => [], bytesRead: () => record.length }
       : record
-    records.push(jsonRecord(shown, true))
+    records.push({ ...jsonRecord(shown), hex: record.bytes.toString('hex') })
   }, options)
   dissector.keys.addText(keys)
   const reader = new CaptureReader({

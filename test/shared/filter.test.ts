@@ -103,7 +103,7 @@ describe.each(['a-newest-deflate', 'd-1.21.50', 'd-1.19.50'])('the same packets 
   const truth = gunzipSync(readFileSync(shared(`captures/raknet/${name}.truth.ndjson.gz`)))
   test.each(GAME_FILTERS)('%s', (filter, condition) => {
     const expected = linesOf(execFileSync('jq', ['-r', `select(${condition}) | .sha256`], { input: truth }).toString())
-    const digests = records(raknet(name), '-Y', filter, '-x').map(({ hex }) =>
+    const digests = records(raknet(name), '-Y', filter, '-x', '--reveal').map(({ hex }) =>
       createHash('sha256').update(hex, 'hex').digest('hex'),
     )
     expect(expected).not.toEqual([])

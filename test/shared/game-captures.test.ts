@@ -82,7 +82,7 @@ describe('no signature of a token shows without --reveal', () => {
   const withLogin = ['d-1.21.50.pcap', 'c-plain-snappy.pcap', 'j-split-screen.pcap', 'o-jsprismarine.pcap']
 
   test.each(withLogin)('%s', (name) => {
-    const signatures = packets(capture(name), '-x')
+    const signatures = packets(capture(name), '-x', '--reveal')
       .filter(({ id }) => [1, 3, 94].includes(id))
       .flatMap(({ hex }) => [
         ...Buffer.from(hex, 'hex')

@@ -1,13 +1,12 @@
 // tshark's names for a UDP payload. Raw bytes may hold a credential, so without --reveal only some of them are seen.
 import type { Layer } from '../../model/layer.ts'
 import { MASKED } from '../../model/fields.ts'
+import { CLEAR_BYTES } from '../../model/masked-bytes.ts'
 import type { DissectedRecord } from '../../model/record.ts'
 import { captured, headerTerm, NOTHING, type Term } from './term.ts'
 import { typeOf } from './value-type.ts'
 
 const UDP_HEADER = 8
-/** A frame set's flags (1) and number (3), and its first frame's flags (1) and length (2). */
-export const CLEAR_BYTES = 7
 
 /** The layers whose records are a whole UDP payload. */
 const WHOLE_DATAGRAMS: ReadonlySet<Layer> = new Set(['udp', 'raknet', 'query'])

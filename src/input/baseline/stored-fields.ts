@@ -89,6 +89,7 @@ export function tapeOf(json: { [name: string]: Value }, root: DeclaredPath): Tap
   function addChildren(group: { [name: string]: Value }, path: DeclaredPath): void {
     for (const name in group) {
       tape.nameNext(name)
+      if (name.includes('eyJ')) addToSource(Buffer.from(name))
       add(group[name], path.child(name))
     }
   }
@@ -105,6 +106,10 @@ export function tapeOf(json: { [name: string]: Value }, root: DeclaredPath): Tap
     const bytes = Buffer.from(text, isBytes ? 'hex' : 'utf8')
     if (isBytes) tape.add(path.field('bytes'), at, at + bytes.length, at)
     else tape.addText(path.field('text'), at, at + bytes.length, text)
+    addToSource(bytes)
+  }
+
+  function addToSource(bytes: Buffer): void {
     source.push(bytes, SEPARATOR)
     at += bytes.length + SEPARATOR.length
   }

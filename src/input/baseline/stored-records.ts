@@ -6,6 +6,7 @@ import { maskedView } from '../../model/masking.ts'
 import { NO_ORIGIN, type Origin } from '../../model/origin.ts'
 import { recordType, type DissectedRecord, type RecordType } from '../../model/record.ts'
 import type { Registry } from '../../model/registry.ts'
+import { TypedPasswords } from '../../protocols/game/state/typed-passwords.ts'
 import { memoised } from '../../support/memoised.ts'
 import { NO_BYTES } from '../../support/no-bytes.ts'
 import { addDetails, DeclaredPath, tapeOf } from './stored-fields.ts'
@@ -14,6 +15,7 @@ const REMEMBERED_TYPES = 4096
 
 /** Makes records of their JSON. They have no bytes, and are masked anew, since the JSON may be from --reveal. */
 export class StoredRecords {
+  private readonly passwords = new TypedPasswords()
   /** One type for all the layouts that a name has, since JSON does not say which it was read with. */
   private readonly typeOf = memoised(REMEMBERED_TYPES, (key: string) => {
     const [layer, name] = [key.slice(0, key.indexOf(' ')), key.slice(key.indexOf(' ') + 1)]
@@ -35,24 +37,26 @@ export class StoredRecords {
     const { id = NaN, sender = 0, target = 0 } = stored
     const tape = stored.fields && tapeOf(stored.fields, root)
     if (tape !== null) addDetails(tape, stored)
-    const shown = tape === null || this.reveal ? tape : maskedView(tape, type.exposure, stored.sha256 === undefined)
     const origin = originOf(stored)
+    const header = stored.layer === 'game' ? { id, sender, target } : null
+    const side = sideOf(stored, origin)
+    const packet = { type, header, side, bytes: NO_BYTES, unmasked: () => tape, bytesRead: () => 0 }
+    const passwords = this.passwords.see(packet)
+    const isExact = stored.sha256 === undefined
+    const shown = tape === null || this.reveal ? tape : maskedView(tape, type.exposure, isExact, passwords)
     const record: DissectedRecord = {
+      ...packet,
+      passwords,
       stored,
       number: stored.number ?? 0,
       parent: stored.parent ?? null,
       frames: [stored.frame],
-      type,
       origin,
-      side: sideOf(stored, origin),
       channel: stored.channel ?? null,
-      header: stored.layer === 'game' ? { id, sender, target } : null,
       length: stored.length,
-      bytes: NO_BYTES,
+      shownBytes: () => NO_BYTES,
       fields: () => shown,
-      unmasked: () => tape,
       problems: () => stored.problems,
-      bytesRead: () => 0,
       keep: () => record,
     }
     return record

@@ -5,7 +5,7 @@ export interface Span {
   readonly end: number
 }
 
-const CREDENTIAL_NAME = /^(content_key|cdn_url)$|token|receipt|secret|password/
+const CREDENTIAL_NAME = /^(content_key|cdn_url|cookie)$|token|receipt|secret|password/
 /** A signed token is three runs of base64url joined by dots. The first is a JSON object, and so starts like this. */
 const TOKEN_START = Buffer.from('eyJ')
 const TOKEN_LIKE = /eyJ[\w.-]*/g

@@ -99,7 +99,7 @@ export class JsonPrinter implements Printer {
     if (sha256 !== null) out.text(`,"sha256":"${sha256}"`)
     if (options.withHex) {
       out.text(',"hex":"')
-      out.hex(record.bytes, 0, record.bytes.length)
+      out.hex(record.shownBytes(), 0, record.bytes.length)
       out.text('"')
     }
     if (options.isFiltered) out.text(',"incomplete":"a filter chose the records"')

@@ -5,7 +5,7 @@ import { ByteWriter } from '../byte-writer.ts'
 import { valueText } from './value-text.ts'
 
 const SHOWN_FIELDS = 3
-/** Of a packet with no known layout. They are too few to give a credential away. */
+/** Of a packet with no known layout. */
 const SHOWN_BYTES = 8
 const LONGEST_VALUE = 60
 const LONGEST_SUMMARY = 200
@@ -26,7 +26,7 @@ export class SummaryWriter implements SummaryLine {
       const summary = (record.type.describe ?? firstSimpleFields)(fields, this)
       if (summary) this.fact().text(cut(summary, LONGEST_SUMMARY))
     } else if (record.header !== null) {
-      const bytes = cut(record.bytes.toString('hex', 0, SHOWN_BYTES + 1), 2 * SHOWN_BYTES)
+      const bytes = cut(record.shownBytes().toString('hex', 0, SHOWN_BYTES + 1), 2 * SHOWN_BYTES)
       this.fact().text(`id ${record.header.id}, bytes ${bytes}`)
     }
     return this.lead === COMMA

@@ -75,7 +75,7 @@ export class TextPrinter implements Printer {
     if (!withTree) for (const problem of record.problems()) this.problem(problem)
     out.byte(NEWLINE)
     if (withTree) this.tree.write(record.fields(), record.problems())
-    if (withHex) writeHexDump(out, palette, record.bytes, record.bytesRead())
+    if (withHex) writeHexDump(out, palette, record.shownBytes(), record.bytesRead())
     if (withTree || withHex) out.byte(NEWLINE)
   }
 

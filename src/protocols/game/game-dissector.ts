@@ -8,6 +8,7 @@ import { GAME_PROBLEMS } from './problems.ts'
 import { userRelease } from './releases.ts'
 import { GameState, subscriptionsOf, type Subscriptions, type TrackerType } from './state/tracker.ts'
 import { TRACKERS } from './state/trackers.ts'
+import { TypedPasswords } from './state/typed-passwords.ts'
 import { ConnectionVersion, type GivenVersion } from './version/connection-version.ts'
 import { parseGameVersion } from './version/game-version.ts'
 
@@ -21,6 +22,7 @@ export interface GameOptions {
 /** Turns clear game packets into records, and shows each to its connection's trackers before any listener. */
 export class GameDissector implements PacketLayer {
   private readonly decoder = new PacketDecoder()
+  private readonly passwords = new TypedPasswords()
   private readonly given: GivenVersion
   private readonly subscriptions: Subscriptions
 
@@ -48,6 +50,7 @@ export class GameDissector implements PacketLayer {
       gap: (side) => {
         isAfterGap[side.index] = true
         state.hasSeenAll = false
+        if (side.direction !== 'c2s') this.passwords.forgetForms(connection.number)
       },
       narrow: (lowest, highest) => version.narrow(lowest, highest),
       end: () => {},
@@ -70,6 +73,7 @@ export class GameDissector implements PacketLayer {
       record.header = { id: header.id, sender: header.sender, target: header.target }
       this.decoder.decode(record, header, version.choice, packet.wireBytes)
     }
+    record.passwords = this.passwords.see(record)
     state.see(record)
     record.emit()
   }

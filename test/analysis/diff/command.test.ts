@@ -43,7 +43,7 @@ describe('bedshark diff', () => {
   })
 
   it('finds the same game packets equal over RakNet and NetherNet', () => {
-    const batches = records(JOIN, '--layer', 'batch', '-x').map(({ direction, hex, fields }) => ({
+    const batches = records(JOIN, '--layer', 'batch', '-x', '--reveal').map(({ direction, hex, fields }) => ({
       direction,
       bytes: Buffer.from(`${fields.marker ? 'ff' : ''}${hex}`, 'hex'),
     }))

@@ -12,7 +12,7 @@ import { createSummariser } from '../../../src/output/text/summary.ts'
 
 const summaryOf = createSummariser()
 
-export type Options = GameOptions & { reveal?: boolean; trackers?: TrackerType[] }
+export type Options = GameOptions & { reveal?: boolean; hex?: boolean; trackers?: TrackerType[] }
 export type Decoded = Omit<JsonRecord, 'fields'> & { fields: any; summary: string | null; bytesRead: number }
 
 /** One connection's game layer, fed by hand. */
@@ -21,7 +21,7 @@ export function connect(options: Options = {}, inspect?: RecordListener) {
   const recorder = new Recorder((record) => {
     inspect?.(record)
     const summary = record.fields() && record.type.describe && summaryOf(record)
-    last = { ...jsonRecord(record), summary, bytesRead: record.bytesRead() }
+    last = { ...jsonRecord(record, options.hex), summary, bytesRead: record.bytesRead() }
   }, options.reveal ?? false)
   const connection = new Connection(1, 'raknet', NOWHERE, NOWHERE)
   connection.assignRoles(connection.sides[0], 'c2s')

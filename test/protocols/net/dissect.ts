@@ -11,7 +11,7 @@ export function dissectNetwork(file: Buffer, held = new HeldBytes()) {
   const records: JsonRecord[] = []
   const datagrams: Datagram[] = []
   const segments: TcpSegment[] = []
-  const recorder = new Recorder((record) => records.push(jsonRecord(record, true)), false)
+  const recorder = new Recorder((record) => records.push(jsonRecord(record, true)), true)
   const network = new NetworkDissector(recorder, held, {
     datagram: (datagram) => datagrams.push({ ...datagram, bytes: Buffer.from(datagram.bytes) }),
     segment: (segment) => segments.push({ ...segment, bytes: Buffer.from(segment.bytes) }),

@@ -16,7 +16,7 @@ const onStream = (packets: any[]) =>
     .sort((a, b) => `${a[0]} ${a[1]}`.localeCompare(`${b[0]} ${b[1]}`))
 
 test('the sample gives the game packets that its endpoints received', () => {
-  expect(onStream(records(CAPTURE, '--layer', 'game', '-x'))).toEqual(onStream(truthOf(CAPTURE)))
+  expect(onStream(records(CAPTURE, '--layer', 'game', '-x', '--reveal'))).toEqual(onStream(truthOf(CAPTURE)))
 })
 
 test('without its keys, the sample gives one line of advice and no game packet', () => {
