@@ -86,6 +86,11 @@ export class Dissector implements Sink {
     this.keys.addText(text)
   }
 
+  /** Gives what waits for a key another try. Live input calls it after it has looked for new keys. */
+  retry(): void {
+    this.batches.retry(this.lastStamp.elapsed)
+  }
+
   frame(frame: Frame): void {
     this.lastStamp = frame.stamp
     this.network.frame(frame)

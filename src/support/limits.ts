@@ -33,8 +33,12 @@ export const LIMITS = {
   bytesPerPacket: 2,
   /** All that waits for missing pieces or earlier messages, in all connections together. */
   heldBytes: 96 * MiB,
-  /** The first batches of connections that began before the capture, which wait until it is clear how to read them. */
-  lookaheadBytes: 8 * MiB,
+  /** Batches that wait for a late key, or after a late start until it is clear how to read them. */
+  lookaheadBytes: 32 * MiB,
+  /** Capture time for which they wait. */
+  keyWaitSeconds: 10,
+  /** How far into a keystream the place of a batch is searched for. */
+  searchDepth: 256 * MiB,
   /** Messages in one direction that wait for an earlier one. */
   waitingMessages: 32_768,
   /** Separate runs of the datagram or message numbers that one direction has shown. */

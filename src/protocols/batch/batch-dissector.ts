@@ -7,13 +7,14 @@ import { LIMITS } from '../../support/limits.ts'
 import type { KeyStore } from '../keys/key-store.ts'
 import { BatchStream, type BatchServices } from './batch-stream.ts'
 import { Decompressor } from './decompressor.ts'
+import { KeyIndex } from './key-index.ts'
 import { KeystreamSearch } from './keystream-search.ts'
 import { Lookahead } from './lookahead.ts'
+import { SearchBudgets } from './search-budgets.ts'
 import { probe } from './unpack.ts'
 
 /** Takes batches from either transport, and passes their game packets on in the clear. */
 export class BatchDissector {
-  private readonly held = new HeldBytes(LIMITS.lookaheadBytes)
   private readonly services: BatchServices
 
   /** `givenProtocol` is the user's, for connections that state none. */
@@ -24,14 +25,29 @@ export class BatchDissector {
     givenProtocol: number | null,
   ) {
     const decompressor = new Decompressor()
-    this.services = { recorder, keys, decompressor, search: new KeystreamSearch(decompressor), givenProtocol }
+    this.services = {
+      recorder,
+      keys,
+      decompressor,
+      givenProtocol,
+      keyIndex: new KeyIndex(keys),
+      search: new KeystreamSearch(decompressor),
+      budgets: new SearchBudgets(),
+      held: new HeldBytes(LIMITS.lookaheadBytes),
+      waiting: new Set(),
+    }
   }
 
   receiverFor(connection: Connection, fromStart: boolean): BatchReceiver {
     const { services } = this
     const stream = new BatchStream(connection, fromStart, this.game.receiverFor(connection, fromStart), services)
     if (fromStart || connection.transport !== 'raknet') return stream
-    return new Lookahead(connection, stream, services, this.held)
+    return new Lookahead(connection, stream, services)
+  }
+
+  /** Offers the waiting batches again, since keys may have been added or their time may be up. */
+  retry(now: number): void {
+    for (const line of this.services.waiting) line.retry(now)
   }
 
   isWholeBatch(bytes: Buffer): boolean {

@@ -4,22 +4,23 @@ import type { PacketReceiver } from '../../model/clear-packet.ts'
 import type { Origin } from '../../model/origin.ts'
 import type { Problem } from '../../model/problem.ts'
 import type { Recorder } from '../../model/recorder.ts'
-import type { KeyStore } from '../keys/key-store.ts'
+import type { HeldBytes } from '../../support/held-bytes.ts'
 import { batchRecord, emitGapRecord, type Contents } from './batch-record.ts'
 import type { Decompressor } from './decompressor.ts'
-import { Decryptor } from './decryptor.ts'
+import { Decryptor, type DecryptionServices } from './decryptor.ts'
 import { Era, LAST_CFB8, PROTOCOLS_OF } from './era.ts'
 import { isSurelyClear, learnRoles } from './evidence.ts'
-import type { KeystreamSearch } from './keystream-search.ts'
 import { readNegotiation, type Negotiation } from './negotiation.ts'
 import { BATCH_PROBLEMS } from './problems.ts'
 import { ALL_FRAMINGS, probe, unpackAs, type Unpacked } from './unpack.ts'
+import { WaitingBatches, type Successors } from './waiting-batches.ts'
 
 /** What all connections of a capture share. */
-export interface BatchServices {
+export interface BatchServices extends DecryptionServices {
   readonly recorder: Recorder
-  readonly keys: KeyStore
-  readonly search: KeystreamSearch
+  readonly held: HeldBytes
+  /** The connections whose batches wait. */
+  readonly waiting: Set<WaitingBatches>
   readonly decompressor: Decompressor
   readonly givenProtocol: number | null
 }
@@ -48,6 +49,7 @@ export class BatchStream implements BatchReceiver {
   private readonly senders: readonly SideState[]
   /** NetherNet's batches have no 0xfe, and no cipher of their own. */
   private readonly isRakNet: boolean
+  private readonly waiting: WaitingBatches
   private decryptor: Decryptor | null = null
 
   constructor(
@@ -57,6 +59,8 @@ export class BatchStream implements BatchReceiver {
     private readonly services: BatchServices,
   ) {
     this.era = new Era(services.givenProtocol)
+    const reader = { batch: this.read.bind(this), gap: this.readGap.bind(this) }
+    this.waiting = new WaitingBatches(reader, services.held, services.waiting)
     const phase = fromStart ? 'clear' : 'unsure'
     this.senders = connection.sides.map(() => ({
       phase,
@@ -69,26 +73,11 @@ export class BatchStream implements BatchReceiver {
   }
 
   batch(batch: Batch): void {
-    const { side } = batch
-    const payload = this.isRakNet ? batch.bytes.subarray(1) : batch.bytes
-    const unpacked = this.unpackIfClear(side, payload)
-    if (unpacked !== null) return this.show(batch, { encryption: null, payload, unpacked })
-    const decryptor = this.cipherState()
-    const isFirst = decryptor.cipher === null
-    const decrypted = decryptor.open(side, payload, this.era)
-    if (!Buffer.isBuffer(decrypted)) return this.showUndecrypted(batch, payload, decrypted)
-    const encryption = decryptor.cipher?.mode ?? 'ctr'
-    if (isFirst && encryption === 'cfb8') this.packets.narrow(0, LAST_CFB8)
-    this.markEncrypted(side)
-    this.show(batch, { encryption, payload: decrypted, unpacked: this.unpack(side, decrypted) })
+    this.waiting.batch(batch)
   }
 
   gap(gap: Gap): void {
-    const { side } = gap
-    emitGapRecord(this.services.recorder, gap)
-    this.loseTrack(side)
-    if (!this.isRakNet || this.connection.encrypted === false) return
-    this.cipherState().skip(side, gap, this.senders[side.index].phase === 'encrypted')
+    this.waiting.gap(gap)
   }
 
   missedStart(side: Side, mostBatches: number, mostBytes: number): void {
@@ -96,8 +85,41 @@ export class BatchStream implements BatchReceiver {
   }
 
   end(): void {
+    this.waiting.retry(Infinity)
     this.decryptor = null
     this.packets.end()
+  }
+
+  private read(batch: Batch, isRetry: boolean, mayWait: boolean): boolean {
+    const { side } = batch
+    const payload = this.isRakNet ? batch.bytes.subarray(1) : batch.bytes
+    const unpacked = isRetry ? null : this.unpackIfClear(side, payload)
+    if (unpacked !== null) {
+      this.show(batch, { encryption: null, payload, unpacked })
+      return true
+    }
+    const decryptor = this.cipherState()
+    const isFirst = decryptor.cipher === null
+    const successors = (most: number): Successors => this.waiting.successors(side, most)
+    const decrypted = decryptor.open({ side, bytes: payload, mayWait, successors })
+    if (decrypted === null) return false
+    const encryption = decryptor.cipher?.mode ?? 'ctr'
+    if (isFirst && encryption === 'cfb8') this.packets.narrow(0, LAST_CFB8)
+    if (Buffer.isBuffer(decrypted)) {
+      this.markEncrypted(side)
+      this.show(batch, { encryption, payload: decrypted, unpacked: this.unpack(side, decrypted) })
+    } else {
+      this.showUndecrypted(batch, payload, decrypted)
+    }
+    return true
+  }
+
+  private readGap(gap: Gap): void {
+    const { side } = gap
+    emitGapRecord(this.services.recorder, gap)
+    this.loseTrack(side)
+    if (!this.isRakNet || this.connection.encrypted === false) return
+    this.cipherState().skip(side, gap, this.senders[side.index].phase === 'encrypted')
   }
 
   /** Null if the payload is taken for ciphertext. */
@@ -207,6 +229,6 @@ export class BatchStream implements BatchReceiver {
   }
 
   private cipherState(): Decryptor {
-    return (this.decryptor ??= new Decryptor(this.services.keys, this.services.search))
+    return (this.decryptor ??= new Decryptor(this.services, this.era))
   }
 }

@@ -1,6 +1,7 @@
 import type { Decipher } from 'node:crypto'
 import { decipherAt, type Checksums, type Cipher } from './cipher.ts'
 import type { Match, Window } from './keystream-search.ts'
+import type { PlaceSearch } from './place-search.ts'
 import { StreamPosition, type MissingBatches } from './stream-position.ts'
 
 /** How much further than it seems a batch of damaged length may have moved the stream. */
@@ -15,7 +16,13 @@ export class CipherStream {
   gaps: readonly Window[] = []
   /** Batches in a row that stayed undecrypted. */
   failures = 0
+  /** How far the search for its key has come, and how many keys and private keys there were when it began. */
+  hasTriedLikelyKeys = false
   keysTried = 0
+  keyCount = 0
+  /** The search for its place, and the key that was known when that began. */
+  placeSearch: PlaceSearch | null = null
+  searchedCipher: Cipher | null = null
   /** Stands at `position`, if there is one. */
   private decipher: Decipher | null = null
   /** Where the last batch that opened ended, once something else has followed it. */
@@ -46,9 +53,30 @@ export class CipherStream {
     return [...places, { ...from, moreBytes, moreBatches, tail: position.tail }]
   }
 
-  passFound(ciphertext: Buffer, { offset, counter }: Match): void {
+  /** The next batch stands here. */
+  moveTo({ offset, counter }: Match): void {
     this.position.settle(offset, counter)
-    this.passOpened(ciphertext)
+    this.placeSearch = this.decipher = null
+  }
+
+  /** The batch that had this window stood at the match, and the later ones have followed it. */
+  resolve(window: Window, match: Match): void {
+    this.position.resolve(window, match)
+    this.placeSearch = this.decipher = null
+  }
+
+  /** Keys have been added. Those that have failed at a known place are not tried again. */
+  forgetSearches(keyCount: number): void {
+    this.keyCount = keyCount
+    this.hasTriedLikelyKeys = false
+    this.placeSearch = null
+  }
+
+  /** The batch that they failed on may have been damaged. */
+  repeatFinishedSearches(allKeys: number): void {
+    if (this.placeSearch?.isDone) this.placeSearch = null
+    this.hasTriedLikelyKeys = false
+    if (this.keysTried === allKeys) this.keysTried = 0
   }
 
   passUndecrypted(ciphertext: Buffer): void {
@@ -66,6 +94,7 @@ export class CipherStream {
     this.lastVerified ??= start
     this.gaps = [{ offset, counter, moreBytes, moreBatches, tail }].concat(this.gaps.slice(0, REMEMBERED_GAPS - 1))
     this.position.skip(missing, isEncrypted)
+    if (this.placeSearch?.isDone) this.placeSearch = null
     this.decipher = null
   }
 
@@ -74,6 +103,7 @@ export class CipherStream {
     if (this.position.counter > 0) return
     this.position.settle(0, 0)
     this.gaps = []
+    this.placeSearch = null
   }
 
   private passOpened(ciphertext: Buffer): void {

@@ -37,8 +37,8 @@ export function decipherAt({ key, mode }: Cipher, offset: number, tail: Buffer):
 export class Checksums {
   private scratch: Buffer = Buffer.allocUnsafeSlow(64 * 1024)
 
-  /** The counter from `first` to `last` under which the decrypted bytes end in their own checksum, or -1. */
-  counterOf(decrypted: Buffer, key: Buffer, first: number, last: number = first): number {
+  /** The counter from `highest` down to `lowest` under which the decrypted bytes end in their own checksum, or -1. */
+  counterOf(decrypted: Buffer, key: Buffer, highest: number, lowest: number = highest): number {
     const payloadLength = decrypted.length - CHECKSUM_BYTES
     if (payloadLength < 0) return -1
     const length = COUNTER_BYTES + payloadLength + KEY_BYTES
@@ -47,7 +47,7 @@ export class Checksums {
     scratch.set(decrypted, COUNTER_BYTES)
     scratch.set(key, COUNTER_BYTES + payloadLength)
     const input = scratch.subarray(0, length)
-    for (let counter = first; counter <= last; counter++) {
+    for (let counter = highest; counter >= lowest; counter--) {
       scratch.writeUInt32LE(counter % 2 ** 32, 0)
       scratch.writeUInt32LE(Math.floor(counter / 2 ** 32), 4)
       const digest = hash('sha256', input, 'binary')

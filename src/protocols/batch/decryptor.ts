@@ -1,13 +1,18 @@
 import type { Side } from '../../model/connection.ts'
 import { COMMON_PROBLEMS, problem, type Problem } from '../../model/problem.ts'
+import { LIMITS } from '../../support/limits.ts'
 import { deriveKey, type KeyExchange } from '../keys/derivation.ts'
-import type { BatchKey, KeyStore } from '../keys/key-store.ts'
-import { CHECKSUM_BYTES, type Cipher } from './cipher.ts'
-import { cipherModesOf, type Era } from './era.ts'
-import type { KeystreamSearch, Match } from './keystream-search.ts'
+import type { KeyStore } from '../keys/key-store.ts'
 import { CipherStream } from './cipher-stream.ts'
+import { CHECKSUM_BYTES, decipherAt, type Cipher } from './cipher.ts'
+import { cipherModesOf, type Era } from './era.ts'
+import type { KeyIndex } from './key-index.ts'
+import { Run, type Budget, type KeystreamSearch, type Match, type Window } from './keystream-search.ts'
+import { PlaceSearch, type Attempt } from './place-search.ts'
 import { BATCH_PROBLEMS } from './problems.ts'
+import { UNLIMITED, type SearchBudgets } from './search-budgets.ts'
 import type { MissingBatches } from './stream-position.ts'
+import type { Successors } from './waiting-batches.ts'
 
 const NO_KEY = problem(BATCH_PROBLEMS.noKey, 'no key was given')
 const NO_EXCHANGE = problem(
@@ -23,7 +28,7 @@ const NO_KEYSTREAM = problem(
   BATCH_PROBLEMS.noKeystream,
   'its place in the keystream was not found, as the capture lacks what came before it',
 )
-const SEARCH_LIMIT = problem(
+const OUT_OF_BUDGET = problem(
   COMMON_PROBLEMS.stateLimit,
   'the search for its key or its place in the keystream reached the limit of work',
 )
@@ -34,20 +39,44 @@ const BAD_CHECKSUM = problem(
 
 /** Up to this many failures in a row, every batch is searched for. */
 const EAGER_SEARCHES = 4
+/** The markers of six batches in a row leave no wrong offset in 256 MiB. */
+const SUCCESSORS = 5
+/** A known key's stream is searched this far with one batch, which then need not wait for its successors. */
+const SHORT_GAP_BYTES = 64 * 1024
+/** So few keys are tried on a batch whatever is left of the budget. */
+const FEW_KEYS = 8
+
+/** What the decryptors of all connections share. */
+export interface DecryptionServices {
+  readonly keys: KeyStore
+  readonly keyIndex: KeyIndex
+  readonly search: KeystreamSearch
+  readonly budgets: SearchBudgets
+}
+
+/** One encrypted batch, and what may be done to decrypt it. */
+export interface Ciphertext {
+  readonly side: Side
+  readonly bytes: Buffer
+  readonly mayWait: boolean
+  successors(most: number): Successors
+}
 
 /** Decrypts the batches of one connection. The checksum decides which key is the connection's. */
 export class Decryptor {
-  /** Null until a batch has been opened. */
+  /** Null until a batch has been decrypted. */
   cipher: Cipher | null = null
   readonly exchange: KeyExchange = { clientKey: null, serverKey: null, salt: null }
   /** By the index of the sending side. */
   private readonly streams: readonly CipherStream[] = [new CipherStream(), new CipherStream()]
-  /** Batches that no key fitted, although their place in the stream was known. */
+  /** How often every key has failed at a known place. */
   private misfits = 0
+  /** A connection waits for its key only once, so that live output does not lag for good. */
+  private hasWaitedForKey = false
 
   constructor(
-    private readonly keys: KeyStore,
-    private readonly search: KeystreamSearch,
+    private readonly services: DecryptionServices,
+    private readonly era: Era,
   ) {}
 
   /** If this side encrypts at all, it starts with its next batch. */
@@ -62,82 +91,150 @@ export class Decryptor {
     if (this.cipher !== null) stream.failures = 0
   }
 
-  /** The payload if its checksum is right, or else why it stays undecrypted. */
-  open(side: Side, ciphertext: Buffer, era: Era): Buffer | Problem {
-    const marked = era.isMarked
+  /** The payload if its checksum is right, or else why it stays undecrypted. Null if it should be offered again later. */
+  open(batch: Ciphertext): Buffer | Problem | null {
+    const { side, bytes } = batch
+    const { search, budgets, keys } = this.services
     const stream = this.streams[side.index]
-    this.search.begin(ciphertext.length)
-    const decrypted =
-      this.cipher === null ? this.findKey(side, ciphertext, era) : this.decrypt(this.cipher, stream, ciphertext, marked)
+    const inPlace = (): Buffer | null => this.cipher && stream.openInPlace(this.cipher, bytes, search.checksums)
+    budgets.beginBatch(bytes.length)
+    let decrypted = inPlace()
+    if (decrypted === null) {
+      if (this.cipher === null && stream.keyCount !== keys.size) stream.forgetSearches(keys.size)
+      if (this.cipher === null) this.findKey(side, stream, bytes)
+      if (this.isLost(stream) && this.findPlace(stream, batch) === 'wait') return null
+      decrypted = inPlace() ?? this.searchNearby(stream, bytes)
+    }
     if (decrypted !== null) return decrypted.subarray(0, -CHECKSUM_BYTES)
-    stream.passUndecrypted(ciphertext)
-    return this.refusal(stream)
+    if (this.cipher === null && keys.mayGrow && batch.mayWait && !this.hasWaitedForKey) return null
+    this.hasWaitedForKey = true
+    const why = this.whyUndecrypted(stream)
+    stream.passUndecrypted(bytes)
+    if (isWorthSearching(stream.failures)) stream.repeatFinishedSearches(keys.batchKeys.length)
+    return why
   }
 
-  private decrypt(cipher: Cipher, stream: CipherStream, ciphertext: Buffer, marked: boolean | null): Buffer | null {
-    const inPlace = stream.openInPlace(cipher, ciphertext, this.search.checksums)
-    if (inPlace !== null || !isWorthSearching(stream.failures)) return inPlace
-    for (const window of stream.likelyPlaces()) {
-      const match = this.search.find(cipher, ciphertext, window, marked ?? false)
-      if (match !== null) return this.resume(stream, ciphertext, match)
+  /** Tries keys where no offset has to be searched for: at a known place, or under CFB8, which needs only the last block. */
+  private findKey(side: Side, stream: CipherStream, ciphertext: Buffer): void {
+    const { keys, keyIndex, budgets, search } = this.services
+    const { position } = stream
+    const marked = this.era.isMarked
+    const allModes = cipherModesOf(marked === true ? Infinity : this.era.assumedProtocol)
+    const modes = allModes.filter((mode) => position.isExact || mode === 'cfb8')
+    const fits = (cipher: Cipher, budget: Budget): boolean =>
+      this.adopt(stream, position, search.find(cipher, ciphertext, position, false, budget))
+    const keyFits = (key: Buffer, budget: Budget): boolean => modes.some((mode) => fits({ key, mode }, budget))
+    const free = position.isExact ? UNLIMITED : budgets.likely
+    const { batchKeys } = keys
+    if (modes.length === 0 || ciphertext.length < CHECKSUM_BYTES) return void (stream.keysTried = batchKeys.length)
+    if (!stream.hasTriedLikelyKeys) {
+      stream.hasTriedLikelyKeys = true
+      if (this.likelyKeys(side).some((key) => keyFits(key, free))) return
+      if (position.isExact && position.offset === 0 && batchKeys.length > FEW_KEYS) {
+        const candidates = modes.flatMap((mode) => keyIndex.candidates(mode, ciphertext, marked === true))
+        if (candidates.some((cipher) => fits(cipher, free))) return
+        if (marked === true) stream.keysTried = batchKeys.length
+      }
+    }
+    const budget = position.isExact ? budgets.keyTrials : budgets.speculative
+    for (let tried = 0; stream.keysTried < batchKeys.length && (tried < FEW_KEYS || budget.left > 0); tried++) {
+      if (keyFits(batchKeys[stream.keysTried++].bytes, tried < FEW_KEYS ? free : budget)) return
+    }
+  }
+
+  /** The key that a private key gives, and those that were logged for either address. */
+  private likelyKeys({ connection }: Side): Buffer[] {
+    const { keys } = this.services
+    const derived = keys.hasPrivateKeys ? deriveKey(keys, this.exchange) : null
+    const hinted = connection.sides.flatMap(({ endpoint }) => [...keys.hintedFor(endpoint.text)])
+    return [...(derived === null ? [] : [derived]), ...hinted].map(({ bytes }) => bytes)
+  }
+
+  /** Whether the stream's place in AES-CTR is too uncertain for `searchNearby`. */
+  private isLost({ position }: CipherStream): boolean {
+    if (this.cipher !== null) return this.cipher.mode === 'ctr' && position.moreBytes > SHORT_GAP_BYTES
+    return !position.isExact && this.services.keys.size > 0 && cipherModesOf(this.era.assumedProtocol).includes('ctr')
+  }
+
+  private findPlace(stream: CipherStream, batch: Ciphertext): 'wait' | 'searched' {
+    const marked = this.era.isMarked
+    // The other side may have found the key since this search began.
+    if (stream.placeSearch === null || stream.searchedCipher !== this.cipher) {
+      if (batch.bytes.length < CHECKSUM_BYTES) return 'searched'
+      const { ciphertexts, isFinal } = batch.successors(SUCCESSORS)
+      if (marked !== false && !isFinal && batch.mayWait) return 'wait'
+      const run = new Run([batch.bytes, ...ciphertexts])
+      stream.placeSearch = new PlaceSearch(
+        this.services.search,
+        run,
+        stream.position.snapshot(),
+        this.attempts(batch.side),
+      )
+      stream.searchedCipher = this.cipher
+    }
+    this.adopt(stream, stream.placeSearch.window, stream.placeSearch.resume())
+    return 'searched'
+  }
+
+  /** The cheapest first. With no marker to go by, each offset costs thousands of times as much. */
+  private attempts(side: Side): Attempt[] {
+    const { keys, budgets } = this.services
+    const marked = this.era.isMarked
+    const likely = this.cipher === null ? this.likelyKeys(side) : [this.cipher.key]
+    const others =
+      this.cipher === null ? keys.batchKeys.map(({ bytes }) => bytes).filter((key) => !likely.includes(key)) : []
+    return (marked === null ? [true, false] : [marked]).flatMap((hasMarker) => [
+      { keys: likely, marked: hasMarker, budget: hasMarker || this.cipher ? budgets.likely : budgets.speculative },
+      { keys: others, marked: hasMarker, budget: budgets.speculative },
+    ])
+  }
+
+  /** With the key known: after a short gap, after a batch of damaged length, or for a batch that comes late. */
+  private searchNearby(stream: CipherStream, ciphertext: Buffer): Buffer | null {
+    const { cipher } = this
+    const { search, budgets } = this.services
+    if (cipher === null || !isWorthSearching(stream.failures)) return null
+    const find = (window: Window): Match | null =>
+      search.find(cipher, ciphertext, window, this.era.isMarked ?? false, budgets.likely)
+    for (const window of this.isLost(stream) ? [] : stream.likelyPlaces()) {
+      const match = find(window)
+      if (match === null) continue
+      stream.moveTo(match)
+      return stream.openInPlace(cipher, ciphertext, search.checksums)
     }
     // A batch that comes after its turn was given up stands in a gap, and does not move the stream.
     for (const gap of stream.gaps) {
-      const match = this.search.find(cipher, ciphertext, gap, marked ?? false)
-      if (match !== null) return match.decrypted
+      const match = gap.moreBytes > SHORT_GAP_BYTES && this.isLost(stream) ? null : find(gap)
+      if (match !== null) return decipherAt(cipher, match.offset, gap.tail).update(ciphertext)
     }
     return null
   }
 
-  private findKey(side: Side, ciphertext: Buffer, { isMarked: marked, assumedProtocol }: Era): Buffer | null {
-    const stream = this.streams[side.index]
-    const { position, failures } = stream
-    const modes = cipherModesOf(marked === true ? Infinity : assumedProtocol)
-    // Looking for an unknown place is a hundred times dearer with no marker, so that is tried once, and last.
-    const needsMarker = marked ?? (!position.isExact && failures !== EAGER_SEARCHES)
-    for (const { bytes: key } of this.keysToTry(side)) {
-      if (this.search.isExhausted) break
-      for (const mode of modes) {
-        const match = this.search.find({ key, mode }, ciphertext, position, needsMarker && mode === 'ctr')
-        if (match !== null) return this.resume(stream, ciphertext, match)
-      }
-    }
-    return null
-  }
-
-  /** The likeliest first. Keys that were added since the last batch are always tried. */
-  private *keysToTry({ connection, index }: Side): Iterable<BatchKey> {
-    const { keys } = this
-    const stream = this.streams[index]
-    const isThorough = isWorthSearching(stream.failures)
-    const first = isThorough ? 0 : stream.keysTried
-    stream.keysTried = keys.batchKeys.length
-    if (isThorough) {
-      const derived = keys.hasPrivateKeys ? deriveKey(keys, this.exchange) : null
-      if (derived !== null) yield derived
-      for (const { endpoint } of connection.sides) yield* keys.hintedFor(endpoint.text)
-    }
-    for (let at = first; at < keys.batchKeys.length; at++) yield keys.batchKeys[at]
-  }
-
-  private resume(stream: CipherStream, ciphertext: Buffer, match: Match): Buffer {
+  private adopt(stream: CipherStream, window: Window, match: Match | null): boolean {
+    if (match === null) return false
     this.cipher = match.cipher
-    stream.passFound(ciphertext, match)
-    return match.decrypted
+    stream.resolve(window, match)
+    return true
   }
 
-  private refusal({ position }: CipherStream): Problem {
-    const { keys, exchange } = this
+  private whyUndecrypted({ position, placeSearch, keysTried }: CipherStream): Problem {
+    const { exchange } = this
+    const { keys, budgets } = this.services
     if (this.cipher === null && keys.batchKeys.length === 0) {
       if (!keys.hasPrivateKeys) return NO_KEY
       if (exchange.clientKey === null || exchange.serverKey === null) return NO_EXCHANGE
     }
-    if (this.cipher !== null && position.isExact) return BAD_CHECKSUM
-    if (this.search.isExhausted) return SEARCH_LIMIT
-    if (this.cipher !== null) return NO_KEYSTREAM
-    // A key is called wrong only once it has failed at the right place, and more often than damage would explain.
-    if (position.isExact) this.misfits++
-    return this.misfits > 1 ? WRONG_KEY : position.isExact ? UNVERIFIED : NO_KEYSTREAM
+    if (!position.isExact) {
+      if (placeSearch?.isDone === false || budgets.likely.left <= 0) return OUT_OF_BUDGET
+      if (!placeSearch?.isTooDeep) return NO_KEYSTREAM
+      const limit = `the limit of ${LIMITS.searchDepth / 2 ** 20} MiB`
+      return problem(COMMON_PROBLEMS.stateLimit, `its place in the keystream was not found within ${limit} before it`)
+    }
+    if (this.cipher !== null) return BAD_CHECKSUM
+    // Keys are called wrong only once every one has failed at the right place, and more often than damage would explain.
+    if (keysTried === keys.batchKeys.length) this.misfits++
+    if (this.misfits > 1) return WRONG_KEY
+    return keysTried === keys.batchKeys.length ? UNVERIFIED : OUT_OF_BUDGET
   }
 }
 

@@ -1,4 +1,3 @@
-import { LIMITS } from '../../support/limits.ts'
 import { NO_BYTES } from '../../support/no-bytes.ts'
 import { BLOCK, CHECKSUM_BYTES, Checksums, decipherAt, type Cipher, type Position } from './cipher.ts'
 import type { Decompressor } from './decompressor.ts'
@@ -10,93 +9,130 @@ export interface Window extends Position {
   readonly moreBatches: number
 }
 
+/** Where a batch was found to stand. */
 export interface Match {
   readonly cipher: Cipher
   readonly offset: number
   readonly counter: number
-  /** With the checksum at its end. */
-  readonly decrypted: Buffer
 }
 
-// What each step costs beyond its bytes, counted in the bytes that could be hashed in that time.
+/** The work that a search may still do, counted in the bytes that could be hashed in that time. */
+export interface Budget {
+  readonly left: number
+  spend(amount: number): void
+}
+
+/** What a search needs of batches that were sent one right after another. */
+export class Run {
+  /** Where each batch starts, from the first one's start, and its first byte. */
+  readonly starts: number[] = []
+  readonly firstBytes: number[] = []
+  /** The checksum is tried on the shortest. */
+  readonly shortest: { readonly index: number; readonly ciphertext: Buffer }
+
+  constructor(ciphertexts: readonly Buffer[]) {
+    let [start, index] = [0, 0]
+    for (const [place, ciphertext] of ciphertexts.entries()) {
+      if (ciphertext.length < ciphertexts[index].length && ciphertext.length > CHECKSUM_BYTES) index = place
+      this.starts.push(start)
+      this.firstBytes.push(ciphertext[0])
+      start += ciphertext.length
+    }
+    this.shortest = { index, ciphertext: Buffer.from(ciphertexts[index]) }
+  }
+}
+
+// What each step costs beyond its bytes.
 const HASH_COST = 512
 const DECIPHER_COST = 4096
 const PROBE_COST = 16_384
 /** For each byte. */
 const XOR_COST = 3
-const KEYSTREAM_CHUNK = 64 * 1024
+const KEYSTREAM_CHUNK = 1024 * 1024
 const MARKED: readonly Framing[] = ['marker']
+const IS_MARKER = Uint8Array.from({ length: 256 }, (_, byte) => Number(MARKERS.has(byte)))
 
-/** Finds where in which key's stream a batch stands, with its checksum as the test and one budget for the capture. */
+/** Finds where in a key's stream a batch stands. Its checksum is the test. */
 export class KeystreamSearch {
   readonly checksums = new Checksums()
-  private budget: number = LIMITS.searchBytes
-  /** One batch may use half of what is left, so that no connection can starve the others. */
-  private floor = 0
-  private readonly firstBytes = new WeakMap<Buffer, number>()
 
   constructor(private readonly decompressor: Decompressor) {}
 
-  get isExhausted(): boolean {
-    return this.budget <= this.floor
-  }
-
-  /** Starts the work on another batch, which refills the budget. */
-  begin(batchBytes: number): void {
-    this.budget = Math.min(this.budget + batchBytes * LIMITS.searchBytesPerByte, LIMITS.searchBytes)
-    this.floor = this.budget / 2
-  }
-
-  /** `marked` says that the payload must start with a compression marker, which rules out 99% of offsets unhashed. */
-  find(cipher: Cipher, ciphertext: Buffer, window: Window, marked: boolean): Match | null {
-    if (ciphertext.length < CHECKSUM_BYTES || this.isExhausted) return null
-    if (cipher.mode === 'ctr' && window.moreBytes > 0) return this.scan(cipher, ciphertext, window, marked)
-    if (marked && window.offset === 0 && !MARKERS.has(ciphertext[0] ^ this.firstByte(cipher))) return null
-    this.budget -= DECIPHER_COST + ciphertext.length * (cipher.mode === 'cfb8' ? BLOCK : 1)
+  /** Null if the batch is not in the window, or if the budget runs out first. `marked`: it starts with a marker. */
+  find(cipher: Cipher, ciphertext: Buffer, window: Window, marked: boolean, budget: Budget): Match | null {
+    if (ciphertext.length < CHECKSUM_BYTES || budget.left <= 0) return null
+    if (cipher.mode === 'ctr' && window.moreBytes > 0) {
+      return this.scan(cipher, new Run([ciphertext]), window, marked, budget).next().value ?? null
+    }
+    budget.spend(DECIPHER_COST + ciphertext.length * (cipher.mode === 'cfb8' ? BLOCK : 1))
     const decrypted = decipherAt(cipher, window.offset, window.tail).update(ciphertext)
-    return this.verify(cipher, decrypted, window.offset, window, marked)
+    const counter = this.counterOf(cipher, decrypted, window.counter, window.moreBatches, marked, budget)
+    return counter === -1 ? null : { cipher, offset: window.offset, counter }
   }
 
-  private scan(cipher: Cipher, ciphertext: Buffer, window: Window, marked: boolean): Match | null {
-    const { length } = ciphertext
-    const decrypted = Buffer.allocUnsafe(length)
-    for (let passed = 0; passed <= window.moreBytes && !this.isExhausted; passed += KEYSTREAM_CHUNK) {
+  /**
+   * Tries each offset of a window of AES-CTR for the run's first batch, and pauses whenever the budget is empty.
+   * Each batch that starts with a marker rules out 99% of the offsets, at the cost of reading one byte.
+   */
+  *scan(cipher: Cipher, run: Run, window: Window, marked: boolean, budget: Budget): Generator<undefined, Match | null> {
+    const { index, ciphertext } = run.shortest
+    const lead = run.starts[index]
+    const span = Math.max(lead + ciphertext.length, run.starts[run.starts.length - 1] + 1)
+    for (let passed = 0; passed <= window.moreBytes; passed += KEYSTREAM_CHUNK) {
+      while (budget.left <= 0) yield
       const offsets = Math.min(KEYSTREAM_CHUNK, window.moreBytes - passed + 1)
-      const keystream = decipherAt(cipher, window.offset + passed, window.tail).update(Buffer.alloc(offsets + length))
-      this.budget -= DECIPHER_COST + keystream.length * 4
-      for (let at = 0; at < offsets && !this.isExhausted; at++) {
-        const first = ciphertext[0] ^ keystream[at]
-        if (marked && first > 0x01 && first !== 0xff) continue
-        for (let index = 0; index < length; index++) decrypted[index] = ciphertext[index] ^ keystream[at + index]
-        this.budget -= length * XOR_COST
-        const match = this.verify(cipher, decrypted, window.offset + passed + at, window, marked)
-        if (match !== null) return match
+      const keystream = decipherAt(cipher, window.offset + passed, NO_BYTES).update(Buffer.alloc(offsets + span))
+      const decrypted = Buffer.allocUnsafe(ciphertext.length)
+      budget.spend(DECIPHER_COST + keystream.length)
+      for (let at = 0; at < offsets; at++) {
+        if (marked && (at = nextFit(run, keystream, at, offsets)) === offsets) break
+        for (let byte = 0; byte < decrypted.length; byte++)
+          decrypted[byte] = ciphertext[byte] ^ keystream[at + lead + byte]
+        budget.spend(decrypted.length * XOR_COST)
+        const counter = this.counterOf(cipher, decrypted, window.counter + index, window.moreBatches, marked, budget)
+        if (counter !== -1) return { cipher, offset: window.offset + passed + at, counter: counter - index }
+        // A paused search must not hold its megabyte, so it goes on with a new chunk.
+        if (budget.left <= 0) {
+          passed += at + 1 - KEYSTREAM_CHUNK
+          break
+        }
       }
     }
     return null
   }
 
-  private verify(cipher: Cipher, decrypted: Buffer, offset: number, window: Window, marked: boolean): Match | null {
+  /** The counter under which the checksum is right, or -1. Nearly all that is missing is batches, so it counts down. */
+  private counterOf(
+    cipher: Cipher,
+    decrypted: Buffer,
+    first: number,
+    more: number,
+    marked: boolean,
+    budget: Budget,
+  ): number {
     const cost = HASH_COST + decrypted.length
     // Where there is much to hash, it is cheaper to see first whether the bytes unpack.
-    if (cost * window.moreBatches > PROBE_COST) {
-      this.budget -= PROBE_COST + decrypted.length
+    if (cost * more > PROBE_COST) {
+      budget.spend(PROBE_COST + decrypted.length)
       const payload = decrypted.subarray(0, -CHECKSUM_BYTES)
-      if (probe(payload, marked ? MARKED : ALL_FRAMINGS, this.decompressor) === null) return null
+      if (probe(payload, marked ? MARKED : ALL_FRAMINGS, this.decompressor) === null) return -1
     }
-    const more = Math.min(window.moreBatches, Math.max(0, Math.floor((this.budget - this.floor) / cost)))
-    const counter = this.checksums.counterOf(decrypted, cipher.key, window.counter, window.counter + more)
-    this.budget -= cost * (counter === -1 ? more + 1 : counter - window.counter + 1)
-    return counter === -1 ? null : { cipher, offset, counter, decrypted }
+    const last = first + more
+    const lowest = Math.max(first, last - Math.max(PROBE_COST, budget.left) / cost)
+    const counter = this.checksums.counterOf(decrypted, cipher.key, last, Math.ceil(lowest))
+    budget.spend(cost * (last - Math.max(counter, lowest) + 1))
+    return counter
   }
+}
 
-  /** Remembered, so that thousands of keys can be tried on the first batch of thousands of connections. */
-  private firstByte(cipher: Cipher): number {
-    let byte = this.firstBytes.get(cipher.key)
-    if (byte === undefined) {
-      byte = decipherAt({ key: cipher.key, mode: 'ctr' }, 0, NO_BYTES).update(Buffer.alloc(1))[0]
-      this.firstBytes.set(cipher.key, byte)
-    }
-    return byte
+/** The first offset from `at` on where every batch of the run decrypts to a marker, or `end`. */
+function nextFit({ starts, firstBytes }: Run, keystream: Buffer, at: number, end: number): number {
+  const [first] = firstBytes
+  for (; at < end; at++) {
+    if (IS_MARKER[first ^ keystream[at]] === 0) continue
+    let fitting = 1
+    while (fitting < starts.length && IS_MARKER[firstBytes[fitting] ^ keystream[at + starts[fitting]]] === 1) fitting++
+    if (fitting === starts.length) break
   }
+  return at
 }

@@ -1,6 +1,5 @@
 import type { Connection, Side } from '../../model/connection.ts'
 import type { Batch, BatchReceiver, Gap } from '../../model/handover.ts'
-import type { HeldBytes } from '../../support/held-bytes.ts'
 import type { BatchServices } from './batch-stream.ts'
 import { BLOCK } from './cipher.ts'
 import { isSurelyClear, learnRoles } from './evidence.ts'
@@ -23,7 +22,6 @@ export class Lookahead implements BatchReceiver {
     private readonly connection: Connection,
     private readonly next: BatchReceiver,
     private readonly services: BatchServices,
-    private readonly held: HeldBytes,
   ) {}
 
   batch(batch: Batch): void {
@@ -34,14 +32,14 @@ export class Lookahead implements BatchReceiver {
     else if (isSurelyClear(payload, unpacked) || ++this.bareBatches === SURELY_BARE) this.isClear = true
     if (unpacked !== null && this.isClear) learnRoles(batch.side, unpacked.packets, this.services.givenProtocol)
     const isSettled = unpacked === null || (this.isClear && batch.side.direction !== null)
-    if (isSettled || this.waiting.length >= MOST_HELD || this.held.exhausted) {
+    if (isSettled || this.waiting.length >= MOST_HELD || this.services.held.exhausted) {
       this.release()
       return this.next.batch(batch)
     }
-    const bytes = this.held.copy(batch.bytes)
+    const bytes = this.services.held.copy(batch.bytes)
     this.waiting.push(() => {
       this.next.batch({ ...batch, bytes })
-      this.held.release(bytes)
+      this.services.held.release(bytes)
     })
   }
 

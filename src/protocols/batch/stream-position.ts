@@ -1,7 +1,7 @@
 import type { Gap } from '../../model/handover.ts'
 import { NO_BYTES } from '../../support/no-bytes.ts'
 import { BLOCK } from './cipher.ts'
-import type { Window } from './keystream-search.ts'
+import type { Match, Window } from './keystream-search.ts'
 
 /** What is known of batches that were sent and are not in the capture. */
 export type MissingBatches = Pick<Gap, 'fewestBytes' | 'mostBytes' | 'mostBatches' | 'lastBytes'>
@@ -39,6 +39,14 @@ export class StreamPosition implements Window {
     this.offset = offset
     this.counter = counter
     this.moreBytes = this.moreBatches = 0
+  }
+
+  /** Takes away the uncertainty that an earlier window had. */
+  resolve({ offset, counter, moreBytes, moreBatches }: Window, match: Match): void {
+    this.offset += match.offset - offset
+    this.counter += match.counter - counter
+    this.moreBytes -= moreBytes
+    this.moreBatches -= moreBatches
   }
 
   pass(ciphertext: Buffer): void {

@@ -14,10 +14,17 @@ const ENDPOINT = /\[[0-9a-f:.]+\]:\d+|(?:\d{1,3}\.){3}\d{1,3}:\d+/i
 export class KeyStore {
   /** In the order given. The list only grows. */
   readonly batchKeys: BatchKey[] = []
+  /** The input is live and its key files are being watched, so it is worth waiting for a key that is missing. */
+  mayGrow = false
   private readonly keysByHex = new Map<string, BatchKey>()
   private readonly keysByHint = new Map<string, Set<BatchKey>>()
   private readonly privateKeys = new Map<string, KeyObject>()
   private readonly tlsSecrets = new Map<string, Buffer>()
+
+  /** How many keys and secrets of any kind there are. It changes whenever one is added. */
+  get size(): number {
+    return this.batchKeys.length + this.privateKeys.size + this.tlsSecrets.size
+  }
 
   get hasPrivateKeys(): boolean {
     return this.privateKeys.size > 0
