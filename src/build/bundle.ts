@@ -46,7 +46,9 @@ function writeDeclarations(): void {
 }
 
 function writeLicences({ inputs }: Metafile): void {
-  const folders = new Set(Object.keys(inputs).flatMap((input) => /^[^:]*node_modules\/[^/]+/.exec(input) ?? []))
+  const folders = new Set(
+    Object.keys(inputs).flatMap((input) => /^[^:]*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []),
+  )
   const texts = [...folders].sort().map((folder) => {
     const file = readdirSync(folder).find((name) => /^licen[sc]e/i.test(name))
     if (file === undefined) throw new Error(`${folder} has no licence file, so it cannot be bundled`)

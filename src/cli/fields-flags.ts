@@ -26,6 +26,9 @@ const SPACES: ReadonlyMap<string, string> = new Map([
 const SEPARATOR = /^(\t|[^\p{C}\w"'\\])$/u
 
 export function fieldsLayout(settings: readonly string[]): FieldsLayout {
+  const given = [...new Set(settings)].map((setting) => setting.split('=')[0].toLowerCase())
+  const twice = given.find((key, index) => given.indexOf(key) !== index)
+  if (twice !== undefined) throw new Trouble(`-E ${twice}= is given twice`)
   return settings.reduce((layout, setting) => ({ ...layout, ...parseSetting(setting) }), DEFAULTS)
 }
 

@@ -5,11 +5,18 @@ import type { ReadingOptions } from '../input/files/capture-reading.ts'
 import { KeyFile } from '../input/files/key-files.ts'
 import { readJsonFile } from '../input/files/whole-file.ts'
 
-/** A flag with one value. If it is repeated, the last counts. */
+/** A flag with one value. A second one is refused. */
 export function single<const Declared extends Options>(
   options: Declared,
 ): Declared & { type: 'string'; requiresArg: true; coerce: (value: string | string[]) => string } {
-  return { ...options, type: 'string', requiresArg: true, coerce: (value) => String([value].flat().at(-1)) }
+  return { ...options, type: 'string', requiresArg: true, coerce: onlyValue }
+}
+
+function onlyValue(given: string | string[]): string {
+  const values = [...new Set([given].flat().map(String))]
+  if (values.length > 1)
+    throw new Trouble(`a flag that takes one value is given twice: "${values[0]}" and "${values[1]}"`)
+  return values[0]
 }
 
 export function repeatable<const Declared extends Options>(

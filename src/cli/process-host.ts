@@ -25,7 +25,7 @@ export function processHost(): Host {
       columns: () => process.stderr.columns,
       write: (text) => process.stderr.write(text),
     },
-    onInterrupt: (listener) => process.once('SIGINT', listener),
+    onInterrupt: (listener) => process.once('SIGINT', listener).once('SIGTERM', listener),
     exit: (code) => process.exit(code),
   }
 }

@@ -61,7 +61,7 @@ export class FieldsPrinter implements Printer {
     const { occurrence, aggregator, quote, separator } = this.layout
     const shown = occurrence === 'all' ? values : occurrence === 'first' ? values.slice(0, 1) : values.slice(-1)
     const texts = shown.map((value) =>
-      escapeControls(typeof value === 'object' ? JSON.stringify(value) : String(value)),
+      escapeControls(typeof value === 'object' ? JSON.stringify(value) : String(value).replaceAll('\\', '\\\\')),
     )
     const text = texts.join(aggregator)
     const isFormula = FORMULA.test(text) && !texts.every((item) => NUMBER.test(item))

@@ -86,9 +86,9 @@ export class Dissector implements Sink {
     this.keys.addText(text)
   }
 
-  /** Gives what waits for a key another try. Live input calls it after it has looked for new keys. */
-  retry(): void {
-    this.batches.retry(this.lastStamp.elapsed)
+  /** Gives what waits for a key another try. After the last, nothing waits any more. */
+  retry(isLast: boolean): void {
+    this.batches.retry(isLast ? Infinity : this.lastStamp.elapsed)
   }
 
   frame(frame: Frame): void {

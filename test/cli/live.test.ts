@@ -40,20 +40,36 @@ test('each packet is printed before the next frame is written, with a key that i
   expect(parseLines(run.stdout)).toMatchObject(expected)
 })
 
+test('a key that comes after the traffic has paused opens the batches that waited', async () => {
+  const keys = scratch('late.keys', '')
+  const run = start('-', '--ndjson', '--keys', keys)
+  run.child.stdin.write(Buffer.concat(pieces.slice(0, 100)))
+  await run.until(() => run.stdout.includes('"frame":100,'))
+  appendFileSync(keys, readFileSync(sample('join.keys')))
+  await run.until(() => run.stdout.includes('"start_game"'))
+  run.child.stdin.end(Buffer.concat(pieces.slice(100)))
+  await run.closed
+  const game = (all) => all.filter(({ layer }) => layer === 'game').map(({ frame, name }) => [frame, name])
+  expect(game(parseLines(run.stdout))).toEqual(game(records(JOIN)))
+})
+
 test('a key file that never gets a key is trouble at the end', () => {
   const { status, stderr } = bedshark(['-', '--keys', scratch('empty.keys', '')], { input: readFileSync(JOIN) })
   expect(stderr).toContain('no key in it')
   expect(status).toBe(2)
 })
 
-test.skipIf(process.platform === 'win32')('Ctrl-C closes the JSON, also inside a frame', async () => {
-  const run = start('-', '--json')
-  run.child.stdin.write(Buffer.concat([pieces[0], pieces[1], pieces[2].subarray(0, 40)]))
-  await run.until(() => run.stdout.includes('unconnected_pong'))
-  run.child.kill('SIGINT')
-  expect(await run.closed).toEqual([0, null])
-  expect(JSON.parse(run.stdout).map(({ name }) => name)).toEqual(['unconnected_ping', 'unconnected_pong'])
-})
+test.skipIf(process.platform === 'win32').each(['SIGINT', 'SIGTERM'] as const)(
+  '%s closes the JSON, also inside a frame',
+  async (signal) => {
+    const run = start('-', '--json')
+    run.child.stdin.write(Buffer.concat([pieces[0], pieces[1], pieces[2].subarray(0, 40)]))
+    await run.until(() => run.stdout.includes('unconnected_pong'))
+    run.child.kill(signal)
+    expect(await run.closed).toEqual([0, null])
+    expect(JSON.parse(run.stdout).map(({ name }) => name)).toEqual(['unconnected_ping', 'unconnected_pong'])
+  },
+)
 
 test.skipIf(process.platform === 'win32')('Ctrl-C makes stats print what it has', async () => {
   const run = start('stats', '-', '--json', '--keys', sample('join.keys'))

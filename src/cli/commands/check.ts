@@ -8,7 +8,7 @@ import type { DissectedRecord } from '../../model/record.ts'
 import { writeJsonList } from '../../output/json/json-list.ts'
 import { ProblemTally, SEVERITIES, type ProblemGroup } from '../../analysis/check/problem-tally.ts'
 import { problemText } from '../../analysis/check/problem-text.ts'
-import { capturePath, openInterruptible, withCaptureOperand } from '../capture-operand.ts'
+import { capturePaths, openInterruptible, withCaptureOperand } from '../capture-operand.ts'
 import { FILTER_FLAG, filterFrom } from '../filter-flag.ts'
 import { CAPTURE_FLAGS, chosenFormat, COLOR_FLAG, formatFlags, oneOf, readingOptions, single } from '../flags.ts'
 import { blindSpot, run, type Outcome } from '../run.ts'
@@ -32,7 +32,7 @@ export function addCheckCommand(cli: Argv, terminal: Terminal): void {
         .example('$0 check join.pcap', 'Which packet is malformed, and where')
         .example('$0 check join.pcap -Y \'direction == "s2c"\'', "Only the server's faults"),
     async (flags) => {
-      const path = capturePath(flags)
+      const paths = capturePaths(flags)
       const format = chosenFormat(flags, FORMATS)
       const mildest = oneOf('--fail-on', flags.failOn ?? 'error', SEVERITIES)
       const failing = SEVERITIES.slice(0, SEVERITIES.indexOf(mildest) + 1)
@@ -45,7 +45,7 @@ export function addCheckCommand(cli: Argv, terminal: Terminal): void {
       }
       // A filter needs whole records, and the second thread sends only their problems.
       const sharing = filter === null ? ({ lower: { need: 'problems' } } as const) : null
-      const outcome = await run(openInterruptible(path, terminal), options, terminal, add, sharing)
+      const outcome = await run(openInterruptible(paths, terminal), options, terminal, add, sharing)
       const earlyEnd = outcome.trouble
       if (earlyEnd !== null && outcome.frames === 0) throw earlyEnd
       if (filter === null) tally.addUnrecorded(outcome.problems)

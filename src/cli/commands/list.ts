@@ -2,7 +2,7 @@ import type { Argv } from 'yargs'
 import { count } from '../../support/count.ts'
 import type { DissectedRecord } from '../../model/record.ts'
 import { adviceFor } from '../../protocols/registry.ts'
-import { capturePath, openInterruptible, withCaptureOperand } from '../capture-operand.ts'
+import { capturePaths, openInterruptible, withCaptureOperand } from '../capture-operand.ts'
 import { CAPTURE_FLAGS, readingOptions, single } from '../flags.ts'
 import { Listing } from '../listing.ts'
 import { RECORD_FLAGS } from '../record-output.ts'
@@ -26,10 +26,10 @@ export function addListCommand(cli: Argv, terminal: Terminal): void {
         .example('$0 join.pcap --ndjson | jq .name', 'Records for jq')
         .example('tcpdump -U -w - udp | $0 -', 'Live traffic'),
     async (flags) => {
-      const path = capturePath(flags)
+      const paths = capturePaths(flags, false)
       const options = readingOptions(flags)
       const { isSelected, printer } = new Listing(flags, options, terminal)
-      const input = openInterruptible(path, terminal)
+      const input = openInterruptible(paths, terminal)
       const show = (record: DissectedRecord): void => {
         if (!isSelected(record)) return
         printer.lead(record)

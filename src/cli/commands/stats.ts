@@ -3,7 +3,7 @@ import { safeJson } from '../../output/escape.ts'
 import { adviceFor, PROBLEM_KINDS } from '../../protocols/registry.ts'
 import { reportText } from '../../analysis/stats/report-text.ts'
 import { Statistics } from '../../analysis/stats/statistics.ts'
-import { capturePath, openInterruptible, withCaptureOperand } from '../capture-operand.ts'
+import { capturePaths, openInterruptible, withCaptureOperand } from '../capture-operand.ts'
 import { FILTER_FLAG, filterFrom } from '../filter-flag.ts'
 import { CAPTURE_FLAGS, chosenFormat, COLOR_FLAG, formatFlags, readingOptions } from '../flags.ts'
 import { run } from '../run.ts'
@@ -22,7 +22,7 @@ export function addStatsCommand(cli: Argv, terminal: Terminal): void {
         .example("$0 stats join.pcap -Y '!noise'", 'Leave out movement and chunks')
         .example('$0 stats join.pcap --json | jq .packets', 'Every packet type'),
     async (flags) => {
-      const path = capturePath(flags)
+      const paths = capturePaths(flags)
       const format = chosenFormat(flags, FORMATS)
       const options = readingOptions(flags)
       const filter = filterFrom(flags.filter, options)
@@ -32,7 +32,7 @@ export function addStatsCommand(cli: Argv, terminal: Terminal): void {
           filter === null || ((record.type.layer !== 'udp' || filter.namesDatagrams) && filter.matches(record)),
         PROBLEM_KINDS,
       )
-      const input = openInterruptible(path, terminal)
+      const input = openInterruptible(paths, terminal)
       const { frames, problems, trouble } = await run(input, options, terminal, (record) => statistics.record(record))
       if (trouble !== null && frames === 0) throw trouble
       if (trouble !== null) terminal.exitCode = EXIT.trouble

@@ -52,7 +52,7 @@ export class ThreadedReading implements Reading {
     const { port1: port, port2 } = new MessageChannel()
     const job: Job = {
       port: port2,
-      path: input.name,
+      paths: (input.parts ?? [input]).map(({ name }) => name),
       lower: this.sharing.lower,
       options: { ...options, keyFiles: undefined },
       keyFiles: keyFilesOf(input, options).map((file) => ({ path: file.path, text: file.text })),

@@ -1,7 +1,7 @@
 // The second thread. It reads the input up to the clear game packets, and sends those to the main thread.
 import { workerData, type MessagePort } from 'node:worker_threads'
 import { CaptureReading, type Findings, type ReadingOptions } from '../../input/files/capture-reading.ts'
-import { isAbort, openInput } from '../../input/files/input.ts'
+import { isAbort, openInputs } from '../../input/files/input.ts'
 import { KeyFile } from '../../input/files/key-files.ts'
 import type { RecordListener } from '../../model/record.ts'
 import { createPalette } from '../../output/palette.ts'
@@ -20,7 +20,7 @@ export type LowerRecords =
 export interface Job {
   /** Carries shipments, and then one Result. */
   readonly port: MessagePort
-  readonly path: string
+  readonly paths: readonly string[]
   readonly lower: LowerRecords
   readonly options: ReadingOptions
   readonly keyFiles: readonly { readonly path: string; readonly text: string | null }[]
@@ -60,7 +60,7 @@ export async function work(): Promise<void> {
   try {
     const keyFiles = job.keyFiles.map(({ path, text }) => new KeyFile(path, text))
     reading = new CaptureReading(
-      openInput(job.path, stopper.signal),
+      openInputs(job.paths, stopper.signal),
       { ...options, keyFiles },
       listenerFor(job, blocks),
       blocks,

@@ -1,3 +1,5 @@
+import type { CaptureListener } from '../capture/format.ts'
+import { mergeFrames } from './merged-frames.ts'
 import { CaptureReader } from '../capture/capture-reader.ts'
 import { count } from '../../support/count.ts'
 import type { Frame } from '../../model/origin.ts'
@@ -21,8 +23,11 @@ export interface ReadingOptions extends DissectorOptions {
 /** Thrown through the capture reader to stop it at the frame limit. */
 const ENOUGH = Symbol('enough frames')
 
-export function keyFilesOf({ path }: Input, { keyFiles = [] }: ReadingOptions): readonly KeyFile[] {
-  return keyFiles.length > 0 || path === null ? keyFiles : keysBeside(path)
+/** How often live input looks for new keys while no traffic comes. */
+const KEY_POLL_MS = 200
+
+export function keyFilesOf(input: Input, { keyFiles = [] }: ReadingOptions): readonly KeyFile[] {
+  return keyFiles.length > 0 ? keyFiles : keysBeside((input.parts ?? [input]).flatMap(({ path }) => path ?? []))
 }
 
 /** What a reading has met, whatever its listener made of the records. */
@@ -68,6 +73,7 @@ export class CaptureReading implements Reading {
     this.frameLimit = options.frameLimit ?? Infinity
     this.keyFiles = keyFilesOf(input, options)
     // Beside live input, the keys may not have been logged yet.
+    this.dissector.keys.mayGrow = input.isLive && this.keyFiles.length > 0
     if (!input.isLive) for (const file of this.keyFiles) file.demandKeys(this.dissector.keys)
   }
 
@@ -85,26 +91,56 @@ export class CaptureReading implements Reading {
    */
   async *steps(): AsyncGenerator<void> {
     const { dissector, input } = this
-    const reader = new CaptureReader({
+    const listener: CaptureListener = {
       frame: (frame) => this.frame(frame),
       secrets: (text) => dissector.secrets(text),
-    })
+    }
+    const steps = input.parts === undefined ? this.read(listener) : mergeFrames(input.parts, listener)
     try {
-      for await (const chunk of this.chunks()) {
-        if (input.isLive) for (const file of this.keyFiles) file.refresh(dissector.keys)
-        reader.push(chunk)
-        yield
-      }
-      reader.end()
+      yield* dissector.keys.mayGrow ? this.watchingKeys(steps) : steps
     } catch (error) {
-      // What still waits at the frame limit is not missing from the capture, so it is not reported.
-      if (error === ENOUGH) return
-      const trouble = fileTrouble(input.name, error)
+      // What is still missing at the frame limit may well be in the capture, so it is not reported.
+      if (error === ENOUGH) return dissector.retry(true)
+      const trouble = input.parts === undefined ? fileTrouble(input.name, error) : error
       if (trouble instanceof Trouble || isAbort(error)) dissector.end()
       throw trouble
     }
     dissector.end()
     if (input.isLive) for (const file of this.keyFiles) file.demandKeys(dissector.keys)
+  }
+
+  private async *read(listener: CaptureListener): AsyncGenerator<void> {
+    const reader = new CaptureReader(listener)
+    for await (const chunk of this.chunks()) {
+      if (this.input.isLive) this.refreshKeys()
+      reader.push(chunk)
+      yield
+    }
+    reader.end()
+  }
+
+  /** Also pauses while the input is silent, so that a late key opens what waits for it at once. */
+  private async *watchingKeys(steps: AsyncGenerator<void>): AsyncGenerator<void> {
+    let next = steps.next()
+    try {
+      for (;;) {
+        let timer: NodeJS.Timeout | undefined
+        const silence = new Promise<null>((resolve) => (timer = setTimeout(resolve, KEY_POLL_MS, null)))
+        const step = await Promise.race([next, silence]).finally(() => clearTimeout(timer))
+        this.refreshKeys()
+        if (step?.done) return
+        yield
+        if (step !== null) next = steps.next()
+      }
+    } finally {
+      // A read that is still waiting must neither hold up the caller nor fail unheard.
+      void Promise.allSettled([next, steps.return(undefined)])
+    }
+  }
+
+  private refreshKeys(): void {
+    for (const file of this.keyFiles) file.refresh(this.dissector.keys)
+    this.dissector.retry(false)
   }
 
   /** The input knows nothing of frames, so its trouble is given a place here. */

@@ -1,7 +1,8 @@
 import { openSync, statSync } from 'node:fs'
 import { open } from 'node:fs/promises'
 import { Socket } from 'node:net'
-import { addAbortSignal, type Readable } from 'node:stream'
+import { addAbortSignal, Readable } from 'node:stream'
+import { count } from '../../support/count.ts'
 import { gunzipped } from '../capture/gunzip.ts'
 import { fileTrouble } from './file-trouble.ts'
 import { PROCESS_STDIN, type StandardInput } from './standard-input.ts'
@@ -22,6 +23,8 @@ export interface Input {
   readonly isLive: boolean
   /** Each chunk is borrowed until the next is asked for. */
   readonly chunks: AsyncIterable<Buffer>
+  /** The files, if several are read as one capture. There are then no chunks. */
+  readonly parts?: readonly Input[]
   /** The part of a regular file that has been read, from 0 to 1. */
   progress(): number | null
 }
@@ -43,6 +46,24 @@ export function openInput(path: string, signal?: AbortSignal, stdin: StandardInp
     return fileInput(path, stats.size, signal)
   } catch (error) {
     throw fileTrouble(path, error)
+  }
+}
+
+/** One path is opened as `openInput` does. Several are one capture. */
+export function openInputs(paths: readonly string[], signal?: AbortSignal, stdin?: StandardInput): Input {
+  const parts = paths.map((path) => openInput(path, signal, stdin))
+  if (parts.length === 1) return parts[0]
+  const size = parts.every(({ path }) => path !== null) ? parts.reduce((sum, part) => sum + part.size, 0) : 0
+  return {
+    name: `${parts[0].name} and ${count(parts.length - 1, 'more file')}`,
+    path: null,
+    size,
+    signal,
+    isLive: parts.some(({ isLive }) => isLive),
+    chunks: Readable.from([]),
+    parts,
+    progress: () =>
+      size === 0 ? null : parts.reduce((sum, part) => sum + part.size * (part.progress() || 0), 0) / size,
   }
 }
 

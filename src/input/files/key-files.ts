@@ -6,11 +6,15 @@ import { checkKeyText } from '../../protocols/keys/key-text.ts'
 import { fileTrouble } from './file-trouble.ts'
 import { readTextFile } from './whole-file.ts'
 
-/** `join.keys` for `join.pcap` or `join.pcapng.gz`, if it is there. */
-export function keysBeside(capture: string): KeyFile[] {
-  const { dir, name } = parse(capture.replace(/\.gz$/i, ''))
-  const path = format({ dir, name, ext: '.keys' })
-  return path !== capture && existsSync(path) ? [new KeyFile(path)] : []
+/** `join.keys` for `join.pcap`, `join.pcap1` or `join.pcapng.gz`, if it is there. */
+export function keysBeside(captures: readonly string[]): KeyFile[] {
+  const paths = captures.map((capture) => {
+    const { dir, name } = parse(capture.replace(/\.gz$/i, ''))
+    return format({ dir, name, ext: '.keys' })
+  })
+  return [...new Set(paths)]
+    .filter((path) => !captures.includes(path) && existsSync(path))
+    .map((path) => new KeyFile(path))
 }
 
 /** A key file, which may still be growing. It keeps its text for further readings, since a pipe gives it only once. */
@@ -47,7 +51,7 @@ export class KeyFile {
     this.stock(store)
     if (this.hasKeys) return
     const forms = 'a line with 64 hex digits, an NSS key log or a PEM private key'
-    throw new Trouble(`${this.path}: there is no key in it. It must be UTF-8 text with ${forms}`)
+    throw new Trouble(`${this.path}: there is no key in it. It must be text with ${forms}`)
   }
 
   private stock(store: KeyStore): void {

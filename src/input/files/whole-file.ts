@@ -1,4 +1,5 @@
 import { closeSync, openSync, readSync } from 'node:fs'
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
 import { firstWhere } from '../../support/binary-search.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { Trouble } from '../../support/trouble.ts'
@@ -27,8 +28,9 @@ export function readWholeFile(path: string): Buffer {
   }
 }
 
+/** UTF-8, unless a byte order mark says UTF-16. */
 export function readTextFile(path: string): string {
-  return new TextDecoder().decode(readWholeFile(path))
+  return legacyHookDecode(readWholeFile(path))
 }
 
 export function readJsonFile(path: string): unknown {

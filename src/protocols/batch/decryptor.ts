@@ -153,7 +153,12 @@ export class Decryptor {
   /** Whether the stream's place in AES-CTR is too uncertain for `searchNearby`. */
   private isLost({ position }: CipherStream): boolean {
     if (this.cipher !== null) return this.cipher.mode === 'ctr' && position.moreBytes > SHORT_GAP_BYTES
-    return !position.isExact && this.services.keys.size > 0 && cipherModesOf(this.era.assumedProtocol).includes('ctr')
+    const { batchKeys, hasPrivateKeys } = this.services.keys
+    return (
+      !position.isExact &&
+      (batchKeys.length > 0 || hasPrivateKeys) &&
+      cipherModesOf(this.era.assumedProtocol).includes('ctr')
+    )
   }
 
   private findPlace(stream: CipherStream, batch: Ciphertext): 'wait' | 'searched' {

@@ -46,6 +46,8 @@ function* steps(
 ): Generator<undefined, Match | null> {
   const depth = Math.min(window.moreBytes, LIMITS.searchDepth)
   for (const { keys, marked, budget } of attempts) {
+    // With no marker, the budget reaches only the first kilobytes.
+    if (!marked && depth < window.moreBytes) continue
     for (let passed = 0; passed <= depth; passed += STRIDE) {
       const part = { ...window, offset: window.offset + passed, moreBytes: Math.min(STRIDE - 1, depth - passed) }
       for (const key of keys) {

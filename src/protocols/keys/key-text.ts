@@ -14,7 +14,7 @@ const OWN_RECORD = /^\[?\s*\{\s*"frame":/
  * damaged. A last line with no line break is let pass, as it may still be being written.
  */
 export function checkKeyText(text: string): void {
-  if (text.includes('\0')) throw new Trouble('it is not UTF-8 text, so it is no key log or PEM file')
+  if (text.includes('\0')) throw new Trouble('it is not text, so it is no key log or PEM file')
   if (OWN_RECORD.test(text)) throw new Trouble("it is bedshark's own output, which holds no keys")
   for (const [index, line] of text.split('\n').slice(0, -1).entries()) {
     const match = MEANT_AS_KEY.exec(line.trim())

@@ -89,9 +89,9 @@ describe('a bad key file is one line of trouble, which shows no key', () => {
     [
       'a capture with 64 hex digits in it',
       Buffer.concat([readFileSync(sample('join.pcap')), Buffer.from(` ${KEY} `)]),
-      'not UTF-8 text',
+      'not text',
     ],
-    ['UTF-16', Buffer.from(`\ufeff${KEY}`, 'utf16le'), 'not UTF-8 text'],
+    ['UTF-16 with no byte order mark', Buffer.from(KEY, 'utf16le'), 'not text'],
     ['records with a digest', `{"frame":1,"sha256":"${KEY}"}\n`, "bedshark's own output"],
     ['a locked private key', pair().privateKey.export(locked), 'passphrase'],
     ['another curve', pem(pair('P-256').privateKey), 'P-384'],

@@ -1,0 +1,134 @@
+// Several capture files as one, as `tcpdump -C` and `-G` write them, or as two ends recorded the same traffic.
+import type { Frame } from '../../model/origin.ts'
+import { Trouble } from '../../support/trouble.ts'
+import { CaptureReader } from '../capture/capture-reader.ts'
+import type { CaptureListener } from '../capture/format.ts'
+import { FrameCounter } from '../capture/frame-counter.ts'
+import { fileTrouble } from './file-trouble.ts'
+import { openInput, type Input } from './input.ts'
+
+/** One file's frames, read a chunk ahead. */
+class Part {
+  /** What cut the file short. */
+  trouble: Trouble | null = null
+  /** Seconds and nanoseconds of the next frame. One with no time takes that of the frame before it. */
+  time: readonly [number, number] = [-Infinity, 0]
+  private frames: Frame[] = []
+  private taken = 0
+  private chunks: AsyncIterator<Buffer> | null
+  private readonly reader: CaptureReader
+
+  constructor(
+    readonly input: Input,
+    secrets: (text: string) => void,
+  ) {
+    this.chunks = input.chunks[Symbol.asyncIterator]()
+    const frame = (frame: Frame): void => void this.frames.push({ ...frame, bytes: Buffer.from(frame.bytes) })
+    this.reader = new CaptureReader({ frame, secrets })
+  }
+
+  get hasFrame(): boolean {
+    return this.taken < this.frames.length
+  }
+
+  take(): Frame {
+    const frame = this.frames[this.taken++]
+    this.noteTime()
+    return frame
+  }
+
+  /** Reads on until there is a frame, or the file ends. */
+  async fill(): Promise<void> {
+    this.frames = []
+    this.taken = 0
+    try {
+      while (this.chunks !== null && !this.hasFrame) {
+        const { done, value } = await this.chunks.next()
+        if (done) this.chunks = null
+        if (done) this.reader.end()
+        else this.reader.push(value)
+      }
+    } catch (error) {
+      const trouble = fileTrouble(this.input.name, error)
+      if (!(trouble instanceof Trouble)) throw trouble
+      this.trouble = trouble
+      await this.close()
+    }
+    this.noteTime()
+  }
+
+  async close(): Promise<void> {
+    await this.chunks?.return?.()
+    this.chunks = null
+  }
+
+  private noteTime(): void {
+    const stamp = this.frames[this.taken]?.stamp
+    if (stamp !== undefined && stamp.seconds !== null) this.time = [stamp.seconds, stamp.nanoseconds]
+  }
+}
+
+/** A file whose first frame is still to come. */
+interface Waiting extends Pick<Part, 'time'> {
+  open(): Promise<Part>
+}
+
+/**
+ * Gives the listener the frames of all the files in the order of their times, numbered anew, and pauses after each
+ * chunk. A broken file gives what it can, and its Trouble is thrown once the others have been read.
+ */
+export async function* mergeFrames(inputs: readonly Input[], listener: CaptureListener): AsyncGenerator<void> {
+  const counter = new FrameCounter()
+  const waiting: Waiting[] = []
+  const open: Part[] = []
+  let trouble: Trouble | null = null
+  try {
+    for (const input of inputs) waiting.push(await peek(input, listener))
+    waiting.sort(byTime).reverse()
+    for (;;) {
+      const next = waiting.at(-1)
+      const part = open.reduce<Part | undefined>(
+        (best, other) => (best && byTime(best, other) <= 0 ? best : other),
+        undefined,
+      )
+      if (next !== undefined && (part === undefined || byTime(next, part) < 0)) {
+        open.push(await (waiting.pop() as Waiting).open())
+        continue
+      }
+      if (part === undefined) break
+      if (part.hasFrame) {
+        const { stamp, linkType, bytes } = part.take()
+        listener.frame({ stamp: counter.stamp(stamp.length, stamp.seconds, stamp.nanoseconds), linkType, bytes })
+      }
+      if (part.hasFrame) continue
+      yield
+      await part.fill()
+      trouble ??= part.trouble
+      if (!part.hasFrame) open.splice(open.indexOf(part), 1)
+    }
+  } finally {
+    for (const part of open) await part.close()
+  }
+  if (trouble !== null) throw trouble
+}
+
+/** Learns when a file starts. It is closed until then, so that thousands of pieces need no more memory than one. */
+async function peek(input: Input, { secrets }: CaptureListener): Promise<Waiting> {
+  const start = async (from: Input): Promise<Part> => {
+    const part = new Part(from, secrets)
+    await part.fill()
+    return part
+  }
+  const { path, signal } = input
+  if (path === null) {
+    const pipe = await start(input)
+    return { time: pipe.time, open: async () => pipe }
+  }
+  const first = await start(openInput(path, signal))
+  await first.close()
+  return { time: first.time, open: () => start(input) }
+}
+
+function byTime({ time: a }: Pick<Part, 'time'>, { time: b }: Pick<Part, 'time'>): number {
+  return a[0] === b[0] ? a[1] - b[1] : a[0] - b[0]
+}
