@@ -5,7 +5,7 @@ import type { Fields } from '../../model/fields.ts'
 import type { Direction } from '../../model/json.ts'
 import { recordType, type RecordType } from '../../model/record.ts'
 import { addressField, readAddress } from './address.ts'
-import { ID, type MessageLayout } from './layout.ts'
+import { guidField, ID, type MessageLayout } from './layout.ts'
 
 export const CONNECTION_REQUEST_ID = 0x09
 export const REQUEST_ACCEPTED_ID = 0x10
@@ -14,8 +14,8 @@ export const DISCONNECTION_ID = 0x15
 const TIME = field('time', 'long')
 const PING_TIME = field('ping_time', 'long')
 const PONG_TIME = field('pong_time', 'long')
-const CLIENT_GUID = field('client_guid', 'long')
-const SERVER_GUID = field('server_guid', 'long')
+const CLIENT_GUID = guidField('client_guid')
+const SERVER_GUID = guidField('server_guid')
 const SECURITY = field('security', 'bool')
 const PASSWORD = field('password', 'bytes', { secrecy: 'secret' })
 const CLIENT_ADDRESS = addressField('client_address')

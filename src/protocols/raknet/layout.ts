@@ -9,6 +9,11 @@ import { RAKNET_PROBLEMS } from './problems.ts'
 export const ID = field('id', 'integer')
 export const PROXY_CLIENT = addressField('proxy_client')
 
+/** A GUID is shown unsigned. Filters also take it signed, as many servers print it. */
+export function guidField(name: string): Field {
+  return field(name, 'long', { type: 'guid' })
+}
+
 /** A message that starts with an id byte. */
 export interface MessageLayout {
   readonly type: RecordType

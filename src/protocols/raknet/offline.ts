@@ -5,7 +5,7 @@ import { ABSENT, type Fields } from '../../model/fields.ts'
 import type { Direction } from '../../model/json.ts'
 import type { RecordType } from '../../model/record.ts'
 import { addressField, readAddress } from './address.ts'
-import { datagramType, ID, type MessageLayout } from './layout.ts'
+import { datagramType, guidField, ID, type MessageLayout } from './layout.ts'
 import { describeStatus, readStatus, STATUS_FIELDS } from './server-status.ts'
 
 const MAGIC_BYTES = Buffer.from('00ffff00fefefefefdfdfdfd12345678', 'hex')
@@ -13,8 +13,8 @@ const IP_AND_UDP_HEADERS = 20 + 8
 
 const MAGIC = field('magic', 'bytes')
 const TIME = field('time', 'long')
-const SERVER_GUID = field('server_guid', 'long')
-const GUID = field('guid', 'long')
+const SERVER_GUID = guidField('server_guid')
+const GUID = guidField('guid')
 const SECURITY = field('security', 'bool')
 const COOKIE = field('cookie', 'integer')
 const HAS_CHALLENGE = field('has_challenge', 'bool')
@@ -22,7 +22,7 @@ const PADDING = field('padding', 'integer')
 const DATA = field('data', 'bytes')
 const SERVER_ADDRESS = addressField('server_address')
 const CLIENT_ADDRESS = addressField('client_address')
-const CLIENT_GUID = field('client_guid', 'long')
+const CLIENT_GUID = guidField('client_guid')
 export const RAKNET_VERSION = field('raknet_version', 'integer')
 export const MTU = field('mtu', 'integer')
 

@@ -13,7 +13,7 @@ const PARTS: readonly Field[] = [
   field('version', 'text'),
   field('players', 'integer'),
   field('max_players', 'integer'),
-  field('id', 'text'),
+  field('id', 'text', { type: 'guid' }),
   SUBTITLE,
   field('game_mode', 'text'),
   field('game_mode_id', 'integer'),
@@ -29,8 +29,10 @@ const DATA = field('data', 'bytes')
 export const STATUS_FIELDS: readonly Field[] = [STATUS, SERVER, DATA]
 
 const BEDROCK_EDITION = /^MC[PE]E;/
-// A name may hold the separator, so it runs up to what must come after it.
-const AFTER_NAME = /;\d+;\d[\w.-]*;-?\d*;-?\d*(?:;|$)/
+/** The name, then the protocol, version, players and maximum, each in its place. Any of them may be empty. */
+const BY_POSITION = /^[^;]*;-?\d*;[^;]*;-?\d*;-?\d*(?:;|$)/
+// Where the positions do not fit, a name holds the separator, and runs up to what must come after it.
+const AFTER_NAME = /;\d+;v?\d+\.[\w.-]*;-?\d*;-?\d*(?:;|$)/
 const AFTER_SUBTITLE = /;(?:survival|creative|adventure|spectator|default)(?:;|$)/i
 const INTEGER = /^-?\d{1,9}$/
 
@@ -61,8 +63,9 @@ function readParts(cursor: Cursor, end: number): void {
 /** A number that is empty, or no number at all, is left out. `status` still shows it. */
 function readPart(cursor: Cursor, part: Field, end: number): void {
   const start = cursor.offset
-  const follower = part === NAME ? AFTER_NAME : part === SUBTITLE ? AFTER_SUBTITLE : null
-  let length = follower === null ? -1 : cursor.bytes.toString('latin1', start, end).search(follower)
+  const rest = part === NAME || part === SUBTITLE ? cursor.bytes.toString('latin1', start, end) : ''
+  const follower = part === NAME && !BY_POSITION.test(rest) ? AFTER_NAME : part === SUBTITLE ? AFTER_SUBTITLE : null
+  let length = follower === null ? -1 : rest.search(follower)
   if (length === -1) length = cursor.bytes.subarray(start, end).indexOf(';')
   if (length === -1) length = end - start
   if (part.kind === 'text') {

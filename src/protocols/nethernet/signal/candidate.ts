@@ -38,7 +38,8 @@ export const CANDIDATE_FIELDS: readonly Field[] = [...[...FIXED, ...NAMED.values
 /** Adds the fields of the candidate in these bytes of the tape's source. Gives false if it is malformed. */
 export function addCandidate(tape: Tape, start: number, end: number): boolean {
   const line = tape.source.toString('latin1', start, end).trimEnd()
-  const [prefix = ''] = /^(?:a=)?candidate:/.exec(line) ?? []
+  // go-nethernet writes the prefix twice, and its peers accept that.
+  const [prefix = ''] = /^(?:a=)?(?:candidate:){1,2}/.exec(line) ?? []
   const words = line.slice(prefix.length).split(' ')
   const isSound = prefix !== '' && FIXED.every(([, shape], index) => shape.test(words[index] ?? ''))
   const shown = new Set<CandidateWord>()
