@@ -18,6 +18,12 @@ export class RangeSet {
   private readonly blocks: RunBlock[] = [NO_RUNS]
   private runs = 0
 
+  /** The first and last number of the highest run, or undefined in an empty set. */
+  get lastRun(): readonly [number, number] | undefined {
+    const { firsts, lasts } = this.blocks[this.blocks.length - 1]
+    return firsts.length === 0 ? undefined : [firsts[firsts.length - 1], lasts[lasts.length - 1]]
+  }
+
   has(value: number): boolean {
     return this.covers(value, value)
   }

@@ -2,6 +2,7 @@ import { NO_ORIGIN, type Datagram, type Frame, type Stamp, type TcpSegment } fro
 import { COMMON_PROBLEMS, problem, type ProblemKind } from '../../model/problem.ts'
 import type { Recorder } from '../../model/recorder.ts'
 import type { HeldBytes } from '../../support/held-bytes.ts'
+import { UnreadableLog } from '../flows/unreadable-log.ts'
 import { NOT_IP, type LinkListener } from './ether-type.ts'
 import { addressesOf, Flows } from './flows.ts'
 import { IpReassembler } from './fragments.ts'
@@ -36,8 +37,9 @@ export class NetworkDissector {
     private readonly recorder: Recorder,
     held: HeldBytes,
     private readonly listener: NetworkListener,
+    private readonly unreadable: UnreadableLog = new UnreadableLog(),
   ) {
-    this.udp = new UdpDissector(recorder, this.flows)
+    this.udp = new UdpDissector(recorder, this.flows, unreadable)
     this.fragments = new IpReassembler(held, (packet, kind, message) => this.lost(packet, kind, message))
   }
 
@@ -86,11 +88,13 @@ export class NetworkDissector {
 
   private lost(packet: IpPacket, kind: ProblemKind, message: string): void {
     skipExtensions(packet)
-    if (hasUdpHeader(packet)) this.udp.unfinished(packet, this.stamp, kind, message)
-    else this.report(kind, `${message} (${between(packet)})`)
+    if (hasUdpHeader(packet)) return this.udp.unfinished(packet, this.stamp, kind, message)
+    if (packet.protocol !== TCP) this.unreadable.add(packet.frames?.at(-1) ?? this.stamp.number, addressesOf(packet))
+    this.report(kind, `${message} (${between(packet)})`)
   }
 
   private reportCut(): void {
+    this.unreadable.add(this.stamp.number, null)
     this.report(COMMON_PROBLEMS.cut, 'the capture cuts the frame off within its headers')
   }
 

@@ -10,7 +10,6 @@ export const NET_PROBLEMS = {
   fragments: {
     code: 'net.fragments',
     severity: 'warning',
-    blinds: true,
     advice:
       'some IP fragments are missing: a capture filter on a port drops them, so filter on udp or on a host instead',
   },

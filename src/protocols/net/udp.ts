@@ -7,6 +7,7 @@ import type { RecordBuilder } from '../../model/record-builder.ts'
 import { recordType, type RecordType } from '../../model/record.ts'
 import type { Recorder } from '../../model/recorder.ts'
 import { listed } from '../../support/listed.ts'
+import type { UnreadableLog } from '../flows/unreadable-log.ts'
 import { u16 } from './ether-type.ts'
 import type { Flows } from './flows.ts'
 import type { IpPacket } from './ip.ts'
@@ -41,6 +42,7 @@ export class UdpDissector {
   constructor(
     private readonly recorder: Recorder,
     private readonly flows: Flows,
+    private readonly unreadable: UnreadableLog,
   ) {}
 
   /** The packet must hold a whole UDP header. */
@@ -64,6 +66,7 @@ export class UdpDissector {
     if (stated !== packet.length) checkLengths(record, stated, packet.length, onWire)
     const parent = emit(record, packet)
     const carried = proxy === null ? payload : payload.subarray(proxy.length)
+    if (missing > 0) this.unreadable.add(stamp.number, [source.text, destination.text], carried[0])
     const proxiedFor = proxy?.route?.source ?? null
     return { stamp, source, destination, carrier: 'udp', parent, flow, bytes: carried, missing, proxiedFor }
   }
@@ -80,6 +83,7 @@ export class UdpDissector {
     )
     record.length = Math.max(payload.length, u16(packet.bytes, packet.start + 4) - UDP_HEADER)
     record.report(kind, message, payload.length)
+    this.unreadable.add(packet.frames?.at(-1) ?? stamp.number, [source.text, destination.text], payload[0])
     emit(record, packet)
   }
 }

@@ -1,5 +1,6 @@
 import type { TransportContext } from '../../model/handover.ts'
 import type { Datagram, Stamp, TcpSegment } from '../../model/origin.ts'
+import { UnreadableLog } from '../flows/unreadable-log.ts'
 import type { KeyStore } from '../keys/key-store.ts'
 import { DiscoveryDissector } from './discovery/discovery-dissector.ts'
 import { DtlsDissector } from './dtls/dtls-dissector.ts'
@@ -27,6 +28,7 @@ export class NetherNetDissector {
   constructor(
     private readonly context: TransportContext,
     keys: KeyStore,
+    unreadable: UnreadableLog = new UnreadableLog(),
   ) {
     const { recorder } = context
     const sessions = (this.sessions = new SessionTable(context))
@@ -37,7 +39,12 @@ export class NetherNetDissector {
     this.stun = new StunDissector(recorder, sessions, checkedPaths)
     this.turn = new TurnDissector(recorder, this.stun, checkedPaths, (packet) => this.webRtc(packet))
     this.dtls = new DtlsDissector(recorder, keys, sessions, checkedPaths, (origin, sender, bytes) => {
-      const association = (sender.session.association ??= new Association(context, sessions, sender.session))
+      const association = (sender.session.association ??= new Association(
+        context,
+        unreadable,
+        sessions,
+        sender.session,
+      ))
       association.packet(origin, sender, bytes)
     })
   }

@@ -10,6 +10,8 @@ export class DatagramWindow {
   missing = 0
   /** The highest number of a datagram that is missing, cut or damaged in the capture. */
   lastLoss = -Infinity
+  /** The highest number of a datagram that the capture cut before its last frame. */
+  lastCut = -Infinity
   readonly counter = new WrappingCounter()
   private readonly seen = new RangeSet()
   private readonly seenOrAcknowledged = new RangeSet()
@@ -18,6 +20,19 @@ export class DatagramWindow {
 
   constructor(fromStart: boolean) {
     this.first = fromStart ? 0 : Infinity
+  }
+
+  /** The highest number of a datagram that was sent and is not whole in the capture, or -Infinity. */
+  get lastUnread(): number {
+    const [runStart, highest] = this.seen.lastRun ?? [-Infinity, -Infinity]
+    const highestKnown = this.seenOrAcknowledged.lastRun?.[1] ?? -Infinity
+    const lastUnseen = highestKnown > highest ? highestKnown : runStart - 1
+    return Math.max(this.lastCut, lastUnseen >= this.first ? lastUnseen : -Infinity)
+  }
+
+  /** How many of these datagrams were neither seen nor acknowledged. It is for a connection that has ended. */
+  takeNetworkLosses(first: number, last: number): number {
+    return first > last ? 0 : this.seenOrAcknowledged.add(first, last)
   }
 
   hasSeen(sequence: number): boolean {

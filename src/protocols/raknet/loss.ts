@@ -44,9 +44,3 @@ export function lostSplit(message: HeldMessage, byLimit: boolean): Loss {
 export function unreadableMessage(reason: string, length: number, isSurelyBatch: boolean): Loss {
   return { reason, byLimit: false, mostBatches: 1, fewestBytes: isSurelyBatch ? length - 1 : 0, mostBytes: length }
 }
-
-/** Datagrams whose loss left no hole in any order, as the last ones of a connection do. */
-export function lostDatagrams(datagrams: number): Loss {
-  const reason = `the capture lacks ${count(datagrams, 'datagram')} that the receiver acknowledged`
-  return { reason, byLimit: false, mostBatches: 0, fewestBytes: 0, mostBytes: 0 }
-}

@@ -3,6 +3,7 @@ import type { TransportContext } from '../../model/handover.ts'
 import { datagramFromNowhere, NO_ORIGIN, type Datagram, type Stamp } from '../../model/origin.ts'
 import type { RecordBuilder } from '../../model/record-builder.ts'
 import type { RecordType } from '../../model/record.ts'
+import { UnreadableLog } from '../flows/unreadable-log.ts'
 import { ACK, IS_ACK, IS_NACK, IS_VALID, NACK, readAcknowledgement, type Range } from './acknowledgement.ts'
 import { CONTROL_TYPES, DISCONNECTION_ID } from './control.ts'
 import { FRAME_SET, NONE, readFrameSet, type FrameSet } from './frame-set.ts'
@@ -38,8 +39,9 @@ export class RakNetDissector {
   constructor(
     private readonly context: TransportContext,
     private readonly forcedPorts: readonly number[],
+    unreadable: UnreadableLog = new UnreadableLog(),
   ) {
-    this.sessions = new SessionTracker(context, forcedPorts)
+    this.sessions = new SessionTracker(context, forcedPorts, unreadable)
     this.queries = new QueryDissector(context.recorder)
   }
 
@@ -51,6 +53,7 @@ export class RakNetDissector {
     else if (this.queries.datagram(datagram)) return true
     else if (bytes[0] >= IS_VALID && this.isConnected(datagram)) this.connected(datagram)
     else return false
+    this.sessions.sweep()
     return true
   }
 

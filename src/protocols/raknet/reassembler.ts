@@ -1,15 +1,13 @@
 import { LIMITS } from '../../support/limits.ts'
 import type { Holding } from '../flows/holding.ts'
-import type { Loss } from '../flows/loss.ts'
+import { RESEND_GRACE_SECONDS, type Loss } from '../flows/loss.ts'
 import type { DatagramWindow } from './datagram-window.ts'
 import { NONE, type RakNetFrame } from './frame-set.ts'
 import { LARGEST_FRAME, lostMessages, lostSplit } from './loss.ts'
 import { HeldMessage, splitKey, type FramePlace } from './message.ts'
 import { OrderQueue } from './order-queue.ts'
 
-/** How long an acknowledged datagram is waited for, since a capture can show the ACK ahead of it. */
-const GRACE_SECONDS = 0.5
-/** How long a resend is waited for. RakNet itself gives up on a connection after ten seconds. */
+/** How long a resend of what was not acknowledged is waited for. RakNet itself gives up on a connection after ten seconds. */
 const RESEND_SECONDS = 20
 const KEPT_ABANDONED = 8
 
@@ -119,7 +117,7 @@ export class Reassembler {
     const startedBeforeCapture = !this.fromStart && previous === null && due?.piece(0) === undefined
     const waited = time - blocked.place.time
     if (startedBeforeCapture || waited > RESEND_SECONDS) return true
-    return waited > GRACE_SECONDS && this.window.onlyCaptureLost(previous?.datagram ?? 0, blocked.place.datagram)
+    return waited > RESEND_GRACE_SECONDS && this.window.onlyCaptureLost(previous?.datagram ?? 0, blocked.place.datagram)
   }
 
   /** Reports the queue's first hole or incomplete split as lost, and delivers the messages behind it. */

@@ -6,6 +6,7 @@ import type { Direction } from '../../model/json.ts'
 import type { Datagram, Stamp } from '../../model/origin.ts'
 import type { Problem } from '../../model/problem.ts'
 import { FlowTable } from '../flows/flow-table.ts'
+import type { UnreadableLog } from '../flows/unreadable-log.ts'
 import { greetingOf, type Greeting } from './frame-set.ts'
 import { MTU, RAKNET_VERSION, REPLY_2, REQUEST_1, type OfflineLayout } from './offline.ts'
 import { RakNetSession } from './session.ts'
@@ -19,7 +20,9 @@ const SWEEP_SECONDS = 5
 
 /** Decides which connection a datagram belongs to, and when one pair of addresses starts another. */
 export class SessionTracker {
-  private readonly table = new FlowTable<string, RakNetSession>((session, byLimit) => session.end(byLimit))
+  private readonly table = new FlowTable<string, RakNetSession>((session, byLimit) =>
+    session.end(byLimit, this.unreadable),
+  )
   private lastSweep = 0
   private datagramsSinceSweep = 0
   private readonly serverPorts: readonly number[]
@@ -27,15 +30,20 @@ export class SessionTracker {
   constructor(
     private readonly context: TransportContext,
     forcedPorts: readonly number[],
+    private readonly unreadable: UnreadableLog,
   ) {
     this.serverPorts = [...SERVER_PORTS, ...forcedPorts]
   }
 
   /** Moves the clock on to this frame. Connections may end, and emit what they held. */
   tick(stamp: Stamp): void {
-    const { table } = this
-    table.advance(stamp)
+    this.table.advance(stamp)
     this.context.held.relieve(stamp)
+  }
+
+  /** Now and then, delivers what silent connections have waited too long with. */
+  sweep(): void {
+    const { table } = this
     // A walk of the table waits for as many datagrams as it has entries, which keeps the cost of each constant.
     if (++this.datagramsSinceSweep < table.size || table.seconds - this.lastSweep <= SWEEP_SECONDS) return
     this.lastSweep = table.seconds

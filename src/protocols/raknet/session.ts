@@ -5,10 +5,11 @@ import type { Origin } from '../../model/origin.ts'
 import type { FlowTable } from '../flows/flow-table.ts'
 import { Holding } from '../flows/holding.ts'
 import type { Loss } from '../flows/loss.ts'
+import type { UnreadableLog } from '../flows/unreadable-log.ts'
 import { CONTROL_LAYOUTS, DISCONNECTION_ID, UNKNOWN_CONTROL } from './control.ts'
 import type { RakNetFrame } from './frame-set.ts'
 import { readMessage } from './layout.ts'
-import { lostDatagrams, unreadableMessage } from './loss.ts'
+import { unreadableMessage } from './loss.ts'
 import { RAKNET_PROBLEMS } from './problems.ts'
 import { FrameStream } from './stream.ts'
 
@@ -30,7 +31,8 @@ export class RakNetSession {
   private readonly held: Holding
   private readonly streams: (FrameStream | undefined)[] = []
   private receiver: BatchReceiver | null = null
-  private readonly hasLoss = [false, false]
+  /** For each side, whether a gap was reported since its last batch. */
+  private readonly endsInGap = [false, false]
   /** Calls that wait for the receiver, which is made only for a flow that carries a batch. */
   private missedStarts: readonly Parameters<BatchReceiver['missedStart']>[] = []
   /** The number of the frame set being read. Null while a timeout or the capture's end delivers messages. */
@@ -74,11 +76,11 @@ export class RakNetSession {
     for (const stream of this.streams) stream?.reassembler.flush(byLimit)
   }
 
-  end(byLimit: boolean): void {
+  end(byLimit: boolean, unreadable: UnreadableLog): void {
     this.flush(byLimit)
-    for (const stream of this.streams) {
-      if (stream === undefined || stream.window.missing === 0 || this.hasLoss[stream.side.index]) continue
-      this.lose(stream.side, lostDatagrams(stream.window.missing))
+    for (const side of this.connectedAt === null ? [] : this.connection.sides) {
+      const loss = this.streamOf(side).unprovenLoss(unreadable.latest(side.endpoint, peerOf(side).endpoint))
+      if (loss !== null && !this.endsInGap[side.index]) this.lose(side, loss)
     }
     this.receiver?.end()
   }
@@ -90,6 +92,7 @@ export class RakNetSession {
     if (bytes.length > 0 && (bytes[0] !== BATCH_ID || this.isOtherGame))
       return this.control(side, bytes, missing, frames)
     this.batches++
+    this.endsInGap[side.index] = false
     if (missing === 0) return this.batchReceiver().batch({ origin: this.now(side), side, channel: null, bytes, frames })
     this.lose(
       side,
@@ -132,7 +135,7 @@ export class RakNetSession {
 
   private lose(side: Side, loss: Loss): void {
     if (this.isOtherGame && !loss.byLimit) return
-    this.hasLoss[side.index] = true
+    this.endsInGap[side.index] = true
     this.batchReceiver().gap({ origin: this.now(side), side, channel: null, ...loss })
   }
 

@@ -3,10 +3,12 @@ import type { RecordBuilder } from '../../model/record-builder.ts'
 import { count } from '../../support/count.ts'
 import { RangeSet } from '../../support/range-set.ts'
 import type { Holding } from '../flows/holding.ts'
+import { lostDatagrams, unreadableTail, type Loss } from '../flows/loss.ts'
 import { MISSING, type Range } from './acknowledgement.ts'
 import { WrappingCounter } from './counter.ts'
 import { DatagramWindow } from './datagram-window.ts'
 import { IS_COPY, IS_LATE, NONE, RESENDS, type FrameSet, type RakNetFrame } from './frame-set.ts'
+import { LossProof } from './loss-proof.ts'
 import { RAKNET_PROBLEMS } from './problems.ts'
 import { Reassembler, type MessageListener } from './reassembler.ts'
 
@@ -16,6 +18,9 @@ export class FrameStream {
   readonly reassembler: Reassembler
   private readonly messageCounter = new WrappingCounter()
   private readonly seenMessages = new RangeSet()
+  private readonly proof: LossProof
+  /** The frame in which the highest datagram number came. */
+  private lastFrame = 0
 
   constructor(
     readonly side: Side,
@@ -23,6 +28,7 @@ export class FrameStream {
     held: Holding,
     listener: MessageListener,
   ) {
+    this.proof = new LossProof(fromStart)
     this.window = new DatagramWindow(fromStart)
     this.reassembler = new Reassembler(fromStart, this.window, held, listener)
   }
@@ -32,6 +38,9 @@ export class FrameStream {
     const datagram = this.window.counter.advance(sequence)
     const arrival = this.window.arrive(datagram)
     if (!isWhole) this.window.lastLoss = Math.max(this.window.lastLoss, datagram)
+    if (datagram === this.window.counter.highest) this.lastFrame = record.origin.stamp.number
+    const isCut = !isWhole && record.length > record.bytes.length
+    if (isCut && arrival !== 'copy') this.window.lastCut = Math.max(this.window.lastCut, datagram)
     const fresh = frames.filter((frame) => this.isFresh(frame, arrival === 'copy'))
     if (arrival === 'copy') {
       record.annotate(IS_COPY, 1)
@@ -49,6 +58,7 @@ export class FrameStream {
     const datagram = this.window.counter.widen(sequence)
     for (const frame of fresh) {
       const messageIndex = frame.messageIndex === NONE ? NONE : this.messageCounter.widen(frame.messageIndex)
+      this.proof.see(frame, datagram, messageIndex)
       this.reassembler.accept(frame, frameNumber, datagram, messageIndex, time)
     }
   }
@@ -60,6 +70,19 @@ export class FrameStream {
     if (unseen === 0) return
     record.annotate(MISSING, unseen)
     record.report(RAKNET_PROBLEMS.missing, `acknowledges ${count(unseen, 'datagram')} that the capture has not shown`)
+  }
+
+  /** For a connection that has ended: a loss that may have held a batch, and left no hole in the order indexes. */
+  unprovenLoss(lastUnreadableFrame: number): Loss | null {
+    const { window, proof } = this
+    if (proof.leavesRoomForBatch(window, this.seenMessages)) {
+      return lostDatagrams(
+        window.missing > 0
+          ? `the capture lacks ${count(window.missing, 'datagram')} that the receiver acknowledged`
+          : `the capture lacks all or part of datagram ${window.lastUnread % 2 ** 24}, which may have held a batch`,
+      )
+    }
+    return lastUnreadableFrame > this.lastFrame && !proof.isFinal ? unreadableTail(lastUnreadableFrame) : null
   }
 
   private isFresh({ messageIndex }: RakNetFrame, isInCopy: boolean): boolean {

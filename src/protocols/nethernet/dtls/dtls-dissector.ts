@@ -35,7 +35,7 @@ export class DtlsDissector {
     private readonly keys: KeyStore,
     private readonly sessions: SessionTable,
     private readonly checkedPaths: PathTable,
-    private readonly onData: (origin: Origin, sender: Peer, bytes: Buffer) => void,
+    private readonly onData: (origin: Origin, sender: Peer, bytes: Buffer | null) => void,
   ) {}
 
   dissect(packet: PathDatagram): boolean {
@@ -84,8 +84,8 @@ export class DtlsDissector {
     if (plain?.epoch === 0) {
       return this.content(packet, sender, wire, { ...plain, content: bytes.subarray(headerBytes) })
     }
-    if (lacking > 0) return this.undecrypted(packet, sender, wire, null)
     if (sender === null) return this.undecrypted(packet, sender, wire, NO_HANDSHAKE)
+    if (lacking > 0) return this.undecrypted(packet, sender, wire, null)
     sender.session.connection.encrypted = true
     const result = this.stateOf(sender).open(sender.side.index, wire)
     if ('code' in result) this.undecrypted(packet, sender, wire, result)
@@ -111,7 +111,8 @@ export class DtlsDissector {
       if (isSound && mayHoldData(type)) this.checkForCopy(record, sender, wire, sequence)
       this.attribute(record, packet, sender, isSound && plain?.type === CONTENT.alert)
     }
-    record.emit()
+    const carried = record.emit()
+    if (sender !== null && cause === null && mayHoldData(type)) this.onData(carried, sender, null)
   }
 
   private explain(record: RecordBuilder, cause: Problem): void {

@@ -9,6 +9,8 @@ import { LIMITS } from '../../../support/limits.ts'
 import { NO_BYTES } from '../../../support/no-bytes.ts'
 import { padded } from '../../../support/padded.ts'
 import { Holding } from '../../flows/holding.ts'
+import { unreadableTail } from '../../flows/loss.ts'
+import type { UnreadableLog } from '../../flows/unreadable-log.ts'
 import { NETHERNET_PROBLEMS } from '../problems.ts'
 import type { SessionTable } from '../session-table.ts'
 import type { Peer, WebRtcSession } from '../session.ts'
@@ -25,6 +27,8 @@ const COOKIE_ACK = 11
 interface SctpSender extends ChannelSender {
   readonly flow: DataFlow
   readonly holding: Holding
+  /** The latest frame with new DATA. */
+  lastDataFrame: number
 }
 
 /** The SCTP association inside one DTLS connection. Each chunk is a record. */
@@ -36,6 +40,7 @@ export class Association {
 
   constructor(
     context: TransportContext,
+    private readonly unreadable: UnreadableLog,
     private readonly sessions: SessionTable,
     private readonly session: WebRtcSession,
   ) {
@@ -44,7 +49,9 @@ export class Association {
     this.halves = session.peers.map((peer) => this.newHalf(peer, context.held))
   }
 
-  packet(origin: Origin, { side }: Peer, packet: Buffer): void {
+  /** `packet` is null if the capture cut it. */
+  packet(origin: Origin, { side }: Peer, packet: Buffer | null): void {
+    if (packet === null) return void (this.halves[side.index].origin = origin)
     // DTLS that is not known to be NetherNet's may carry anything.
     if (!this.session.isNetherNet && !isSctp(packet)) return
     const sender = this.halves[side.index]
@@ -62,6 +69,9 @@ export class Association {
     for (const half of this.halves) {
       half.origin = { ...half.origin, stamp, parent: null }
       this.finish(half)
+      const frame = this.unreadable.latest(half.origin.source, half.origin.destination)
+      const mayCarryBatches = this.session.isNetherNet || !this.hasData
+      if (mayCarryBatches && frame > half.lastDataFrame) this.channels.gap(half, 'reliable', unreadableTail(frame))
     }
     this.channels.end()
   }
@@ -90,7 +100,7 @@ export class Association {
         holding.lastDelivery = half.origin.stamp.number
         this.channels.message(half, message, loss)
       },
-      missing: (first, last) => this.missing(half, first, last),
+      missing: (...range) => this.missing(half, ...range),
     })
     const half: SctpSender = {
       peer,
@@ -99,6 +109,7 @@ export class Association {
       fragments: new BatchReassembler(holding),
       origin: NO_ORIGIN,
       limit: null,
+      lastDataFrame: 0,
     }
     return half
   }
@@ -122,10 +133,11 @@ export class Association {
     sender.origin = record.emit()
     receiver.origin = { ...sender.origin, source: origin.destination, destination: origin.source }
     if (event?.kind === 'data' && isNewData) {
-      sender.flow.data(event, origin.stamp.number)
+      sender.lastDataFrame = origin.stamp.number
+      sender.flow.data(event, origin.stamp)
       sender.holding.enforceLimits(origin.stamp, LIMITS.messageBytes)
     }
-    if (event?.kind === 'acknowledge') receiver.flow.acknowledge(event.tsn)
+    if (event?.kind === 'acknowledge') receiver.flow.acknowledge(event.tsn, origin.stamp)
     if (event?.kind === 'forward') sender.flow.forward(event.tsn, event.skipped)
     if (event?.kind === 'init') {
       sender.flow.offerStart(event.tsn, this.hasData)
@@ -147,11 +159,12 @@ export class Association {
     return !isRepeat
   }
 
-  private missing({ origin, peer }: SctpSender, first: number, last: number): void {
+  private missing({ origin, peer }: SctpSender, first: number, last: number, isAcknowledged: boolean): void {
     const tsns = first === last ? `TSN ${first >>> 0}` : `TSNs ${first >>> 0} to ${last >>> 0}`
     const record = this.recorder.begin(MISSING_DATA, origin, peer.side, NO_BYTES)
     record.read(SCTP_FAULTS, (cursor) => addMissingRange(cursor, first, last))
-    record.report(NETHERNET_PROBLEMS.missing, `the receiver acknowledged ${tsns}, which the capture lacks`)
+    const evidence = isAcknowledged ? 'the receiver acknowledged' : 'the sender went on past'
+    record.report(NETHERNET_PROBLEMS.missing, `${evidence} ${tsns}, which the capture lacks`)
     record.emit()
   }
 

@@ -7,7 +7,7 @@ import type { Loss } from '../../flows/loss.ts'
 import { NETHERNET_PROBLEMS } from '../problems.ts'
 import type { Peer, WebRtcSession } from '../session.ts'
 import { PAYLOAD_PROTOCOL, PPID, STREAM } from './data-chunk.ts'
-import type { BatchReassembler, JoinedBatch } from './fragments.ts'
+import type { BatchReassembler } from './fragments.ts'
 import type { Hole } from './ordered-stream.ts'
 import type { UserMessage } from './reassembly.ts'
 import { CHANNEL_ACK, CHANNEL_MESSAGE, CHANNEL_OPEN, FRAGMENTS_LEFT, readChannelOpen } from './records.ts'
@@ -140,23 +140,10 @@ export class DataChannels {
         mostBytes: fragments.heldBytes + bytes.length,
       })
     }
-    const whole = isUndue ? null : { bytes: bytes.subarray(1), frames: message.frames, isDoubtful: false }
+    const whole = isUndue ? null : { bytes: bytes.subarray(1), frames: message.frames }
     const batch = channel === 'reliable' ? fragments.add(message) : whole
-    if (batch !== null && batch.bytes.length > 0) this.handOn(carried, sender, channel, batch)
-  }
-
-  private handOn(
-    origin: Origin,
-    sender: ChannelSender,
-    channel: Channel,
-    { bytes, frames, isDoubtful }: JoinedBatch,
-  ): void {
-    const receiver = this.batchReceiver()
-    if (!isDoubtful || this.context.isWholeBatch(bytes)) {
-      return receiver.batch({ origin, side: sender.peer.side, channel, bytes, frames })
-    }
-    const reason = 'what follows the lost message is no whole batch, and is taken for the rest of it'
-    this.gap(sender, channel, { reason, mostBatches: 1, fewestBytes: bytes.length, mostBytes: bytes.length })
+    if (batch === null || batch.bytes.length === 0) return
+    this.batchReceiver().batch({ origin: carried, side: peer.side, channel, ...batch })
   }
 
   private lose(sender: ChannelSender, channel: Channel, loss: Hole, next: UserMessage): void {
@@ -177,7 +164,7 @@ export class DataChannels {
     })
   }
 
-  private gap(sender: ChannelSender, channel: Channel, extent: Omit<Loss, 'byLimit'>): void {
+  gap(sender: ChannelSender, channel: Channel, extent: Omit<Loss, 'byLimit'>): void {
     const { origin, peer, limit } = sender
     const reason = limit === null ? extent.reason : `messages were given up at the limit of ${limit}`
     sender.limit = null

@@ -1,5 +1,7 @@
+import type { Stamp } from '../../../model/origin.ts'
 import { LIMITS } from '../../../support/limits.ts'
 import type { Holding } from '../../flows/holding.ts'
+import { RESEND_GRACE_SECONDS } from '../../flows/loss.ts'
 import { WaitingLine } from '../waiting-line.ts'
 import type { DataChunk, DataHeader, Skipped } from './data-chunk.ts'
 import { OrderedStream, type Hole } from './ordered-stream.ts'
@@ -18,8 +20,8 @@ const USUAL_CHUNK_BYTES = 1500
 interface FlowListener {
   /** Its bytes are borrowed. */
   message(message: UserMessage, loss: Hole | null): void
-  /** The receiver acknowledged these TSNs, and the capture lacks them. */
-  missing(first: number, last: number): void
+  /** The capture lacks these TSNs, which the sender has not abandoned. */
+  missing(first: number, last: number, isAcknowledged: boolean): void
 }
 
 interface SctpStream {
@@ -37,6 +39,8 @@ export class DataFlow {
   private offeredStarts: number[] = []
   private restartAt: number | null = null
   private acknowledged = -Infinity
+  /** The acknowledged TSNs up to `tsn` have had a hole since this capture time. */
+  private overdue: { readonly tsn: number; readonly since: number } | null = null
   /** With no INIT, what lies before the lowest TSN seen is older than the capture, and so not missing from it. */
   private earliest = -Infinity
   private readonly waiting = new WaitingLine<UserMessage>()
@@ -67,23 +71,22 @@ export class DataFlow {
   }
 
   /** Takes a chunk that is no repeat. */
-  data(chunk: DataChunk, frame: number): void {
+  data(chunk: DataChunk, { number: frame, elapsed }: Stamp): void {
     const window = (this.window ??= this.openWindow(chunk.head.tsn))
     const tsn = window.unwrap(chunk.head.tsn)
     this.earliest = Math.min(this.earliest, tsn)
     this.largestChunk = Math.max(this.largestChunk, chunk.bytes.length)
-    this.skipMissing(window, Math.min(this.acknowledged, tsn - 1))
     window.add(tsn)
     if (this.hasRoomFor(chunk.head)) this.reassemble(window, chunk, tsn, frame)
     this.release(window)
+    this.skipOverdue(window, elapsed)
   }
 
-  /** A capture can show a SACK ahead of the data that it answers, so TSNs are missed only once a later one is seen. */
-  acknowledge(tsn: number): void {
+  acknowledge(tsn: number, { elapsed }: Stamp): void {
     const window = this.windowAt(tsn + 1)
     if (window === null) return
     this.acknowledged = Math.max(this.acknowledged, window.unwrap(tsn))
-    this.skipMissing(window, Math.min(this.acknowledged, window.highest))
+    this.skipOverdue(window, elapsed)
   }
 
   /** The sender gives up all that was not received up to this TSN. */
@@ -108,14 +111,14 @@ export class DataFlow {
   }
 
   end(): void {
-    if (this.window !== null) this.skipMissing(this.window, this.acknowledged)
+    if (this.window !== null) this.skipMissing(this.window, Math.max(this.acknowledged, this.window.highest))
     this.flush()
   }
 
   /** After `end`: begins anew at the TSN that was offered. */
   restart(): void {
     this.offeredStarts = this.restartAt === null ? [] : [this.restartAt]
-    this.window = this.restartAt = null
+    this.window = this.restartAt = this.overdue = null
     this.acknowledged = this.earliest = -Infinity
     this.streams.clear()
   }
@@ -153,11 +156,22 @@ export class DataFlow {
     }
   }
 
+  /** Stops waiting for acknowledged TSNs that a later one has passed, once no resend of them can be expected. */
+  private skipOverdue(window: TsnWindow, now: number): void {
+    const { overdue } = this
+    if (overdue !== null && now - overdue.since > RESEND_GRACE_SECONDS) this.skipMissing(window, overdue.tsn)
+    if (overdue !== null && overdue.tsn > window.cumulative) return
+    const tsn = Math.min(this.acknowledged, window.highest)
+    // What is older than the capture is not waited for.
+    this.skipMissing(window, Math.min(tsn, this.earliest - 1))
+    this.overdue = tsn > window.cumulative ? { tsn, since: now } : null
+  }
+
   private skipMissing(window: TsnWindow, last: number): void {
     while (window.cumulative < last) {
       const first = window.cumulative + 1
       const skipped = this.skipHole(window, last)
-      if (first > this.earliest) this.listener.missing(first, skipped)
+      if (first > this.earliest) this.listener.missing(first, skipped, skipped <= this.acknowledged)
       this.release(window)
     }
   }

@@ -12,7 +12,7 @@ export interface Hole {
   readonly fewestBytes: number
   readonly mostBytes: number
   /** The last of them, with its first byte if that was captured. */
-  readonly last: { readonly fewestBytes: number; readonly mostBytes: number; readonly leadByte: number | null }
+  readonly last: { readonly mostBytes: number; readonly leadByte: number | null }
 }
 
 /** One ordered stream's next message number, and the sizes of the incomplete messages that it has discarded. */
@@ -63,7 +63,7 @@ export class OrderedStream {
       messages: wrap(head, head.number - this.next),
       fewestBytes: this.discardedBytes,
       mostBytes: this.discardedBytes + unseen,
-      last: { fewestBytes: bytes, mostBytes: bytes + unseen, leadByte },
+      last: { mostBytes: bytes + unseen, leadByte },
     }
   }
 

@@ -1,0 +1,61 @@
+import { BATCH_ID } from '../../model/bedrock.ts'
+import type { RangeSet } from '../../support/range-set.ts'
+import { DISCONNECTION_ID } from './control.ts'
+import type { DatagramWindow } from './datagram-window.ts'
+import { NONE, type RakNetFrame } from './frame-set.ts'
+
+/** So many datagrams of new messages after a loss are more than the retransmissions that it can have caused. */
+const ENOUGH_ADVANCES = 16
+
+/**
+ * Decides whether the datagrams that one direction lacks can have held a batch. A batch that is lost before a later one
+ * leaves a hole in the order indexes, which the reassembler reports. This covers those that leave none.
+ */
+export class LossProof {
+  /** The latest datagrams that raised the highest message index. */
+  private readonly advances: number[] = []
+  private lowest = Infinity
+  private highest = -Infinity
+  /** The highest message index on the channel of the batches. The order indexes account for all before it. */
+  private lastOrdered = -Infinity
+  private batchChannel: number | null = null
+  /** The weakest way in which this side has sent a batch. */
+  private delivery: 'ordered' | 'reliable' | 'unreliable' = 'ordered'
+  /** The message with the highest index is the Disconnection Notification, so no other follows. */
+  isFinal = false
+
+  constructor(fromStart: boolean) {
+    if (fromStart) this.lowest = 0
+  }
+
+  /** Takes a frame that is no retransmission. The numbers are widened. */
+  see({ content, split, orderIndex, channel }: RakNetFrame, datagram: number, messageIndex: number): void {
+    const id = (split?.index ?? 0) === 0 ? content[0] : NONE
+    if (id === BATCH_ID && this.delivery !== 'unreliable') {
+      if (messageIndex === NONE) this.delivery = 'unreliable'
+      else if (orderIndex === NONE || channel !== (this.batchChannel ??= channel)) this.delivery = 'reliable'
+    }
+    if (messageIndex === NONE) return
+    if (orderIndex !== NONE && channel === (this.batchChannel ?? channel)) {
+      this.lastOrdered = Math.max(this.lastOrdered, messageIndex)
+    }
+    this.lowest = Math.min(this.lowest, messageIndex)
+    if (messageIndex <= this.highest) return
+    this.highest = messageIndex
+    this.isFinal = id === DISCONNECTION_ID
+    if (this.advances.at(-1) !== datagram && this.advances.push(datagram) > ENOUGH_ADVANCES) this.advances.shift()
+  }
+
+  leavesRoomForBatch(window: DatagramWindow, seenMessages: RangeSet): boolean {
+    const { lastUnread } = window
+    if (lastUnread === -Infinity) return false
+    if (this.delivery === 'unreliable') return true
+    const unproven = this.delivery === 'ordered' ? Math.max(this.lastOrdered, this.lowest) : this.lowest
+    if (unproven <= this.highest && !seenMessages.covers(unproven, this.highest)) return true
+    if (this.isFinal) return false
+    // A message that was first sent after the loss shows that no index is left over. But each datagram that the network
+    // lost can make a retransmission look like such a message.
+    const later = this.advances.filter((datagram) => datagram > lastUnread).length
+    return later === 0 || later <= window.takeNetworkLosses(this.advances[0], lastUnread - 1)
+  }
+}
