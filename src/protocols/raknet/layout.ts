@@ -26,8 +26,9 @@ export function datagramType(name: string, fields: readonly Field[], describe: R
   return recordType('raknet', name, [...fields, PROXY_CLIENT], describe)
 }
 
-export function readMessage(record: RecordBuilder, layout: MessageLayout): void {
-  record.read(RAKNET_PROBLEMS, (cursor) => {
+/** Returns whether the whole message could be read. */
+export function readMessage(record: RecordBuilder, layout: MessageLayout): boolean {
+  return record.read(RAKNET_PROBLEMS, (cursor) => {
     cursor.u8(ID)
     layout.read(cursor)
     reportSpareBytes(record, cursor)

@@ -9,19 +9,19 @@ import { datagramType, guidField, ID, type MessageLayout } from './layout.ts'
 import { describeStatus, readStatus, STATUS_FIELDS } from './server-status.ts'
 
 const MAGIC_BYTES = Buffer.from('00ffff00fefefefefdfdfdfd12345678', 'hex')
-const IP_AND_UDP_HEADERS = 20 + 8
+export const IP_AND_UDP_HEADERS = 20 + 8
 
 const MAGIC = field('magic', 'bytes')
 const TIME = field('time', 'long')
-const SERVER_GUID = guidField('server_guid')
+export const SERVER_GUID = guidField('server_guid')
 const GUID = guidField('guid')
 const SECURITY = field('security', 'bool')
-const COOKIE = field('cookie', 'integer')
+export const COOKIE = field('cookie', 'integer')
 const HAS_CHALLENGE = field('has_challenge', 'bool')
 const PADDING = field('padding', 'integer')
 const DATA = field('data', 'bytes')
 const SERVER_ADDRESS = addressField('server_address')
-const CLIENT_ADDRESS = addressField('client_address')
+export const CLIENT_ADDRESS = addressField('client_address')
 const CLIENT_GUID = guidField('client_guid')
 export const RAKNET_VERSION = field('raknet_version', 'integer')
 export const MTU = field('mtu', 'integer')
@@ -99,7 +99,7 @@ export const REQUEST_1 = layout('open_connection_request_1', {
   },
 })
 
-const REPLY_1 = layout('open_connection_reply_1', {
+export const REPLY_1 = layout('open_connection_reply_1', {
   direction: 's2c',
   fields: [SERVER_GUID, SECURITY, COOKIE, MTU, PADDING],
   read(cursor) {
@@ -111,7 +111,7 @@ const REPLY_1 = layout('open_connection_reply_1', {
   },
 })
 
-const REQUEST_2 = layout('open_connection_request_2', {
+export const REQUEST_2 = layout('open_connection_request_2', {
   direction: 'c2s',
   fields: [COOKIE, HAS_CHALLENGE, SERVER_ADDRESS, MTU, CLIENT_GUID],
   read(cursor) {

@@ -8,4 +8,8 @@ export const RAKNET_PROBLEMS = {
   resend: { code: 'raknet.resend', severity: 'note' },
   copy: { code: 'raknet.copy', severity: 'note' },
   missing: { code: 'raknet.missing', severity: 'warning' },
+  wrongCookie: { code: 'session.wrong_cookie', severity: 'error' },
+  splitPieces: { code: 'session.split_pieces', severity: 'warning' },
+  splitsAtOnce: { code: 'session.splits_at_once', severity: 'warning' },
+  overMtu: { code: 'session.over_mtu', severity: 'warning' },
 } as const satisfies Record<string, ProblemKind>

@@ -111,9 +111,10 @@ export class RakNetDissector {
       datagram.bytes,
       datagram.missing,
     )
-    readMessage(record, layout)
+    const isWhole = readMessage(record, layout)
     const fields = record.unmasked()
     if (session !== null && fields !== null) this.sessions.learn(session, layout, fields)
+    if (isWhole && fields !== null) session?.receiverLimits.handshake(record, layout, fields)
     showProxiedClient(record, datagram)
     record.emit()
   }
@@ -137,6 +138,10 @@ export class RakNetDissector {
     showProxiedClient(record, datagram)
     if (type === ACK) session.streamOf(peerOf(side)).acknowledge(record, ranges)
     const fresh = set.sequence === NONE ? null : session.streamOf(side).arrive(record, set, isWhole)
+    if (fresh !== null) {
+      const hasAllDatagrams = session.fromStart && session.streamOf(side).window.lastUnread === -Infinity
+      session.receiverLimits.frameSet(record, fresh, hasAllDatagrams)
+    }
     const { parent } = record.emit()
     if (fresh !== null) session.reassemble(side, fresh, set.sequence, parent)
     if (session.isDisconnected) this.sessions.keepAlive(datagram, session)

@@ -11,6 +11,7 @@ import type { RakNetFrame } from './frame-set.ts'
 import { readMessage } from './layout.ts'
 import { unreadableMessage } from './loss.ts'
 import { RAKNET_PROBLEMS } from './problems.ts'
+import { ReceiverLimits } from './receiver-limits.ts'
 import { FrameStream } from './stream.ts'
 
 /** A connection that opens with this many messages of unknown ids, and no batch, is another game's. */
@@ -28,6 +29,7 @@ export class RakNetSession {
   readonly greetings: (string | undefined)[] = []
   /** A new handshake on the same addresses, which replaces this session once it carries frames. */
   successor: RakNetSession | null = null
+  readonly receiverLimits = new ReceiverLimits()
   private readonly held: Holding
   private readonly streams: (FrameStream | undefined)[] = []
   private receiver: BatchReceiver | null = null
