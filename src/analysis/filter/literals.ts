@@ -19,6 +19,7 @@ export interface Comparand {
 
 const LISTED_LABELS = 12
 const WHOLE_NUMBER = /^([-+]?)(0x[0-9a-f]+|0b[01]+|0[0-7]*|[1-9]\d*)$/i
+const DECIMAL = /^-?(?:0|[1-9]\d{0,19})$/
 const FRACTION = /^[-+]?\d+(\.\d+|(\.\d+)?e[-+]?\d+)$/i
 const BYTE_PAIRS = /^([0-9a-f]{2})+$/i
 const SEPARATED_BYTES = /^[0-9a-f]{1,2}([:.-][0-9a-f]{1,2})*$/i
@@ -53,6 +54,7 @@ export function comparandFor(term: Term, literal: Literal): Comparand | null {
   const { type } = term
   const { text } = literal
   const isQuoted = literal.kind === 'string'
+  if (type.isCalled('guid') && DECIMAL.test(text)) return byGuid(BigInt(text))
   const number = isQuoted || !type.mayBeNumber() ? null : parseNumber(text)
   if (number !== null) return byNumber(number, type)
   if (!isQuoted && /^(true|false)$/i.test(text) && (type.isOpen || type.declares('bool')))
@@ -108,6 +110,14 @@ function byNumber(number: Numeric, type: ValueType): Comparand {
   const asFloat = isFloat32 && type.declares('float') ? shortestFloat32(number) : number
   const isOnlyFloat = (of: ValueType): boolean => asFloat !== number && !of.declares('integer', 'long', 'double')
   return { isNumber: true, order: (found) => compare(numberOf(found), isOnlyFloat(found.type) ? asFloat : number) }
+}
+
+/** A RakNet GUID is 64 bits, which some programs print signed and others unsigned. */
+function byGuid(guid: bigint): Comparand {
+  const unsigned = (number: bigint): bigint => (number < 0 ? number + 2n ** 64n : number)
+  const order = ({ value }: Occurrence): number =>
+    typeof value === 'string' && DECIMAL.test(value) ? compare(unsigned(BigInt(value)), unsigned(guid)) : NaN
+  return { isNumber: true, order }
 }
 
 function byText(text: string): Comparand {

@@ -14,8 +14,8 @@ import {
   uintLe,
 } from '../../helpers/nethernet-wire.ts'
 import { Join, TcpConnection } from '../../helpers/nethernet.ts'
-import { dissect } from './dissect.ts'
 import { trials } from '../../helpers/scale.ts'
+import { dissect } from './dissect.ts'
 
 const PASSWORD = 'Zm9vYmFyYmF6cXV4MTIzNDU2'
 const TOKEN = signInToken({ xname: 'Alex', xid: '2535400000000000', groups: [1, null], inner: signInToken({ a: 1 }) })
@@ -246,4 +246,13 @@ describe('credentials', () => {
       }
     }
   })
+})
+
+test('a candidate with its prefix twice, as go-nethernet sends it, is read', () => {
+  const offer = sdp('cli1', 'password', `a=candidate:${CANDIDATE}`)
+  const { named, codes } = dissect([
+    udpFrame('192.0.2.11:7551', '192.0.2.10:7551', lanSignal(1n, 2n, `CONNECTREQUEST 7 ${offer}`)),
+  ])
+  expect(named('connect_request')[0].fields.candidates.at(-1)).toMatchObject({ foundation: '1', port: 50000 })
+  expect(codes).toEqual([])
 })

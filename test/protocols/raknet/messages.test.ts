@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest'
-import { udpFrame } from '../../helpers/frames.ts'
+import { records, scratch } from '../../helpers/cli.ts'
+import { pcapFile, udpFrame } from '../../helpers/frames.ts'
 import { hex, join, uint } from '../../helpers/nethernet-wire.ts'
 import * as wire from '../../helpers/raknet-wire.ts'
 import { CLIENT, Conversation, dissect, SERVER } from '../../helpers/raknet.ts'
@@ -56,6 +57,18 @@ describe('offline messages', () => {
 
   test('a ping belongs to no connection', () => {
     expect(first(wire.ping())).toMatchObject({ connection: null, direction: null })
+  })
+
+  test.each(['', 'v26.40', 'any version'])('a pong with the version "%s" is read by position', (version) => {
+    const { server } = first(wire.pong(`MCPE;x;422;${version};1;69;3767;;Default;1;19132;-1;`)).fields
+    expect(server).toMatchObject({ name: 'x', protocol: 422, version, players: 1, max_players: 69, id: '3767' })
+  })
+
+  test.each(['-9223372036854775807', '9223372036854775809'])('filters match the GUID %s in either form', (id) => {
+    const capture = scratch('pong.pcap', pcapFile([udpFrame(SERVER, CLIENT, wire.pong(`MCPE;x;1;1.0;1;2;${id};`))]))
+    const filter =
+      'server_guid == -9223372036854775807 && server_guid == 9223372036854775809 && server.id == "-9223372036854775807" && server.id == 9223372036854775809 && !(server_guid == -1)'
+    expect(records(capture, '-Y', filter.replace(/server[_.]/g, 'unconnected_pong.$&'))).toHaveLength(1)
   })
 
   test("a pong's status is split up", () => {
