@@ -53,6 +53,4 @@ export interface TransportContext {
   connect(transport: Transport, first: Endpoint, second: Endpoint): Connection
   /** `fromStart` says that the capture holds the connection's opening, so its first batch is the game's first. */
   receiverFor(connection: Connection, fromStart: boolean): BatchReceiver
-  /** True if the bytes parse as a complete batch. */
-  isWholeBatch(bytes: Buffer): boolean
 }

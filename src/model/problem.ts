@@ -43,7 +43,6 @@ export const COMMON_PROBLEMS = {
   cut: {
     code: 'capture.cut',
     severity: 'warning',
-    blinds: true,
     advice: 'the capture cuts packets short: record whole ones, with tcpdump -s 0 or pktmon start --pkt-size 0',
   },
   strayBytes: { code: 'text.not_utf8', severity: 'note' },

@@ -13,6 +13,7 @@ import { HeldBytes } from '../support/held-bytes.ts'
 import { BatchDissector } from './batch/batch-dissector.ts'
 import { BATCH_TYPES } from './batch/batch-record.ts'
 import { BATCH_PROBLEMS } from './batch/problems.ts'
+import { UnreadableLog } from './flows/unreadable-log.ts'
 import { GameDissector, type GameOptions } from './game/game-dissector.ts'
 import { GAME_PROBLEMS } from './game/problems.ts'
 import { parseGameVersion } from './game/version/game-version.ts'
@@ -61,18 +62,18 @@ export class Dissector implements Sink {
     const recorder = (this.recorder = new Recorder(listener, options.reveal))
     const givenProtocol = options.gameVersion === undefined ? null : parseGameVersion(options.gameVersion).protocol
     const held = new HeldBytes()
+    const unreadable = new UnreadableLog()
     const context: TransportContext = {
       recorder,
       held,
       connect: (transport, first, second) => this.connect(transport, first, second),
       receiverFor: (connection, fromStart) => this.batches.receiverFor(connection, fromStart),
-      isWholeBatch: (bytes) => this.batches.isWholeBatch(bytes),
     }
     this.game = game ?? new GameDissector(recorder, options)
     this.batches = new BatchDissector(recorder, this.keys, this.game, givenProtocol)
-    this.raknet = new RakNetDissector(context, options.raknetPorts ?? [])
-    this.nethernet = new NetherNetDissector(context, this.keys)
-    this.network = new NetworkDissector(recorder, held, {
+    this.raknet = new RakNetDissector(context, options.raknetPorts ?? [], unreadable)
+    this.nethernet = new NetherNetDissector(context, this.keys, unreadable)
+    this.network = new NetworkDissector(recorder, held, unreadable, {
       datagram: (datagram) => this.datagram(datagram),
       segment: (segment) => this.nethernet.segment(segment),
     })

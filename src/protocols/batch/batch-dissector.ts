@@ -11,7 +11,6 @@ import { KeyIndex } from './key-index.ts'
 import { KeystreamSearch } from './keystream-search.ts'
 import { Lookahead } from './lookahead.ts'
 import { SearchBudgets } from './search-budgets.ts'
-import { probe } from './unpack.ts'
 
 /** Takes batches from either transport, and passes their game packets on in the clear. */
 export class BatchDissector {
@@ -48,9 +47,5 @@ export class BatchDissector {
   /** Offers the waiting batches again, since keys may have been added or their time may be up. */
   retry(now: number): void {
     for (const line of this.services.waiting) line.retry(now)
-  }
-
-  isWholeBatch(bytes: Buffer): boolean {
-    return probe(bytes, ['marker'], this.services.decompressor) !== null
   }
 }

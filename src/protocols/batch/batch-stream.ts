@@ -35,6 +35,7 @@ type Phase = 'clear' | 'unsure' | 'encrypted'
 const SURELY_ENCRYPTED = 3
 /** A client sends fewer batches of play than this while it waits for the server's handshake. */
 const SURELY_PLAYING = 2
+const MOST_DOUBTFUL_GAPS = 64
 
 interface SideState {
   phase: Phase
@@ -50,6 +51,8 @@ export class BatchStream implements BatchReceiver {
   /** NetherNet's batches have no 0xfe, and no cipher of their own. */
   private readonly isRakNet: boolean
   private readonly waiting: WaitingBatches
+  /** For each side, gaps that may have held only control messages. Its next batch's checksum tells. */
+  private readonly doubtfulGaps: readonly Gap[][] = [[], []]
   private decryptor: Decryptor | null = null
 
   constructor(
@@ -73,11 +76,16 @@ export class BatchStream implements BatchReceiver {
   }
 
   batch(batch: Batch): void {
+    const { side, bytes } = batch
+    const isInDoubt = this.doubtfulGaps[side.index].length > 0
+    if (isInDoubt) this.settleGaps(side, this.cipherState().isNext(side, bytes.subarray(1)))
     this.waiting.batch(batch)
   }
 
   gap(gap: Gap): void {
-    this.waiting.gap(gap)
+    const mayBeNoBatch = gap.fewestBytes === 0 && !gap.byLimit && gap.lastBytes === undefined
+    const hasRoom = this.doubtfulGaps[gap.side.index].push(gap) < MOST_DOUBTFUL_GAPS
+    if (!mayBeNoBatch || !hasRoom || !this.decryptor?.cipher) this.settleGaps(gap.side, false)
   }
 
   missedStart(side: Side, mostBatches: number, mostBytes: number): void {
@@ -85,9 +93,14 @@ export class BatchStream implements BatchReceiver {
   }
 
   end(): void {
+    for (const side of this.connection.sides) this.settleGaps(side, false)
     this.waiting.retry(Infinity)
     this.decryptor = null
     this.packets.end()
+  }
+
+  private settleGaps(side: Side, isDisproved: boolean): void {
+    for (const gap of this.doubtfulGaps[side.index].splice(0)) if (!isDisproved) this.waiting.gap(gap)
   }
 
   private read(batch: Batch, isRetry: boolean, mayWait: boolean): boolean {

@@ -42,6 +42,17 @@ export class CipherStream {
     return decrypted
   }
 
+  /** Whether the batch stands right after the last one. It does not move the stream. */
+  isNext(cipher: Cipher, ciphertext: Buffer, checksums: Checksums): boolean {
+    const { offset, tail, counter, isExact } = this.position
+    // Before the stream's first batch, what is absent may have been a clear batch.
+    return (
+      isExact &&
+      counter > 0 &&
+      checksums.counterOf(decipherAt(cipher, offset, tail).update(ciphertext), cipher.key, counter) !== -1
+    )
+  }
+
   /** Where to search when `openInPlace` has failed. */
   likelyPlaces(): Window[] {
     const { position, lastVerified: from } = this

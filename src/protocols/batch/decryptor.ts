@@ -91,6 +91,12 @@ export class Decryptor {
     if (this.cipher !== null) stream.failures = 0
   }
 
+  /** True if the checksum proves that this side sent no batch between the last one and this. */
+  isNext(side: Side, ciphertext: Buffer): boolean {
+    const { checksums } = this.services.search
+    return this.cipher !== null && this.streams[side.index].isNext(this.cipher, ciphertext, checksums)
+  }
+
   /** The payload if its checksum is right, or else why it stays undecrypted. Null if it should be offered again later. */
   open(batch: Ciphertext): Buffer | Problem | null {
     const { side, bytes } = batch

@@ -2,7 +2,7 @@ import { NO_ORIGIN, type Datagram, type Frame, type Stamp, type TcpSegment } fro
 import { COMMON_PROBLEMS, problem, type ProblemKind } from '../../model/problem.ts'
 import type { Recorder } from '../../model/recorder.ts'
 import type { HeldBytes } from '../../support/held-bytes.ts'
-import { UnreadableLog } from '../flows/unreadable-log.ts'
+import type { UnreadableLog } from '../flows/unreadable-log.ts'
 import { NOT_IP, type LinkListener } from './ether-type.ts'
 import { addressesOf, Flows } from './flows.ts'
 import { IpReassembler } from './fragments.ts'
@@ -36,8 +36,8 @@ export class NetworkDissector {
   constructor(
     private readonly recorder: Recorder,
     held: HeldBytes,
+    private readonly unreadable: UnreadableLog,
     private readonly listener: NetworkListener,
-    private readonly unreadable: UnreadableLog = new UnreadableLog(),
   ) {
     this.udp = new UdpDissector(recorder, this.flows, unreadable)
     this.fragments = new IpReassembler(held, (packet, kind, message) => this.lost(packet, kind, message))

@@ -56,6 +56,8 @@ export class LossProof {
     // A message that was first sent after the loss shows that no index is left over. But each datagram that the network
     // lost can make a retransmission look like such a message.
     const later = this.advances.filter((datagram) => datagram > lastUnread).length
-    return later === 0 || later <= window.takeNetworkLosses(this.advances[0], lastUnread - 1)
+    if (later === 0) return true
+    const mayHaveArrived = window.missing > 0 || window.lastCut === lastUnread
+    return mayHaveArrived && later <= window.takeNetworkLosses(this.advances[0], lastUnread - 1)
   }
 }

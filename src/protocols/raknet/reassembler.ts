@@ -1,6 +1,6 @@
 import { LIMITS } from '../../support/limits.ts'
 import type { Holding } from '../flows/holding.ts'
-import { RESEND_GRACE_SECONDS, type Loss } from '../flows/loss.ts'
+import { graceSeconds, type Loss } from '../flows/loss.ts'
 import type { DatagramWindow } from './datagram-window.ts'
 import { NONE, type RakNetFrame } from './frame-set.ts'
 import { LARGEST_FRAME, lostMessages, lostSplit } from './loss.ts'
@@ -117,7 +117,9 @@ export class Reassembler {
     const startedBeforeCapture = !this.fromStart && previous === null && due?.piece(0) === undefined
     const waited = time - blocked.place.time
     if (startedBeforeCapture || waited > RESEND_SECONDS) return true
-    return waited > RESEND_GRACE_SECONDS && this.window.onlyCaptureLost(previous?.datagram ?? 0, blocked.place.datagram)
+    return (
+      waited > graceSeconds(queue.next) && this.window.onlyCaptureLost(previous?.datagram ?? 0, blocked.place.datagram)
+    )
   }
 
   /** Reports the queue's first hole or incomplete split as lost, and delivers the messages behind it. */

@@ -56,10 +56,10 @@ describe.each([...COMMON_FRAMINGS, ...(IS_FULL_SCALE ? OTHER_FRAMINGS : [])])('%
     expect(packets.s2c).toEqual(talk.packets.s2c.toSpliced(at, 1 + toll))
   })
 
-  test('the capture lacks a control message', () => {
+  test('the checksums prove that a lost control message was no batch', () => {
     const { talk } = start()
     talk.framesOf('s2c', wire.connectedPing())
-    expect(read(talk.play(2))).toMatchObject({ packets: talk.packets, codes: ['batch.gap'] })
+    expect(read(talk.play(2))).toMatchObject({ packets: talk.packets, codes: [] })
   })
 
   test.each([

@@ -1,10 +1,11 @@
 import { CaptureReader } from '../../../src/input/capture/capture-reader.ts'
-import { HeldBytes } from '../../../src/support/held-bytes.ts'
-import type { Datagram, TcpSegment } from '../../../src/model/origin.ts'
 import { jsonRecord } from '../../../src/model/json-record.ts'
 import type { JsonRecord } from '../../../src/model/json.ts'
+import type { Datagram, TcpSegment } from '../../../src/model/origin.ts'
 import { Recorder } from '../../../src/model/recorder.ts'
+import { UnreadableLog } from '../../../src/protocols/flows/unreadable-log.ts'
 import { NetworkDissector } from '../../../src/protocols/net/network-dissector.ts'
+import { HeldBytes } from '../../../src/support/held-bytes.ts'
 
 /** Runs a capture file through the network layer alone. `logged` has the first message of each problem code. */
 export function dissectNetwork(file: Buffer, held = new HeldBytes()) {
@@ -12,7 +13,7 @@ export function dissectNetwork(file: Buffer, held = new HeldBytes()) {
   const datagrams: Datagram[] = []
   const segments: TcpSegment[] = []
   const recorder = new Recorder((record) => records.push(jsonRecord(record, true)), true)
-  const network = new NetworkDissector(recorder, held, {
+  const network = new NetworkDissector(recorder, held, new UnreadableLog(), {
     datagram: (datagram) => datagrams.push({ ...datagram, bytes: Buffer.from(datagram.bytes) }),
     segment: (segment) => segments.push({ ...segment, bytes: Buffer.from(segment.bytes) }),
   })

@@ -31,7 +31,7 @@ test('without its keys, the sample gives one line of advice and no game packet',
 })
 
 test.each([300, 10_000, 20_000, 262_143])(
-  'with fragments of %i bytes, losing the first datagram of a batch costs that batch and no other',
+  'with fragments of %i bytes, losing the first datagram of a batch costs that batch, and the next only if it may be its tail',
   (fragmentSize) => {
     // Each holds one packet with an id that no version has, and its size in a two- or three-byte varint.
     const batch = (length: string, size: number) =>
@@ -43,10 +43,12 @@ test.each([300, 10_000, 20_000, 262_143])(
     built.send('s2c', batch('8001', 128)).acknowledge('s2c')
     const capture = scratch('lost.pcap', pcapFile(built.frames.toSpliced(lost, 1)))
     const all = records(capture, '--keys', scratch('log.txt', built.keyLog), '--layer', 'batch,game')
-    expect(all.filter(({ layer }) => layer === 'game').map(({ length }) => length)).toEqual([6, 12, 128])
+    expect(all.filter(({ layer }) => layer === 'game').map(({ length }) => length)).toEqual(
+      fragmentSize === 262_143 ? [6, 12] : [6, 12, 128],
+    )
     expect(
       all.flatMap(({ layer, problems }) => (layer === 'batch' ? problems : [])).map(({ severity }) => severity),
-    ).toEqual(fragmentSize === 300 || fragmentSize === 20_000 ? ['warning', 'warning'] : ['warning'])
+    ).toEqual(['warning'])
   },
 )
 

@@ -2,17 +2,18 @@ import { expect } from 'vitest'
 import { CaptureReader } from '../../../src/input/capture/capture-reader.ts'
 import { Connection } from '../../../src/model/connection.ts'
 import type { Gap, TransportContext } from '../../../src/model/handover.ts'
-import { HeldBytes } from '../../../src/support/held-bytes.ts'
-import { NO_ORIGIN } from '../../../src/model/origin.ts'
 import { jsonRecord } from '../../../src/model/json-record.ts'
 import type { JsonRecord } from '../../../src/model/json.ts'
-import { adviceFor } from '../../../src/protocols/registry.ts'
+import { NO_ORIGIN } from '../../../src/model/origin.ts'
 import { Recorder } from '../../../src/model/recorder.ts'
+import { createSummariser } from '../../../src/output/text/summary.ts'
+import { UnreadableLog } from '../../../src/protocols/flows/unreadable-log.ts'
 import { KeyStore } from '../../../src/protocols/keys/key-store.ts'
 import { NetworkDissector } from '../../../src/protocols/net/network-dissector.ts'
 import { NetherNetDissector } from '../../../src/protocols/nethernet/nethernet-dissector.ts'
 import { NETHERNET_TYPES } from '../../../src/protocols/nethernet/record-types.ts'
-import { createSummariser } from '../../../src/output/text/summary.ts'
+import { adviceFor } from '../../../src/protocols/registry.ts'
+import { HeldBytes } from '../../../src/support/held-bytes.ts'
 import { pcapFile, type TestFrame } from '../../helpers/frames.ts'
 
 type Seen = JsonRecord & { fields: any; summary: string }
@@ -58,7 +59,6 @@ export function dissect(capture: Buffer | TestFrame[], keyLog = '', { reveal = f
       connections.push(new Connection(connections.length + 1, transport, first, second))
       return connections.at(-1)!
     },
-    isWholeBatch: () => true,
     receiverFor(_connection, isFromStart) {
       fromStart.push(isFromStart)
       return {
@@ -70,8 +70,9 @@ export function dissect(capture: Buffer | TestFrame[], keyLog = '', { reveal = f
     },
   }
 
-  const netherNet = new NetherNetDissector(context, keys)
-  const network = new NetworkDissector(recorder, held, {
+  const unreadable = new UnreadableLog()
+  const netherNet = new NetherNetDissector(context, keys, unreadable)
+  const network = new NetworkDissector(recorder, held, unreadable, {
     datagram: (datagram) => netherNet.datagram(datagram) || unclaimed.push(datagram.stamp.number),
     segment: (segment) => netherNet.segment(segment),
   })

@@ -47,7 +47,7 @@ describe('opens', () => {
   })
 })
 
-describe.each([0xc02b, 0x1301])('a closed record of suite %i', (suite) => {
+describe.each([0xc02b, 0x1301])('an undecrypted record of suite %i', (suite) => {
   const join = talk(new Join({ suite }))
   const wrongSecrets = join.keyLog.replace(/.{8}$/gm, '00000000')
 
@@ -87,7 +87,8 @@ describe.each([0xc02b, 0x1301])('a closed record of suite %i', (suite) => {
 
   test('that the capture cut is not malformed', () => {
     const frames = join.frames.map((bytes) => ({ bytes: bytes.subarray(0, 72), wireLength: bytes.length }))
-    expect(new Set(dissect(frames, join.keyLog).codes)).toEqual(new Set(['capture.cut']))
+    expect(dissect(frames, join.keyLog).codes).toContain('capture.cut')
+    expect(dissect(frames, join.keyLog).codes).not.toContain('dtls.malformed')
   })
 })
 

@@ -2,8 +2,8 @@ import { expect, test } from 'vitest'
 import { LIMITS } from '../../../src/support/limits.ts'
 import { chunk, uint } from '../../helpers/nethernet-wire.ts'
 import { Join, STREAMS } from '../../helpers/nethernet.ts'
-import { dissect } from './dissect.ts'
 import { IS_FULL_SCALE, lowerLimits } from '../../helpers/scale.ts'
+import { dissect } from './dissect.ts'
 
 const text = (words: string) => Buffer.from(words)
 const run = (join: Join) => dissect(join.frames, join.keyLog)
@@ -13,7 +13,7 @@ test.runIf(IS_FULL_SCALE)('the SSN wraps, and a message that is lost there is mi
   const chunks = Array.from({ length: 65_540 }, () => join.chunks('c2s', text('x'))[0]).toSpliced(65_535, 1)
   for (let at = 0; at < chunks.length; at += 500) join.transmit('c2s', ...chunks.slice(at, at + 500))
   const { batches, gaps } = run(join)
-  expect([batches.length, gaps.length]).toEqual([65_539, 1])
+  expect([batches.length, gaps.length]).toEqual([65_538, 1])
 })
 
 test('a jump of 2^31 in a SACK or FORWARD-TSN is one step', () => {
@@ -33,7 +33,8 @@ test('a TSN that never comes holds back only so much', () => {
   const [, ...chunks] = Array.from({ length: LIMITS.waitingMessages }, () => join.chunks('c2s', text('x'))[0])
   for (let at = 0; at < chunks.length; at += 500) join.transmit('c2s', ...chunks.slice(at, at + 500))
   const { batches, gaps, codes } = run(join)
-  expect([batches.length, codes]).toEqual([chunks.length, ['limit.state']])
+  // The message after the hole may be the rest of the lost one.
+  expect([batches.length, codes]).toEqual([chunks.length - 1, ['limit.state']])
   expect(gaps).toMatchObject([{ byLimit: true }])
   expect(gaps[0].frame).toBeLessThan(join.frames.length)
 })

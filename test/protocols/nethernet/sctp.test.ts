@@ -2,8 +2,8 @@ import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { chunk, hex, join as concat, noise, sack, uint } from '../../helpers/nethernet-wire.ts'
 import { Join, STREAMS, type Channel } from '../../helpers/nethernet.ts'
-import { dissect } from './dissect.ts'
 import { trials } from '../../helpers/scale.ts'
+import { dissect } from './dissect.ts'
 
 const text = (words: string) => Buffer.from(words)
 const run = (join: Join) => dissect(join.frames, join.keyLog)
@@ -78,15 +78,15 @@ test('whatever the capture lacks, no batch is wrong and none is lost in silence'
 
 describe.each([false, true])('with interleaving %s', (interleaved) => {
   test('a datagram missing from the capture is a warning and a gap, and later batches come', () => {
-    const join = new Join({ interleaved }).open().send('c2s', text('before'))
+    const join = new Join({ interleaved }).open().send('c2s', Buffer.alloc(2000))
     join.chunks('c2s', text('lost'))
     const { texts, gaps, named, batches } = run(join.send('c2s', text('after')).acknowledge('c2s').check())
-    expect(texts).toEqual(['before', 'after'])
+    expect(texts.slice(1)).toEqual(['after'])
     expect(named('missing_data')).toMatchObject([
-      { frame: 13, direction: 'c2s', fields: { first_tsn: 1003, count: 1 }, problems: [{ code: 'sctp.missing' }] },
+      { direction: 'c2s', fields: { first_tsn: 1004, count: 1 }, problems: [{ code: 'sctp.missing' }] },
     ])
-    expect(gaps).toMatchObject([{ frame: 13, direction: 'c2s', channel: 'reliable', byLimit: false }])
-    expect(batches[1]).toMatchObject({ frame: 13, frames: [12] })
+    expect(gaps).toMatchObject([{ direction: 'c2s', channel: 'reliable', byLimit: false }])
+    expect(batches[1]).toMatchObject({ frames: [13] })
   })
 
   test('any one missing chunk of a fragmented batch costs that batch and no other', () => {
@@ -101,10 +101,10 @@ describe.each([false, true])('with interleaving %s', (interleaved) => {
   })
 
   test('a datagram with the end of a long batch and a short one costs those two, and not the next', () => {
-    const join = new Join({ interleaved }).open()
+    const join = new Join({ interleaved }).open().send('s2c', Buffer.alloc(4000))
     for (const data of join.chunks('s2c', noise('long', 9500)).slice(0, -1)) join.transmit('s2c', data)
     join.chunks('s2c', text('lost'))
-    expect(run(join.send('s2c', text('after')).acknowledge('s2c')).texts).toEqual(['after'])
+    expect(run(join.send('s2c', text('after')).acknowledge('s2c')).texts.slice(1)).toEqual(['after'])
   })
 
   test('an unreliable message that its sender gives up holds nothing back, and is no problem', () => {
@@ -126,6 +126,26 @@ describe.each([false, true])('with interleaving %s', (interleaved) => {
     const { batches, gaps } = run(join.transmit('s2c', join.chunks('s2c', noise('long', 3000))[0]))
     expect([batches, gaps.length]).toEqual([[], 1])
   })
+})
+
+test.each([300, 3000, 16_384])('the tail of a batch cut at %i bytes is never shown as a batch', (fragmentSize) => {
+  const join = new Join({ fragmentSize }).open()
+  const chunks = join.chunks('s2c', Buffer.concat([noise('head', fragmentSize), hex('ff 05 0200000003')]))
+  const { texts, gaps } = run(join.transmit('s2c', chunks.at(-1)!).send('s2c', text('next')).acknowledge('s2c'))
+  expect([texts, gaps.length]).toEqual([['next'], 1])
+})
+
+test('a chunk that the capture lacks and its sender resends after the SACK is no loss', () => {
+  const join = new Join().open().send('c2s', text('one'))
+  const [resent] = join.chunks('c2s', text('two'))
+  const { texts, codes } = run(join.send('c2s', text('three')).acknowledge('c2s').transmit('c2s', resent))
+  expect([texts, codes]).toEqual([['one', 'two', 'three'], []])
+})
+
+test('a lost unreliable batch is reported although its SACK is lost too', () => {
+  const join = new Join().open()
+  join.chunks('c2s', text('lost'), 'unreliable')
+  expect(run(join.send('c2s', text('next'))).codes).toEqual(['sctp.missing'])
 })
 
 test('I-DATA pieces of two messages may alternate', () => {

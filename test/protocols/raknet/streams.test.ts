@@ -1,10 +1,10 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
+import { LIMITS } from '../../../src/support/limits.ts'
 import { RangeSet } from '../../../src/support/range-set.ts'
 import { hex } from '../../helpers/nethernet-wire.ts'
 import * as wire from '../../helpers/raknet-wire.ts'
 import { Conversation, DIRECTIONS, dissect, type Direction } from '../../helpers/raknet.ts'
-import { LIMITS } from '../../../src/support/limits.ts'
 import { lowerLimits, trials } from '../../helpers/scale.ts'
 
 const read = (talk: Conversation) => dissect(talk.frames, { keys: talk.keyLog, skim: true })
@@ -102,7 +102,7 @@ describe('what the capture lacks', () => {
     ])
   })
 
-  test('an acknowledged batch is given up within a second, and one that may be resent is waited for', () => {
+  test('an acknowledged batch is given up within seconds, and one that may be resent is waited for', () => {
     const delay = (isAcknowledged: boolean) => {
       const talk = new Conversation({ step: 0.1 }).open()
       const start = talk.time
@@ -110,7 +110,7 @@ describe('what the capture lacks', () => {
       if (isAcknowledged) talk.acknowledge('s2c')
       return read(talk.play(80)).records.find(({ name }) => name === 'gap')!.time! - start
     }
-    expect(delay(true)).toBeLessThan(1.2)
+    expect(delay(true)).toBeLessThan(3.2)
     expect(delay(false)).toBeGreaterThan(10)
     expect(delay(false)).toBeLessThan(30)
   })

@@ -1,7 +1,7 @@
 import type { Stamp } from '../../../model/origin.ts'
 import { LIMITS } from '../../../support/limits.ts'
 import type { Holding } from '../../flows/holding.ts'
-import { RESEND_GRACE_SECONDS } from '../../flows/loss.ts'
+import { graceSeconds } from '../../flows/loss.ts'
 import { WaitingLine } from '../waiting-line.ts'
 import type { DataChunk, DataHeader, Skipped } from './data-chunk.ts'
 import { OrderedStream, type Hole } from './ordered-stream.ts'
@@ -46,6 +46,7 @@ export class DataFlow {
   private readonly waiting = new WaitingLine<UserMessage>()
   private largestChunk = USUAL_CHUNK_BYTES
   private unseenBytes = 0
+  private delivered = 0
 
   constructor(
     private readonly holding: Holding,
@@ -76,6 +77,7 @@ export class DataFlow {
     const tsn = window.unwrap(chunk.head.tsn)
     this.earliest = Math.min(this.earliest, tsn)
     this.largestChunk = Math.max(this.largestChunk, chunk.bytes.length)
+    if (this.delivered === 0) this.skipMissing(window, Math.min(this.acknowledged, tsn - 1))
     window.add(tsn)
     if (this.hasRoomFor(chunk.head)) this.reassemble(window, chunk, tsn, frame)
     this.release(window)
@@ -159,11 +161,12 @@ export class DataFlow {
   /** Stops waiting for acknowledged TSNs that a later one has passed, once no resend of them can be expected. */
   private skipOverdue(window: TsnWindow, now: number): void {
     const { overdue } = this
-    if (overdue !== null && now - overdue.since > RESEND_GRACE_SECONDS) this.skipMissing(window, overdue.tsn)
+    if (overdue !== null && now - overdue.since > graceSeconds(this.delivered)) this.skipMissing(window, overdue.tsn)
     if (overdue !== null && overdue.tsn > window.cumulative) return
     const tsn = Math.min(this.acknowledged, window.highest)
-    // What is older than the capture is not waited for.
-    this.skipMissing(window, Math.min(tsn, this.earliest - 1))
+    // Not waited for: what is older than the capture, a channel's opening, and more than a sender has in flight.
+    const isWaitedFor = this.delivered > 0 && tsn - window.cumulative < LATE_TSNS
+    this.skipMissing(window, isWaitedFor ? Math.min(tsn, this.earliest - 1) : tsn)
     this.overdue = tsn > window.cumulative ? { tsn, since: now } : null
   }
 
@@ -198,6 +201,7 @@ export class DataFlow {
   private deliver(first: UserMessage | undefined): void {
     for (let message = first; message !== undefined;) {
       const { ordered } = this.streamOf(message.head)
+      this.delivered++
       this.listener.message(message, ordered.pass(message, this.unseenBytes))
       const tsn = ordered.waiting.get(ordered.next)
       message = tsn === undefined ? undefined : this.takeWaiting(tsn)
