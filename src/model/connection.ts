@@ -32,6 +32,10 @@ export class Connection {
   mtu: number | null = null
   /** The real client behind a proxy that sends PROXY protocol headers. */
   proxiedFor: Endpoint | null = null
+  /** The endpoints of its sides in a second view of it, on the far side of an address translation. */
+  alsoSeenAs: readonly [Endpoint, Endpoint] | null = null
+  /** Set if these handshake messages turned out to be a second view of another connection. */
+  sameAs: Connection | null = null
 
   constructor(
     readonly number: number,

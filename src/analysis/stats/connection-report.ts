@@ -31,6 +31,7 @@ export interface ConnectionReport {
   readonly client: string | null
   readonly server: string | null
   readonly proxied_for: string | null
+  readonly also_seen_as: { readonly client: string | null; readonly server: string | null } | null
   readonly player: string | null
   readonly protocol: number | null
   readonly version: string | null
@@ -64,6 +65,10 @@ export function connectionReports(logs: readonly ConnectionLog[], captureEnd: Mo
   return logs.filter(({ matches }) => matches).map((log) => connectionReport(log, captureEnd, successors.get(log)))
 }
 
+function alsoSeenAt(flow: Flow | undefined): string | null {
+  return flow?.side.connection.alsoSeenAs?.[flow.side.index].text ?? null
+}
+
 function successorsAmong(logs: readonly ConnectionLog[]): Map<ConnectionLog, ConnectionLog> {
   const successors = new Map<ConnectionLog, ConnectionLog>()
   const latest = new Map<string, ConnectionLog>()
@@ -90,6 +95,7 @@ function connectionReport(log: ConnectionLog, captureEnd: Moment, successor?: Co
     client: client?.side.endpoint.text ?? null,
     server: server?.side.endpoint.text ?? null,
     proxied_for: connection.proxiedFor?.text ?? null,
+    also_seen_as: connection.alsoSeenAs && { client: alsoSeenAt(client), server: alsoSeenAt(server) },
     player: connection.player,
     protocol: connection.protocol,
     version: connection.gameVersion,

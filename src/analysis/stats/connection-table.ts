@@ -31,9 +31,11 @@ export class ConnectionTable {
     return log
   }
 
-  /** In the order of their numbers. */
+  /** In the order of their numbers, without second views of a handshake. */
   all(): ConnectionLog[] {
-    const logs = [...this.lasting.values(), ...this.brief.values()]
+    const logs = [...this.lasting.values(), ...this.brief.values()].filter(
+      ({ connection }) => connection.sameAs === null,
+    )
     return logs.sort((a, b) => a.connection.number - b.connection.number)
   }
 

@@ -80,9 +80,15 @@ function oneWay(log: ConnectionLog, ending: Ending): string | null {
   return `the capture holds nothing from ${who(unheard.side)}, so it may have recorded only one direction`
 }
 
-function copies({ flows: [first, second] }: ConnectionLog): string | null {
+function copies({ flows: [first, second], connection: { alsoSeenAs, transport } }: ConnectionLog): string | null {
+  if (alsoSeenAs !== null) {
+    const ends = alsoSeenAs.map(({ text }) => text).join(' and ')
+    return `seen on both sides of an address translation, also between ${ends}: the copies are not counted as traffic`
+  }
   const [copied, datagrams] = [first.copies + second.copies, first.datagrams + second.datagrams]
-  if (copied < HANDFUL || copied < datagrams * 0.9) return null
+  // Where the clocks of merged captures differ, only the copies of numbered datagrams can be told.
+  const numbered = transport === 'raknet' ? (first.flight?.sent ?? 0) + (second.flight?.sent ?? 0) : 0
+  if (copied < HANDFUL || copied < (numbered || datagrams) * 0.9) return null
   return 'datagrams are seen twice, as when a capture covers two interfaces: the copies are not counted as traffic'
 }
 

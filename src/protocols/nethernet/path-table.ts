@@ -38,3 +38,10 @@ export function moveTo(packet: PathDatagram, sender: Peer): void {
   sender.side.endpoint = packet.ends?.[0] ?? packet.source
   otherPeer(sender).side.endpoint = packet.ends?.[1] ?? packet.destination
 }
+
+/** A copy with other addresses than its original shows the connection on the far side of a translation or a relay. */
+export function noteSecondView({ source, destination, ends }: PathDatagram, sender: Peer): void {
+  const [from, to] = ends ?? [source, destination]
+  if (from.text === sender.side.endpoint.text && to.text === otherPeer(sender).side.endpoint.text) return
+  sender.session.connection.alsoSeenAs ??= sender.side.index === 0 ? [from, to] : [to, from]
+}

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto'
 import type { Transport } from '../../model/connection.ts'
 import type { TransportContext } from '../../model/handover.ts'
 import type { Stamp } from '../../model/origin.ts'
@@ -45,6 +46,16 @@ export class SessionTable {
     return peer
   }
 
+  /** The sender of an HTTP offer. A capture with two views of a join holds the same offer twice. */
+  offerer(offer: Buffer, record: RecordBuilder): Peer {
+    const digest = offer.length === 0 ? null : hash('sha256', offer)
+    const known = digest === null ? undefined : this.peersByAlias.get(digest)
+    if (known !== undefined && known.session.stage !== 'disconnected') return known
+    const peer = this.open('nethernet', record)
+    this.rename(peer.session, () => (peer.session.offerDigest = digest))
+    return peer
+  }
+
   /** The sender of an ICE check, if signalling or an earlier check has given these ufrags. */
   checker(own: string, remote: string): Peer | undefined {
     const known = this.peersByAlias.get(iceAlias(own, remote)) ?? this.peersByAlias.get(iceAlias(own, null))
@@ -88,12 +99,13 @@ export class SessionTable {
   }
 }
 
-function aliasesOf({ peers: [first, second], signalIds, isEnded }: WebRtcSession): [string, Peer][] {
+function aliasesOf({ peers: [first, second], signalIds, offerDigest, isEnded }: WebRtcSession): [string, Peer][] {
   const aliases: [string, Peer][] = []
   if (isEnded) return aliases
   if (first.ufrag !== null || second.ufrag !== null) {
     aliases.push([iceAlias(first.ufrag, second.ufrag), first], [iceAlias(second.ufrag, first.ufrag), second])
   }
+  if (offerDigest !== null) aliases.push([offerDigest, first])
   if (signalIds !== null) {
     const [id, from, to] = signalIds
     aliases.push([signalAlias(id, from, to), first], [signalAlias(id, to, from), second])

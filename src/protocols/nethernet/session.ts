@@ -20,6 +20,8 @@ export class WebRtcSession {
   isEnded = false
   /** The id that LAN signals give it, and the network ids of its peers. */
   signalIds: readonly [connection: string, first: string, second: string] | null = null
+  /** Identifies the offer that HTTP carried. */
+  offerDigest: string | null = null
   /** An ICE check was seen, so its sides no longer show the endpoints of the signalling. */
   isChecked = false
   dtls: DtlsState | null = null

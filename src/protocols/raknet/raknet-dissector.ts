@@ -64,10 +64,11 @@ export class RakNetDissector {
     if (isForced ? bytes[0] >= IS_VALID : hasUsualFlags(bytes) && this.sessions.isOnServerPort(datagram)) {
       return this.connected(datagram)
     }
-    const session = this.sessions.find(datagram)
+    const first = this.sessions.firstViewOf(datagram)
+    const session = this.sessions.find(first)
     const isOtherGame = hasMagic(bytes)
     if (session === undefined && !isForced && !isOtherGame) return
-    const side = session?.sideOf(datagram) ?? null
+    const side = session?.sideOf(first) ?? null
     const isDisconnection = session !== undefined && bytes.length === 1 && bytes[0] === DISCONNECTION_ID
     const record = this.context.recorder.begin(
       isDisconnection ? BARE_DISCONNECTION : UNKNOWN,
@@ -98,16 +99,18 @@ export class RakNetDissector {
   }
 
   private isConnected(datagram: Datagram): boolean {
-    return this.sessions.find(datagram) !== undefined || this.recogniser.fits(datagram.bytes, datagram.missing)
+    const session = this.sessions.find(this.sessions.firstViewOf(datagram))
+    return session !== undefined || this.recogniser.fits(datagram.bytes, datagram.missing)
   }
 
   private offline(datagram: Datagram, layout: OfflineLayout): void {
     this.sessions.tick(datagram.stamp)
-    const session = layout.direction === null ? null : this.sessions.forHandshake(datagram, layout.direction)
+    const first = layout.direction === null ? datagram : this.sessions.place(datagram, layout)
+    const session = layout.direction === null ? null : this.sessions.forHandshake(first, layout.direction)
     const record = this.context.recorder.begin(
       layout.type,
       datagram,
-      session?.sideOf(datagram) ?? null,
+      session?.sideOf(first) ?? null,
       datagram.bytes,
       datagram.missing,
     )
@@ -123,8 +126,9 @@ export class RakNetDissector {
     const { bytes, missing } = datagram
     const type = bytes[0] & IS_ACK ? ACK : bytes[0] & IS_NACK ? NACK : FRAME_SET
     this.sessions.tick(datagram.stamp)
-    const session = this.sessions.forConnected(datagram, type === FRAME_SET)
-    const side = session.sideOf(datagram)
+    const first = this.sessions.place(datagram, null)
+    const session = this.sessions.forConnected(first, type === FRAME_SET)
+    const side = session.sideOf(first)
     const set: FrameSet = { sequence: NONE, frames: [] }
     const ranges: Range[] = []
     const record = this.context.recorder.begin(type, datagram, side, bytes, missing)
@@ -133,7 +137,7 @@ export class RakNetDissector {
       else readAcknowledgement(cursor, ranges)
       reportSpareBytes(record, cursor)
     })
-    const overflow = this.sessions.keepAlive(datagram, session)
+    const overflow = this.sessions.keepAlive(first, session)
     if (overflow !== null) record.addProblem(overflow)
     showProxiedClient(record, datagram)
     if (type === ACK) session.streamOf(peerOf(side)).acknowledge(record, ranges)
@@ -144,7 +148,7 @@ export class RakNetDissector {
     }
     const { parent } = record.emit()
     if (fresh !== null) session.reassemble(side, fresh, set.sequence, parent)
-    if (session.isDisconnected) this.sessions.keepAlive(datagram, session)
+    if (session.isDisconnected) this.sessions.keepAlive(first, session)
     session.expire()
   }
 }

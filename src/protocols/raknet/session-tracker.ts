@@ -1,20 +1,34 @@
 import { SERVER_PORTS } from '../../model/bedrock.ts'
-import type { Side } from '../../model/connection.ts'
 import type { Fields } from '../../model/fields.ts'
 import type { TransportContext } from '../../model/handover.ts'
 import type { Direction } from '../../model/json.ts'
 import type { Datagram, Stamp } from '../../model/origin.ts'
 import type { Problem } from '../../model/problem.ts'
+import { LIMITS } from '../../support/limits.ts'
+import { RecentTable } from '../../support/recent-table.ts'
 import { FlowTable } from '../flows/flow-table.ts'
 import type { UnreadableLog } from '../flows/unreadable-log.ts'
+import { IS_ACK, IS_NACK } from './acknowledgement.ts'
 import { greetingOf, type Greeting } from './frame-set.ts'
-import { MTU, RAKNET_VERSION, REPLY_2, REQUEST_1, type OfflineLayout } from './offline.ts'
+import {
+  CLIENT_ADDRESS,
+  MTU,
+  RAKNET_VERSION,
+  REPLY_1,
+  REPLY_2,
+  REQUEST_1,
+  SERVER_GUID,
+  type OfflineLayout,
+} from './offline.ts'
 import { RakNetSession } from './session.ts'
+import { Translations, type FlowDirection } from './translations.ts'
 
 /** Handshake messages this soon after the first frame set are copies and repeats, not a new connection. */
 const REPEAT_SECONDS = 2
 /** A datagram with a number below this, after a new handshake, starts the numbering afresh. */
 const OPENING_DATAGRAMS = 8
+/** After the id and the magic. */
+const REPLY_GUID_AT = 17
 /** How often silent connections are checked for messages that have waited too long. */
 const SWEEP_SECONDS = 5
 
@@ -23,6 +37,9 @@ export class SessionTracker {
   private readonly table = new FlowTable<string, RakNetSession>((session, byLimit) =>
     session.end(byLimit, this.unreadable),
   )
+  private readonly translations = new Translations()
+  /** The flows of recent greetings, by what identifies each. */
+  private readonly greeted = new RecentTable<string, FlowDirection>()
   private lastSweep = 0
   private datagramsSinceSweep = 0
   private readonly serverPorts: readonly number[]
@@ -49,6 +66,41 @@ export class SessionTracker {
     this.lastSweep = table.seconds
     this.datagramsSinceSweep = 0
     for (const session of table.flows()) session.expire()
+  }
+
+  /** The datagram as its connection was first seen, which differs on the far side of an address translation. */
+  firstViewOf(datagram: Datagram): Datagram {
+    const first = this.translations.translate(datagram)
+    if (first === datagram || this.find(first) !== undefined) return first
+    this.translations.delete(datagram.flow)
+    return datagram
+  }
+
+  /** As `firstViewOf`, but it also finds translations. `layout` is null for a frame set or an acknowledgement. */
+  place(datagram: Datagram, layout: OfflineLayout | null): Datagram {
+    // A new handshake may be another client's, and two servers that one socket probes at once reply differently.
+    if (layout === REQUEST_1 || (layout === REPLY_1 && this.isFromOtherServer(datagram)))
+      this.translations.delete(datagram.flow)
+    let first = this.firstViewOf(datagram)
+    if (first === datagram) {
+      const session = this.find(datagram)
+      const isEarly = layout !== null || (session?.datagrams ?? 0) < OPENING_DATAGRAMS
+      const copied = isEarly
+        ? this.translations.originalOf(datagram, layout?.direction ?? this.directionByPort(datagram))
+        : null
+      const greeted = layout === null && !session?.hasBatches ? this.sameGreeting(datagram, session) : null
+      const original = greeted ?? (session === undefined ? copied : null)
+      if (original === null) return datagram
+      this.table.end(datagram.flow)
+      this.translations.add(datagram, original)
+      first = this.firstViewOf(datagram)
+    }
+    const session = layout === null ? this.find(first) : undefined
+    const isForward = session?.sideOf(first).index === 0
+    const { source, destination } = datagram
+    if (session !== undefined)
+      session.connection.alsoSeenAs ??= isForward ? [source, destination] : [destination, source]
+    return first
   }
 
   find({ flow }: Datagram): RakNetSession | undefined {
@@ -81,7 +133,9 @@ export class SessionTracker {
   /** Keeps what a handshake message says about its connection. */
   learn(session: RakNetSession, layout: OfflineLayout, fields: Fields): void {
     if (layout === REQUEST_1) session.raknetVersion = fields.numberOf(RAKNET_VERSION.name)
+    if (layout === REPLY_1 || layout === REPLY_2) session.serverGuid = fields.textOf(SERVER_GUID.name)
     if (layout !== REPLY_2) return
+    session.clientAddress = fields.textOf(CLIENT_ADDRESS.name)
     session.isAccepted = true
     session.connection.mtu = fields.numberOf(MTU.name) || null
   }
@@ -90,19 +144,27 @@ export class SessionTracker {
     const greeting = isFrameSet ? greetingOf(datagram.bytes) : null
     const known = this.find(datagram)
     let session = known
+    // The same greeting again shows that a handshake before it was a late copy, as in merged captures of both ends.
+    if (known?.successor && greeting !== null && known.greetings[known.sideOf(datagram).index] === greeting.content) {
+      known.successor.connection.sameAs = known.connection
+      known.successor = null
+    }
     if (session === undefined || (isFrameSet && isReconnect(session, datagram, greeting))) {
       session = known?.successor ?? this.create(datagram, known !== undefined || greeting?.isRequest === true)
       this.table.see(datagram.flow, session, 'candidate')
     }
     const side = session.sideOf(datagram)
     if (greeting !== null) session.greetings[side.index] ??= greeting.content
-    if (side.direction === null) this.guessRoles(side, datagram, greeting)
+    if (side.direction !== null) return session
+    const direction = greeting === null ? this.directionByPort(datagram) : greeting.isRequest ? 'c2s' : 's2c'
+    if (direction !== null) session.connection.assignRoles(side, direction)
     return session
   }
 
   /** Marks the connection as alive. Its first datagram does not establish it, unless the server has accepted it. */
   keepAlive({ flow }: Datagram, session: RakNetSession): Problem | null {
     const isStranger = session.connectedAt === null && !session.isAccepted
+    session.datagrams++
     session.connectedAt ??= this.table.seconds
     return this.table.see(
       flow,
@@ -115,15 +177,47 @@ export class SessionTracker {
     this.table.endAll(stamp)
   }
 
+  private isFromOtherServer(reply: Datagram): boolean {
+    const first = this.translations.translate(reply)
+    const session = first === reply ? undefined : this.find(first)
+    const guid = (session?.successor ?? session)?.serverGuid
+    return (
+      Boolean(guid) &&
+      reply.bytes.length >= REPLY_GUID_AT + 8 &&
+      guid !== String(reply.bytes.readBigUInt64BE(REPLY_GUID_AT))
+    )
+  }
+
+  /**
+   * Finds another flow that has carried this datagram's greeting. The request holds the client's GUID and clock, and
+   * the acceptance its address and the server's clock, so both are the same only in two views of one connection.
+   */
+  private sameGreeting(datagram: Datagram, session: RakNetSession | undefined): FlowDirection | null {
+    const greeting = datagram.bytes[0] & (IS_ACK | IS_NACK) ? null : greetingOf(datagram.bytes)
+    if (greeting === null || datagram.missing > 0 || (greeting.isRequest && !session?.clientAddress)) return null
+    const key = greeting.isRequest
+      ? `${session?.serverGuid} ${session?.clientAddress} ${greeting.content}`
+      : greeting.content
+    const original = this.greeted.get(key)
+    const connection = original && this.table.get(original.flow)?.connection
+    if (original !== undefined && connection !== undefined && original.flow !== datagram.flow) {
+      if (session !== undefined) session.connection.sameAs = connection
+      return original
+    }
+    const { flow, source, destination } = datagram
+    this.greeted.set(key, { flow, source, destination })
+    this.greeted.trim(LIMITS.candidateFlows)
+    return null
+  }
+
   private create({ source, destination, carrier }: Datagram, fromStart: boolean): RakNetSession {
     const connection = this.context.connect('raknet', source, destination)
     return new RakNetSession(connection, carrier, fromStart, this.context, this.table)
   }
 
-  private guessRoles(side: Side, { source, destination }: Datagram, greeting: Greeting | null): void {
+  private directionByPort({ source, destination }: Datagram): Direction | null {
     const isToServer = this.serverPorts.includes(destination.port)
-    if (greeting === null && isToServer === this.serverPorts.includes(source.port)) return
-    side.connection.assignRoles(side, (greeting?.isRequest ?? isToServer) ? 'c2s' : 's2c')
+    return isToServer === this.serverPorts.includes(source.port) ? null : isToServer ? 'c2s' : 's2c'
   }
 }
 

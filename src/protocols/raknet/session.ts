@@ -27,6 +27,11 @@ export class RakNetSession {
   isAccepted = false
   /** The content of each side's greeting, once it has been seen. */
   readonly greetings: (string | undefined)[] = []
+  /** The server's GUID, and the client's address as the server sees it. Empty until a reply has given them. */
+  serverGuid = ''
+  clientAddress = ''
+  /** How many frame sets and acknowledgements have come. */
+  datagrams = 0
   /** A new handshake on the same addresses, which replaces this session once it carries frames. */
   successor: RakNetSession | null = null
   readonly receiverLimits = new ReceiverLimits()
@@ -55,6 +60,10 @@ export class RakNetSession {
     })
   }
 
+  get hasBatches(): boolean {
+    return this.batches > 0
+  }
+
   sideOf({ source }: Origin): Side {
     const { sides } = this.connection
     return sides[0].endpoint.text === source.text ? sides[0] : sides[1]
@@ -80,7 +89,7 @@ export class RakNetSession {
 
   end(byLimit: boolean, unreadable: UnreadableLog): void {
     this.flush(byLimit)
-    for (const side of this.connectedAt === null ? [] : this.connection.sides) {
+    for (const side of this.connectedAt === null || this.connection.sameAs !== null ? [] : this.connection.sides) {
       const loss = this.streamOf(side).unprovenLoss(unreadable.latest(side.endpoint, peerOf(side).endpoint))
       if (loss !== null && !this.endsInGap[side.index]) this.lose(side, loss)
     }

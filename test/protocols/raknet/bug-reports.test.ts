@@ -38,7 +38,7 @@ test('a Login of several MB in more than 512 pieces; a server batch of 1,000 pac
   expect(batches[2].fields.frames.length).toBeGreaterThan(1600)
   expect(batches.at(-1)!.fields.packets).toBe(1000)
   expect(packets).toEqual(talk.packets)
-  expect(records.flatMap(({ problems }) => problems)).toEqual([])
+  expect(records.flatMap(({ problems }) => problems)).toMatchObject([{ code: 'session.split_pieces' }])
 })
 
 test.each([true, false])(

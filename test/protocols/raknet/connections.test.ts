@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest'
 import { endpoint } from '../../../src/model/address.ts'
 import { Connection } from '../../../src/model/connection.ts'
-import { HeldBytes } from '../../../src/support/held-bytes.ts'
-import { LIMITS } from '../../../src/support/limits.ts'
 import { NO_ORIGIN } from '../../../src/model/origin.ts'
 import { Recorder } from '../../../src/model/recorder.ts'
 import { RakNetDissector } from '../../../src/protocols/raknet/raknet-dissector.ts'
+import { HeldBytes } from '../../../src/support/held-bytes.ts'
+import { LIMITS } from '../../../src/support/limits.ts'
 import { udpFrame } from '../../helpers/frames.ts'
 import { hex, join, noise } from '../../helpers/nethernet-wire.ts'
 import * as wire from '../../helpers/raknet-wire.ts'
@@ -150,6 +150,9 @@ describe('the budget of held bytes', () => {
     lowerLimits({ messageBytes: 2 ** 18 })
     const talk = new Conversation({ key: null, pieceSize: 8000, step: 0 }).open()
     talk.post('s2c', Buffer.alloc(LIMITS.messageBytes + 1, 0xfe)).play(1)
-    expect(dissect(talk.frames, { skim: true })).toMatchObject({ codes: ['limit.state'], packets: talk.packets })
+    expect(dissect(talk.frames, { skim: true })).toMatchObject({
+      codes: ['limit.state', 'session.over_mtu'],
+      packets: talk.packets,
+    })
   })
 })

@@ -4,7 +4,7 @@ import type { RecordBuilder } from '../../../model/record-builder.ts'
 import type { Recorder } from '../../../model/recorder.ts'
 import { count } from '../../../support/count.ts'
 import type { KeyStore } from '../../keys/key-store.ts'
-import { moveTo, PathTable, type PathDatagram } from '../path-table.ts'
+import { moveTo, noteSecondView, PathTable, type PathDatagram } from '../path-table.ts'
 import { NETHERNET_PROBLEMS } from '../problems.ts'
 import type { SessionTable } from '../session-table.ts'
 import { otherPeer, type Peer } from '../session.ts'
@@ -202,7 +202,8 @@ export class DtlsDissector {
     record.side = side
     this.sessions.heard(session, record, disconnects ? 'disconnected' : isEstablished ? 'established' : session.stage)
     this.securedPaths.bind(packet, sender)
-    moveTo(packet, sender)
+    if (record.problems().some(({ code }) => code === copy.code)) noteSecondView(packet, sender)
+    else moveTo(packet, sender)
   }
 
   private checkForCopy(record: RecordBuilder, sender: Peer, wire: WireRecord, sequence: number | null): boolean {

@@ -29,7 +29,7 @@ export class HttpExchange {
     const isOffer =
       head === null ? bytes.indexOf('POST ') === 0 : methodOf(head) === 'POST' && head.url.startsWith('/v1/join')
     const record = this.recorder.begin(HTTP_REQUEST, origin, null, bytes)
-    const sender = (this.offerer = isOffer ? this.sessions.open('nethernet', record) : null)
+    const sender = (this.offerer = isOffer ? this.sessions.offerer(body, record) : null)
     sender?.session.settleRoles(sender, 'c2s')
     const carried = finishRecord(record, message, sender, isOffer ? 'signal' : 'text', cause)
     if (isOffer && body.length > 0)
