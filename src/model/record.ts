@@ -57,6 +57,14 @@ export interface GameHeader {
   readonly target: number
 }
 
+/** A record's JSON, with what diff adds when it reads one or spools one. */
+export interface StoredJson extends JsonRecord {
+  /** Set if format 1 read the packet by another layout: the paths, without list indexes, that cannot be converted. */
+  unknownPaths?: readonly string[] | undefined
+  /** As `sha256`, for a packet that is read to its end today, but that format 1 may have failed on. */
+  wholeSha256?: string | undefined
+}
+
 /**
  * One unit of one layer: a datagram, a RakNet frame set, a batch, a game packet. Its bytes and fields are borrowed,
  * and valid only during the listener's call. `keep` gives a record that stays valid.
@@ -81,7 +89,7 @@ export interface DissectedRecord {
   readonly bytes: Buffer
   readonly passwords: readonly TypedPassword[]
   /** Only on a record from a baseline: its JSON. It then has no bytes, and of its frame only the number and time. */
-  readonly stored?: JsonRecord
+  readonly stored?: StoredJson
   /** With credentials masked, unless the user asked to reveal them. Null where the layout is not known. */
   fields(): Fields | null
   /** `bytes` with those of credentials blanked, unless the user asked to reveal them. */

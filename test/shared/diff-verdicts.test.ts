@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest'
-import { diff } from '../analysis/diff/harness.ts'
-import { bedshark, scratch, shared } from '../helpers/cli.ts'
+import { diff, ndjson } from '../analysis/diff/harness.ts'
+import { bedshark, records, scratch, shared } from '../helpers/cli.ts'
 
 const verdict = (name: string) => shared(`cases/verdicts/${name}.pcap`)
 const baselineOf = (path: string) => scratch('baseline', bedshark([path, '--ndjson', '--layer', 'game']).stdout)
@@ -21,5 +21,18 @@ describe.each([
     expect(diff(keyed, verdict('pack-key')).status).toBe(0)
     const fields = [{ path: 'texture_packs[0].content_key', a: '[masked]', b: '' }]
     expect(diff(keyed, verdict('pack-key-empty'))).toMatchObject({ status: 1, found: [{ fields }] })
+  })
+})
+
+it('learns rules under which two runs of JSPrismarine are equal, and that still find a change', () => {
+  const [first, again] = ['jsprismarine', 'jsprismarine-again'].map((name) => shared(`cases/sessions/${name}.pcap`))
+  const rules = scratch('rules.json', bedshark(['diff', '--learn', first, again]).stdout)
+  expect(diff(first, again).status).toBe(1)
+  expect(diff(first, again, '--rules', rules)).toMatchObject({ status: 0, found: [] })
+  const planted = records(again, '--layer', 'game')
+  planted.find(({ name }) => name === 'start_game').fields.difficulty += 1
+  expect(diff(first, scratch('planted', ndjson(planted)), '--rules', rules)).toMatchObject({
+    status: 1,
+    found: [{ name: 'start_game', fields: [{ path: 'difficulty' }] }],
   })
 })

@@ -1,6 +1,6 @@
 // Converts what release 0.1.0 prints, and compares it with what this checkout prints. The old release comes from git.
 import { execFileSync } from 'node:child_process'
-import { mkdirSync, symlinkSync } from 'node:fs'
+import { mkdirSync, readdirSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { beforeAll, expect, test } from 'vitest'
@@ -8,7 +8,8 @@ import { readReleases } from '../../src/build/minecraft-data.ts'
 import { upgradeFields } from '../../src/input/baseline/format-1.ts'
 import { applyCorrections } from '../../src/protocols/game/schema/corrections/apply.ts'
 import { parseGameVersion } from '../../src/protocols/game/version/game-version.ts'
-import { parseLines, records, ROOT, scratch, shared } from '../helpers/cli.ts'
+import { parseLines, records, ROOT, sample, scratch, shared } from '../helpers/cli.ts'
+import { diff, ndjson } from '../analysis/diff/harness.ts'
 import { bytes, varint } from '../protocols/game/harness.ts'
 import { RandomPackets } from '../protocols/game/random-packets.ts'
 import { PROTOCOLS, vectorsOf } from './vectors/gophertunnel.ts'
@@ -98,3 +99,20 @@ test.each([
   expect(compare(args, protocol).paths).toEqual([])
   compare(args, null)
 })
+
+const CAPTURES = [sample(''), shared('captures/dragonfly')].flatMap((folder) =>
+  readdirSync(folder).flatMap((name) => (name.endsWith('.pcap') ? join(folder, name) : [])),
+)
+const OLD_VERSIONS = ['d-1.16.201-cfb8', 'd-1.20.61', 'd-1.21.50'].map((name) => shared(`captures/raknet/${name}.pcap`))
+
+test.each([...CAPTURES, ...OLD_VERSIONS])(
+  "the release's baseline of %s matches it, until a value is changed",
+  (capture) => {
+    const command = [join(released, 'bin/bedshark.js'), capture, '--ndjson', '--layer', 'game,batch']
+    const lines = parseLines(execFileSync(process.execPath, command, { maxBuffer: 2 ** 29 }).toString())
+    expect(diff(scratch('old.ndjson', ndjson(lines)), capture)).toMatchObject({ status: 0, found: [] })
+    lines.find(({ name }) => name === 'start_game').fields.difficulty += 1
+    const found = [{ name: 'start_game', fields: [{ path: 'difficulty' }] }]
+    expect(diff(scratch('planted.ndjson', ndjson(lines)), capture)).toMatchObject({ status: 1, found })
+  },
+)

@@ -21,6 +21,8 @@ export interface AlignedPair {
   readonly b: number
   /** If not, a pair may still be equal within the tolerance. */
   readonly isEqual: boolean
+  /** They are equal, and stand in different places. */
+  readonly isMoved?: boolean
 }
 
 const CHANGED_PAIR_VOTE = 2 ** -10
@@ -86,6 +88,8 @@ class Items {
 export class Alignment {
   private readonly a: Items
   private readonly b: Items
+  /** Items of A. */
+  private readonly moved = new Set<number>()
 
   constructor(
     tracks: Both<Track>,
@@ -133,6 +137,26 @@ export class Alignment {
     return haveAllVoted
   }
 
+  /** Pairs the equal packets that order has kept apart. One that is unique is also taken from a partner that differs. */
+  findMoves(): this {
+    const { a, b } = this
+    const leftOver = (side: Items, other: Items): Candidates => {
+      const unequal = side.where((item) => side.keys[item] !== other.keys[side.partners[item]])
+      const seen = new Map<number, number>()
+      if (unequal.length > 0) for (const key of side.keys) seen.set(key, (seen.get(key) ?? 0) + 1)
+      const isUnique = (item: number): boolean => this.tolerance === 0 && seen.get(side.keys[item]) === 1
+      const items = unequal.filter((item) => side.partners[item] === NO_PARTNER || isUnique(item))
+      return { items, valueOf: (item) => side.keys[item] }
+    }
+    pairEqual(leftOver(a, b), leftOver(b, a), (first, second) => {
+      if (a.partners[first] !== NO_PARTNER) b.partners[a.partners[first]] = NO_PARTNER
+      if (b.partners[second] !== NO_PARTNER) a.partners[b.partners[second]] = NO_PARTNER
+      this.pair(first, second)
+      this.moved.add(first)
+    })
+    return this
+  }
+
   /** Every packet of both sides, in A's order. */
   *steps(): Generator<AlignedPair> {
     const { a, b } = this
@@ -146,6 +170,7 @@ export class Alignment {
       const partner = a.partners[item]
       const packet = a.track.packets[item]
       if (partner === NO_PARTNER) yield { a: packet, b: NO_PARTNER, isEqual: false }
+      else if (this.moved.has(item)) yield { a: packet, b: b.track.packets[partner], isEqual: true, isMoved: true }
       else {
         if (next === partner) next++
         else if (a.isUnordered[item] === 0 && b.isUnordered[partner] === 0) yield* addedBefore(partner)

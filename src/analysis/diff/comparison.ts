@@ -6,7 +6,6 @@ import { pairConversations } from './conversation-pairs.ts'
 import type { Observer, DiffStream } from './difference.ts'
 import { FieldComparer } from './field-changes.ts'
 import { IdMap } from './id-map.ts'
-import { Fingerprinter } from './fingerprint/fingerprinter.ts'
 import type { Rules } from './rules/rules.ts'
 import { SEQUENCES, type Conversation, type Sequence, type Transcript } from './transcript.ts'
 
@@ -26,8 +25,6 @@ interface AlignedStream {
 
 /** Aligns two sides by their hashes, fetches the packets that differ, and tells the observer. */
 export class CaptureComparison {
-  private readonly fingerprinter = new Fingerprinter()
-
   constructor(
     private readonly sources: Both<PacketSource>,
     private readonly rules: Rules,
@@ -75,7 +72,8 @@ export class CaptureComparison {
 
     const isAcrossVersions = a.protocol !== b.protocol
     const isOldFormat = sources.a.transcript.isOldFormat || sources.b.transcript.isOldFormat
-    const comparer = new FieldComparer(this.fingerprinter, {
+    const fingerprinters = { a: sources.a.transcript.fingerprinter, b: sources.b.transcript.fingerprinter }
+    const comparer = new FieldComparer(fingerprinters, {
       idMap,
       tolerance,
       isAcrossVersions,
@@ -84,11 +82,11 @@ export class CaptureComparison {
     })
     return sequences
       .filter((sequence) => sequence !== 'not compared')
-      .map((sequence) => {
-        const direction = sequence === 'c2s' || sequence === 's2c' ? sequence : null
-        const stream = { a: a.number, b: b.number, player: a.player ?? b.player, direction }
-        return { stream, alignment: alignSequence(sequence), comparer }
-      })
+      .map((sequence) => ({
+        stream: streamOf({ a, b }, sequence),
+        alignment: alignSequence(sequence).findMoves(),
+        comparer,
+      }))
   }
 
   /** A difference that is certain from the hashes is read again only if it will be shown. */
@@ -122,11 +120,11 @@ export class CaptureComparison {
     const { name, root } = sources[which].transcript.packets[step[which]]
     const isPair = a !== null && b !== null
     const fields = isPair && isFetched ? comparer.compare(sources.a.record(step.a), sources.b.record(step.b), root) : []
-    if (isPair && (step.isEqual || (isFetched && fields.length === 0))) {
+    if (isPair && !step.isMoved && (step.isEqual || (isFetched && fields.length === 0))) {
       observer.equal({ name, a: a.frame, b: b.frame })
       return false
     }
-    const change = isPair ? 'changed' : a === null ? 'added' : 'removed'
+    const change = step.isMoved ? 'moved' : isPair ? 'changed' : a === null ? 'added' : 'removed'
     observer.difference(
       { change, connection: stream.a ?? stream.b, direction: stream.direction, name, a, b, fields },
       !isPair && isFetched ? (sources[which].record(step[which]).fields()?.object() ?? null) : null,
@@ -137,4 +135,21 @@ export class CaptureComparison {
   private place(which: Which, step: AlignedPair): { frame: number } | null {
     return step[which] === NO_PARTNER ? null : { frame: this.sources[which].transcript.fingerprints.frame(step[which]) }
   }
+}
+
+/** Tells the observer of a side that is known to equal the other. */
+export function reportAllEqual(transcript: Transcript, observer: Observer): void {
+  for (const pair of pairConversations({ a: transcript, b: transcript })) {
+    for (const sequence of SEQUENCES) {
+      const packets = pair.a.sequences[sequence]
+      if (sequence === 'not compared' || packets.length === 0) continue
+      observer.stream(streamOf(pair, sequence))
+      for (const packet of packets) observer.equal({ name: transcript.packets[packet].name, a: 0, b: 0 })
+    }
+  }
+}
+
+function streamOf({ a, b }: Both<Conversation>, sequence: Sequence): DiffStream {
+  const direction = sequence === 'c2s' || sequence === 's2c' ? sequence : null
+  return { a: a.number, b: b.number, player: a.player ?? b.player, direction }
 }

@@ -1,6 +1,6 @@
 import type { Direction, Value, JsonRecord } from '../../model/json.ts'
 
-export type Change = 'changed' | 'removed' | 'added'
+export type Change = 'changed' | 'removed' | 'added' | 'moved'
 
 /** A side that lacks the field is left out. */
 export interface FieldChange {

@@ -29,9 +29,10 @@ interface Leniency {
 /** Finds the fields in which two packets differ. */
 export class FieldComparer {
   private changes: FieldChange[] = []
+  private unknownPaths: readonly string[] = []
 
   constructor(
-    private readonly fingerprinter: Fingerprinter,
+    private readonly fingerprinters: Both<Fingerprinter>,
     private readonly leniency: Leniency,
   ) {}
 
@@ -43,10 +44,15 @@ export class FieldComparer {
 
   compare(a: DissectedRecord, b: DissectedRecord, rule: Rule): FieldChange[] {
     const [first, second] = [a, b].map((record) => ({ ...record.header, sha256: digestIfUnread(record) ?? undefined }))
-    if (first.sha256 !== undefined && first.sha256 === second.sha256) return []
+    const [bytesA, bytesB] = [first.sha256 ?? a.stored?.wholeSha256, second.sha256 ?? b.stored?.wholeSha256]
+    if ((first.sha256 ?? second.sha256) !== undefined && bytesA === bytesB) return []
+    this.unknownPaths = [a, b].flatMap(({ stored }) => stored?.unknownPaths ?? [])
     this.changes = []
     const [fieldsA, fieldsB] = [a.fields(), b.fields()]
     if (fieldsA !== null && fieldsB !== null) this.groups({ a: fieldsA, b: fieldsB }, ROOT, ROOT, rule, '')
+    // Bytes that fitted format 1's wrong layout may not fit today's. That alone is no difference.
+    const wasReadWhole = ({ stored }: DissectedRecord): boolean => stored?.unknownPaths !== undefined && !stored.sha256
+    if (a.length === b.length && [a, b].some(wasReadWhole)) first.sha256 = second.sha256
     for (const key of ['sender', 'target', 'sha256'] as const) {
       if (first[key] !== second[key]) this.note(key, first[key], second[key])
     }
@@ -55,6 +61,7 @@ export class FieldComparer {
 
   /** `a` and `b` are rows, of which one may be ABSENT. */
   private rows(fields: Both<Fields>, a: number, b: number, rule: Rule, path: string): void {
+    if (this.unknownPaths.length > 0 && this.unknownPaths.includes(path.replace(/\[\d+\]/g, ''))) return
     if (a !== ABSENT && b !== ABSENT) this.nbtDetails(fields, a, b, path)
     const kind =
       a !== ABSENT && b !== ABSENT && fields.a.field(a).kind === fields.b.field(b).kind && fields.a.field(a).kind
@@ -102,13 +109,13 @@ export class FieldComparer {
   }
 
   private alignItems(fields: Both<Fields>, items: Both<number[]>, rule: Rule): Int32Array | number[] {
-    const { fingerprinter } = this
+    const { fingerprinters } = this
     const { idMap, tolerance } = this.leniency
     if (items.a.length === 1 && items.b.length === 1) return [0]
     const [first, second] = (['a', 'b'] as const).map((which) =>
       items[which].map((item) => {
-        fingerprinter.add(fields[which], item, rule, 0)
-        const { content, ids, left, right, total } = fingerprinter.take()
+        fingerprinters[which].add(fields[which], item, rule, 0)
+        const { content, ids, left, right, total } = fingerprinters[which].take()
         const idHash = idMap.hash(which, ids)
         return { key: combine(content, idHash), idHash, left, right, total }
       }),
@@ -129,7 +136,9 @@ export class FieldComparer {
     }
     if (a === b) return true
     if (a === MASKED || b === MASKED) return a === '' || b === '' ? isOldFormat : isRevealed
-    if (typeof a === 'string' && typeof b === 'string') return false
+    if (typeof a === 'string' && typeof b === 'string') {
+      return (this.fingerprinters.a.echoes.get(a) ?? a) === (this.fingerprinters.b.echoes.get(b) ?? b)
+    }
     if (typeof a === 'string' || typeof b === 'string') return isAcrossVersions && String(a) === String(b)
     const areFloats = rule.isFloat || !Number.isInteger(a) || !Number.isInteger(b)
     // The margin is for the subtraction's own error: 65.63 - 65.62 is a little over 0.01.

@@ -1,11 +1,12 @@
 import { LIMITS } from '../../support/limits.ts'
 import { digestIfUnread } from '../../model/json-record.ts'
 import type { DissectedRecord } from '../../model/record.ts'
-import { ROOT, type Fields } from '../../model/fields.ts'
+import { MASKED, ROOT, type Fields } from '../../model/fields.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { Fingerprinter, type Fingerprint } from './fingerprint/fingerprinter.ts'
 import { hashText } from './fingerprint/hash.ts'
 import { FingerprintTable } from './fingerprint/table.ts'
+import { ECHOED_CLAIMS } from './rules/defaults.ts'
 import { Rule, type PacketRule, type Rules } from './rules/rules.ts'
 
 /** The sequences of a connection's packets that are aligned separately. The two ends serve where roles are unknown. */
@@ -21,6 +22,8 @@ export interface Conversation {
   firstEnd: string | null
 }
 
+/** Anything shorter could recur by chance. */
+const SHORTEST_ECHO = 8
 const NO_RULE = new Rule()
 const [FIELDS, NAME, SUB_CLIENTS] = [1, 2, 3]
 
@@ -42,8 +45,17 @@ export class Transcript {
   compared = 0
   /** It holds records of format 1. */
   isOldFormat = false
+  /** The fields of those records that could not be converted, as `packet.path`. */
+  readonly unknownPaths = new Set<string>()
 
-  constructor(private readonly rules: Rules) {}
+  /** The packets so far that may repeat. */
+  private readonly seen = new Set<string>()
+
+  /** Without `hasFingerprints` it only counts and sorts the packets, and decodes almost none. */
+  constructor(
+    private readonly rules: Rules,
+    private readonly hasFingerprints: boolean = true,
+  ) {}
 
   /** `isSelected` is what the filter said. */
   add(record: DissectedRecord, isSelected: boolean): void {
@@ -54,7 +66,7 @@ export class Transcript {
     const number = side?.connection.number ?? null
     const conversation = this.conversations.get(number) ?? newConversation(number)
     this.conversations.set(number, conversation)
-    if (type.name === 'login') noteLogin(conversation, record.fields())
+    if (type.name === 'login') this.noteLogin(conversation, record.fields())
     this.isOldFormat ||= record.stored?.format === 1
     const rule = this.rules.of(type.name)
     const packet = this.packets.push(rule) - 1
@@ -65,8 +77,35 @@ export class Transcript {
     const isCompared = leftOutAs === null && isSelected
     if (isCompared) this.compared++
     else if (!rule.isIntroduction) return
+    for (const path of record.stored?.unknownPaths ?? []) this.unknownPaths.add(`${type.name}.${path}`)
+    if (this.hasFingerprints || rule.mayRepeat) {
+      const fingerprint = this.fingerprint(record, rule)
+      if (isCompared && rule.mayRepeat && this.isRepeat(`${number} ${sequence}`, fingerprint)) {
+        return void this.fingerprinter.leftOut.add(`repeats of ${type.name}`)
+      }
+      if (this.hasFingerprints)
+        this.fingerprints.set(packet, origin.stamp.number, channel === 'unreliable', fingerprint)
+    }
     conversation.sequences[isCompared ? sequence : 'not compared'].push(packet)
-    this.fingerprints.set(packet, origin.stamp.number, channel === 'unreliable', this.fingerprint(record, rule))
+  }
+
+  private isRepeat(sender: string, { content, ids }: Fingerprint): boolean {
+    const { size } = this.seen
+    return this.seen.add(`${sender} ${content} ${ids.map(({ id }) => id)}`).size === size
+  }
+
+  private noteLogin(conversation: Conversation, fields: Fields | null): void {
+    if (fields === null) return
+    conversation.protocol ||= fields.numberOf('protocol_version') || null
+    conversation.player ??= fields.textOf('player') || null
+    const claims = fields.child('claims', fields.child('client'))
+    for (const claim of this.rules.isStrict ? [] : ECHOED_CLAIMS) {
+      const id = fields.textOf(claim, claims)
+      if (id.length < SHORTEST_ECHO || id === MASKED) continue
+      // The NUL keeps it apart from any ordinary text.
+      for (const form of [id, id.toLowerCase()])
+        this.fingerprinter.echoes.set(form, `\0${claim} ${conversation.player}`)
+    }
   }
 
   private fingerprint(record: DissectedRecord, { name, root }: PacketRule): Fingerprint {
@@ -81,9 +120,4 @@ export class Transcript {
     if (sender !== 0 || target !== 0) fingerprinter.addValue([sender, target], NO_RULE, SUB_CLIENTS)
     return fingerprinter.take()
   }
-}
-
-function noteLogin(conversation: Conversation, fields: Fields | null): void {
-  conversation.protocol ||= fields?.numberOf('protocol_version') || null
-  conversation.player ??= fields?.textOf('player') || null
 }

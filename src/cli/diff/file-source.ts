@@ -1,7 +1,8 @@
+import { hash } from 'node:crypto'
 import { BaselineReading, type BaselineOptions } from '../../input/baseline/reading.ts'
 import { sniffBaseline } from '../../input/baseline/sniff.ts'
 import { jsonRecord } from '../../model/json-record.ts'
-import type { DissectedRecord } from '../../model/record.ts'
+import type { DissectedRecord, RecordListener } from '../../model/record.ts'
 import { Trouble } from '../../support/trouble.ts'
 import type { PacketSource } from '../../analysis/diff/comparison.ts'
 import type { Rules } from '../../analysis/diff/rules/rules.ts'
@@ -15,12 +16,14 @@ import { refuseTerminal } from '../capture-operand.ts'
 import { blindSpot, GAME_ONLY, run } from '../run.ts'
 import type { Terminal } from '../terminal.ts'
 
-interface SourceOptions {
+export interface SourceOptions {
   readonly rules: Rules
   readonly filter: Filter | null
   readonly capture: ReadingOptions
   readonly baseline: BaselineOptions
 }
+
+export type PacketListener = (record: DissectedRecord, isSelected: boolean) => void
 
 /** A capture or a baseline. A file is read again for the packets that differ; a pipe's packets are all spooled. */
 export class FileSource implements PacketSource {
@@ -37,18 +40,27 @@ export class FileSource implements PacketSource {
   constructor(
     private readonly path: string,
     private readonly options: SourceOptions,
+    hasFingerprints: boolean = true,
   ) {
     this.name = path === '-' ? 'standard input' : path
-    this.transcript = new Transcript(options.rules)
+    this.transcript = new Transcript(options.rules, hasFingerprints)
   }
 
-  async read(terminal: Terminal): Promise<void> {
+  /** Fills the transcript. `onPacket` also gets each game packet, and what the filter said of it. */
+  async read(terminal: Terminal, onPacket?: PacketListener): Promise<void> {
+    const add: RecordListener = (record) => {
+      if (record.type.layer !== 'game') return
+      if (this.isSpooled) this.store(this.transcript.packets.length, record)
+      const isSelected = this.options.filter?.matches(record) ?? true
+      onPacket?.(record, isSelected)
+      this.transcript.add(record, isSelected)
+    }
     try {
       refuseTerminal(this.path, terminal)
       const { input, isBaseline } = await sniffBaseline(openInput(this.path, undefined, terminal.host.stdin))
       this.isBaseline = isBaseline
       this.isSpooled = input.path === null
-      await (isBaseline ? this.readBaseline(input) : this.readCapture(input, terminal))
+      await (isBaseline ? this.readBaseline(input, add) : this.readCapture(input, terminal, add))
       if (this.transcript.packets.length === 0) this.gap ??= `${this.name}: it holds no game packet`
     } catch (error) {
       if (!(error instanceof Trouble)) throw error
@@ -84,24 +96,20 @@ export class FileSource implements PacketSource {
     return this.options.baseline.records.record(JSON.parse(this.spool.get(packet)))
   }
 
-  private add(record: DissectedRecord): void {
-    if (record.type.layer !== 'game') return
-    if (this.isSpooled) this.store(this.transcript.packets.length, record)
-    this.transcript.add(record, this.options.filter?.matches(record) ?? true)
-  }
-
   private store(packet: number, record: DissectedRecord): void {
-    this.spool.put(packet, JSON.stringify(jsonRecord(record)))
+    const { stored, bytes } = record
+    const more = stored === undefined ? { wholeSha256: hash('sha256', bytes) } : { unknownPaths: stored.unknownPaths }
+    this.spool.put(packet, JSON.stringify({ ...jsonRecord(record), ...more }))
   }
 
-  private async readCapture(input: Input, terminal: Terminal): Promise<void> {
-    const outcome = await run(input, this.options.capture, terminal, (record) => this.add(record), GAME_ONLY)
+  private async readCapture(input: Input, terminal: Terminal, add: RecordListener): Promise<void> {
+    const outcome = await run(input, this.options.capture, terminal, add, GAME_ONLY)
     this.gap = outcome.trouble?.message ?? blindSpot(outcome)
     this.advice = adviceFor(outcome.problems)
   }
 
-  private async readBaseline(input: Input): Promise<void> {
-    const reading = new BaselineReading(input, this.options.baseline, (record) => this.add(record))
+  private async readBaseline(input: Input, add: RecordListener): Promise<void> {
+    const reading = new BaselineReading(input, this.options.baseline, add)
     for (const steps = reading.steps(); !(await steps.next()).done;);
     this.gap = reading.blindSpot()
   }

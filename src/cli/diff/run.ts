@@ -1,12 +1,12 @@
 import { StoredRecords } from '../../input/baseline/stored-records.ts'
 import type { Registry } from '../../model/registry.ts'
 import { Trouble } from '../../support/trouble.ts'
-import { CaptureComparison } from '../../analysis/diff/comparison.ts'
+import { CaptureComparison, reportAllEqual } from '../../analysis/diff/comparison.ts'
 import { Summary } from '../../analysis/diff/reports/summary.ts'
 import { jsonReport } from '../../analysis/diff/reports/json.ts'
 import { junitReport } from '../../analysis/diff/reports/junit.ts'
 import { markdownReport } from '../../analysis/diff/reports/markdown.ts'
-import { notesOn } from '../../analysis/diff/reports/notes.ts'
+import { EQUAL_BYTES, notesOn } from '../../analysis/diff/reports/notes.ts'
 import type { DiffReport } from '../../analysis/diff/reports/report.ts'
 import { textReport } from '../../analysis/diff/reports/text.ts'
 import {
@@ -23,11 +23,15 @@ import { createRegistry, PROBLEM_KINDS } from '../../protocols/registry.ts'
 import { filterFrom } from '../filter-flag.ts'
 import { readingOptions, type ReadingFlags } from '../flags.ts'
 import { EXIT, type Terminal } from '../terminal.ts'
-import { FileSource } from './file-source.ts'
+import { readIfEqual } from './equal-bytes.ts'
+import { FileSource, type SourceOptions } from './file-source.ts'
+import { runLearn } from './learn.ts'
 
 interface DiffFlags extends ReadingFlags, Omit<DiffOptions, 'tolerance'> {
   readonly a: string
   readonly b: string
+  readonly more?: string[] | undefined
+  readonly learn?: boolean | undefined
   readonly rules?: string | undefined
   readonly tolerance?: string | undefined
   readonly color?: boolean | undefined
@@ -39,16 +43,29 @@ export async function runDiff(flags: DiffFlags, format: DiffFormat, terminal: Te
   if ([flags.a, flags.b, flags.rules, flags.schema, ...(flags.keys ?? [])].filter((path) => path === '-').length > 1) {
     throw new Trouble('standard input can be read only once: give - for one file only')
   }
+  const { more = [] } = flags
+  if (more.length > 0 && !flags.learn) throw new Trouble(`diff compares two files, and ${more[0]} is a third`)
+  if (flags.learn && format !== 'text' && format !== 'json')
+    throw new Trouble(`--learn writes a rules file, not ${format}`)
   const capture = readingOptions(flags)
   const isRevealed = flags.reveal ?? false
   const registry = createRegistry(capture)
   const options = diffOptions(flags, registry)
-  const rules = new Rules(registry, options)
   const filter = filterFrom(options.filter, capture)
   const baseline = { problemKinds: PROBLEM_KINDS, records: new StoredRecords(registry, isRevealed) }
-  const sides = [flags.a, flags.b].map((path) => new FileSource(path, { rules, filter, capture, baseline }))
-  const [a, b] = sides
-  for (const side of sides) await side.read(terminal)
+  const sourceOptions = (chosen: DiffOptions): SourceOptions => ({
+    rules: new Rules(registry, chosen),
+    filter,
+    capture,
+    baseline,
+  })
+  if (flags.learn) return runLearn([flags.a, flags.b, ...more], options, sourceOptions, terminal)
+
+  const shared = sourceOptions(options)
+  const equal = await readIfEqual(flags, shared, terminal)
+  const { a, b } = equal ?? { a: new FileSource(flags.a, shared), b: new FileSource(flags.b, shared) }
+  const sides = [a, b]
+  if (equal === null) for (const side of sides) await side.read(terminal)
 
   const gaps = new Set(sides.flatMap(({ gap }) => gap ?? []))
   const transcripts = sides.map(({ transcript }) => transcript)
@@ -61,7 +78,8 @@ export async function runDiff(flags: DiffFlags, format: DiffFormat, terminal: Te
   terminal.exitCode = gaps.size > 0 ? EXIT.trouble : EXIT.found
   let differences = 0
   try {
-    if (canCompare) differences = await new CaptureComparison({ a, b }, rules, isRevealed, report).run()
+    if (equal !== null) reportAllEqual(a.transcript, report)
+    else if (canCompare) differences = await new CaptureComparison({ a, b }, shared.rules, isRevealed, report).run()
   } catch (error) {
     if (!(error instanceof Trouble)) throw error
     gaps.add(error.message)
@@ -71,7 +89,7 @@ export async function runDiff(flags: DiffFlags, format: DiffFormat, terminal: Te
     a: a.name,
     b: b.name,
     gaps: [...gaps],
-    notes: canCompare ? notesOn(transcripts, options) : [],
+    notes: equal !== null ? [EQUAL_BYTES] : canCompare ? notesOn(transcripts, options) : [],
   })
   for (const line of new Set([...gaps, ...a.advice, ...b.advice, ...(filter?.caveats ?? [])])) terminal.say(line)
 }
@@ -82,7 +100,13 @@ function diffOptions(flags: DiffFlags, registry: Registry): DiffOptions {
     throw new Trouble(`--tolerance takes a number of 0 or more, such as 0.001; not "${flags.tolerance}"`)
   }
   const split = (names: readonly string[] = []): string[] => names.flatMap((list) => list.trim().split(/\s*,\s*/))
-  const given = { ...flags, tolerance, ignore: split(flags.ignore), unordered: split(flags.unordered) }
+  const given = {
+    ...flags,
+    tolerance,
+    ignore: split(flags.ignore),
+    unordered: split(flags.unordered),
+    repeated: split(flags.repeated),
+  }
   checkNames(given, registry)
   return mergeOptions(flags.rules === undefined ? {} : readRules(flags.rules, registry), given)
 }

@@ -2,11 +2,12 @@ import { LIMITS } from '../../support/limits.ts'
 import type { ProblemKind } from '../../model/problem.ts'
 import { Fault } from '../../model/fault.ts'
 import type { JsonRecord } from '../../model/json.ts'
-import type { DissectedRecord, RecordListener } from '../../model/record.ts'
+import type { DissectedRecord, RecordListener, StoredJson } from '../../model/record.ts'
 import { cut } from '../../support/quote.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { fileTrouble } from '../files/file-trouble.ts'
 import type { Input } from '../files/input.ts'
+import { upgradeFields } from './format-1.ts'
 import { parseRecord } from './record.ts'
 import type { StoredRecords } from './stored-records.ts'
 
@@ -25,6 +26,7 @@ export class BaselineReading {
   private tellsOfGaps = false
   /** The frames of the server's handshakes after which a connection has said nothing more. */
   private readonly lastHandshakes = new Map<number | null, number>()
+  private readonly protocols = new Map<number | null, number>()
   private readonly blindCodes: ReadonlySet<string>
 
   constructor(
@@ -82,12 +84,24 @@ export class BaselineReading {
     try {
       const json = parseRecord(line)
       this.lookForGaps(json)
-      return json.layer === 'game' ? this.options.records.record(json) : null
+      return json.layer === 'game' ? this.options.records.record(this.upgraded(json)) : null
     } catch (error) {
       throw error instanceof Trouble || error instanceof Fault
         ? new Trouble(`line ${this.lineNumber} ${error.message}`)
         : error
     }
+  }
+
+  private upgraded(json: JsonRecord): StoredJson {
+    const { name, connection } = json
+    if (json.format > 1 || json.fields === null) return { ...json, unknownPaths: undefined }
+    const stated =
+      name === 'login'
+        ? json.fields.protocol_version
+        : name === 'request_network_settings' && json.fields.client_protocol
+    if (typeof stated === 'number') this.protocols.set(connection, stated)
+    const { fields, leftOut } = upgradeFields(name, json.fields, this.protocols.get(connection) ?? null)
+    return { ...json, fields, unknownPaths: fields === json.fields ? undefined : leftOut }
   }
 
   private lookForGaps(record: JsonRecord): void {

@@ -4,7 +4,7 @@ import { group } from '../../model/field.ts'
 import type { JsonRecord } from '../../model/json.ts'
 import { maskedView } from '../../model/masking.ts'
 import { NO_ORIGIN, type Origin } from '../../model/origin.ts'
-import { recordType, type DissectedRecord, type RecordType } from '../../model/record.ts'
+import { recordType, type DissectedRecord, type RecordType, type StoredJson } from '../../model/record.ts'
 import type { Registry } from '../../model/registry.ts'
 import { TypedPasswords } from '../../protocols/game/state/typed-passwords.ts'
 import { memoised } from '../../support/memoised.ts'
@@ -32,7 +32,7 @@ export class StoredRecords {
   ) {}
 
   /** Throws a Fault if the fields are past the limits of one record. */
-  record(stored: JsonRecord): DissectedRecord {
+  record(stored: StoredJson): DissectedRecord {
     const { type, root } = this.typeOf(`${stored.layer} ${stored.name}`)
     const { id = NaN, sender = 0, target = 0 } = stored
     const tape = stored.fields && tapeOf(stored.fields, root)

@@ -90,3 +90,12 @@ function fileInput(path: string, size: number, signal: AbortSignal | undefined):
 export function isAbort(error: unknown): boolean {
   return error instanceof Error && error.name === 'AbortError'
 }
+
+/** Whether it can be read more than once. */
+export function isRegularFile(path: string): boolean {
+  try {
+    return path !== '-' && statSync(path).isFile()
+  } catch {
+    return false
+  }
+}

@@ -68,7 +68,7 @@ describe('alignment', () => {
 
   it('reports a packet that moved', async () => {
     const [first, ...rest] = ['a', 'b', 'c'].map((one) => text(one))
-    expect(await briefs([first, ...rest], [...rest, first])).toEqual(['removed text 0:', 'added text :2'])
+    expect(await briefs([first, ...rest], [...rest, first])).toEqual(['moved text 0:2'])
   })
 
   it('is not shifted by a missing packet when all the others differ within the tolerance', async () => {
@@ -96,7 +96,7 @@ describe('alignment', () => {
     const a = ['a', 'b', 'c', 'd'].map((one) => text(one))
     expect(await briefs(a, [loose('d'), text('a'), text('c'), loose('b')])).toEqual([])
     expect(await briefs(a, [loose('d'), text('a'), text('c'), loose('x')])).toEqual(['changed text 1:3 message'])
-    expect(await briefs(a, [loose('d'), text('c'), text('a'), loose('b')])).toHaveLength(2)
+    expect(await briefs(a, [loose('d'), text('c'), text('a'), loose('b')])).toHaveLength(1)
   })
 
   it('pairs connections by player, then by order', async () => {

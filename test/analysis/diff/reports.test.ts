@@ -27,7 +27,7 @@ describe('hostile text', () => {
     const outsideCode = text.replace(/^```\w+\n[^`]*\n```$/gm, '').replace(/`[^`\n]+`/g, '')
     expect(outsideCode).not.toMatch(/[`<@[]/)
     const rows = text.split('\n').filter((line) => line.startsWith('|'))
-    expect(rows.map((row) => row.split(/(?<!\\)\|/).length)).toEqual([6, 6, 6, 6])
+    expect(rows.map((row) => row.split(/(?<!\\)\|/).length)).toEqual([7, 7, 7, 7])
   })
 
   it('makes no element, attribute or entity in JUnit', () => {
@@ -46,7 +46,7 @@ describe('the text report', () => {
   it('is cut with a count of the rest, and names the flag that removes noise', () => {
     const text = report(a, b, 'text')
     expect(text.match(/pitch: 1 → 2/g)).toHaveLength(50)
-    expect(text).toMatch(/move_player +80 +0 +0\n[^]*Not shown: 30 more differences[^]*--ignore noise/)
+    expect(text).toMatch(/move_player +80 +0 +0 +0\n[^]*Not shown: 30 more differences[^]*--ignore noise/)
   })
 
   it('is coloured on request', () => {

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest'
 import { jsonRecord } from '../../../src/model/json-record.ts'
-import { ID_FIELDS, METADATA_ID_KEYS, VOLATILE_FIELDS } from '../../../src/analysis/diff/rules/defaults.ts'
+import { VOLATILE_FIELDS } from '../../../src/analysis/diff/rules/defaults.ts'
+import { ID_FIELDS, METADATA_ID_KEYS } from '../../../src/protocols/game/ids.ts'
 import { Rules } from '../../../src/analysis/diff/rules/rules.ts'
 import { Transcript } from '../../../src/analysis/diff/transcript.ts'
 import { CaptureReading } from '../../../src/input/files/capture-reading.ts'

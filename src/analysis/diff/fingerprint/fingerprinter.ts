@@ -46,6 +46,8 @@ export class Fingerprinter {
   readonly leftOut = new Set<string>()
   /** It has met a credential that has no digest. */
   hasSeenMask = false
+  /** The random ids of this side's Logins, each with what it stands for. Wherever one recurs, that is compared. */
+  readonly echoes = new Map<string, string>()
   private high = 0
   private low = 0
   private total = 0
@@ -128,7 +130,7 @@ export class Fingerprinter {
     if (value.length >= 2 * LONG_RUN && value.length % 2 === 0 && HEX.test(value)) {
       return this.addBytes(Buffer.from(value, 'hex'), place)
     }
-    const text = hashText(value)
+    const text = hashText(this.echoes.get(value) ?? value)
     this.leaf(place, TEXT, highOf(text), text | 0)
   }
 

@@ -11,7 +11,7 @@ export interface ReportLine {
   readonly text: string
 }
 
-const MARKS: Readonly<Record<Change, string>> = { changed: '!', removed: '-', added: '+' }
+const MARKS: Readonly<Record<Change, string>> = { changed: '!', removed: '-', added: '+', moved: '~' }
 const FIELDS_SHOWN = 10
 const LONGEST_VALUE = 80
 const LONGEST_PATH = 120
@@ -40,7 +40,12 @@ export function differenceLines(
   const details = fields.slice(0, FIELDS_SHOWN).map(describeChange)
   if (fields.length > FIELDS_SHOWN) details.push(`and ${count(fields.length - FIELDS_SHOWN, 'more field')}`)
   return [
-    packetLine(change, a?.frame ?? '', b?.frame ?? '', packet === null ? name : `${name}  ${show(packet)}`),
+    packetLine(
+      change,
+      a?.frame ?? '',
+      b?.frame ?? '',
+      change === 'moved' ? `${name}  (moved)` : packet === null ? name : `${name}  ${show(packet)}`,
+    ),
     ...details.map((text): ReportLine => ({ kind: 'field', text: `${' '.repeat(22)}${escapeControls(text)}` })),
   ]
 }

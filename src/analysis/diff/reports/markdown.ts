@@ -12,7 +12,9 @@ export function markdownReport(summary: Summary, outcome: DiffOutcome): string {
   if (outcome.gaps.length > 0) blocks.push(fenced('text', outcome.gaps))
   if (summary.hasDifferences) {
     const rows = summary.rows().map(([name, ...counts]) => [code(name).replaceAll('|', '\\|'), ...counts])
-    blocks.push([TALLY_HEAD, [':--', '--:', '--:', '--:'], ...rows].map((row) => `| ${row.join(' | ')} |`).join('\n'))
+    blocks.push(
+      [TALLY_HEAD, [':--', '--:', '--:', '--:', '--:'], ...rows].map((row) => `| ${row.join(' | ')} |`).join('\n'),
+    )
   }
   for (const { stream, lines } of summary.sections) {
     if (lines.length === 0) continue

@@ -5,11 +5,14 @@ const OLD_FORMAT =
   'The baseline is of format 1, so NBT types, NBT root names, pack keys and links were not compared, and a gap at the ' +
   'end of its capture would not show. Write it again to compare all.'
 
+export const EQUAL_BYTES = 'The game packets are equal byte for byte.'
+
 /** What the rules did to these two sides, so that a pass does not promise more than it checked. */
 export function notesOn(transcripts: readonly Transcript[], options: DiffOptions): string[] {
   const { filter, unordered = [], tolerance = 0, strict = false } = options
   const seen = transcripts.map(({ fingerprinter }) => fingerprinter)
   const leftOut = new Set(seen.flatMap((side) => [...side.leftOut]))
+  const unknown = new Set(transcripts.flatMap(({ unknownPaths }) => [...unknownPaths]))
   const notes = [
     leftOut.size > 0 && `Left out: ${[...leftOut].join('; ')}.`,
     filter?.trim() && `Only packets that match this filter were compared: ${filter}`,
@@ -18,6 +21,7 @@ export function notesOn(transcripts: readonly Transcript[], options: DiffOptions
     seen.some((side) => side.hasSeenMask) &&
       'Masked values that have no digest, such as passwords and tokens, were not compared.',
     transcripts.some(({ isOldFormat }) => isOldFormat) && OLD_FORMAT,
+    unknown.size > 0 && `Format 1 misread these fields, so they were not compared: ${[...unknown].join(', ')}.`,
     !strict && 'Entity, item and request ids were renumbered. --strict drops the default rules.',
   ]
   return notes.filter((note): note is string => Boolean(note))

@@ -7,7 +7,7 @@ import type { DiffOutcome, DiffReport } from './report.ts'
 
 const DIFFERENCES_SHOWN = 50
 const PACKET_TYPES_SHOWN = 20
-export const TALLY_HEAD = ['Packet', 'Changed', 'Removed', 'Added']
+export const TALLY_HEAD = ['Packet', 'Changed', 'Removed', 'Added', 'Moved']
 
 export interface Section {
   readonly stream: DiffStream
@@ -48,7 +48,7 @@ export class Summary implements DiffReport {
 
   difference(difference: Difference, packet: JsonRecord['fields']): void {
     const { section, lastEqual } = this
-    const tally = this.tallies.get(difference.name) ?? { changed: 0, removed: 0, added: 0 }
+    const tally = this.tallies.get(difference.name) ?? { changed: 0, removed: 0, added: 0, moved: 0 }
     this.tallies.set(difference.name, tally)
     tally[difference.change]++
     section.differences++
@@ -70,13 +70,18 @@ export class Summary implements DiffReport {
   }
 
   /** The rows under TALLY_HEAD, the most differences first. */
-  rows(): [string, number, number, number][] {
+  rows(): [string, ...number[]][] {
     const tallies = [...this.tallies].sort(([, first], [, second]) => sum(second) - sum(first))
     const rest = tallies.splice(PACKET_TYPES_SHOWN)
     const total = (change: Change): number => rest.reduce((all, [, tally]) => all + tally[change], 0)
-    const others = { changed: total('changed'), removed: total('removed'), added: total('added') }
+    const others = {
+      changed: total('changed'),
+      removed: total('removed'),
+      added: total('added'),
+      moved: total('moved'),
+    }
     if (rest.length > 0) tallies.push([count(rest.length, 'other type'), others])
-    return tallies.map(([name, { changed, removed, added }]) => [name, changed, removed, added])
+    return tallies.map(([name, { changed, removed, added, moved }]) => [name, changed, removed, added, moved])
   }
 
   verdict({ gaps }: DiffOutcome): string {
@@ -106,6 +111,6 @@ export class Summary implements DiffReport {
   }
 }
 
-function sum({ changed, removed, added }: Tally): number {
-  return changed + removed + added
+function sum({ changed, removed, added, moved }: Tally): number {
+  return changed + removed + added + moved
 }

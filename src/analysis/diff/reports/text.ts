@@ -10,6 +10,7 @@ export function textReport(summary: Summary, outcome: DiffOutcome, palette: Pale
     equal: palette.faint,
     changed: palette.strong,
     removed: palette.error,
+    moved: palette.strong,
     added: palette.good,
     field: (text) => text,
   }

@@ -2,6 +2,12 @@
 
 export const VOLATILE_PACKETS: readonly string[] = ['server_stats', 'serverbound_diagnostics', 'sync_world_clocks']
 
+/** They are sent on a timer, so how often and where they come depends on how long a run took. */
+export const CLOCK_PACKETS: readonly string[] = ['set_time', 'network_stack_latency', 'tick_sync']
+
+/** The claims of a Login that are random, and that a server may send back, as in a skin's `play_fab_id`. */
+export const ECHOED_CLAIMS: readonly string[] = ['SelfSignedId', 'DeviceId', 'PlayFabId']
+
 /** Each with what the summary calls it. */
 export const VOLATILE_FIELDS: readonly (readonly [string, RegExp])[] = [
   ['ticks', /\.(tick|blocking_tick)$|^start_game\.current_tick$|^move_entity_delta\.ticks$/],

@@ -8,6 +8,7 @@ import { Trouble } from '../../../support/trouble.ts'
 export interface DiffOptions {
   readonly ignore?: readonly string[] | undefined
   readonly unordered?: readonly string[] | undefined
+  readonly repeated?: readonly string[] | undefined
   readonly tolerance?: number | undefined
   readonly strict?: boolean | undefined
   readonly filter?: string | undefined
@@ -18,6 +19,7 @@ const isNames = (value: unknown): boolean => Array.isArray(value) && value.every
 const RULE_KEYS: Readonly<Record<keyof DiffOptions, readonly [string, (value: unknown) => boolean]>> = {
   ignore: ['a list of names', isNames],
   unordered: ['a list of names', isNames],
+  repeated: ['a list of names', isNames],
   tolerance: ['a number of 0 or more', isTolerance],
   strict: ['true or false', (value) => typeof value === 'boolean'],
   filter: ['a display filter in a string', (value) => typeof value === 'string'],
@@ -48,14 +50,16 @@ export function mergeOptions(file: DiffOptions, flags: DiffOptions): DiffOptions
   return {
     ignore: [...(file.ignore ?? []), ...(flags.ignore ?? [])],
     unordered: [...(file.unordered ?? []), ...(flags.unordered ?? [])],
+    repeated: [...(file.repeated ?? []), ...(flags.repeated ?? [])],
     tolerance: flags.tolerance ?? file.tolerance,
     strict: flags.strict ?? file.strict,
     filter: flags.filter ?? file.filter,
   }
 }
 
-export function checkNames({ ignore = [], unordered = [] }: DiffOptions, registry: Registry): void {
+export function checkNames({ ignore = [], unordered = [], repeated = [] }: DiffOptions, registry: Registry): void {
   for (const name of unordered) checkPacket('unordered', name, registry)
+  for (const name of repeated) checkPacket('repeated', name, registry)
   for (const name of ignore) {
     const [packet] = name.split('.')
     checkPacket('ignore', packet, registry)

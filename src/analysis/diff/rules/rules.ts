@@ -9,7 +9,7 @@ import {
   METADATA_PACKETS,
   type IdKind,
 } from '../../../protocols/game/ids.ts'
-import { SIGN_IN, VOLATILE_FIELDS, VOLATILE_PACKETS, VOLATILE_SIGN_IN } from './defaults.ts'
+import { CLOCK_PACKETS, SIGN_IN, VOLATILE_FIELDS, VOLATILE_PACKETS, VOLATILE_SIGN_IN } from './defaults.ts'
 import { withNoiseSpelledOut, type DiffOptions } from './options.ts'
 
 /** How a packet or a field is compared. A list shares its rule with its items. */
@@ -45,6 +45,8 @@ export interface PacketRule {
   readonly name: string
   readonly root: Rule
   readonly isUnordered: boolean
+  /** Of several equal packets, only the first counts. */
+  readonly mayRepeat: boolean
   /** It helps to match ids even when it is not compared. */
   readonly isIntroduction: boolean
   readonly mayHoldFloats: boolean
@@ -58,17 +60,19 @@ export class Rules {
   readonly tolerance: number
   readonly isStrict: boolean
   private readonly unordered: ReadonlySet<string>
+  private readonly repeated: ReadonlySet<string>
   /** By `packet` or `packet.path`. */
   private readonly leftOut = new Map<string, string>()
   private readonly packets = new Map<string, PacketRule>()
 
   constructor(
     private readonly registry: Registry,
-    { ignore = [], unordered = [], tolerance = 0, strict = false }: DiffOptions,
+    { ignore = [], unordered = [], repeated = [], tolerance = 0, strict = false }: DiffOptions,
   ) {
     this.tolerance = tolerance
     this.isStrict = strict
-    this.unordered = new Set(withNoiseSpelledOut(unordered))
+    this.repeated = new Set([...withNoiseSpelledOut(repeated), ...(strict ? [] : CLOCK_PACKETS)])
+    this.unordered = new Set([...withNoiseSpelledOut(unordered), ...this.repeated])
     if (!strict) {
       for (const name of VOLATILE_PACKETS) this.leftOut.set(name, name)
       for (const path of VOLATILE_SIGN_IN) this.leftOut.set(path, SIGN_IN)
@@ -100,7 +104,14 @@ export class Rules {
     }
     if (!this.isStrict && METADATA_PACKETS.includes(name)) allowIdEntries(ruleAt(root, ['metadata']))
     const isIntroduction = !this.isStrict && INTRODUCTIONS.has(name)
-    return { name, root, isUnordered: this.unordered.has(name), isIntroduction, mayHoldFloats }
+    return {
+      name,
+      root,
+      isUnordered: this.unordered.has(name),
+      mayRepeat: this.repeated.has(name),
+      isIntroduction,
+      mayHoldFloats,
+    }
   }
 }
 
