@@ -40,7 +40,7 @@ export const ID_FIELDS: readonly (readonly [IdKind, RegExp])[] = [
   ['runtime', /^(add_player|add_entity|move_player|movement_effect)\.runtime_id$/],
   ['runtime', /^(take_item_entity\.target|interact\.target_entity_id|emote\.entity_id|emote_list\.player_id)$/],
   ['runtime', /\.shapes\.attached_to_entity_id$/],
-  ['unique', /\.(\w*(entity|player|actor|villager)_unique_id|unique_entity_id|entity_id_self)$/],
+  ['unique', /\.(\w*(entity|player|actor|villager|killer|victim|boss|pet)_unique_id|unique_entity_id|entity_id_self)$/],
   ['unique', /\.(ridden_entity_id|rider_entity_id|player_entity_id)$/],
   ['unique', /^(add_player|add_entity)\.unique_id$|^(add_player|adventure_settings)\.user_id$/],
   ['unique', /^(start_game|update_equipment|spawn_particle_effect|npc_dialogue)\.entity_id$/],
