@@ -7,6 +7,7 @@ import { addCheckCommand } from './commands/check.ts'
 import { addCompletionCommand } from './commands/completion.ts'
 import { addDecodeCommand } from './commands/decode.ts'
 import { addDiffCommand } from './commands/diff.ts'
+import { addExplainCommand } from './commands/explain.ts'
 import { addFieldsCommand } from './commands/fields.ts'
 import { addListCommand } from './commands/list.ts'
 import { addStatsCommand } from './commands/stats.ts'
@@ -14,7 +15,15 @@ import type { Host } from './host.ts'
 import { EXIT, Terminal } from './terminal.ts'
 import { acceptTsharkHabits } from './tshark-habits.ts'
 
-const COMMANDS = [addListCommand, addDiffCommand, addStatsCommand, addCheckCommand, addDecodeCommand, addFieldsCommand]
+const COMMANDS = [
+  addListCommand,
+  addDiffCommand,
+  addStatsCommand,
+  addCheckCommand,
+  addExplainCommand,
+  addDecodeCommand,
+  addFieldsCommand,
+]
 const WIDEST_HELP = 110
 
 /** Runs the command line, and returns the exit code. */

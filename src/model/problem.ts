@@ -11,10 +11,19 @@ export interface Problem {
   readonly offset?: number
 }
 
-/** Each layer declares its kinds of problem once, in its `problems.ts`. */
+/**
+ * Each layer declares its kinds of problem once, in its `problems.ts`. `bedshark explain` prints the declaration, and
+ * `npm run docs` writes it into docs/problems.md.
+ */
 export interface ProblemKind {
   readonly code: string
   readonly severity: Severity
+  /** What was found. Like `cause` and `evidence`, it is plain text with no full stop at its end. */
+  readonly meaning: string
+  /** What usually brings it about. */
+  readonly cause: string
+  /** How it is known what a receiver does about it, where the bytes alone do not prove a fault. */
+  readonly evidence?: string
   /** Game packets may be hidden behind it, so `diff` and `check` cannot promise that they saw everything. */
   readonly blinds?: boolean
   /** What the user can do about it. A run that meets the problem says this once, on standard error. */
@@ -44,10 +53,26 @@ export const COMMON_PROBLEMS = {
     code: 'capture.cut',
     severity: 'warning',
     advice: 'the capture cuts packets short: record whole ones, with tcpdump -s 0 or pktmon start --pkt-size 0',
+    meaning: 'The capture kept only the start of the packet. A `batch.gap` follows if a batch may be lost',
+    cause: 'The capture was made with a snapshot length, as pktmon does by default',
   },
-  strayBytes: { code: 'text.not_utf8', severity: 'note' },
-  /** One record is shown only in part. */
-  recordLimit: { code: 'limit.record', severity: 'warning' },
-  /** A table or buffer is full, and something was given up. */
-  stateLimit: { code: 'limit.state', severity: 'warning', blinds: true },
+  strayBytes: {
+    code: 'text.not_utf8',
+    severity: 'note',
+    meaning: 'A text has stray bytes, shown as `\\xNN`',
+    cause: 'The sender cut a text inside a character, or put binary data in a string',
+  },
+  recordLimit: {
+    code: 'limit.record',
+    severity: 'warning',
+    meaning: 'The record is shown only up to a limit',
+    cause: 'A wrong count in a broken packet, or input that was made to be costly',
+  },
+  stateLimit: {
+    code: 'limit.state',
+    severity: 'warning',
+    blinds: true,
+    meaning: 'Something was given up at a limit',
+    cause: 'A flood, or very heavy loss in the capture',
+  },
 } as const satisfies Record<string, ProblemKind>

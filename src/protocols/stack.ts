@@ -16,6 +16,7 @@ import { BATCH_PROBLEMS } from './batch/problems.ts'
 import { UnreadableLog } from './flows/unreadable-log.ts'
 import { GameDissector, type GameOptions } from './game/game-dissector.ts'
 import { GAME_PROBLEMS } from './game/problems.ts'
+import { SESSION_PROBLEMS } from './game/rules/rules.ts'
 import { parseGameVersion } from './game/version/game-version.ts'
 import { KeyStore } from './keys/key-store.ts'
 import { NetworkDissector } from './net/network-dissector.ts'
@@ -35,6 +36,7 @@ export const DECLARATIONS: readonly (readonly [readonly RecordType[], Readonly<R
   [NETHERNET_TYPES, NETHERNET_PROBLEMS],
   [BATCH_TYPES, BATCH_PROBLEMS],
   [[], GAME_PROBLEMS],
+  [[], SESSION_PROBLEMS],
 ]
 
 export interface DissectorOptions extends GameOptions {

@@ -3,18 +3,10 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import Ajv from 'ajv'
 import { expect, test } from 'vitest'
-import { PROBLEM_KINDS } from '../../src/protocols/registry.ts'
 import { LAYERS } from '../../src/model/layer.ts'
 import { records, ROOT, sample, scratch } from '../helpers/cli.ts'
 import { PAGES, readPage } from '../helpers/doc-commands.ts'
 import { framesOf, pcapFile } from '../helpers/frames.ts'
-
-test('the page of problem codes has each code with its severity, and no other', () => {
-  const rows = [...readPage('docs/problems.md').matchAll(/^\| `(.+?)` \| (\w+) \|( yes)? \|/gm)]
-  const documented = rows.map(([, code, severity, hides]) => `${code} ${severity} ${hides !== undefined}`)
-  const declared = PROBLEM_KINDS.map(({ code, severity, blinds }) => `${code} ${severity} ${blinds === true}`)
-  expect(documented.sort()).toEqual(declared.sort())
-})
 
 test('the architecture page names each folder of src, and no other', () => {
   const named = [...readPage('docs/architecture.md').matchAll(/^\| `src\/([\w.-]+)\/?` /gm)].map(([, name]) => name)

@@ -24,10 +24,16 @@ export interface ProblemGroup {
 export class ProblemTally {
   /** Some groups have no name or field, because the limit of groups was reached. */
   isOverLimit = false
+  /** How many problems were left out for their code. */
+  ignored = 0
   private readonly groups = new Map<string, ProblemGroup>()
+  private readonly recordedCodes = new Set<string>()
+
+  constructor(private readonly ignoredCodes: ReadonlySet<string> = new Set()) {}
 
   record(record: DissectedRecord): void {
     for (const { severity, code, message, field: path } of record.problems()) {
+      if (!this.admits(code)) continue
       const { layer, name } = record.type
       // The items of a list share their group.
       const field = path?.replace(/\[\d+]/g, '[]') ?? null
@@ -48,17 +54,28 @@ export class ProblemTally {
 
   /** Adds the kinds of problem that the dissector met and no record showed. */
   addUnrecorded(problems: readonly LoggedProblem[]): void {
-    const recorded = new Set([...this.groups.values()].map(({ code }) => code))
     for (const { severity, code, frame, message } of problems) {
-      if (recorded.has(code)) continue
+      if (this.recordedCodes.has(code)) continue
       const nowhere = { layer: null, name: null, field: null }
-      this.groups.set(code, { severity, code, ...nowhere, count: null, frame, connection: null, message })
+      this.add({ severity, code, ...nowhere, count: null, frame, connection: null, message })
     }
+  }
+
+  /** Adds a problem that stands on no record. */
+  add(group: ProblemGroup): void {
+    if (this.admits(group.code)) this.groups.set(group.code, group)
   }
 
   /** The gravest first, and then in the order of the capture. */
   sorted(): ProblemGroup[] {
     const gravity = ({ severity }: ProblemGroup): number => SEVERITIES.indexOf(severity)
     return [...this.groups.values()].sort((a, b) => gravity(a) - gravity(b) || a.frame - b.frame)
+  }
+
+  private admits(code: string): boolean {
+    this.recordedCodes.add(code)
+    if (!this.ignoredCodes.has(code)) return true
+    this.ignored++
+    return false
   }
 }

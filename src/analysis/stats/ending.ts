@@ -60,6 +60,8 @@ export function stallOf(log: ConnectionLog, captureEnd: Moment): Ending | null {
   if (progress === null || stall === undefined || progress.mayBeAnswered) return null
   const { step, sender, moment, sendings } = progress
   const peer = peerOf(sender)
+  // A refusal is an answer.
+  if (log.termination?.sender === peer && ['refused', 'login_failed'].includes(log.termination.kind)) return null
   // The answer may be among what the capture lacks, which is a whole direction if the sender got here unanswered.
   if (log.flows[peer.index].missing > 0 || (isOneWay(log) && !FIRST_STEPS.includes(step.name))) return null
   const waited = (log.termination?.moment ?? captureEnd).seconds - moment.seconds
@@ -85,6 +87,6 @@ export function oneSidedSilence(log: ConnectionLog): Ending | null {
   return null
 }
 
-function isOneWay({ flows }: ConnectionLog): boolean {
+export function isOneWay({ flows }: ConnectionLog): boolean {
   return flows.some(({ lastHeard }) => lastHeard === null)
 }

@@ -9,7 +9,7 @@ import { ConnectionTable } from './connection-table.ts'
 import { CopyFinder } from './copies.ts'
 import { followIce, followRakNet, followSctp, hasProblem } from './delivery.ts'
 import type { Flow, DatagramFacts } from './flow.ts'
-import { CaptureClock } from './moment.ts'
+import { CaptureClock, type Moment } from './moment.ts'
 import { PacketTally, type PacketReport } from './packet-tally.ts'
 import { Servers, type ServerReport } from './servers.ts'
 import { Timeline, type TimelineReport } from './timeline.ts'
@@ -108,6 +108,12 @@ export class Statistics {
       timeline: this.timeline.report(),
       notes: [...this.limitNotes(), ...this.servers.notes(now)],
     }
+  }
+
+  /** What has happened so far on each connection, and the latest moment of the capture. */
+  connectionLogs(): { logs: ConnectionLog[]; end: Moment } {
+    this.count()
+    return { logs: this.connections.all(), end: this.clock.now }
   }
 
   private begin({ number, origin: { stamp }, length: bytes }: DissectedRecord, matches: boolean): void {

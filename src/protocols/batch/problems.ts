@@ -1,13 +1,21 @@
 import type { ProblemKind } from '../../model/problem.ts'
 
 export const BATCH_PROBLEMS = {
-  gap: { code: 'batch.gap', severity: 'warning', blinds: true },
+  gap: {
+    code: 'batch.gap',
+    severity: 'warning',
+    blinds: true,
+    meaning: 'The capture lacks something that may have been a batch',
+    cause: 'The capture dropped a datagram that the receiver got',
+  },
   noKey: {
     code: 'batch.no_key',
     severity: 'warning',
     blinds: true,
     undecryptedReason: 'no key was given',
     advice: 'the game packets are encrypted: pass a key log or a private key with --keys FILE (see docs/keys.md)',
+    meaning: 'The batch is encrypted, and no key was given',
+    cause: 'Most servers encrypt, and neither end logged the key',
   },
   noExchange: {
     code: 'batch.no_exchange',
@@ -15,24 +23,59 @@ export const BATCH_PROBLEMS = {
     blinds: true,
     undecryptedReason: 'the capture lacks the Login or handshake that a private key needs',
     advice: 'a private key opens only a connection whose Login and handshake were captured: pass a key log instead',
+    meaning: 'A private key was given, but the capture lacks the Login or the handshake',
+    cause: 'The capture began after the join',
   },
-  /** Only a later batch tells a wrong key from a damaged batch. */
-  unverified: { code: 'batch.unverified', severity: 'warning', blinds: true, undecryptedReason: '' },
+  unverified: {
+    code: 'batch.unverified',
+    severity: 'warning',
+    blinds: true,
+    undecryptedReason: '',
+    meaning: 'No key opens the first encrypted batch. Either the keys are wrong or it is damaged',
+    cause: 'The key log is that of another run',
+  },
   wrongKey: {
     code: 'batch.wrong_key',
     severity: 'warning',
     blinds: true,
     undecryptedReason: 'no key that was given fits',
     advice: 'the keys given are wrong for an encrypted connection: pass the key logged during it with --keys FILE',
+    meaning: 'None of the keys opens this connection',
+    cause: 'The key log is that of another run',
   },
   noKeystream: {
     code: 'batch.no_keystream',
     severity: 'warning',
     blinds: true,
     undecryptedReason: 'the capture lacks what came before',
+    meaning: "After a gap or a late start, the batch's place in the keystream was not found",
+    cause: 'Too much of the connection is missing before this batch',
   },
-  checksum: { code: 'batch.checksum', severity: 'error', blinds: true },
-  short: { code: 'batch.short', severity: 'error', blinds: true },
-  invalid: { code: 'batch.invalid', severity: 'error', blinds: true },
-  framing: { code: 'batch.framing', severity: 'error' },
+  checksum: {
+    code: 'batch.checksum',
+    severity: 'error',
+    blinds: true,
+    meaning: 'The key is right and the checksum is not: the batch was damaged, or encrypted out of turn',
+    cause: 'The sender encrypts from two threads at once, or sends batches in another order than it encrypts them',
+  },
+  short: {
+    code: 'batch.short',
+    severity: 'error',
+    blinds: true,
+    meaning: "A packet's length runs past the end of the batch",
+    cause: "The sender wrote a packet's length wrongly",
+  },
+  invalid: {
+    code: 'batch.invalid',
+    severity: 'error',
+    blinds: true,
+    meaning: "The compression marker, the compressed data or a packet's length makes no sense",
+    cause: 'The sender compresses in another way than it announced, or began to encrypt too early',
+  },
+  framing: {
+    code: 'batch.framing',
+    severity: 'error',
+    meaning: 'The batch could be read, but not in the framing that its version demands',
+    cause: 'The sender was written for a version on the other side of 1.19.30 or 1.20.60',
+  },
 } as const satisfies Record<string, ProblemKind>

@@ -6,6 +6,7 @@ import { UNKNOWN_PACKET } from './layout.ts'
 import { PacketDecoder } from './packet-decoder.ts'
 import { GAME_PROBLEMS } from './problems.ts'
 import { userRelease } from './releases.ts'
+import { RULES } from './rules/rules.ts'
 import { GameState, subscriptionsOf, type Subscriptions, type TrackerType } from './state/tracker.ts'
 import { TRACKERS } from './state/trackers.ts'
 import { TypedPasswords } from './state/typed-passwords.ts'
@@ -29,7 +30,7 @@ export class GameDissector implements PacketLayer {
   constructor(
     private readonly recorder: Recorder,
     { gameVersion, schema }: GameOptions,
-    trackers: readonly TrackerType[] = TRACKERS,
+    trackers: readonly TrackerType[] = [...RULES, ...TRACKERS],
   ) {
     this.subscriptions = subscriptionsOf(trackers)
     this.given = {

@@ -1,35 +1,74 @@
 import type { ProblemKind } from '../../model/problem.ts'
 
 export const GAME_PROBLEMS = {
-  /** The packet does not start with an id and two sub-client ids. */
-  header: { code: 'game.header', severity: 'error' },
-  /** A field needs more bytes than are left. */
-  short: { code: 'game.short', severity: 'error' },
-  /** A field's bytes make no sense. */
-  invalid: { code: 'game.invalid', severity: 'error' },
-  /** Bytes are left after the last field. */
-  spare: { code: 'game.spare', severity: 'error' },
-  /** The packet ends inside a list whose count the schema allows to be too high. */
-  endsEarly: { code: 'game.ends_early', severity: 'warning' },
-  /** A token of Login or the handshake cannot be opened. */
-  token: { code: 'game.token', severity: 'error' },
-  /** The connection's version has no packet of this id. */
-  unknownId: { code: 'game.unknown_id', severity: 'warning' },
-  /** Packets before this one could not be read. */
-  afterGap: { code: 'game.after_gap', severity: 'note', blinds: true },
-  /** The versions that are still possible read this packet differently. */
+  header: {
+    code: 'game.header',
+    severity: 'error',
+    meaning: 'The packet is empty, or its header is not a varint of up to 14 bits',
+    cause: "The sender wrote a packet's length wrongly, or put an empty packet in the batch",
+  },
+  short: {
+    code: 'game.short',
+    severity: 'error',
+    meaning: 'A field needs more bytes than are left',
+    cause: 'The sender left out a field, often well before this one, or writes the layout of another version',
+  },
+  invalid: {
+    code: 'game.invalid',
+    severity: 'error',
+    meaning: 'A field makes no sense, or the packet fits no possible version',
+    cause: 'An earlier field was left out or has the wrong size, so these bytes belong to another',
+  },
+  spare: {
+    code: 'game.spare',
+    severity: 'error',
+    meaning: 'Bytes are left after the last field',
+    cause: 'The sender writes the layout of another version',
+  },
+  endsEarly: {
+    code: 'game.ends_early',
+    severity: 'warning',
+    meaning: 'A `player_list` ends before its count says, which its schema allows',
+    cause: 'The sender counted entries that it then left out',
+  },
+  token: {
+    code: 'game.token',
+    severity: 'error',
+    meaning: 'A token cannot be opened',
+    cause: 'The sender built the token by hand, or cut it short',
+  },
+  unknownId: {
+    code: 'game.unknown_id',
+    severity: 'warning',
+    meaning: 'The version has no packet with this id',
+    cause: "A packet of a newer version, or one of a proxy's or a mod's own",
+  },
+  afterGap: {
+    code: 'game.after_gap',
+    severity: 'note',
+    blinds: true,
+    meaning: 'Packets just before this one could not be read',
+    cause: 'A gap, an undecrypted batch or a broken one came before',
+  },
   versionUnknown: {
     code: 'game.version_unknown',
     severity: 'note',
     advice: 'some fields are not shown because the capture does not state its version: give it with --game-version',
+    meaning: 'The versions that are still possible read this packet differently',
+    cause: 'The capture began after the join',
   },
-  /** The protocol number has no schema, so the nearest one was tried. */
   nearestSchema: {
     code: 'game.nearest_schema',
     severity: 'note',
     advice:
       "a protocol number has no schema, so the nearest was used: give minecraft-data's protocol.json with --schema",
+    meaning: 'The protocol number has no schema, so the nearest was tried',
+    cause: 'The game is newer than this release of bedshark, or is a preview',
   },
-  /** The version is older than every schema. */
-  tooOld: { code: 'game.too_old', severity: 'note' },
+  tooOld: {
+    code: 'game.too_old',
+    severity: 'note',
+    meaning: 'The version is older than 1.16.200, so there is only an id and bytes',
+    cause: 'A client or server from before December 2020',
+  },
 } as const satisfies Record<string, ProblemKind>

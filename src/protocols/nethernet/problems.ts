@@ -1,21 +1,57 @@
 import type { ProblemKind } from '../../model/problem.ts'
 
 export const NETHERNET_PROBLEMS = {
-  discoveryMalformed: { code: 'discovery.malformed', severity: 'error' },
-  badHmac: { code: 'discovery.bad_hmac', severity: 'error' },
-  signalMalformed: { code: 'signal.malformed', severity: 'error' },
-  /** The capture lacks part of an HTTP message. */
-  signalIncomplete: { code: 'signal.incomplete', severity: 'warning' },
-  stunMalformed: { code: 'stun.malformed', severity: 'error' },
-  dtlsMalformed: { code: 'dtls.malformed', severity: 'error', blinds: true },
-  /** The very same application record again. No sender repeats one, so the capture or the network has copied it. */
-  copy: { code: 'dtls.copy', severity: 'note' },
+  discoveryMalformed: {
+    code: 'discovery.malformed',
+    severity: 'error',
+    meaning: 'A discovery packet breaks its layout',
+    cause: 'A fault in the sender, or a layout that is newer than bedshark',
+  },
+  badHmac: {
+    code: 'discovery.bad_hmac',
+    severity: 'error',
+    meaning: "A discovery packet's HMAC is wrong",
+    cause: 'The sender took the HMAC of the ciphertext and not of the plain text, or the datagram was damaged',
+  },
+  signalMalformed: {
+    code: 'signal.malformed',
+    severity: 'error',
+    meaning: 'A signal or its HTTP message breaks its layout',
+    cause: "A fault in the sender's signalling",
+  },
+  signalIncomplete: {
+    code: 'signal.incomplete',
+    severity: 'warning',
+    meaning: 'The capture lacks part of an HTTP message',
+    cause: 'The capture dropped TCP segments, or stopped inside the message',
+  },
+  stunMalformed: {
+    code: 'stun.malformed',
+    severity: 'error',
+    meaning: 'A STUN or TURN message breaks its layout',
+    cause: 'A wrong attribute length, or missing padding',
+  },
+  dtlsMalformed: {
+    code: 'dtls.malformed',
+    severity: 'error',
+    blinds: true,
+    meaning: 'A DTLS record breaks its layout',
+    cause: 'A datagram that was damaged or cut on its way',
+  },
+  copy: {
+    code: 'dtls.copy',
+    severity: 'note',
+    meaning: 'The same record again, copied by the capture or the network',
+    cause: 'A capture on all interfaces sees a forwarded datagram twice',
+  },
   noKey: {
     code: 'dtls.no_key',
     severity: 'warning',
     blinds: true,
     undecryptedReason: 'no key was given',
     advice: 'DTLS hides what a NetherNet or WebRTC connection carries: give the TLS key log of either end with --keys',
+    meaning: 'No TLS key log was given',
+    cause: 'NetherNet always encrypts, and neither end logged its secrets',
   },
   wrongKey: {
     code: 'dtls.wrong_key',
@@ -23,6 +59,8 @@ export const NETHERNET_PROBLEMS = {
     blinds: true,
     undecryptedReason: 'no key that was given fits',
     advice: 'the key log has no secret that opens a DTLS connection: give --keys the log of the run that was captured',
+    meaning: 'The key log has no secret that opens this connection',
+    cause: 'The key log is that of another run',
   },
   noHandshake: {
     code: 'dtls.no_handshake',
@@ -30,6 +68,8 @@ export const NETHERNET_PROBLEMS = {
     blinds: true,
     undecryptedReason: 'the capture lacks the DTLS hellos',
     advice: 'the capture lacks the hellos of a DTLS connection, so no key opens it: start capturing before the join',
+    meaning: 'The capture lacks a hello, so no secret can open the connection',
+    cause: 'The capture began after the connection did',
   },
   unsupportedSuite: {
     code: 'dtls.unsupported_suite',
@@ -37,14 +77,48 @@ export const NETHERNET_PROBLEMS = {
     blinds: true,
     undecryptedReason: 'its cipher suite is not supported',
     advice: 'a DTLS connection uses a suite that cannot be opened: have one end offer only AES-GCM or ChaCha20',
+    meaning: 'The cipher suite is one that bedshark cannot open',
+    cause: 'One end prefers a suite other than AES-GCM and ChaCha20',
   },
-  authFailed: { code: 'dtls.auth_failed', severity: 'error', blinds: true },
-  sctpMalformed: { code: 'sctp.malformed', severity: 'error', blinds: true },
-  /** An old TSN in a new DTLS record. */
-  resend: { code: 'sctp.resend', severity: 'note' },
-  /** TSNs that the receiver acknowledged and the capture lacks. */
-  missing: { code: 'sctp.missing', severity: 'warning', blinds: true },
-  /** Without a channel's label or the signalling, nothing shows whether its messages are NetherNet's. */
-  unknownChannel: { code: 'sctp.unknown_channel', severity: 'warning', blinds: true },
-  badFragment: { code: 'sctp.bad_fragment', severity: 'error', blinds: true },
+  authFailed: {
+    code: 'dtls.auth_failed',
+    severity: 'error',
+    blinds: true,
+    meaning: 'A record fails authentication',
+    cause: 'A damaged datagram, or one that is left over from an earlier connection',
+  },
+  sctpMalformed: {
+    code: 'sctp.malformed',
+    severity: 'error',
+    blinds: true,
+    meaning: 'An SCTP packet or chunk breaks its layout',
+    cause: "A fault in the sender's SCTP",
+  },
+  resend: {
+    code: 'sctp.resend',
+    severity: 'note',
+    meaning: 'A chunk was sent again',
+    cause: 'A datagram or its acknowledgement was lost or late',
+  },
+  missing: {
+    code: 'sctp.missing',
+    severity: 'warning',
+    blinds: true,
+    meaning: 'The capture lacks chunks that the sender did not abandon',
+    cause: 'The capturing program fell behind. Give tcpdump a larger buffer with -B',
+  },
+  unknownChannel: {
+    code: 'sctp.unknown_channel',
+    severity: 'warning',
+    blinds: true,
+    meaning: "Nothing shows whether this channel is NetherNet's, so it is not read",
+    cause: "The capture lacks both the signalling and the channel's opening",
+  },
+  badFragment: {
+    code: 'sctp.bad_fragment',
+    severity: 'error',
+    blinds: true,
+    meaning: "NetherNet's fragment byte is not the one that was due",
+    cause: 'The sender does not count its fragments down to 0, or leaves the byte out',
+  },
 } as const satisfies Record<string, ProblemKind>

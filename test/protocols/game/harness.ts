@@ -7,6 +7,7 @@ import type { RecordListener } from '../../../src/model/record.ts'
 import { Recorder } from '../../../src/model/recorder.ts'
 import { readNegotiation } from '../../../src/protocols/batch/negotiation.ts'
 import type { TrackerType } from '../../../src/protocols/game/state/tracker.ts'
+import { TRACKERS } from '../../../src/protocols/game/state/trackers.ts'
 import { GameDissector, type GameOptions } from '../../../src/protocols/game/game-dissector.ts'
 import { createSummariser } from '../../../src/output/text/summary.ts'
 
@@ -15,7 +16,7 @@ const summaryOf = createSummariser()
 export type Options = GameOptions & { reveal?: boolean; hex?: boolean; trackers?: TrackerType[] }
 export type Decoded = Omit<JsonRecord, 'fields'> & { fields: any; summary: string | null; bytesRead: number }
 
-/** One connection's game layer, fed by hand. */
+/** One connection's game layer, fed by hand. Single packets are no session, so the session rules are left out. */
 export function connect(options: Options = {}, inspect?: RecordListener) {
   let last: Decoded
   const recorder = new Recorder((record) => {
@@ -25,7 +26,7 @@ export function connect(options: Options = {}, inspect?: RecordListener) {
   }, options.reveal ?? false)
   const connection = new Connection(1, 'raknet', NOWHERE, NOWHERE)
   connection.assignRoles(connection.sides[0], 'c2s')
-  const receiver = new GameDissector(recorder, options, options.trackers).receiverFor(connection, true)
+  const receiver = new GameDissector(recorder, options, options.trackers ?? TRACKERS).receiverFor(connection, true)
   function send(bytes: Buffer, direction: Direction = 'c2s', afterGap = false) {
     const side = connection.sides[direction === 'c2s' ? 0 : 1]
     const negotiation = readNegotiation(bytes, connection.protocol)

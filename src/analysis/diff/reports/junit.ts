@@ -1,18 +1,8 @@
 import { count } from '../../../support/count.ts'
-import { escapeControls } from '../../../output/escape.ts'
+import { testCase, xml } from '../../../output/markup.ts'
 import type { Summary, Section } from './summary.ts'
 import { HEADING, titleOf } from './lines.ts'
 import type { DiffOutcome } from './report.ts'
-
-const ENTITIES: Readonly<Record<string, string>> = {
-  '&': '&amp;',
-  '<': '&lt;',
-  '>': '&gt;',
-  '"': '&quot;',
-  // XML has no way to hold these two.
-  '\ufffe': '\\ufffe',
-  '\uffff': '\\uffff',
-}
 
 /** A test case for each direction of each connection, and one that errs if not everything was compared. */
 export function junitReport(summary: Summary, outcome: DiffOutcome): string {
@@ -25,8 +15,8 @@ export function junitReport(summary: Summary, outcome: DiffOutcome): string {
     '<?xml version="1.0" encoding="UTF-8"?>',
     `<testsuites name="bedshark diff" ${counts}>`,
     `  <testsuite name="${xml(`${a} against ${b}`)}" ${counts}>`,
-    testCase('Everything was compared', error),
-    ...sections.map((section) => testCase(titleOf(section.stream, String), failure(section))),
+    testCase('bedshark.diff', 'Everything was compared', error),
+    ...sections.map((section) => testCase('bedshark.diff', titleOf(section.stream, String), failure(section))),
     `    <system-out>${[summary.verdict(outcome), ...summary.advice(), ...notes].map(xml).join('\n')}</system-out>`,
     '  </testsuite>',
     '</testsuites>\n',
@@ -37,13 +27,4 @@ function failure({ differences, lines }: Section): string | null {
   if (differences === 0) return null
   const texts = lines.length === 0 ? [] : [HEADING, ...lines].map(({ text }) => xml(text))
   return `<failure message="${count(differences, 'difference')}">${texts.join('\n')}</failure>`
-}
-
-function testCase(name: string, result: string | null): string {
-  const start = `    <testcase classname="bedshark.diff" name="${xml(name)}"`
-  return result === null ? `${start}/>` : `${start}>\n      ${result}\n    </testcase>`
-}
-
-function xml(text: string): string {
-  return escapeControls(text).replace(/[&<>"\ufffe\uffff]/g, (character) => ENTITIES[character])
 }

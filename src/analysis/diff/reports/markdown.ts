@@ -1,5 +1,5 @@
 // All that comes from a capture stands in code, where GitHub makes no links, mentions or markup of it.
-import { escapeControls } from '../../../output/escape.ts'
+import { code, fenced } from '../../../output/markup.ts'
 import { TALLY_HEAD, type Summary } from './summary.ts'
 import { HEADING, titleOf } from './lines.ts'
 import type { DiffOutcome } from './report.ts'
@@ -24,19 +24,4 @@ export function markdownReport(summary: Summary, outcome: DiffOutcome): string {
   const remarks = [...summary.advice(), ...outcome.notes]
   if (remarks.length > 0) blocks.push(fenced('text', remarks))
   return `${blocks.join('\n\n')}\n`
-}
-
-function code(text: string): string {
-  return `\`${inert(text) || ' '}\``
-}
-
-function fenced(language: string, lines: readonly string[]): string {
-  return ['```' + language, ...lines.map(inert), '```'].join('\n')
-}
-
-/** A backtick could end the code, and some renderers look for HTML even inside it. */
-function inert(text: string): string {
-  return escapeControls(text)
-    .replaceAll('`', '\\u0060')
-    .replace(/<(?=[\w/!?])/g, '\\u003c')
 }

@@ -12,16 +12,22 @@ export interface Tracker {
 
 export interface TrackerType<Made extends Tracker = Tracker> {
   /** The names of the packets that it sees. No other packet is decoded for its sake. */
-  readonly packets: readonly string[]
+  readonly packets: readonly string[] | 'all'
   create(game: GameState): Made
 }
 
-export type Subscriptions = ReadonlyMap<string, readonly TrackerType[]>
+/** Gives the trackers that see the packets of a name. */
+export type Subscriptions = (name: string) => readonly TrackerType[]
 
 export function subscriptionsOf(types: readonly TrackerType[]): Subscriptions {
   const byPacket = new Map<string, TrackerType[]>()
-  for (const type of types) for (const name of type.packets) byPacket.set(name, [...(byPacket.get(name) ?? []), type])
-  return byPacket
+  return (name) => {
+    let found = byPacket.get(name)
+    if (found === undefined) {
+      byPacket.set(name, (found = types.filter(({ packets }) => packets === 'all' || packets.includes(name))))
+    }
+    return found
+  }
 }
 
 /** The trackers of one connection. Each is made when it is first needed. */
@@ -42,7 +48,6 @@ export class GameState {
   }
 
   see(record: TrackedRecord): void {
-    const types = this.subscriptions.get(record.type.name)
-    if (types !== undefined) for (const type of types) this.get(type).see(record)
+    for (const type of this.subscriptions(record.type.name)) this.get(type).see(record)
   }
 }

@@ -1,0 +1,22 @@
+import type { DissectedRecord } from '../../model/record.ts'
+import { GAME_PROBLEMS } from '../../protocols/game/problems.ts'
+import { several } from '../stats/words.ts'
+
+/** Counts the game packets whose bodies were not read, for want of a schema, a version or budget. */
+export class UnreadPackets {
+  private count = 0
+  private first = ''
+
+  record(record: DissectedRecord): void {
+    if (record.header === null || record.bytesRead() > 0) return
+    const cause = record.problems().find(({ code }) => code !== GAME_PROBLEMS.afterGap.code)
+    // An id that its version lacks is a finding in itself.
+    if (cause === undefined || cause.code === GAME_PROBLEMS.unknownId.code) return
+    if (this.count++ === 0) this.first = `frame ${record.origin.stamp.number}: ${cause.message} (${cause.code})`
+  }
+
+  /** Null if all were read. */
+  get reason(): string | null {
+    return this.count === 0 ? null : `${several(this.count, 'game packet')} went unread, first in ${this.first}`
+  }
+}

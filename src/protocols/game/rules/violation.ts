@@ -1,0 +1,50 @@
+import type { ProblemKind } from '../../../model/problem.ts'
+import { quote } from '../../../support/quote.ts'
+import { frameOf, senderOf, wholeFields, type Rule } from './rule.ts'
+
+const VIOLATION: ProblemKind = {
+  code: 'session.violation',
+  severity: 'error',
+  meaning: 'A peer sent `packet_violation_warning`, and drops the connection over the packet that it blames',
+  cause: 'That packet has the layout of another version, or a value out of range',
+  evidence:
+    'A disconnect follows the severities `final_warning` and `terminating`: Geyser issue 4591, Nukkit issue 1701',
+}
+const FIRST_WARNING: ProblemKind = {
+  ...VIOLATION,
+  code: 'session.violation_warning',
+  severity: 'warning',
+  meaning: 'A peer sent `packet_violation_warning` of the lowest severity, and stays',
+  evidence: 'The packet says so itself',
+}
+
+/** Points from a `packet_violation_warning` at the packet that it blames. */
+export const VIOLATION_RULE: Rule = {
+  problems: [VIOLATION, FIRST_WARNING],
+  packets: 'all',
+  create() {
+    /** For each side, the latest packet of each id. */
+    const latest = [0, 1].map(() => new Map<number, { readonly name: string; frame: number }>())
+    return {
+      see(record) {
+        const { header, side, type } = record
+        if (header === null || side === null) return
+        const sent = latest[side.index].get(header.id)
+        if (sent === undefined) latest[side.index].set(header.id, { name: type.name, frame: frameOf(record) })
+        else sent.frame = frameOf(record)
+
+        const fields = type.name === 'packet_violation_warning' ? wholeFields(record) : null
+        if (fields === null) return
+        const id = fields.numberOf('packet_id')
+        const blamed = latest[1 - side.index].get(id)
+        const what = blamed
+          ? `${blamed.name} (id ${id}), last sent in frame ${blamed.frame}`
+          : `a packet of id ${id}, which the capture does not show`
+        const reason = record.fields()?.textOf('reason')
+        const message = `${senderOf(record)} rejects ${what}${reason ? `: ${quote(reason)}` : ''}`
+        if (fields.numberOf('severity') === 0) record.report(FIRST_WARNING, message)
+        else record.report(VIOLATION, `${message}; a disconnect follows`)
+      },
+    }
+  },
+}
