@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto'
 import { BaselineReading, type BaselineOptions } from '../../input/baseline/reading.ts'
 import { sniffBaseline } from '../../input/baseline/sniff.ts'
+import { StoredRecords } from '../../input/baseline/stored-records.ts'
 import { jsonRecord } from '../../model/json-record.ts'
 import type { DissectedRecord, RecordListener } from '../../model/record.ts'
 import { Trouble } from '../../support/trouble.ts'
@@ -36,6 +37,8 @@ export class FileSource implements PacketSource {
   private isBaseline = false
   private isSpooled = false
   private readonly spool = new Spool()
+  /** What is spooled is masked already. To mask it again, away from the packets before it, would hide too much. */
+  private readonly spooled: StoredRecords
 
   constructor(
     private readonly path: string,
@@ -43,6 +46,7 @@ export class FileSource implements PacketSource {
     hasFingerprints: boolean = true,
   ) {
     this.name = path === '-' ? 'standard input' : path
+    this.spooled = new StoredRecords(options.baseline.registry, true)
     this.transcript = new Transcript(options.rules, hasFingerprints)
   }
 
@@ -93,7 +97,7 @@ export class FileSource implements PacketSource {
   }
 
   record(packet: number): DissectedRecord {
-    return this.options.baseline.records.record(JSON.parse(this.spool.get(packet)))
+    return this.spooled.record(JSON.parse(this.spool.get(packet)))
   }
 
   private store(packet: number, record: DissectedRecord): void {

@@ -1,4 +1,3 @@
-import { StoredRecords } from '../../input/baseline/stored-records.ts'
 import type { Registry } from '../../model/registry.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { CaptureComparison, reportAllEqual } from '../../analysis/diff/comparison.ts'
@@ -52,7 +51,7 @@ export async function runDiff(flags: DiffFlags, format: DiffFormat, terminal: Te
   const registry = createRegistry(capture)
   const options = diffOptions(flags, registry)
   const filter = filterFrom(options.filter, capture)
-  const baseline = { problemKinds: PROBLEM_KINDS, records: new StoredRecords(registry, isRevealed) }
+  const baseline = { problemKinds: PROBLEM_KINDS, registry, reveal: isRevealed }
   const sourceOptions = (chosen: DiffOptions): SourceOptions => ({
     rules: new Rules(registry, chosen),
     filter,

@@ -3,19 +3,21 @@ import type { ProblemKind } from '../../model/problem.ts'
 import { Fault } from '../../model/fault.ts'
 import type { JsonRecord } from '../../model/json.ts'
 import type { DissectedRecord, RecordListener, StoredJson } from '../../model/record.ts'
+import type { Registry } from '../../model/registry.ts'
 import { cut } from '../../support/quote.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { fileTrouble } from '../files/file-trouble.ts'
 import type { Input } from '../files/input.ts'
 import { upgradeFields } from './format-1.ts'
 import { parseRecord } from './record.ts'
-import type { StoredRecords } from './stored-records.ts'
+import { StoredRecords } from './stored-records.ts'
 
 const LONGEST_REASON = 300
 
 export interface BaselineOptions {
   readonly problemKinds: readonly ProblemKind[]
-  readonly records: StoredRecords
+  readonly registry: Registry
+  readonly reveal: boolean
 }
 
 /** One pass over the game packets in bedshark's own NDJSON, or in its JSON array, which also has a record to a line. */
@@ -28,12 +30,14 @@ export class BaselineReading {
   private readonly lastHandshakes = new Map<number | null, number>()
   private readonly protocols = new Map<number | null, number>()
   private readonly blindCodes: ReadonlySet<string>
+  private readonly records: StoredRecords
 
   constructor(
     private readonly input: Input,
-    private readonly options: BaselineOptions,
+    options: BaselineOptions,
     private readonly listener: RecordListener,
   ) {
+    this.records = new StoredRecords(options.registry, options.reveal)
     this.blindCodes = new Set(options.problemKinds.flatMap(({ code, blinds }) => (blinds ? code : [])))
   }
 
@@ -84,7 +88,7 @@ export class BaselineReading {
     try {
       const json = parseRecord(line)
       this.lookForGaps(json)
-      return json.layer === 'game' ? this.options.records.record(this.upgraded(json)) : null
+      return json.layer === 'game' ? this.records.record(this.upgraded(json)) : null
     } catch (error) {
       throw error instanceof Trouble || error instanceof Fault
         ? new Trouble(`line ${this.lineNumber} ${error.message}`)

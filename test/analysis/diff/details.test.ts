@@ -75,3 +75,13 @@ describe("a pack's key", () => {
     ])
   })
 })
+
+it('finds a changed answer to a form, though the form itself is equal and is not read again', () => {
+  const form = JSON.stringify({ type: 'custom_form', content: [{ type: 'input', text: 'Name' }] })
+  const run = (name: string) =>
+    baseline(name, [
+      packet('modal_form_request', { form_id: 1, data: form }),
+      packet('modal_form_response', { form_id: 1, data: `["${name}"]` }, { direction: 'c2s' }),
+    ])
+  expect(diff(run('Ann'), run('Bob')).found).toMatchObject([{ fields: [{ a: '["Ann"]', b: '["Bob"]' }] }])
+})
