@@ -1,3 +1,5 @@
+import { TextDecoder } from 'node:util'
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js'
 import { LIMITS } from '../../support/limits.ts'
 import type { ProblemKind } from '../../model/problem.ts'
 import { Fault } from '../../model/fault.ts'
@@ -52,10 +54,11 @@ export class BaselineReading {
 
   /** Pauses after each chunk. A broken file gives all that could be read, and then Trouble. */
   async *steps(): AsyncGenerator<void> {
-    const decoder = new TextDecoder()
+    let decoder: TextDecoder | undefined
     let unfinished = ''
     try {
       for await (const chunk of this.input.chunks) {
+        decoder ??= new TextDecoder(getBOMEncoding(chunk) ?? 'utf-8')
         const lines = decoder.decode(chunk, { stream: true }).split('\n')
         lines[0] = unfinished + lines[0]
         unfinished = lines.pop() ?? ''

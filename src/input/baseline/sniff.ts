@@ -1,3 +1,4 @@
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
 import { fileTrouble } from '../files/file-trouble.ts'
 import type { Input } from '../files/input.ts'
 
@@ -14,7 +15,7 @@ export async function sniffBaseline(input: Input): Promise<{ input: Input; isBas
       const chunk = await rest.next()
       if (chunk.done) break
       start = Buffer.concat([start, chunk.value])
-      text = new TextDecoder().decode(start).trimStart()
+      text = legacyHookDecode(start).trimStart()
     }
   } catch (error) {
     throw fileTrouble(input.name, error)

@@ -9,6 +9,7 @@ const list = (...flags: string[]) => bedshark([JOIN, ...flags]).stdout
 const GAME = list('--ndjson', '--layer', 'game')
 const TOKEN = 'eyJhbGciOiJFUzM4NCJ9.eyJuYW1lIjoiU3RldmUifQ.c2lnbmF0dXJl'
 
+const utf16 = (text: string) => Buffer.from(`\ufeff${text}`, 'utf16le')
 const sortKeys = (_: string, value: any) =>
   value?.constructor === Object ? Object.fromEntries(Object.entries(value).sort()) : value
 
@@ -19,6 +20,8 @@ describe('a baseline', () => {
     ['of game packets', GAME],
     ['of all layers, with bytes and credentials', list('--ndjson', '-x', '--reveal')],
     ['as a JSON array', list('--json')],
+    ['in UTF-16, as PowerShell writes it', utf16(GAME.replaceAll('\n', '\r\n'))],
+    ['in big-endian UTF-16', utf16(GAME).swap16()],
     ['gzipped', gzipSync(GAME)],
     ['with a byte order mark, CRLF and blank lines', `\ufeff\r\n${GAME.replaceAll('\n', '\r\n\r\n')}`],
     [
@@ -29,6 +32,11 @@ describe('a baseline', () => {
     const path = scratch('baseline', content)
     expect(diff(path, AGAIN)).toEqual({ status: 0, found: [], stderr: '' })
     expect(diff(path, CHANGED)).toEqual({ status: 1, found: expected, stderr: '' })
+  })
+
+  it('takes rules in UTF-16 too', () => {
+    const rules = scratch('rules', utf16('{"ignore": ["command_request", "update_block"]}'))
+    expect(diff(JOIN, CHANGED, '--rules', rules).found).toEqual([expected[1]])
   })
 
   it('can be piped in, and filtered', () => {
