@@ -73,6 +73,7 @@ const { metafile } = await build({
 })
 copyFileSync('src/protocols/game/schemas.json', 'dist/schemas.json')
 copyFileSync('src/input/baseline/format-1-schemas.json.br', 'dist/format-1-schemas.json.br')
+copyFileSync('src/protocols/game/names/palettes.json', 'dist/palettes.json')
 execFileSync(process.execPath, [...process.execArgv, 'src/build/code-cache.ts'], {
   stdio: ['ignore', 'ignore', 'inherit'],
 })

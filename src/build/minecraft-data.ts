@@ -5,13 +5,13 @@ import { FIRST_PROTOCOL } from '../protocols/game/version/game-version.ts'
 export const PEERS = new URL('../../test/peers/', import.meta.url)
 
 const PACKAGE = 'node_modules/minecraft-data'
-const DATA = `${PACKAGE}/minecraft-data/data`
+export const DATA = `${PACKAGE}/minecraft-data/data`
 /** Releases that changed a layout under the same protocol number, and that minecraft-data lacks. */
 const UNLISTED = [{ version: '1.26.44', follows: '1.26.40' }]
 
 type DataPaths = Record<string, { protocol?: string; version: string }>
 
-function readJson<Content>(path: string): Content {
+export function readJson<Content>(path: string): Content {
   return JSON.parse(readFileSync(new URL(path, PEERS), 'utf8'))
 }
 
