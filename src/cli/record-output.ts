@@ -23,6 +23,10 @@ export const RECORD_FLAGS = {
   layer: repeatable({ describe: `Only these, with commas: ${LAYERS.join(', ')} (default: all but udp)` }),
   V: { type: 'boolean', describe: 'Show every field as a tree' },
   x: { type: 'boolean', describe: "Show the bytes; with -V, each field's offset and length" },
+  full: {
+    type: 'boolean',
+    describe: "As -V, with nothing cut short or folded; counts the blocks of a chunk's palettes",
+  },
   ...COLOR_FLAG,
 } as const
 
@@ -35,6 +39,7 @@ export interface RecordFlags extends Partial<Record<'format' | 'json' | 'ndjson'
   readonly E?: string[] | undefined
   readonly layer?: string[] | undefined
   readonly V?: boolean | undefined
+  readonly full?: boolean | undefined
   readonly x?: boolean | undefined
   readonly color?: boolean | undefined
 }
@@ -66,9 +71,10 @@ export function createPrinter(
   if (hasColumns) throw new Trouble(`-e and -E are for -T fields, not ${format}`)
   const withHex = flags.x ?? false
   const isFiltered = Boolean(flags.filter?.trim())
-  if (format !== 'text') return new JsonPrinter(outlet.out, { isArray: format === 'json', withHex, isFiltered })
+  const isFull = flags.full ?? false
+  if (format !== 'text') return new JsonPrinter(outlet.out, { isArray: format === 'json', withHex, isFiltered, isFull })
   const palette = outlet.palette(flags.color)
-  return new TextPrinter(outlet.out, { palette, timeFormat, withTree: flags.V ?? false, withHex })
+  return new TextPrinter(outlet.out, { palette, timeFormat, withTree: flags.V ?? isFull, withHex, isFull })
 }
 
 function createFieldsPrinter(flags: RecordFlags, options: DissectorOptions, outlet: Outlet): Printer {

@@ -14,6 +14,9 @@ export type Kind =
   | 'null'
   | 'masked'
 
+/** What a number stands for. An entity has two ids, which count apart. */
+export type NamedId = 'block' | 'item' | 'biome' | 'packet' | 'runtime' | 'unique'
+
 interface Flag {
   readonly name: string
   /** The flag is set when all these bits are. */
@@ -35,6 +38,10 @@ export interface Field {
   readonly open: boolean
   /** A `suspect` text is secret if it looks like a credential, and so are the names in a `suspect` group. */
   readonly secrecy: 'public' | 'secret' | 'suspect'
+  /** Set on an id. Its name, if it has one, is the next row. */
+  readonly idOf: NamedId | null
+  /** It was looked up from another field, as an id's name is, and so is no difference of its own. */
+  readonly derived: boolean
 }
 
 type FieldOptions = Partial<Omit<Field, 'name' | 'kind'>>
@@ -43,7 +50,8 @@ const NO_LABELS: ReadonlyMap<number, string> = new Map()
 
 export function field(name: string, kind: Kind, options: FieldOptions = {}): Field {
   const { type = kind, labels = NO_LABELS, flags = [], children = [], open = false, secrecy = 'public' } = options
-  return { name, kind, type, labels, flags, children, open, secrecy }
+  const { idOf = null, derived = false } = options
+  return { name, kind, type, labels, flags, children, open, secrecy, idOf, derived }
 }
 
 export function holdsCredential({ secrecy, children }: Field): boolean {

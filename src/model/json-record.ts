@@ -15,6 +15,7 @@ const nbtTypes = new WeakMap<RecordType, boolean>()
 export function jsonRecord(record: DissectedRecord, withHex: boolean = false): JsonRecord {
   const { origin, side, channel } = record
   const time = epochText(origin.stamp)
+  const content = record.content()
   const sha256 = digestIfUnread(record)
   return {
     frame: origin.stamp.number,
@@ -31,6 +32,7 @@ export function jsonRecord(record: DissectedRecord, withHex: boolean = false): J
     ...record.header,
     length: record.length,
     fields: record.fields()?.object() ?? null,
+    ...(content !== null && { content: content.object() }),
     problems: [...record.problems()],
     format: FORMAT,
     ...detailsOf(record),
@@ -65,6 +67,7 @@ export function digestIfUnread(record: DissectedRecord): string | null {
   return isWhole ? null : hash('sha256', withoutPasswords(record))
 }
 
-function isError(problem: Problem): boolean {
-  return problem.severity === 'error'
+/** A fault inside a payload leaves the fields right, and they hold its bytes. */
+function isError({ code, severity }: Problem): boolean {
+  return severity === 'error' && !code.startsWith('payload.')
 }

@@ -32,6 +32,7 @@ export interface JsonRecord {
   target?: number
   length: number
   fields: { [name: string]: Value } | null
+  content?: { [name: string]: Value }
   problems: Problem[]
   format: number
   nbt?: { [path: string]: NbtTags }

@@ -10,7 +10,7 @@ import { maskedBytes } from './masked-bytes.ts'
 import { maskedView, withoutTokens, type TypedPassword } from './masking.ts'
 import { originWithin, type Origin } from './origin.ts'
 import { COMMON_PROBLEMS, problem, type FaultKinds, type Problem, type ProblemKind } from './problem.ts'
-import type { DissectedRecord, GameHeader, RecordType } from './record.ts'
+import type { DissectedRecord, GameHeader, RecordContext, RecordType } from './record.ts'
 import type { Recorder } from './recorder.ts'
 
 const NO_PROBLEMS: readonly Problem[] = []
@@ -24,11 +24,15 @@ export class RecordBuilder implements DissectedRecord {
   channel: Channel | null = null
   header: GameHeader | null = null
   passwords = NO_PASSWORDS
+  context: RecordContext | null = null
   length: number
   private spannedFrames: readonly number[] | null = null
   private found: Problem[] | null = null
   /** Holds the fields, once there are any. */
   private cursor: Cursor | null = null
+  /** Holds the content, once someone has asked for it. */
+  private contentCursor: Cursor | null = null
+  private hasCounts = false
   private isExact = false
   private masked: Fields | null = null
   private pendingDecode: ((record: RecordBuilder) => void) | null = null
@@ -148,6 +152,25 @@ export class RecordBuilder implements DissectedRecord {
     return this.cursor?.tape ?? null
   }
 
+  content(withCounts: boolean = false): Fields | null {
+    if (this.type.content === null) return null
+    const fields = this.fields()
+    // Content comes from the fields' bytes, so it would give away what is masked in them.
+    if (fields === null || fields !== this.unmasked() || !this.context?.hasContent) return null
+    if (this.contentCursor !== null && (this.hasCounts || !withCounts)) return this.contentCursor.tape
+    const cursor = (this.contentCursor ??= this.recorder.borrowCursor())
+    this.hasCounts = withCounts
+    cursor.reset(this.bytes)
+    try {
+      this.context.writeContent(cursor, this, fields, withCounts)
+    } catch (fault) {
+      if (!(fault instanceof Fault)) throw fault
+      this.report(COMMON_PROBLEMS.recordLimit, `its content ${fault.message}`)
+    }
+    cursor.tape.closeAll(0)
+    return cursor.tape
+  }
+
   problems(): readonly Problem[] {
     this.decode()
     return this.found ?? NO_PROBLEMS
@@ -168,6 +191,7 @@ export class RecordBuilder implements DissectedRecord {
     const cursor =
       this.cursor && Object.assign(new Cursor(this.cursor.tape.copy(bytes)), { offset: this.cursor.offset })
     return Object.assign(kept, {
+      context: this.context,
       channel,
       header,
       passwords: this.passwords,
@@ -191,6 +215,7 @@ export class RecordBuilder implements DissectedRecord {
 
   private returnCursor(): void {
     if (this.cursor !== null) this.recorder.returnCursor(this.cursor)
-    this.cursor = this.masked = this.pendingDecode = null
+    if (this.contentCursor !== null) this.recorder.returnCursor(this.contentCursor)
+    this.cursor = this.contentCursor = this.masked = this.pendingDecode = null
   }
 }

@@ -6,6 +6,7 @@ import type { Layer } from './layer.ts'
 import type { TypedPassword } from './masking.ts'
 import type { Origin } from './origin.ts'
 import type { Problem } from './problem.ts'
+import type { Cursor } from './cursor.ts'
 
 /** The Info column of a record, as it is being written. */
 export interface SummaryLine {
@@ -39,6 +40,8 @@ export interface RecordType {
   /** Without it, the Info column shows the first simple fields. */
   readonly describe: Describe | null
   readonly exposure: Exposure
+  /** What its `content` may hold. Null if it never has any. */
+  readonly content: readonly Field[] | null
 }
 
 export function recordType(
@@ -48,7 +51,16 @@ export function recordType(
   describe: Describe | null = null,
   exposure: Exposure = fields.some(holdsCredential) ? 'declared' : 'nowhere',
 ): RecordType {
-  return { layer, name, fields, describe, exposure }
+  return { layer, name, fields, describe, exposure, content: null }
+}
+
+/** What a record's layer knows of it beyond its fields. */
+export interface RecordContext {
+  /** Known once the fields are. */
+  readonly hasContent: boolean
+  writeContent(cursor: Cursor, record: DissectedRecord, fields: Fields, withCounts: boolean): void
+  /** Adds to the Info column. */
+  describeContent(record: DissectedRecord, line: SummaryLine): void
 }
 
 export interface GameHeader {
@@ -83,6 +95,7 @@ export interface DissectedRecord {
   readonly channel: Channel | null
   /** Only on game packets. */
   readonly header: GameHeader | null
+  readonly context: RecordContext | null
   /** The size as sent. A batch's `bytes` are longer, and those of a cut datagram shorter. */
   readonly length: number
   /** After decryption and decompression, and never masked. Nothing may print them. */
@@ -96,6 +109,11 @@ export interface DissectedRecord {
   shownBytes(): Buffer
   /** For connection state and for writers. Nothing from it may be printed. */
   unmasked(): Fields | null
+  /**
+   * What the fields' bytes mean, as with the sub-chunks in a payload. Null for most records. `withCounts` adds how many
+   * cells have each entry of a palette, which is slow. It ends the life of what a call without it gave.
+   */
+  content(withCounts?: boolean): Fields | null
   problems(): readonly Problem[]
   /** How many of `bytes` the fields account for. The rest is unread. */
   bytesRead(): number

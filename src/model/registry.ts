@@ -9,6 +9,8 @@ export interface GameTypes {
   typesNamed(name: string): readonly RecordType[]
 }
 
+export type RecordPart = 'fields' | 'content'
+
 /** The names that filters, `-e` and diff take. Lists are transparent in a path: `frames.reliability`. */
 export class Registry {
   private readonly pathsByName = new Map<string, ReadonlyMap<string, readonly Field[]>>()
@@ -30,21 +32,22 @@ export class Registry {
   }
 
   /** Every path in records of this name, with each form that it takes. A list comes with the forms of its items. */
-  paths(name: string): ReadonlyMap<string, readonly Field[]> {
-    let paths = this.pathsByName.get(name)
+  paths(name: string, part: RecordPart = 'fields'): ReadonlyMap<string, readonly Field[]> {
+    let paths = this.pathsByName.get(`${name} ${part}`)
     if (paths === undefined) {
       const found = new Map<string, Field[]>()
       for (const type of this.typesNamed(name)) {
-        for (const field of type.fields) collectPaths(field, field.name, found, [])
+        for (const field of part === 'fields' ? type.fields : (type.content ?? []))
+          collectPaths(field, field.name, found, [])
       }
-      this.pathsByName.set(name, (paths = found))
+      this.pathsByName.set(`${name} ${part}`, (paths = found))
     }
     return paths
   }
 
   /** Whether the path leads into a part whose names the capture chooses, so that no declaration can rule it out. */
-  isOpen(name: string, path: string): boolean {
-    const paths = this.paths(name)
+  isOpen(name: string, path: string, part: RecordPart = 'fields'): boolean {
+    const paths = this.paths(name, part)
     for (let dot = path.indexOf('.'); dot !== -1; dot = path.indexOf('.', dot + 1)) {
       if (paths.get(path.slice(0, dot))?.some((field) => field.open)) return true
     }

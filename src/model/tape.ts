@@ -132,12 +132,15 @@ export class Tape implements Fields {
     this.texts[this.rows - 1] = value.toString()
   }
 
-  /** Starts a group or a list. The rows added until `close` are its children. */
-  open(field: Field, start: number): void {
+  /**
+   * Starts a group or a list. The rows added until `close` are its children. Groups that share a `serial` above 0
+   * hold the same, so a printer may write them from memory.
+   */
+  open(field: Field, start: number, serial: number = 0): void {
     if (this.openRows.length > LIMITS.nesting) {
       throw new Fault('limit', field.name, start, `is nested deeper than the limit of ${LIMITS.nesting}`)
     }
-    this.add(field, start, start, 0)
+    this.add(field, start, start, serial)
     this.openRows.push(this.rows - 1)
   }
 

@@ -15,6 +15,7 @@ import { BATCH_TYPES } from './batch/batch-record.ts'
 import { BATCH_PROBLEMS } from './batch/problems.ts'
 import { UnreadableLog } from './flows/unreadable-log.ts'
 import { GameDissector, type GameOptions } from './game/game-dissector.ts'
+import { PAYLOAD_PROBLEMS } from './game/payloads/problems.ts'
 import { GAME_PROBLEMS } from './game/problems.ts'
 import { SESSION_PROBLEMS } from './game/rules/rules.ts'
 import { parseGameVersion } from './game/version/game-version.ts'
@@ -37,6 +38,7 @@ export const DECLARATIONS: readonly (readonly [readonly RecordType[], Readonly<R
   [BATCH_TYPES, BATCH_PROBLEMS],
   [[], GAME_PROBLEMS],
   [[], SESSION_PROBLEMS],
+  [[], PAYLOAD_PROBLEMS],
 ]
 
 export interface DissectorOptions extends GameOptions {

@@ -65,6 +65,24 @@ export const LIMITS = {
   decodedValuesPerByte: 16,
   /** Values in one token of a Login or a handshake. */
   claims: 20_000,
+  /** States of all the custom blocks of one connection. */
+  customBlockStates: 262_144,
+  /** Properties of one custom block. */
+  blockProperties: 64,
+  /** Entities whose names one connection remembers. */
+  entities: 32_768,
+  /** Blobs for which one connection remembers what they were announced as. */
+  announcedBlobs: 8192,
+  /** Forms whose questions one connection remembers. */
+  openForms: 8,
+  /** One such form. */
+  formBytes: 256 * KiB,
+  /** The chunks and blobs that `blocks` takes in. */
+  worldBytes: 1024 * MiB,
+  /** The pieces of unfinished resource packs that `extract` holds. */
+  packBytes: 1024 * MiB,
+  /** Maps that `extract` is painting at once. */
+  unfinishedMaps: 1024,
   /** Problems on one record. */
   problems: 100,
   /** Bytes that may be hashed or decrypted in search of keys and keystreams beyond what the input's size allows. */

@@ -167,7 +167,7 @@ function haveOtherDigests(fields: Both<Fields>, rows: Both<number>, parents: Bot
 
 function comparedChildren(fields: Fields, group: number, rule: Rule): Map<string, number> {
   const children = fields.children(group).map((row): [string, number] => [fields.name(row), row])
-  return new Map(children.filter(([name]) => rule.child(name).leftOutAs === null))
+  return new Map(children.filter(([name, row]) => !fields.field(row).derived && rule.child(name).leftOutAs === null))
 }
 
 /** Entries of entity metadata belong together if they have the same key. */

@@ -4,11 +4,17 @@ import type { DissectedRecord } from '../../model/record.ts'
 import { numberOf, type Occurrence } from './occurrence.ts'
 import type { PathStep } from './syntax.ts'
 import { ValueType } from './value-type.ts'
+import type { RecordPart } from '../../model/registry.ts'
 
 /** The values at a path. A name steps into every item of a list, and an index into one. */
-export function fieldsAt(record: DissectedRecord, steps: readonly PathStep[], type: ValueType): Occurrence[] {
+export function fieldsAt(
+  record: DissectedRecord,
+  steps: readonly PathStep[],
+  type: ValueType,
+  part: RecordPart = 'fields',
+): Occurrence[] {
   const search: Search = { steps, type, found: [] }
-  const fields = record.fields()
+  const fields = record[part]()
   if (fields !== null) searchFields(search, fields, ROOT, 0)
   return search.found
 }

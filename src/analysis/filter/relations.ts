@@ -33,7 +33,7 @@ export function compileComparison(operands: Operands, comparison: Comparison): T
     if (left.kind === 'word' && ['frame', 'udp'].includes(left.text)) {
       operands.source.fail('search udp.payload, or a field such as text.message', left)
     }
-    const term = operands.term(left)
+    const term = termFor(operands, left, [right])
     const search = operator === 'contains' ? containing : matching
     return quantified(term, comparison.quantifier ?? 'any', search(operands, left, term, literalAt(operands, right)))
   }
@@ -42,7 +42,7 @@ export function compileComparison(operands: Operands, comparison: Comparison): T
     return compileComparison(operands, { ...comparison, left: right, operator: mirror ?? operator, right: left })
   }
   const quantifier = comparison.quantifier ?? MEANINGS[operator].quantifier
-  const term = operands.term(left)
+  const term = termFor(operands, left, [right])
   if (isTerm(operands, term, right)) return betweenTerms(operands, left, term, right, quantifier, passes)
   const { order, isNumber } = comparandAt(operands, left, term, right, mirror !== undefined)
   const check: Check = (found) => passes(order(found))
@@ -50,12 +50,23 @@ export function compileComparison(operands: Operands, comparison: Comparison): T
 }
 
 export function compileMembership(operands: Operands, { left, members, quantifier }: Membership): Test {
-  const term = operands.term(left)
+  const term = termFor(
+    operands,
+    left,
+    members.map(({ low }) => low),
+  )
   const ranges = members.map(({ low, high }) =>
     [low, high ?? low].map((end) => comparandAt(operands, left, term, end, high !== null)),
   )
   const check: Check = (found) => ranges.some(([low, high]) => low.order(found) >= 0 && high.order(found) <= 0)
   return quantified(term, quantifier ?? 'any', check, { isNumber: ranges.every(([low]) => low.isNumber) })
+}
+
+/** `network_id == "minecraft:apple"` asks about the name beside the id. JSON has 64-bit ids in quotes too. */
+function termFor(operands: Operands, left: Operand, values: readonly Operand[]): Term {
+  const term = operands.term(left)
+  const areNames = values.every((value) => value.kind === 'string' && !/^-?\d+$/.test(value.text))
+  return areNames && term.named !== undefined ? term.named : term
 }
 
 /** Flags are one number beside a number, and a list of names beside anything else. */

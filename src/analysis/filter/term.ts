@@ -10,6 +10,8 @@ export interface Term {
   /** Reading it may decode the record's body, so it is tested last. */
   readonly needsBody: boolean
   readonly read: (record: DissectedRecord) => readonly Occurrence[]
+  /** On an id: the names beside it, which text in quotes is compared with. */
+  readonly named?: Term | undefined
   /** Every text that it can be, if that is known. */
   readonly choices?: () => readonly string[]
   /** Standing alone, it asks whether a value is set, not whether there is one. */

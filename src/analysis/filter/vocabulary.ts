@@ -1,6 +1,6 @@
 import type { DissectedRecord } from '../../model/record.ts'
 import { cut } from '../../support/quote.ts'
-import type { Registry } from '../../model/registry.ts'
+import type { RecordPart, Registry } from '../../model/registry.ts'
 import { LONGEST_NAME, suggestion } from '../../support/suggestion.ts'
 import { frameAliases } from './frame-aliases.ts'
 import { payloadAliases } from './payload.ts'
@@ -11,6 +11,8 @@ import { fieldsAt } from './field-search.ts'
 import type { PathStep } from './syntax.ts'
 import { headerTerm, NOTHING, type Picks, type Term } from './term.ts'
 import { typeOf, ValueType } from './value-type.ts'
+import { idTerms } from './ids.ts'
+import { CONTENT_FIELDS } from '../../protocols/game/packet-context.ts'
 
 /** What the rest of the program declares. */
 interface Declarations {
@@ -28,6 +30,8 @@ export interface VocabularyEntry {
 
 /** In place of a record's name: a record of any name. */
 const ANY_RECORD = 'fields'
+/** In place of a record's name: the content of any record. */
+const CONTENT = 'content'
 const RECORDS = typeOf('bool', 'records')
 
 /** Every name that a filter or `-e` takes. Layouts are compiled only for the records whose fields are named. */
@@ -42,6 +46,7 @@ export class Vocabulary {
     const fixed: Record<string, Term> = {
       ...recordKeys(() => this.recordNames, problemCodes),
       ...Object.fromEntries(Object.entries(PROTOCOLS).map(([name, picks]) => [name, picker(picks)])),
+      ...idTerms(),
       ...frameAliases(infoOf),
       ...payloadAliases(reveal),
       ...raknetAliases(registry),
@@ -54,9 +59,11 @@ export class Vocabulary {
     const fixed = this.fixed.get(steps.join('.'))
     if (fixed !== undefined) return fixed
     if (head === 'problems') return oneProblem(this.fixed.get(pathOf(steps)), path)
+    if (head === CONTENT) return this.fieldTerm([...CONTENT_FIELDS.keys()], path, CONTENT)
     const owners = this.ownersOf(head)
     if (owners.length === 0) return null
     if (path.length === 0 && head !== ANY_RECORD) return picker(({ type }) => type.name === head)
+    if (path[0] === CONTENT && CONTENT_FIELDS.has(String(head))) return this.fieldTerm(owners, path.slice(1), CONTENT)
     return this.fieldTerm(owners, path) ?? this.flagTerm(owners, path)
   }
 
@@ -65,6 +72,11 @@ export class Vocabulary {
     const [head] = steps
     const [name, path] = [pathOf(steps), pathOf(steps.slice(1))]
     if (name.length > LONGEST_NAME) return `nothing is called ${cut(name, LONGEST_NAME)}`
+    if (head === CONTENT)
+      return `no content has ${path}${suggestion(
+        name,
+        this.contentEntries().map((entry) => entry.name),
+      )}`
     const owners = this.ownersOf(head)
     if (owners.length > 0) {
       const paths = new Set(owners.flatMap((owner) => this.pathsNear(owner, path)))
@@ -91,22 +103,30 @@ export class Vocabulary {
         entries.push({ name: `${record}.${path}`, type: typeNames(new ValueType(forms)) })
       }
     }
-    return entries
+    return wantsFields(CONTENT) ? [...entries, ...this.contentEntries()] : entries
+  }
+
+  private contentEntries(): VocabularyEntry[] {
+    const paths = new Map([...CONTENT_FIELDS.keys()].flatMap((record) => [...this.registry.paths(record, CONTENT)]))
+    return [...paths].map(([path, forms]) => ({ name: `${CONTENT}.${path}`, type: typeNames(new ValueType(forms)) }))
   }
 
   private ownersOf(head: PathStep): readonly string[] {
     return head === ANY_RECORD ? this.recordNames : this.recordNames.filter((name) => name === head)
   }
 
-  private fieldTerm(owners: readonly string[], steps: readonly PathStep[]): Term | null {
+  private fieldTerm(owners: readonly string[], steps: readonly PathStep[], part: RecordPart = 'fields'): Term | null {
     const types = new Map<string, ValueType>()
     for (const owner of owners) {
-      const type = this.typeAt(owner, steps)
+      const type = this.typeAt(owner, steps, part)
       if (type !== null) types.set(owner, type)
     }
     if (types.size === 0) return null
     const all = [...types.values()]
+    const isId = all.some(({ forms }) => forms.some(({ idOf }) => idOf !== null))
+    const sibling = part === CONTENT ? 'name' : `${steps.at(-1)}_name`
     return {
+      named: (isId && this.fieldTerm(owners, [...steps.slice(0, -1), sibling], part)) || undefined,
       type: new ValueType(
         all.flatMap(({ forms }) => forms),
         all.some(({ isOpen }) => isOpen),
@@ -114,22 +134,22 @@ export class Vocabulary {
       needsBody: true,
       read(record) {
         const type = types.get(record.type.name)
-        return type === undefined ? NOTHING : fieldsAt(record, steps, type)
+        return type === undefined ? NOTHING : fieldsAt(record, steps, type, part)
       },
     }
   }
 
-  private typeAt(record: string, steps: readonly PathStep[]): ValueType | null {
+  private typeAt(record: string, steps: readonly PathStep[], part: RecordPart): ValueType | null {
     if (steps.length === 0) return typeOf('group')
     const path = pathOf(steps)
-    const forms = this.registry.paths(record).get(path)
-    const isOpen = this.registry.isOpen(record, path)
+    const forms = this.registry.paths(record, part).get(path)
+    const isOpen = this.registry.isOpen(record, path, part)
     if (forms === undefined && !isOpen) return null
     const indexesOnlyLists = steps.every((step, depth) => {
       if (typeof step === 'string') return true
       const above = pathOf(steps.slice(0, depth))
-      const lists = this.registry.paths(record).get(above)
-      return lists?.some(({ kind, open }) => kind === 'list' || open) || this.registry.isOpen(record, above)
+      const lists = this.registry.paths(record, part).get(above)
+      return lists?.some(({ kind, open }) => kind === 'list' || open) || this.registry.isOpen(record, above, part)
     })
     return indexesOnlyLists ? new ValueType(forms ?? [], isOpen) : null
   }

@@ -50,7 +50,12 @@ export class DeclaredPath {
     let made = this.byKind.get(kind)
     if (made !== undefined) return made
     const isPublic = this.secrecy === 'secret' && kind !== 'text' && kind !== 'bytes'
-    this.byKind.set(kind, (made = field(this.name, kind, { secrecy: isPublic ? 'public' : this.secrecy })))
+    const idOf = this.forms.find((form) => form.idOf !== null)?.idOf ?? null
+    const derived = this.forms.some((form) => form.derived)
+    this.byKind.set(
+      kind,
+      (made = field(this.name, kind, { secrecy: isPublic ? 'public' : this.secrecy, idOf, derived })),
+    )
     return made
   }
 

@@ -1,6 +1,6 @@
 import { endpoint, NOWHERE, type Endpoint } from '../../model/address.ts'
 import { Connection, type Side } from '../../model/connection.ts'
-import { group } from '../../model/field.ts'
+import { group, type Field } from '../../model/field.ts'
 import type { JsonRecord } from '../../model/json.ts'
 import { maskedView } from '../../model/masking.ts'
 import { NO_ORIGIN, type Origin } from '../../model/origin.ts'
@@ -10,6 +10,9 @@ import { TypedPasswords } from '../../protocols/game/state/typed-passwords.ts'
 import { memoised } from '../../support/memoised.ts'
 import { NO_BYTES } from '../../support/no-bytes.ts'
 import { addDetails, DeclaredPath, tapeOf } from './stored-fields.ts'
+import { isObject } from '../../model/is-object.ts'
+import { Fault } from '../../model/fault.ts'
+import type { Fields } from '../../model/fields.ts'
 
 const REMEMBERED_TYPES = 4096
 
@@ -23,7 +26,9 @@ export class StoredRecords {
     const fields = layouts.flatMap((layout) => layout.fields)
     const exposure = (['anywhere', 'declared'] as const).find((one) => layouts.some((type) => type.exposure === one))
     const type = recordType(layer as RecordType['layer'], name, fields, null, exposure ?? 'stray')
-    return { type, root: new DeclaredPath('', [group('', fields)]) }
+    const content = layouts[0]?.content ?? null
+    const pathOf = (declared: readonly Field[]): DeclaredPath => new DeclaredPath('', [group('', declared)])
+    return { type: { ...type, content }, root: pathOf(fields), contentRoot: pathOf(content ?? []) }
   })
 
   constructor(
@@ -33,7 +38,7 @@ export class StoredRecords {
 
   /** Throws a Fault if the fields are past the limits of one record. */
   record(stored: StoredJson): DissectedRecord {
-    const { type, root } = this.typeOf(`${stored.layer} ${stored.name}`)
+    const { type, root, contentRoot } = this.typeOf(`${stored.layer} ${stored.name}`)
     const { id = NaN, sender = 0, target = 0 } = stored
     const tape = stored.fields && tapeOf(stored.fields, root)
     if (tape !== null) addDetails(tape, stored)
@@ -56,10 +61,22 @@ export class StoredRecords {
       length: stored.length,
       shownBytes: () => NO_BYTES,
       fields: () => shown,
+      context: null,
+      content: () => (isObject(stored.content) && shown === tape ? contentOf(stored.content, contentRoot) : null),
       problems: () => stored.problems,
       keep: () => record,
     }
     return record
+  }
+}
+
+/** Null for what is past the limits of one record, and so was not written by bedshark. */
+function contentOf(json: NonNullable<JsonRecord['content']>, root: DeclaredPath): Fields | null {
+  try {
+    return tapeOf(json, root)
+  } catch (fault) {
+    if (fault instanceof Fault) return null
+    throw fault
   }
 }
 

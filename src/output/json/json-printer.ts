@@ -18,6 +18,8 @@ interface JsonOptions {
   readonly withHex: boolean
   /** A filter picks the records. Each then says so, lest diff take them for a whole capture. */
   readonly isFiltered?: boolean
+  /** The entries of a chunk's palettes get their counts. */
+  readonly isFull?: boolean
 }
 
 const KEY = {
@@ -75,6 +77,7 @@ export class JsonPrinter implements Printer {
     const { header } = record
     const tape = record.fields()
     this.hasGamePacket ||= record.type.layer === 'game'
+    const content = record.content(options.isFull)
     const problems = record.problems()
     const sha256 = digestIfUnread(record)
     this.integer(KEY.number, (this.lastNumber = record.number))
@@ -92,6 +95,10 @@ export class JsonPrinter implements Printer {
     out.bytes(KEY.fields)
     if (tape === null) out.text('null')
     else this.values.write(tape as Tape, ROOT)
+    if (content !== null) {
+      out.text(',"content":')
+      this.values.write(content as Tape, ROOT)
+    }
     if (problems.length === 0) out.bytes(NO_PROBLEMS)
     else out.text(`,"problems":${safeJson(problems)},"format":${FORMAT}`)
     const details = detailsOf(record)

@@ -2,16 +2,19 @@ import type { Field } from '../../model/field.ts'
 import { COMPUTED, type Tape } from '../../model/tape.ts'
 import type { ByteWriter } from '../byte-writer.ts'
 import { safeJson } from '../escape.ts'
+import { memoised } from '../../support/memoised.ts'
 
 const [QUOTE, COMMA, BACKSLASH] = Buffer.from('",\\')
 const [OPEN_OBJECT, CLOSE_OBJECT, OPEN_ARRAY, CLOSE_ARRAY] = Buffer.from('{}[]')
 const [FALSE, TRUE] = [Buffer.from('false'), Buffer.from('true')]
+const REMEMBERED = 8192
 const PLAIN_NAME = /^[\w:#.]*$/
 
 /** Writes a tape as JSON without building objects. The result equals `safeJson(tape.value(row))`, but keeps -0. */
 export class JsonValues {
   private readonly keys = new Map<Field, Buffer>()
-  private readonly labels = new Map<string, Buffer>()
+  private readonly labels = memoised(REMEMBERED, (label: string) => Buffer.from(safeJson(label)))
+  private readonly groups = new Map<number, Buffer>()
 
   constructor(private readonly out: ByteWriter) {}
 
@@ -23,7 +26,7 @@ export class JsonValues {
       case 'integer':
         return out.integer(value)
       case 'group':
-        return this.object(tape, row)
+        return value === 0 ? this.object(tape, row) : this.repeated(tape, row)
       case 'float':
       case 'double':
         if (!Number.isFinite(value)) return this.label(String(value))
@@ -46,6 +49,7 @@ export class JsonValues {
         return out.byte(QUOTE)
       case 'text':
       case 'bytes':
+        if (field.derived) return this.label(String(tape.value(row)))
         if (value === COMPUTED || (field.kind === 'text' && !isPlain(tape.source, value, tape.ends[row]))) break
         out.byte(QUOTE)
         if (field.kind === 'text') out.bytes(tape.source, value, tape.ends[row])
@@ -71,6 +75,17 @@ export class JsonValues {
       this.write(tape, row)
     }
     out.byte(CLOSE_OBJECT)
+  }
+
+  /** A block's states, which are most of what a chunk's palettes print. */
+  private repeated(tape: Tape, row: number): void {
+    const { groups } = this
+    let json = groups.get(tape.values[row])
+    if (json === undefined) {
+      if (groups.size === REMEMBERED) groups.clear()
+      groups.set(tape.values[row], (json = Buffer.from(safeJson(tape.value(row)))))
+    }
+    this.out.bytes(json)
   }
 
   private capturedKey(name: string): void {
@@ -107,9 +122,7 @@ export class JsonValues {
   }
 
   private label(label: string): void {
-    let json = this.labels.get(label)
-    if (json === undefined) this.labels.set(label, (json = Buffer.from(safeJson(label))))
-    this.out.bytes(json)
+    this.out.bytes(this.labels(label))
   }
 }
 

@@ -2,7 +2,7 @@ import { cut } from '../../support/quote.ts'
 import type { DissectedRecord, SummaryLine } from '../../model/record.ts'
 import { ROOT, type Fields } from '../../model/fields.ts'
 import { ByteWriter } from '../byte-writer.ts'
-import { valueText } from './value-text.ts'
+import { nameBeside, valueText } from './value-text.ts'
 
 const SHOWN_FIELDS = 3
 /** Of a packet with no known layout. */
@@ -25,6 +25,7 @@ export class SummaryWriter implements SummaryLine {
     if (fields !== null) {
       const summary = (record.type.describe ?? firstSimpleFields)(fields, this)
       if (summary) this.fact().text(cut(summary, LONGEST_SUMMARY))
+      if (record.type.content !== null) record.context?.describeContent(record, this)
     } else if (record.header !== null) {
       const bytes = cut(record.shownBytes().toString('hex', 0, SHOWN_BYTES + 1), 2 * SHOWN_BYTES)
       this.fact().text(`id ${record.header.id}, bytes ${bytes}`)
@@ -54,7 +55,8 @@ export class SummaryWriter implements SummaryLine {
     if (kind === 'integer' || (kind === 'long' && !Number.isNaN(number))) this.out.integer(number)
     else if (kind === 'float' && Number.isFinite(number)) this.out.float32(number)
     else this.text(cut(String(fields.value(row)), LONGEST_VALUE))
-    return this
+    const name = nameBeside(fields, row)
+    return name === null ? this : this.text(' (').text(cut(name, LONGEST_VALUE)).text(')')
   }
 }
 
@@ -74,8 +76,8 @@ export function createSummariser(): (record: DissectedRecord) => string {
 /** A list counts as simple, by its length. */
 function firstSimpleFields(fields: Fields, line: SummaryLine): undefined {
   for (let row = ROOT + 1, shown = 0; row < fields.rows && shown < SHOWN_FIELDS; row = fields.next(row)) {
-    const { kind } = fields.field(row)
-    if (kind === 'group' || kind === 'bytes') continue
+    const { kind, derived } = fields.field(row)
+    if (kind === 'group' || kind === 'bytes' || derived) continue
     shown++
     line.fact().text(fields.name(row)).text(' ')
     if (kind === 'list') line.text('(').integer(fields.childCount(row)).text(')')

@@ -18,6 +18,7 @@ interface TextOptions {
   readonly timeFormat: TimeFormat | null
   readonly withTree: boolean
   readonly withHex: boolean
+  readonly isFull?: boolean
 }
 
 const NUMBER_WIDTH = 5
@@ -49,7 +50,7 @@ export class TextPrinter implements Printer {
     private readonly out: ByteWriter,
     private readonly options: TextOptions,
   ) {
-    this.tree = new Tree(out, options.palette, options.withHex)
+    this.tree = new Tree(out, options)
     this.summary = new SummaryWriter(out)
   }
 
@@ -74,7 +75,7 @@ export class TextPrinter implements Printer {
     this.info(record, this.labels.get(record.type) ?? this.newLabel(record.type))
     if (!withTree) for (const problem of record.problems()) this.problem(problem)
     out.byte(NEWLINE)
-    if (withTree) this.tree.write(record.fields(), record.problems())
+    if (withTree) this.tree.write(record)
     if (withHex) writeHexDump(out, palette, record.shownBytes(), record.bytesRead())
     if (withTree || withHex) out.byte(NEWLINE)
   }

@@ -4,7 +4,7 @@ import { quote } from '../../support/quote.ts'
 import type { Describe, SummaryLine } from '../../model/record.ts'
 import { ABSENT, type Fields } from '../../model/fields.ts'
 
-type Form = 'value' | 'known' | 'quoted' | 'point' | 'column' | 'items' | 'mention'
+type Form = 'value' | 'known' | 'quoted' | 'point' | 'column' | 'items' | 'mention' | 'item'
 
 /** One part of a packet's summary. It is left out if the packet lacks the field. */
 export interface Fact {
@@ -51,9 +51,23 @@ function show({ form, label }: Fact, fields: Fields, row: number, line: SummaryL
       return void line.fact().text(quote(String(fields.value(row))))
     case 'column':
       return void line.fact().text(label).value(fields, fields.child('x')).fact().value(fields, row).text(CLOSING)
+    case 'item':
+      return showItem(fields, row, line)
     case 'mention':
       return void line.fact().text(label)
   }
+}
+
+/** "12 minecraft:apple". An item that has no name shows its id. */
+function showItem(fields: Fields, item: number, line: SummaryLine): void {
+  const id = fields.numberOf('network_id', item)
+  if (Number.isNaN(id)) return
+  if (id === 0) return void line.fact().text('empty')
+  const [name, amount] = [fields.child('network_id_name', item), fields.numberOf('count', item)]
+  line.fact()
+  if (amount > 1) line.integer(amount).text(' ')
+  if (name === ABSENT) line.text(amount > 1 ? 'of item ' : 'item ').integer(id)
+  else line.value(fields, name)
 }
 
 function showPoint(label: string, fields: Fields, row: number, line: SummaryLine): void {

@@ -12,6 +12,7 @@ import { TRACKERS } from './state/trackers.ts'
 import { TypedPasswords } from './state/typed-passwords.ts'
 import { ConnectionVersion, type GivenVersion } from './version/connection-version.ts'
 import { parseGameVersion } from './version/game-version.ts'
+import { PacketContext } from './packet-context.ts'
 
 export interface GameOptions {
   /** The text of --game-version. It counts for connections that state no version. */
@@ -72,7 +73,9 @@ export class GameDissector implements PacketLayer {
       record.report(GAME_PROBLEMS.header, `${reason} (byte 0)`, 0)
     } else {
       record.header = { id: header.id, sender: header.sender, target: header.target }
-      this.decoder.decode(record, header, version.choice, packet.wireBytes)
+      const { choice } = version
+      record.context = new PacketContext(state.knowledge, side.connection.protocol, choice)
+      this.decoder.decode(record, header, choice, packet.wireBytes)
     }
     record.passwords = this.passwords.see(record)
     state.see(record)

@@ -4,6 +4,8 @@ import { recordType, type RecordType } from '../../model/record.ts'
 import { Compiler } from './codec/compiler.ts'
 import type { PacketShape, ShapeSource } from './schema/shape.ts'
 import { summaryOf } from './summaries.ts'
+import { IdParts } from './names/id-parts.ts'
+import { CONTENT_FIELDS, PacketContext } from './packet-context.ts'
 
 /** One form of a packet's body. Versions that agree on the form share the object. */
 export interface Layout {
@@ -16,12 +18,19 @@ export interface Layout {
 
 export function compileLayout(shapes: ShapeSource, packet: PacketShape, widensEarly: boolean = false): Layout {
   const [name, body] = packet
-  const compiler = new Compiler(shapes, widensEarly)
+  const ids = new IdParts(name)
+  const compiler = new Compiler(shapes, widensEarly, ids)
   const { read, fields } = compiler.body(body)
   const exposure = compiler.holdsCredential ? 'anywhere' : compiler.holdsRun ? 'stray' : 'nowhere'
   return {
-    type: recordType('game', name, fields, summaryOf(name, fields), exposure),
-    read,
+    type: {
+      ...recordType('game', name, fields, summaryOf(name, fields), exposure),
+      content: CONTENT_FIELDS.get(name) ?? null,
+    },
+    read(cursor, record) {
+      ids.source = record?.context instanceof PacketContext ? record.context : null
+      read(cursor)
+    },
     alternative: compiler.holdsIndexWidth && !widensEarly ? compileLayout(shapes, packet, true) : null,
   }
 }

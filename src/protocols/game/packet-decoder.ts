@@ -10,6 +10,8 @@ import type { Packet, Release } from './releases.ts'
 import type { Elimination } from './version/elimination.ts'
 import type { SchemaChoice } from './version/schema-choice.ts'
 import { Trial } from './version/trial.ts'
+import { contextOf } from './packet-context.ts'
+import { CHUNK_CONTENT } from './payloads/chunk-content.ts'
 
 /**
  * Gives a game packet's record its name and fields, as far as the connection's version makes them certain.
@@ -86,7 +88,9 @@ export class PacketDecoder {
   /** A packet has about one value to a byte at most. If its bytes as sent pay for that many, it is charged unread. */
   private readWhenAsked(record: RecordBuilder, layout: Layout, start: number, wireBytes: number): void {
     const { length } = record.bytes
-    if (layout.alternative === null && length <= wireBytes * LIMITS.decodedValuesPerByte) {
+    // A payload's values are known only once it is opened, and a blob is read by what was announced just before it.
+    const mayWait = layout.alternative === null && layout.type.content !== CHUNK_CONTENT
+    if (mayWait && length <= wireBytes * LIMITS.decodedValuesPerByte) {
       this.values.spend(length)
       record.type = layout.type
       record.defer((asked) => readBody(asked, layout, start))
@@ -110,6 +114,6 @@ export class PacketDecoder {
 
   private read(record: RecordBuilder, layout: Layout, start: number): void {
     readBody(record, this.trial.choose(layout, record.bytes, start), start)
-    this.values.spend(record.unmasked()?.rows ?? 0)
+    this.values.spend((record.unmasked()?.rows ?? 0) + (contextOf(record)?.payloadValues ?? 0))
   }
 }

@@ -12,23 +12,28 @@ const items = (noun: string, ...names: string[]): Fact => fact('items', noun, ..
 const disconnectReason = fact('known', '', 'reason')
 const chunk = fact('column', 'chunk (', 'z')
 const entity = value('entity', 'runtime_id', 'runtime_entity_id', 'entity_runtime_id', 'entity_id_self')
+const item = fact('item', '', 'item')
 const position = point('at', 'position', 'player_position', 'coordinates')
 const player = [value('', 'player'), value('version', 'game_version')]
 
 const SUMMARIES: ReadonlyMap<string, readonly Fact[]> = new Map(
   Object.entries({
     add_entity: [value('', 'entity_type'), entity, position],
+    add_item_entity: [item, value('entity', 'runtime_entity_id'), position],
     add_player: [value('', 'username'), entity, position],
     available_commands: [items('command', 'command_data')],
     block_entity_data: [position],
     change_dimension: [value('dimension', 'dimension'), position],
+    client_cache_miss_response: [items('blob', 'blobs')],
     command_request: [quoted('command')],
     creative_content: [items('item', 'items')],
     disconnect: [disconnectReason, quoted('message')],
     inventory_content: [value('window', 'window_id'), items('slot', 'input')],
+    inventory_slot: [value('window', 'window_id'), value('slot', 'slot'), item],
     item_registry: [items('item', 'itemstates')],
     level_chunk: [chunk, value('dimension', 'dimension')],
     login: [...player, value('protocol', 'protocol_version')],
+    mob_equipment: [entity, value('slot', 'slot'), item],
     modal_form_request: [value('form', 'form_id'), quoted('data')],
     modal_form_response: [value('form', 'form_id'), quoted('data'), value('', 'cancel_reason')],
     move_entity: [entity, position],
@@ -49,7 +54,7 @@ const SUMMARIES: ReadonlyMap<string, readonly Fact[]> = new Map(
     set_title: [value('', 'type'), quoted('text')],
     start_game: [quoted('world_name'), value('', 'player_gamemode'), entity, position],
     sub_client_login: player,
-    subchunk: [point('around', 'origin'), items('sub-chunk', 'entries')],
+    subchunk: [point('around', 'origin'), items('answer', 'entries')],
     subchunk_request: [point('around', 'origin'), items('sub-chunk', 'requests')],
     text: [value('', 'type'), value('from', 'source_name'), quoted('message')],
     transfer: [value('to', 'server_address'), value('port', 'port')],

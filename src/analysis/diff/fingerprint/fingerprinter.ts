@@ -81,6 +81,7 @@ export class Fingerprinter {
     if (kind === 'group') {
       this.leaf(place, GROUP, 0, 0)
       for (let at = row + 1, index = 0; at < end; at = fields.next(at)) {
+        if (fields.field(at).derived) continue
         const name = fields.name(at)
         const child = rule.child(name)
         if (child.leftOutAs !== null) this.leftOut.add(child.leftOutAs)

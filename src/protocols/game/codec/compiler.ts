@@ -9,6 +9,7 @@ import { caseKeys, reference, type Scope, type Slot } from './references.ts'
 import { bitsPart, enumPart, flagsPart, numberPart, runPart, uuidPart } from './scalars.ts'
 import { sequence } from './sequence.ts'
 import { groupPart, listPart, optionPart, sizedPart, trailingPart } from './structures.ts'
+import type { IdParts } from '../names/id-parts.ts'
 
 /** Where in a packet a shape is compiled. */
 interface Place {
@@ -18,6 +19,8 @@ interface Place {
   /** The names that the open group already has. */
   readonly taken: ReadonlySet<string>
   readonly isSecret: boolean
+  /** The names that lead here, joined by dots. */
+  readonly path: string
 }
 
 /** The shapes that hold text or bytes. */
@@ -36,10 +39,11 @@ export class Compiler {
   constructor(
     private readonly shapeAt: ShapeSource,
     private readonly widensEarly: boolean,
+    private readonly ids: IdParts,
   ) {}
 
   body(id: ShapeId): Part {
-    return this.part(id, { name: null, scope: null, taken: new Set(), isSecret: false })
+    return this.part(id, { name: null, scope: null, taken: new Set(), isSecret: false, path: '' })
   }
 
   private part(id: ShapeId, place: Place): Part {
@@ -50,7 +54,7 @@ export class Compiler {
       case 'void':
         return NOTHING
       case 'number':
-        return numberPart(name, shape)
+        return this.ids.part(place.path, name, shape.type) ?? numberPart(name, shape)
       case 'enum':
         return enumPart(name, shape)
       case 'flags':
@@ -125,7 +129,8 @@ export class Compiler {
     const taken = new Set(place.taken)
     const compiled = members.map(([name, id]) => {
       const isSecret = place.isSecret || (name !== null && isCredential(name))
-      const part = this.part(id, { name: name && unusedName(name, taken), scope, taken, isSecret })
+      const path = name === null ? place.path : place.path === '' ? name : `${place.path}.${name}`
+      const part = this.part(id, { name: name && unusedName(name, taken), scope, taken, isSecret, path })
       const slot = { fields: part.fields, isUsed: false, row: ABSENT }
       if (name !== null) slots.set(name, slot)
       for (const added of part.fields) taken.add(added.name)

@@ -1,6 +1,7 @@
 import type { Connection } from '../../../model/connection.ts'
 import type { RecordBuilder } from '../../../model/record-builder.ts'
 import type { DissectedRecord } from '../../../model/record.ts'
+import { Knowledge } from './knowledge.ts'
 
 /** A game packet as a tracker sees it: before any listener, so that it can still be given problems. */
 export type TrackedRecord = DissectedRecord & Pick<RecordBuilder, 'report'>
@@ -32,6 +33,7 @@ export function subscriptionsOf(types: readonly TrackerType[]): Subscriptions {
 
 /** The trackers of one connection. Each is made when it is first needed. */
 export class GameState {
+  readonly knowledge = new Knowledge()
   private readonly trackers = new Map<TrackerType, Tracker>()
 
   /** `hasSeenAll` holds until a packet is missed. Without it, no tracker can say that something was never sent. */

@@ -1,0 +1,62 @@
+// The names that reach an id wherever a packet has it.
+import type { Fields } from '../../model/fields.ts'
+import type { Value } from '../../model/json.ts'
+import type { DissectedRecord } from '../../model/record.ts'
+import { entityIdAt } from '../../protocols/game/names/entities.ts'
+import { contextOf } from '../../protocols/game/packet-context.ts'
+import { introducedEntity } from '../../protocols/game/state/entity-table.ts'
+import { bodyTerm, captured, headerTerm, type Term } from './term.ts'
+import { typeOf } from './value-type.ts'
+
+export function idTerms(): Record<string, Term> {
+  const entity = (key: 'ids' | 'names', kind: 'long' | 'text'): Term =>
+    bodyTerm(typeOf(kind), (record) => [...entitiesIn(record)[key]])
+  return {
+    player: headerTerm(typeOf('text'), (record) => captured(record, 'player').side?.connection.player ?? null),
+    entity: { ...entity('ids', 'long'), named: entity('names', 'text') },
+    ...anywhere('network_id'),
+    ...anywhere('block_runtime_id'),
+  }
+}
+
+function gameFields(record: DissectedRecord): Fields | null {
+  return record.type.layer === 'game' ? record.fields() : null
+}
+
+/** Both ids and the name of each entity that a packet mentions by either id. */
+function entitiesIn(record: DissectedRecord): { ids: Set<string>; names: Set<string> } {
+  const [ids, names] = [new Set<string>(), new Set<string>()]
+  const fields = gameFields(captured(record, 'entity'))
+  if (fields === null) return { ids, names }
+  const entities = contextOf(record)?.tables.entities
+  const introduced = introducedEntity(record, fields)
+  if (introduced !== null) names.add(introduced.name)
+  for (let row = 0; row < fields.rows; row++) {
+    const { idOf } = fields.field(row)
+    if (idOf !== 'runtime' && idOf !== 'unique') continue
+    const id = entityIdAt(fields, row)
+    ids.add(String(id))
+    // The table may still have another entity under the ids that this packet hands out.
+    if (id === (idOf === 'runtime' ? introduced?.runtimeId : introduced?.uniqueId)) continue
+    const entity = idOf === 'runtime' ? entities?.byRuntimeId(id) : entities?.byUniqueId(id)
+    if (entity === undefined) continue
+    ids.add(String(entity.runtimeId)).add(String(entity.uniqueId))
+    names.add(entity.name)
+  }
+  return { ids, names }
+}
+
+/** Terms for the ids of this name at any depth of any packet, and for the names beside them. */
+function anywhere(name: string): Record<string, Term> {
+  const values = (wanted: string) => (record: DissectedRecord) => {
+    const fields = gameFields(record)
+    const found: Value[] = []
+    for (let row = 0; fields !== null && row < fields.rows; row++) {
+      const declared = fields.field(row)
+      if (declared.name === wanted && (declared.idOf !== null || declared.derived)) found.push(fields.value(row))
+    }
+    return found
+  }
+  const named = bodyTerm(typeOf('text'), values(`${name}_name`))
+  return { [name]: { ...bodyTerm(typeOf('integer'), values(name)), named }, [`${name}_name`]: named }
+}

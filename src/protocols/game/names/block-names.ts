@@ -1,0 +1,74 @@
+import { firstWhere } from '../../../support/binary-search.ts'
+import { LIMITS } from '../../../support/limits.ts'
+import { memoised } from '../../../support/memoised.ts'
+import { BlockHashes } from './block-hashes.ts'
+import { inIdOrder } from './block-order.ts'
+import { stateAt, stateCount, type BlockDefinition, type BlockState } from './block-states.ts'
+import type { CustomBlock } from './custom-blocks.ts'
+import { palettes, vanillaBlocks } from './palettes.ts'
+
+/** Gives what a signed block id stands for, or null if that is not certain. */
+export type BlockNames = (id: number) => BlockState | null
+
+/** Answers that one table remembers. A world uses a few thousand. */
+const REMEMBERED = 32_768
+/** Far above the game's own states. A larger index equals one of their hashes once in 150,000 times. */
+const LARGEST_INDEX = 1 << 16
+
+let vanillaHashes: BlockHashes | undefined
+
+/** No two states of any versions have the same hash, so one table serves them all. */
+const byVanillaHash: BlockNames = memoised(REMEMBERED, (id) =>
+  (vanillaHashes ??= new BlockHashes(palettes().blocks)).find(id),
+)
+
+/** Without `start_game`, an index is not certain, since custom blocks shift it. A hash still is. */
+export const WITHOUT_START_GAME: BlockNames = (id) => (id < 0 || id > LARGEST_INDEX ? byVanillaHash(id) : null)
+
+export function exceedsLimit(custom: readonly CustomBlock[]): boolean {
+  return (
+    custom.some(({ properties }) => properties.length > LIMITS.blockProperties) ||
+    custom.reduce((sum, block) => sum + stateCount(block), 0) > LIMITS.customBlockStates
+  )
+}
+
+export function namesByHash(custom: readonly CustomBlock[]): BlockNames {
+  if (custom.length === 0 || exceedsLimit(custom)) return byVanillaHash
+  let hashes: BlockHashes | undefined
+  return memoised(REMEMBERED, (id) => byVanillaHash(id) ?? (hashes ??= new BlockHashes(custom)).find(id))
+}
+
+export function namesByIndex(protocol: number, custom: readonly CustomBlock[]): BlockNames {
+  let list: Listed[] | undefined
+  return memoised(REMEMBERED, (id) => {
+    const blocks = (list ??= exceedsLimit(custom) ? [] : listBlocks(protocol, custom))
+    const found = blocks.at(firstWhere(blocks.length, (index) => blocks[index].end > id))
+    if (found === undefined || id < 0) return null
+    const { block, first } = found
+    return block.certain === 'count' ? { name: block.name, states: null } : stateAt(block, id - first)
+  })
+}
+
+interface Listed {
+  readonly block: BlockDefinition & Partial<CustomBlock>
+  /** Its ids. */
+  readonly first: number
+  readonly end: number
+}
+
+/** The list ends before a block whose count of states is not certain, since that shifts all later ids. */
+function listBlocks(protocol: number, custom: readonly CustomBlock[]): Listed[] {
+  const vanilla = vanillaBlocks(protocol)
+  if (vanilla === null) return []
+  const taken = new Set(vanilla.map(({ name }) => name))
+  const list: Listed[] = []
+  let first = 0
+  for (const block of inIdOrder<Listed['block']>(
+    [...vanilla, ...custom.filter(({ name }) => !taken.has(name))],
+    protocol,
+  )) {
+    if (block.certain === 'nothing') break
+    list.push({ block, first, end: (first += stateCount(block)) })
+  }
+  return list
+}

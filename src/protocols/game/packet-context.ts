@@ -1,0 +1,96 @@
+import type { Cursor } from '../../model/cursor.ts'
+import type { Field } from '../../model/field.ts'
+import type { Fields } from '../../model/fields.ts'
+import { COMMON_PROBLEMS } from '../../model/problem.ts'
+import type { RecordBuilder } from '../../model/record-builder.ts'
+import type { DissectedRecord, RecordContext, SummaryLine } from '../../model/record.ts'
+import { LIMITS } from '../../support/limits.ts'
+import type { NameSource } from './names/id-parts.ts'
+import type { Tables } from './names/tables.ts'
+import { CHUNK_CONTENT, ChunkContent } from './payloads/chunk-content.ts'
+import { storagesOf, type ChunkFacts } from './payloads/chunk-facts.ts'
+import { CHUNK_PACKETS } from './payloads/chunk-packets.ts'
+import { describeChunks } from './payloads/chunk-summary.ts'
+import { COMMAND_CONTENT, writeUsage } from './payloads/command-usage.ts'
+import { FORM_ANSWER_CONTENT, writeAnswers } from './payloads/forms.ts'
+import type { Knowledge } from './state/knowledge.ts'
+import type { SchemaChoice } from './version/schema-choice.ts'
+
+/** The packets that have `content`, and what it may hold. */
+export const CONTENT_FIELDS: ReadonlyMap<string, readonly Field[]> = new Map([
+  ...[...CHUNK_PACKETS.keys()].map((name) => [name, CHUNK_CONTENT] as const),
+  ['available_commands', COMMAND_CONTENT],
+  ['modal_form_response', FORM_ANSWER_CONTENT],
+])
+
+/** An entry of a palette has a group, an id, a name, and a group of a few states. */
+const ROWS_PER_ENTRY = 8
+
+/** A game packet's place in its connection: the tables of that moment, and what they let its payload say. */
+export class PacketContext implements RecordContext, NameSource {
+  /** As they were before this packet. */
+  readonly tables: Tables
+  /** The fields were read to the packet's end with no fault, so their values can be trusted. */
+  isWhole = false
+  /** Set for a whole `level_chunk`, `subchunk` or `client_cache_miss_response`. */
+  chunks: ChunkFacts | null = null
+  hasContent = false
+  /** What opening the payload costs of the budget for values. */
+  payloadValues = 0
+
+  constructor(
+    private readonly knowledge: Knowledge,
+    private readonly protocol: number | null,
+    private readonly choice: SchemaChoice,
+  ) {
+    this.tables = knowledge.tables
+  }
+
+  packetName(id: number): string | undefined {
+    return this.choice.kind === 'known' ? this.choice.release.packets[id]?.name : undefined
+  }
+
+  /** Opens the payload of a whole packet, and reports what is wrong with it. */
+  open(record: RecordBuilder): void {
+    const { tables, protocol, knowledge } = this
+    const { bytes, type } = record
+    this.isWhole = true
+    const fields = type.content === null ? null : record.unmasked()
+    if (fields === null) return
+    const read = CHUNK_PACKETS.get(type.name)
+    if (read === undefined) {
+      this.hasContent = type.content === COMMAND_CONTENT || tables.forms.has(fields.numberOf('form_id'))
+      return
+    }
+    const { facts, problems } = read({ bytes, fields, protocol, tables, announced: (id) => knowledge.blobs.get(id) })
+    this.chunks = facts
+    for (const problem of problems) record.addProblem(problem)
+    let entries = 0
+    for (const { size } of storagesOf(facts)) entries += size
+    const nbtBytes = facts.blockEntities.reduce((sum, { start, end }) => sum + end - start, 0)
+    this.hasContent = ROWS_PER_ENTRY * (entries + facts.subChunks.length) + nbtBytes <= LIMITS.values
+    if (!this.hasContent) {
+      record.report(
+        COMMON_PROBLEMS.recordLimit,
+        `its content is not shown: it is past the limit of ${LIMITS.values} values`,
+      )
+    }
+    this.payloadValues = entries + facts.subChunks.length + (nbtBytes >> 3)
+  }
+
+  writeContent(cursor: Cursor, record: DissectedRecord, fields: Fields, withCounts: boolean): void {
+    if (this.chunks !== null) return new ChunkContent(cursor, this.tables, withCounts).write(this.chunks)
+    if (record.type.content === COMMAND_CONTENT) return writeUsage(cursor, fields)
+    const form = this.tables.forms.get(fields.numberOf('form_id'))
+    if (form !== undefined) writeAnswers(cursor, form, fields.textOf('data'))
+  }
+
+  describeContent(record: DissectedRecord, line: SummaryLine): void {
+    if (this.chunks !== null) describeChunks(record.bytes, this.chunks, this.tables, line)
+  }
+}
+
+/** A game packet's context. It decodes the body. */
+export function contextOf(record: DissectedRecord): PacketContext | null {
+  return record.context instanceof PacketContext && record.bytesRead() > 0 ? record.context : null
+}

@@ -1,0 +1,102 @@
+// What a level_chunk, subchunk or client_cache_miss_response holds. Offsets count from the start of the packet.
+import type { Storage } from './storage.ts'
+
+export interface Span {
+  readonly start: number
+  readonly end: number
+}
+
+/** A position in sub-chunks. Null is what the capture does not tell. */
+export interface Place {
+  readonly x: number | null
+  readonly y: number | null
+  readonly z: number | null
+}
+
+/** A blob's id in decimal, and where the packet has it. */
+export interface BlobId extends Span {
+  readonly id: string
+}
+
+export interface SubChunk extends Place {
+  /** The blob that holds it, or that it is. */
+  readonly blob: BlobId | null
+  /** Null if they are in a blob of another packet. */
+  blocks: SubChunkBlocks | null
+  /** Where its 256 heights begin. */
+  heightMap: number | null
+}
+
+export interface SubChunkBlocks {
+  readonly start: number
+  end: number
+  /** Null for air that is sent as no bytes. */
+  readonly version: number | null
+  /** Version 9 says where it belongs. */
+  readonly statedY: number | null
+  /** None is air. Null for the versions that have the ids of before 2018, which are not opened. */
+  readonly layers: Storage[] | null
+  /** No fault stopped the reading. */
+  isWhole: boolean
+}
+
+/** The biomes of one chunk. Its `y` is that of the lowest sub-chunk. */
+export interface Biomes extends Place {
+  readonly blob: BlobId | null
+  /** From the bottom up. One that repeats the one below is the same object. */
+  readonly storages: Storage[]
+  /** Before 1.18: where the 256 ids begin, one for each column. */
+  columns: number | null
+}
+
+export interface BlockEntity extends Span {
+  /** The blob that holds it. */
+  readonly blob: BlobId | null
+}
+
+export interface Column {
+  readonly x: number
+  readonly z: number
+  /** The y of the lowest sub-chunk. */
+  readonly bottom: number | null
+  /** The client asks for the sub-chunks. Otherwise the packet has them all, and above them is air. */
+  readonly isRequested: boolean
+  /** How many sub-chunks may hold more than air, from the bottom up. Null if the packet sets no limit. */
+  readonly filled: number | null
+}
+
+export interface ChunkFacts {
+  readonly dimension: number | null
+  /** Only for a level_chunk. */
+  readonly column: Column | null
+  readonly subChunks: SubChunk[]
+  readonly biomes: Biomes[]
+  /** Education's border blocks: a count, and a byte for each. */
+  border: Span | null
+  readonly blockEntities: BlockEntity[]
+  /** Blobs that no captured packet announced, and whose bytes do not tell what they are. */
+  readonly unknownBlobs: BlobId[]
+  /** Every payload was read to its end. Stray indexes do not count against that. */
+  isExact: boolean
+}
+
+export function noFacts(dimension: number | null, column: Column | null = null): ChunkFacts {
+  return {
+    dimension,
+    column,
+    subChunks: [],
+    biomes: [],
+    border: null,
+    blockEntities: [],
+    unknownBlobs: [],
+    isExact: true,
+  }
+}
+
+/** Each storage that has bytes of its own, once. */
+export function storagesOf({ subChunks, biomes }: ChunkFacts): Storage[] {
+  const all: Storage[] = []
+  for (const { blocks } of subChunks) if (blocks?.layers) all.push(...blocks.layers)
+  for (const { storages } of biomes) for (const storage of storages) if (storage !== all.at(-1)) all.push(storage)
+  return all
+}

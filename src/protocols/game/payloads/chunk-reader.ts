@@ -1,0 +1,190 @@
+import { Cursor } from '../../../model/cursor.ts'
+import { Fault, spareBytes } from '../../../model/fault.ts'
+import { field } from '../../../model/field.ts'
+import { COMMON_PROBLEMS, problem, type Problem, type ProblemKind } from '../../../model/problem.ts'
+import { Tape } from '../../../model/tape.ts'
+import { count } from '../../../support/count.ts'
+import { LIMITS } from '../../../support/limits.ts'
+import { cut } from '../../../support/quote.ts'
+import type { Biomes, BlobId, ChunkFacts, Span, SubChunk } from './chunk-facts.ts'
+import { skipCompound } from './network-nbt.ts'
+import { PAYLOAD_PROBLEMS } from './problems.ts'
+import { firstStrayCell, indexAt, readStorage, wordOf, type Storage } from './storage.ts'
+
+/** A field of a packet that holds parts of a chunk. */
+export interface Payload extends Span {
+  /** Its path in `fields`. */
+  readonly path: string
+  /** What a message calls it: "chunk (1, 0)". */
+  readonly subject: () => string
+}
+
+/** A storage for each of so many sub-chunks; storages until something else comes; or an id for each column. */
+export type BiomeForm = number | 'storages' | 'columns'
+
+export const COLUMNS = 256
+const [VERSION, LAYER_COUNT, Y, IDS, COUNT] = ['version', 'layer count', 'y', 'ids', 'count'].map((name) =>
+  field(name, 'bytes'),
+)
+/** A byte for each block, and half a byte of data. */
+const LEGACY_BYTES = 4096 + 2048
+const LAST_VERSION = 9
+/** In place of a width, in the header of a biome storage. */
+const SAME_AS_BELOW = 127
+/** The heights of the game's dimensions. 1.18.0 sends 25 for the overworld. */
+const USUAL_HEIGHTS: readonly number[] = [8, 16, 24, 25]
+/** The game allows a dimension 1,024 blocks. */
+const TALLEST = 64
+const LONGEST_NAME = 60
+
+/** Its tape takes only the NBT that is being checked. */
+const cursor = new Cursor(new Tape())
+
+/** Reads the parts of a chunk into its facts, and collects what is wrong with them. */
+export class ChunkReader {
+  readonly problems: Problem[] = []
+  private payload: Payload | null = null
+  /** The part being read, with its number. Only a problem makes text of them. */
+  private part = ''
+  private number: number | null = null
+  private layer: number | null = null
+
+  constructor(
+    private readonly bytes: Buffer,
+    readonly facts: ChunkFacts,
+  ) {}
+
+  /** Reads one payload, for which `readParts` calls the methods below. A fault ends it, and keeps what was read. */
+  read(payload: Payload, readParts: () => void): this {
+    this.payload = payload
+    cursor.reset(this.bytes)
+    cursor.offset = payload.start
+    cursor.end = payload.end
+    try {
+      readParts()
+      this.begin('')
+      if (cursor.left > 0) this.misfit(PAYLOAD_PROBLEMS.spare, cursor.offset, spareBytes(cursor.left))
+    } catch (fault) {
+      if (!(fault instanceof Fault)) throw fault
+      const kind = fault.reason === 'limit' ? COMMON_PROBLEMS.recordLimit : PAYLOAD_PROBLEMS[fault.reason]
+      const name = cut(cursor.tape.pathTo(fault.name), LONGEST_NAME)
+      this.misfit(kind, fault.offset, name === '' ? fault.message : `${name} ${fault.message}`)
+    }
+    return this
+  }
+
+  /** Takes over what another reader found in a blob. */
+  include({ facts, problems }: ChunkReader): void {
+    this.facts.subChunks.push(...facts.subChunks)
+    this.facts.biomes.push(...facts.biomes)
+    this.facts.isExact &&= facts.isExact
+    for (const entity of facts.blockEntities) this.facts.blockEntities.push(entity)
+    if (this.problems.length <= LIMITS.problems) this.problems.push(...problems)
+  }
+
+  /** Reports that the payload ends before a part, if it does. */
+  endsBefore(part: string): boolean {
+    if (cursor.left > 0) return false
+    this.begin('')
+    this.misfit(PAYLOAD_PROBLEMS.endsEarly, cursor.offset, `ends before its ${part}`)
+    return true
+  }
+
+  /** `number` counts it from the bottom, in a payload that holds several. */
+  subChunk(into: SubChunk, number: number | null = null): void {
+    this.begin(number === null ? '' : 'sub-chunk', number)
+    const { bytes } = cursor
+    const start = cursor.take(1, VERSION)
+    const version = bytes[start]
+    if (version > LAST_VERSION) throw new Fault('invalid', '', start, `has the unknown version ${version}`)
+    const layerCount = version >= 8 ? bytes[cursor.take(1, LAYER_COUNT)] : 1
+    const statedY = version === 9 ? bytes.readInt8(cursor.take(1, Y)) : null
+    const layers: Storage[] | null = version === 1 || version >= 8 ? [] : null
+    const blocks = (into.blocks = { start, end: cursor.offset, version, statedY, layers, isWhole: false as boolean })
+    if (layers === null) cursor.take(LEGACY_BYTES, IDS)
+    for (this.layer = 0; layers !== null && this.layer < layerCount; this.layer++) {
+      layers.push(this.storage('blocks'))
+      blocks.end = cursor.offset
+    }
+    blocks.end = cursor.offset
+    blocks.isWhole = true
+  }
+
+  biomes(into: Biomes, form: BiomeForm, expected: BiomeForm): void {
+    const { storages } = into
+    this.begin('biomes')
+    if (form === 'columns') return void (into.columns = cursor.take(COLUMNS, IDS))
+    // What follows the biomes starts with the count of border blocks, which is 0 outside Education.
+    const hasMore = (): boolean =>
+      form === 'storages'
+        ? cursor.left > 0 && cursor.bytes[cursor.offset] !== 0 && storages.length < TALLEST
+        : storages.length < form
+    while (storages.length === 0 || hasMore()) {
+      this.begin('biome storage', storages.length)
+      const below = storages.at(-1)
+      const repeats = below !== undefined && cursor.left > 0 && cursor.bytes[cursor.offset] >> 1 === SAME_AS_BELOW
+      if (repeats) cursor.take(1)
+      storages.push(repeats ? below : this.storage('biomes'))
+    }
+    if (typeof expected === 'number' && storages.length < expected && !USUAL_HEIGHTS.includes(storages.length)) {
+      this.begin('')
+      const has = `has biomes for ${count(storages.length, 'sub-chunk')}, and its dimension is ${expected} high`
+      this.report(PAYLOAD_PROBLEMS.endsEarly, cursor.offset, has)
+    }
+  }
+
+  border(): void {
+    this.begin('border')
+    const start = cursor.take(1, COUNT)
+    cursor.take(cursor.bytes[start], IDS)
+    this.facts.border = { start, end: cursor.offset }
+    // Some servers still write the count of a list that the game dropped in 2018.
+    if (cursor.left === 0 || cursor.bytes[cursor.offset] !== 0) return
+    this.begin('')
+    this.report(PAYLOAD_PROBLEMS.spare, cursor.take(1), 'has a spare 0 after its border')
+  }
+
+  /** They have no count, and go on to the payload's end. */
+  blockEntities(blob: BlobId | null = null): void {
+    for (let number = 0; cursor.left > 0; number++) {
+      this.begin('block entity', number)
+      const start = cursor.offset
+      skipCompound(cursor)
+      this.facts.blockEntities.push({ start, end: cursor.offset, blob })
+    }
+  }
+
+  private storage(holds: 'blocks' | 'biomes'): Storage {
+    const storage = readStorage(cursor, holds)
+    const cell = firstStrayCell(this.bytes, storage)
+    if (cell !== -1) {
+      const where = `at x ${cell >> 8}, y ${cell & 15}, z ${(cell >> 4) & 15}`
+      const has = `has the index ${indexAt(this.bytes, storage, cell)} ${where}, and a palette of ${storage.size}`
+      this.report(PAYLOAD_PROBLEMS.index, wordOf(storage, cell), has)
+    }
+    return storage
+  }
+
+  private begin(part: string, number: number | null = null): void {
+    this.part = part
+    this.number = number
+    this.layer = null
+  }
+
+  private misfit(kind: ProblemKind, offset: number, predicate: string): void {
+    this.facts.isExact = false
+    this.report(kind, offset, predicate)
+  }
+
+  private report(kind: ProblemKind, offset: number, predicate: string): void {
+    const { payload, part, number, layer } = this
+    if (this.problems.length > LIMITS.problems) return
+    const where = [
+      payload?.subject(),
+      number === null ? part : `${part} ${number}`,
+      layer === null ? '' : `layer ${layer}`,
+    ]
+    const message = `${where.filter(Boolean).join(', ')}: ${predicate} (byte ${offset})`
+    this.problems.push(problem(kind, message, offset, payload?.path))
+  }
+}

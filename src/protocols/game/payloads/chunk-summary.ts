@@ -1,0 +1,56 @@
+import type { SummaryLine } from '../../../model/record.ts'
+import { count } from '../../../support/count.ts'
+import { cut } from '../../../support/quote.ts'
+import { AIR } from '../names/block-states.ts'
+import { biomeName, type Tables } from '../names/tables.ts'
+import type { ChunkFacts, SubChunk } from './chunk-facts.ts'
+import { readPalette } from './palette.ts'
+import { indexAt } from './storage.ts'
+
+const SHOWN_BLOCKS = 3
+const LONGEST_NAME = 40
+
+/** Says what a packet holds: "4 sub-chunks (palette bedrock, dirt, stone, …), biome plains, 2 block entities". */
+export function describeChunks(bytes: Buffer, facts: ChunkFacts, tables: Tables, line: SummaryLine): void {
+  const { column, subChunks, biomes, blockEntities, unknownBlobs } = facts
+  const filled = subChunks.filter(({ blocks }) => blocks !== null && blocks.version !== null)
+  const inBlobs = subChunks.filter(({ blocks }) => blocks === null).length
+  if (column?.isRequested) line.fact().text('sub-chunks on request')
+  else if (column?.filled === 0) line.fact().text('no sub-chunks')
+  if (filled.length > 0) line.fact().text(count(filled.length, 'sub-chunk') + blockList(bytes, filled, tables))
+  if (inBlobs > 0) line.fact().text(`${count(inBlobs, 'sub-chunk')} in blobs`)
+  if (biomes.length > 0) {
+    const [{ storages, columns, blob }] = biomes
+    // That of the lowest corner.
+    const id =
+      columns !== null
+        ? bytes[columns]
+        : storages.length > 0
+          ? readPalette(bytes, storages[0])[indexAt(bytes, storages[0], 0)]
+          : null
+    if (typeof id === 'number') line.fact().text(`biome ${cut(biomeName(tables, id) ?? String(id), LONGEST_NAME)}`)
+    else if (blob !== null && column !== null) line.fact().text('biomes in a blob')
+  }
+  const { length } = blockEntities
+  if (length > 0) line.fact().text(`${length} block ${length === 1 ? 'entity' : 'entities'}`)
+  if (unknownBlobs.length > 0) line.fact().text(count(unknownBlobs.length, 'unknown blob'))
+}
+
+/** The first few names in the palettes, which may list blocks that no cell has. */
+function blockList(bytes: Buffer, subChunks: readonly SubChunk[], tables: Tables): string {
+  const names: string[] = []
+  for (const { blocks } of subChunks) {
+    const [first] = blocks?.layers ?? []
+    for (const entry of first === undefined ? [] : readPalette(bytes, first)) {
+      const name = (typeof entry === 'number' ? tables.blocks(entry) : entry)?.name
+      if (name === undefined || name === AIR.name || names.includes(name)) continue
+      if (names.length === SHOWN_BLOCKS) return ` (palette ${shortNames(names)}, …)`
+      names.push(name)
+    }
+  }
+  return names.length === 0 ? '' : ` (palette ${shortNames(names)})`
+}
+
+function shortNames(names: readonly string[]): string {
+  return names.map((name) => cut(name.replace('minecraft:', ''), LONGEST_NAME)).join(', ')
+}

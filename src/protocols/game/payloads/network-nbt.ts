@@ -1,0 +1,24 @@
+import type { Cursor } from '../../../model/cursor.ts'
+import { Fault } from '../../../model/fault.ts'
+import { nbtPart } from '../codec/nbt.ts'
+
+const COMPOUND_TAG = 10
+const part = nbtPart('', { kind: 'nbt', form: 'network' })
+
+/** The declaration of what `readCompound` adds. */
+export const [COMPOUND] = part.fields
+
+/** Adds a compound of network NBT to the open list. */
+export function readCompound(cursor: Cursor): void {
+  const tag = cursor.bytes[cursor.offset]
+  if (cursor.left > 0 && tag !== COMPOUND_TAG) {
+    throw new Fault('invalid', '', cursor.offset, `starts with the NBT tag type ${tag}, not with a compound`)
+  }
+  part.read(cursor)
+}
+
+/** Checks a compound and moves past it. */
+export function skipCompound(cursor: Cursor): void {
+  cursor.tape.reset(cursor.bytes)
+  readCompound(cursor)
+}

@@ -1,0 +1,43 @@
+import { Cursor } from '../../../model/cursor.ts'
+import { ABSENT, ROOT, type Fields } from '../../../model/fields.ts'
+import { Tape } from '../../../model/tape.ts'
+import { byName, type BlockState, type StateValue } from '../names/block-states.ts'
+import { stateValue } from '../names/custom-blocks.ts'
+import { readCompound } from './network-nbt.ts'
+import { readId, type Storage } from './storage.ts'
+
+/** An id, or what an NBT entry says. Null is an NBT entry without a name. */
+export type PaletteEntry = number | BlockState | null
+
+/** The row of the compound in what `compoundAt` gives. */
+export const COMPOUND_ROW = ROOT + 1
+
+const cursor = new Cursor(new Tape())
+
+/** A compound that a ChunkReader has checked. It is valid until the next call. */
+export function compoundAt(bytes: Buffer, start: number): Fields {
+  cursor.reset(bytes)
+  cursor.offset = start
+  readCompound(cursor)
+  cursor.tape.closeAll(cursor.offset)
+  return cursor.tape
+}
+
+export function readNbtState(bytes: Buffer, start: number): { block: BlockState | null; end: number } {
+  const nbt = compoundAt(bytes, start)
+  const end = nbt.end(COMPOUND_ROW)
+  const name = nbt.textOf('name', COMPOUND_ROW)
+  if (name === '') return { block: null, end }
+  const group = nbt.child('states', COMPOUND_ROW)
+  if (group === ABSENT || nbt.field(group).kind !== 'group') return { block: { name, states: null }, end }
+  const states = nbt
+    .children(group)
+    .map((row): [string, StateValue] => [nbt.name(row), stateValue(nbt, row) ?? String(nbt.value(row))])
+  return { block: { name, states: states.sort(byName) }, end }
+}
+
+export function readPalette(bytes: Buffer, { entries, size, isNbt }: Storage): PaletteEntry[] {
+  cursor.reset(bytes)
+  cursor.offset = entries
+  return Array.from({ length: size }, () => (isNbt ? readNbtState(bytes, cursor.offset).block : readId(cursor)))
+}

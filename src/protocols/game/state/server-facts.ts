@@ -1,0 +1,54 @@
+// What the trackers that fill a connection's tables have in common.
+import { hash } from 'node:crypto'
+import { ABSENT, type Fields } from '../../../model/fields.ts'
+import { isSecretClaim } from '../../../model/tokens/secrets.ts'
+import { cut } from '../../../support/quote.ts'
+import { contextOf } from '../packet-context.ts'
+import type { Knowledge } from './knowledge.ts'
+import type { TrackedRecord, TrackerType } from './tracker.ts'
+
+/** A name is repeated beside every use of its id, so a long one would multiply the output. */
+const LONGEST_NAME = 128
+/** A capture seldom has more servers. */
+const SHARED_TABLES = 8
+
+/** A tracker that believes only whole packets from the server. */
+export function serverTracker(
+  packets: readonly string[],
+  learn: (record: TrackedRecord, fields: Fields, knowledge: Knowledge) => void,
+): TrackerType {
+  return {
+    packets,
+    create: ({ knowledge }) => ({
+      see(record) {
+        const fields = record.side?.direction !== 'c2s' && contextOf(record)?.isWhole ? record.unmasked() : null
+        if (fields !== null) learn(record, fields, knowledge)
+      },
+    }),
+  }
+}
+
+/** Text that is safe to show beside an id, or null. */
+export function nameAt(fields: Fields, row: number): string | null {
+  const name = row === ABSENT ? '' : String(fields.value(row))
+  return name === '' || isSecretClaim('', name) ? null : shortName(name)
+}
+
+export function shortName(name: string): string {
+  return cut(name, LONGEST_NAME)
+}
+
+/** A server sends every player the same lists, so their tables are built once. */
+export class SharedTables<Table> {
+  private readonly known: { readonly form: unknown; readonly digest: string; readonly table: Table }[] = []
+
+  /** `form` is whatever else decides how the bytes are read. */
+  get(form: unknown, bytes: Buffer, build: () => Table): Table {
+    const digest = hash('sha256', bytes)
+    const found = this.known.find((entry) => entry.form === form && entry.digest === digest)
+    if (found !== undefined) return found.table
+    const table = build()
+    if (this.known.push({ form, digest, table }) > SHARED_TABLES) this.known.shift()
+    return table
+  }
+}

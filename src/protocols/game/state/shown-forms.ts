@@ -1,0 +1,18 @@
+import { mayHoldToken, tokenSpans } from '../../../model/tokens/secrets.ts'
+import { LIMITS } from '../../../support/limits.ts'
+import { parseForm } from '../payloads/forms.ts'
+import { serverTracker } from './server-facts.ts'
+import type { TrackerType } from './tracker.ts'
+
+/** Remembers the questions of the latest forms, for their answers. */
+export const SHOWN_FORMS: TrackerType = serverTracker(
+  ['modal_form_request', 'server_settings_response'],
+  ({ bytes }, fields, knowledge) => {
+    const id = fields.numberOf('form_id')
+    const text = fields.textOf('data')
+    const isMasked = mayHoldToken(bytes) && tokenSpans(text).length > 0
+    const form = isMasked || bytes.length > LIMITS.formBytes ? null : parseForm(text)
+    const others = [...knowledge.tables.forms].filter(([shown]) => shown !== id).slice(1 - LIMITS.openForms)
+    knowledge.learn({ forms: new Map(form === null ? others : [...others, [id, form]]) })
+  },
+)
