@@ -1,0 +1,54 @@
+import { cellAt } from '../../protocols/game/payloads/storage.ts'
+import { Trouble } from '../../support/trouble.ts'
+
+export interface Position {
+  readonly x: number
+  readonly y: number
+  readonly z: number
+}
+
+const LARGEST_COORDINATE = 2 ** 31 - 1
+
+/** `1,-60,3`, or as the game and the list print it: `(1.5, -60, 3.5)`. A fraction lies in the block that holds it. */
+export function parsePosition(text: string): Position {
+  const parts = text
+    .trim()
+    .replace(/^\((.*)\)$/, '$1')
+    .trim()
+    .split(/\s*,\s*|\s+/)
+  const isCoordinate = (part: string): boolean =>
+    /^[-+]?\d+(\.\d+)?$/.test(part) && Math.abs(+part) <= LARGEST_COORDINATE
+  if (parts.length !== 3 || !parts.every(isCoordinate)) {
+    throw new Trouble(`--at takes three coordinates, such as 8,-60,-10; not "${text}"`)
+  }
+  const [x, y, z] = parts.map((part) => Math.floor(Number(part)) | 0)
+  return { x, y, z }
+}
+
+export function keyOf(...coordinates: number[]): string {
+  return coordinates.join()
+}
+
+/** What `blocks` is asked, and so what it keeps: the blocks at some positions or, with none, the whole world. */
+export class Question {
+  readonly isOverview: boolean
+  /** The positions' places in their sub-chunks. A blob's bytes can come before anything says where it belongs. */
+  readonly cells: readonly number[] | null
+  private readonly chunks: ReadonlySet<string>
+  private readonly blocks: ReadonlySet<string>
+
+  constructor(readonly positions: readonly Position[]) {
+    this.isOverview = positions.length === 0
+    this.cells = this.isOverview ? null : [...new Set(positions.map(({ x, y, z }) => cellAt(x, y, z)))]
+    this.chunks = new Set(positions.map(({ x, z }) => keyOf(x >> 4, z >> 4)))
+    this.blocks = new Set(positions.map(({ x, y, z }) => keyOf(x, y, z)))
+  }
+
+  needsChunk(x: number, z: number): boolean {
+    return this.isOverview || this.chunks.has(keyOf(x, z))
+  }
+
+  names({ x, y, z }: Position): boolean {
+    return this.blocks.has(keyOf(x, y, z))
+  }
+}

@@ -1,0 +1,151 @@
+// What one client holds, as the packets so far have left it.
+import type { Value } from '../../model/json.ts'
+import { AIR } from '../../protocols/game/names/block-states.ts'
+import { NO_TABLES, type Tables } from '../../protocols/game/names/tables.ts'
+import type { Column } from '../../protocols/game/payloads/chunk-facts.ts'
+import type { PaletteEntry } from '../../protocols/game/payloads/palette.ts'
+import { cellAt, CELLS } from '../../protocols/game/payloads/storage.ts'
+import type { Cells } from './cells.ts'
+import { keyOf, type Position } from './question.ts'
+
+/** The bytes of a sub-chunk or of a chunk's biomes. Those of a blob are shared by all who point at it. */
+export interface Stored {
+  /** The frame that brought them. Null for a blob that the capture has not shown. */
+  frame: number | null
+  /** A sub-chunk's layers, or a chunk's biomes from the bottom up. Null if they could not be read. */
+  cells: readonly Cells[] | null
+  /** The one Cells of the biomes holds at every height. */
+  isFlat?: boolean
+  /** Those inside a blob, by position. */
+  blockEntities?: Map<string, Value>
+}
+
+export interface HeldSubChunk {
+  readonly frame: number
+  /** Null if only updates have come. */
+  readonly stored: Stored | null
+  /** By `layer * CELLS + cell`. */
+  updates?: Map<number, { readonly entry: PaletteEntry; readonly frame: number }>
+  /** By cell. Null for one that went with its block. */
+  blockEntities?: Map<number, Value>
+}
+
+export interface HeldChunk {
+  readonly x: number
+  readonly z: number
+  /** The frame of its level_chunk, and what that said. Null if the capture lacks it. */
+  readonly frame: number | null
+  readonly column: Column | null
+  readonly biomes: Stored | null
+  readonly subChunks: Map<number, HeldSubChunk>
+  isMalformed: boolean
+}
+
+/** A block, or why it is not known. */
+export type Found = { readonly entry: PaletteEntry; readonly frame: number } | { readonly unknown: string }
+
+export class World {
+  readonly chunks = new Map<string, HeldChunk>()
+  tables: Tables = NO_TABLES
+  protocol: number | null = null
+  dimension: number | null = null
+  /** The last network_chunk_publisher_update, in blocks. */
+  view: { readonly x: number; readonly z: number; readonly radius: number } | null = null
+
+  constructor(
+    readonly connection: number,
+    readonly player: string | null,
+  ) {}
+
+  chunkAt({ x, z }: Position): HeldChunk | undefined {
+    return this.chunks.get(keyOf(x >> 4, z >> 4))
+  }
+
+  /** The chunk, which is made if its level_chunk was not captured. */
+  chunk(x: number, z: number): HeldChunk {
+    const chunk = this.chunks.get(keyOf(x, z))
+    if (chunk !== undefined) return chunk
+    return this.put({ x, z, frame: null, column: null, biomes: null, subChunks: new Map(), isMalformed: false })
+  }
+
+  put(chunk: HeldChunk): HeldChunk {
+    this.chunks.set(keyOf(chunk.x, chunk.z), chunk)
+    return chunk
+  }
+
+  setBlock(position: Position, layer: number, entry: PaletteEntry, frame: number): void {
+    const before = this.block(position, 0)
+    const subChunk = this.changed(position, frame)
+    if (subChunk === null) return
+    const cell = cellAt(position.x, position.y, position.z)
+    ;(subChunk.updates ??= new Map()).set(layer * CELLS + cell, { entry, frame })
+    // A block entity outlives a change of state, such as a furnace being lit, but not its block.
+    const isReplaced = layer === 0 && 'entry' in before && this.kindOf(before.entry) !== this.kindOf(entry)
+    if (isReplaced) (subChunk.blockEntities ??= new Map()).set(cell, null)
+  }
+
+  setBlockEntity(position: Position, nbt: Value, frame: number): void {
+    const subChunk = this.changed(position, frame)
+    if (subChunk !== null) (subChunk.blockEntities ??= new Map()).set(cellAt(position.x, position.y, position.z), nbt)
+  }
+
+  block(position: Position, layer: number): Found {
+    const { x, y, z } = position
+    const chunk = this.chunkAt(position)
+    if (chunk === undefined) return { unknown: 'the capture holds no chunk there' }
+    const subChunk = chunk.subChunks.get(y >> 4)
+    const update = subChunk?.updates?.get(layer * CELLS + cellAt(x, y, z))
+    if (update !== undefined) return update
+    if (!subChunk?.stored) return withoutSubChunk(chunk, y >> 4)
+    const { frame, cells } = subChunk.stored
+    if (frame === null) return { unknown: 'its blob is not in the capture: the client may have had it already' }
+    if (cells === null) return { unknown: 'its sub-chunk could not be read' }
+    const entry = layer < cells.length ? cells[layer].at(cellAt(x, y, z)) : AIR
+    return entry === undefined
+      ? { unknown: 'its index is outside the palette' }
+      : { entry, frame: Math.max(frame, subChunk.frame) }
+  }
+
+  layerCount(position: Position): number {
+    return Math.max(2, this.chunkAt(position)?.subChunks.get(position.y >> 4)?.stored?.cells?.length ?? 0)
+  }
+
+  biome(position: Position): number | null {
+    const { x, y, z } = position
+    const { biomes, column } = this.chunkAt(position) ?? {}
+    const bottom = column?.bottom ?? null
+    const cells = biomes?.isFlat ? biomes.cells?.[0] : bottom === null ? undefined : biomes?.cells?.[(y >> 4) - bottom]
+    const id = cells?.at(cellAt(x, y, z))
+    return typeof id === 'number' ? id : null
+  }
+
+  blockEntity(position: Position): Value {
+    const { x, y, z } = position
+    const subChunk = this.chunkAt(position)?.subChunks.get(y >> 4)
+    const own = subChunk?.blockEntities?.get(cellAt(x, y, z))
+    return own !== undefined ? own : (subChunk?.stored?.blockEntities?.get(keyOf(x, y, z)) ?? null)
+  }
+
+  /** A client ignores a change in a chunk that it lacks. If the capture began late, it may have any chunk. */
+  private changed(position: Position, frame: number): HeldSubChunk | null {
+    if (this.tables.hasStarted && this.chunkAt(position) === undefined) return null
+    const { subChunks } = this.chunk(position.x >> 4, position.z >> 4)
+    const subChunk = subChunks.get(position.y >> 4) ?? { frame, stored: null }
+    subChunks.set(position.y >> 4, subChunk)
+    return subChunk
+  }
+
+  private kindOf(entry: PaletteEntry): string | number | undefined {
+    const name = (typeof entry === 'number' ? this.tables.blocks(entry) : entry)?.name
+    return name?.replace(':lit_', ':') ?? (typeof entry === 'number' ? entry : undefined)
+  }
+}
+
+function withoutSubChunk({ column, frame, isMalformed }: HeldChunk, y: number): Found {
+  if (column === null || frame === null) return { unknown: 'the capture holds no sub-chunk there' }
+  const { bottom, filled, isRequested } = column
+  if (bottom === null) return { unknown: "the capture does not tell the dimension's height" }
+  if (y < bottom) return { unknown: 'it is below the world' }
+  if (isMalformed && !isRequested) return { unknown: 'its chunk could not be read' }
+  return filled !== null && y >= bottom + filled ? { entry: AIR, frame } : { unknown: 'its sub-chunk was not sent' }
+}

@@ -1,0 +1,165 @@
+import { ABSENT, MASKED, ROOT, type Fields } from '../../model/fields.ts'
+import type { Value } from '../../model/json.ts'
+import type { DissectedRecord } from '../../model/record.ts'
+import { contextOf } from '../../protocols/game/packet-context.ts'
+import type { Biomes, BlobId, ChunkFacts, SubChunk } from '../../protocols/game/payloads/chunk-facts.ts'
+import { COMPOUND_ROW, compoundAt } from '../../protocols/game/payloads/palette.ts'
+import type { Storage } from '../../protocols/game/payloads/storage.ts'
+import { LIMITS } from '../../support/limits.ts'
+import { Trouble } from '../../support/trouble.ts'
+import { keepCells, keepColumns, type Cells } from './cells.ts'
+import { keyOf, type Position, type Question } from './question.ts'
+import { World, type HeldChunk, type Stored } from './world.ts'
+
+const WORLD_PACKETS: ReadonlySet<string> = new Set([
+  ...['start_game', 'change_dimension', 'network_chunk_publisher_update'],
+  ...['level_chunk', 'subchunk', 'client_cache_miss_response'],
+  ...['update_block', 'update_block_synced', 'update_subchunk_blocks', 'block_entity_data'],
+])
+/** About what the objects take that stand for a chunk, a layer or an update. */
+const OBJECT_BYTES = 200
+
+/** Applies each connection's packets to its world, and keeps no more than the question needs. */
+export class Worlds {
+  readonly byConnection = new Map<number, World>()
+  /** Packets about the world whose fields could not be read. */
+  unread = 0
+  /** An id is a hash of the bytes, and a client's cache outlives a connection, so all connections share these. */
+  private readonly blobs = new Map<string, Stored>()
+  private keptBytes = 0
+
+  constructor(private readonly question: Question) {}
+
+  see(record: DissectedRecord): void {
+    const { side, type } = record
+    if (type.layer !== 'game' || side === null || side.direction === 'c2s' || !WORLD_PACKETS.has(type.name)) return
+    const [fields, context] = [record.fields(), contextOf(record)]
+    if (fields === null || context === null || !context.isWhole) return void this.unread++
+    const { number, player } = side.connection
+    const world = this.byConnection.get(number) ?? new World(number, player)
+    this.byConnection.set(number, world)
+    world.tables = context.tables
+    world.protocol = side.connection.protocol
+    if (context.chunks !== null) this.applyChunks(world, record, context.chunks)
+    else this.apply(world, type.name, fields, record.origin.stamp.number)
+  }
+
+  private apply(world: World, packet: string, fields: Fields, frame: number): void {
+    const positionOf = (parent: number): Position => {
+      const named = fields.child('position', parent)
+      return positionAt(fields, named === ABSENT ? fields.child('coordinates', parent) : named)
+    }
+    const update = (position: Position, layer: number, id: number): void => {
+      if (!this.question.isOverview && !this.question.names(position)) return
+      this.keep(0)
+      world.setBlock(position, layer, id | 0, frame)
+    }
+    if (packet === 'start_game' || packet === 'change_dimension') {
+      world.chunks.clear()
+      world.view = null
+      world.dimension = fields.numberOf('dimension')
+    } else if (packet === 'network_chunk_publisher_update') {
+      world.view = { ...positionOf(ROOT), radius: fields.numberOf('radius') }
+    } else if (packet === 'block_entity_data') {
+      const position = positionOf(ROOT)
+      if (this.question.names(position)) world.setBlockEntity(position, fields.value(fields.child('nbt')), frame)
+    } else if (packet === 'update_subchunk_blocks') {
+      for (const [layer, list] of ['blocks', 'extra'].entries()) {
+        for (const row of fields.children(fields.child(list)))
+          update(positionOf(row), layer, fields.numberOf('runtime_id', row))
+      }
+    } else {
+      const layer = ['layer', 'storage', 'data_layer_id'].map((name) => fields.numberOf(name)).find(Number.isFinite)
+      update(positionOf(ROOT), layer ?? 0, fields.numberOf('block_runtime_id'))
+    }
+  }
+
+  private applyChunks(world: World, record: DissectedRecord, facts: ChunkFacts): void {
+    const { bytes } = record
+    const frame = record.origin.stamp.number
+    const { column } = facts
+    if (record.type.name === 'client_cache_miss_response') return this.applyBlobs(record, facts)
+    world.dimension = facts.dimension ?? world.dimension
+    if (column !== null) {
+      const { x, z } = column
+      if (!this.question.needsChunk(x, z)) return
+      this.keep(0)
+      const [given] = facts.biomes
+      const biomes =
+        given === undefined ? null : given.blob ? this.blob(given.blob) : this.storeBiomes(bytes, given, frame)
+      world.put({ x, z, frame, column, biomes, subChunks: new Map(), isMalformed: !facts.isExact })
+    }
+    for (const subChunk of facts.subChunks) {
+      const { x, z, blob, blocks } = subChunk
+      const y = subChunk.y ?? blocks?.statedY ?? null
+      if (x === null || y === null || z === null || !this.question.needsChunk(x, z)) continue
+      const chunk: HeldChunk = world.chunk(x, z)
+      this.keep(0)
+      chunk.subChunks.set(y, { frame, stored: blob ? this.blob(blob) : this.storeBlocks(bytes, subChunk, frame) })
+    }
+    for (const [position, nbt] of this.blockEntities(record, facts)) world.setBlockEntity(position, nbt, frame)
+  }
+
+  private applyBlobs(record: DissectedRecord, facts: ChunkFacts): void {
+    const frame = record.origin.stamp.number
+    const fill = (blob: BlobId | null, store: () => Stored): void => {
+      if (blob !== null && this.blob(blob).frame === null) Object.assign(this.blob(blob), store())
+    }
+    for (const subChunk of facts.subChunks) fill(subChunk.blob, () => this.storeBlocks(record.bytes, subChunk, frame))
+    for (const biomes of facts.biomes) fill(biomes.blob, () => this.storeBiomes(record.bytes, biomes, frame))
+    for (const [{ x, y, z }, nbt, blob] of this.blockEntities(record, facts)) {
+      if (blob !== null) (this.blob(blob).blockEntities ??= new Map()).set(keyOf(x, y, z), nbt)
+    }
+  }
+
+  private *blockEntities(record: DissectedRecord, facts: ChunkFacts): Iterable<[Position, Value, BlobId | null]> {
+    for (const { start, blob } of this.question.isOverview ? [] : facts.blockEntities) {
+      const nbt = compoundAt(record.bytes, start)
+      const position = positionAt(nbt, COMPOUND_ROW)
+      if (!this.question.names(position)) continue
+      const value = nbt.object(COMPOUND_ROW)
+      yield [position, record.content() === null ? MASKED : value, blob]
+    }
+  }
+
+  private blob({ id }: BlobId): Stored {
+    let stored = this.blobs.get(id)
+    if (stored === undefined) {
+      this.keep(0)
+      this.blobs.set(id, (stored = { frame: null, cells: null }))
+    }
+    return stored
+  }
+
+  private storeBlocks(bytes: Buffer, { blocks }: SubChunk, frame: number): Stored {
+    return { frame, cells: (blocks?.isWhole && blocks.layers?.map((layer) => this.cells(bytes, layer))) || null }
+  }
+
+  private storeBiomes(bytes: Buffer, { storages, columns }: Biomes, frame: number): Stored {
+    if (this.question.isOverview) return { frame, cells: [] }
+    if (columns !== null) return { frame, cells: [keepColumns(bytes, columns)], isFlat: true }
+    const cells: Cells[] = []
+    for (const [place, storage] of storages.entries()) {
+      cells.push(storage === storages[place - 1] ? cells[place - 1] : this.cells(bytes, storage))
+    }
+    return { frame, cells }
+  }
+
+  private cells(bytes: Buffer, storage: Storage): Cells {
+    this.keep(this.question.isOverview ? storage.end - storage.start + 8 * storage.size : 0)
+    return keepCells(bytes, storage, this.question.cells)
+  }
+
+  private keep(bytes: number): void {
+    this.keptBytes += bytes + OBJECT_BYTES
+    if (this.keptBytes <= LIMITS.worldBytes) return
+    const limit = `the limit of ${LIMITS.worldBytes / 2 ** 20} MiB`
+    throw new Trouble(`the chunks of this capture take more than ${limit}: ask for less, with --at, --connection or -c`)
+  }
+}
+
+/** minecraft-data, and so a user's --schema, reads a block's y as unsigned. */
+function positionAt(fields: Fields, group: number): Position {
+  const [x, y, z] = ['x', 'y', 'z'].map((axis) => fields.numberOf(axis, group))
+  return { x, y: y >= 2 ** 31 ? y | 0 : y, z }
+}
