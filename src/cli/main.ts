@@ -14,6 +14,8 @@ import { addStatsCommand } from './commands/stats.ts'
 import type { Host } from './host.ts'
 import { EXIT, Terminal } from './terminal.ts'
 import { acceptTsharkHabits } from './tshark-habits.ts'
+import { addBlocksCommand, joinPositions } from './commands/blocks.ts'
+import { addExtractCommand } from './commands/extract.ts'
 
 const COMMANDS = [
   addListCommand,
@@ -21,6 +23,8 @@ const COMMANDS = [
   addStatsCommand,
   addCheckCommand,
   addExplainCommand,
+  addBlocksCommand,
+  addExtractCommand,
   addDecodeCommand,
   addFieldsCommand,
 ]
@@ -33,7 +37,7 @@ export async function main(args: readonly string[], host: Host): Promise<number>
     if (args.includes('--version') || args.includes('-v')) {
       terminal.out.text(`bedshark ${packageJson.version}, for Minecraft Bedrock ${versionRange()}\n`)
     } else {
-      await parse(acceptTsharkHabits(args), terminal)
+      await parse(acceptTsharkHabits(joinPositions(args)), terminal)
     }
   } catch (error) {
     terminal.exitCode = EXIT.trouble

@@ -18,6 +18,7 @@ const SHORT_FLAGS = /^-([Vxln]*)([rYTteEcdfioqwzOG])(.*)$/s
 /** Splits `-Tjson` and `-nr` as getopt would, and explains the flags of tshark's that are missing here. */
 export function acceptTsharkHabits(args: readonly string[]): string[] {
   return args.flatMap((arg) => {
+    if (arg === '-o' && args[0] === 'extract') return [arg]
     const match = SHORT_FLAGS.exec(arg)
     if (match === null) return [arg]
     const [, switches, letter, value] = match

@@ -1,0 +1,59 @@
+import { createHash } from 'node:crypto'
+import { createRequire } from 'node:module'
+import type { PNG } from 'pngjs'
+
+export type Kind = 'skin' | 'cape' | 'animation' | 'geometry' | 'map' | 'form' | 'pack'
+
+/** Where in the capture a file was complete. */
+export interface Source {
+  readonly frame: number
+  readonly connection: number | null
+}
+
+export interface Extracted extends Source {
+  readonly kind: Kind
+  /** From the capture, and so no file name yet. */
+  readonly label: string
+  readonly extension: 'png' | 'json' | 'zip'
+  /** Tells repeats apart before any work is spent on them. */
+  readonly digest: string
+  readonly bytes: () => Buffer
+}
+
+export interface Collector {
+  file(extracted: Extracted): void
+  note(message: string): void
+  /** Something was sent, and cannot be saved. */
+  leaveOut(what: string, reason: string): void
+}
+
+/** RGBA, in rows from the top. */
+export interface Image {
+  readonly width: number
+  readonly height: number
+  readonly pixels: Buffer
+}
+
+export function sha256(bytes: Buffer): string {
+  return createHash('sha256').update(bytes).digest('hex')
+}
+
+export function fileOf(kind: Kind, label: string, source: Source, bytes: Buffer): Extracted {
+  return {
+    ...source,
+    kind,
+    label,
+    extension: kind === 'pack' ? 'zip' : 'json',
+    digest: sha256(bytes),
+    bytes: () => bytes,
+  }
+}
+
+export function imageOf(kind: Kind, label: string, source: Source, { width, height, pixels }: Image): Extracted {
+  const bytes = (): Buffer => {
+    // It is loaded late, since no other command needs it.
+    const Png: typeof PNG = createRequire(import.meta.url)('pngjs').PNG
+    return Png.sync.write(Object.assign(new Png(), { width, height, data: pixels }))
+  }
+  return { ...source, kind, label, extension: 'png', digest: `${width} ${sha256(pixels)}`, bytes }
+}

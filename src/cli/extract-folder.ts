@@ -1,0 +1,61 @@
+import { lstatSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Extracted } from '../analysis/extract/extracted.ts'
+import { fileTrouble } from '../input/files/file-trouble.ts'
+
+export interface SavedFile {
+  readonly file: string
+  readonly bytes: number
+  /** The folder had a file of this name and these bytes already. */
+  readonly existed: boolean
+}
+
+/** In UTF-16 units, each at most three bytes. File systems allow 255 bytes. */
+const LONGEST_LABEL = 64
+
+/** The folder of `extract`. It is flat, and a file in it is only ever created, so no name can lead out of it. */
+export class ExtractFolder {
+  private readonly saved = new Set<string>()
+  /** By a name without its number. */
+  private readonly lastNumbers = new Map<string, number>()
+
+  constructor(private readonly path: string) {
+    try {
+      mkdirSync(path, { recursive: true })
+    } catch (error) {
+      throw fileTrouble(path, error)
+    }
+  }
+
+  /** Null for a repeat of something that this run has saved. */
+  save({ kind, label, extension, digest, bytes: make }: Extracted): SavedFile | null {
+    const safe = label.slice(0, LONGEST_LABEL).replace(/[^\p{L}\p{N}.-]/gu, '_')
+    const stem = safe === '' ? kind : `${kind}-${safe}`
+    // Every showing of a form has a new id.
+    const identity = `${kind === 'form' ? kind : stem} ${digest}`
+    if (this.saved.has(identity)) return null
+    this.saved.add(identity)
+    const bytes = make()
+    for (let number = (this.lastNumbers.get(stem) ?? 0) + 1; ; number++) {
+      const file = join(this.path, `${stem}${number === 1 ? '' : `~${number}`}.${extension}`)
+      const outcome = create(file, bytes)
+      if (outcome === 'taken') continue
+      this.lastNumbers.set(stem, number)
+      return { file, bytes: bytes.length, existed: outcome === 'same' }
+    }
+  }
+}
+
+function create(file: string, bytes: Buffer): 'created' | 'same' | 'taken' {
+  try {
+    const present = lstatSync(file, { throwIfNoEntry: false })
+    if (present !== undefined) {
+      return present.isFile() && present.size === bytes.length && readFileSync(file).equals(bytes) ? 'same' : 'taken'
+    }
+    // This flag fails on any entry of that name, a symbolic link too.
+    writeFileSync(file, bytes, { flag: 'wx' })
+    return 'created'
+  } catch (error) {
+    throw fileTrouble(file, error)
+  }
+}
