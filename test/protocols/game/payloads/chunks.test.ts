@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { createSummariser } from '../../../../src/output/summary.ts'
+import { createSummariser } from '../../../../src/output/text/summary.ts'
 import {
   biomes,
   blobResponse,

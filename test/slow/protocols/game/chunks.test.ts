@@ -30,9 +30,12 @@ test.each([
     }),
   )
   for (const { position, id } of placed) column.setBlockStateId({ ...position, l: 0 }, id)
-  // From 1.18 it leaves the sub-chunks out of the chunk, and writes only the biomes that were set.
+  // From 1.18 it leaves the sub-chunks out of the chunk, writes only the biomes that were set, and takes y unsigned.
   const RUNTIME_IDS = 2
-  const sections = bottom === 0 ? [] : column.sections.slice(0, kinds.length).map((one) => one.encode(RUNTIME_IDS))
+  const sections =
+    bottom === 0
+      ? []
+      : column.sections.slice(0, kinds.length).map((one) => Object.assign(one, { y: one.y & 0xff }).encode(RUNTIME_IDS))
   for (let y = bottom; y < bottom + 384; y += 16) if (bottom < 0) column.setBiomeId({ x: 0, y, z: 0 }, 2)
   const payload = Buffer.concat(await Promise.all([...sections, column.networkEncodeNoCache()]))
 
