@@ -39,7 +39,7 @@ export class Compiler {
   constructor(
     private readonly shapeAt: ShapeSource,
     private readonly widensEarly: boolean,
-    private readonly ids: IdParts,
+    private readonly ids: IdParts | null = null,
   ) {}
 
   body(id: ShapeId): Part {
@@ -54,7 +54,7 @@ export class Compiler {
       case 'void':
         return NOTHING
       case 'number':
-        return this.ids.part(place.path, name, shape.type) ?? numberPart(name, shape)
+        return this.ids?.part(place.path, name, shape.type) ?? numberPart(name, shape)
       case 'enum':
         return enumPart(name, shape)
       case 'flags':
