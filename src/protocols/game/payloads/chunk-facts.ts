@@ -34,7 +34,7 @@ export interface SubChunkBlocks {
   readonly version: number | null
   /** Version 9 says where it belongs. */
   readonly statedY: number | null
-  /** None is air. Null for the versions that have the ids of before 2018, which are not opened. */
+  /** None is air. Null for the versions that have no palette, which are not opened. */
   readonly layers: Storage[] | null
   /** No fault stopped the reading. */
   isWhole: boolean

@@ -138,7 +138,7 @@ export class ChunkReader {
     const start = cursor.take(1, COUNT)
     cursor.take(cursor.bytes[start], IDS)
     this.facts.border = { start, end: cursor.offset }
-    // Some servers still write the count of a list that the game dropped in 2018.
+    // Some servers still write the count of a list that only old versions had.
     if (cursor.left === 0 || cursor.bytes[cursor.offset] !== 0) return
     this.begin('')
     this.report(PAYLOAD_PROBLEMS.spare, cursor.take(1), 'has a spare 0 after its border')
