@@ -8,7 +8,7 @@ import { writeJsonList } from '../../output/json/json-list.ts'
 import { adviceFor } from '../../protocols/registry.ts'
 import { count } from '../../support/count.ts'
 import { Trouble } from '../../support/trouble.ts'
-import { capturePath, openInterruptible, withCaptureOperand } from '../capture-operand.ts'
+import { capturePaths, openInterruptible, withCaptureOperand } from '../capture-operand.ts'
 import { CAPTURE_FLAGS, chosenFormat, COLOR_FLAG, formatFlags, readingOptions, repeatable, single } from '../flags.ts'
 import { blindSpot, GAME_ONLY, run } from '../run.ts'
 import { EXIT, type Terminal } from '../terminal.ts'
@@ -31,7 +31,7 @@ export function addBlocksCommand(cli: Argv, terminal: Terminal): void {
         .example('$0 blocks join.pcap', 'A map of the chunks, and a count of their blocks')
         .example('$0 blocks join.pcap --at -3,64,12 -c 200', 'The block there after frame 200'),
     async (flags) => {
-      const path = capturePath(flags)
+      const paths = capturePaths(flags)
       const format = chosenFormat(flags, FORMATS)
       const question = new Question((flags.at ?? []).map(parsePosition))
       const only = connectionNumber(flags.connection)
@@ -39,7 +39,13 @@ export function addBlocksCommand(cli: Argv, terminal: Terminal): void {
       const listener = (record: DissectedRecord): void => {
         if (only === null || record.side?.connection.number === only) worlds.see(record)
       }
-      const outcome = await run(openInterruptible(path, terminal), readingOptions(flags), terminal, listener, GAME_ONLY)
+      const outcome = await run(
+        openInterruptible(paths, terminal),
+        readingOptions(flags),
+        terminal,
+        listener,
+        GAME_ONLY,
+      )
       if (outcome.trouble !== null && outcome.frames === 0) throw outcome.trouble
 
       const held = [...worlds.byConnection.values()].sort((a, b) => a.connection - b.connection)

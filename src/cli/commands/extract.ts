@@ -6,7 +6,7 @@ import { adviceFor } from '../../protocols/registry.ts'
 import { count } from '../../support/count.ts'
 import { memoised } from '../../support/memoised.ts'
 import { Trouble } from '../../support/trouble.ts'
-import { capturePath, openInterruptible, withCaptureOperand } from '../capture-operand.ts'
+import { capturePaths, openInterruptible, withCaptureOperand } from '../capture-operand.ts'
 import { ExtractFolder } from '../extract-folder.ts'
 import { CAPTURE_FLAGS, chosenFormat, formatFlags, readingOptions, single } from '../flags.ts'
 import { blindSpot, GAME_ONLY, run } from '../run.ts'
@@ -28,11 +28,11 @@ export function addExtractCommand(cli: Argv, terminal: Terminal): void {
         })
         .example('$0 extract join.pcap -o files', 'Save all that the capture carries'),
     async (flags) => {
-      const path = capturePath(flags)
+      const paths = capturePaths(flags)
       const format = chosenFormat(flags, FORMATS)
       if (!flags.output) throw new Trouble('name a folder for the files, with -o DIR')
       const options = readingOptions(flags)
-      const input = openInterruptible(path, terminal)
+      const input = openInterruptible(paths, terminal)
       const folder = new ExtractFolder(flags.output)
       const list = format === 'text' ? null : new JsonList(terminal.out, format === 'json')
       let files = 0
