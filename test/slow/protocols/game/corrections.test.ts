@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { applyCorrections, CORRECTIONS } from '../../../../src/protocols/game/schema/corrections/apply.ts'
+import { allCorrections, applyCorrections } from '../../../../src/protocols/game/schema/corrections/apply.ts'
 import { container } from '../../../../src/protocols/game/schema/corrections/notation.ts'
 import { readReleases } from '../../../../src/build/minecraft-data.ts'
 import { suspects } from '../../../../src/build/suspects.ts'
@@ -36,11 +36,12 @@ describe('a stale correction fails the build', () => {
   })
 
   test('when minecraft-data has taken it in, whichever correction it is', () => {
-    for (const [index, correction] of CORRECTIONS.entries()) {
+    const corrections = allCorrections()
+    for (const [index, correction] of corrections.entries()) {
       const { from = 0, version } = correction
       const first = version ? release(version) : releases.find(({ protocol }) => protocol >= from)!
       // Some corrections build on earlier ones.
-      const before = applyCorrections(first, first.types, CORRECTIONS.slice(0, index))
+      const before = applyCorrections(first, first.types, corrections.slice(0, index))
       const fixed = applyCorrections(first, before, [correction])
       const name = correction.at.split('.')[0]
       expect(fixed[name], correction.at).not.toEqual(before[name])

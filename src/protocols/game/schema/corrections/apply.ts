@@ -1,14 +1,14 @@
 import type { Correction } from './correction.ts'
 import { patch } from './patch.ts'
-import { CAMERA } from './table-camera.ts'
-import { EVENTS } from './table-events.ts'
-import { INVENTORY } from './table-inventory.ts'
-import { LAYOUTS } from './table-layouts.ts'
-import { NAMES } from './table-names.ts'
-import { NUMBERS } from './table-numbers.ts'
-import { SHAPES } from './table-shapes.ts'
-import { SIGNS } from './table-signs.ts'
-import { SOUNDS } from './table-sounds.ts'
+import { cameraCorrections } from './table-camera.ts'
+import { eventCorrections } from './table-events.ts'
+import { inventoryCorrections } from './table-inventory.ts'
+import { layoutCorrections } from './table-layouts.ts'
+import { nameCorrections } from './table-names.ts'
+import { numberCorrections } from './table-numbers.ts'
+import { shapeCorrections } from './table-shapes.ts'
+import { signCorrections } from './table-signs.ts'
+import { soundCorrections } from './table-sounds.ts'
 
 interface Release {
   readonly protocol: number
@@ -17,23 +17,26 @@ interface Release {
 
 type Types = Readonly<Record<string, unknown>>
 
-export const CORRECTIONS: readonly Correction[] = [
-  NUMBERS,
-  LAYOUTS,
-  INVENTORY,
-  CAMERA,
-  SHAPES,
-  EVENTS,
-  SOUNDS,
-  SIGNS,
-  NAMES,
-].flat()
+/** In the order of applying. The tables are functions, so that a run without --schema never builds them. */
+export function allCorrections(): Correction[] {
+  return [
+    numberCorrections,
+    layoutCorrections,
+    inventoryCorrections,
+    cameraCorrections,
+    shapeCorrections,
+    eventCorrections,
+    soundCorrections,
+    signCorrections,
+    nameCorrections,
+  ].flatMap((table) => table())
+}
 
 /** The `types` of a minecraft-data protocol.json, as a corrected copy. Throws if a correction is stale. */
 export function applyCorrections(
   release: Release,
   types: Types,
-  corrections: readonly Correction[] = CORRECTIONS,
+  corrections: readonly Correction[] = allCorrections(),
 ): Record<string, unknown> {
   const corrected = structuredClone(types)
   for (const correction of corrections) {
@@ -52,7 +55,7 @@ export function applyCorrections(
 /** As `applyCorrections`, for types that only resemble the release: a correction that does not fit is passed over. */
 export function applyFittingCorrections(release: Release, types: Types): Record<string, unknown> {
   const corrected = structuredClone(types)
-  for (const correction of CORRECTIONS) if (covers(correction, release)) patch(corrected, correction)
+  for (const correction of allCorrections()) if (covers(correction, release)) patch(corrected, correction)
   return corrected
 }
 

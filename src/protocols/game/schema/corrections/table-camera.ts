@@ -20,7 +20,7 @@ function keyFrames(value: Type, ease: Type): Type {
 
 /** camera_instruction, camera_spline and camera_aim_assist_presets. */
 // prettier-ignore
-export const CAMERA: readonly Correction[] = [
+export const cameraCorrections = (): Correction[] => [
   { at: 'packet_camera_instruction.fade', from: 618, sources: ['GT', 'CP', 'ES'],
     was: { ...FADE_TIMES, color_rgb: 'vec3f' },
     is: { times: option(container(FADE_TIMES)), color_rgb: option('vec3f') } },

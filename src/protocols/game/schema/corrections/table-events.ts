@@ -92,7 +92,7 @@ const KINDS_FROM_898 = { ...eventKinds('u8', 'li16'), none: 'void' }
 
 /** The data of the packet `event`, which minecraft-data leaves as bytes. */
 // prettier-ignore
-export const EVENTS: readonly Correction[] = [
+export const eventCorrections = (): Correction[] => [
   { at: 'packet_event.event_data', to: 662, sources: ['GT', 'CP'],
     was: 'restBuffer', is: select('event_type', KINDS_TO_662, 'restBuffer') },
   { at: 'packet_event.event_data', from: 671, to: 860, sources: ['GT', 'CP', 'ES'],

@@ -43,7 +43,7 @@ const asZigzag = { was: 'varint', is: 'zigzag32' }
 
 /** Transactions, item stack requests and their responses. */
 // prettier-ignore
-export const INVENTORY: readonly Correction[] = [
+export const inventoryCorrections = (): Correction[] => [
   // Transactions. The `action` of a crafting source is a window id.
   { at: 'Transaction.container.inventory_id', ...asZigzag, to: 422, sources: ['CP', 'MD'] },
   { at: 'Transaction.craft.action', ...asZigzag, to: 422, sources: ['GT', 'PM', 'CP'] },

@@ -42,7 +42,7 @@ const DATA_STORE_TYPES = {
 
 /** Fields that minecraft-data lacks, adds, misplaces or takes for something else. */
 // prettier-ignore
-export const LAYOUTS: readonly Correction[] = [
+export const layoutCorrections = (): Correction[] => [
   { at: 'packet_disconnect.message', to: 686, sources: ['GT', 'CP'],
     was: 'string', is: select('hide_disconnect_reason', { false: 'string' }) },
 

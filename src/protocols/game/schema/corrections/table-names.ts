@@ -39,7 +39,7 @@ const PARAMETER_TYPE = 'packet_available_commands.parameters.value_type'
 
 /** Names that are shifted, stale or missing. */
 // prettier-ignore
-export const NAMES: readonly Correction[] = [
+export const nameCorrections = (): Correction[] => [
   // Entities. The flag that 560 inserted moved the last of the first 64 into the second word.
   { at: 'MetadataFlags1', from: 560, sources: ['CP', 'PM', 'GT', 'ES'],
     had: { 64: 'laying_down' }, names: { 64: null } },

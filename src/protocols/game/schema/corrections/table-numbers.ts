@@ -8,7 +8,7 @@ const NARROW_ENTITY_IDS = `add_entity add_item_entity add_painting add_player en
 
 /** Numbers that minecraft-data reads in the wrong encoding. */
 // prettier-ignore
-export const NUMBERS: readonly Correction[] = [
+export const numberCorrections = (): Correction[] => [
   // Little-endian, and read as big-endian
   { at: 'FullContainerName.dynamic_container_id', was: 'u32', is: 'lu32',
     from: 712, to: 712, sources: ['GT', 'MJ', 'CP'] },

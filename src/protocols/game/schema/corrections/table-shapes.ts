@@ -67,7 +67,7 @@ const DEBUG_RENDERER = container({
 
 /** The packets that draw shapes: ids 164 and 328. */
 // prettier-ignore
-export const SHAPES: readonly Correction[] = [
+export const shapeCorrections = (): Correction[] => [
   { at: 'packet_server_script_debug_drawer.shapes', from: 859, to: 898, sources: ['CP', 'PM'],
     was: DRAWER_DATA_OF_818, is: { dimension_id: 'zigzag32', ...DRAWER_DATA } },
   { at: 'packet_server_script_debug_drawer.shapes', from: 924, to: 944, sources: ['CP', 'PM'],

@@ -8,7 +8,7 @@ const asSigned = { was: 'varint', is: 'signed_varint' }
 
 /** Signed numbers that minecraft-data reads as unsigned. A `signed_varint` is a varint in two's complement. */
 // prettier-ignore
-export const SIGNS: readonly Correction[] = [
+export const signCorrections = (): Correction[] => [
   { at: 'BlockCoordinates.y', ...asSigned, to: 924, sources: ['BDS', 'GT'] },
   { at: 'packet_level_chunk.sub_chunk_count', ...asSigned, from: 475, sources: ['BDS', 'GT'] },
   { at: 'WindowIDVarint', ...asSigned, sources: ['CP', 'MD'] },

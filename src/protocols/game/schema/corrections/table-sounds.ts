@@ -73,7 +73,7 @@ const SOUND_UPDATE_SLOTS = ['stop', 'volume', 'pitch', 'fade', 'seek_to', 'pause
 
 /** The names of sounds, and clientbound_update_sound_data. */
 // prettier-ignore
-export const SOUNDS: readonly Correction[] = [
+export const soundCorrections = (): Correction[] => [
   { at: 'packet_level_sound_event.sound_id', to: 428, sources: ['BDS', 'CP', 'MD'],
     was: 'varint', is: named('varint', words(SOUNDS_OF_422)) },
   { at: 'SoundType', from: 431, to: 471, sources: ['BDS', 'CP', 'MD'],
