@@ -3,6 +3,8 @@ export interface Endpoint {
   readonly port: number
   /** `10.0.0.1:19132` or `[fd00::2]:19133`. Two endpoints are the same when their texts are. */
   readonly text: string
+  /** Wireshark's number for the UDP flow that it was seen in. */
+  readonly udpStream?: number | undefined
 }
 
 /** Where pasted bytes come from and go to. */

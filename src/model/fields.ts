@@ -18,7 +18,7 @@ export interface Fields {
   /** The value as JSON has it, with all that it holds. The caller may keep it. */
   value(row: number): Value
   object(group?: number): { [name: string]: Value }
-  /** The number behind an integer, float, bool, enum or flags. NaN if a double cannot hold it exactly. */
+  /** The number behind an integer, float, bool, enum or flags, or a game list's stated count. NaN if a double cannot hold it exactly. */
   number(row: number): number
   /** The bytes of a text or bytes field, without their length prefix. Null if they are masked or not in the record. */
   bytes(row: number): Buffer | null

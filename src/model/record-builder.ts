@@ -113,6 +113,13 @@ export class RecordBuilder implements DissectedRecord {
     this.addProblem(problem(kind, message, offset, field))
   }
 
+  /** Adds to the message of the latest problem, if that is an error. `hint` is asked only then. */
+  explainError(hint: (error: Problem) => string | null): void {
+    const last = this.found?.at(-1)
+    const text = last?.severity === 'error' ? hint(last) : null
+    if (last !== undefined && text !== null) this.found?.splice(-1, 1, { ...last, message: `${last.message}; ${text}` })
+  }
+
   /** Reports on the field of this name in the group being read. The message is its path and then `predicate`. */
   reportAt(kind: ProblemKind, name: string, offset: number, predicate: string): void {
     const whole = this.cursor?.tape.pathTo(name) ?? name

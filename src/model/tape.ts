@@ -133,14 +133,14 @@ export class Tape implements Fields {
   }
 
   /**
-   * Starts a group or a list. The rows added until `close` are its children. Groups that share a `serial` above 0
-   * hold the same, so a printer may write them from memory.
+   * Starts a group or a list. The rows added until `close` are its children. A list's `number` is the count that it
+   * states. Groups that share a `number` above 0 hold the same, so a printer may write them from memory.
    */
-  open(field: Field, start: number, serial: number = 0): void {
+  open(field: Field, start: number, number: number = 0): void {
     if (this.openRows.length > LIMITS.nesting) {
       throw new Fault('limit', field.name, start, `is nested deeper than the limit of ${LIMITS.nesting}`)
     }
-    this.add(field, start, start, serial)
+    this.add(field, start, start, number)
     this.openRows.push(this.rows - 1)
   }
 

@@ -49,6 +49,8 @@ export const LIMITS = {
   connections: 16_384,
   /** Address pairs that are remembered although they have not become a connection. */
   candidateFlows: 8192,
+  /** UDP flows that get a number for `udp.stream`. */
+  udpStreams: 65_536,
   /** Capture time after which a silent connection is forgotten. */
   idleSeconds: 3600,
   /** NetherNet connections that have closed, and are remembered for the datagrams that are still on their way. */

@@ -14,14 +14,26 @@ export interface Filter {
   readonly caveats: readonly string[]
   /** It asks for records of the udp layer, which are hidden by default. */
   readonly namesDatagrams: boolean
+  /** False if it asks only about the layers below batches. */
+  readonly mayMatchGame: boolean
 }
 
 /** Throws Trouble, with a caret, for a wrong name, type or syntax. */
 export function compileFilter(text: string, vocabulary: Vocabulary): Filter {
   const source = new FilterText(text)
   const operands = new Operands(source, vocabulary)
-  const { holds } = compile(operands, source.expression())
-  return { matches: holds, caveats: [...operands.caveats], namesDatagrams: operands.namesDatagrams }
+  const expression = source.expression()
+  const { holds } = compile(operands, expression)
+  const mayMatchGame = !isBelowBatches(expression, vocabulary)
+  return { matches: holds, caveats: [...operands.caveats], namesDatagrams: operands.namesDatagrams, mayMatchGame }
+}
+
+function isBelowBatches(expression: Expression, vocabulary: Vocabulary): boolean {
+  const isBelow = (test: Expression): boolean => isBelowBatches(test, vocabulary)
+  if ('tests' in expression) return expression.kind === 'and' ? expression.tests.some(isBelow) : expression.tests.every(isBelow)
+  if (expression.kind === 'not') return false
+  const operand = expression.kind === 'presence' ? expression.operand : expression.left
+  return operand.kind === 'word' && vocabulary.isBelowBatches(operand.steps)
 }
 
 function compile(operands: Operands, expression: Expression): Test {

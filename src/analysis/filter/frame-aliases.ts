@@ -4,6 +4,7 @@ import { COMMON_PROBLEMS, type Problem } from '../../model/problem.ts'
 import type { DissectedRecord } from '../../model/record.ts'
 import { ipVersionOf, isOverUdp } from './protocols.ts'
 import { FRAME, TIME } from './record-keys.ts'
+import type { Literal } from './syntax.ts'
 import { bodyTerm, captured, headerTerm, type Term } from './term.ts'
 import { typeOf } from './value-type.ts'
 
@@ -40,6 +41,23 @@ function paddedEpoch(record: DissectedRecord): string {
   return `${whole}.${part.padEnd(NANOSECOND_DIGITS, '0')}`
 }
 
+/** In local time, as tshark writes it: `Dec  3, 2026 07:00:50.123456000 CET`. */
+function dateText({ seconds, nanoseconds }: Stamp): string {
+  const date = new Date((seconds ?? 0) * 1000)
+  const [, month, day, year, clock] = date.toString().split(' ')
+  const zone = date.toLocaleDateString('en-US', { timeZoneName: 'short' }).split(' ').at(-1)
+  return `${month} ${day.replace(/^0/, ' ')}, ${year} ${clock}.${String(nanoseconds).padStart(NANOSECOND_DIGITS, '0')} ${zone}`
+}
+
+/** A date with no zone is local. One of numbers alone must start with its year, since 01/02 has two readings. */
+function secondsOfDate(literal: Literal): Literal | string {
+  const [, date, clock = ' 00:00', fraction = '', zone = ''] =
+    /^(\d{4}-\d\d-\d\d|[a-z]{3} +\d\d?, \d{4})([ T]\d\d:\d\d(?::\d\d)?)?(\.\d+)?(.*)$/i.exec(literal.text) ?? []
+  const seconds = Date.parse(`${date} ${clock.slice(1)} ${zone}`) / 1000
+  if (Number.isNaN(seconds)) return 'expected a date in quotes, such as "2026-01-31 18:30:00"; seconds go to frame.time_relative'
+  return { kind: 'word', text: `${seconds}${fraction}`, steps: [], start: literal.start, end: literal.end }
+}
+
 function problemCodes(isWanted: (problem: Problem) => boolean): Term {
   return bodyTerm(typeOf('text'), (record) =>
     record
@@ -53,6 +71,7 @@ export function frameAliases(infoOf: (record: DissectedRecord) => string): Recor
   return {
     'frame.number': FRAME,
     'frame.len': headerTerm(typeOf('integer'), (record) => stampOf(record, 'frame.len').length),
+    'frame.time': { ...TIME, show: (_, record) => dateText(stampOf(record, 'frame.time')), interpret: secondsOfDate },
     'frame.time_epoch': { ...TIME, show: (_, record) => paddedEpoch(record) },
     'frame.time_relative': seconds('frame.time_relative', 'elapsed'),
     'frame.time_delta': seconds('frame.time_delta', 'delta'),
@@ -65,6 +84,7 @@ export function frameAliases(infoOf: (record: DissectedRecord) => string): Recor
     'udp.port': port('source', 'destination'),
     'udp.srcport': port('source'),
     'udp.dstport': port('destination'),
+    'udp.stream': headerTerm(typeOf('integer'), (record) => captured(record, 'udp.stream').origin.source.udpStream ?? null),
     '_ws.malformed': problemCodes(({ severity }) => severity === 'error'),
     '_ws.short': problemCodes(({ code }) => code === COMMON_PROBLEMS.cut.code),
     '_ws.col.Info': bodyTerm(typeOf('text'), (record) => infoOf(captured(record, '_ws.col.Info'))),

@@ -3,8 +3,9 @@ import type { Kind } from '../../model/field.ts'
 import { digestIfUnread } from '../../model/json-record.ts'
 import { LAYERS } from '../../model/layer.ts'
 import { epochText } from '../../model/origin.ts'
+import { packetNameFor } from '../../protocols/game/packet-names.ts'
 import type { Problem } from '../../model/problem.ts'
-import type { PathStep } from './syntax.ts'
+import type { Literal, PathStep } from './syntax.ts'
 import { bodyTerm, headerTerm, NOTHING, type Term } from './term.ts'
 import { typeOf } from './value-type.ts'
 
@@ -34,6 +35,15 @@ export function oneProblem(ofAll: Term | undefined, steps: readonly PathStep[]):
   }
 }
 
+/** No capture is older than this, in seconds since 1970, and none lasts as long. */
+const EARLIEST_TIME = 1e8
+
+function refuseElapsed(literal: Literal): Literal | string {
+  const seconds = Number(literal.text)
+  if (!(seconds > 0 && seconds < EARLIEST_TIME)) return literal
+  return 'time is in seconds since 1970, as frame.time_epoch is; for the Time column, use frame.time_relative'
+}
+
 export function recordKeys(
   recordNames: () => readonly string[],
   problemCodes: readonly string[],
@@ -41,14 +51,14 @@ export function recordKeys(
   return {
     frame: FRAME,
     // A double cannot hold nanoseconds since 1970.
-    time: { ...TIME, show: (_, { origin }) => epochText(origin.stamp) ?? '' },
+    time: { ...TIME, show: (_, { origin }) => epochText(origin.stamp) ?? '', interpret: refuseElapsed },
     source: headerTerm(ADDRESS, ({ origin }) => origin.source.text || null),
     destination: headerTerm(ADDRESS, ({ origin }) => origin.destination.text || null),
     connection: headerTerm(INTEGER, ({ side }) => side?.connection.number ?? null),
     direction: { ...headerTerm(TEXT, ({ side }) => side?.direction ?? null), choices: () => ['c2s', 's2c'] },
     channel: { ...headerTerm(TEXT, ({ channel }) => channel), choices: () => ['reliable', 'unreliable'] },
     layer: { ...headerTerm(TEXT, ({ type }) => type.layer), choices: () => LAYERS },
-    name: { ...headerTerm(TEXT, ({ type }) => type.name), choices: recordNames },
+    name: { ...headerTerm(TEXT, ({ type }) => type.name), choices: recordNames, interpret: (literal) => ({ ...literal, text: packetNameFor(literal.text, recordNames()) }) },
     id: PACKET_ID,
     sender: headerTerm(INTEGER, ({ header }) => header?.sender ?? null),
     target: headerTerm(INTEGER, ({ header }) => header?.target ?? null),

@@ -94,7 +94,8 @@ function isValue(operand: Operand): boolean {
 /** A word on the right is a value if it can be one: `name == text`. */
 function isTerm({ vocabulary }: Operands, left: Term, right: Operand): boolean {
   if (right.kind !== 'word') return right.kind !== 'string'
-  if (isValue(right) || comparandFor(left, right) !== null) return false
+  const literal = left.interpret?.(right) ?? right
+  if (isValue(right) || typeof literal === 'string' || comparandFor(left, literal) !== null) return false
   const term = vocabulary.find(right.steps)
   return term === null ? right.steps.length > 1 && labelsOf(left).length === 0 : !term.type.isCalled('records')
 }
@@ -105,7 +106,9 @@ function literalAt({ source }: Operands, operand: Operand): Literal {
 
 function comparandAt(operands: Operands, left: Operand, term: Term, right: Operand, needsOrder: boolean): Comparand {
   const { source } = operands
-  const literal = literalAt(operands, right)
+  const written = literalAt(operands, right)
+  const literal = term.interpret?.(written) ?? written
+  if (typeof literal === 'string') return source.fail(literal, right)
   if (term.type.isCalled('records')) {
     source.fail(`${source.excerpt(left)} picks records, and has no value: name one of its fields`, left)
   }

@@ -2,6 +2,7 @@ import type { Value } from '../../model/json.ts'
 import type { DissectedRecord } from '../../model/record.ts'
 import { Trouble } from '../../support/trouble.ts'
 import type { Occurrence } from './occurrence.ts'
+import type { Literal } from './syntax.ts'
 import type { ValueType } from './value-type.ts'
 
 /** Something that has values in a record: a name, or what a function, a mask or a slice makes of one. */
@@ -18,6 +19,8 @@ export interface Term {
   readonly isCondition?: boolean
   /** How `-T fields` writes a value, where that is not as in JSON. */
   readonly show?: (value: Value, record: DissectedRecord) => string
+  /** Rewrites a value that is compared with it, such as a date. A text is the reason why it is refused. */
+  readonly interpret?: (literal: Literal) => Literal | string
   /** What the user should be told before trusting the result. */
   readonly caveat?: string | undefined
 }

@@ -2,6 +2,7 @@ import type { DissectedRecord } from '../../model/record.ts'
 import { cut } from '../../support/quote.ts'
 import type { RecordPart, Registry } from '../../model/registry.ts'
 import { LONGEST_NAME, suggestion } from '../../support/suggestion.ts'
+import { packetNameFor } from '../../protocols/game/packet-names.ts'
 import { frameAliases } from './frame-aliases.ts'
 import { payloadAliases } from './payload.ts'
 import { PROTOCOLS } from './protocols.ts'
@@ -32,6 +33,7 @@ export interface VocabularyEntry {
 const ANY_RECORD = 'fields'
 /** In place of a record's name: the content of any record. */
 const CONTENT = 'content'
+const LOWER_WORDS = ['control', 'query', 'discovery', 'signal', 'stun', 'tcp']
 const RECORDS = typeOf('bool', 'records')
 
 /** Every name that a filter or `-e` takes. Layouts are compiled only for the records whose fields are named. */
@@ -55,7 +57,7 @@ export class Vocabulary {
   }
 
   find(steps: readonly PathStep[]): Term | null {
-    const [head, ...path] = steps
+    const [head, ...path] = this.withOwnName(steps)
     const fixed = this.fixed.get(steps.join('.'))
     if (fixed !== undefined) return fixed
     if (head === 'problems') return oneProblem(this.fixed.get(pathOf(steps)), path)
@@ -69,7 +71,7 @@ export class Vocabulary {
 
   /** Why `find` gave nothing, with the nearest right name. */
   explain(steps: readonly PathStep[]): string {
-    const [head] = steps
+    const [head] = this.withOwnName(steps)
     const [name, path] = [pathOf(steps), pathOf(steps.slice(1))]
     if (name.length > LONGEST_NAME) return `nothing is called ${cut(name, LONGEST_NAME)}`
     if (head === CONTENT)
@@ -89,7 +91,7 @@ export class Vocabulary {
     const asField = this.fieldTerm(this.recordNames, steps) === null ? '' : `, or ${ANY_RECORD}.${name}`
     const heads = [ANY_RECORD, ...this.recordNames].map((record) => (path === '' ? record : `${record}.${path}`))
     const known = heads.filter((near) => path === '' || this.find(near.split('.')) !== null)
-    const near = suggestion(name, [...this.fixed.keys(), ...(known.length > 0 ? known : heads)])
+    const near = suggestion(name, [...this.fixed.keys(), ...known])
     return `nothing is called ${name}${near.replace(/\?$/, `${asField}?`)}`
   }
 
@@ -109,6 +111,19 @@ export class Vocabulary {
   private contentEntries(): VocabularyEntry[] {
     const paths = new Map([...CONTENT_FIELDS.keys()].flatMap((record) => [...this.registry.paths(record, CONTENT)]))
     return [...paths].map(([path, forms]) => ({ name: `${CONTENT}.${path}`, type: typeNames(new ValueType(forms)) }))
+  }
+
+  /** Whether only records below the batch layer have this name, so that no game packet can match it. */
+  isBelowBatches(steps: readonly PathStep[]): boolean {
+    const head = String(steps[0])
+    if (LOWER_WORDS.includes(head) || (head === 'raknet' && steps.length > 1)) return true
+    const types = this.fixed.has(head) ? [] : this.registry.typesNamed(head)
+    return types.length > 0 && types.every(({ layer }) => layer !== 'batch' && layer !== 'game')
+  }
+
+  /** Takes Mojang's and gophertunnel's names for packets too. */
+  private withOwnName([head, ...path]: readonly PathStep[]): PathStep[] {
+    return [typeof head === 'string' && head !== ANY_RECORD ? packetNameFor(head, this.recordNames) : head, ...path]
   }
 
   private ownersOf(head: PathStep): readonly string[] {

@@ -1,8 +1,9 @@
 import type { Argv } from 'yargs'
 import { Trouble } from '../../support/trouble.ts'
-import { readTextFile, readWholeFile } from '../../input/files/whole-file.ts'
+import { decodeText, readTextFile, readWholeFile } from '../../input/files/whole-file.ts'
 import { print } from '../../output/printer.ts'
-import { parsePasted, type PastedBytes } from '../../input/paste/pasted-bytes.ts'
+import { withHeader } from '../../input/paste/headerless.ts'
+import { isPastedText, parsePasted, type PastedBytes } from '../../input/paste/pasted-bytes.ts'
 import { chooseReading, dissectAs, READINGS, type Choice } from '../../input/paste/readings.ts'
 import { GAME_FLAGS, oneOf, readingOptions, single } from '../flags.ts'
 import { createPrinter, createSelection, RECORD_FLAGS } from '../record-output.ts'
@@ -23,6 +24,7 @@ export function addDecodeCommand(cli: Argv, terminal: Terminal): void {
         .options({
           file: single({ describe: 'Read raw bytes from this file instead' }),
           as: single({ describe: "What the bytes are: datagram, message (a frame's content), batch or packet" }),
+          packet: single({ describe: 'The bytes are the body of this packet, by name or id, with no header' }),
           ...RECORD_FLAGS,
           V: { ...RECORD_FLAGS.V, default: true },
           ...GAME_FLAGS,
@@ -33,17 +35,20 @@ export function addDecodeCommand(cli: Argv, terminal: Terminal): void {
       const options = readingOptions(flags)
       const isSelected = createSelection(flags, options, terminal)
       const printer = createPrinter(flags, options, terminal, null)
-      const { bytes, missing } = bytesToDecode(flags._.slice(1).join(' '), flags.file)
+      const { bytes: given, missing } = bytesToDecode(flags._.slice(1).join(' '), flags.file)
+      const bytes = flags.packet === undefined ? given : withHeader(given, flags.packet, options)
+      const as = flags.as ?? (flags.packet && 'packet')
+      if (flags.packet !== undefined && as !== 'packet') throw new Trouble(`--packet does not go with --as ${as}`)
       if (bytes.length === 0) throw new Trouble('there are no bytes to decode: give hex, base64 or --file FILE')
-      const choice = flags.as === undefined ? chooseReading(bytes, options) : null
-      dissectAs(choice?.readings[0] ?? oneOf('--as', flags.as ?? '', READINGS), bytes, options, (record) => {
+      const choice = as === undefined ? chooseReading(bytes, options) : null
+      dissectAs(choice?.readings[0] ?? oneOf('--as', as ?? '', READINGS), bytes, options, (record) => {
         if (isSelected(record)) print(printer, record)
       })
       printer.end()
       if (choice !== null && (choice.readings.length > 1 || !choice.fits)) terminal.say(doubtOf(choice))
       if (missing > 0) {
         terminal.say(
-          `Node printed only ${bytes.length} of ${bytes.length + missing} bytes: paste buffer.toString('hex')`,
+          `Node printed only ${given.length} of ${given.length + missing} bytes: paste buffer.toString('hex')`,
         )
       }
     },
@@ -53,7 +58,11 @@ export function addDecodeCommand(cli: Argv, terminal: Terminal): void {
 function bytesToDecode(text: string, file: string | undefined): PastedBytes {
   if (file === undefined) return parsePasted(text === '-' ? readTextFile(text) : text)
   if (text !== '') throw new Trouble('give either TEXT or --file, not both')
-  return { bytes: readWholeFile(file), missing: 0 }
+  const bytes = readWholeFile(file)
+  if (isPastedText(decodeText(bytes))) {
+    throw new Trouble(`${file} holds bytes written as text, and --file reads raw bytes: use decode - < FILE`)
+  }
+  return { bytes, missing: 0 }
 }
 
 function doubtOf({ readings, fits }: Choice): string {

@@ -29,8 +29,12 @@ export function readWholeFile(path: string): Buffer {
 }
 
 /** UTF-8, unless a byte order mark says UTF-16. */
+export function decodeText(bytes: Buffer): string {
+  return legacyHookDecode(bytes)
+}
+
 export function readTextFile(path: string): string {
-  return legacyHookDecode(readWholeFile(path))
+  return decodeText(readWholeFile(path))
 }
 
 export function readJsonFile(path: string): unknown {

@@ -14,7 +14,7 @@ export type Reading = (typeof READINGS)[number]
 const FIT = { none: 0, broken: 1, undecided: 2, whole: 3 } as const
 
 export function dissectAs(reading: Reading, bytes: Buffer, options: DissectorOptions, listener: RecordListener): void {
-  const dissector = new Dissector(listener, { ...options, raknetPorts: [NO_ORIGIN.source.port] })
+  const dissector = new Dissector(listener, { ...options, takesNewestFit: true, raknetPorts: [NO_ORIGIN.source.port] })
   if (reading === 'datagram') dissector.datagram(datagramFromNowhere(bytes))
   else if (reading === 'packet')
     dissector.packet(NO_ORIGIN, dissector.connect('nethernet', NOWHERE, NOWHERE).sides[0], bytes)

@@ -19,6 +19,8 @@ export interface GameOptions {
   readonly gameVersion?: string | undefined
   /** The parsed protocol.json of --schema. Every connection is read by it. */
   readonly schema?: unknown
+  /** For pasted bytes: with no version, a packet is shown as the newest that it fits. */
+  readonly takesNewestFit?: boolean
 }
 
 /** Turns clear game packets into records, and shows each to its connection's trackers before any listener. */
@@ -30,13 +32,14 @@ export class GameDissector implements PacketLayer {
 
   constructor(
     private readonly recorder: Recorder,
-    { gameVersion, schema }: GameOptions,
+    { gameVersion, schema, takesNewestFit = false }: GameOptions,
     trackers: readonly TrackerType[] = [...RULES, ...TRACKERS],
   ) {
     this.subscriptions = subscriptionsOf(trackers)
     this.given = {
       version: gameVersion === undefined ? null : parseGameVersion(gameVersion),
       release: schema === undefined ? null : userRelease(schema),
+      takesNewestFit,
     }
   }
 
@@ -68,6 +71,11 @@ export class GameDissector implements PacketLayer {
     record.channel = packet.channel
     record.frames = packet.frames
     if (isAfterGap) record.report(GAME_PROBLEMS.afterGap, 'packets before this one in its direction could not be read')
+    const overruled = version.takeOverruled()
+    if (overruled !== null) {
+      const message = `the connection states protocol ${side.connection.protocol}, which overrules the given ${overruled}`
+      record.report(GAME_PROBLEMS.versionOverruled, message)
+    }
     if (header === null) {
       const reason = bytes.length === 0 ? 'the packet is empty' : 'the header is not a varint of up to 14 bits'
       record.report(GAME_PROBLEMS.header, `${reason} (byte 0)`, 0)

@@ -1,9 +1,11 @@
+import type { Fields } from '../../model/fields.ts'
 import { COMMON_PROBLEMS } from '../../model/problem.ts'
 import type { RecordBuilder } from '../../model/record-builder.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { WorkBudget } from '../../support/work-budget.ts'
 import type { Header } from '../envelope/header.ts'
 import { readBody } from './body.ts'
+import { earlierFaultHint, otherVersionHint } from './hints.ts'
 import type { Layout } from './layout.ts'
 import { GAME_PROBLEMS } from './problems.ts'
 import type { Packet, Release } from './releases.ts'
@@ -12,6 +14,7 @@ import type { SchemaChoice } from './version/schema-choice.ts'
 import { Trial } from './version/trial.ts'
 import { contextOf } from './packet-context.ts'
 import { CHUNK_CONTENT } from './payloads/chunk-content.ts'
+import { describeReleases } from './version/version-ranges.ts'
 
 /**
  * Gives a game packet's record its name and fields, as far as the connection's version makes them certain.
@@ -22,12 +25,15 @@ export class PacketDecoder {
   private readonly values = new WorkBudget(LIMITS.decodedValues, LIMITS.decodedValuesPerByte)
   private readonly trial = new Trial(this.values)
   private readonly rival = new Trial(this.values)
+  /** Hints are worked out only when asked for, so they must leave the budget alone. */
+  private readonly unchargedTrial = new Trial(null)
 
   decode(record: RecordBuilder, header: Header, choice: SchemaChoice, wireBytes: number): void {
     this.values.refill(wireBytes)
     if (choice.kind === 'known') this.known(record, header, choice.release, wireBytes)
     else if (choice.kind === 'nearest') this.nearest(record, header, choice.release, choice.protocol)
     else if (choice.kind === 'open') this.open(record, header, choice.elimination, wireBytes)
+    else if (choice.kind === 'newest_fit') this.newestFit(record, header, choice.releases)
     else record.report(GAME_PROBLEMS.tooOld, choice.reason)
   }
 
@@ -77,6 +83,24 @@ export class PacketDecoder {
     }
   }
 
+  /** For pasted bytes, where there are no other packets to tell the version. */
+  private newestFit(record: RecordBuilder, { id, size }: Header, releases: readonly Release[]): void {
+    const having = releases.filter(({ packets }) => packets[id] !== undefined)
+    if (having.length === 0) return record.report(GAME_PROBLEMS.unknownId, `no version has a packet ${id}`)
+    const fitting = this.trial.fitting(having, id, record.bytes, size)
+    const packets = [...new Set((fitting.length > 0 ? fitting : having).map((release) => release.packets[id] as Packet))]
+    const shown = fitting.at(-1) ?? having[having.length - 1]
+    const layout = (shown.packets[id] as Packet).layout()
+    if (!this.admit(record, layout)) return
+    const isSame = packets.every(({ name }) => name === layout.type.name) && this.allAgree(packets, record.bytes, size)
+    if (!isSame || (fitting.length > 0 && fitting.length < having.length)) {
+      const fits = fitting.length === 0 ? 'no version exactly' : describeReleases(fitting, releases)
+      const doubt = isSame ? '' : `${fitting.length > 0 ? ', which give different values' : ''}: choose with --game-version`
+      record.report(GAME_PROBLEMS.versionAssumed, `shown as ${shown.version}; it fits ${fits}${doubt}`)
+    }
+    this.read(record, layout, size)
+  }
+
   private allAgree(packets: readonly Packet[], bytes: Buffer, start: number): boolean {
     this.trial.fits(packets[packets.length - 1].layout(), bytes, start)
     return packets.slice(0, -1).every((packet) => {
@@ -93,7 +117,7 @@ export class PacketDecoder {
     if (mayWait && length <= wireBytes * LIMITS.decodedValuesPerByte) {
       this.values.spend(length)
       record.type = layout.type
-      record.defer((asked) => readBody(asked, layout, start))
+      record.defer((asked) => this.readAndExplain(asked, layout, start))
     } else if (this.admit(record, layout)) {
       this.read(record, layout, start)
     }
@@ -113,7 +137,21 @@ export class PacketDecoder {
   }
 
   private read(record: RecordBuilder, layout: Layout, start: number): void {
-    readBody(record, this.trial.choose(layout, record.bytes, start), start)
+    this.readAndExplain(record, this.trial.choose(layout, record.bytes, start), start)
     this.values.spend((record.unmasked()?.rows ?? 0) + (contextOf(record)?.payloadValues ?? 0))
+  }
+
+  private readAndExplain(record: RecordBuilder, layout: Layout, start: number): void {
+    readBody(record, layout, start)
+    record.explainError(({ code }) => {
+      if (!code.startsWith('game.')) return null
+      const { bytes, header, side } = record
+      const protocol = side?.connection.protocol ?? null
+      const hints = [
+        otherVersionHint(bytes, header?.id ?? 0, start, layout, protocol, this.unchargedTrial),
+        earlierFaultHint(record.unmasked() as Fields),
+      ]
+      return hints.filter(Boolean).join('; ') || null
+    })
   }
 }

@@ -57,6 +57,19 @@ export const GAME_PROBLEMS = {
     meaning: 'The versions that are still possible read this packet differently',
     cause: 'The capture began after the join',
   },
+  versionAssumed: {
+    code: 'game.version_assumed',
+    severity: 'note',
+    meaning: 'The packet is shown as the newest version that it fits, and not all versions fit it alike',
+    cause: 'Bytes were pasted into decode with no --game-version',
+  },
+  versionOverruled: {
+    code: 'game.version_overruled',
+    severity: 'note',
+    advice: '--game-version was overruled: a connection states another version, and is read by that',
+    meaning: 'The connection states another version than --game-version, and is read by its own',
+    cause: 'The flag is only for connections whose start the capture lacks',
+  },
   nearestSchema: {
     code: 'game.nearest_schema',
     severity: 'note',

@@ -23,7 +23,7 @@ export function listPart(name: string, length: Counter, item: Part, mayEndEarly:
     const { offset: start, tape } = cursor
     const items = length.read(cursor, declared)
     checkCount(cursor, declared, start, items, item.mayBeEmpty || mayEndEarly)
-    tape.open(declared, start)
+    tape.open(declared, start, items)
     for (let index = 0; index < items; index++) {
       const { offset } = cursor
       const { rows } = tape

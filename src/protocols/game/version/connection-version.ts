@@ -13,12 +13,15 @@ import { choiceFor, tooOld, type SchemaChoice } from './schema-choice.ts'
 export interface GivenVersion {
   readonly version: StatedVersion | null
   readonly release: Release | null
+  /** Where there is neither, each packet is read as the newest version that it fits. */
+  readonly takesNewestFit: boolean
 }
 
 /** Follows what one connection shows of its version, and so chooses the schema for its packets. */
 export class ConnectionVersion {
   private hasStatedProtocol = false
   private hasLoggedIn = false
+  private overruled: number | null = null
   private lowest = 0
   private highest = Infinity
   private chosen: SchemaChoice | null = null
@@ -28,6 +31,13 @@ export class ConnectionVersion {
     private readonly given: GivenVersion,
   ) {
     connection.protocol ??= given.version?.protocol ?? null
+  }
+
+  /** The protocol number of --game-version, once, right after the connection has stated another. */
+  takeOverruled(): number | null {
+    const { overruled } = this
+    this.overruled = null
+    return overruled
   }
 
   get choice(): SchemaChoice {
@@ -65,6 +75,7 @@ export class ConnectionVersion {
   private state(protocol: number): void {
     if (this.hasStatedProtocol || protocol <= 0) return
     this.hasStatedProtocol = true
+    if (this.connection.protocol !== protocol) this.overruled = this.connection.protocol
     this.connection.protocol = protocol
     this.chosen = null
   }
@@ -77,6 +88,10 @@ export class ConnectionVersion {
       return choiceFor({ protocol, version: gameVersion ?? (version?.protocol === protocol ? version.version : null) })
     }
     if (this.highest < FIRST_PROTOCOL) return tooOld('the framing of its batch is')
+    if (this.given.takesNewestFit) {
+      const isPossible = ({ protocol }: Release): boolean => protocol >= this.lowest && protocol <= this.highest
+      return { kind: 'newest_fit', releases: bundledReleases().filter(isPossible) }
+    }
     const elimination = new Elimination(bundledReleases())
     elimination.narrow(this.lowest, this.highest)
     return { kind: 'open', elimination }

@@ -1,5 +1,6 @@
 import type { Packet, Release } from '../releases.ts'
 import type { Trial } from './trial.ts'
+import { describeReleases } from './version-ranges.ts'
 
 /**
  * A release is out once it has misfit this many more packets than the best one. One misfit proves nothing: a broken
@@ -52,16 +53,8 @@ export class Elimination {
     return packets
   }
 
-  /** "1.20.0, 1.21.0 to 1.21.50". */
   describe(): string {
-    return (this.description ??= this.releases
-      .map((release, index, all) => {
-        if (!this.possible.includes(release)) return ''
-        const [before, after] = [all[index - 1], all[index + 1]].map((neighbour) => this.possible.includes(neighbour))
-        return before ? (after ? '' : ` to ${release.version}`) : `, ${release.version}`
-      })
-      .join('')
-      .slice(', '.length))
+    return (this.description ??= describeReleases(this.possible, this.releases))
   }
 
   private rank(): void {

@@ -7,6 +7,7 @@ export type SchemaChoice =
   | { readonly kind: 'known'; readonly release: Release }
   | { readonly kind: 'nearest'; readonly release: Release; readonly protocol: number }
   | { readonly kind: 'open'; readonly elimination: Elimination }
+  | { readonly kind: 'newest_fit'; readonly releases: readonly Release[] }
   | { readonly kind: 'old'; readonly reason: string }
 
 export function choiceFor(stated: StatedVersion): SchemaChoice {

@@ -3,6 +3,8 @@ import { Cursor } from '../../../model/cursor.ts'
 import { Fault } from '../../../model/fault.ts'
 import { COMPUTED, Tape } from '../../../model/tape.ts'
 import type { Layout } from '../layout.ts'
+import type { Packet, Release } from '../releases.ts'
+import { memoised } from '../../../support/memoised.ts'
 
 /** Decodes a packet without making a record, to learn whether a layout fits it. */
 export class Trial {
@@ -10,11 +12,17 @@ export class Trial {
   /** Why the last reading stopped before its last field. */
   private failure: string | null = null
 
-  constructor(private readonly values: WorkBudget) {}
+  constructor(private readonly values: WorkBudget | null) {}
 
   /** Whether the layout, or its alternative, uses the body's bytes exactly. */
   fits(layout: Layout, bytes: Buffer, start: number): boolean {
     return this.read(this.choose(layout, bytes, start), bytes, start)
+  }
+
+  /** The releases whose packet of this id fits. Each distinct layout is tried once. */
+  fitting(releases: readonly Release[], id: number, bytes: Buffer, start: number): Release[] {
+    const fits = memoised(Infinity, (packet: Packet) => this.fits(packet.layout(), bytes, start))
+    return releases.filter(({ packets }) => packets[id] !== undefined && fits(packets[id]))
   }
 
   /** The layout, or its alternative where only that fits. */
@@ -47,7 +55,7 @@ export class Trial {
       cursor.offset = fault.offset
     }
     cursor.tape.closeAll(cursor.offset)
-    this.values.spend(cursor.tape.rows)
+    this.values?.spend(cursor.tape.rows)
     return this.failure === null && cursor.left === 0
   }
 }

@@ -1,0 +1,61 @@
+// What would help with a packet that does not fit its layout. The read fails where the bytes run out, which can be far
+// from the mistake.
+import { ROOT, type Fields } from '../../model/fields.ts'
+import { count } from '../../support/count.ts'
+import { cut } from '../../support/quote.ts'
+import type { Layout } from './layout.ts'
+import { bundledReleases, type Release } from './releases.ts'
+import type { Trial } from './version/trial.ts'
+import { describeReleases } from './version/version-ranges.ts'
+
+const LONGEST_PATH = 100
+/** Text of the game's own has tabs and line breaks, but no other control characters. */
+const CONTROL_BYTE = /[^\t\n\r -\uffff]/
+/** A list is suspect if it claims this many times the items that were read before the fault. */
+const WILD_FACTOR = 16
+
+/** "it reads exactly as 1.21.20", naming the nearest such release to the connection's. Null if there is none. */
+export function otherVersionHint(bytes: Buffer, id: number, start: number, layout: Layout, protocol: number | null, trial: Trial): string | null {
+  const all = bundledReleases()
+  const others = all.filter(({ packets }) => packets[id]?.name === layout.type.name && packets[id].layout() !== layout)
+  const fitting = trial.fitting(others, id, bytes, start)
+  if (fitting.length === 0) return null
+  const distance = (release: Release): number => Math.abs(release.protocol - (protocol ?? Number.MAX_SAFE_INTEGER))
+  const nearest = fitting.reduce((best, release) => (distance(release) <= distance(best) ? release : best))
+  return `it reads exactly as ${nearest.version}${fitting.length > 1 ? ` (it fits ${describeReleases(fitting, all)})` : ''}`
+}
+
+/** Names the first field whose value suggests that the reading had already gone astray. It quotes no text. */
+export function earlierFaultHint(fields: Fields): string | null {
+  const visit = (parent: number, path: string): string | null => {
+    const isList = fields.field(parent).kind === 'list'
+    for (let row = parent + 1, index = 0; row < fields.next(parent); row = fields.next(row), index++) {
+      const oddity = oddityOf(fields, row)
+      if (oddity === null && fields.next(row) === row + 1) continue
+      // A name that comes from the capture may be a credential.
+      const here = isList ? `${path}[${index}]` : `${path}${path && '.'}${fields.field(row).name || '*'}`
+      if (oddity !== null) return `the fault may begin at ${cut(here, LONGEST_PATH)} (byte ${fields.start(row)}), ${oddity}`
+      const inside = visit(row, here)
+      if (inside !== null) return inside
+    }
+    return null
+  }
+  return visit(ROOT, '')
+}
+
+function oddityOf(fields: Fields, row: number): string | null {
+  const { kind, labels } = fields.field(row)
+  const number = fields.number(row)
+  switch (kind) {
+    case 'bool':
+      return number > 1 ? `a bool of ${number}` : null
+    case 'enum':
+      return labels.has(number) ? null : `an enum of the unknown value ${number}`
+    case 'text':
+      return CONTROL_BYTE.test(fields.bytes(row)?.toString('latin1') ?? '') ? 'a text with control bytes' : null
+    case 'list':
+      return number > WILD_FACTOR * (fields.childCount(row) + 1) ? `a list that claims ${count(number, 'item')}` : null
+    default:
+      return null
+  }
+}
