@@ -27,9 +27,63 @@ test.each([
   '{"type":"Buffer","data":[254,6,193,1,0,0,8,145]}',
   '[-2, 6, -63, 1, 0, 0, 8, -111]',
   '/gbBAQAACJE=',
+  '[254 6 193 1 0 0 8 145]',
+  '254, 6, 193, 1, 0, 0, 8, 145',
+  '254 6 193 1 0 0 8 145',
+  'Uint8Array(8) [\n  254, 6, 193, 1,\n  0, 0, 8, 145\n]',
+  'vec![254, 6, 193, 1, 0, 0, 8, 145];',
+  'new byte[] {(byte) 0xfe, 0x06, (byte) 0xc1, 0x01, 0x00, 0x00, 0x08, (byte) 0x91}',
+  '[]byte{0xfe, 0x6, 0xc1, 0x1, 0x0, 0x0, 0x8, 0x91}',
+  "bytearray(b'\\xfe\\x06\\xc1\\x01\\x00\\x00\\x08\\x91')",
+  '0000   fe 06 c1 01 00 00 08 91                           ........',
+  'Packet:\r\n\r\n\t0x0000:  FE06 C101\r\n\t0x0004:  0000 0891\r\n',
+  '0000 fe 06 c1 01\n0004 00 00 08 91',
+  '00000000  fe 06 c1 01 00 00 08 91  |........|\n00000008',
+  'fe06 c101\n0000 0891',
   '_gbBAQAA\nCJE',
 ])('%j is understood', (text) => {
   expect(parsePasted(text).bytes.toString('hex')).toBe(SETTINGS_REQUEST)
+})
+
+test('a column of text that looks like hex is not read as bytes', () => {
+  expect(parsePasted('00000000: 6162 6364  abcd').bytes.toString()).toBe('abcd')
+})
+
+test("bedshark's own dump of a broken packet is read back", () => {
+  const { stdout } = bedshark(['decode', '05 00 00 00 7f 61 62', '--as', 'packet', '--game-version', '1.21.50', '-x'])
+  expect(parsePasted(stdout).bytes.toString('hex')).toBe('050000007f6162')
+})
+
+describe('with no version', () => {
+  const notes = (hex: string) => decode(hex, '--as', 'packet').records[0].problems.map(({ message }) => message)
+
+  test('the newest that fits is shown, with the range that fits', () => {
+    // A disconnect with a reason and no filtered message.
+    expect(decode('05 00 00 02 6869', '--as', 'packet').records[0].fields).toMatchObject({ message: 'hi' })
+    expect(notes('05 00 00 02 6869')).toEqual(['shown as 1.21.2; it fits 1.20.40 to 1.21.2'])
+  })
+
+  test('versions that give different values are pointed out', () => {
+    // An update_block whose y is 3 as a varint, and -2 as a zigzag.
+    expect(notes('15 00 03 00 01 00 00')[0]).toContain('which give different values')
+  })
+})
+
+test.each(['set_time', 'SetTimePacket', '10', '0x0a'])('--packet %s reads a body with no header', (name) => {
+  expect(decode('f02e', '--packet', name).records).toMatchObject([{ name: 'set_time', fields: { time: 3000 } }])
+})
+
+test.each([
+  ['05 00 00 02 6869', /filtered_message needs .*; it reads exactly as 1\.21\.2 \(it fits 1\.20\.40 to 1\.21\.2\)$/],
+  ['05 00 07 02', /; the fault may begin at hide_disconnect_reason \(byte 2\), a bool of 7$/],
+  ['05 fe7f 00 09', /; the fault may begin at reason \(byte 1\), an enum of the unknown value 8191$/],
+  ['05 00 00 02 6801 09', /; the fault may begin at message \(byte 3\), a text with control bytes$/],
+])('the broken packet %s says what would help', (hex, hint) => {
+  expect(decode(hex, '--as', 'packet', '--game-version', '1.21.50').records[0].problems[0].message).toMatch(hint)
+})
+
+test('a file of hex is not taken for raw bytes', () => {
+  expect(decode('--file', scratch('packet.hex', `${SETTINGS_REQUEST}\n`))).toMatchObject({ status: 2, records: [] })
 })
 
 describe('the reading is found', () => {
@@ -88,6 +142,12 @@ test('ciphertext is not shown as packets', () => {
 test.each([
   [['not hex!'], 'neither hex nor base64'],
   [['fe0'], 'odd number'],
+  [['10 20 30'], 'hex or decimal'],
+  [['[1, 300]'], '300 in the list'],
+  [['0000 fe 06'], 'an offset or bytes'],
+  [['0000  fe 06\n0010  c1 01'], 'do not follow on at offset 0010'],
+  [['0000000 06fe 01c1\n0000004 0000 9108'], 'swapped'],
+  [['00', '--packet', 'set_tim'], 'did you mean set_time'],
   [[], 'no bytes'],
   [['00', '--as', 'frame'], '--as takes'],
   [['--file', 'missing.bin'], 'no such file'],

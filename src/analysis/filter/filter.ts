@@ -30,7 +30,8 @@ export function compileFilter(text: string, vocabulary: Vocabulary): Filter {
 
 function isBelowBatches(expression: Expression, vocabulary: Vocabulary): boolean {
   const isBelow = (test: Expression): boolean => isBelowBatches(test, vocabulary)
-  if ('tests' in expression) return expression.kind === 'and' ? expression.tests.some(isBelow) : expression.tests.every(isBelow)
+  if ('tests' in expression)
+    return expression.kind === 'and' ? expression.tests.some(isBelow) : expression.tests.every(isBelow)
   if (expression.kind === 'not') return false
   const operand = expression.kind === 'presence' ? expression.operand : expression.left
   return operand.kind === 'word' && vocabulary.isBelowBatches(operand.steps)

@@ -54,7 +54,8 @@ function secondsOfDate(literal: Literal): Literal | string {
   const [, date, clock = ' 00:00', fraction = '', zone = ''] =
     /^(\d{4}-\d\d-\d\d|[a-z]{3} +\d\d?, \d{4})([ T]\d\d:\d\d(?::\d\d)?)?(\.\d+)?(.*)$/i.exec(literal.text) ?? []
   const seconds = Date.parse(`${date} ${clock.slice(1)} ${zone}`) / 1000
-  if (Number.isNaN(seconds)) return 'expected a date in quotes, such as "2026-01-31 18:30:00"; seconds go to frame.time_relative'
+  if (Number.isNaN(seconds))
+    return 'expected a date in quotes, such as "2026-01-31 18:30:00"; seconds go to frame.time_relative'
   return { kind: 'word', text: `${seconds}${fraction}`, steps: [], start: literal.start, end: literal.end }
 }
 
@@ -84,7 +85,10 @@ export function frameAliases(infoOf: (record: DissectedRecord) => string): Recor
     'udp.port': port('source', 'destination'),
     'udp.srcport': port('source'),
     'udp.dstport': port('destination'),
-    'udp.stream': headerTerm(typeOf('integer'), (record) => captured(record, 'udp.stream').origin.source.udpStream ?? null),
+    'udp.stream': headerTerm(
+      typeOf('integer'),
+      (record) => captured(record, 'udp.stream').origin.source.udpStream ?? null,
+    ),
     '_ws.malformed': problemCodes(({ severity }) => severity === 'error'),
     '_ws.short': problemCodes(({ code }) => code === COMMON_PROBLEMS.cut.code),
     '_ws.col.Info': bodyTerm(typeOf('text'), (record) => infoOf(captured(record, '_ws.col.Info'))),

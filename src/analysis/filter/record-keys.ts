@@ -58,7 +58,11 @@ export function recordKeys(
     direction: { ...headerTerm(TEXT, ({ side }) => side?.direction ?? null), choices: () => ['c2s', 's2c'] },
     channel: { ...headerTerm(TEXT, ({ channel }) => channel), choices: () => ['reliable', 'unreliable'] },
     layer: { ...headerTerm(TEXT, ({ type }) => type.layer), choices: () => LAYERS },
-    name: { ...headerTerm(TEXT, ({ type }) => type.name), choices: recordNames, interpret: (literal) => ({ ...literal, text: packetNameFor(literal.text, recordNames()) }) },
+    name: {
+      ...headerTerm(TEXT, ({ type }) => type.name),
+      choices: recordNames,
+      interpret: (literal) => ({ ...literal, text: packetNameFor(literal.text, recordNames()) }),
+    },
     id: PACKET_ID,
     sender: headerTerm(INTEGER, ({ header }) => header?.sender ?? null),
     target: headerTerm(INTEGER, ({ header }) => header?.target ?? null),

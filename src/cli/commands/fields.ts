@@ -6,6 +6,8 @@ import { compilePattern } from '../../analysis/filter/pattern.ts'
 import type { VocabularyEntry } from '../../analysis/filter/vocabulary.ts'
 import { escapeControls } from '../../output/escape.ts'
 import { writeJsonList } from '../../output/json/json-list.ts'
+import { packetNameFor } from '../../protocols/game/packet-names.ts'
+import { createRegistry } from '../../protocols/registry.ts'
 import { createVocabulary } from '../filter-flag.ts'
 import { chosenFormat, formatFlags, GAME_FLAGS, readingOptions } from '../flags.ts'
 import type { Terminal } from '../terminal.ts'
@@ -26,11 +28,16 @@ export function addFieldsCommand(cli: Argv, terminal: Terminal): void {
         .example("$0 fields 'position\\.y$'", 'Every height'),
     (flags) => {
       const format = chosenFormat(flags, FORMATS)
-      const text = flags.pattern ?? ''
+      const options = readingOptions({ schema: flags.schema })
+      const packets = createRegistry(options).names('game')
+      // A name with capitals or "actor" in it may be Mojang's for a packet. Anything else stays a pattern.
+      const text = (flags.pattern ?? '').replace(/^\w+/, (word) =>
+        /[a-z][A-Z]|actor/.test(word) ? packetNameFor(word, packets) : word,
+      )
       const matches = compilePattern(text, (predicate) => {
         throw new Trouble(`"${cut(text, LONGEST_NAME)}" ${predicate}`)
       })
-      const all = createVocabulary(readingOptions({ schema: flags.schema })).entries()
+      const all = createVocabulary(options).entries()
       const entries = all.filter(({ name }) => matches(name))
       if (format === 'text') terminal.out.text(columns(entries))
       else writeJsonList(terminal.out, format === 'json', entries)

@@ -4,6 +4,8 @@ import type { DissectedRecord } from '../../model/record.ts'
 import { adviceFor } from '../../protocols/registry.ts'
 import { capturePaths, openInterruptible, withCaptureOperand } from '../capture-operand.ts'
 import { CAPTURE_FLAGS, readingOptions, single } from '../flags.ts'
+import { filterFrom } from '../filter-flag.ts'
+import { hiddenMatches } from '../hidden-matches.ts'
 import { Listing } from '../listing.ts'
 import { RECORD_FLAGS } from '../record-output.ts'
 import { run, whyIncomplete } from '../run.ts'
@@ -45,6 +47,8 @@ export function addListCommand(cli: Argv, terminal: Terminal): void {
       if (trouble !== null) throw trouble
       const advice = adviceFor(problems)
       for (const line of advice) terminal.say(line)
+      const hidden = hiddenMatches(problems, filterFrom(flags.filter, options), flags.layer)
+      if (hidden !== null) terminal.say(hidden)
       if (frames === 0) terminal.say(`${name} holds no frames`)
       else if (!hasTraffic && printer.isEmpty && advice.length === 0 && flags.layer === undefined) {
         terminal.say(

@@ -6,6 +6,7 @@ import { Statistics } from '../../analysis/stats/statistics.ts'
 import { capturePaths, openInterruptible, withCaptureOperand } from '../capture-operand.ts'
 import { FILTER_FLAG, filterFrom } from '../filter-flag.ts'
 import { CAPTURE_FLAGS, chosenFormat, COLOR_FLAG, formatFlags, readingOptions } from '../flags.ts'
+import { hiddenMatches } from '../hidden-matches.ts'
 import { run } from '../run.ts'
 import { EXIT, type Terminal } from '../terminal.ts'
 
@@ -45,6 +46,8 @@ export function addStatsCommand(cli: Argv, terminal: Terminal): void {
       }
       if (trouble !== null) throw trouble
       for (const line of adviceFor(problems)) terminal.say(line)
+      const hidden = hiddenMatches(problems, filter, undefined)
+      if (hidden !== null) terminal.say(hidden)
       if (report.datagrams === 0 && report.connections.length === 0) {
         terminal.say(filter === null ? 'no RakNet or NetherNet traffic was found' : 'nothing matches the filter')
       }

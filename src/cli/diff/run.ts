@@ -9,7 +9,7 @@ import { EQUAL_BYTES, notesOn } from '../../analysis/diff/reports/notes.ts'
 import type { DiffReport } from '../../analysis/diff/reports/report.ts'
 import { textReport } from '../../analysis/diff/reports/text.ts'
 import {
-  checkNames,
+  withCheckedNames,
   isTolerance,
   mergeOptions,
   optionsFromJson,
@@ -106,8 +106,8 @@ function diffOptions(flags: DiffFlags, registry: Registry): DiffOptions {
     unordered: split(flags.unordered),
     repeated: split(flags.repeated),
   }
-  checkNames(given, registry)
-  return mergeOptions(flags.rules === undefined ? {} : readRules(flags.rules, registry), given)
+  const named = withCheckedNames(given, registry)
+  return mergeOptions(flags.rules === undefined ? {} : readRules(flags.rules, registry), named)
 }
 
 function readRules(path: string, registry: Registry): DiffOptions {

@@ -15,7 +15,9 @@ export function withHeader(body: Buffer, nameOrId: string, { schema }: GameOptio
 
 function idOf(name: string, schema: unknown): number {
   const releases = schema === undefined ? bundledReleases() : [userRelease(schema)]
-  const ids = new Map(releases.flatMap(({ packets }) => packets.flatMap((packet, id) => (packet ? [[packet.name, id] as const] : []))))
+  const ids = new Map(
+    releases.flatMap(({ packets }) => packets.flatMap((packet, id) => (packet ? [[packet.name, id] as const] : []))),
+  )
   const names = [...ids.keys()]
   const id = ids.get(packetNameFor(name, names))
   if (id === undefined) throw new Trouble(`--packet: there is no game packet "${name}"${suggestion(name, names)}`)

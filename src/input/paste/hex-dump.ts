@@ -32,7 +32,8 @@ export function fromHexDump(text: string): Buffer | null {
     return !isInPlace
   })
   const startsLikeDump = start === 0 && first.offset.length > first.groupDigits
-  const isDump = first.hasText || (start === 0 && first.isSetApart) || (rows.length > 1 && (!misplaced || startsLikeDump))
+  const isDump =
+    first.hasText || (start === 0 && first.isSetApart) || (rows.length > 1 && (!misplaced || startsLikeDump))
   if (!isDump && startsLikeDump) {
     throw new Trouble(`${first.offset} may be an offset or bytes: leave it out, or put the hex together with no spaces`)
   }
@@ -41,7 +42,9 @@ export function fromHexDump(text: string): Buffer | null {
     throw new Trouble('that is how hexdump and od print swapped pairs of bytes: use hexdump -C or xxd')
   }
   if (misplaced !== undefined || lines.some((line) => line.trim() === '*')) {
-    throw new Trouble(`the dump's rows do not follow on${misplaced ? ` at offset ${misplaced.offset}` : ' at its *'}: paste one whole dump`)
+    throw new Trouble(
+      `the dump's rows do not follow on${misplaced ? ` at offset ${misplaced.offset}` : ' at its *'}: paste one whole dump`,
+    )
   }
   return Buffer.concat(rows.map(({ bytes }) => bytes))
 }

@@ -22,7 +22,10 @@ const BASE64 = /^[\w+/-]+={0,2}$/
 export function parsePasted(pasted: string): PastedBytes {
   const whole = fromHexDump(pasted) ?? fromPython(pasted.trim())
   if (whole !== null) return { bytes: whole, missing: 0 }
-  const text = pasted.replace(/["'`]|\(byte\)/g, '').replace(NODE_MORE_ITEMS, '').trim()
+  const text = pasted
+    .replace(/["'`]|\(byte\)/g, '')
+    .replace(NODE_MORE_ITEMS, '')
+    .trim()
   const buffer = NODE_BUFFER.exec(text)
   const list = LAST_BRACKETS.exec(text)?.[1]
   const bytes =

@@ -15,7 +15,14 @@ const CONTROL_BYTE = /[^\t\n\r -\uffff]/
 const WILD_FACTOR = 16
 
 /** "it reads exactly as 1.21.20", naming the nearest such release to the connection's. Null if there is none. */
-export function otherVersionHint(bytes: Buffer, id: number, start: number, layout: Layout, protocol: number | null, trial: Trial): string | null {
+export function otherVersionHint(
+  bytes: Buffer,
+  id: number,
+  start: number,
+  layout: Layout,
+  protocol: number | null,
+  trial: Trial,
+): string | null {
   const all = bundledReleases()
   const others = all.filter(({ packets }) => packets[id]?.name === layout.type.name && packets[id].layout() !== layout)
   const fitting = trial.fitting(others, id, bytes, start)
@@ -34,7 +41,8 @@ export function earlierFaultHint(fields: Fields): string | null {
       if (oddity === null && fields.next(row) === row + 1) continue
       // A name that comes from the capture may be a credential.
       const here = isList ? `${path}[${index}]` : `${path}${path && '.'}${fields.field(row).name || '*'}`
-      if (oddity !== null) return `the fault may begin at ${cut(here, LONGEST_PATH)} (byte ${fields.start(row)}), ${oddity}`
+      if (oddity !== null)
+        return `the fault may begin at ${cut(here, LONGEST_PATH)} (byte ${fields.start(row)}), ${oddity}`
       const inside = visit(row, here)
       if (inside !== null) return inside
     }

@@ -88,14 +88,18 @@ export class PacketDecoder {
     const having = releases.filter(({ packets }) => packets[id] !== undefined)
     if (having.length === 0) return record.report(GAME_PROBLEMS.unknownId, `no version has a packet ${id}`)
     const fitting = this.trial.fitting(having, id, record.bytes, size)
-    const packets = [...new Set((fitting.length > 0 ? fitting : having).map((release) => release.packets[id] as Packet))]
+    const packets = [
+      ...new Set((fitting.length > 0 ? fitting : having).map((release) => release.packets[id] as Packet)),
+    ]
     const shown = fitting.at(-1) ?? having[having.length - 1]
     const layout = (shown.packets[id] as Packet).layout()
     if (!this.admit(record, layout)) return
     const isSame = packets.every(({ name }) => name === layout.type.name) && this.allAgree(packets, record.bytes, size)
     if (!isSame || (fitting.length > 0 && fitting.length < having.length)) {
       const fits = fitting.length === 0 ? 'no version exactly' : describeReleases(fitting, releases)
-      const doubt = isSame ? '' : `${fitting.length > 0 ? ', which give different values' : ''}: choose with --game-version`
+      const doubt = isSame
+        ? ''
+        : `${fitting.length > 0 ? ', which give different values' : ''}: choose with --game-version`
       record.report(GAME_PROBLEMS.versionAssumed, `shown as ${shown.version}; it fits ${fits}${doubt}`)
     }
     this.read(record, layout, size)

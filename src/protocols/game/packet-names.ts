@@ -28,8 +28,14 @@ const ECS_PACKET = /^(Add|Remove)Entity(Packet)?$/
 
 /** Ignores case, underscores, the ending "Packet", British spelling, and "actor" for "entity". */
 function plainForm(name: string): string {
-  const lower = name.toLowerCase().replaceAll('_', '').replace(/packet$/, '')
-  return lower.replace('actor', 'entity').replace(/(arm|behavi)our/, '$1or').replace('initialised', 'initialized')
+  const lower = name
+    .toLowerCase()
+    .replaceAll('_', '')
+    .replace(/packet$/, '')
+  return lower
+    .replace('actor', 'entity')
+    .replace(/(arm|behavi)our/, '$1or')
+    .replace('initialised', 'initialized')
 }
 
 /** bedshark's name, among `known`, for a packet that is named in any of these ways. Else the name as it is. */
@@ -37,6 +43,8 @@ export function packetNameFor(name: string, known: readonly string[]): string {
   if (known.includes(name)) return name
   const ecs = ECS_PACKET.exec(name)?.[1].toLowerCase()
   const plain = plainForm(name)
-  const other = ecs ? `${ecs}_ecs_entity` : Object.entries(OTHER_NAMES).find(([theirs]) => plainForm(theirs) === plain)?.[1]
+  const other = ecs
+    ? `${ecs}_ecs_entity`
+    : Object.entries(OTHER_NAMES).find(([theirs]) => plainForm(theirs) === plain)?.[1]
   return known.find((ours) => (other === undefined ? plainForm(ours) === plain : ours === other)) ?? name
 }

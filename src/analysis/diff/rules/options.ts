@@ -1,4 +1,5 @@
 import { isObject } from '../../../model/is-object.ts'
+import { packetNameFor } from '../../../protocols/game/packet-names.ts'
 import { NOISE } from '../../../protocols/game/noise.ts'
 import type { Registry } from '../../../model/registry.ts'
 import { suggestion } from '../../../support/suggestion.ts'
@@ -41,8 +42,7 @@ export function optionsFromJson(json: unknown, registry: Registry): DiffOptions 
     const [form, fits] = RULE_KEYS[key as keyof DiffOptions]
     if (!fits(value)) throw new Trouble(`"${key}" must be ${form}`)
   }
-  checkNames(json, registry)
-  return json
+  return withCheckedNames(json, registry)
 }
 
 /** Lists are joined, and otherwise a flag wins. */
@@ -57,7 +57,17 @@ export function mergeOptions(file: DiffOptions, flags: DiffOptions): DiffOptions
   }
 }
 
-export function checkNames({ ignore = [], unordered = [], repeated = [] }: DiffOptions, registry: Registry): void {
+/** The options with bedshark's own names for their packets. Throws Trouble for a name that is nobody's. */
+export function withCheckedNames(options: DiffOptions, registry: Registry): DiffOptions {
+  const known = registry.names('game')
+  const own = (names: readonly string[] = []): string[] =>
+    names.map((name) => name.replace(/^[^.]*/, (packet) => packetNameFor(packet, known)))
+  const named = { ignore: own(options.ignore), unordered: own(options.unordered), repeated: own(options.repeated) }
+  checkNames(named, registry)
+  return { ...options, ...named }
+}
+
+function checkNames({ ignore = [], unordered = [], repeated = [] }: DiffOptions, registry: Registry): void {
   for (const name of unordered) checkPacket('unordered', name, registry)
   for (const name of repeated) checkPacket('repeated', name, registry)
   for (const name of ignore) {
