@@ -53,10 +53,10 @@ test('udp.stream numbers the flows from 0, as they first appear', () => {
   expect(bedshark([path, '-Y', 'login && udp.stream == 1', '-e', 'source']).stdout).toBe('192.0.2.11:2\n')
 })
 
-test.each(['SetActorDataPacket', 'SetActorData', 'set_actor_data', 'name == "SetActorData"', 'SetActorData.tick'])(
-  "%s names minecraft-data's set_entity_data",
+test.each(['AddActorPacket', 'AddActor', 'add_actor', 'name == "AddActor"', 'AddActor.position'])(
+  "%s names minecraft-data's add_entity",
   (filter) => {
-    const { stdout } = column('set_entity_data')
+    const { stdout } = column('add_entity')
     expect(stdout).not.toBe('')
     expect(column(filter).stdout).toBe(stdout)
   },

@@ -70,7 +70,7 @@ test("gophertunnel's name for each packet finds it", () => {
 
 test('the pieces of tcpdump -C 1 give the packets of the whole, and the last gives its own', () => {
   const talk = new Conversation({ step: 0.0005 }).open()
-  for (let round = 0; round < 700; round++)
+  for (let round = 0; round < 720; round++)
     talk.send('c2s', talk.nextPacket('c2s')).send('s2c', talk.nextPacket('s2c', 5000))
   const whole = scratch('whole.pcap', pcapFile(talk.frames))
   copyFileSync(scratch('whole.keys', talk.keyLog), scratch('split.keys'))
