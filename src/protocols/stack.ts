@@ -93,7 +93,9 @@ export class Dissector implements Sink {
 
   /** Gives what waits for a key another try. After the last, nothing waits any more. */
   retry(isLast: boolean): void {
-    this.batches.retry(isLast ? Infinity : this.lastStamp.elapsed)
+    const now = isLast ? Infinity : this.lastStamp.elapsed
+    this.nethernet.retry(now)
+    this.batches.retry(now)
   }
 
   frame(frame: Frame): void {

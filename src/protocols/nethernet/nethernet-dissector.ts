@@ -38,7 +38,7 @@ export class NetherNetDissector {
     this.http = new HttpDissector(context.held, () => new HttpExchange(recorder, sessions, signals))
     this.stun = new StunDissector(recorder, sessions, checkedPaths)
     this.turn = new TurnDissector(recorder, this.stun, checkedPaths, (packet) => this.webRtc(packet))
-    this.dtls = new DtlsDissector(recorder, keys, sessions, checkedPaths, (origin, sender, bytes) => {
+    this.dtls = new DtlsDissector(recorder, context.held, keys, sessions, checkedPaths, (origin, sender, bytes) => {
       const association = (sender.session.association ??= new Association(
         context,
         unreadable,
@@ -61,6 +61,10 @@ export class NetherNetDissector {
     this.sessions.advance(segment.stamp)
     this.http.segment(segment)
     this.context.held.relieve(segment.stamp)
+  }
+
+  retry(now: number): void {
+    this.dtls.retry(now)
   }
 
   end(stamp: Stamp): void {

@@ -85,8 +85,9 @@ export class SessionTable {
   private onEnd(session: WebRtcSession, byLimit: boolean): void {
     if (byLimit) this.evictions++
     this.rename(session, () => (session.isEnded = true))
+    session.keyWait?.retry(Infinity)
     session.association?.end(this.table.stamp)
-    session.association = session.dtls = null
+    session.association = session.dtls = session.keyWait = null
   }
 
   /** Makes a change to a session's ufrags or signal ids, and updates the index of them. */

@@ -2,6 +2,7 @@ import type { Connection, Side } from '../../model/connection.ts'
 import type { Direction } from '../../model/json.ts'
 import type { FlowStage } from '../flows/flow-table.ts'
 import type { DtlsState } from './dtls/dtls-state.ts'
+import type { KeyWait } from './dtls/key-wait.ts'
 import type { Association } from './sctp/association.ts'
 
 /** One end of a session. */
@@ -25,6 +26,7 @@ export class WebRtcSession {
   /** An ICE check was seen, so its sides no longer show the endpoints of the signalling. */
   isChecked = false
   dtls: DtlsState | null = null
+  keyWait: KeyWait | null = null
   association: Association | null = null
   private rolesAreSure = false
 

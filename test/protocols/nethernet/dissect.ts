@@ -23,10 +23,16 @@ interface Options {
   reveal?: boolean
   /** The key log arrives just before this frame. */
   keysAt?: number
+  /** The input is live, so records may wait for the key log. */
+  isLive?: boolean
 }
 
 /** Runs NetherNet alone, and collects its records and what it hands to the batch layer. */
-export function dissect(capture: Buffer | TestFrame[], keyLog = '', { reveal = false, keysAt = 1 }: Options = {}) {
+export function dissect(
+  capture: Buffer | TestFrame[],
+  keyLog = '',
+  { reveal = false, keysAt = 1, isLive = false }: Options = {},
+) {
   const records: Seen[] = []
   const batches: (Delivered & { bytes: Buffer; frames: readonly number[] })[] = []
   const gaps: (Delivered & Pick<Gap, 'reason' | 'byLimit'>)[] = []
@@ -37,6 +43,7 @@ export function dissect(capture: Buffer | TestFrame[], keyLog = '', { reveal = f
   const summaryOf = createSummariser()
   const held = new HeldBytes()
   const keys = new KeyStore()
+  keys.mayGrow = isLive
 
   const recorder = new Recorder((record) => {
     const { type } = record
@@ -81,6 +88,7 @@ export function dissect(capture: Buffer | TestFrame[], keyLog = '', { reveal = f
     secrets: (text) => keys.addText(text),
     frame(frame) {
       if (frame.stamp.number === keysAt) keys.addText(keyLog)
+      netherNet.retry(frame.stamp.elapsed)
       const bytes = Buffer.from(frame.bytes)
       last = frame.stamp
       network.frame({ ...frame, bytes })

@@ -114,3 +114,21 @@ test('bytes that break DTLS are errors, and the records before them are read', (
     ['unknown_record', 'dtls.malformed'],
   ])
 })
+
+describe.each([0xc02b, 0x1301])('on live input with suite %i', (suite) => {
+  const join = new Join({ suite }).open().send('c2s', Buffer.from('one')).send('s2c', Buffer.from('two')).check()
+  const read = (secondsPerFrame: number, keyLog: string) => {
+    const frames = join.frames.map((bytes, index) => ({ bytes, time: index * secondsPerFrame }))
+    return dissect(frames, keyLog, { keysAt: frames.length, isLive: true })
+  }
+
+  test('a key that comes seconds late opens the records that waited', () => {
+    expect(read(0.5, join.keyLog)).toMatchObject({ texts: ['one', 'two'], codes: [], fromStart: [true] })
+  })
+
+  test('records whose key comes too late, or never, are shown undecrypted', () => {
+    for (const { texts, codes } of [read(3, join.keyLog), read(0.5, '')]) {
+      expect([texts, codes]).toEqual([[], Array(6).fill('dtls.no_key')])
+    }
+  })
+})

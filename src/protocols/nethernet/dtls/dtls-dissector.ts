@@ -3,6 +3,7 @@ import { faultsAs, type Problem } from '../../../model/problem.ts'
 import type { RecordBuilder } from '../../../model/record-builder.ts'
 import type { Recorder } from '../../../model/recorder.ts'
 import { count } from '../../../support/count.ts'
+import type { HeldBytes } from '../../../support/held-bytes.ts'
 import type { KeyStore } from '../../keys/key-store.ts'
 import { moveTo, noteSecondView, PathTable, type PathDatagram } from '../path-table.ts'
 import { NETHERNET_PROBLEMS } from '../problems.ts'
@@ -12,6 +13,7 @@ import { DtlsState, HANDSHAKE_EPOCH, NO_HANDSHAKE } from './dtls-state.ts'
 import type { Plaintext } from './epoch-keys.ts'
 import { CONTENT, firstRecord, startsWithPlainHeader, type WireRecord } from './framing.ts'
 import { fragmentBytes, messageOf, readFragment, type Hello } from './handshake.ts'
+import { KeyWait, type EncryptedRecord } from './key-wait.ts'
 import { addRecordNumber } from './record-number.ts'
 import {
   CONTENTS,
@@ -29,9 +31,11 @@ const FAULTS = faultsAs(dtlsMalformed)
 export class DtlsDissector {
   /** The paths that have carried DTLS. One stays with its session through new ufrags, until a new handshake. */
   private readonly securedPaths = new PathTable()
+  private readonly waits = new Set<KeyWait>()
 
   constructor(
     private readonly recorder: Recorder,
+    private readonly budget: HeldBytes,
     private readonly keys: KeyStore,
     private readonly sessions: SessionTable,
     private readonly checkedPaths: PathTable,
@@ -56,6 +60,11 @@ export class DtlsDissector {
       rest = rest.subarray(wire.bytes.length)
     }
     return true
+  }
+
+  /** Offers the waiting records again, since keys may have been added or their time may be up. */
+  retry(now: number): void {
+    for (const wait of this.waits) wait.retry(now)
   }
 
   private senderOf(packet: PathDatagram): Peer | null {
@@ -87,9 +96,26 @@ export class DtlsDissector {
     if (sender === null) return this.undecrypted(packet, sender, wire, NO_HANDSHAKE)
     if (lacking > 0) return this.undecrypted(packet, sender, wire, null)
     sender.session.connection.encrypted = true
-    const result = this.stateOf(sender).open(sender.side.index, wire)
-    if ('code' in result) this.undecrypted(packet, sender, wire, result)
-    else this.content(packet, sender, wire, result)
+    if (!this.keys.mayGrow) return void this.decrypt({ packet, sender, wire }, false)
+    sender.session.keyWait ??= new KeyWait(this.budget, this.waits, (record, mayWait) => this.decrypt(record, mayWait))
+    sender.session.keyWait.offer({ packet, sender, wire })
+  }
+
+  /** Returns false, and emits nothing, if the record may hold data and should wait for its secret. */
+  private decrypt({ packet, sender, wire }: EncryptedRecord, mayWait: boolean): boolean {
+    const state = this.stateOf(sender)
+    const result = state.open(sender.side.index, wire)
+    if ('code' in result) {
+      const isData =
+        wire.plain === null
+          ? state.epochOf(sender.side.index, wire) > HANDSHAKE_EPOCH
+          : wire.plain.type === CONTENT.applicationData
+      if (mayWait && isData && (result.code === noKey.code || result.code === wrongKey.code)) return false
+      this.undecrypted(packet, sender, wire, result)
+    } else {
+      this.content(packet, sender, wire, result)
+    }
+    return true
   }
 
   /** `cause` is null for a record that the capture cut. */

@@ -1,0 +1,53 @@
+import type { HeldBytes } from '../../../support/held-bytes.ts'
+import { LIMITS } from '../../../support/limits.ts'
+import { NO_BYTES } from '../../../support/no-bytes.ts'
+import { Holding } from '../../flows/holding.ts'
+import type { PathDatagram } from '../path-table.ts'
+import type { Peer } from '../session.ts'
+import type { WireRecord } from './framing.ts'
+
+export interface EncryptedRecord {
+  readonly packet: PathDatagram
+  readonly sender: Peer
+  readonly wire: WireRecord
+}
+
+/** Holds back one session's encrypted records, in order, while the first waits for a key log that is still growing. */
+export class KeyWait {
+  private readonly queue: EncryptedRecord[] = []
+  private readonly holding: Holding
+  /** Only the first record without a key waits, so a connection whose key never comes is delayed once. */
+  private deadline: number | null = null
+
+  /** `read` returns false if the record has to wait. `all` lists those that hold something. */
+  constructor(
+    budget: HeldBytes,
+    private readonly all: Set<KeyWait>,
+    private readonly read: (record: EncryptedRecord, mayWait: boolean) => boolean,
+  ) {
+    this.holding = new Holding(budget, () => this.retry(Infinity))
+  }
+
+  offer(record: EncryptedRecord): void {
+    const { packet, sender, wire } = record
+    if (this.queue.length === 0 && this.read(record, this.deadline === null)) return
+    this.deadline ??= packet.stamp.elapsed + LIMITS.keyWaitSeconds
+    this.queue.push({
+      packet: { ...packet, bytes: NO_BYTES },
+      sender,
+      wire: { ...wire, bytes: this.holding.copy(wire.bytes) },
+    })
+    this.all.add(this)
+    if (this.queue.length > 1) this.retry(packet.stamp.elapsed)
+    this.holding.enforceLimits(packet.stamp, LIMITS.lookaheadBytes)
+  }
+
+  /** Reads what can be read by now, which is the capture's elapsed time. Infinity ends the wait. */
+  retry(now: number): void {
+    const mayWait = now < (this.deadline ?? 0)
+    let done = 0
+    for (; done < this.queue.length && this.read(this.queue[done], mayWait); done++);
+    for (const { wire } of this.queue.splice(0, done)) this.holding.release(wire.bytes)
+    if (this.queue.length === 0) this.all.delete(this)
+  }
+}
