@@ -80,11 +80,11 @@ export class RakNetSession {
   }
 
   expire(): void {
-    for (const stream of this.streams) stream?.reassembler.expire(this.clock.seconds)
+    for (const stream of this.streams) stream?.expire(this.clock.seconds)
   }
 
   private flush(byLimit: boolean): void {
-    for (const stream of this.streams) stream?.reassembler.flush(byLimit)
+    for (const stream of this.streams) stream?.flush(byLimit)
   }
 
   end(byLimit: boolean, unreadable: UnreadableLog): void {

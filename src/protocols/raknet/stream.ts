@@ -3,7 +3,7 @@ import type { RecordBuilder } from '../../model/record-builder.ts'
 import { count } from '../../support/count.ts'
 import { RangeSet } from '../../support/range-set.ts'
 import type { Holding } from '../flows/holding.ts'
-import { lostDatagrams, unreadableTail, type Loss } from '../flows/loss.ts'
+import { graceSeconds, lostDatagrams, unreadableTail, type Loss } from '../flows/loss.ts'
 import { MISSING, type Range } from './acknowledgement.ts'
 import { WrappingCounter } from './counter.ts'
 import { DatagramWindow } from './datagram-window.ts'
@@ -15,17 +15,19 @@ import { Reassembler, type MessageListener } from './reassembler.ts'
 /** One direction of a connection. It tells new frames from resends and copies, and passes on the new ones. */
 export class FrameStream {
   readonly window: DatagramWindow
-  readonly reassembler: Reassembler
+  private readonly reassembler: Reassembler
   private readonly messageCounter = new WrappingCounter()
   private readonly seenMessages = new RangeSet()
   private readonly proof: LossProof
   /** The frame in which the highest datagram number came. */
   private lastFrame = 0
+  /** The latest reliable frame that the capture cut. It waits briefly, in case a whole copy or resend follows. */
+  private cut: { readonly frame: RakNetFrame; readonly time: number; readonly accept: () => void } | null = null
 
   constructor(
     readonly side: Side,
     fromStart: boolean,
-    held: Holding,
+    private readonly held: Holding,
     listener: MessageListener,
   ) {
     this.proof = new LossProof(fromStart)
@@ -59,8 +61,29 @@ export class FrameStream {
     for (const frame of fresh) {
       const messageIndex = frame.messageIndex === NONE ? NONE : this.messageCounter.widen(frame.messageIndex)
       this.proof.see(frame, datagram, messageIndex)
-      this.reassembler.accept(frame, frameNumber, datagram, messageIndex, time)
+      if (frame.missing === 0 || messageIndex === NONE) {
+        this.reassembler.accept(frame, frameNumber, datagram, messageIndex, time)
+      } else {
+        this.releaseCut(true)
+        const kept = { ...frame, content: this.held.copy(frame.content) }
+        this.cut = {
+          frame: kept,
+          time,
+          accept: () => this.reassembler.accept(kept, frameNumber, datagram, messageIndex, time),
+        }
+      }
     }
+  }
+
+  /** Stops waiting for what can no longer be expected. */
+  expire(time: number): void {
+    if (this.cut !== null && time - this.cut.time > graceSeconds(0)) this.releaseCut(true)
+    this.reassembler.expire(time)
+  }
+
+  flush(byLimit: boolean): void {
+    this.releaseCut(true)
+    this.reassembler.flush(byLimit)
   }
 
   /** Adds to the record of an ACK that the other side sent. */
@@ -85,7 +108,19 @@ export class FrameStream {
     return lastUnreadableFrame > this.lastFrame && !proof.isFinal ? unreadableTail(lastUnreadableFrame) : null
   }
 
-  private isFresh({ messageIndex }: RakNetFrame, isInCopy: boolean): boolean {
+  private releaseCut(isAccepted: boolean): void {
+    const { cut } = this
+    if (cut === null) return
+    this.cut = null
+    if (isAccepted) cut.accept()
+    this.held.release(cut.frame.content)
+  }
+
+  private isFresh({ messageIndex, missing }: RakNetFrame, isInCopy: boolean): boolean {
+    if (missing === 0 && messageIndex === this.cut?.frame.messageIndex) {
+      this.releaseCut(false)
+      return true
+    }
     return messageIndex === NONE ? !isInCopy : this.seenMessages.add(this.messageCounter.advance(messageIndex)) > 0
   }
 }

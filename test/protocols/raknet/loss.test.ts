@@ -64,26 +64,28 @@ test('any lost datagram may hide a batch from a side that sends them unreliably'
   expect(hasGap(lose(talk, PING).play(2).close())).toBe(true)
 })
 
-describe.each(['its first IP fragment', 'its last IP fragment', 'all but 44 bytes', 'all but 20 bytes'])(
-  'a datagram that lacks %s',
-  (lack) => {
-    const damaged = (isResent: boolean) => {
-      const talk = start()
-      const frame = batchFrame(talk)
-      const udp = udpDatagram(CLIENT, SERVER, wire.frameSet(talk.next.c2s.sequence, [frame]))
-      const { bytes, time } = talk.transmit('c2s', frame).frames.pop()!
-      const at = talk.frames.length
-      if (isResent) talk.transmit('c2s', frame).play(1)
-      const [from, to] = lack.includes('first') ? [24, udp.length] : [0, 24]
-      const piece = ethernetFrame(fragment(4, 1, udp, from, to))
-      // The helper's fragments are between other addresses.
-      bytes.copy(piece, 26, 26, 34)
-      const length = Number(/\d+/.exec(lack))
-      const rest = length ? { bytes: bytes.subarray(0, length), wireLength: bytes.length } : { bytes: piece }
-      return hasGap(talk, (talk.frames as TestFrame[]).toSpliced(at, 0, { ...rest, time }))
-    }
+describe.each([
+  'its first IP fragment',
+  'its last IP fragment',
+  'all but 70 bytes',
+  'all but 44 bytes',
+  'all but 20 bytes',
+])('a datagram that lacks %s', (lack) => {
+  const damaged = (isResent: boolean) => {
+    const talk = start()
+    const frame = batchFrame(talk)
+    const udp = udpDatagram(CLIENT, SERVER, wire.frameSet(talk.next.c2s.sequence, [frame]))
+    const { bytes, time } = talk.transmit('c2s', frame).frames.pop()!
+    const at = talk.frames.length
+    if (isResent) talk.transmit('c2s', frame).play(1)
+    const [from, to] = lack.includes('first') ? [24, udp.length] : [0, 24]
+    const piece = ethernetFrame(fragment(4, 1, udp, from, to))
+    // The helper's fragments are between other addresses.
+    bytes.copy(piece, 26, 26, 34)
+    const length = Number(/\d+/.exec(lack))
+    const rest = length ? { bytes: bytes.subarray(0, length), wireLength: bytes.length } : { bytes: piece }
+    return hasGap(talk, (talk.frames as TestFrame[]).toSpliced(at, 0, { ...rest, time }))
+  }
 
-    test('is a gap only if it does not come again', () =>
-      expect([damaged(false), damaged(true)]).toEqual([true, false]))
-  },
-)
+  test('is a gap only if it does not come again', () => expect([damaged(false), damaged(true)]).toEqual([true, false]))
+})

@@ -16,7 +16,7 @@ export interface EncryptedRecord {
 export class KeyWait {
   private readonly queue: EncryptedRecord[] = []
   private readonly holding: Holding
-  /** Only the first record without a key waits, so a connection whose key never comes is delayed once. */
+  /** Counted from the first record without a key, so a connection whose key never comes is delayed once. */
   private deadline: number | null = null
 
   /** `read` returns false if the record has to wait. `all` lists those that hold something. */
@@ -30,7 +30,7 @@ export class KeyWait {
 
   offer(record: EncryptedRecord): void {
     const { packet, sender, wire } = record
-    if (this.queue.length === 0 && this.read(record, this.deadline === null)) return
+    if (this.queue.length === 0 && this.read(record, packet.stamp.elapsed < (this.deadline ?? Infinity))) return
     this.deadline ??= packet.stamp.elapsed + LIMITS.keyWaitSeconds
     this.queue.push({
       packet: { ...packet, bytes: NO_BYTES },
