@@ -216,7 +216,12 @@ export function dissect(capture: TestFrame[] | Buffer, { keys = '', skim = false
     if (record.type.layer === 'udp') return
     const isSkimmed = skim && record.type.layer === 'game'
     const shown = isSkimmed
-      ? { ...record, fields: () => null, problems: () => [], bytesRead: () => record.length }
+      ? Object.assign(Object.create(record), {
+          fields: () => null,
+          content: () => null,
+          problems: () => [],
+          bytesRead: () => record.length,
+        })
       : record
     records.push({ ...jsonRecord(shown), hex: record.bytes.toString('hex') })
   }, options)

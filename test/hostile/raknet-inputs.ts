@@ -104,7 +104,12 @@ export const RAKNET_INPUTS: Record<string, HostileInput> = {
     codes: ['batch.gap'],
     frames: framesAfterOpening(SMALL_BATCH, (at) => ({ channel: at % 32, orderIndex: 9 + 2 * (at >> 5) })),
   },
-  'tiny batches, tightly packed': { size: 300, testSize: 200, codes: [], frames: tightlyPacked(SMALL_BATCH) },
+  'tiny batches, tightly packed': {
+    size: 300,
+    testSize: 200,
+    codes: ['session.over_mtu'],
+    frames: tightlyPacked(SMALL_BATCH),
+  },
   'broken batches, tightly packed': {
     size: 300,
     testSize: 100,
