@@ -1,5 +1,6 @@
 // The wire form is E(payload, checksum), with checksum = SHA-256(u64 LE counter, payload, key)[0..8].
 import { createDecipheriv, hash, type Decipher } from 'node:crypto'
+import { NO_BYTES } from '../../support/no-bytes.ts'
 
 export type CipherMode = 'ctr' | 'cfb8'
 
@@ -21,15 +22,22 @@ export interface Position {
   readonly tail: Buffer
 }
 
-export function decipherAt({ key, mode }: Cipher, offset: number, tail: Buffer): Decipher {
-  if (mode === 'cfb8') {
-    return createDecipheriv('aes-256-cfb8', key, Buffer.concat([key.subarray(0, BLOCK), tail]).subarray(-BLOCK))
-  }
+/** What Node's ciphers take to start at the block that holds `offset`. */
+export function cipherParameters(
+  { key, mode }: Cipher,
+  offset: number = 0,
+  tail: Buffer = NO_BYTES,
+): [algorithm: string, key: Buffer, iv: Buffer] {
+  if (mode === 'cfb8') return ['aes-256-cfb8', key, Buffer.concat([key.subarray(0, BLOCK), tail]).subarray(-BLOCK)]
   // The game's CTR is GCM without its tag, and GCM's data starts at block 2.
   const iv = Buffer.from(key.subarray(0, BLOCK))
   iv.writeUInt32BE((2 + Math.floor(offset / BLOCK)) % 2 ** 32, 12)
-  const decipher = createDecipheriv('aes-256-ctr', key, iv)
-  decipher.update(iv.subarray(0, offset % BLOCK))
+  return ['aes-256-ctr', key, iv]
+}
+
+export function decipherAt(cipher: Cipher, offset: number, tail: Buffer): Decipher {
+  const decipher = createDecipheriv(...cipherParameters(cipher, offset, tail))
+  if (cipher.mode === 'ctr') decipher.update(Buffer.alloc(offset % BLOCK))
   return decipher
 }
 

@@ -20,7 +20,7 @@ export function deriveKey(keys: KeyStore, { clientKey, serverKey, salt }: KeyExc
   return null
 }
 
-function parsePublicKey(base64: string): KeyObject | null {
+export function parsePublicKey(base64: string): KeyObject | null {
   try {
     const key = createPublicKey({ key: Buffer.from(base64, 'base64'), format: 'der', type: 'spki' })
     return key.asymmetricKeyDetails?.namedCurve === 'secp384r1' ? key : null

@@ -10,7 +10,7 @@ import { datagramType } from './layout.ts'
 /** In place of a counter that the frame does not have. */
 export const NONE = -1
 const CHANNELS = 32
-const IS_SPLIT = 0x10
+export const IS_SPLIT = 0x10
 /** RakNet ignores this many bytes after the last frame, which are too few to be another. */
 const IGNORED_TAIL = 3
 
@@ -51,20 +51,23 @@ export const FRAME_SET: RecordType = datagramType(
   describeFrameSet,
 )
 
-const isReliable = (reliability: number): boolean => reliability >= 2 && reliability !== 5
-const isSequenced = (reliability: number): boolean => reliability === 1 || reliability === 4
-const isOrdered = (reliability: number): boolean => reliability === 3 || reliability === 7
+export const isReliable = (reliability: number): boolean => reliability >= 2 && reliability !== 5
+export const isSequenced = (reliability: number): boolean => reliability === 1 || reliability === 4
+export const isOrdered = (reliability: number): boolean => reliability === 3 || reliability === 7
 
-interface Split {
+export interface Split {
   readonly count: number
   readonly id: number
   readonly index: number
 }
 
 export interface RakNetFrame {
+  readonly reliability: number
   readonly messageIndex: number
   /** NONE unless it is ordered. A sequenced frame has an order index on the wire, but does not use it up. */
   readonly orderIndex: number
+  /** Where a sequenced frame stands. Of two on one channel, the later has the higher pair. */
+  readonly sequenced: { readonly orderIndex: number; readonly index: number } | null
   readonly channel: number
   readonly split: Split | null
   /** Borrowed. */
@@ -100,12 +103,14 @@ function readFrame(cursor: Cursor): RakNetFrame {
   const length = (cursor.u16(BITS) + 7) >> 3
   if (length === 0) throw new Fault('invalid', BITS.name, start + 1, 'is 0, and a frame cannot be empty')
   const messageIndex = isReliable(reliability) ? cursor.u24le(MESSAGE_INDEX) : NONE
-  if (isSequenced(reliability)) cursor.u24le(SEQUENCE_INDEX)
+  const sequenceIndex = isSequenced(reliability) ? cursor.u24le(SEQUENCE_INDEX) : NONE
+  let sequenced: RakNetFrame['sequenced'] = null
   let orderIndex = NONE
   let channel = 0
   if (isSequenced(reliability) || isOrdered(reliability)) {
     const index = cursor.u24le(ORDER_INDEX)
     if (isOrdered(reliability)) orderIndex = index
+    else sequenced = { orderIndex: index, index: sequenceIndex }
     channel = cursor.u8(ORDER_CHANNEL)
     if (channel >= CHANNELS) {
       throw new Fault('invalid', ORDER_CHANNEL.name, cursor.offset - 1, `is ${channel}, of only ${CHANNELS} channels`)
@@ -114,7 +119,8 @@ function readFrame(cursor: Cursor): RakNetFrame {
   const split = flags & IS_SPLIT ? readSplit(cursor) : null
   const beyond = length - cursor.left
   const missing = beyond > 0 && beyond <= cursor.missing ? beyond : 0
-  return { messageIndex, orderIndex, channel, split, content: cursor.slice(length - missing, CONTENT), missing }
+  const content = cursor.slice(length - missing, CONTENT)
+  return { reliability, messageIndex, orderIndex, sequenced, channel, split, content, missing }
 }
 
 function readSplit(cursor: Cursor): Split {
