@@ -103,6 +103,18 @@ export const LIMITS = {
   timeBuckets: 4096,
   /** Groups of problems in check. Further problems are grouped by their code alone. */
   problemGroups: 4096,
+  /** Clients that record relays at once, on each transport. */
+  proxiedPlayers: 256,
+  /** Clients of record that have not finished a handshake: RakNet addresses, TCP connections and WebRTC offers each. */
+  proxiedStrangers: 128,
+  /** What a RakNet client that has not finished its handshake can make record hold. */
+  strangerBytes: 256 * KiB,
+  /** What record queues for a slow end before it slows the other end down. */
+  proxyQueueBytes: 4 * MiB,
+  /** Silence after which record gives up an end. */
+  proxySilenceSeconds: 30,
+  /** What record queues for its file, and for its list. */
+  recordingQueueBytes: 64 * MiB,
   /** A file of keys, rules, a schema, or bytes to decode. */
   wholeFileBytes: 64 * MiB,
   /** Game packets, and the ids in them, on one side of a diff. */

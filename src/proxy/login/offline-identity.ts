@@ -1,0 +1,42 @@
+// The self-signed identity under which the proxy joins the server: the player's own name and ids, with the proxy's key.
+import { createHash } from 'node:crypto'
+import { isObject } from '../../model/is-object.ts'
+import { firstText, type Claims } from '../../model/tokens/jwt.ts'
+import type { Identity } from '../../protocols/envelope/identity.ts'
+import type { Signer } from './signer.ts'
+
+/** From this protocol on, an offline player is named by a token and no longer by a chain. */
+const OFFLINE_TOKEN_FROM = 944
+const SELF_SIGNED = 2
+const AUDIENCE = 'api://auth-minecraft-services/multiplayer'
+
+/** The first string of a Login, in the same envelope as the client's. */
+export function offlineIdentity(original: Identity, protocol: number, signer: Signer): string {
+  const extraData = original.chain?.at(-1)?.claims.extraData
+  const { token } = original
+  if (token !== undefined && (protocol >= OFFLINE_TOKEN_FROM || !isObject(extraData))) {
+    return envelope('', offlineToken(token.claims, signer))
+  }
+  const link = signer.issue({ certificateAuthority: true, identityPublicKey: signer.spki, extraData: extraData ?? {} })
+  return original.AuthenticationType === undefined ? JSON.stringify({ chain: [link] }) : envelope(link, '')
+}
+
+function envelope(link: string, Token: string): string {
+  return JSON.stringify({ AuthenticationType: SELF_SIGNED, Certificate: JSON.stringify({ chain: [link] }), Token })
+}
+
+/** Servers disagree on the name of the UUID's claim, so it is given under both. */
+export function offlineToken(claims: Claims, signer: Signer): string {
+  const xuid = firstText(claims.xid)
+  const uuid = firstText(claims.leguuid, claims.identity) ?? (xuid && uuidOfXuid(xuid))
+  const ids = uuid === null ? {} : { identity: uuid, leguuid: uuid }
+  return signer.issue({ ...claims, ...ids, cpk: signer.spki, iss: 'self', aud: AUDIENCE })
+}
+
+/** The version 3 UUID that servers derive for a signed-in player. */
+function uuidOfXuid(xuid: string): string {
+  const bytes = createHash('md5').update(`pocket-auth-1-xuid:${xuid}`).digest()
+  bytes[6] = (bytes[6] & 0x0f) | 0x30
+  bytes[8] = (bytes[8] & 0x3f) | 0x80
+  return bytes.toString('hex').replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-')
+}

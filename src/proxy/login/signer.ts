@@ -1,0 +1,47 @@
+import { createHash, createPublicKey, diffieHellman, generateKeyPairSync, type KeyObject } from 'node:crypto'
+import jws from 'jws'
+import type { Claims } from '../../model/tokens/jwt.ts'
+
+export const ALGORITHM = 'ES384'
+/** So that a server whose clock is behind, or in the wrong time zone, still takes the token. */
+const CLOCK_SLACK_SECONDS = 24 * 60 * 60
+
+/** A P-384 key of the proxy, which signs its tokens and agrees on keys. */
+export class Signer {
+  readonly publicKey: KeyObject
+  /** The public key as Bedrock writes it: base64 of SPKI DER. */
+  readonly spki: string
+
+  constructor(readonly privateKey: KeyObject = generateKeyPairSync('ec', { namedCurve: 'secp384r1' }).privateKey) {
+    this.publicKey = createPublicKey(privateKey)
+    this.spki = this.publicKey.export({ format: 'der', type: 'spki' }).toString('base64')
+  }
+
+  /** A self-signed token that is valid now. */
+  issue(claims: Claims): string {
+    const now = Math.floor(Date.now() / 1000)
+    const validity = { iat: now - CLOCK_SLACK_SECONDS, nbf: now - CLOCK_SLACK_SECONDS, exp: now + CLOCK_SLACK_SECONDS }
+    return this.sign(Buffer.from(JSON.stringify({ ...claims, ...validity })))
+  }
+
+  /** Another's token under this key. Its payload is not parsed, so every byte of it stays. */
+  signAgain(token: string): string {
+    return this.sign(Buffer.from(token.split('.')[1], 'base64url'))
+  }
+
+  sign(payload: Buffer, header: object = { x5u: this.spki }): string {
+    const privateKey = this.privateKey.export({ format: 'pem', type: 'pkcs8' })
+    return jws.sign({
+      header: { alg: ALGORITHM, ...header },
+      payload: payload.toString('latin1'),
+      encoding: 'latin1',
+      privateKey,
+    })
+  }
+
+  /** The key of a RakNet connection's batches. */
+  batchKey(peer: KeyObject, salt: Buffer): Buffer {
+    const secret = diffieHellman({ privateKey: this.privateKey, publicKey: peer })
+    return createHash('sha256').update(salt).update(secret).digest()
+  }
+}

@@ -1,0 +1,31 @@
+// A description can name any address, and ICE would send to each. These keep it to the proxy's two peers.
+import { isIP } from 'node:net'
+import { isIPv6, isOwnAddress } from '../addresses.ts'
+
+const CANDIDATE_LINE = /^a=candidate:.*\r?\n?/gm
+const UDP_CANDIDATE = /^a=candidate:\S+ 1 udp \d+ (\S+) (\d+) typ (?!relay)/gim
+const MOST_CANDIDATES = 16
+
+/** For a client's offer. Its address is learnt from its first check, which proves that it has read the answer. */
+export function withoutCandidates(sdp: string): string {
+  return sdp.replace(CANDIDATE_LINE, '').replace(/^a=end-of-candidates.*\r?\n?/gm, '')
+}
+
+/** Whether a datagram from or to `address` stays with the server that the user named. */
+export function isServerAddress(address: string, server: string): boolean {
+  const isAlike = isIP(address) !== 0 && isIPv6(address) === isIPv6(server)
+  return address === server || (isAlike && isOwnAddress(server) && isOwnAddress(address))
+}
+
+/**
+ * For the server's answer. A candidate at another address, as a server in a container or behind NAT gives, is tried
+ * with its port at the address that the user named.
+ */
+export function withServerCandidates(sdp: string, server: string): string {
+  const offered = [...sdp.matchAll(UDP_CANDIDATE)].filter(([, , port]) => Number(port) > 0 && Number(port) <= 0xffff)
+  const places = offered.map(([, address, port]) => `${isServerAddress(address, server) ? address : server} ${port}`)
+  const lines = [...new Set(places)]
+    .slice(0, MOST_CANDIDATES)
+    .map((place, index) => `a=candidate:${index + 1} 1 udp ${2 ** 30 - index} ${place} typ host\r\n`)
+  return `${withoutCandidates(sdp).trimEnd()}\r\n${lines.join('')}`
+}

@@ -1,0 +1,25 @@
+// A data channel's message is the number of fragments still to come, and then a fragment of a batch.
+
+export type Channel = 'reliable' | 'unreliable'
+
+export const LABELS: Readonly<Record<Channel, string>> = {
+  reliable: 'ReliableDataChannel',
+  unreliable: 'UnreliableDataChannel',
+}
+/** As the game advertises. */
+export const LONGEST_MESSAGE = 262_144
+const MOST_FRAGMENTS = 256
+
+export function joined(messages: readonly Buffer[]): Buffer {
+  return messages.length === 1 ? messages[0].subarray(1) : Buffer.concat(messages.map((bytes) => bytes.subarray(1)))
+}
+
+/** Null if the countdown cannot count that many. */
+export function cut(batch: Buffer, longestMessage: number): Buffer[] | null {
+  const size = longestMessage - 1
+  const count = Math.ceil(batch.length / size)
+  if (count > MOST_FRAGMENTS) return null
+  return Array.from({ length: count }, (_, index) =>
+    Buffer.concat([Buffer.of(count - 1 - index), batch.subarray(index * size, (index + 1) * size)]),
+  )
+}

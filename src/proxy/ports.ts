@@ -1,0 +1,89 @@
+import { createSocket, type Socket } from 'node:dgram'
+import { once } from 'node:events'
+import { createServer, type Server } from 'node:net'
+import { getSystemErrorMap } from 'node:util'
+import { endpoint } from '../model/address.ts'
+import { Trouble } from '../support/trouble.ts'
+import { isIPv6 } from './addresses.ts'
+
+/** Room for a burst of chunks. The system lowers it to its own limit. */
+const RECEIVE_BUFFER_BYTES = 2 ** 21
+const TRIES_AT_A_FREE_PORT = 20
+
+export interface ListenOptions {
+  /** The first must work. The others are passed over if this machine lacks them, as it may lack IPv6. */
+  readonly addresses: readonly string[]
+  /** 0 takes any that is free. */
+  readonly port: number
+  readonly withTcp: boolean
+}
+
+/** The sockets that clients reach: UDP for RakNet, and TCP for NetherNet's signalling, all on one port. */
+export class Ports {
+  readonly udp: Socket[] = []
+  readonly tcp: Server[] = []
+
+  private constructor(public port: number) {}
+
+  static async open(options: ListenOptions): Promise<Ports> {
+    for (let tries = options.port === 0 ? TRIES_AT_A_FREE_PORT : 1; ; tries--) {
+      const ports = new Ports(options.port)
+      try {
+        for (const [index, address] of options.addresses.entries())
+          await ports.bind(address, options.withTcp, index > 0)
+        return ports
+      } catch (error) {
+        ports.close()
+        if (tries === 1) throw error
+      }
+    }
+  }
+
+  get addresses(): string[] {
+    return this.udp.map((socket) => socket.address().address)
+  }
+
+  close(): void {
+    for (const socket of [...this.udp.splice(0), ...this.tcp.splice(0)]) socket.close()
+  }
+
+  private async bind(address: string, withTcp: boolean, isOptional: boolean): Promise<void> {
+    const socket = udpSocket(address)
+    let protocol = 'UDP'
+    try {
+      await once(socket.bind(this.port, address), 'listening')
+      this.port = socket.address().port
+      if (withTcp) {
+        protocol = 'TCP'
+        const server = createServer().listen({ host: address, port: this.port, ipv6Only: isIPv6(address) })
+        await once(server, 'listening')
+        // A failed accept, such as for lack of file descriptors, concerns only that client.
+        this.tcp.push(server.on('error', () => {}))
+      }
+      this.udp.push(socket)
+    } catch (error) {
+      socket.close()
+      const { code, errno } = error as NodeJS.ErrnoException
+      if (isOptional && (code === 'EADDRNOTAVAIL' || code === 'EAFNOSUPPORT')) return
+      const cause = CAUSES[code ?? ''] ?? getSystemErrorMap().get(errno ?? 0)?.[1]
+      if (cause === undefined) throw error
+      throw new Trouble(`cannot listen on ${protocol} ${endpoint(address, this.port).text}: ${cause}`)
+    }
+  }
+}
+
+const CAUSES: Readonly<Record<string, string>> = {
+  EADDRINUSE: 'the port is in use; choose another with --listen PORT',
+  EACCES: 'the port needs privileges; choose one above 1023 with --listen PORT',
+  EADDRNOTAVAIL: 'this machine does not have that address; give one of its own to --listen',
+}
+
+/** A socket of this address's family. An error on it is a lost datagram, unless the caller listens too. */
+export function udpSocket(address: string): Socket {
+  const socket = createSocket(isIPv6(address) ? { type: 'udp6', ipv6Only: true } : { type: 'udp4' })
+  return socket.on('error', () => {}).once('listening', () => enlargeReceiveBuffer(socket))
+}
+
+export function enlargeReceiveBuffer(socket: Socket): void {
+  socket.setRecvBufferSize(RECEIVE_BUFFER_BYTES)
+}

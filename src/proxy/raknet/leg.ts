@@ -1,0 +1,48 @@
+import { IS_ACK, IS_NACK, readAcknowledgement, type Range } from '../../protocols/raknet/acknowledgement.ts'
+import { readFrameSet, type FrameSet } from '../../protocols/raknet/frame-set.ts'
+import { tryReading } from '../reading.ts'
+import { Receiver } from './receiver.ts'
+import { Sender } from './sender.ts'
+import { writeAcknowledgements, type Message } from './wire.ts'
+
+/** The proxy's end of one open RakNet connection. It has no handshake of its own: those messages pass like any other. */
+export class Leg {
+  readonly sender: Sender
+  readonly receiver: Receiver
+
+  constructor(
+    private readonly longestDatagram: number,
+    private readonly transmit: (datagram: Buffer) => void,
+    deliver: (message: Message) => void,
+  ) {
+    this.sender = new Sender(longestDatagram, transmit)
+    this.receiver = new Receiver(deliver)
+  }
+
+  /** While it `isPaused`, frame sets are dropped unacknowledged, which makes their sender slow down and try again. */
+  receive(datagram: Buffer, now: number, isPaused: boolean = false): void {
+    if ((datagram[0] & (IS_ACK | IS_NACK)) === 0) {
+      if (isPaused) return
+      const set: FrameSet = { sequence: NaN, frames: [] }
+      // As in RakNet itself, the frames before a malformed one count.
+      tryReading(datagram, (cursor) => readFrameSet(cursor, set))
+      if (!Number.isNaN(set.sequence)) this.receiver.frameSet(set)
+      return
+    }
+    const ranges: Range[] = []
+    tryReading(datagram, (cursor) => readAcknowledgement(cursor, ranges))
+    if (datagram[0] & IS_ACK) this.sender.acknowledged(ranges, now)
+    else this.sender.reportedLost(ranges)
+  }
+
+  /** Sends what is due: acknowledgements, and unless the peer `hasLeft`, retransmissions and new messages. */
+  flush(now: number, hasLeft: boolean = false): void {
+    const { arrived, missed } = this.receiver
+    writeAcknowledgements('nack', [...missed], this.longestDatagram).forEach(this.transmit)
+    writeAcknowledgements('ack', arrived.splice(0), this.longestDatagram).forEach(this.transmit)
+    missed.clear()
+    if (hasLeft) return
+    this.sender.expire(now)
+    this.sender.flush(now)
+  }
+}
