@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path'
 import { build, type BuildOptions, type Metafile, type Plugin } from 'esbuild'
 import typescript from 'typescript'
 import './grammar.ts'
+import { bundleRecord, recordApart } from './record-bundle.ts'
 
 /** The library's entry, and the files that its types come from. */
 const PUBLIC_FILES = ['index.ts', 'model/layer.ts', 'model/problem.ts', 'model/json.ts', 'support/trouble.ts']
@@ -45,14 +46,15 @@ function writeDeclarations(): void {
   }
 }
 
-function writeLicences({ inputs }: Metafile): void {
-  const folders = new Set(
-    Object.keys(inputs).flatMap((input) => /^[^:]*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []),
-  )
+function writeLicences(...bundles: Metafile[]): void {
+  const inputs = bundles.flatMap(({ outputs }) => Object.values(outputs).flatMap(({ inputs }) => Object.keys(inputs)))
+  const folders = new Set(inputs.flatMap((input) => /^(?:\/?node_modules\/(?:@[^/]+\/)?[^/]+)+/.exec(input) ?? []))
   const texts = [...folders].sort().map((folder) => {
     const file = readdirSync(folder).find((name) => /^licen[sc]e/i.test(name))
-    if (file === undefined) throw new Error(`${folder} has no licence file, so it cannot be bundled`)
-    return `${folder.replace(/.*node_modules\//, '')}\n\n${readFileSync(join(folder, file), 'utf8')}`
+    const name = folder.replace(/.*node_modules\//, '')
+    // A package that is published without its licence needs a copy of it here, or the build fails.
+    const path = file === undefined ? `src/build/licences/${name}.txt` : join(folder, file)
+    return `${name}\n\n${readFileSync(path, 'utf8')}`
   })
   writeFileSync('dist/LICENSES.txt', ['The licences of the packages in this bundle.\n', ...texts].join('\n-----\n\n'))
 }
@@ -69,7 +71,8 @@ const { metafile } = await build({
   outExtension: { '.js': '.cjs' },
   banner: { js: "'use strict';const bundleUrl=require('node:url').pathToFileURL(__filename).href;" },
   define: { 'import.meta.url': 'bundleUrl', 'import.meta.resolve': 'undefined' },
-  plugins: [lazyStringWidth],
+  plugins: [lazyStringWidth, recordApart],
+  supported: { 'dynamic-import': false },
 })
 copyFileSync('src/protocols/game/schemas.json', 'dist/schemas.json')
 copyFileSync('src/input/baseline/format-1-schemas.json.br', 'dist/format-1-schemas.json.br')
@@ -78,4 +81,4 @@ execFileSync(process.execPath, [...process.execArgv, 'src/build/code-cache.ts'],
   stdio: ['ignore', 'ignore', 'inherit'],
 })
 writeDeclarations()
-writeLicences(metafile)
+writeLicences(metafile, await bundleRecord())

@@ -10,6 +10,7 @@ import { addDiffCommand } from './commands/diff.ts'
 import { addExplainCommand } from './commands/explain.ts'
 import { addFieldsCommand } from './commands/fields.ts'
 import { addListCommand } from './commands/list.ts'
+import { addRecordCommand } from './commands/record.ts'
 import { addStatsCommand } from './commands/stats.ts'
 import type { Host } from './host.ts'
 import { EXIT, Terminal } from './terminal.ts'
@@ -19,6 +20,7 @@ import { addExtractCommand } from './commands/extract.ts'
 
 const COMMANDS = [
   addListCommand,
+  addRecordCommand,
   addDiffCommand,
   addStatsCommand,
   addCheckCommand,
@@ -33,11 +35,13 @@ const WIDEST_HELP = 110
 /** Runs the command line, and returns the exit code. */
 export async function main(args: readonly string[], host: Host): Promise<number> {
   const terminal = new Terminal(host)
+  // What follows `--` is another program's command line.
+  const own = args[0] === 'record' && args.includes('--') ? args.slice(0, args.indexOf('--')) : args
   try {
-    if (args.includes('--version') || args.includes('-v')) {
+    if (own.includes('--version') || own.includes('-v')) {
       terminal.out.text(`bedshark ${packageJson.version}, for Minecraft Bedrock ${versionRange()}\n`)
     } else {
-      await parse(acceptTsharkHabits(joinPositions(args)), terminal)
+      await parse([...acceptTsharkHabits(joinPositions(own)), ...args.slice(own.length)], terminal)
     }
   } catch (error) {
     terminal.exitCode = EXIT.trouble
@@ -53,7 +57,12 @@ async function parse(args: string[], terminal: Terminal): Promise<void> {
   const cli = yargs()
     .scriptName('bedshark')
     .usage('bedshark: a dissector for Minecraft Bedrock traffic')
-    .parserConfiguration({ 'greedy-arrays': false, 'dot-notation': false, 'parse-positional-numbers': false })
+    .parserConfiguration({
+      'greedy-arrays': false,
+      'dot-notation': false,
+      'parse-positional-numbers': false,
+      'populate--': args[0] === 'record',
+    })
     .detectLocale(false)
     .version(false)
     .option('version', { alias: 'v', type: 'boolean', describe: 'Show the version, and the game versions it reads' })

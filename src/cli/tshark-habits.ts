@@ -22,7 +22,8 @@ export function acceptTsharkHabits(args: readonly string[]): string[] {
     const match = SHORT_FLAGS.exec(arg)
     if (match === null) return [arg]
     const [, switches, letter, value] = match
-    if (letter in INSTEAD) throw new Trouble(`-${letter} is tshark's flag: ${INSTEAD[letter]}`)
+    if (letter in INSTEAD && !(args[0] === 'record' && 'wq'.includes(letter)))
+      throw new Trouble(`-${letter} is tshark's flag: ${INSTEAD[letter]}`)
     return [...[...switches, letter].map((flag) => `-${flag}`), ...(value === '' ? [] : [value.replace(/^=/, '')])]
   })
 }

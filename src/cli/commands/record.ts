@@ -1,0 +1,62 @@
+import type { Argv } from 'yargs'
+import { Trouble } from '../../support/trouble.ts'
+import { single } from '../flags.ts'
+import { checkListFlags, LIST_COMMAND, LIST_FLAGS, listRecording } from '../record/live-list.ts'
+import type { Terminal } from '../terminal.ts'
+
+export function addRecordCommand(cli: Argv, terminal: Terminal): void {
+  cli.command(
+    'record [server]',
+    'Stand in front of a server, and record and list what its clients do',
+    (yargs) =>
+      yargs
+        .usage('$0 record HOST[:PORT] -w FILE [--listen [ADDRESS:]PORT] [-- COMMAND…]')
+        .positional('server', { type: 'string', describe: 'HOST or HOST:PORT (default port: 19132)' })
+        .options({
+          w: single({
+            describe: 'The capture to write, as pcapng with its keys; - is standard output',
+            group: 'Recording:',
+          }),
+          force: { type: 'boolean', describe: 'Replace that file if it exists', group: 'Recording:' },
+          listen: single({
+            describe: 'Where clients join: PORT or ADDRESS:PORT (default: loopback, 19140)',
+            group: 'Recording:',
+          }),
+          forward: {
+            type: 'boolean',
+            describe: "Pass RakNet's datagrams untouched, for a server that needs sign-in",
+            group: 'Recording:',
+          },
+          wait: single({
+            describe: 'First wait up to this many seconds for the server to answer',
+            group: 'Recording:',
+          }),
+          quiet: { alias: 'q', type: 'boolean', describe: 'List nothing', group: 'Recording:' },
+          ...LIST_FLAGS,
+        })
+        .example('$0 record localhost -w join.pcapng', 'Then join 127.0.0.1:19140')
+        .example('$0 record localhost -w join.pcapng --listen 0.0.0.0:19140', 'For a game on another device')
+        .example('$0 record localhost -w join.pcapng -- node bot.js', 'For as long as a bot runs'),
+    async (flags) => {
+      const { server, w: path, force = false, listen, forward = false, wait, quiet = false } = flags
+      if (server === undefined) throw new Trouble('name the server, as in "bedshark record localhost -w join.pcapng"')
+      if (wait !== undefined && !(Number(wait) > 0))
+        throw new Trouble(`--wait takes a number of seconds above 0; not "${wait}"`)
+      if (quiet && path === undefined) throw new Trouble('with -q and no -w FILE, nothing would be kept or shown')
+      if (path === '-' && terminal.host.stdout.isTerminal)
+        throw new Trouble('standard output is a terminal: give -w a file, or pipe it')
+      const list = checkListFlags(flags, quiet || path === '-', terminal)
+      const command = [flags['--'] ?? []].flat().map(String)
+      const waitSeconds = wait === undefined ? null : Number(wait)
+      // A bundle of its own, so that the proxy and its libraries cost the other commands nothing.
+      const { record } = await import('../record/session.ts')
+      terminal.exitCode = await record({ server, path, force, listen, forward, waitSeconds, command, list })
+    },
+  )
+  cli.command(
+    `${LIST_COMMAND} <flags>`,
+    false,
+    (yargs) => yargs.positional('flags', { type: 'string', demandOption: true }),
+    ({ flags }) => listRecording(flags, terminal.host),
+  )
+}

@@ -1,0 +1,77 @@
+import { spawn, type ChildProcessByStdio } from 'node:child_process'
+import type { Writable } from 'node:stream'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { fileURLToPath } from 'node:url'
+import { promisify } from 'node:util'
+import { Trouble } from '../../support/trouble.ts'
+import { Outlet } from './outlet.ts'
+
+/** Between writes. Waking the list for every datagram would take the processor from the traffic. */
+const PAUSE_MS = 25
+
+export interface ListLaunch {
+  /** The arguments for bedshark that make it list its standard input. */
+  readonly args: readonly string[]
+  /** It prints no records, but still tells of a transfer. */
+  readonly isQuiet: boolean
+  /** Its output is JSON or columns, which nothing else may be mixed into. */
+  readonly isForPrograms: boolean
+}
+
+/** The process that lists the recording. Whatever becomes of it, the recording goes on. */
+export class ListProcess {
+  /** It has missed a part of the recording, and not because its reader had had enough. */
+  hasFailed = false
+  private readonly child: ChildProcessByStdio<Writable, null, null>
+  private readonly outlet: Outlet
+  private readonly exited: Promise<void>
+  private isEnding = false
+
+  /** `onStopped` hears why it stopped before the recording did. */
+  constructor(
+    { args, isQuiet }: ListLaunch,
+    private readonly onStopped: (cause: string) => void,
+  ) {
+    const launcher = fileURLToPath(new URL('./launch.cjs', import.meta.url))
+    this.child = spawn(process.execPath, [launcher, ...args], {
+      stdio: ['pipe', isQuiet ? 'ignore' : 'inherit', 'inherit'],
+    })
+    const stdin = this.child.stdin.on('error', () => {})
+    const write = promisify<Buffer>(stdin.write).bind(stdin)
+    const writeAndPause = (blocks: Buffer): Promise<void> => write(blocks).then(() => sleep(PAUSE_MS))
+    this.outlet = new Outlet(writeAndPause, (failure) => {
+      // A write fails only once the process has ended, which is reported below.
+      if (failure instanceof Trouble) this.fail(failure.message)
+    })
+    this.exited = new Promise((resolve) => {
+      this.child.on('error', (error) => resolve(this.fail(error.message)))
+      this.child.on('exit', (code, signal) => {
+        if (code !== 0) this.fail(`its process ended with ${signal ?? `exit code ${code}`}`)
+        else if (!this.isEnding && !this.hasFailed) onStopped('its output was closed')
+        resolve()
+      })
+    })
+  }
+
+  push(blocks: Buffer): void {
+    this.outlet.push(blocks)
+  }
+
+  /** Resolves once it has listed the rest. */
+  async end(): Promise<void> {
+    this.isEnding = true
+    await Promise.race([this.outlet.drained(), this.exited])
+    this.child.stdin.end()
+    await this.exited
+  }
+
+  abandon(): void {
+    if (this.child.kill('SIGKILL')) this.fail('it was still behind when the recording ended')
+  }
+
+  private fail(cause: string): void {
+    if (this.hasFailed) return
+    this.hasFailed = true
+    this.onStopped(cause)
+  }
+}

@@ -1,0 +1,62 @@
+// The list of `record`. It runs in a process of its own, which reads the recording from its standard input, so that
+// neither a slow terminal nor a fault in dissection can hold up the traffic.
+import type { InferredOptionTypes } from 'yargs'
+import type { DissectedRecord } from '../../model/record.ts'
+import { LAYERS } from '../../model/layer.ts'
+import { openInput } from '../../input/files/input.ts'
+import { print } from '../../output/printer.ts'
+import { adviceFor } from '../../protocols/registry.ts'
+import { CAPTURE_FLAGS, GAME_FLAGS, readingOptions, repeatable, single } from '../flags.ts'
+import type { Host } from '../host.ts'
+import { Listing } from '../listing.ts'
+import { RECORD_FLAGS } from '../record-output.ts'
+import { run } from '../run.ts'
+import { Terminal } from '../terminal.ts'
+import type { ListLaunch } from './list-process.ts'
+
+export const LIST_COMMAND = 'record-list'
+
+export const LIST_FLAGS = {
+  ...RECORD_FLAGS,
+  layer: repeatable({ describe: `Only these, with commas: ${LAYERS.join(', ')} (default: game)` }),
+  t: single({ describe: 'Time: r relative, d delta, e epoch, a clock, ad with date, u or ud in UTC' }),
+  l: { type: 'boolean', hidden: true },
+  keys: { ...CAPTURE_FLAGS.keys, describe: 'With --forward: a key log, which is read as it grows' },
+  ...GAME_FLAGS,
+} as const
+
+type Flags = InferredOptionTypes<typeof LIST_FLAGS> & { readonly isQuiet?: boolean }
+
+/** Throws Trouble for a bad flag now, before anything listens. Returns how to start the list. */
+export function checkListFlags(flags: Flags, isQuiet: boolean, terminal: Terminal): ListLaunch {
+  const settled = { ...flags, layer: flags.layer ?? ['game'], isQuiet }
+  new Listing(settled, readingOptions(settled), { out: terminal.out, palette: () => terminal.palette(false), say() {} })
+  const isForPrograms = Boolean(flags.json || flags.ndjson || flags.e || (flags.format ?? 'text') !== 'text')
+  return { args: [LIST_COMMAND, JSON.stringify(settled)], isQuiet, isForPrograms }
+}
+
+export async function listRecording(json: string, host: Host): Promise<void> {
+  // No line of progress, since the proxy and the user's command write to the same terminal.
+  const terminal = new Terminal({ ...host, stderr: { ...host.stderr, isTerminal: false } })
+  const flags = JSON.parse(json) as Flags
+  const options = readingOptions(flags)
+  const listing = flags.isQuiet ? null : new Listing(flags, options, terminal)
+  // Ctrl-C reaches this process too, but it is the end of the input that ends it.
+  process.on('SIGINT', () => {}).on('SIGTERM', () => {})
+  const input = { ...openInput('-', undefined, host.stdin), name: 'the recording' }
+  const { problems, trouble } = await run(input, options, terminal, (record) => {
+    if (listing?.isSelected(record)) print(listing.printer, record)
+    if (record.type.name === 'transfer') terminal.say(transferNotice(record))
+  })
+  listing?.printer.end()
+  terminal.out.flush()
+  if (trouble !== null) throw trouble
+  if (listing !== null) for (const line of adviceFor(problems)) terminal.say(line)
+}
+
+function transferNotice(record: DissectedRecord): string {
+  const fields = record.fields()
+  const [address, port] = ['server_address', 'port'].map((name) => fields?.textOf(name))
+  const place = address && port ? `to ${address}:${port}` : 'elsewhere'
+  return `the server has transferred ${record.origin.destination.text} ${place}, so that client has left the recording`
+}

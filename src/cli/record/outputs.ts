@@ -1,0 +1,55 @@
+import { fileTrouble } from '../../input/files/file-trouble.ts'
+import type { CaptureFile } from './capture-file.ts'
+import { ListProcess, type ListLaunch } from './list-process.ts'
+import { Outlet } from './outlet.ts'
+
+/** Where the recording goes: the file, if there is one, and the list. */
+export class Outputs {
+  /** Resolves when the reader of the only output has had enough, as `head` does. */
+  readonly unwanted: Promise<void>
+  private readonly fileOutlet: Outlet | null
+  private readonly list: ListProcess
+  private hasFileFailed = false
+
+  constructor(
+    private readonly file: CaptureFile | null,
+    launch: ListLaunch,
+    say: (message: string) => void,
+  ) {
+    let onUnwanted = (): void => {}
+    this.unwanted = new Promise((resolve) => (onUnwanted = resolve))
+    this.list = new ListProcess(launch, (cause) => {
+      if (file === null && !this.list.hasFailed) onUnwanted()
+      else if (!launch.isQuiet)
+        say(`the list stops here, because ${cause}${file ? `; ${file.name} is not affected` : ''}`)
+    })
+    this.fileOutlet =
+      file &&
+      new Outlet(
+        (blocks) => file.append(blocks),
+        (failure) => {
+          if ((failure as NodeJS.ErrnoException).code === 'EPIPE') return onUnwanted()
+          this.hasFileFailed = true
+          say(`${(fileTrouble(file.name, failure) as Error).message}; the capture ends here, and the traffic goes on`)
+        },
+      )
+  }
+
+  /** All of the recording reached the file, or the list where there is no file. */
+  get isWhole(): boolean {
+    return this.file === null ? !this.list.hasFailed : !this.hasFileFailed
+  }
+
+  push(blocks: Buffer): void {
+    this.fileOutlet?.push(blocks)
+    this.list.push(blocks)
+  }
+
+  /** The file is always finished, and the list unless `impatience` comes first. */
+  async end(impatience: Promise<unknown>): Promise<void> {
+    await this.fileOutlet?.drained()
+    await this.file?.close()
+    void impatience.then(() => this.list.abandon())
+    await this.list.end()
+  }
+}

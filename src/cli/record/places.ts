@@ -1,0 +1,51 @@
+// The server's address and --listen, as users type them.
+import { isIP } from 'node:net'
+import type { Endpoint } from '../../model/address.ts'
+import { SERVER_PORTS } from '../../model/bedrock.ts'
+import { Trouble } from '../../support/trouble.ts'
+import { isOwnAddress, isWildcard, resolve } from '../../proxy/addresses.ts'
+
+/** Not the game's own, which the server on the same machine is likely to have. */
+export const DEFAULT_LISTEN_PORT = 19140
+const LOOPBACK = ['127.0.0.1', '::1']
+
+export interface Listening {
+  readonly addresses: readonly string[]
+  readonly port: number
+}
+
+export async function serverAt(text: string): Promise<Endpoint> {
+  const { host, port = SERVER_PORTS[0] } = hostAndPort(text) ?? {}
+  if (!host || port === 0)
+    throw new Trouble(`name the server as HOST or HOST:PORT, with a port from 1 to 65535; not "${text}"`)
+  // Servers print the wildcard as their address.
+  return resolve(isWildcard(host) ? LOOPBACK[Number(host === '::')] : host, port)
+}
+
+export async function listeningAt(text: string = String(DEFAULT_LISTEN_PORT)): Promise<Listening> {
+  const place = hostAndPort(/^\s*\d+\s*$/.test(text) ? `:${text.trim()}` : text)
+  if (place === null) throw new Trouble(`--listen takes PORT or ADDRESS:PORT, with a port up to 65535; not "${text}"`)
+  const { host, port = DEFAULT_LISTEN_PORT } = place
+  if (host === '' || host.toLowerCase() === 'localhost') return { addresses: LOOPBACK, port }
+  const { address } = await resolve(host, port)
+  return { addresses: address === '::' ? ['::', '0.0.0.0'] : [address], port }
+}
+
+/** A proxy that is its own server would open sockets without end. */
+export function refuseLoop(server: Endpoint, { addresses, port }: Listening): void {
+  const covers = (address: string): boolean =>
+    address === server.address || (isWildcard(address) && isOwnAddress(server.address))
+  if (port === server.port && addresses.some(covers)) {
+    throw new Trouble(
+      `record cannot listen at the server's own address ${server.text}; choose another port with --listen PORT`,
+    )
+  }
+}
+
+function hostAndPort(typed: string): { host: string; port?: number } | null {
+  const text = typed.trim()
+  if (isIP(text) === 6) return { host: text }
+  const match = /^(?:\[([^\]]+)\]|([^\s:/[\]]*))(?::(\d{1,5}))?$/.exec(text)
+  if (match === null || Number(match[3]) > 0xffff) return null
+  return { host: match[1] ?? match[2], ...(match[3] !== undefined && { port: Number(match[3]) }) }
+}

@@ -1,0 +1,38 @@
+import { createHash, createPrivateKey } from 'node:crypto'
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import envPaths from 'env-paths'
+import { Trouble } from '../../support/trouble.ts'
+import { fileTrouble } from '../../input/files/file-trouble.ts'
+import { Signer } from '../../proxy/login/signer.ts'
+import { OWNER_ONLY } from './capture-file.ts'
+
+/** The key that the game asks the player to trust. It is made once and kept, so that the game asks only once. */
+export function loadServerKey(say: (message: string) => void): Signer {
+  const path = join(envPaths('bedshark', { suffix: '' }).config, 'server-key.pem')
+  const fresh = new Signer()
+  try {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
+    writeFileSync(path, fresh.privateKey.export({ format: 'pem', type: 'pkcs8' }), { flag: 'wx', mode: OWNER_ONLY })
+    return fresh
+  } catch (error) {
+    const { code, syscall } = error as NodeJS.ErrnoException
+    if (code === 'EEXIST' && syscall === 'open') return readKey(path)
+    say(`${(fileTrouble(path, error) as Error).message}; so the server key lasts only for this run`)
+    return fresh
+  }
+}
+
+export function fingerprintOf({ spki }: Signer): string {
+  return createHash('sha256').update(spki, 'base64').digest('hex')
+}
+
+function readKey(path: string): Signer {
+  try {
+    const key = createPrivateKey(readFileSync(path))
+    if (key.asymmetricKeyDetails?.namedCurve === 'secp384r1') return new Signer(key)
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).syscall !== undefined) throw fileTrouble(path, error)
+  }
+  throw new Trouble(`${path}: it is not a private key on P-384; delete it, and record makes a new one`)
+}

@@ -1,0 +1,36 @@
+import { once } from 'node:events'
+import { constants } from 'node:os'
+import spawn from 'cross-spawn'
+import type { Endpoint } from '../../model/address.ts'
+import { fileTrouble } from '../../input/files/file-trouble.ts'
+
+const STDERR = 2
+/** A terminal's Ctrl-C has reached the command already, and a second one might cut its cleanup short. */
+const PASS_SIGNAL_AFTER_MS = 1000
+const KILL_AFTER_MS = 10_000
+
+export interface CommandOptions {
+  /** Where it can join. */
+  readonly proxy: Endpoint
+  /** Standard output is taken, so the command's goes to standard error. */
+  readonly isOutputTaken: boolean
+  /** The name of the signal that stops the recording. */
+  readonly interrupted: Promise<NodeJS.Signals>
+}
+
+/** Runs what follows `--`, and returns its exit status as a shell would. */
+export async function runCommand([program, ...args]: readonly string[], options: CommandOptions): Promise<number> {
+  const { proxy, isOutputTaken, interrupted } = options
+  const env = { ...process.env, BEDSHARK_HOST: proxy.address, BEDSHARK_PORT: String(proxy.port) }
+  const child = spawn(program, args, { env, stdio: ['inherit', isOutputTaken ? STDERR : 'inherit', 'inherit'] })
+  void interrupted.then((signal) => {
+    setTimeout(() => child.kill(signal), signal === 'SIGINT' ? PASS_SIGNAL_AFTER_MS : 0).unref()
+    setTimeout(() => child.kill('SIGKILL'), KILL_AFTER_MS).unref()
+  })
+  try {
+    const [code, signal] = (await once(child, 'exit')) as [number | null, NodeJS.Signals]
+    return code ?? 128 + constants.signals[signal]
+  } catch (error) {
+    throw fileTrouble(`cannot run ${program}`, error)
+  }
+}
