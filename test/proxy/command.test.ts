@@ -1,0 +1,175 @@
+import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs'
+import { expect, onTestFinished, test } from 'vitest'
+import { Outlet } from '../../src/cli/record/outlet.ts'
+import { listeningAt, serverAt } from '../../src/cli/record/places.ts'
+import { bedshark, parseLines, records, scratch } from '../helpers/cli.ts'
+import { join, lowerLimits, MODERN, server } from './harness.ts'
+import { filler, prefixed } from './mock-game.ts'
+import { boundSocket } from './mock-raknet.ts'
+import { BIN, envAt, portOf, started } from './recorder.ts'
+
+const isPosix = process.platform !== 'win32'
+const modeOf = (path: string) => statSync(path).mode & 0o777
+const TRANSFER = Buffer.concat([Buffer.of(85), prefixed('example.net'), Buffer.from('bc4a00', 'hex')])
+
+function record(serverPort: number, args: string[], { readsOutput = true, before = [] as string[] } = {}) {
+  const command = [...before, process.execPath, BIN, 'record', `127.0.0.1:${serverPort}`, '--listen', '0', ...args]
+  const recorder = started(command, { env: envAt(scratch('home')) }, readsOutput)
+  onTestFinished(() => void recorder.child.kill('SIGKILL'))
+  return recorder
+}
+
+test.runIf(isPosix)(
+  'it lists live, tells of a transfer, and leaves a private capture that needs nothing more',
+  async () => {
+    const far = await server()
+    const capture = scratch('live.pcapng', 'old')
+    const recorder = record(far.port, ['-w', capture, '--force', '--ndjson', '-Y', 'direction == c2s'])
+    const { host, socket } = await join(far, await portOf(recorder))
+    await recorder.prints(/client_to_server_handshake/, 'stdout')
+    host.send(TRANSFER)
+    await recorder.prints(
+      new RegExp(`transferred 127.0.0.1:${socket.port} to example.net:19132, so that client has left the recording`),
+    )
+    const { status, stdout, stderr } = await recorder.stop()
+    expect(status).toBe(0)
+    expect(parseLines(stdout).map(({ name }) => name)).toEqual([
+      'request_network_settings',
+      'login',
+      'client_to_server_handshake',
+    ])
+    expect(records(capture, '--layer', 'game').at(-1).name).toBe('transfer')
+    expect(stderr.match(/will hold the keys and the players' tokens; for a copy to share/g)).toHaveLength(1)
+    expect(stderr).toMatch(/join 127\.0\.0\.1:\d+ (or \[::1\]:\d+ )?to reach/)
+    expect(stderr).not.toContain('wider than loopback')
+    expect(modeOf(capture)).toBe(0o600)
+  },
+)
+
+test.runIf(isPosix)('a list that nobody reads holds nothing up, and after a kill the capture is whole', async () => {
+  const far = await server()
+  const capture = scratch('killed.pcapng')
+  const recorder = record(far.port, ['-w', capture, '-x'], { readsOutput: false })
+  const { player, host } = await join(far, await portOf(recorder))
+  for (let count = 0; count < 50; count++) host.send(filler('x', Buffer.alloc(20_000)))
+  for (let count = 0; count < 50; count++) await player.receive()
+  await expect
+    .poll(() => bedshark([capture, '-Y', 'id == 177', '-e', 'name']).stdout.split('\n').length, { timeout: 60_000 })
+    .toBe(51)
+  await recorder.stop('SIGKILL')
+  recorder.child.stdout!.destroy()
+  expect(records(capture, '-Y', 'id == 177')).toHaveLength(50)
+})
+
+test.runIf(isPosix)('when the file can grow no more, it ends at a whole frame and the traffic goes on', async () => {
+  const far = await server()
+  const capture = scratch('full.pcapng')
+  const recorder = record(far.port, ['-w', capture, '-q'], { before: ['sh', '-c', 'ulimit -f 400; exec "$@"', 'sh'] })
+  const { player, host } = await join(far, await portOf(recorder), { ...MODERN, framing: 'marked none' })
+  host.send(filler('x', Buffer.alloc(500_000)))
+  await player.receive()
+  await recorder.prints(/full.pcapng: file too large; the capture ends here, and the traffic goes on/)
+  player.send(Buffer.of(10, 2))
+  expect(await host.receive()).toEqual([Buffer.of(10, 2)])
+  expect((await recorder.stop()).status).toBe(2)
+  expect(records(capture, '-Y', 'login')).toHaveLength(1)
+})
+
+test('it runs a command with its own flags, ends with its status, and keeps one server key', async () => {
+  const { port } = await server()
+  const script =
+    'console.log(process.env.BEDSHARK_HOST, process.env.BEDSHARK_PORT, process.argv.slice(1).join()); process.exit(7)'
+  const first = record(port, ['--wait', '60', '--', process.execPath, '-e', script, '--', '-v', '-w', '007', '--help'])
+  const { status, stdout, stderr } = await first.exit
+  expect({ status, stdout: stdout.split('\n')[0] }).toEqual({
+    status: 7,
+    stdout: `127.0.0.1 ${await portOf(first)} -v,-w,007,--help`,
+  })
+  expect(stderr).toContain('no client came')
+  const second = await record(port, ['-w', '-', '--', 'no-such-program']).exit
+  expect([second.status, second.stderr.split('\n').at(-2)]).toEqual([
+    2,
+    'bedshark: cannot run no-such-program: no such file or directory',
+  ])
+  expect(second.stdout).toMatch(/^\n\r\r\n/)
+  expect(second.stderr).toContain(/SHA-256 \w{64}/.exec(stderr)![0])
+  if (process.platform === 'linux') expect(modeOf(scratch('home/bedshark/server-key.pem'))).toBe(0o600)
+})
+
+test('--forward says what it cannot do, and a server that does not answer is named', async () => {
+  const silent = await boundSocket()
+  onTestFinished(() => void silent.close())
+  const recorder = record(silent.address().port, ['--forward'])
+  await recorder.prints(
+    /they will need a key log[^]*nothing answers at 127.0.0.1:\d+, on RakNet \(UDP\) or NetherNet \(TCP\): start the server/,
+  )
+})
+
+test('it replaces no file unasked, and makes none if the port is in use', async () => {
+  const { port } = await server()
+  const taken = await server()
+  const kept = scratch('kept.pcapng')
+  writeFileSync(kept, 'precious')
+  const runs = [
+    record(port, ['-w', kept]),
+    record(port, ['-w', scratch('none.pcapng'), '--listen', String(taken.port)]),
+  ]
+  expect(await Promise.all(runs.map(({ exit }) => exit))).toEqual([
+    {
+      status: 2,
+      stdout: '',
+      stderr: `bedshark: ${kept}: it exists; give --force to replace it, or another name to -w\n`,
+    },
+    {
+      status: 2,
+      stdout: '',
+      stderr: `bedshark: cannot listen on UDP 127.0.0.1:${taken.port}: the port is in use; choose another with --listen PORT\n`,
+    },
+  ])
+  expect([readFileSync(kept, 'utf8'), existsSync(scratch('none.pcapng'))]).toEqual(['precious', false])
+})
+
+test.each([
+  [[], 'name the server'],
+  [['localhost', '-Y', 'no_such_name'], 'no_such_name'],
+  [['localhost', '--wait', 'long'], '--wait takes a number of seconds'],
+  [['localhost', '-q'], 'nothing would be kept or shown'],
+])('record %j is refused before anything listens', (args, cause) => {
+  expect(bedshark(['record', ...args])).toMatchObject({ status: 2, stderr: expect.stringContaining(cause) })
+})
+
+test('addresses are taken as users type them', async () => {
+  const typed = ['127.0.0.1', ' 127.0.0.1:5 ', '::1', '[::1]', '[0:0::1]:5', '0.0.0.0:5']
+  expect(await Promise.all(typed.map(async (text) => (await serverAt(text)).text))).toEqual([
+    '127.0.0.1:19132',
+    '127.0.0.1:5',
+    '[::1]:19132',
+    '[::1]:19132',
+    '[::1]:5',
+    '127.0.0.1:5',
+  ])
+  for (const text of ['127.0.0.1:65536', 'udp://127.0.0.1', ':5', '127.0.0.1:0'])
+    await expect(serverAt(text)).rejects.toThrow('HOST:PORT')
+  expect(await Promise.all([undefined, '7', ':7', '0.0.0.0:7', '[::]:7'].map(listeningAt))).toEqual([
+    { addresses: ['127.0.0.1', '::1'], port: 19140 },
+    { addresses: ['127.0.0.1', '::1'], port: 7 },
+    { addresses: ['127.0.0.1', '::1'], port: 7 },
+    { addresses: ['0.0.0.0'], port: 7 },
+    { addresses: ['::', '0.0.0.0'], port: 7 },
+  ])
+})
+
+test('an output that falls too far behind ends, with no hole before its end', async () => {
+  lowerLimits({ recordingQueueBytes: 4 })
+  const [written, failures] = [[] as string[], [] as string[]]
+  const outlet = new Outlet(
+    async (bytes) => void written.push(String(bytes)),
+    ({ message }) => failures.push(message),
+  )
+  for (const text of ['ab', 'c', 'de', 'f']) outlet.push(Buffer.from(text))
+  await outlet.drained()
+  expect({ written, failures }).toEqual({
+    written: ['abc'],
+    failures: ['it fell behind by more than the limit of 4 bytes'],
+  })
+})

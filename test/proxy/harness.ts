@@ -1,0 +1,61 @@
+import { onTestFinished } from 'vitest'
+import { endpoint } from '../../src/model/address.ts'
+import { Recording } from '../../src/cli/record/recording.ts'
+import { Signer } from '../../src/proxy/login/signer.ts'
+import { Ports } from '../../src/proxy/ports.ts'
+import { Proxy } from '../../src/proxy/proxy.ts'
+import { LIMITS } from '../../src/support/limits.ts'
+import { Game, Inbox, type GameOptions } from './mock-game.ts'
+import { mockClient, mockServer, type Wire } from './mock-raknet.ts'
+
+export const MODERN: GameOptions = { protocol: 766, framing: 'marked deflate', encryption: 'on' }
+
+/** Until the end of the test. */
+export function lowerLimits(limits: Partial<Record<keyof typeof LIMITS, number>>): void {
+  const before = { ...LIMITS }
+  Object.assign(LIMITS, limits)
+  onTestFinished(() => void Object.assign(LIMITS, before))
+}
+
+/** A proxy in this process, on a free port of loopback. */
+export async function proxyTo(
+  serverPort: number,
+  { isForwarding = false, near = '127.0.0.1', far = '127.0.0.1' } = {},
+) {
+  const ports = await Ports.open({ addresses: [near], port: 0, withTcp: !isForwarding })
+  const [blocks, said] = [[] as Buffer[], new Inbox<string>()]
+  const proxy = new Proxy(ports, {
+    server: endpoint(far, serverPort),
+    tap: new Recording((bytes) => blocks.push(bytes)),
+    say: (message) => said.push(message),
+    serverKey: isForwarding ? null : new Signer(),
+  })
+  // Not awaited, since it gives the mocks, which are gone, a second to acknowledge.
+  onTestFinished(() => void proxy.stop())
+  return { port: ports.port, said, capture: () => Buffer.concat(blocks), stop: () => proxy.stop() }
+}
+
+export async function server(wire?: Wire, isLenient?: boolean) {
+  const mock = await mockServer(wire, isLenient)
+  onTestFinished(mock.close)
+  return mock
+}
+
+export async function client(port: number, wire?: Wire) {
+  const mock = await mockClient(port, wire)
+  onTestFinished(() => mock.close().catch(() => {}))
+  return mock
+}
+
+/** A client's RakNet connection through the proxy at `port`, with the game at both of its ends. */
+export async function connect(far: Awaited<ReturnType<typeof server>>, port: number, options = MODERN, wire?: Wire) {
+  const socket = await client(port, wire)
+  const [near, accepted] = await Promise.all([socket.connect(), far.accept()])
+  return { socket, near, far: accepted, player: new Game(near, options), host: new Game(accepted, options) }
+}
+
+export async function join(...args: Parameters<typeof connect>) {
+  const ends = await connect(...args)
+  const [, admitted] = await Promise.all([ends.player.join(), ends.host.admit()])
+  return { ...ends, admitted }
+}

@@ -1,0 +1,106 @@
+// The parts of the NetherNet proxy that come before WebRTC. Those with it are in test/shared/record.
+import { once } from 'node:events'
+import { createServer } from 'node:http'
+import { connect, type AddressInfo } from 'node:net'
+import { expect, onTestFinished, test } from 'vitest'
+import { withoutCandidates, withServerCandidates } from '../../src/proxy/nethernet/candidates.ts'
+import { records, scratch } from '../helpers/cli.ts'
+import { client, lowerLimits, proxyTo, server } from './harness.ts'
+import { assert, Key } from './mock-game.ts'
+import { boundSocket, PING } from './mock-raknet.ts'
+
+const STATUS = '{"name":"Test","protocol":2169}'
+
+/** It also holds the UDP port, and is silent there or not, so that nobody else's socket is asked. */
+async function netherNetServer(): Promise<number> {
+  const udp = await boundSocket()
+  const http = createServer((_, response) => response.setHeader('Content-Type', 'application/json').end(STATUS))
+  await once(http.listen(udp.address().port, '127.0.0.1'), 'listening')
+  onTestFinished(() => void (http.close(), udp.close()))
+  return (http.address() as AddressInfo).port
+}
+
+async function opened(port: number) {
+  const socket = connect(port, '127.0.0.1').on('error', () => {})
+  await once(socket, 'connect')
+  return socket.resume()
+}
+
+const closed = (socket) => new Promise((resolve) => socket.on('close', resolve))
+
+test("the server's status is passed on and recorded", async () => {
+  const proxy = await proxyTo(await netherNetServer())
+  const response = await fetch(`http://127.0.0.1:${proxy.port}/v1/join`)
+  expect([response.status, response.headers.get('content-type'), await response.text()]).toEqual([
+    200,
+    'application/json',
+    STATUS,
+  ])
+  expect(records(scratch('status.pcapng', proxy.capture())).map(({ name }) => name)).toEqual([
+    'http_request',
+    'http_response',
+  ])
+})
+
+test('no other path reaches the server', async () => {
+  const proxy = await proxyTo(await netherNetServer())
+  expect((await fetch(`http://127.0.0.1:${proxy.port}/admin`)).status).toBe(404)
+})
+
+test('a TLS hello is turned away with no answer', async () => {
+  const socket = await opened((await proxyTo(await netherNetServer())).port)
+  socket.write(Buffer.from('160301', 'hex'))
+  await closed(socket)
+  expect(socket.bytesRead).toBe(0)
+})
+
+test('idle TCP connections make room for new ones', async () => {
+  lowerLimits({ proxiedStrangers: 2 })
+  const { port } = await proxyTo(await netherNetServer())
+  const evicted = closed(await opened(port))
+  await opened(port)
+  expect(await (await fetch(`http://127.0.0.1:${port}/v1/join`)).text()).toBe(STATUS)
+  await evicted
+})
+
+test.each([
+  ['hello', 'it is not SDP'],
+  [
+    assert('v=0\r\nm=application\r\na=fingerprint:sha-256 AA\r\n', new Key(), {}).replace('256 AA', '256 BB'),
+    'its identity has not signed its fingerprint',
+  ],
+])('a bad offer is refused (%#)', async (body, cause) => {
+  const proxy = await proxyTo(await netherNetServer())
+  const response = await fetch(`http://127.0.0.1:${proxy.port}/v1/join/1`, { method: 'POST', body })
+  expect([response.status, await response.text()]).toEqual([400, cause])
+  expect(await proxy.said.next()).toBe(`the offer of 127.0.0.1 is refused: ${cause}`)
+})
+
+test('a NetherNet client of a RakNet server is closed on, so that it goes on to RakNet', async () => {
+  const proxy = await proxyTo((await server()).port)
+  await expect(fetch(`http://127.0.0.1:${proxy.port}/v1/join`)).rejects.toThrow()
+  expect(await proxy.said.next()).toMatch(/answers only on RakNet, not on NetherNet.*transport=nethernet/)
+})
+
+test('a RakNet client of a NetherNet server is explained', async () => {
+  const proxy = await proxyTo(await netherNetServer())
+  ;(await client(proxy.port)).transmit(PING)
+  expect(await proxy.said.next()).toMatch(/answers only on NetherNet, not on RakNet.*transport=raknet/)
+})
+
+const SDP = [
+  'v=0',
+  'a=candidate:1 1 udp 9 203.0.113.5 5000 typ host',
+  'a=candidate:2 1 UDP 8 172.17.0.2 5001 typ host generation 0',
+  'a=candidate:3 1 udp 7 name.local 5001 typ host',
+  'a=candidate:4 1 tcp 6 203.0.113.5 5002 typ host tcptype passive',
+  'a=candidate:5 1 udp 5 198.51.100.1 5003 typ relay',
+  'a=end-of-candidates',
+  'a=mid:0\r\n',
+].join('\r\n')
+
+test("a server's candidates are kept to the address that the user named", () => {
+  const places = [...withServerCandidates(SDP, '203.0.113.5').matchAll(/ udp \d+ (\S+ \d+)/g)].map(([, place]) => place)
+  expect(places).toEqual(['203.0.113.5 5000', '203.0.113.5 5001'])
+  expect(withoutCandidates(SDP)).toBe('v=0\r\na=mid:0\r\n')
+})
