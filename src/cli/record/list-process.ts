@@ -2,8 +2,6 @@ import { spawn, type ChildProcessByStdio } from 'node:child_process'
 import type { Writable } from 'node:stream'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
-import { promisify } from 'node:util'
-import { Trouble } from '../../support/trouble.ts'
 import { Outlet } from './outlet.ts'
 
 /** Between writes. Waking the list for every datagram would take the processor from the traffic. */
@@ -36,13 +34,11 @@ export class ListProcess {
     this.child = spawn(process.execPath, [launcher, ...args], {
       stdio: ['pipe', isQuiet ? 'ignore' : 'inherit', 'inherit'],
     })
+    // A write fails only once the process has ended, which is reported below.
     const stdin = this.child.stdin.on('error', () => {})
-    const write = promisify<Buffer>(stdin.write).bind(stdin)
+    const write = (blocks: Buffer): Promise<unknown> => new Promise((resolve) => stdin.write(blocks, resolve))
     const writeAndPause = (blocks: Buffer): Promise<void> => write(blocks).then(() => sleep(PAUSE_MS))
-    this.outlet = new Outlet(writeAndPause, (failure) => {
-      // A write fails only once the process has ended, which is reported below.
-      if (failure instanceof Trouble) this.fail(failure.message)
-    })
+    this.outlet = new Outlet(writeAndPause, ({ message }) => this.fail(message))
     this.exited = new Promise((resolve) => {
       this.child.on('error', (error) => resolve(this.fail(error.message)))
       this.child.on('exit', (code, signal) => {

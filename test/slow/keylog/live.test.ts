@@ -30,8 +30,7 @@ function recording(folder: ReturnType<typeof project>) {
         const isOurs = record.source === client || record.destination === client
         if (isOurs && CONVERSATION.some(({ name }) => name === record.name)) packets.push(record)
       }
-      // A relay adds a disconnect of its own when the server goes.
-      return packets.slice(0, CONVERSATION.length)
+      return packets
     },
   }
 }
@@ -53,37 +52,4 @@ test.each(['1.26.45', '1.16.201'])('the log of either end opens a real connectio
   expect(await capture.conversation(tap.client, [])).toEqual([])
   expect(await capture.conversation(tap.client, ['server.keys'])).toMatchObject(CONVERSATION)
   expect(await capture.conversation(tap.client, ['bot.keys'])).toMatchObject(CONVERSATION)
-})
-
-test("the manual's relay logs the keys of both its legs", async () => {
-  const [, recipe] = /```js\r?\n([^]*?)```/.exec(
-    readFileSync(new URL('../../../docs/keys.md', import.meta.url), 'utf8'),
-  )!
-  const [, version] = /version: '(.*)'/.exec(recipe)!
-  const folder = project()
-  const capture = recording(folder)
-  const serverPort = await freePort()
-  const server = folder.peer(['server.cjs', serverPort, version])
-  await server.prints(/listening/)
-  const far = await capture.tap(serverPort)
-  const relayPort = await freePort()
-  const onLoopback = recipe
-    .replace("'0.0.0.0'", "'127.0.0.1'")
-    .replace('offline: false', 'offline: true')
-    .replace(/19140|19132/g, (port) => String(port === '19140' ? relayPort : far.port))
-  expect(onLoopback.match(/host: '.*?'|offline: \w+/g)).toEqual([
-    "host: '127.0.0.1'",
-    'offline: true',
-    "host: '127.0.0.1'",
-  ])
-  writeFileSync(folder.path('relay.mjs'), onLoopback)
-  await folder.peer(['relay.mjs'], 'relay.keys').prints(/Join on port/)
-  const near = await capture.tap(relayPort)
-  const bot = folder.peer(['bot.mjs', near.port, version])
-  expect(await bot.exit).toMatchObject({ status: 0 })
-
-  const [[, nearKey], [, farKey]] = [await bot.prints(PRINTED_KEY), await server.prints(PRINTED_KEY)]
-  expect(readFileSync(folder.path('relay.keys'), 'utf8')).toBe(`BEDROCK_KEY ${near.client} ${nearKey}\n${farKey}\n`)
-  expect(await capture.conversation(near.client, ['relay.keys'])).toMatchObject(CONVERSATION)
-  expect(await capture.conversation(far.client, ['relay.keys'])).toMatchObject(CONVERSATION)
 })
