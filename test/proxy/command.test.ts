@@ -13,7 +13,8 @@ const modeOf = (path: string) => statSync(path).mode & 0o777
 const TRANSFER = Buffer.concat([Buffer.of(85), prefixed('example.net'), Buffer.from('bc4a00', 'hex')])
 
 function record(serverPort: number, args: string[], { readsOutput = true, before = [] as string[] } = {}) {
-  const command = [...before, process.execPath, BIN, 'record', `127.0.0.1:${serverPort}`, '--listen', '0', ...args]
+  const listen = args.includes('--listen') ? [] : ['--listen', '0']
+  const command = [...before, process.execPath, BIN, 'record', `127.0.0.1:${serverPort}`, ...listen, ...args]
   const recorder = started(command, { env: envAt(scratch('home')) }, readsOutput)
   onTestFinished(() => void recorder.child.kill('SIGKILL'))
   return recorder

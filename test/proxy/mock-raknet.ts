@@ -16,7 +16,7 @@ const address = (port: number) => `04 80fffffe ${u16(port)}`
 
 export const PING = hex(`01 ${GUID} ${MAGIC} ${GUID}`)
 export const REQUEST_1 = Buffer.concat([hex(`05 ${MAGIC} 0b`)], MTU - 28)
-export const request2 = (port: number) => hex(`07 ${MAGIC} ${address(port)} ${u16(MTU)} ${GUID}`)
+const request2 = (port: number, guid: string) => hex(`07 ${MAGIC} ${address(port)} ${u16(MTU)} ${guid}`)
 export const pong = (status: string) =>
   Buffer.concat([hex(`1c ${GUID} ${GUID} ${MAGIC} ${u16(Buffer.byteLength(status))}`), Buffer.from(status)])
 
@@ -37,6 +37,9 @@ export class Connection implements Carrier {
   private readonly counters = { datagram: 0, message: 0, order: 0, split: 0, due: 0 }
   private readonly queue: Buffer[] = []
   private readonly flights = new Map<number, { frame: Buffer; sentAt: number }>()
+  /** The frames of overdue datagrams, whose ACK still counts. Otherwise a loaded machine would resend for ever. */
+  private readonly overdue = new Map<number, Buffer>()
+  private readonly pending = new Set<Buffer>()
   private readonly arrived: number[] = []
   /** By order index, and then by the number of the piece. */
   private readonly pieces = new Map<number, { count: number; got: Map<number, Buffer> }>()
@@ -45,7 +48,7 @@ export class Connection implements Carrier {
   constructor(private readonly transmit: (datagram: Buffer) => void) {}
 
   get unacknowledged(): number {
-    return this.queue.length + this.flights.size
+    return this.pending.size
   }
 
   send(batch: Buffer): void {
@@ -70,6 +73,7 @@ export class Connection implements Carrier {
       header.writeUInt16BE(split & 0xffff, 14)
       header.writeUInt32BE(index, 16)
       this.queue.push(Buffer.concat([header.subarray(0, count > 1 ? 20 : 10), piece]))
+      this.pending.add(this.queue.at(-1)!)
     }
     this.flush()
   }
@@ -107,14 +111,18 @@ export class Connection implements Carrier {
     for (let at = 3; at < datagram.length; at += datagram[at] ? 4 : 7) {
       const last = datagram.readUIntLE(at + (datagram[at] ? 1 : 4), 3)
       for (let number = datagram.readUIntLE(at + 1, 3); number <= last; number++) {
-        if (datagram[0] & 0x40) this.flights.delete(number)
-        else if (this.flights.has(number)) this.resend(number)
+        if (datagram[0] & 0x40) {
+          this.pending.delete(this.flights.get(number)?.frame ?? this.overdue.get(number)!)
+          this.flights.delete(number)
+          this.overdue.delete(number)
+        } else if (this.flights.has(number)) this.resend(number)
       }
     }
     this.flush()
   }
 
   private resend(number: number): void {
+    this.overdue.set(number, this.flights.get(number)!.frame)
     this.queue.unshift(this.flights.get(number)!.frame)
     this.flights.delete(number)
   }
@@ -134,7 +142,9 @@ export class Connection implements Carrier {
       this.resend(number)
     }
     while (this.queue.length > 0 && this.flights.size < WINDOW) {
-      const [number, frame] = [this.counters.datagram++ & 0xffffff, this.queue.shift()!]
+      const frame = this.queue.shift()!
+      if (!this.pending.has(frame)) continue
+      const number = this.counters.datagram++ & 0xffffff
       this.flights.set(number, { frame, sentAt: now })
       this.transmit(Buffer.concat([Buffer.of(0x84, number, number >> 8, number >> 16), frame]))
     }
@@ -190,7 +200,7 @@ export async function mockServer({ host, port: wanted, loss, log }: Wire = {}, i
   return { port, accept: () => accepted.next(), close }
 }
 
-let greetings = 0
+let clients = 0
 
 export async function mockClient(serverPort: number, { host = '127.0.0.1', port: wanted, loss, log }: Wire = {}) {
   const socket = await boundSocket(host, wanted)
@@ -220,10 +230,11 @@ export async function mockClient(serverPort: number, { host = '127.0.0.1', port:
   }
 
   async function connect(): Promise<Connection> {
+    const guid = u16(++clients).repeat(4)
     await ask(REQUEST_1, 6)
-    await ask(request2(serverPort), 8)
+    await ask(request2(serverPort, guid), 8)
     isOpen = true
-    connection.sendMessage(hex(`09 ${GUID} ${u16(++greetings).repeat(4)} 00`))
+    connection.sendMessage(hex(`09 ${guid} ${GUID} 00`))
     await connection.control.next()
     connection.sendMessage(hex(`13 ${address(serverPort)} ${address(0).repeat(10)} ${GUID} ${GUID}`))
     return connection
