@@ -1,87 +1,103 @@
-// npm run bench -- [CAPTURE] [--rounds N] [--megabytes N]: bedshark beside tshark and a plain script, in one run.
-import { copyFileSync, mkdtempSync, rmSync, statSync } from 'node:fs'
+// npm run bench -- [--rounds N] [--megabytes N] [--only PATTERN] [--against CHECKOUT]: bedshark beside tshark, in one run.
+import { linkSync, mkdtempSync, rmSync, statSync } from 'node:fs'
 import { cpus, tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { parseArgs } from 'node:util'
 import Table from 'cli-table3'
 import { dissect } from '../../src/index.ts'
+import { readSession, writeJoins, writeLog, writeTraffic, type Input } from './inputs.ts'
 import { measure, type Cost } from './measure.ts'
-import { writeSampleInput } from './sample-input.ts'
 
-const inProject = (path: string) => fileURLToPath(new URL(`../../${path}`, import.meta.url))
-const bedshark = (...args: string[]) => [process.execPath, inProject('bin/bedshark.js'), ...args]
+const PROJECT = fileURLToPath(new URL('../..', import.meta.url))
+const JOINS = 60
+
+const { values } = parseArgs({
+  options: {
+    rounds: { type: 'string', default: '3' },
+    megabytes: { type: 'string', default: '50' },
+    only: { type: 'string', default: '' },
+    against: { type: 'string' },
+  },
+})
+const bedshark = (args: string[], checkout = PROJECT) => [process.execPath, join(checkout, 'bin/bedshark.js'), ...args]
 const tshark = (...args: string[]) => ['tshark', '-n', '-r', ...args]
 
-const COMPARISONS = [
-  ['NDJSON, every field', 'tshark -T ek'],
-  ['NDJSON, every field', 'plain script'],
-  ['Text list', 'tshark list'],
-  ['Text list, no keys', 'tshark list'],
-  ['-Y disconnect', 'Text list'],
-  ['Small sample', 'tshark small sample'],
-]
-
-const { values, positionals } = parseArgs({
-  allowPositionals: true,
-  options: { rounds: { type: 'string', default: '3' }, megabytes: { type: 'string', default: '100' } },
-})
 const folder = mkdtempSync(join(tmpdir(), 'bedshark-bench-'))
 try {
-  await compare(positionals[0] ?? (await writeSampleInput(join(folder, 'samples'), Number(values.megabytes))))
+  const session = await readSession()
+  const megabytes = Number(values.megabytes)
+  const [traffic, twin, nethernet] = (['raknet', 'twin', 'nethernet'] as const).map((name) =>
+    writeTraffic(join(folder, name), session, megabytes, name),
+  )
+  const joins = writeJoins(join(folder, 'joins'), session, JOINS)
+  const log = writeLog(join(folder, 'log'), session, megabytes)
+  const keyless = join(folder, 'keyless.pcap')
+  const small = join(PROJECT, 'samples/join.pcap')
+  linkSync(traffic.path, keyless)
+
+  const [ndjson, list] = [[traffic.path, '--ndjson'], [traffic.path]]
+  compare([
+    ['NDJSON, every field', ndjson, 'tshark -T ek', tshark(traffic.path, '-T', 'ek')],
+    ['The text list', list, "tshark's list", tshark(traffic.path)],
+    [`The list of ${JOINS} joins`, [joins.path], "tshark's list", tshark(joins.path)],
+    ['The list with no keys', [keyless], "tshark's list", tshark(traffic.path)],
+    ['The list of NetherNet', [nethernet.path], "tshark's list", tshark(nethernet.path)],
+    ['A small sample', [small], "tshark's list", tshark(small)],
+    ['diff of equal captures', ['diff', traffic.path, twin.path], 'NDJSON of one', bedshark(ndjson)],
+    ['-Y disconnect', [...list, '-Y', 'disconnect'], 'The text list', bedshark(list)],
+    ['stats', ['stats', traffic.path], 'The text list', bedshark(list)],
+    ['check', ['check', traffic.path], 'The text list', bedshark(list)],
+    ['The list of a packet log', [log.path], 'The text list', bedshark(list)],
+  ])
+  for (const input of [traffic, nethernet, joins, log]) await proveDecoded(input)
 } finally {
   rmSync(folder, { recursive: true })
 }
 
-async function compare(capture: string) {
-  const keyless = join(folder, 'keyless.pcap')
-  const small = inProject('samples/join.pcap')
-  const script = [process.execPath, '--import', 'tsx', inProject('test/bench/plain-script.ts')]
-  copyFileSync(capture, keyless)
-  const costs = medianCosts({
-    'NDJSON, every field': bedshark(capture, '--ndjson'),
-    'tshark -T ek': tshark(capture, '-T', 'ek'),
-    'plain script': [...script, capture, capture.replace(/\.pcap$/, '.keys')],
-    'Text list': bedshark(capture),
-    'tshark list': tshark(capture),
-    'Text list, no keys': bedshark(keyless),
-    '-Y disconnect': bedshark(capture, '-Y', 'disconnect'),
-    'Small sample': bedshark(small),
-    'tshark small sample': tshark(small),
-  })
-
+/** With --against, each job's peer is the same job in another built checkout. */
+function compare(all: [job: string, args: string[], peerName: string, peer: string[]][]) {
+  const rows = all
+    .filter(([job]) => new RegExp(values.only, 'i').test(job))
+    .map(([job, args, peerName, peer]) => ({
+      job,
+      peerName: values.against ?? peerName,
+      commands: [bedshark(args), values.against === undefined ? peer : bedshark(args, values.against)],
+    }))
+  const costOf = medianCosts(rows.flatMap(({ commands }) => commands))
   const head = ['Job', 'Against', 'Seconds', 'Wall ratio', 'CPU ratio', 'Peak MB']
   const table = new Table({ head, style: { head: [], border: [], compact: true } })
-  for (const [job, peer] of COMPARISONS) {
-    const [ours, theirs] = [costs[job], costs[peer]]
+  for (const { job, peerName, commands } of rows) {
+    const [ours, theirs] = commands.map(costOf)
     const seconds = `${ours.wall.toFixed(2)} / ${theirs.wall.toFixed(2)}`
     const ratios = [ours.wall / theirs.wall, ours.cpu / theirs.cpu].map((ratio) => ratio.toFixed(2))
-    table.push([job, peer, seconds, ...ratios, `${ours.megabytes.toFixed(0)} / ${theirs.megabytes.toFixed(0)}`])
-  }
-  const machine = `${cpus().length} × ${cpus()[0].model}, Node ${process.versions.node}`
-  console.log(`${(statSync(capture).size / 1e6).toFixed(0)} MB, median of ${values.rounds}; ${machine}\n${table}`)
-  await checkDecoding(capture, Number(costs['plain script'].stderr.split('\n').at(-1)))
-}
-
-/** The jobs take turns, so that a busy moment does not fall on one of them alone. Memory is the highest seen. */
-function medianCosts(jobs: Record<string, string[]>): Record<string, Cost> {
-  const rounds = Array.from({ length: Number(values.rounds) }, () => Object.values(jobs).map(measure))
-  const entries = Object.keys(jobs).map((job, index) => {
-    const runs = rounds.map((round) => round[index]).sort((a, b) => a.wall - b.wall)
-    return [job, { ...runs[runs.length >> 1], megabytes: Math.max(...runs.map((run) => run.megabytes)) }]
-  })
-  return Object.fromEntries(entries)
-}
-
-async function checkDecoding(capture: string, expected: number) {
-  let decoded = 0
-  let broken = 0
-  for await (const { fields, problems } of dissect(capture, { layers: ['game'] })) {
-    if (fields !== null) decoded++
-    if (problems.some(({ severity }) => severity === 'error')) broken++
+    table.push([job, peerName, seconds, ...ratios, `${ours.megabytes.toFixed(0)} / ${theirs.megabytes.toFixed(0)}`])
   }
   console.log(
-    `bedshark decoded ${decoded} of the ${expected} game packets that the plain script found; ${broken} are broken`,
+    `Median of ${values.rounds}; ${cpus().length} × ${cpus()[0].model}, Node ${process.versions.node}\n${table}`,
   )
-  if (decoded !== expected) process.exitCode = 1
+}
+
+/** The commands take turns, so that a busy moment does not fall on one of them alone. Memory is the highest seen. */
+function medianCosts(commands: string[][]): (command: string[]) => Cost {
+  const runs = new Map(commands.map((command): [string, Cost[]] => [JSON.stringify(command), []]))
+  for (let round = 0; round < Number(values.rounds); round++) {
+    for (const [command, costs] of runs) costs.push(measure(JSON.parse(command)))
+  }
+  return (command) => {
+    const costs = runs.get(JSON.stringify(command))!.sort((a, b) => a.wall - b.wall)
+    return { ...costs[costs.length >> 1], megabytes: Math.max(...costs.map(({ megabytes }) => megabytes)) }
+  }
+}
+
+async function proveDecoded({ path, packets }: Input) {
+  let decoded = 0
+  for await (const { fields, problems } of dissect(path, { layers: ['game'] })) {
+    if (fields !== null && problems.every(({ severity }) => severity !== 'error')) decoded++
+  }
+  const size = `${(statSync(path).size / 1e6).toFixed(0)} MB`
+  console.log(
+    `${path.slice(folder.length + 1)}, ${size}: ${decoded} of the ${packets} game packets written were decoded`,
+  )
+  if (decoded !== packets) process.exitCode = 1
 }

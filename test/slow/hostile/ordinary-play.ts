@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs'
-import { writeSampleInput } from '../../bench/sample-input.ts'
+import { writeSampleInput } from './sample-play.ts'
 import { scratch } from '../../helpers/scratch.ts'
 
 /** A few megabytes of the benchmark's capture. */
