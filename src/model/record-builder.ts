@@ -34,6 +34,7 @@ export class RecordBuilder implements DissectedRecord {
   private contentCursor: Cursor | null = null
   private hasCounts = false
   private isExact = false
+  private isShared = false
   private masked: Fields | null = null
   private pendingDecode: ((record: RecordBuilder) => void) | null = null
 
@@ -80,6 +81,20 @@ export class RecordBuilder implements DissectedRecord {
     } finally {
       cursor.tape.closeAll(cursor.offset)
     }
+  }
+
+  /** Gives away the fields that were read, with a copy of the bytes, for later records with equal bytes to use. */
+  shareFields(): Cursor {
+    const cursor = this.cursor as Cursor
+    cursor.bytes = cursor.tape.source = Buffer.from(this.bytes)
+    this.isShared = true
+    return cursor
+  }
+
+  /** In place of `read`, for fields that `shareFields` gave. */
+  useFields(cursor: Cursor): void {
+    this.cursor = cursor
+    this.isShared = this.isExact = true
   }
 
   /** Puts off `decode`, which calls `read` and `report`, until someone asks for the fields or the problems. */
@@ -221,7 +236,7 @@ export class RecordBuilder implements DissectedRecord {
   }
 
   private returnCursor(): void {
-    if (this.cursor !== null) this.recorder.returnCursor(this.cursor)
+    if (this.cursor !== null && !this.isShared) this.recorder.returnCursor(this.cursor)
     if (this.contentCursor !== null) this.recorder.returnCursor(this.contentCursor)
     this.cursor = this.contentCursor = this.masked = this.pendingDecode = null
   }

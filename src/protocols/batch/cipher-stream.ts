@@ -1,4 +1,5 @@
 import type { Decipher } from 'node:crypto'
+import { BufferedCtr } from './buffered-ctr.ts'
 import { decipherAt, type Checksums, type Cipher } from './cipher.ts'
 import type { Match, Window } from './keystream-search.ts'
 import type { PlaceSearch } from './place-search.ts'
@@ -24,7 +25,7 @@ export class CipherStream {
   placeSearch: PlaceSearch | null = null
   searchedCipher: Cipher | null = null
   /** Stands at `position`, if there is one. */
-  private decipher: Decipher | null = null
+  private decipher: Decipher | BufferedCtr | null = null
   /** Where the last batch that opened ended, once something else has followed it. */
   private lastVerified: Window | null = null
 
@@ -32,7 +33,10 @@ export class CipherStream {
   openInPlace(cipher: Cipher, ciphertext: Buffer, checksums: Checksums): Buffer | null {
     const { position } = this
     if (!position.isExact) return null
-    this.decipher ??= decipherAt(cipher, position.offset, position.tail)
+    if (this.decipher === null) {
+      const decipher = decipherAt(cipher, position.offset, position.tail)
+      this.decipher = cipher.mode === 'ctr' ? new BufferedCtr(decipher) : decipher
+    }
     const decrypted = this.decipher.update(ciphertext)
     if (checksums.counterOf(decrypted, cipher.key, position.counter) === -1) {
       this.decipher = null

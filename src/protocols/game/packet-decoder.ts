@@ -4,8 +4,8 @@ import type { RecordBuilder } from '../../model/record-builder.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { WorkBudget } from '../../support/work-budget.ts'
 import type { Header } from '../envelope/header.ts'
-import { readBody } from './body.ts'
 import { earlierFaultHint, otherVersionHint } from './hints.ts'
+import { KnownRegistries } from './known-registries.ts'
 import type { Layout } from './layout.ts'
 import { GAME_PROBLEMS } from './problems.ts'
 import type { Packet, Release } from './releases.ts'
@@ -23,6 +23,7 @@ import { describeReleases } from './version/version-ranges.ts'
 export class PacketDecoder {
   /** A few compressed bytes can hold millions of values, so their number is limited by the bytes sent. */
   private readonly values = new WorkBudget(LIMITS.decodedValues, LIMITS.decodedValuesPerByte)
+  private readonly registries = new KnownRegistries()
   private readonly trial = new Trial(this.values)
   private readonly rival = new Trial(this.values)
   /** Hints are worked out only when asked for, so they must leave the budget alone. */
@@ -146,7 +147,7 @@ export class PacketDecoder {
   }
 
   private readAndExplain(record: RecordBuilder, layout: Layout, start: number): void {
-    readBody(record, layout, start)
+    this.registries.read(record, layout, start)
     record.explainError(({ code }) => {
       if (!code.startsWith('game.')) return null
       const { bytes, header, side } = record

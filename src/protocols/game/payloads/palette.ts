@@ -39,5 +39,7 @@ export function readNbtState(bytes: Buffer, start: number): { block: BlockState 
 export function readPalette(bytes: Buffer, { entries, size, isNbt }: Storage): PaletteEntry[] {
   cursor.reset(bytes)
   cursor.offset = entries
-  return Array.from({ length: size }, () => (isNbt ? readNbtState(bytes, cursor.offset).block : readId(cursor)))
+  const palette: PaletteEntry[] = []
+  while (palette.length < size) palette.push(isNbt ? readNbtState(bytes, cursor.offset).block : readId(cursor))
+  return palette
 }
