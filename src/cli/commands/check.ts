@@ -61,14 +61,15 @@ export function addCheckCommand(cli: Argv, terminal: Terminal): void {
       const tally = new ProblemTally(codesOf([...(rules.ignore ?? []), ...(flags.ignore ?? [])]))
       const unread = new UnreadPackets()
       let attempts = new JoinAttempts()
-      const add = (record: DissectedRecord): void => {
-        unread.record(record)
-        attempts.record(record)
-        if (filter === null || filter.matches(record)) tally.record(record)
-      }
       // A filter needs whole records, and the second thread sends only their problems.
       const sharing = filter === null ? ({ lower: { need: 'problems' } } as const) : null
       const input = openInterruptible(paths, terminal)
+      const isThreaded = sharing !== null && isWorthTwoThreads(input)
+      const add = (record: DissectedRecord): void => {
+        unread.record(record)
+        if (!isThreaded || record.type.layer === 'game') attempts.record(record)
+        if (filter === null || filter.matches(record)) tally.record(record)
+      }
       const outcome = await run(input, options, terminal, add, sharing)
       const earlyEnd = outcome.trouble
       if (earlyEnd !== null && outcome.frames === 0) throw earlyEnd
@@ -76,7 +77,7 @@ export function addCheckCommand(cli: Argv, terminal: Terminal): void {
       let trouble = earlyEnd ?? unseenPart(outcome, tally.sorted(), unread.reason)
 
       if (trouble === null && !attempts.hasSucceeded && outcome.frames !== options.frameLimit) {
-        if (sharing !== null && isWorthTwoThreads(input)) {
+        if (isThreaded) {
           // Why nobody got in is told by records that the second thread kept to itself.
           attempts = new JoinAttempts()
           const again = await run(openInterruptible(paths, terminal), options, terminal, (record) =>
