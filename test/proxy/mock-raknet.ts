@@ -170,9 +170,9 @@ export async function mockServer({ host, port: wanted, loss, log }: Wire = {}, i
   const accepted = new Inbox<Connection>()
   const isOwn = (named: number) => isLenient || named === port
 
-  async function greet(connection: Connection) {
+  async function greet(connection: Connection, clientPort: number) {
     await connection.control.next()
-    connection.sendMessage(hex(`10 ${address(1)} 0000 ${address(0).repeat(10)} ${GUID} ${GUID}`))
+    connection.sendMessage(hex(`10 ${address(clientPort)} 0000 ${address(0).repeat(10)} ${GUID} ${GUID}`))
     if (isOwn((await connection.control.next()).readUInt16BE(6))) accepted.push(connection)
   }
 
@@ -190,7 +190,7 @@ export async function mockServer({ host, port: wanted, loss, log }: Wire = {}, i
     if (datagram[0] !== 7 || !isOwn(datagram.readUInt16BE(22))) return
     connections.get(from.port)?.close()
     connections.set(from.port, new Connection(reply))
-    void greet(connections.get(from.port)!)
+    void greet(connections.get(from.port)!, from.port)
     reply(hex(`08 ${MAGIC} ${GUID} ${address(from.port)} ${u16(MTU)} 00`))
   })
   const close = () => {
