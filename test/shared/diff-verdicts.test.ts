@@ -36,3 +36,13 @@ it('learns rules under which two runs of JSPrismarine are equal, and that still 
     found: [{ name: 'start_game', fields: [{ path: 'difficulty' }] }],
   })
 })
+
+it('names the rule, the item, the entity and the chunk that changed', () => {
+  const against = (name: string) =>
+    bedshark(['diff', ...['good', name].map((session) => shared(`cases/sessions/${session}.pcap`))]).stdout
+  const report = against('bug-field')
+  expect(report).toContain('gamerules[keepinventory].value: false → true')
+  expect(report).toContain('diamond_sword → iron_sword')
+  expect(report).toMatch(/entity 7 \(minecraft:zombie\)\n +metadata\[nametag\]/)
+  expect(against('bug-chunk')).toContain('level_chunk (1, 0)')
+})

@@ -105,6 +105,11 @@ export class Alignment {
     }
     const byKey = (side: Items): Candidates => ({ items: side.unpaired(true), valueOf: (item) => side.keys[item] })
     pairEqual(byKey(a), byKey(b), (first, second) => this.pair(first, second))
+    const byPlace = (side: Items): Candidates => ({
+      items: side.unpaired(true).filter((item) => side.rules[item].holdsChunks),
+      valueOf: (item) => side.sketch(item).total,
+    })
+    pairEqual(byPlace(a), byPlace(b), (first, second) => a.rules[first] === b.rules[second] && this.pair(first, second))
     this.pairOrdered()
     this.pairUnordered(a.unpaired(true), b.unpaired(true))
     this.pairUnordered(a.unpaired(true), b.unpaired(false))

@@ -6,6 +6,7 @@ import { pairConversations } from './conversation-pairs.ts'
 import type { Observer, DiffStream } from './difference.ts'
 import { FieldComparer } from './field-changes.ts'
 import { IdMap } from './id-map.ts'
+import { subjectOf } from './naming.ts'
 import type { Rules } from './rules/rules.ts'
 import { SEQUENCES, type Conversation, type Sequence, type Transcript } from './transcript.ts'
 
@@ -76,6 +77,7 @@ export class CaptureComparison {
     const comparer = new FieldComparer(fingerprinters, {
       idMap,
       tolerance,
+      isStrict,
       isAcrossVersions,
       isRevealed,
       isOldFormat,
@@ -103,6 +105,7 @@ export class CaptureComparison {
         const isCertain =
           isLone ||
           (trustsHashes &&
+            !sources.a.transcript.packets[a].holdsChunks &&
             sources.a.transcript.fingerprints.content(a) !== sources.b.transcript.fingerprints.content(b))
         if ((isCertain && certain++ >= observer.shown) || (isLone && !observer.showsPackets)) continue
         if (a !== NO_PARTNER) wanted.a.add(a)
@@ -119,14 +122,25 @@ export class CaptureComparison {
     const which = a === null ? 'b' : 'a'
     const { name, root } = sources[which].transcript.packets[step[which]]
     const isPair = a !== null && b !== null
-    const fields = isPair && isFetched ? comparer.compare(sources.a.record(step.a), sources.b.record(step.b), root) : []
+    const original = isPair && isFetched ? sources.a.record(step.a) : null
+    const fields = original === null ? [] : comparer.compare(original, sources.b.record(step.b), root)
     if (isPair && !step.isMoved && (step.isEqual || (isFetched && fields.length === 0))) {
       observer.equal({ name, a: a.frame, b: b.frame })
       return false
     }
     const change = step.isMoved ? 'moved' : isPair ? 'changed' : a === null ? 'added' : 'removed'
+    const subject = original === null ? undefined : subjectOf(original)
     observer.difference(
-      { change, connection: stream.a ?? stream.b, direction: stream.direction, name, a, b, fields },
+      {
+        change,
+        connection: stream.a ?? stream.b,
+        direction: stream.direction,
+        name,
+        ...(subject && { subject }),
+        a,
+        b,
+        fields,
+      },
       !isPair && isFetched ? (sources[which].record(step[which]).fields()?.object() ?? null) : null,
     )
     return true

@@ -7,6 +7,20 @@ export interface FieldChange {
   readonly path: string
   readonly a?: Value
   readonly b?: Value
+  /** The path with names in place of indexes, where items have them: `gamerules[keepinventory].value`. */
+  readonly label?: string
+  /** What an id stands for on each side. */
+  readonly a_name?: string
+  readonly b_name?: string
+  /** In a chunk's payload: the first blocks and tags of block entities that differ, and how many do. */
+  readonly parts?: readonly PartChange[]
+  readonly part_count?: number
+}
+
+export interface PartChange {
+  readonly label: string
+  readonly a?: Value
+  readonly b?: Value
 }
 
 /** As JSON gives it. */
@@ -16,6 +30,8 @@ export interface Difference {
   readonly connection: number | null
   readonly direction: Direction | null
   readonly name: string
+  /** On a changed packet: the chunk, block or entity that it is about in A. */
+  readonly subject?: string
   readonly a: { readonly frame: number } | null
   readonly b: { readonly frame: number } | null
   readonly fields: readonly FieldChange[]

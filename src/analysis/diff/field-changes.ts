@@ -8,16 +8,19 @@ import { changeCost } from './align/change-cost.ts'
 import { alignInOrder } from './align/in-order.ts'
 import { NO_PARTNER } from './align/stretch.ts'
 import type { Both, Which } from './both.ts'
-import type { FieldChange } from './difference.ts'
+import { blockChanges, payloadAt, type Payload } from './chunk-changes.ts'
+import type { FieldChange, PartChange } from './difference.ts'
 import type { IdMap } from './id-map.ts'
 import type { Fingerprinter } from './fingerprint/fingerprinter.ts'
 import { combine, hashText } from './fingerprint/hash.ts'
 import { idOf } from '../../protocols/game/ids.ts'
-import { entryKey, type Rule } from './rules/rules.ts'
+import { itemName, nameBeside, placeText } from './naming.ts'
+import { entryKey, Rule } from './rules/rules.ts'
 
 interface Leniency {
   readonly idMap: IdMap
   readonly tolerance: number
+  readonly isStrict: boolean
   /** A field may be a number in one game version, and a long, which is a string, in another. */
   readonly isAcrossVersions: boolean
   /** With --reveal, a baseline may have a mask where the other side has the credential. */
@@ -26,9 +29,20 @@ interface Leniency {
   readonly isOldFormat: boolean
 }
 
+/** A field's path, and the same with the names of a list's items. */
+interface FieldPlace {
+  readonly path: string
+  readonly label: string
+}
+
+const TOP: FieldPlace = { path: '', label: '' }
+const NO_RULE = new Rule()
+const PARTS_LISTED = 100
+
 /** Finds the fields in which two packets differ. */
 export class FieldComparer {
   private changes: FieldChange[] = []
+  private records: Both<DissectedRecord> | null = null
   private unknownPaths: readonly string[] = []
 
   constructor(
@@ -48,64 +62,113 @@ export class FieldComparer {
     if ((first.sha256 ?? second.sha256) !== undefined && bytesA === bytesB) return []
     this.unknownPaths = [a, b].flatMap(({ stored }) => stored?.unknownPaths ?? [])
     this.changes = []
+    this.records = { a, b }
     const [fieldsA, fieldsB] = [a.fields(), b.fields()]
-    if (fieldsA !== null && fieldsB !== null) this.groups({ a: fieldsA, b: fieldsB }, ROOT, ROOT, rule, '')
+    if (fieldsA !== null && fieldsB !== null) this.groups({ a: fieldsA, b: fieldsB }, ROOT, ROOT, rule, TOP)
     // Bytes that fitted format 1's wrong layout may not fit today's. That alone is no difference.
     const wasReadWhole = ({ stored }: DissectedRecord): boolean => stored?.unknownPaths !== undefined && !stored.sha256
     if (a.length === b.length && [a, b].some(wasReadWhole)) first.sha256 = second.sha256
     for (const key of ['sender', 'target', 'sha256'] as const) {
-      if (first[key] !== second[key]) this.note(key, first[key], second[key])
+      if (first[key] !== second[key]) this.note(below(TOP, key), first[key], second[key])
     }
     return this.changes
   }
 
   /** `a` and `b` are rows, of which one may be ABSENT. */
-  private rows(fields: Both<Fields>, a: number, b: number, rule: Rule, path: string): void {
-    if (this.unknownPaths.length > 0 && this.unknownPaths.includes(path.replace(/\[\d+\]/g, ''))) return
-    if (a !== ABSENT && b !== ABSENT) this.nbtDetails(fields, a, b, path)
-    const kind =
-      a !== ABSENT && b !== ABSENT && fields.a.field(a).kind === fields.b.field(b).kind && fields.a.field(a).kind
-    if (kind === 'list') return this.lists(fields, a, b, rule, path)
-    if (kind === 'group') return this.groups(fields, a, b, rule, path)
+  private rows(fields: Both<Fields>, a: number, b: number, rule: Rule, at: FieldPlace): void {
+    if (this.unknownPaths.length > 0 && this.unknownPaths.includes(at.path.replace(/\[\d+\]/g, ''))) return
+    if (a !== ABSENT && b !== ABSENT) {
+      this.nbtDetails(fields, a, b, at)
+      const { kind } = fields.a.field(a)
+      if (kind === 'list' && fields.b.field(b).kind === kind) return this.lists(fields, a, b, rule, at)
+      if (kind === 'group' && fields.b.field(b).kind === kind) return this.groups(fields, a, b, rule, at)
+    }
     const [first, second] = [a === ABSENT ? undefined : fields.a.value(a), b === ABSENT ? undefined : fields.b.value(b)]
-    if (!isScalar(first) || !isScalar(second) || !this.areEqual(first, second, rule)) this.note(path, first, second)
+    if (!isScalar(first) || !isScalar(second) || !this.areEqual(first, second, rule)) this.note(at, first, second)
   }
 
-  private nbtDetails(fields: Both<Fields>, a: number, b: number, path: string): void {
+  private nbtDetails(fields: Both<Fields>, a: number, b: number, at: FieldPlace): void {
     const [first, second] = [fields.a.field(a), fields.b.field(b)]
-    const areTags = tagOf(first) !== undefined && tagOf(second) !== undefined
-    if (areTags && first.type !== second.type)
-      this.note(`${path} (NBT type)`, first.type.slice(4), second.type.slice(4))
+    if (tagOf(first) !== undefined && tagOf(second) !== undefined && first.type !== second.type) {
+      this.note(below(at, ' (NBT type)'), first.type.replace('nbt ', ''), second.type.replace('nbt ', ''))
+    }
     if (first.kind === 'masked' || second.kind === 'masked' || this.leniency.isOldFormat) return
-    if (fields.a.detail(a) !== fields.b.detail(b))
-      this.note(`${path} (NBT root name)`, fields.a.detail(a), fields.b.detail(b))
+    const [rootA, rootB] = [fields.a.detail(a), fields.b.detail(b)]
+    if (rootA !== rootB) this.note(below(at, ' (NBT root name)'), rootA, rootB)
   }
 
-  private groups(fields: Both<Fields>, a: number, b: number, rule: Rule, path: string): void {
+  private groups(fields: Both<Fields>, a: number, b: number, rule: Rule, at: FieldPlace): void {
+    const { changes } = this
     const [first, second] = [comparedChildren(fields.a, a, rule), comparedChildren(fields.b, b, rule)]
-    const prefix = path === '' ? '' : `${path}.`
     for (const name of new Set([...first.keys(), ...second.keys()])) {
       const rows = { a: first.get(name) ?? ABSENT, b: second.get(name) ?? ABSENT }
-      if (haveOtherDigests(fields, rows, { a, b }))
-        this.note(prefix + name, fields.a.value(rows.a), fields.b.value(rows.b))
-      else this.rows(fields, rows.a, rows.b, rule.child(name), prefix + name)
+      const place = below(at, at.path === '' ? name : `.${name}`)
+      const before = changes.length
+      if (haveOtherDigests(fields, rows, { a, b })) this.note(place, fields.a.value(rows.a), fields.b.value(rows.b))
+      else this.rows(fields, rows.a, rows.b, rule.child(name), place)
+      if (changes[before]?.path !== place.path) continue
+      const explained = this.explain(fields, { a, b }, rows, name)
+      if (explained === null) changes.pop()
+      else changes[before] = { ...changes[before], ...explained }
     }
     if (!rule.hasOrderedKeys) return
     const orderA = [...first.keys()].filter((name) => second.has(name))
     const orderB = [...second.keys()].filter((name) => first.has(name))
-    if (orderA.some((name, at) => name !== orderB[at])) this.note(`${path} (order of keys)`, orderA, orderB)
+    if (orderA.some((name, index) => name !== orderB[index])) this.note(below(at, ' (order of keys)'), orderA, orderB)
+  }
+
+  /** What the two values of a changed field mean. Null if they are payloads that mean the same. */
+  private explain(
+    fields: Both<Fields>,
+    groups: Both<number>,
+    rows: Both<number>,
+    name: string,
+  ): Partial<FieldChange> | null {
+    const { records } = this
+    const isBytes = (which: Which): boolean =>
+      rows[which] !== ABSENT && fields[which].field(rows[which]).kind === 'bytes'
+    const a = records && isBytes('a') && isBytes('b') ? payloadAt(records.a, groups.a, rows.a) : null
+    const b = records && a && payloadAt(records.b, groups.b, rows.b)
+    if (a && b) return this.payloads({ a, b })
+    const [a_name, b_name] = [nameBeside(fields.a, groups.a, name), nameBeside(fields.b, groups.b, name)]
+    return { ...(a_name && { a_name }), ...(b_name && { b_name }) }
+  }
+
+  /** Servers write block entities and their tags in the order of a hash map, so only --strict compares that order. */
+  private payloads({ a, b }: Both<Payload>): Partial<FieldChange> | null {
+    const parts: PartChange[] = []
+    let count = 0
+    const add = (change: () => PartChange): void => void (count++ < PARTS_LISTED && parts.push(change()))
+    blockChanges({ a, b }, add)
+    const inner = new FieldComparer(this.fingerprinters, { ...this.leniency, isOldFormat: false })
+    const [first, second] = [byPosition(a.blockEntities), byPosition(b.blockEntities)]
+    for (const key of new Set([...first.keys(), ...second.keys()])) {
+      const place = below(TOP, `block entity ${key}`)
+      inner.rows(
+        { a: a.blockEntities, b: b.blockEntities },
+        first.get(key) ?? ABSENT,
+        second.get(key) ?? ABSENT,
+        NO_RULE,
+        place,
+      )
+    }
+    for (const { path, label = path, ...values } of inner.changes) add(() => ({ label, ...values }))
+    if (count > 0) return { parts, part_count: count }
+    return !this.leniency.isStrict && a.terrain.equals(b.terrain) ? null : {}
   }
 
   /** A path has an item's index in A, or in B if it was added. */
-  private lists(fields: Both<Fields>, a: number, b: number, rule: Rule, path: string): void {
+  private lists(fields: Both<Fields>, a: number, b: number, rule: Rule, at: FieldPlace): void {
     const items = { a: fields.a.children(a), b: fields.b.children(b) }
     const partners = rule.idEntry === null ? this.alignItems(fields, items, rule) : matchEntries(fields, items)
     const paired = new Set(partners)
+    const place = (which: Which, index: number): FieldPlace =>
+      below(at, `[${index}]`, `[${itemName(fields[which], items[which][index]) ?? index}]`)
     items.a.forEach((item, index) => {
       const other = partners[index] === NO_PARTNER ? ABSENT : items.b[partners[index]]
-      this.rows(fields, item, other, rule.entry(entryKey(fields.a, item)), `${path}[${index}]`)
+      this.rows(fields, item, other, rule.entry(entryKey(fields.a, item)), place('a', index))
     })
-    items.b.forEach((item, index) => paired.has(index) || this.rows(fields, ABSENT, item, rule, `${path}[${index}]`))
+    items.b.forEach((item, index) => paired.has(index) || this.rows(fields, ABSENT, item, rule, place('b', index)))
   }
 
   private alignItems(fields: Both<Fields>, items: Both<number[]>, rule: Rule): Int32Array | number[] {
@@ -145,9 +208,28 @@ export class FieldComparer {
     return areFloats && Math.abs(a - b) <= tolerance * (1 + 1e-6)
   }
 
-  private note(path: string, a: Value | undefined, b: Value | undefined): void {
-    this.changes.push(a === undefined ? { path, b: b ?? null } : b === undefined ? { path, a } : { path, a, b })
+  private note({ path, label }: FieldPlace, a: Value | undefined, b: Value | undefined): void {
+    this.changes.push({
+      path,
+      ...(a !== undefined && { a }),
+      ...(b !== undefined && { b }),
+      ...(label !== path && { label }),
+    })
   }
+}
+
+function below({ path, label }: FieldPlace, step: string, named: string = step): FieldPlace {
+  return { path: path + step, label: label + named }
+}
+
+/** The rows of a payload's block entities. A second one in the same place gets its index too. */
+function byPosition(entities: Fields): Map<string, number> {
+  const rows = new Map<string, number>()
+  entities.children(ROOT + 1).forEach((row, index) => {
+    const place = placeText(entities, row)
+    rows.set(place === undefined || rows.has(place) ? `${place ?? ''}#${index}` : place, row)
+  })
+  return rows
 }
 
 function isScalar(value: Value | undefined): value is Scalar {

@@ -4,8 +4,9 @@ import type { DissectedRecord } from '../../model/record.ts'
 import { MASKED, ROOT, type Fields } from '../../model/fields.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { Fingerprinter, type Fingerprint } from './fingerprint/fingerprinter.ts'
-import { hashText } from './fingerprint/hash.ts'
+import { hashText, highOf } from './fingerprint/hash.ts'
 import { FingerprintTable } from './fingerprint/table.ts'
+import { subjectOf } from './naming.ts'
 import { ECHOED_CLAIMS } from './rules/defaults.ts'
 import { Rule, type PacketRule, type Rules } from './rules/rules.ts'
 
@@ -108,7 +109,7 @@ export class Transcript {
     }
   }
 
-  private fingerprint(record: DissectedRecord, { name, root }: PacketRule): Fingerprint {
+  private fingerprint(record: DissectedRecord, { name, root, holdsChunks }: PacketRule): Fingerprint {
     const { fingerprinter } = this
     const fields = record.fields()
     if (fields !== null) fingerprinter.add(fields, ROOT, root, FIELDS)
@@ -118,6 +119,10 @@ export class Transcript {
     const { sender = 0, target = 0 } = record.header ?? {}
     fingerprinter.addValue(name, NO_RULE, NAME)
     if (sender !== 0 || target !== 0) fingerprinter.addValue([sender, target], NO_RULE, SUB_CLIENTS)
-    return fingerprinter.take()
+    const place = holdsChunks ? subjectOf(record) : undefined
+    if (place === undefined) return fingerprinter.take()
+    // A chunk resembles the chunk in the same place, however much it has changed.
+    const total = hashText(name + place)
+    return { ...fingerprinter.take(), total, left: total | 0, right: highOf(total) }
   }
 }

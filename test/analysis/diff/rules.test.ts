@@ -106,8 +106,8 @@ describe('fields', () => {
       ['a', 'b', 'c', 'd'],
       ['a', 'x', 'b', 'c', 'd'],
     ].map((names) => ({ items: names.map((name) => ({ name })) }))
-    expect(await fieldChanges('text', a, b)).toEqual([{ path: 'items[1]', b: { name: 'x' } }])
-    expect(await fieldChanges('text', b, a)).toEqual([{ path: 'items[1]', a: { name: 'x' } }])
+    expect(await fieldChanges('text', a, b)).toEqual([{ path: 'items[1]', label: 'items[x]', b: { name: 'x' } }])
+    expect(await fieldChanges('text', b, a)).toEqual([{ path: 'items[1]', label: 'items[x]', a: { name: 'x' } }])
   })
 
   it('take NBT keys and metadata in any order, unless the comparison is strict', async () => {

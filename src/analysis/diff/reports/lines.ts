@@ -33,19 +33,20 @@ export function equalLine({ name, a, b }: EqualPacket): ReportLine {
   return packetLine('equal', a, b, name)
 }
 
-export function differenceLines(
-  { change, name, a, b, fields }: Difference,
-  packet: JsonRecord['fields'],
-): ReportLine[] {
-  const details = fields.slice(0, FIELDS_SHOWN).map(describeChange)
+export function differenceLines(difference: Difference, packet: JsonRecord['fields']): ReportLine[] {
+  const { change, name, subject, a, b, fields } = difference
+  const details = fields.slice(0, FIELDS_SHOWN).flatMap(describeField)
   if (fields.length > FIELDS_SHOWN) details.push(`and ${count(fields.length - FIELDS_SHOWN, 'more field')}`)
+  const about =
+    change === 'moved'
+      ? '  (moved)'
+      : packet !== null
+        ? `  ${show(packet)}`
+        : subject
+          ? ` ${cut(subject, LONGEST_VALUE)}`
+          : ''
   return [
-    packetLine(
-      change,
-      a?.frame ?? '',
-      b?.frame ?? '',
-      change === 'moved' ? `${name}  (moved)` : packet === null ? name : `${name}  ${show(packet)}`,
-    ),
+    packetLine(change, a?.frame ?? '', b?.frame ?? '', name + about),
     ...details.map((text): ReportLine => ({ kind: 'field', text: `${' '.repeat(22)}${escapeControls(text)}` })),
   ]
 }
@@ -55,7 +56,26 @@ function packetLine(kind: Change | 'equal', a: number | string, b: number | stri
   return { kind, text: `${kind === 'equal' ? ' ' : MARKS[kind]} ${frames}  ${escapeControls(text)}`.trimEnd() }
 }
 
-function describeChange({ path, a, b }: FieldChange): string {
+function describeField({ path, label = path, a, b, a_name, b_name, parts, part_count = 0 }: FieldChange): string[] {
+  if (parts !== undefined) {
+    const shown = parts.slice(0, FIELDS_SHOWN).map((part) => {
+      const isBlock = part.label.startsWith('block (')
+      return isBlock
+        ? `${part.label}: ${showName(part.a)} → ${showName(part.b)}`
+        : describeChange(part.label, part.a, part.b)
+    })
+    const hidden = part_count - shown.length
+    return hidden > 0 ? [...shown, `and ${count(hidden, 'more difference')} in ${cut(label, LONGEST_PATH)}`] : shown
+  }
+  if (a_name === b_name) return [describeChange(label, a, b)]
+  return [`${cut(label, LONGEST_PATH)}: ${showName(a_name ?? a)} → ${showName(b_name ?? b)} (${show(a)} → ${show(b)})`]
+}
+
+function showName(name: Value | undefined): string {
+  return typeof name === 'string' ? cut(name.replace(/^minecraft:/, ''), LONGEST_VALUE) : show(name)
+}
+
+function describeChange(path: string, a: Value | undefined, b: Value | undefined): string {
   const label = cut(path, LONGEST_PATH)
   if (typeof a === 'string' && typeof b === 'string' && Math.max(a.length, b.length) > LONGEST_VALUE) {
     let same = 0

@@ -50,6 +50,8 @@ export interface PacketRule {
   /** It helps to match ids even when it is not compared. */
   readonly isIntroduction: boolean
   readonly mayHoldFloats: boolean
+  /** Its payloads may differ in their bytes and still be equal. */
+  readonly holdsChunks: boolean
 }
 
 const PLAIN = new Rule()
@@ -104,7 +106,9 @@ export class Rules {
     }
     if (!this.isStrict && METADATA_PACKETS.includes(name)) allowIdEntries(ruleAt(root, ['metadata']))
     const isIntroduction = !this.isStrict && INTRODUCTIONS.has(name)
+    const holdsChunks = this.registry.typesNamed(name).some(({ content }) => content !== null)
     return {
+      holdsChunks,
       name,
       root,
       isUnordered: this.unordered.has(name),

@@ -1,0 +1,120 @@
+// Which blocks differ between two payloads of a chunk.
+import { Fault } from '../../model/fault.ts'
+import { ABSENT, ROOT, type Fields } from '../../model/fields.ts'
+import type { DissectedRecord } from '../../model/record.ts'
+import type { SubChunk } from '../../protocols/game/payloads/chunk-facts.ts'
+import { blockEntitiesOf, readLonePayload, type PayloadParts } from '../../protocols/game/payloads/lone-payload.ts'
+import { readPalette, type PaletteEntry } from '../../protocols/game/payloads/palette.ts'
+import { CELLS, indexAt } from '../../protocols/game/payloads/storage.ts'
+import type { Both } from './both.ts'
+import type { PartChange } from './difference.ts'
+import { blockText } from './naming.ts'
+
+const SIDE = 16
+
+export interface Payload {
+  /** All but the block entities. */
+  readonly terrain: Buffer
+  readonly subChunks: readonly SubChunk[]
+  /** Its one child is their list. */
+  readonly blockEntities: Fields
+  /** Of the lowest sub-chunk, counted in sub-chunks. NaN is what the record does not tell. */
+  readonly place: readonly [number, number, number]
+  readonly record: DissectedRecord
+}
+
+/** The payload in a child of this group. Null if it is none, or does not read to its end. */
+export function payloadAt(record: DissectedRecord, group: number, row: number): Payload | null {
+  const fields = record.fields()
+  if (record.type.content === null || fields === null || !['payload', 'data'].includes(fields.name(row))) return null
+  const bytes = fields.bytes(row)
+  const facts = bytes && readLonePayload(bytes, partsOf(record.type.name, fields))
+  if (bytes === null || facts === null) return null
+  try {
+    const terrain = bytes.subarray(0, facts.blockEntities[0]?.start)
+    const blockEntities = blockEntitiesOf(bytes, facts)
+    return { terrain, subChunks: facts.subChunks, blockEntities, place: placeOf(record, fields, group), record }
+  } catch (fault) {
+    if (fault instanceof Fault) return null
+    throw fault
+  }
+}
+
+function partsOf(name: string, fields: Fields): PayloadParts {
+  const isCached = fields.numberOf('cache_enabled') > 0
+  if (name !== 'level_chunk') return { subChunks: isCached ? 0 : 1, hasBiomes: false, hasBorder: false }
+  return { subChunks: isCached ? 0 : fields.numberOf('sub_chunk_count'), hasBiomes: !isCached, hasBorder: true }
+}
+
+function placeOf(record: DissectedRecord, fields: Fields, group: number): Payload['place'] {
+  const { name } = record.type
+  if (name === 'subchunk') {
+    const origin = group === ROOT ? ROOT : fields.child('origin')
+    const at = (axis: string): number => fields.numberOf(axis, origin) + (fields.numberOf(`d${axis}`, group) || 0)
+    return [at('x'), at('y'), at('z')]
+  }
+  const content = record.content()
+  const blob = fields.textOf('hash', group)
+  const first = content?.children(content.child('sub_chunks')).find((row) => content.textOf('blob_id', row) === blob)
+  const at = (axis: string): number => content?.numberOf(axis, first ?? ABSENT) ?? NaN
+  return name === 'level_chunk' ? [fields.numberOf('x'), at('y'), fields.numberOf('z')] : [at('x'), at('y'), at('z')]
+}
+
+/** `add` is called for each block that differs. Its argument makes the change, which is worth it only for the first few. */
+export function blockChanges(payloads: Both<Payload>, add: (change: () => PartChange) => void): void {
+  const { a, b } = payloads
+  const names = { a: blockNames(a.record), b: blockNames(b.record) }
+  for (let number = 0; number < Math.min(a.subChunks.length, b.subChunks.length); number++) {
+    const [first, second] = [a.subChunks[number].blocks, b.subChunks[number].blocks]
+    if (!first?.layers || !second?.layers) continue
+    if (a.terrain.subarray(first.start, first.end).equals(b.terrain.subarray(second.start, second.end))) continue
+    const y = [a.place[1] + number, b.place[1] + number, first.statedY ?? NaN].find((known) => !Number.isNaN(known))
+    const [x, z] = [0, 2].map((axis) => (Number.isNaN(a.place[axis]) ? b.place[axis] : a.place[axis]))
+    for (let layer = 0; layer < Math.max(first.layers.length, second.layers.length); layer++) {
+      const [inA, inB] = [first.layers.at(layer), second.layers.at(layer)]
+      if (inA === undefined || inB === undefined) {
+        const label = `layers of sub-chunk ${y ?? number}`
+        add(() => ({ label, a: first.layers?.length ?? 0, b: second.layers?.length ?? 0 }))
+        break
+      }
+      const [paletteA, paletteB] = [readPalette(a.terrain, inA).map(keyOf), readPalette(b.terrain, inB).map(keyOf)]
+      for (let cell = 0; cell < CELLS; cell++) {
+        const [was, is] = [paletteA[indexAt(a.terrain, inA, cell)], paletteB[indexAt(b.terrain, inB, cell)]]
+        if (was === is) continue
+        add(() => ({
+          label: `block ${cellText([x, y ?? NaN, z], cell, number)}${layer === 0 ? '' : ` in layer ${layer}`}`,
+          a: names.a.get(was) ?? was ?? null,
+          b: names.b.get(is) ?? is ?? null,
+        }))
+      }
+    }
+  }
+}
+
+function keyOf(entry: PaletteEntry): number | string | null {
+  return typeof entry === 'number' || entry === null ? entry : blockText(entry.name, entry.states ?? [])
+}
+
+/** In the world if the sub-chunk's place is known, and otherwise within it. */
+function cellText(place: readonly number[], cell: number, number: number): string {
+  const within = [cell >> 8, cell & 15, (cell >> 4) & 15]
+  if (place.some(Number.isNaN)) return `(${within.join(', ')}) of sub-chunk ${number}`
+  return `(${within.map((offset, axis) => place[axis] * SIDE + offset).join(', ')})`
+}
+
+/** By id, from the palettes in the record's content. A baseline of format 1 has none. */
+function blockNames(record: DissectedRecord): Map<unknown, string> {
+  const names = new Map<unknown, string>()
+  const content = record.content()
+  if (content === null) return names
+  const itemsOf = (name: string) => (row: number) => content.children(content.child(name, row))
+  for (const entry of itemsOf('sub_chunks')(ROOT).flatMap(itemsOf('layers')).flatMap(itemsOf('palette'))) {
+    const [name, states] = [content.textOf('name', entry), content.child('states', entry)]
+    if (name === '') continue
+    names.set(
+      content.numberOf('id', entry),
+      blockText(name, states === ABSENT ? [] : Object.entries(content.object(states))),
+    )
+  }
+  return names
+}

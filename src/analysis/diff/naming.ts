@@ -1,0 +1,51 @@
+// Says which thing a difference is about: the chunk, the entity, the game rule, the item.
+import { ABSENT, ROOT, type Fields } from '../../model/fields.ts'
+import type { DissectedRecord } from '../../model/record.ts'
+
+/** The children by which an item of a list is known. */
+const ITEM_NAMES = ['key', 'name', 'username']
+
+/** "(1, 0)" for a chunk, "entity 7 (minecraft:zombie)", or undefined. */
+export function subjectOf(record: DissectedRecord): string | undefined {
+  const fields = record.fields()
+  if (fields === null) return undefined
+  if (record.type.name === 'level_chunk') return placeText(fields, ROOT)
+  // By the order of the declarations, since a baseline's keys may have been sorted.
+  const idOf = (kind: string): number | undefined =>
+    record.type.fields
+      .filter((declared) => declared.idOf === kind)
+      .map(({ name }) => fields.child(name))
+      .find((row) => row !== ABSENT)
+  const id = record.type.name === 'start_game' ? undefined : (idOf('runtime') ?? idOf('unique'))
+  if (id === undefined) {
+    const isBlock = /^(update_block|block_)/.test(record.type.name)
+    return placeText(fields, fields.child(isBlock ? 'position' : record.type.name === 'subchunk' ? 'origin' : ''))
+  }
+  const name = nameBeside(fields, ROOT, fields.name(id)) ?? (fields.textOf('entity_type') || fields.textOf('username'))
+  return `entity ${fields.value(id)}${name && ` (${name})`}`
+}
+
+/** "keepinventory" for a game rule, "nametag" for an entry of metadata, or undefined. */
+export function itemName(fields: Fields, item: number): string | undefined {
+  const row = ITEM_NAMES.map((name) => fields.child(name, item)).find((child) => child !== ABSENT)
+  const value = row === undefined || fields.field(row).kind === 'masked' ? '' : fields.value(row)
+  return typeof value === 'string' && value !== '' ? value : undefined
+}
+
+/** What the id in a group's child stands for, if the record says. */
+export function nameBeside(fields: Fields, group: number, id: string): string | undefined {
+  const row = fields.child(`${id}_name`, group)
+  if (row === ABSENT || !fields.field(row).derived) return undefined
+  const states = fields.child(`${id}_states`, group)
+  return blockText(String(fields.value(row)), states === ABSENT ? [] : Object.entries(fields.object(states)))
+}
+
+/** `minecraft:oak_log[pillar_axis=y]` */
+export function blockText(name: string, states: readonly (readonly [string, unknown])[]): string {
+  return states.length === 0 ? name : `${name}[${states.map((state) => state.join('='))}]`
+}
+
+export function placeText(fields: Fields, group: number): string | undefined {
+  const axes = ['x', 'y', 'z'].map((axis) => fields.textOf(axis, group)).filter((text) => text !== '')
+  return axes.length === 0 ? undefined : `(${axes.join(', ')})`
+}
