@@ -59,7 +59,15 @@ test.each([
   (name, leavesRoom) => {
     const [path, keyFile] = [sample(`${name}.pcap`), sample(`${name}.keys`)]
     const all = framesOf(readFileSync(path))
-    const packetsIn = (frames: Frame[]) => dissect(frames, { keys: readFileSync(keyFile, 'utf8'), skim: true }).packets
+    const packetsIn = (frames: Frame[]) => {
+      const { game } = dissect(frames, { keys: readFileSync(keyFile, 'utf8'), skim: true })
+      const sent = (way: string, isUnordered: boolean) =>
+        game
+          .filter(({ direction, channel }) => direction === way && (channel === 'unreliable') === isUnordered)
+          .map(({ hex }) => hex)
+      // NetherNet's unreliable channel has no order.
+      return ['c2s', 's2c'].flatMap((way) => [sent(way, false), sent(way, true).sort()])
+    }
     const original = packetsIn(all)
     const property = fc.property(damages, (changes) => {
       const kept = [...all]
