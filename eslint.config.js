@@ -16,6 +16,7 @@ const MAY_IMPORT = {
   'protocols/raknet': [...BASE, 'protocols/flows'],
   'protocols/nethernet': [...BASE, 'protocols/flows', 'protocols/keys'],
   'protocols/batch': [...BASE, 'protocols/keys', 'protocols/envelope'],
+  'protocols/log': [...BASE, 'protocols/envelope'],
   'protocols/game': [...BASE, 'protocols/envelope'],
   input: [...BASE, 'protocols'],
   output: BASE,

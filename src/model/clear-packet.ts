@@ -1,6 +1,7 @@
 // The seam between the layers that carry game packets and the game itself. Calls go one way, and none returns anything.
 import type { Connection, Side } from './connection.ts'
 import type { Delivery } from './handover.ts'
+import type { PacketNotes } from './log-entry.ts'
 
 /** One game packet, decrypted and decompressed. */
 export interface ClearPacket extends Delivery {
@@ -11,6 +12,7 @@ export interface ClearPacket extends Delivery {
   readonly bytes: Buffer
   /** Its share of what was sent, which is less if it was compressed. It sets how much work decoding may take. */
   readonly wireBytes: number
+  readonly notes?: PacketNotes | undefined
 }
 
 /** Takes the game packets of one connection, in order. */

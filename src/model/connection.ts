@@ -1,8 +1,8 @@
 import type { Endpoint } from './address.ts'
 import type { Direction } from './json.ts'
 
-/** `webrtc` is an ICE or DTLS session that neither signalling nor a data channel has shown to be NetherNet. */
-export type Transport = 'raknet' | 'nethernet' | 'webrtc'
+/** `webrtc` is an ICE or DTLS session that neither signalling nor a data channel has shown to be NetherNet. A packet log may leave it `unknown`. */
+export type Transport = 'raknet' | 'nethernet' | 'webrtc' | 'unknown'
 export type Compression = 'none' | 'deflate' | 'zlib' | 'snappy'
 
 /** One end of a connection, as the sender of what travels one way. */
@@ -23,6 +23,8 @@ export class Connection {
   readonly sides: readonly [Side, Side]
   /** The game's protocol number, once the connection or the user has stated it. */
   protocol: number | null = null
+  /** Until then: the lowest and the highest that the framing of its batches allows. */
+  protocols: readonly [number, number] | null = null
   /** The version as Login states it, such as `1.21.50`. */
   gameVersion: string | null = null
   player: string | null = null
@@ -36,6 +38,10 @@ export class Connection {
   alsoSeenAs: readonly [Endpoint, Endpoint] | null = null
   /** Set if these handshake messages turned out to be a second view of another connection. */
   sameAs: Connection | null = null
+  /** It comes from a packet log, which knows nothing of datagrams. */
+  isLogged = false
+  /** That log leaves out or adds packets. */
+  isSelective = false
 
   constructor(
     readonly number: number,

@@ -64,7 +64,7 @@ export function digestIfUnread(record: DissectedRecord): string | null {
   if (record.stored !== undefined) return record.stored.sha256 ?? null
   if (record.type.layer !== 'game') return null
   const isWhole = record.bytesRead() === record.bytes.length && !record.problems().some(isError)
-  return isWhole ? null : hash('sha256', withoutPasswords(record))
+  return isWhole ? null : (record.notes?.sha256 ?? hash('sha256', withoutPasswords(record)))
 }
 
 /** A fault inside a payload leaves the fields right, and they hold its bytes. */

@@ -1,5 +1,6 @@
 // Which fields are credentials. Decoders only declare; every output gets its masked fields from here.
 import { createHmac } from 'node:crypto'
+import { pathFinder } from './field-paths.ts'
 import { field, type Field } from './field.ts'
 import { ABSENT, MASKED, ROOT, type Fields } from './fields.ts'
 import type { Exposure } from './record.ts'
@@ -26,7 +27,7 @@ export function maskedView(
   exposure: Exposure,
   isExact: boolean,
   passwords: readonly TypedPassword[] = [],
-): Fields {
+): Tape {
   if (exposure === 'nowhere') return tape
   const strays = exposure === 'declared' ? [] : strayTokenRows(tape)
   const roots = tape.rowsWithDetail().filter((row) => isSecretClaim('', tape.detail(row)))
@@ -45,6 +46,17 @@ export function maskedView(
   // A misread may have put a credential into any text or bytes.
   for (let row = 0; row < tape.rows; row++) if (isExact ? isPackLink(tape, row) : isRun(tape.field(row))) mask(row)
   if (isExact) addDigests(tape, view, ROOT)
+  return view
+}
+
+/** Gives the blanked credentials of a log's packet the digests that the log has kept, by path. */
+export function withDigests(view: Tape, digests: Readonly<Record<string, string>> | undefined): Tape {
+  if (digests === undefined) return view
+  const rowAt = pathFinder(view)
+  for (const [path, digest] of Object.entries(digests)) {
+    const row = rowAt(path)
+    if (row !== ABSENT && view.field(row).kind === 'masked' && view.detail(row) === '') view.setDetail(row, digest)
+  }
   return view
 }
 

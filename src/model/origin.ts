@@ -1,4 +1,5 @@
 import { NOWHERE, type Endpoint } from './address.ts'
+import type { LogEntry } from './log-entry.ts'
 
 /** A frame's place in the capture. It never changes, so it may be kept. */
 export interface Stamp {
@@ -20,6 +21,8 @@ export interface Frame {
   readonly stamp: Stamp
   readonly linkType: number
   readonly bytes: Buffer
+  /** Set if it comes from a packet log. Its bytes are then a game packet's, if any. */
+  readonly entry?: LogEntry | undefined
 }
 
 /** When some bytes became readable, between whom they passed, and what carried them. */

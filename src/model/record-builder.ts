@@ -6,8 +6,9 @@ import { Fault } from './fault.ts'
 import type { Field } from './field.ts'
 import type { Fields } from './fields.ts'
 import type { Channel } from './json.ts'
+import type { PacketNotes } from './log-entry.ts'
 import { maskedBytes } from './masked-bytes.ts'
-import { maskedView, withoutTokens, type TypedPassword } from './masking.ts'
+import { maskedView, withDigests, withoutTokens, type TypedPassword } from './masking.ts'
 import { originWithin, type Origin } from './origin.ts'
 import { COMMON_PROBLEMS, problem, type FaultKinds, type Problem, type ProblemKind } from './problem.ts'
 import type { DissectedRecord, GameHeader, RecordContext, RecordType } from './record.ts'
@@ -23,6 +24,7 @@ export class RecordBuilder implements DissectedRecord {
   number = 0
   channel: Channel | null = null
   header: GameHeader | null = null
+  notes: PacketNotes | undefined = undefined
   passwords = NO_PASSWORDS
   context: RecordContext | null = null
   length: number
@@ -160,9 +162,10 @@ export class RecordBuilder implements DissectedRecord {
     this.decode()
     if (this.cursor === null) return null
     const { tape } = this.cursor
-    return (this.masked ??= this.recorder.reveal
-      ? tape
-      : maskedView(tape, this.type.exposure, this.isExact, this.passwords))
+    // What a log has blanked cannot be revealed.
+    if (this.recorder.reveal && !this.notes?.isBlanked) return tape
+    this.masked ??= withDigests(maskedView(tape, this.type.exposure, this.isExact, this.passwords), this.notes?.digests)
+    return this.masked
   }
 
   shownBytes(): Buffer {
@@ -216,6 +219,7 @@ export class RecordBuilder implements DissectedRecord {
       context: this.context,
       channel,
       header,
+      notes: this.notes,
       passwords: this.passwords,
       length,
       number,

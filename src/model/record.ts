@@ -3,6 +3,7 @@ import { holdsCredential, type Field } from './field.ts'
 import type { Fields } from './fields.ts'
 import type { Channel, JsonRecord } from './json.ts'
 import type { Layer } from './layer.ts'
+import type { PacketNotes } from './log-entry.ts'
 import type { TypedPassword } from './masking.ts'
 import type { Origin } from './origin.ts'
 import type { Problem } from './problem.ts'
@@ -100,6 +101,8 @@ export interface DissectedRecord {
   readonly length: number
   /** After decryption and decompression, and never masked. Nothing may print them. */
   readonly bytes: Buffer
+  /** What a packet log said of it. */
+  readonly notes?: PacketNotes | undefined
   readonly passwords: readonly TypedPassword[]
   /** Only on a record from a baseline: its JSON. It then has no bytes, and of its frame only the number and time. */
   readonly stored?: StoredJson

@@ -5,6 +5,7 @@ import { ABSENT } from './fields.ts'
 /** Whether this record is Bedrock's, rather than any game's RakNet or any program's WebRTC. */
 export function showsBedrock(record: DissectedRecord): boolean {
   const { type, side, origin } = record
+  if (side?.connection.isLogged) return true
   if (type.layer === 'discovery' || type.layer === 'signal' || side?.connection.transport === 'nethernet') return true
   switch (type.name) {
     case 'batch':

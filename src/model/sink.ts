@@ -4,6 +4,7 @@ import type { Datagram, Frame, Origin } from './origin.ts'
 
 /** What every input pushes into, each at the layer that it holds. All bytes are borrowed. */
 export interface Sink {
+  /** A frame of a capture, or an entry of a packet log. */
   frame(frame: Frame): void
   datagram(datagram: Datagram): void
   /** Starts a connection for an input that holds game packets, and none of what carried them. */

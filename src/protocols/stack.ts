@@ -11,7 +11,7 @@ import { Recorder } from '../model/recorder.ts'
 import type { Sink } from '../model/sink.ts'
 import { HeldBytes } from '../support/held-bytes.ts'
 import { BatchDissector } from './batch/batch-dissector.ts'
-import { BATCH_TYPES } from './batch/batch-record.ts'
+import { BATCH_TYPES, GAP } from './batch/batch-record.ts'
 import { BATCH_PROBLEMS } from './batch/problems.ts'
 import { UnreadableLog } from './flows/unreadable-log.ts'
 import { GameDissector, type GameOptions } from './game/game-dissector.ts'
@@ -20,6 +20,8 @@ import { GAME_PROBLEMS } from './game/problems.ts'
 import { SESSION_PROBLEMS } from './game/rules/rules.ts'
 import { parseGameVersion } from './game/version/game-version.ts'
 import { KeyStore } from './keys/key-store.ts'
+import { LogDissector } from './log/log-dissector.ts'
+import { LOG_PROBLEMS } from './log/problems.ts'
 import { NetworkDissector } from './net/network-dissector.ts'
 import { NET_PROBLEMS } from './net/problems.ts'
 import { NET_TYPES } from './net/udp.ts'
@@ -36,6 +38,7 @@ export const DECLARATIONS: readonly (readonly [readonly RecordType[], Readonly<R
   [RAKNET_TYPES, RAKNET_PROBLEMS],
   [NETHERNET_TYPES, NETHERNET_PROBLEMS],
   [BATCH_TYPES, BATCH_PROBLEMS],
+  [[], LOG_PROBLEMS],
   [[], GAME_PROBLEMS],
   [[], SESSION_PROBLEMS],
   [[], PAYLOAD_PROBLEMS],
@@ -55,6 +58,7 @@ export class Dissector implements Sink {
   private readonly raknet: RakNetDissector
   private readonly nethernet: NetherNetDissector
   private readonly batches: BatchDissector
+  private readonly log: LogDissector
   private readonly game: PacketLayer
   /** Of the connections whose game packets come straight from the input. */
   private readonly receivers = new Map<Connection, PacketReceiver>()
@@ -75,6 +79,13 @@ export class Dissector implements Sink {
     }
     this.game = game ?? new GameDissector(recorder, options)
     this.batches = new BatchDissector(recorder, this.keys, this.game, givenProtocol)
+    this.log = new LogDissector({
+      recorder,
+      game: this.game,
+      gapType: GAP,
+      kindOf: (code) => DECLARATIONS.flatMap(([, kinds]) => Object.values(kinds)).find((kind) => kind.code === code),
+      nextNumber: () => ++this.connections,
+    })
     this.raknet = new RakNetDissector(context, options.raknetPorts ?? [], unreadable)
     this.nethernet = new NetherNetDissector(context, this.keys, unreadable)
     this.network = new NetworkDissector(recorder, held, unreadable, {
@@ -100,7 +111,8 @@ export class Dissector implements Sink {
 
   frame(frame: Frame): void {
     this.lastStamp = frame.stamp
-    this.network.frame(frame)
+    if (frame.entry === undefined) this.network.frame(frame)
+    else this.log.entry(frame.stamp, frame.entry, frame.bytes)
   }
 
   datagram(datagram: Datagram): void {
@@ -148,6 +160,7 @@ export class Dissector implements Sink {
     this.network.end()
     this.raknet.end(this.lastStamp)
     this.nethernet.end(this.lastStamp)
+    this.log.end()
     for (const receiver of this.receivers.values()) receiver.end()
   }
 }

@@ -8,7 +8,7 @@ export class UnreadPackets {
   private first = ''
 
   record(record: DissectedRecord): void {
-    if (record.header === null || record.bytesRead() > 0) return
+    if (record.header === null || record.notes?.lacksBody || record.bytesRead() > 0) return
     const cause = record.problems().find(({ code }) => code !== GAME_PROBLEMS.afterGap.code)
     // An id that its version lacks is a finding in itself.
     if (cause === undefined || cause.code === GAME_PROBLEMS.unknownId.code) return

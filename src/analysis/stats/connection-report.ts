@@ -11,13 +11,13 @@ const LAST_CLEAR_STEPS: readonly string[] = ['application_data', 'batch', 'serve
 
 /** Null stands for what cannot be known, such as resends inside DTLS with no key. */
 export interface FlowReport {
-  readonly datagrams: number
-  readonly bytes: number
+  readonly datagrams: number | null
+  readonly bytes: number | null
   readonly resends: number | null
   readonly nacks: number | null
   readonly lost: number | null
   readonly missing: number | null
-  readonly copies: number
+  readonly copies: number | null
   readonly rtt_ms: number | null
   readonly rtt_min_ms: number | null
   readonly rtt_max_ms: number | null
@@ -87,13 +87,14 @@ function connectionReport(log: ConnectionLog, captureEnd: Moment, successor?: Co
   const { connection, flows, first, last } = log
   const [client, server] = ['c2s', 's2c'].map((direction) => flows.find(({ side }) => side.direction === direction))
   const ending = endingOf(log, captureEnd, successor)
-  const isReadable = connection.transport === 'raknet' || flows.some(({ flight }) => flight !== null)
+  const isReadable =
+    (connection.transport === 'raknet' && !connection.isLogged) || flows.some(({ flight }) => flight !== null)
   return {
     connection: connection.number,
     transport: connection.transport,
     bedrock: log.isBedrock,
-    client: client?.side.endpoint.text ?? null,
-    server: server?.side.endpoint.text ?? null,
+    client: client?.side.endpoint.text || null,
+    server: server?.side.endpoint.text || null,
     proxied_for: connection.proxiedFor?.text ?? null,
     also_seen_as: connection.alsoSeenAs && { client: alsoSeenAt(client), server: alsoSeenAt(server) },
     player: connection.player,
@@ -139,18 +140,19 @@ function handshakeSentence({ handshake: { progress, isCaptured }, undecrypted }:
 }
 
 /** `isReadable` says that the transport's numbers and acknowledgements can be read. */
-function flowReport({ counted, flight, iceRoundTrips, missing }: Flow, isReadable: boolean): FlowReport {
+function flowReport({ counted, flight, iceRoundTrips, missing, side }: Flow, isReadable: boolean): FlowReport {
   const trips = [flight?.roundTrips, iceRoundTrips].find((candidate) => candidate?.count)
   const known = (amount: number): number | null => (isReadable ? amount : null)
+  const captured = (amount: number): number | null => (side.connection.isLogged ? null : amount)
   const milliseconds = (seconds?: number): number | null => (seconds === undefined ? null : rounded(seconds * 1000, 3))
   return {
-    datagrams: counted.datagrams,
-    bytes: counted.bytes,
+    datagrams: captured(counted.datagrams),
+    bytes: captured(counted.bytes),
     resends: known(counted.resends),
     nacks: known(counted.nacks),
     lost: known(flight?.lost ?? 0),
     missing: known(missing),
-    copies: counted.copies,
+    copies: captured(counted.copies),
     rtt_ms: milliseconds(trips?.median),
     rtt_min_ms: milliseconds(trips?.least),
     rtt_max_ms: milliseconds(trips?.most),

@@ -7,7 +7,7 @@ import type { ConnectionReport, FlowReport } from './connection-report.ts'
 import { indented, labelled } from './paragraph.ts'
 import { duration, grouped } from './words.ts'
 
-const TRANSPORTS = { raknet: 'RakNet', nethernet: 'NetherNet', webrtc: 'WebRTC' }
+const TRANSPORTS = { raknet: 'RakNet', nethernet: 'NetherNet', webrtc: 'WebRTC', unknown: 'unknown' }
 const LONGEST_NAME = 40
 const HEAD = [
   'Sender',
@@ -25,7 +25,8 @@ const HEAD = [
 
 export function connectionText(palette: Palette, report: ConnectionReport): string[] {
   const { connection, client, server, senders = [], ending, c2s, s2c } = report
-  const ends = client === null ? senders.map(({ source }) => source).join(' ↔ ') : `${client} → ${server}`
+  const ends =
+    c2s === null ? senders.map(({ source }) => source).join(' ↔ ') : `${client ?? 'client'} → ${server ?? 'server'}`
   const entry = (label: string, text: string): string[] => labelled(palette.faint, label, text)
   const when = ending.frame === null ? '' : ` (frame ${ending.frame}, at ${ending.time?.toFixed(3)} s)`
   const rows = [

@@ -34,6 +34,7 @@ export function endingOf(log: ConnectionLog, captureEnd: Moment, successor: Conn
     const contrast = isWrongVersion ? `, and the client version ${log.raknetVersion}` : ''
     return { ...facts, by: sender, sentence: `${who(sender)} ${action}${contrast}` }
   }
+  if (log.connection.isLogged) return { kind: 'open', sentence: 'the log shows no end' }
   const failure = (handshake.hasReachedGame ? null : stallOf(log, captureEnd)) ?? oneSidedSilence(log)
   if (failure !== null) return failure
   if (successor !== undefined) {
@@ -57,7 +58,7 @@ export function endingOf(log: ConnectionLog, captureEnd: Moment, successor: Conn
 export function stallOf(log: ConnectionLog, captureEnd: Moment): Ending | null {
   const { progress, hasReachedGame } = log.handshake
   const stall = progress?.step.stall
-  if (progress === null || stall === undefined || progress.mayBeAnswered) return null
+  if (progress === null || stall === undefined || progress.mayBeAnswered || log.connection.isLogged) return null
   const { step, sender, moment, sendings } = progress
   const peer = peerOf(sender)
   // A refusal is an answer.

@@ -24,7 +24,7 @@ export function notesOn(log: ConnectionLog, ending: Ending, captureEnd: Moment):
     ...flows.map((flow) => ignoredSizes(flow, log.peerOf(flow))),
     ...flows.map((flow) => networkLoss(flow, log)),
     ...flows.map((flow) => captureLoss(flow, log)),
-    oneWay(log, ending),
+    log.connection.isLogged ? 'a packet log does not know datagrams, resends or round trips' : oneWay(log, ending),
     copies(log),
     undecryptedPackets(log),
     log.gaps > 0 && `game packets are lacking in ${several(log.gaps, 'place')}, and are not counted`,

@@ -7,6 +7,7 @@ import { DeclaredFields } from './declared-fields.ts'
 interface PacketCounts {
   count: number
   bytes: number
+  /** NaN, which JSON writes as null, for packets from a log. So is `bytes` where a log lacks their bodies. */
   estimated_wire_bytes: number
 }
 
@@ -27,13 +28,13 @@ export class PacketTally {
     this.wireShare = record.length / (DeclaredFields.of(record).number('size') || record.length || 1)
   }
 
-  packet({ type, side, length }: DissectedRecord): void {
+  packet({ type, side, length, notes }: DissectedRecord): void {
     const hasRoom = this.senders.size < LIMITS.listedConnections || this.senders.has(side)
     const tally = this.tallyOf(side?.direction ?? (hasRoom ? side : null), type.name)
     const prefixBytes = Math.ceil((32 - Math.clz32(length | 1)) / 7)
     tally.count++
-    tally.bytes += length
-    tally.estimated_wire_bytes += (prefixBytes + length) * this.wireShare
+    tally.bytes += notes?.lacksBody ? NaN : length
+    tally.estimated_wire_bytes += side?.connection.isLogged ? NaN : (prefixBytes + length) * this.wireShare
   }
 
   /** The most bytes first. */
@@ -50,7 +51,7 @@ export class PacketTally {
         reports.set(key, report)
       }
     }
-    return [...reports.values()].sort((a, b) => b.bytes - a.bytes)
+    return [...reports.values()].sort((a, b) => (b.bytes || 0) - (a.bytes || 0))
   }
 
   private tallyOf(sender: Direction | Side | null, name: string): PacketCounts {

@@ -39,7 +39,7 @@ export function reportText(palette: Palette, report: StatsReport, isFiltered: bo
 function summary(palette: Palette, report: StatsReport, isFiltered: boolean): string[] {
   const counts = [
     several(report.connections.length + report.unlisted_connections, 'connection'),
-    `${several(report.datagrams, 'datagram')} (${byteSize(report.bytes)})`,
+    ...(report.datagrams === null ? [] : [`${several(report.datagrams, 'datagram')} (${byteSize(report.bytes ?? 0)})`]),
     several(sumOf(report.packets, 'count'), 'game packet'),
   ]
   const notes = [...(isFiltered ? [FILTER_NOTE] : []), ...report.notes.slice(0, SHOWN_NOTES)]
@@ -62,7 +62,7 @@ function connections(palette: Palette, all: readonly ConnectionReport[]): string
     report.connection,
     report.client ?? '?',
     shown(report.player, 16),
-    grouped(datagramsOf(report)),
+    report.c2s?.datagrams === null ? '-' : grouped(datagramsOf(report)),
     report.notes.length,
     [report.ending.kind, report.ending.by && `(${report.ending.by})`].join(' '),
   ])
@@ -108,14 +108,14 @@ function packets(palette: Palette, all: readonly PacketReport[]): string[] {
       paint(direction ?? '?'),
       grouped(count),
       paint(bar(count, frequent[0].count, BAR_WIDTH)),
-      grouped(bytes),
-      paint(bar(bytes, all[0].bytes, BAR_WIDTH)),
-      grouped(estimated_wire_bytes),
+      known(bytes),
+      paint(bytes > 0 ? bar(bytes, all[0].bytes, BAR_WIDTH) : ''),
+      known(estimated_wire_bytes),
     ]
   })
   const total = (label: string, reports: readonly PacketReport[]): string[] => {
     const [count, bytes, wire] = (['count', 'bytes', 'estimated_wire_bytes'] as const).map((key) =>
-      grouped(sumOf(reports, key)),
+      known(sumOf(reports, key)),
     )
     return [palette.faint(label), '', count, '', bytes, '', wire]
   }
@@ -127,6 +127,10 @@ function packets(palette: Palette, all: readonly PacketReport[]): string[] {
     ...indented(table(palette, ['Packet', 'Way', 'Count', '', 'Bytes', '', 'On wire*'], rows)),
     palette.faint('  * An estimate: the compressed size of each batch, shared out among its packets by their length.'),
   ]
+}
+
+function known(amount: number): string {
+  return Number.isNaN(amount) ? '-' : grouped(amount)
 }
 
 function sumOf(reports: readonly PacketReport[], key: 'count' | 'bytes' | 'estimated_wire_bytes'): number {

@@ -19,8 +19,9 @@ import { grouped, rounded, several } from './words.ts'
 export interface StatsReport {
   readonly frames: number
   readonly duration: number
-  readonly datagrams: number
-  readonly bytes: number
+  /** Null for a packet log. */
+  readonly datagrams: number | null
+  readonly bytes: number | null
   readonly connections: readonly ConnectionReport[]
   readonly unlisted_connections: number
   readonly servers: readonly ServerReport[]
@@ -78,7 +79,7 @@ export class Statistics {
       if (CARRIERS.has(type.layer)) this.claim(datagram, record, log, sender)
       // A frame may also release records that have waited, on any connection.
       datagram.matches ||= matches && sender === datagram.sender
-    } else if (type.layer === 'signal' && sender !== null) {
+    } else if ((type.layer === 'signal' || side?.connection.isLogged) && sender !== null) {
       log?.hear(sender, now)
     }
 
@@ -96,11 +97,12 @@ export class Statistics {
   report(frames: number): StatsReport {
     this.count()
     const { now } = this.clock
+    const isLog = this.connections.all().some(({ connection }) => connection.isLogged)
     return {
       frames,
       duration: rounded(Math.max(0, now.seconds), 6),
-      datagrams: this.datagrams,
-      bytes: this.bytes,
+      datagrams: isLog ? null : this.datagrams,
+      bytes: isLog ? null : this.bytes,
       connections: connectionReports(this.connections.all(), now),
       unlisted_connections: this.connections.unlisted,
       servers: this.servers.reports(),

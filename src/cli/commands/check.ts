@@ -116,8 +116,13 @@ function unseenPart(outcome: Outcome, groups: readonly ProblemGroup[], unread: s
   const errors = new Set(groups.filter(({ severity }) => severity === 'error').map(({ code }) => code))
   const isBlindedByError = outcome.problems.some((problem) => kindOf(problem)?.blinds && errors.has(problem.code))
   const unseen =
-    blindSpot(outcome, (kind) => errors.has(kind.code) || (kind === GAME_PROBLEMS.afterGap && isBlindedByError)) ??
-    unread
+    blindSpot(
+      outcome,
+      (kind) =>
+        errors.has(kind.code) ||
+        (kind === GAME_PROBLEMS.afterGap && isBlindedByError) ||
+        (kind === GAME_PROBLEMS.noBody && errors.size > 0),
+    ) ?? unread
   if (unseen !== null) return new Trouble(`not everything could be checked: ${unseen}`)
   if (outcome.hasBedrock) return null
   return new Trouble(`${outcome.name} holds no Bedrock traffic in its ${count(outcome.frames, 'frame')}`)

@@ -30,6 +30,8 @@ export class BlockReader {
   private batch!: Pick<ClearPacket, 'origin' | 'side' | 'channel' | 'frames'> & Pick<Mirror, 'receiver'>
   private events: Float64Array = new Float64Array(0)
   private at = 0
+  /** Of the next packet. */
+  private notes: ClearPacket['notes']
 
   constructor(
     private readonly game: PacketLayer,
@@ -58,7 +60,9 @@ export class BlockReader {
 
   private packet(number: number, wireBytes: number, bytes: Buffer): void {
     const { origin, side, channel, frames, receiver } = this.batch
-    receiver.packet({ origin, side, channel, number, frames, bytes, wireBytes })
+    const { notes } = this
+    this.notes = undefined
+    receiver.packet({ origin, side, channel, number, frames, bytes, wireBytes, notes })
   }
 
   private lead(route: Route): void {
@@ -85,9 +89,13 @@ export class BlockReader {
     switch (call.kind) {
       case 'open': {
         const connection = connectionOf(route, call.transport)
+        connection.isLogged = call.isLogged
+        connection.isSelective = call.isSelective
         this.mirrors.set(route.connection, { connection, receiver: this.game.receiverFor(connection, call.fromStart) })
         return
       }
+      case 'notes':
+        return void (this.notes = call.notes)
       case 'gap':
         return receiver?.gap(this.sideOf(route) as Side)
       case 'narrow':

@@ -34,7 +34,8 @@ export class BlockWriter implements PacketLayer {
     const [first] = connection.sides
     const call = (side: Side, call: Call): void =>
       this.call({ origin: { ...NO_ORIGIN, source: side.endpoint, destination: peerOf(side).endpoint }, side }, call)
-    call(first, { kind: 'open', transport: connection.transport, fromStart })
+    const { transport, isLogged, isSelective } = connection
+    call(first, { kind: 'open', transport, fromStart, isLogged, isSelective })
     return {
       packet: (packet) => this.packet(packet),
       gap: (side) => call(side, { kind: 'gap' }),
@@ -73,7 +74,8 @@ export class BlockWriter implements PacketLayer {
   }
 
   private packet(packet: ClearPacket): void {
-    const { origin, frames } = packet
+    const { origin, frames, notes } = packet
+    if (notes !== undefined) this.call(packet, { kind: 'notes', notes })
     if (origin !== this.batch) {
       this.batch = origin
       this.add(EVENT.batch, this.place(packet))

@@ -2,6 +2,7 @@
 // the common events are written as numbers, and thousands travel in one block.
 import type { Transport } from '../../model/connection.ts'
 import type { Layer } from '../../model/layer.ts'
+import type { PacketNotes } from '../../model/log-entry.ts'
 import type { Problem } from '../../model/problem.ts'
 import type { Route } from '../../model/route.ts'
 
@@ -30,7 +31,14 @@ export const CHANNELS = [null, 'reliable', 'unreliable'] as const
 
 /** The rare events: the other calls of a PacketReceiver, and a lower record's problems. */
 export type Call =
-  | { readonly kind: 'open'; readonly transport: Transport; readonly fromStart: boolean }
+  | {
+      readonly kind: 'open'
+      readonly transport: Transport
+      readonly fromStart: boolean
+      readonly isLogged: boolean
+      readonly isSelective: boolean
+    }
+  | { readonly kind: 'notes'; readonly notes: PacketNotes }
   | { readonly kind: 'gap' | 'end' }
   | { readonly kind: 'narrow'; readonly lowest: number; readonly highest: number | null }
   | { readonly kind: 'problems'; readonly layer: Layer; readonly name: string; readonly problems: readonly Problem[] }

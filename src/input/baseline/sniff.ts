@@ -2,8 +2,9 @@ import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
 import { fileTrouble } from '../files/file-trouble.ts'
 import type { Input } from '../files/input.ts'
 
-const TELLING_CHARACTERS = 16
-const MOST_LEADING_SPACE = 64 * 1024
+const MOST_BYTES = 4 * 1024 * 1024
+/** JSON in a line or in many, as opposed to a console's "[12:00:00 INFO]". */
+const JSON_START = /^(\{|\[\s*([{[\]]|$))/
 
 /** Looks at how the input starts. The input that it returns still has those bytes. */
 export async function sniffBaseline(input: Input): Promise<{ input: Input; isBaseline: boolean }> {
@@ -11,7 +12,7 @@ export async function sniffBaseline(input: Input): Promise<{ input: Input; isBas
   let start = Buffer.alloc(0)
   let text = ''
   try {
-    while (text.length < TELLING_CHARACTERS && start.length < MOST_LEADING_SPACE) {
+    while ((text === '' || (/^[[{]/.test(text) && !/[}\]]\s*\n/.test(text))) && start.length < MOST_BYTES) {
       const chunk = await rest.next()
       if (chunk.done) break
       start = Buffer.concat([start, chunk.value])
@@ -28,5 +29,12 @@ export async function sniffBaseline(input: Input): Promise<{ input: Input; isBas
       await rest.return?.()
     }
   }
-  return { input: { ...input, chunks: chunks() }, isBaseline: /^[[{]/.test(text) }
+  return { input: { ...input, chunks: chunks() }, isBaseline: JSON_START.test(text) && !startsLog(text) }
+}
+
+/** A packet log may be JSON too. Records with `hex` are both, and count as a baseline. */
+function startsLog(text: string): boolean {
+  const [line] = text.split('\n', 1)
+  const isRecord = /"(layer|problems|fields)"\s*:/.test(line)
+  return /^\{\s*"/.test(line) && !isRecord && /"(hex|body|sequence)"\s*:/.test(text)
 }

@@ -1,4 +1,9 @@
+import { NO_BYTES } from '../../support/no-bytes.ts'
 import { Trouble } from '../../support/trouble.ts'
+import { openBedrocktool } from '../log/bedrocktool.ts'
+import { withExportedFrames } from '../log/exported-frames.ts'
+import { openSpyglass } from '../log/spyglass.ts'
+import { TextLog } from '../log/text-log.ts'
 import type { CaptureListener, Format } from './format.ts'
 import { describeOtherFile, TELLING_BYTES } from './other-files.ts'
 import { openPcap } from './pcap.ts'
@@ -7,7 +12,7 @@ import { openPcapng } from './pcapng.ts'
 const MAGIC_BYTES = 4
 
 /**
- * Turns the chunks of a pcap or pcapng file into frames, each as soon as its last byte is pushed.
+ * Turns the chunks of a pcap file, a pcapng file or a packet log into frames, each as soon as its last byte is pushed.
  * A broken file throws Trouble, after all that came before the damage was delivered.
  */
 export class CaptureReader {
@@ -26,16 +31,36 @@ export class CaptureReader {
     if (this.format === null) {
       rest = this.topUp(rest, MAGIC_BYTES)
       if (this.carried < MAGIC_BYTES) return
-      this.format = openPcap(this.carry, this.listener) ?? openPcapng(this.carry, this.listener)
+      this.format = this.openByMagic()
     }
-    if (this.format !== null) return this.read(this.format, rest)
-    this.topUp(rest, TELLING_BYTES)
-    if (this.carried === TELLING_BYTES) this.end()
+    if (this.format === null) {
+      rest = this.topUp(rest, TELLING_BYTES)
+      // A live log may be silent for long after its first line.
+      if (this.carried < TELLING_BYTES && !this.carry.subarray(0, this.carried).includes('}')) return
+      this.format = this.openText()
+    }
+    this.read(this.format, rest)
   }
 
   end(): void {
-    if (this.format === null) throw new Trouble(describeOtherFile(this.carry.subarray(0, this.carried)))
+    if (this.format === null) this.read((this.format = this.openText()), NO_BYTES)
     this.format.end(this.carried, this.offset)
+  }
+
+  private openByMagic(): Format | null {
+    const { carry, listener } = this
+    const openCapture = (own: CaptureListener): Format | null => openPcap(carry, own) ?? openPcapng(carry, own)
+    return (
+      withExportedFrames(openCapture, listener) ?? openBedrocktool(carry, listener) ?? openSpyglass(carry, listener)
+    )
+  }
+
+  /** Only its end shows that a text has no packet line. */
+  private openText(): Format {
+    const start = this.carry.subarray(0, this.carried)
+    const { description, mayBeLog } = describeOtherFile(start)
+    if (!mayBeLog) throw new Trouble(description)
+    return new TextLog(start, this.listener, description)
   }
 
   private read(format: Format, chunk: Buffer): void {

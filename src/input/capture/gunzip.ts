@@ -1,4 +1,4 @@
-import { createGunzip } from 'node:zlib'
+import { createGunzip, type Gunzip } from 'node:zlib'
 import { Trouble } from '../../support/trouble.ts'
 
 const MAGIC = Buffer.of(0x1f, 0x8b)
@@ -19,7 +19,7 @@ export async function* gunzipped(chunks: AsyncIterable<Buffer>): AsyncGenerator<
         const mayBeGzip = chunk.subarray(0, MAGIC.length).equals(MAGIC.subarray(0, chunk.length))
         start = mayBeGzip && chunk.length < MAGIC.length ? Buffer.from(chunk) : null
         if (start !== null) continue
-        if (mayBeGzip) inflater = new Inflater()
+        if (mayBeGzip) inflater = new Inflater('gzip', createGunzip())
       }
       if (inflater === null) yield chunk
       else yield* inflater.inflate(chunk)
@@ -32,11 +32,13 @@ export async function* gunzipped(chunks: AsyncIterable<Buffer>): AsyncGenerator<
 }
 
 /** Drives zlib a step at a time. Iterating over its stream instead would lose the output that precedes an error. */
-class Inflater {
-  private readonly zlib = createGunzip()
+export class Inflater {
   private wake = (): void => {}
 
-  constructor() {
+  constructor(
+    private readonly name: string,
+    private readonly zlib: Gunzip,
+  ) {
     for (const event of ['readable', 'error', 'close']) this.zlib.on(event, () => this.wake())
   }
 
@@ -69,8 +71,8 @@ class Inflater {
       const bytes: Buffer | null = this.zlib.read()
       const error: NodeJS.ErrnoException | null = this.zlib.errored
       if (bytes !== null) yield bytes
-      else if (error?.code === 'Z_BUF_ERROR') throw new Trouble('the gzip data is cut short')
-      else if (error !== null) throw new Trouble(`the gzip data is damaged: ${error.message}`)
+      else if (error?.code === 'Z_BUF_ERROR') throw new Trouble(`the ${this.name} data is cut short`)
+      else if (error !== null) throw new Trouble(`the ${this.name} data is damaged: ${error.message}`)
       else if (isDone()) return
       else await new Promise<void>((resolve) => (this.wake = resolve))
     }

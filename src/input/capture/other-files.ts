@@ -2,6 +2,7 @@
 export const TELLING_BYTES = 256
 
 const SAVE_AS_PCAPNG = 'convert it with: editcap -F pcapng FILE capture.pcapng'
+const MAY_BE_LOG = true
 
 function compressed(program: string): string {
   return `this file is compressed with ${program}, and only gzip is read directly: use ${program} -dc FILE | bedshark -`
@@ -9,7 +10,7 @@ function compressed(program: string): string {
 
 /** Files that people take for captures, by their first bytes read as Latin-1. The first match counts. */
 /* eslint-disable no-control-regex */
-const OTHER_FILES: readonly (readonly [RegExp, string])[] = [
+const OTHER_FILES: readonly (readonly [RegExp, string, mayBeLog?: boolean])[] = [
   [/^$/, 'the file is empty: check that the capture program ran, and that it was stopped before the file was copied'],
   [
     // A 72-byte buffer header, then the system event that describes the log.
@@ -17,8 +18,17 @@ const OTHER_FILES: readonly (readonly [RegExp, string])[] = [
     'this is a Windows event trace (.etl): convert it with pktmon etl2pcap FILE, or with etl2pcapng if netsh wrote it',
   ],
   [
-    /^BTCP/,
-    'this is a bedrocktool .pcap2 file, which holds game packets but no network frames: open it with bedrocktool, or capture with tcpdump -w',
+    /^\[[\d:]+\] \[(SERVER|CLIENT) BOUND\]/,
+    "this is ProxyPass's packets.log, which lacks the packets' bytes: record with bedrocktool, or see docs/packet-logs.md",
+  ],
+  [
+    /^\s*\[\s*\{\s*"(meta|hexIdString)"/,
+    'this is a pakkit save, which bedshark does not read: see docs/packet-logs.md for the logs that it does',
+  ],
+  [
+    /^\{[^\n]*"packet_id"/,
+    "this is spyglass's events.jsonl, which holds only failures: switch on its recording, and give traffic.bin",
+    MAY_BE_LOG,
   ],
   [/^PK(\x03\x04|\x05\x06)/, 'this is a zip archive: unpack it, and give the capture that is inside'],
   [/^(7z\xbc\xaf|Rar!)/, 'this is a 7z or RAR archive: unpack it, and give the capture that is inside'],
@@ -32,23 +42,28 @@ const OTHER_FILES: readonly (readonly [RegExp, string])[] = [
   [
     /^\xff\xfe/,
     'this is UTF-16 text, not a pcap or pcapng file: PowerShell\'s ">" turns a capture into text, so let the capture program write the file itself',
+    MAY_BE_LOG,
   ],
   [
     /^(tcpdump: |listening on |reading from file |[\d:. -]+ (\S+ +\S+ +)?(IP6?|ARP,) )/,
     "this is tcpdump's text output, which lacks the packets' bytes: capture again with tcpdump -w FILE",
   ],
-  [/^\s*(\{\s*"|\[\s*[{\]])/, 'this is JSON, not a pcap or pcapng file: give the capture that it was made from'],
+  [
+    /^\s*(\{\s*"|\[\s*[{\]])/,
+    'this is JSON, not a pcap or pcapng file, and no line of it is a packet: give the capture that it was made from',
+    MAY_BE_LOG,
+  ],
   [
     /^[^\0-\x08\x0e-\x1a]+$/,
-    'this is text, not a pcap or pcapng file: for hex or base64 use bedshark decode, and for keys use --keys',
+    'this is text, not a pcap or pcapng file, and no line of it is a packet: for hex or base64 use bedshark decode, and for keys use --keys',
+    MAY_BE_LOG,
   ],
 ]
 
-/** One line on what a file is that is no capture, and what to do about it. */
-export function describeOtherFile(start: Buffer): string {
+/** One line on what a file is that is no capture, and what to do about it. It may yet prove to be a packet log. */
+export function describeOtherFile(start: Buffer): { description: string; mayBeLog: boolean } {
   const text = start.toString('latin1', 0, TELLING_BYTES)
   const known = OTHER_FILES.find(([pattern]) => pattern.test(text))
-  return (
-    known?.[1] ?? `this is not a pcap or pcapng file, or a gzip of one: it starts with ${start.toString('hex', 0, 4)}`
-  )
+  const unknown = `this is not a pcap or pcapng file, or a gzip of one: it starts with ${start.toString('hex', 0, 4)}`
+  return { description: known?.[1] ?? unknown, mayBeLog: known?.[2] ?? false }
 }

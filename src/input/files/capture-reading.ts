@@ -2,6 +2,7 @@ import type { CaptureListener } from '../capture/format.ts'
 import { mergeFrames } from './merged-frames.ts'
 import { CaptureReader } from '../capture/capture-reader.ts'
 import { count } from '../../support/count.ts'
+import { isRemark } from '../../model/log-entry.ts'
 import type { Frame } from '../../model/origin.ts'
 import type { PacketLayer } from '../../model/clear-packet.ts'
 import type { RecordListener } from '../../model/record.ts'
@@ -153,6 +154,8 @@ export class CaptureReading implements Reading {
   }
 
   private frame(frame: Frame): void {
+    if (frame.entry !== undefined) this.hasTraffic = this.hasBedrock = true
+    if (isRemark(frame.entry)) return this.dissector.frame(frame)
     if (frame.stamp.number <= this.frameLimit) {
       this.frames++
       this.dissector.frame(frame)

@@ -4,6 +4,7 @@ import { Socket } from 'node:net'
 import { addAbortSignal, Readable } from 'node:stream'
 import { count } from '../../support/count.ts'
 import { gunzipped } from '../capture/gunzip.ts'
+import { withPcap2Inflated } from '../log/bedrocktool.ts'
 import { fileTrouble } from './file-trouble.ts'
 import { PROCESS_STDIN, type StandardInput } from './standard-input.ts'
 
@@ -33,7 +34,7 @@ export function streamInput(name: string, stream: AsyncIterable<Uint8Array>, isL
   async function* buffers(): AsyncGenerator<Buffer> {
     for await (const chunk of stream) yield Buffer.from(chunk.buffer, chunk.byteOffset, chunk.byteLength)
   }
-  return { name, path: null, size: 0, isLive, chunks: gunzipped(buffers()), progress: () => null }
+  return { name, path: null, size: 0, isLive, chunks: unpacked(buffers()), progress: () => null }
 }
 
 /** `-` is standard input. Once `signal` is aborted, reading throws an AbortError, also while it waits on a pipe. */
@@ -84,7 +85,11 @@ function fileInput(path: string, size: number, signal: AbortSignal | undefined):
       await file.close()
     }
   }
-  return { name: path, path, size, signal, isLive: false, chunks: gunzipped(read()), progress: () => position / size }
+  return { name: path, path, size, signal, isLive: false, chunks: unpacked(read()), progress: () => position / size }
+}
+
+function unpacked(chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
+  return withPcap2Inflated(gunzipped(chunks))
 }
 
 export function isAbort(error: unknown): boolean {

@@ -1,4 +1,5 @@
 // Several capture files as one, as `tcpdump -C` and `-G` write them, or as two ends recorded the same traffic.
+import { isRemark } from '../../model/log-entry.ts'
 import type { Frame } from '../../model/origin.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { CaptureReader } from '../capture/capture-reader.ts'
@@ -97,8 +98,9 @@ export async function* mergeFrames(inputs: readonly Input[], listener: CaptureLi
       }
       if (part === undefined) break
       if (part.hasFrame) {
-        const { stamp, linkType, bytes } = part.take()
-        listener.frame({ stamp: counter.stamp(stamp.length, stamp.seconds, stamp.nanoseconds), linkType, bytes })
+        const frame = part.take()
+        const { length, seconds, nanoseconds } = frame.stamp
+        listener.frame(isRemark(frame.entry) ? frame : { ...frame, stamp: counter.stamp(length, seconds, nanoseconds) })
       }
       if (part.hasFrame) continue
       yield

@@ -109,13 +109,17 @@ export class TextPrinter implements Printer {
     this.out.text(`${palette.strong(when + where + what)}\n`)
   }
 
-  private routeColumns({ source, destination, direction }: Route): string {
-    const width = Math.max(source.text.length, destination.text.length)
+  private routeColumns({ source, destination, direction, connection }: Route): string {
+    // A packet log may have no addresses.
+    const roles = direction === null ? ['', ''] : [`client ${connection}`, 'server']
+    if (direction === 's2c') roles.reverse()
+    const [from, to] = [source.text || roles[0], destination.text || roles[1]]
+    const width = Math.max(from.length, to.length)
     if (width > this.endpointWidth) {
       this.endpointWidth = width
       this.routes.clear()
     }
-    const columns = this.endpointColumns(source.text, destination.text)
+    const columns = this.endpointColumns(from, to)
     return direction === null ? columns : this.options.palette[direction](columns)
   }
 

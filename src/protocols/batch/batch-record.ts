@@ -22,7 +22,7 @@ const FRAMES = list('frames', FRAME)
 
 const BATCH_FIELDS = [ENCRYPTED, CIPHER, COMPRESSION, HAS_MARKER, COMPRESSED_SIZE, SIZE, PACKETS, FRAMES]
 const BATCH = recordType('batch', 'batch', BATCH_FIELDS, describeBatch)
-const GAP = recordType('batch', 'gap', [])
+export const GAP = recordType('batch', 'gap', [])
 export const BATCH_TYPES: readonly RecordType[] = [BATCH, GAP]
 
 const CIPHER_NAMES: Readonly<Record<CipherMode, string>> = { ctr: 'aes-256-ctr', cfb8: 'aes-256-cfb8' }

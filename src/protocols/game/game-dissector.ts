@@ -3,6 +3,7 @@ import type { Connection } from '../../model/connection.ts'
 import type { Recorder } from '../../model/recorder.ts'
 import { readHeader } from '../envelope/header.ts'
 import { UNKNOWN_PACKET } from './layout.ts'
+import { nameOnly } from './name-only.ts'
 import { PacketDecoder } from './packet-decoder.ts'
 import { GAME_PROBLEMS } from './problems.ts'
 import { userRelease } from './releases.ts'
@@ -63,13 +64,16 @@ export class GameDissector implements PacketLayer {
   }
 
   private dissect(packet: ClearPacket, version: ConnectionVersion, state: GameState, isAfterGap: boolean): void {
-    const { bytes, side } = packet
+    const { bytes, side, notes } = packet
+    if (notes?.protocol !== undefined) version.learnFromLog(notes.protocol, notes.version ?? null)
     if (side.direction !== 's2c') version.learnFrom(bytes)
     const header = readHeader(bytes, side.connection.protocol)
     const record = this.recorder.begin(UNKNOWN_PACKET, packet.origin, side, bytes)
     record.number = packet.number
     record.channel = packet.channel
     record.frames = packet.frames
+    record.notes = notes
+    if (notes?.wasRejected) record.report(GAME_PROBLEMS.rejected, 'the client failed to decode this packet')
     if (isAfterGap) record.report(GAME_PROBLEMS.afterGap, 'packets before this one in its direction could not be read')
     const overruled = version.takeOverruled()
     if (overruled !== null) {
@@ -83,7 +87,8 @@ export class GameDissector implements PacketLayer {
       record.header = { id: header.id, sender: header.sender, target: header.target }
       const { choice } = version
       record.context = new PacketContext(state.knowledge, side.connection.protocol, choice)
-      this.decoder.decode(record, header, choice, packet.wireBytes)
+      if (notes?.lacksBody) nameOnly(record, header.id, choice)
+      else this.decoder.decode(record, header, choice, packet.wireBytes)
     }
     record.passwords = this.passwords.see(record)
     state.see(record)

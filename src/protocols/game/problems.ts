@@ -84,4 +84,18 @@ export const GAME_PROBLEMS = {
     meaning: 'The version is older than 1.16.200, so there is only an id and bytes',
     cause: 'A client or server from before December 2020',
   },
+  noBody: {
+    code: 'game.no_body',
+    severity: 'note',
+    blinds: true,
+    meaning: "The log has the packet's id, and not its body",
+    cause: 'spyglass keeps no bytes of what the client sends, and `--anonymize` drops a body that it cannot read',
+  },
+  rejected: {
+    code: 'game.rejected',
+    severity: 'error',
+    meaning: 'The real client failed to decode the packet',
+    cause: "The server wrote it in another version's layout, or with a value that the client refuses",
+    evidence: "spyglass records the result of the client's own decoder",
+  },
 } as const satisfies Record<string, ProblemKind>

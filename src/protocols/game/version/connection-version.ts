@@ -62,12 +62,22 @@ export class ConnectionVersion {
     this.chosen = null
   }
 
+  /** A packet log has stated the version. */
+  learnFromLog(protocol: number, gameVersion: string | null): void {
+    const { connection } = this
+    if (this.hasLoggedIn || (protocol === connection.protocol && gameVersion === connection.gameVersion)) return
+    if (!this.hasStatedProtocol) connection.protocol = protocol
+    connection.gameVersion = gameVersion
+    this.chosen = null
+  }
+
   /** It counts only where no protocol number was stated or given. */
   narrow(lowest: number, highest: number): void {
     if (this.connection.protocol !== null || (lowest <= this.lowest && highest >= this.highest)) return
     if (lowest > this.highest || highest < this.lowest) return
     this.lowest = Math.max(this.lowest, lowest)
     this.highest = Math.min(this.highest, highest)
+    this.connection.protocols = [this.lowest, this.highest]
     if (this.chosen?.kind === 'open' && this.highest >= FIRST_PROTOCOL) this.chosen.elimination.narrow(lowest, highest)
     else this.chosen = null
   }

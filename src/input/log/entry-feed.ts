@@ -1,0 +1,39 @@
+import type { LogEntry } from '../../model/log-entry.ts'
+import { NO_ORIGIN } from '../../model/origin.ts'
+import { NO_BYTES } from '../../support/no-bytes.ts'
+import type { CaptureListener } from '../capture/format.ts'
+import { FrameCounter } from '../capture/frame-counter.ts'
+
+/** Seconds and nanoseconds. */
+export type Time = readonly [seconds: number | null, nanoseconds: number]
+
+export const NO_TIME: Time = [null, 0]
+
+/** Passes the entries of a log on as frames, so that logs are merged and counted as captures are. */
+export class EntryFeed {
+  readonly counter = new FrameCounter()
+  private last = NO_ORIGIN.stamp
+
+  constructor(private readonly listener: CaptureListener) {}
+
+  add(entry: LogEntry, time: Time, bytes: Buffer = NO_BYTES): void {
+    this.last = this.counter.stamp(bytes.length, ...time)
+    this.listener.frame({ stamp: this.last, linkType: NaN, bytes, entry })
+  }
+
+  /** For what is said about the log, and is no frame of its own. */
+  remark(entry: LogEntry): void {
+    this.listener.frame({ stamp: this.last, linkType: NaN, bytes: NO_BYTES, entry })
+  }
+}
+
+export function timeOfMilliseconds(milliseconds: number): Time {
+  const seconds = Math.floor(milliseconds / 1000)
+  return [seconds, Math.round((milliseconds - seconds * 1000) * 1e6)]
+}
+
+/** A game packet's header. */
+export function headerBytes(id: number, sender: number = 0, target: number = 0): Buffer {
+  const value = id | (sender << 10) | (target << 12)
+  return value < 0x80 ? Buffer.of(value) : Buffer.of(value | 0x80, value >> 7)
+}

@@ -1,0 +1,105 @@
+import { LINK_EXPORTED_PDU } from '../../model/log-entry.ts'
+import type { Frame } from '../../model/origin.ts'
+import { LOG_PROBLEMS } from '../../protocols/log/problems.ts'
+import type { CaptureListener, Format } from '../capture/format.ts'
+import { EntryFeed, type Time } from './entry-feed.ts'
+import { LineSequence } from './line-sequence.ts'
+import { timeOf, type Line } from './log-line.ts'
+
+const OWN_START = Buffer.from('{"log":')
+
+/** A packet whose bytes go on in the next frames. */
+interface Unfinished {
+  readonly line: Line
+  readonly time: Time
+  readonly place: string
+  hex: string
+  more: number
+}
+
+/** Opens a capture so that the frames that `-w` wrote, each a line of a packet log, become entries. Others pass. */
+export function withExportedFrames(
+  open: (listener: CaptureListener) => Format | null,
+  listener: CaptureListener,
+): Format | null {
+  const frames = new ExportedFrames(listener)
+  const format = open({ frame: (frame) => frames.add(frame), secrets: (text) => listener.secrets(text) })
+  return (
+    format && {
+      read: (bytes, offset) => format.read(bytes, offset),
+      get needed() {
+        return format.needed
+      },
+      end(left, offset) {
+        frames.end()
+        format.end(left, offset)
+      },
+    }
+  )
+}
+
+class ExportedFrames {
+  private readonly lines: LineSequence
+  private unfinished: Unfinished | null = null
+
+  constructor(private readonly listener: CaptureListener) {
+    this.lines = new LineSequence(new EntryFeed(listener))
+  }
+
+  add(frame: Frame): void {
+    const json = frame.linkType === LINK_EXPORTED_PDU ? unitOf(frame.bytes) : null
+    if (json === null || !json.subarray(0, OWN_START.length).equals(OWN_START)) return this.listener.frame(frame)
+    const place = `frame ${frame.stamp.number} of the file`
+    const text = json.toString()
+    let line: Line
+    try {
+      line = JSON.parse(text)
+    } catch {
+      this.abandon()
+      return this.lines.damaged(place, 'is not whole JSON')
+    }
+    const [hex, more] = [String(line.hex), Number(line.more ?? 0)]
+    const { unfinished } = this
+    if (line.continues === undefined) {
+      this.abandon()
+      const time = timeOf(line, text)
+      if (more > 0) this.unfinished = { line, time, place, hex, more }
+      else this.lines.line(line, time, place)
+    } else if (unfinished !== null && line.continues === unfinished.line.sequence && more === --unfinished.more) {
+      unfinished.hex += hex
+      if (more > 0) return
+      this.unfinished = null
+      this.lines.line({ ...unfinished.line, hex: unfinished.hex }, unfinished.time, unfinished.place)
+    } else {
+      this.abandon()
+    }
+  }
+
+  end(): void {
+    this.abandon()
+    this.lines.end()
+  }
+
+  private abandon(): void {
+    const { unfinished } = this
+    this.unfinished = null
+    if (unfinished === null) return
+    this.lines.line(
+      {
+        ...unfinished.line,
+        gap: `${unfinished.place} lacks a frame that continues it`,
+        code: LOG_PROBLEMS.damaged.code,
+      },
+      unfinished.time,
+      unfinished.place,
+    )
+  }
+}
+
+/** What follows the tags: each is a u16 type, a u16 length and a value, and the last has the type 0. */
+function unitOf(bytes: Buffer): Buffer | null {
+  for (let at = 0; at + 4 <= bytes.length; at += 4 + bytes.readUInt16BE(at + 2)) {
+    if (bytes.readUInt16BE(at) === 0) return bytes.subarray(at + 4 + bytes.readUInt16BE(at + 2))
+  }
+  return null
+}

@@ -1,0 +1,114 @@
+// The keys of one line of a packet log. docs/packet-logs.md describes them.
+import { isIP } from 'node:net'
+import { endpoint, type Endpoint } from '../../model/address.ts'
+import { isObject } from '../../model/is-object.ts'
+import type { Direction } from '../../model/json.ts'
+import type { LoggedPacket, LoggedRoute, PacketNotes } from '../../model/log-entry.ts'
+import { headerBytes, NO_TIME, timeOfMilliseconds, type Time } from './entry-feed.ts'
+
+export type Line = Readonly<Record<string, unknown>>
+
+const HIGHEST_HEADER = 0x3fff
+const LATEST_SECONDS = 8.64e12
+const DIGEST = /^[\da-f]{1,64}$/
+
+/** Whether the line is meant to hold a packet. Other JSON may have one of these keys too. */
+export function isPacketLine(line: Line): boolean {
+  if ('layer' in line && 'problems' in line) return line.layer === 'game'
+  const hasRoute = 'direction' in line || 'connection' in line
+  return (hasRoute && ('hex' in line || ('id' in line && 'body' in line))) || directionOf(line) !== null
+}
+
+/** The packet and its bytes, or what is wrong, in words that go on from "line 3". */
+export function packetOf(line: Line): { entry: LoggedPacket; bytes: Buffer } | string {
+  const route = routeOf(line)
+  if (route === null) return 'has no "direction" of c2s or s2c'
+  const bytes = bytesOf(line)
+  if (typeof bytes === 'string') return bytes
+  const [lowest, highest] = Array.isArray(line.protocols) ? line.protocols : []
+  const protocols = Number.isInteger(lowest) ? ([lowest, Number(highest ?? Infinity)] as const) : undefined
+  return { entry: { kind: 'packet', route, notes: notesOf(line), protocols }, bytes }
+}
+
+/** Null if the line lacks a direction. Only bedshark's own lines may, where nothing showed it. */
+export function routeOf(line: Line): LoggedRoute | null {
+  const direction = directionOf(line)
+  const isOwn = ('log' in line || 'layer' in line) && Number.isSafeInteger(line.connection)
+  if (direction === null && !isOwn) return null
+  const connection = String(isObject(line.connection) ? JSON.stringify(line.connection) : line.connection)
+  const client = isOwn ? undefined : endpointOf(line.connection)
+  const channel = line.channel === 'reliable' || line.channel === 'unreliable' ? line.channel : undefined
+  return {
+    connection,
+    number: isOwn ? Number(line.connection) : undefined,
+    direction,
+    source: endpointOf(line.source) ?? (direction === 'c2s' ? client : undefined),
+    destination: endpointOf(line.destination) ?? (direction === 's2c' ? client : undefined),
+    transport: line.transport === 'raknet' || line.transport === 'nethernet' ? line.transport : channel && 'nethernet',
+    channel,
+    isSelective: line.selective === true || ('layer' in line && 'incomplete' in line),
+  }
+}
+
+/** `json` is the line's text, which has more digits than a double keeps. */
+export function timeOf({ time }: Line, json: string): Time {
+  const seconds = typeof time === 'string' && time.trim() !== '' ? Number(time) : time
+  if (typeof seconds !== 'number') return NO_TIME
+  if (Number.isNaN(seconds)) return Date.parse(String(time)) ? timeOfMilliseconds(Date.parse(String(time))) : NO_TIME
+  if (Math.abs(seconds) > LATEST_SECONDS) return NO_TIME
+  const [, whole, part = ''] = /"time":\s*"?(\d+)(?:\.(\d+))?/.exec(json) ?? []
+  if (Number(`${whole}.${part}0`) !== seconds) return timeOfMilliseconds(seconds * 1000)
+  return [Number(whole), Number(part.padEnd(9, '0').slice(0, 9))]
+}
+
+function directionOf({ direction }: Line): Direction | null {
+  const word = typeof direction === 'string' ? direction.toLowerCase() : null
+  return word === 'c2s' || word === 's2c' ? word : null
+}
+
+function bytesOf(line: Line): Buffer | string {
+  const { hex, id, body, sender = 0, target = 0 } = line
+  if (hex !== undefined) return fromHex(hex) ?? 'has a "hex" that is not pairs of hex digits'
+  if (id === undefined || body === undefined) return 'has neither "hex" nor "id" and "body"'
+  if (!isUpTo(id, HIGHEST_HEADER)) return `has an "id" that is not a whole number up to ${HIGHEST_HEADER}`
+  if (!isUpTo(sender, 3) || !isUpTo(target, 3)) return 'has a "sender" or "target" that is not 0 to 3'
+  const header = headerBytes(id, sender, target)
+  if (body === null) return header
+  const rest = fromHex(body)
+  return rest === null ? 'has a "body" that is not pairs of hex digits' : Buffer.concat([header, rest])
+}
+
+function fromHex(hex: unknown): Buffer | null {
+  if (typeof hex !== 'string') return null
+  const bytes = Buffer.from(hex, 'hex')
+  return bytes.length * 2 === hex.length && Buffer.byteLength(hex) === hex.length ? bytes : null
+}
+
+function notesOf(line: Line): PacketNotes | undefined {
+  const { protocol, version, digests, sha256 } = line
+  const isBlanked = line.masked === true || isObject(digests)
+  const notes: PacketNotes = {
+    protocol: /^[1-9]\d{0,8}$/.test(String(protocol)) ? Number(protocol) : undefined,
+    version: typeof version === 'string' && /^[\d.]{1,20}$/.test(version) ? version : undefined,
+    lacksBody: (line.hex === undefined && line.body === null) || undefined,
+    wasRejected: line.rejected === true || undefined,
+    isBlanked: isBlanked || undefined,
+    digests:
+      isObject(digests) && Object.values(digests).every(isDigest) ? (digests as Record<string, string>) : undefined,
+    sha256: line.masked === true && isDigest(sha256) ? sha256 : undefined,
+  }
+  return Object.values(notes).some((note) => note !== undefined) ? notes : undefined
+}
+
+function endpointOf(text: unknown): Endpoint | undefined {
+  const parts = typeof text === 'string' ? /^\[?([\da-f.:]{2,45}?)\]?:(\d{1,5})$/i.exec(text) : null
+  return parts !== null && isIP(parts[1]) !== 0 ? endpoint(parts[1], Number(parts[2])) : undefined
+}
+
+function isDigest(value: unknown): value is string {
+  return typeof value === 'string' && DIGEST.test(value)
+}
+
+function isUpTo(value: unknown, highest: number): value is number {
+  return Number.isInteger(value) && Number(value) >= 0 && Number(value) <= highest
+}

@@ -1,0 +1,67 @@
+// What an input holds that has game packets in the clear, and nothing of what carried them.
+import type { Endpoint } from './address.ts'
+import type { Transport } from './connection.ts'
+import type { Channel, Direction } from './json.ts'
+
+/** The version of the packet logs and pcapng files that `-w` writes. It goes up when a key changes its meaning. */
+export const LOG_FORMAT = 1
+/** Wireshark's link type for a unit of some protocol with a list of tags before it. */
+export const LINK_EXPORTED_PDU = 252
+
+/** What a log says of a game packet that its bytes do not. */
+export interface PacketNotes {
+  /** These two hold for the connection's later packets too. */
+  readonly protocol?: number | undefined
+  readonly version?: string | undefined
+  /** The bytes are only the header, since the log has no body. */
+  readonly lacksBody?: boolean | undefined
+  /** The real client failed to decode it. */
+  readonly wasRejected?: boolean | undefined
+  /** Credentials in it are blanked. `digests` and `sha256` are then those of the packet as it was sent. */
+  readonly isBlanked?: boolean | undefined
+  readonly digests?: Readonly<Record<string, string>> | undefined
+  readonly sha256?: string | undefined
+}
+
+/** Who sent something, as far as the log tells. */
+export interface LoggedRoute {
+  /** Any name. */
+  readonly connection: string
+  /** Set by bedshark's own output, whose connections are never used a second time. */
+  readonly number?: number | undefined
+  readonly direction: Direction | null
+  readonly source?: Endpoint | undefined
+  readonly destination?: Endpoint | undefined
+  readonly transport?: Transport | undefined
+  readonly channel?: Channel | undefined
+  /** The log leaves out or adds packets, so it cannot show that one was never sent. */
+  readonly isSelective?: boolean | undefined
+}
+
+/** Its bytes are those of its frame. */
+export interface LoggedPacket {
+  readonly kind: 'packet'
+  readonly route: LoggedRoute
+  readonly notes?: PacketNotes | undefined
+  /** The lowest and highest protocol number that the framing allowed, where none was stated. */
+  readonly protocols?: readonly [number, number] | undefined
+  /** Packets before it in its direction are missing. */
+  readonly isAfterGap?: boolean | undefined
+}
+
+/** A problem of the log itself, or one that was found below the game when it was written. */
+export interface LoggedProblem {
+  /** A `gap` has a place among the packets: of its route, or of any if that is null. */
+  readonly kind: 'gap' | 'problem'
+  readonly route: LoggedRoute | null
+  readonly code: string
+  readonly message: string
+}
+
+/** Whether the entry is said about the log, and so is no frame of its own. */
+export function isRemark(entry: LogEntry | undefined): boolean {
+  return entry?.kind === 'problem' || entry?.kind === 'restart'
+}
+
+/** At a `restart`, every connection is over and its name is free again. */
+export type LogEntry = LoggedPacket | LoggedProblem | { readonly kind: 'restart' }

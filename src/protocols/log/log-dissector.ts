@@ -1,0 +1,142 @@
+import { NOWHERE } from '../../model/address.ts'
+import type { PacketLayer, PacketReceiver } from '../../model/clear-packet.ts'
+import { Connection, peerOf, type Side } from '../../model/connection.ts'
+import type { LogEntry, LoggedPacket, LoggedProblem, LoggedRoute } from '../../model/log-entry.ts'
+import type { Origin, Stamp } from '../../model/origin.ts'
+import { problem, type ProblemKind } from '../../model/problem.ts'
+import type { RecordType } from '../../model/record.ts'
+import type { Recorder } from '../../model/recorder.ts'
+import { LIMITS } from '../../support/limits.ts'
+import { NO_BYTES } from '../../support/no-bytes.ts'
+import { PACKET_ID, readHeader } from '../envelope/header.ts'
+import { LOG_PROBLEMS } from './problems.ts'
+
+export interface LogContext {
+  readonly recorder: Recorder
+  readonly game: PacketLayer
+  readonly gapType: RecordType
+  kindOf(code: string): ProblemKind | undefined
+  nextNumber(): number
+}
+
+interface Session {
+  readonly connection: Connection
+  /** Made at the first packet, which tells whether the log holds the start. */
+  receiver: PacketReceiver | null
+  /** What its packets so far have been. */
+  stage: 'nothing' | 'settings' | 'more'
+  hasAskedForSettings: boolean
+  /** For each side: how many gaps of unknown place it has been told of. -1 after a gap of its own. */
+  readonly gapsTold: [number, number]
+}
+
+/** Sorts the entries of a packet log into connections, and passes their packets to the game layer. */
+export class LogDissector {
+  private readonly sessions = new Map<string, Session>()
+  private readonly numbers = new Set<number>()
+  private unplacedGaps = 0
+
+  constructor(private readonly context: LogContext) {}
+
+  entry(stamp: Stamp, entry: LogEntry, bytes: Buffer): void {
+    if (entry.kind === 'restart') this.end()
+    else if (entry.kind === 'packet') this.packet(stamp, entry, bytes)
+    else this.problem(stamp, entry)
+  }
+
+  end(): void {
+    for (const name of this.sessions.keys()) this.close(name)
+  }
+
+  private packet(stamp: Stamp, { route, notes, protocols, isAfterGap }: LoggedPacket, bytes: Buffer): void {
+    const id = route.direction === 's2c' ? null : readHeader(bytes)?.id
+    const asksForSettings = id === PACKET_ID.requestNetworkSettings
+    const former = this.sessions.get(route.connection)
+    const opens = asksForSettings || (id === PACKET_ID.login && !former?.hasAskedForSettings)
+    // A name such as an address may be used again by a later connection.
+    if (opens && route.number === undefined && former?.stage === 'more') this.close(route.connection)
+
+    const session = this.sessionOf(route)
+    const side = sideOf(session.connection, route)
+    if (session.receiver === null) {
+      session.connection.isSelective = route.isSelective ?? false
+      session.receiver = this.context.game.receiverFor(session.connection, opens && !route.isSelective)
+      // What was lost before its opening was not its own.
+      for (const at of opens ? [0, 1] : []) if (session.gapsTold[at] === 0) session.gapsTold[at] = this.unplacedGaps
+    }
+    session.hasAskedForSettings ||= asksForSettings
+    const isSettings = asksForSettings || readHeader(bytes)?.id === PACKET_ID.networkSettings
+    session.stage = isSettings && session.stage !== 'more' ? 'settings' : 'more'
+
+    const { receiver, gapsTold } = session
+    if (protocols !== undefined) receiver.narrow(...protocols)
+    if (isAfterGap) gapsTold[side.index] = -1
+    for (const each of session.connection.sides) if (gapsTold[each.index] !== this.unplacedGaps) receiver.gap(each)
+    gapsTold.fill(this.unplacedGaps)
+    const number = this.context.recorder.nextNumber()
+    const delivery = { origin: originOf(stamp, side), side, channel: route.channel ?? null }
+    receiver.packet({ ...delivery, number, frames: [stamp.number], bytes, wireBytes: bytes.length, notes })
+  }
+
+  private problem(stamp: Stamp, { kind, route, code, message }: LoggedProblem): void {
+    const { recorder, gapType, kindOf } = this.context
+    const known = kindOf(code)
+    if (kind === 'problem') return known && recorder.problems.add(problem(known, message), stamp.number)
+    const session = route && this.sessionOf(route)
+    const side = session && sideOf(session.connection, route)
+    if (session === null || side === null) this.unplacedGaps++
+    else if (session.receiver === null) session.gapsTold[side.index] = -1
+    else session.receiver.gap(side)
+    const record = recorder.begin(gapType, originOf(stamp, side), side, NO_BYTES)
+    record.channel = route?.channel ?? null
+    record.report(known?.blinds ? known : LOG_PROBLEMS.damaged, message)
+    record.emit()
+  }
+
+  private sessionOf({ connection: name, number: wanted, transport = 'unknown' }: LoggedRoute): Session {
+    const known = this.sessions.get(name)
+    // The map's order is that of the last use, so the first is the one to evict.
+    this.sessions.delete(name)
+    const [idlest] = this.sessions.size >= LIMITS.connections ? this.sessions.keys() : []
+    if (idlest !== undefined) this.close(idlest)
+    const session = known ?? this.open(new Connection(this.numberFor(wanted), transport, NOWHERE, NOWHERE))
+    this.sessions.set(name, session)
+    return session
+  }
+
+  private open(connection: Connection): Session {
+    connection.isLogged = true
+    return { connection, receiver: null, stage: 'nothing', hasAskedForSettings: false, gapsTold: [0, 0] }
+  }
+
+  private numberFor(wanted: number | undefined): number {
+    let number = wanted ?? this.context.nextNumber()
+    while (this.numbers.has(number)) number = this.context.nextNumber()
+    this.numbers.add(number)
+    return number
+  }
+
+  private close(name: string): void {
+    this.sessions.get(name)?.receiver?.end()
+    this.sessions.delete(name)
+  }
+}
+
+/** Also learns the roles and endpoints that the route states. */
+function sideOf(connection: Connection, { direction, source, destination }: LoggedRoute): Side {
+  const [first, second] = connection.sides
+  const isSecond =
+    first.direction === null || direction === null
+      ? source !== undefined && source.text === second.endpoint.text
+      : direction === second.direction
+  const side = isSecond ? second : first
+  if (direction !== null && side.direction === null) connection.assignRoles(side, direction)
+  side.endpoint = source ?? side.endpoint
+  peerOf(side).endpoint = destination ?? peerOf(side).endpoint
+  return side
+}
+
+function originOf(stamp: Stamp, side: Side | null): Origin {
+  const [source, destination] = side === null ? [NOWHERE, NOWHERE] : [side.endpoint, peerOf(side).endpoint]
+  return { stamp, source, destination, carrier: null, parent: null }
+}

@@ -1,0 +1,120 @@
+// These files are built from the layouts in docs/packet-logs.md.
+import { constants, deflateRawSync } from 'node:zlib'
+import { compress } from 'snappyjs'
+import { describe, expect, test } from 'vitest'
+import { dissect } from '../../../src/index.ts'
+import { decompressS2 } from '../../../src/input/log/s2.ts'
+import { bedshark, records, sample, scratch } from '../../helpers/cli.ts'
+import { bytes } from '../../protocols/game/harness.ts'
+
+const little = (size: number, value: number) => Buffer.from(value.toString(16).padStart(2 * size, '0'), 'hex').reverse()
+const PACKETS = records(sample('join.pcap'), '--layer', 'game', '-x', '--reveal').slice(0, 40)
+const START = 1_700_000_000_000
+
+async function read(file: Buffer, step = 1000) {
+  async function* chunks() {
+    for (let at = 0; at < file.length; at += step) yield file.subarray(at, at + step)
+  }
+  const all = []
+  for await (const record of dissect(chunks(), { hex: true, reveal: true, gameVersion: '2193' })) all.push(record)
+  return all
+}
+
+describe("bedrocktool's .pcap2", () => {
+  const record = (payload: Buffer, direction: string, at: number) =>
+    bytes(
+      'aaaaaaaa',
+      little(4, payload.length),
+      direction === 'c2s' ? '01' : '00',
+      little(8, START + at),
+      payload,
+      'bbbbbbbb',
+    )
+  const all = (pack: (packet: Buffer) => Buffer) =>
+    bytes(...PACKETS.map(({ hex, direction }, at) => record(pack(bytes(hex)), direction, at)))
+  const file = (version: number, body: Buffer) =>
+    bytes(Buffer.from('BTCP'), little(4, version), little(8, 2000), Buffer.alloc(2000, 'PK'), body)
+  const VERSION_5 = file(5, all(compress))
+
+  test.each([
+    ['4', file(4, deflateRawSync(all((packet) => packet)))],
+    [
+      '4, unfinished',
+      file(
+        4,
+        deflateRawSync(
+          all((packet) => packet),
+          { finishFlush: constants.Z_SYNC_FLUSH },
+        ),
+      ),
+    ],
+    ['5', VERSION_5],
+  ])('of version %s gives the packets that were put in', async (_, pcap2) => {
+    expect((await read(pcap2)).map(({ hex, direction, time, fields }) => ({ hex, direction, time, fields }))).toEqual(
+      PACKETS.map(({ hex, direction, fields }, at) => ({ hex, direction, time: (START + at) / 1000, fields })),
+    )
+  })
+
+  test('says what is wrong with a file', async () => {
+    await expect(read(file(2, bytes()))).rejects.toThrow('of version 2, and only 4 and 5 are read')
+    await expect(read(VERSION_5.subarray(0, -1))).rejects.toThrow(/frame 40 at byte \d+ is cut short/)
+    await expect(read(file(5, Buffer.alloc(30)), 1)).rejects.toThrow('it has no start mark')
+    expect((await read(file(5, record(bytes('05 00 61'), 's2c', 0))))[0].problems[0].code).toBe('log.damaged')
+  })
+
+  test.each([
+    ['11 00', 8],
+    ['15 00 02', 10],
+    ['19 00 0100', 261],
+    ['1d 00 000001', 131_076],
+  ])('the S2 repeat %s copies %i bytes at the last offset', (repeat, length) => {
+    // The literal "abc", and a copy of 4 bytes from 3 back.
+    const size = 7 + length
+    const block = bytes(Buffer.of(size | 0x80, (size >> 7) | 0x80, size >> 14), '08 616263 01 03', repeat)
+    expect(decompressS2(block, size)).toEqual(Buffer.alloc(size, 'abc'))
+    expect(decompressS2(block, size - 1)).toBeNull()
+    expect(decompressS2(block.subarray(0, -1), size)).toBeNull()
+  })
+})
+
+describe("spyglass's traffic.bin", () => {
+  const record = (sequence: number, id: number, isSent: boolean, body: Buffer, hasFailed = false) =>
+    bytes(
+      little(8, sequence),
+      little(8, 100 * sequence),
+      little(4, 9),
+      little(2, id),
+      Buffer.of(+isSent, +hasFailed),
+      little(4, body.length),
+      body,
+    )
+  const file = (...all: Buffer[]) => bytes(Buffer.from('SPYG'), '01000000', ...all)
+  const RUN = PACKETS.map(({ id, direction, hex }, at) =>
+    record(at + 1, id, direction === 'c2s', bytes(direction === 'c2s' ? '' : hex.slice(id < 128 ? 2 : 4))),
+  )
+
+  test('gives what the client received, and the names of what it sent', async () => {
+    const all = await read(file(...RUN))
+    expect(all.map(({ name, direction, fields }) => ({ name, direction, fields }))).toEqual(
+      PACKETS.map(({ name, direction, fields }) => ({ name, direction, fields: direction === 'c2s' ? null : fields })),
+    )
+    expect(new Set(all.flatMap(({ problems }) => problems.map(({ code }) => code)))).toEqual(new Set(['game.no_body']))
+  })
+
+  test('takes each appended run for a connection', async () => {
+    const status = (sequence: number) => record(sequence, 2, false, bytes('00000003'))
+    const all = await read(file(status(1), status(2), status(1)), 1)
+    expect(all.map(({ connection, time }) => [connection, time])).toEqual([
+      [1, 0.1],
+      [1, 0.2],
+      [2, 0.3],
+    ])
+  })
+
+  test('fails check where the client failed to decode', () => {
+    const path = scratch('traffic.bin', file(...RUN, record(41, 10, false, bytes('2a'), true)))
+    const { status, stdout } = bedshark(['check', path, '--game-version', '2193'])
+    expect(stdout).toContain('game.rejected')
+    expect(status).toBe(1)
+  })
+})
