@@ -6,7 +6,6 @@ const INSTEAD: Readonly<Record<string, string>> = {
   i: 'pipe a live capture in: tcpdump -U -w - udp | bedshark -',
   o: 'there are no preferences; a key log goes to --keys FILE',
   q: 'use "bedshark stats CAPTURE" or "bedshark check CAPTURE"',
-  w: 'write captures with tcpdump or editcap, or save records with --ndjson > FILE',
   z: 'use "bedshark stats CAPTURE", or "bedshark check CAPTURE" for -z expert',
   O: 'use -V with --layer',
   G: 'use "bedshark fields"',

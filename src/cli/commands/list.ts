@@ -10,6 +10,7 @@ import { Listing } from '../listing.ts'
 import { RECORD_FLAGS } from '../record-output.ts'
 import { run, whyIncomplete } from '../run.ts'
 import type { Terminal } from '../terminal.ts'
+import { WRITE_FLAG, writeLog } from '../write-flag.ts'
 
 export function addListCommand(cli: Argv, terminal: Terminal): void {
   cli.command(
@@ -21,6 +22,7 @@ export function addListCommand(cli: Argv, terminal: Terminal): void {
           ...RECORD_FLAGS,
           t: single({ describe: 'Time: r relative, d delta, e epoch, a clock, ad with date, u or ud in UTC' }),
           l: { type: 'boolean', describe: 'Write each record out at once (live input always is)' },
+          ...WRITE_FLAG,
           ...CAPTURE_FLAGS,
         })
         .example('$0 join.pcap --layer game', 'Only the game packets')
@@ -30,6 +32,7 @@ export function addListCommand(cli: Argv, terminal: Terminal): void {
     async (flags) => {
       const paths = capturePaths(flags, false)
       const options = readingOptions(flags)
+      if (flags.w !== undefined) return writeLog(flags.w, paths, flags, options, terminal)
       const { isSelected, printer } = new Listing(flags, options, terminal)
       const input = openInterruptible(paths, terminal)
       const show = (record: DissectedRecord): void => {

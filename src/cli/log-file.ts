@@ -1,0 +1,85 @@
+// The file of -w. It is private, and has its name only once it is complete.
+import { randomBytes } from 'node:crypto'
+import { closeSync, fstatSync, openSync, renameSync, rmSync, statSync, writeFileSync, type Stats } from 'node:fs'
+import { gzipSync } from 'node:zlib'
+import { fileTrouble } from '../input/files/file-trouble.ts'
+import { ByteWriter } from '../output/byte-writer.ts'
+import { LogWriter } from '../output/log/log-writer.ts'
+import { ndjsonFormat } from '../output/log/ndjson-format.ts'
+import { pcapngFormat } from '../output/log/pcapng-format.ts'
+import { kindOf } from '../protocols/registry.ts'
+import { Trouble } from '../support/trouble.ts'
+
+const OWNER_ONLY = 0o600
+const ENDING = /\.(ndjson|jsonl|pcapng)(\.gz)?$/i
+
+export class LogFile {
+  readonly writer: LogWriter
+  private readonly draft: string
+  private readonly descriptor: number
+  private readonly out: ByteWriter
+  /** A full disk is kept for `finish` to report, since the reading would take it for the input's fault. */
+  private failure: unknown = null
+
+  /** `sources` are the paths that the run reads. `selection` says why not every packet will be written, if so. */
+  constructor(
+    readonly path: string,
+    sources: readonly string[],
+    selection: string | null,
+  ) {
+    const [, format, gzip] = ENDING.exec(path) ?? []
+    if (format === undefined)
+      throw new Trouble(`-w takes a name that ends in .ndjson, .ndjson.gz or .pcapng; not "${path}"`)
+    this.draft = `${path}.${randomBytes(4).toString('hex')}.part`
+    this.descriptor = this.guarded(() => {
+      refuseTarget(statSync(path, { throwIfNoEntry: false }), sources)
+      return openSync(this.draft, 'wx', OWNER_ONLY)
+    })
+    // A gzip file may be any number of members, so nothing needs to wait for zlib.
+    this.out = new ByteWriter((bytes) => this.store(gzip ? gzipSync(bytes) : bytes))
+    const lines = format.toLowerCase() === 'pcapng' ? pcapngFormat(this.out) : ndjsonFormat(this.out)
+    this.writer = new LogWriter(lines, { selection, kindOf })
+  }
+
+  /** `incomplete` is as for `LogWriter.end`. */
+  finish(incomplete: string | null): void {
+    this.writer.end(incomplete)
+    this.out.flush()
+    this.guarded(() => {
+      if (this.failure !== null) throw this.failure
+      renameSync(this.draft, this.path)
+    })
+  }
+
+  /** Always call it. It removes the draft, unless `finish` has renamed that. */
+  close(): void {
+    closeSync(this.descriptor)
+    rmSync(this.draft, { force: true })
+  }
+
+  private store(bytes: Buffer): void {
+    try {
+      if (this.failure === null) writeFileSync(this.descriptor, bytes)
+    } catch (error) {
+      this.failure = error
+    }
+  }
+
+  private guarded<Result>(action: () => Result): Result {
+    try {
+      return action()
+    } catch (error) {
+      throw fileTrouble(this.path, error)
+    }
+  }
+}
+
+function refuseTarget(target: Stats | undefined, sources: readonly string[]): void {
+  if (target === undefined) return
+  if (!target.isFile()) throw new Trouble('it is not a regular file, and -w would replace it')
+  for (const path of sources) {
+    const source = path === '-' ? fstatSync(0) : statSync(path, { throwIfNoEntry: false })
+    if (source?.ino === target.ino && source.dev === target.dev)
+      throw new Trouble('it is an input of this run: give -w another name')
+  }
+}

@@ -1,0 +1,106 @@
+// Each line of a log as a frame that a stock Wireshark reads: an "exported PDU" for its JSON dissector.
+import { isIPv4 } from 'node:net'
+import ipaddr from 'ipaddr.js'
+import type { Endpoint } from '../../model/address.ts'
+import { LINK_EXPORTED_PDU } from '../../model/log-entry.ts'
+import type { Origin } from '../../model/origin.ts'
+import { padded } from '../../support/padded.ts'
+import type { ByteWriter } from '../byte-writer.ts'
+import { escapeControls, safeJson } from '../escape.ts'
+import { interfaceBlock, packetBlock, sectionBlock } from '../pcapng/blocks.ts'
+import { createSummariser } from '../text/summary.ts'
+import type { LogFormat } from './log-writer.ts'
+import { shortJson } from './short-json.ts'
+
+const TAG = { end: 0, dissector: 12, ipv4: 20, ipv6: 22, portType: 24, ports: 25, protocolColumn: 33, infoColumn: 36 }
+const UDP_PORTS = 3
+/** Wireshark takes a frame above 256 KiB for a corrupt file. The tree and the bytes share what is left of that. */
+const FRAME_ROOM = 248 * 1024
+const TREE_BYTES = 128 * 1024
+const SHOWN_PROBLEMS = 5
+
+interface Shown {
+  readonly title: string
+  readonly info: string
+  /** More keys, as JSON that starts with a comma. */
+  readonly tree: string
+}
+
+export function pcapngFormat(out: ByteWriter): LogFormat<Shown> {
+  const summaryOf = createSummariser()
+  out.bytes(sectionBlock('bedshark'))
+  out.bytes(interfaceBlock(LINK_EXPORTED_PDU))
+
+  function writeFrame(origin: Origin, title: string, info: string, json: string): void {
+    const { seconds, nanoseconds } = origin.stamp
+    const bytes = Buffer.concat([...tagsOf(origin, title, info), Buffer.from(json)])
+    const microseconds = Math.max(0, (seconds ?? 0) * 1e6 + Math.floor(nanoseconds / 1000))
+    out.bytes(packetBlock({ microseconds, bytes, comments: [info] }))
+  }
+
+  return {
+    extraOf(record, title) {
+      if (record === null) return { title, info: title, tree: '' }
+      const summary = summaryOf(record)
+      const fields = record.fields()
+      const problems = record
+        .problems()
+        .slice(0, SHOWN_PROBLEMS)
+        .map(({ message }) => message)
+      const keys = safeJson({ summary, problems: problems.length > 0 ? problems : undefined }).slice(1, -1)
+      const tree = `,${keys},"fields":${fields === null ? null : shortJson(fields, TREE_BYTES)}`
+      return { title: escapeControls(title), info: `${escapeControls(title)}  ${summary}`.trim(), tree }
+    },
+
+    write({ origin, keys, hex }, { title, info, tree }) {
+      if (hex === null) return writeFrame(origin, title, info, `{${keys}${tree}}`)
+      const first = Math.max(0, FRAME_ROOM - Buffer.byteLength(keys + tree + info)) & ~1
+      let more = Math.ceil(Math.max(0, hex.length - first) / FRAME_ROOM)
+      const bytesKeys = (part: string): string => `${more > 0 ? `,"more":${more}` : ''},"hex":"${part}"`
+      writeFrame(origin, title, info, `{${keys}${tree}${bytesKeys(hex.slice(0, first))}}`)
+      const lead = keys.slice(0, keys.indexOf(',"time"')).replace('sequence', 'continues')
+      for (let at = first; more-- > 0; at += FRAME_ROOM) {
+        writeFrame(
+          origin,
+          'continued',
+          `more bytes of ${title}`,
+          `{${lead}${bytesKeys(hex.slice(at, at + FRAME_ROOM))}}`,
+        )
+      }
+    },
+  }
+}
+
+function tagsOf({ source, destination }: Origin, title: string, info: string): Buffer[] {
+  const ends = [source, destination].flatMap((end, at) =>
+    end.text === ''
+      ? []
+      : [tag((isIPv4(end.address) ? TAG.ipv4 : TAG.ipv6) + at, addressBytes(end)), tag(TAG.ports + at, u32(end.port))],
+  )
+  return [
+    tag(TAG.dissector, Buffer.from('json')),
+    ...(ends.length > 0 ? [tag(TAG.portType, u32(UDP_PORTS)), ...ends] : []),
+    tag(TAG.protocolColumn, Buffer.from(title)),
+    tag(TAG.infoColumn, Buffer.from(info)),
+    tag(TAG.end, Buffer.alloc(0)),
+  ]
+}
+
+/** Big-endian, and the length counts the padding. */
+function tag(type: number, value: Buffer): Buffer {
+  const bytes = Buffer.alloc(4 + padded(value.length))
+  bytes.writeUInt16BE(type, 0)
+  bytes.writeUInt16BE(bytes.length - 4, 2)
+  value.copy(bytes, 4)
+  return bytes
+}
+
+function addressBytes({ address }: Endpoint): Buffer {
+  return Buffer.from(ipaddr.parse(address).toByteArray())
+}
+
+function u32(value: number): Buffer {
+  const bytes = Buffer.alloc(4)
+  bytes.writeUInt32BE(value)
+  return bytes
+}

@@ -1,0 +1,122 @@
+import { existsSync, linkSync, readdirSync, readFileSync, statSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { describe, expect, test } from 'vitest'
+import { bedshark, records, ROOT, sample, scratch } from '../../helpers/cli.ts'
+import { pcapFile } from '../../helpers/frames.ts'
+import { noise } from '../../helpers/nethernet-wire.ts'
+import { Conversation } from '../../helpers/raknet.ts'
+import { bytes, string } from '../../protocols/game/harness.ts'
+
+const JOIN = sample('join.pcap')
+const FOLDER = dirname(scratch('marker'))
+const essence = ({ time, source, destination, connection, direction, channel, fields, hex }: any) => ({
+  time,
+  source,
+  destination,
+  connection,
+  direction,
+  channel,
+  fields,
+  hex,
+})
+const packets = (path: string, ...flags: string[]) => records(path, '--layer', 'game', '-x', ...flags).map(essence)
+
+function write(name: string, ...args: string[]) {
+  const path = join(FOLDER, name)
+  return { path, ...bedshark([...args, '-w', path]) }
+}
+
+/** A join of 1.21.50 with a password, a pack's key, and a packet that no frame of Wireshark's holds. */
+function recording(name: string, packKey: string) {
+  const talk = new Conversation({ key: null, client: '[fd00::2]:50000', server: '[fd00::1]:19133' }).open()
+  const pack = bytes('11'.repeat(16), string('1.0.0'), '00'.repeat(8), string(packKey), '00 00 000000 00')
+  talk.send('s2c', bytes('06 000000', '00'.repeat(16), '00 0100', pack))
+  talk.send('c2s', bytes('4d', string('/login hunter2'), '00', '00'.repeat(16), '00 00 00'))
+  talk.send('s2c', bytes('ff07', noise('large', 300_000)))
+  return scratch(name, pcapFile(talk.frames))
+}
+
+describe.each(['ndjson.gz', 'pcapng'])('-w to .%s', (ending) => {
+  const capture = recording('secrets.pcap', 'first-key')
+
+  test('gives back every packet, with no key', () => {
+    const { path, stdout } = write(`join.${ending}`, JOIN)
+    expect(stdout).toBe('')
+    expect(packets(path)).toEqual(packets(JOIN))
+    expect(statSync(path).mode & 0o777).toBe(0o600)
+  })
+
+  test('leaves credentials out, and still compares a pack key', () => {
+    const { path } = write(`masked.${ending}`, capture)
+    expect(
+      Buffer.from(
+        packets(path, '--reveal')
+          .map(({ hex }) => hex)
+          .join(''),
+        'hex',
+      ).toString(),
+    ).not.toMatch(/hunter2|first-key/)
+    expect(bedshark(['diff', path, capture]).status).toBe(0)
+    expect(bedshark(['diff', path, recording('other.pcap', 'other-key')]).status).toBe(1)
+  })
+
+  test('is byte for byte with --reveal', () => {
+    expect(packets(write(`revealed.${ending}`, capture, '--reveal').path, '--reveal')).toEqual(
+      packets(capture, '--reveal'),
+    )
+  })
+
+  test.each([
+    [['-Y', 'text'], 'a filter chose the packets'],
+    [['-Y', 'id == 999'], 'a filter chose the packets'],
+    [['-c', '60'], '-c stopped the reading'],
+    [['--keys', sample('old.keys')], '(batch.'],
+  ])('never passes for the whole after %j', (flags, why) => {
+    const { path } = write(`part.${ending}`, JOIN, ...flags)
+    const { status, stderr } = bedshark(['diff', path, path])
+    expect(stderr).toContain(why)
+    expect(status).toBe(2)
+  })
+
+  test('of format 1 opens whole', () => {
+    const stored = join(ROOT, `test/output/log/recordings/format-1.${ending.replace('pcapng', 'pcapng.gz')}`)
+    const all = records(stored, '-x')
+    expect(all.map(({ name, time, direction }) => `${time} ${direction} ${name}`)).toEqual([
+      '1700000000.5 c2s request_network_settings',
+      '1700000001.5 s2c resource_packs_info',
+      '1700000002.5 s2c unknown',
+      '1700000003.5 s2c gap',
+      '1700000004.5 s2c set_time',
+    ])
+    expect(all[1]).toMatchObject({
+      source: '192.0.2.10:19132',
+      fields: { texture_packs: [{ content_key: '[masked]' }] },
+    })
+    expect(Object.keys(all[1].digests)).toEqual(['texture_packs[0].content_key'])
+    expect(all[2].hex).toBe(`ff07${'00'.repeat(130_000)}`)
+    expect(all.flatMap(({ problems }) => problems.map(({ code }: any) => code))).toEqual([
+      'game.unknown_id',
+      'batch.gap',
+      'game.after_gap',
+    ])
+  })
+})
+
+test('a log that has lost lines says so', () => {
+  const lines = readFileSync(write('lines.ndjson', JOIN).path, 'utf8').trimEnd().split('\n')
+  const check = (kept: string[]) => bedshark(['check', '-'], { input: kept.join('\n') })
+  expect(check(lines).status).toBe(0)
+  expect(check(lines.toSpliced(20, 2)).stderr).toContain('line 21 comes after 2 entries that the file has lost')
+  expect(check(lines.slice(0, -1)).stderr).toContain('its last packets are cut off')
+})
+
+test('-w refuses to replace an input, and leaves no file after trouble', () => {
+  const { path } = write('input.ndjson', JOIN)
+  linkSync(path, join(FOLDER, 'link.ndjson'))
+  expect(write('link.ndjson', path).stderr).toContain('it is an input of this run')
+  expect(write('x.pcap', JOIN).stderr).toContain('ends in .ndjson, .ndjson.gz or .pcapng')
+  expect(write('x.ndjson', JOIN, '-V').stderr).toContain('-V is for printed output')
+  const failed = write('x.ndjson', sample('join.keys'))
+  expect([failed.status, existsSync(failed.path)]).toEqual([2, false])
+  expect(readdirSync(FOLDER).filter((name) => name.endsWith('.part'))).toEqual([])
+})
