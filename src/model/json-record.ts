@@ -67,7 +67,7 @@ export function digestIfUnread(record: DissectedRecord): string | null {
   return isWhole ? null : (record.notes?.sha256 ?? hash('sha256', withoutPasswords(record)))
 }
 
-/** A fault inside a payload leaves the fields right, and they hold its bytes. */
+/** A fault inside a payload, or a breach of the session's rules, leaves the fields right, and they hold all the bytes. */
 function isError({ code, severity }: Problem): boolean {
-  return severity === 'error' && !code.startsWith('payload.')
+  return severity === 'error' && !code.startsWith('payload.') && !code.startsWith('session.')
 }
