@@ -12,9 +12,10 @@ export function statesField(name: string): Field {
 export function addBlockState(tape: Tape, name: Field, states: Field, at: number, block: BlockState): void {
   tape.addText(name, at, at, block.name)
   if (block.states === null) return
-  tape.open(states, at, block.serial)
-  for (const [key, value] of block.states) {
-    tape.nameNext(key)
+  tape.open(states, at)
+  for (let index = 0; index < block.states.length; index++) {
+    const value = block.states[index][1]
+    tape.nameNext(block.states[index][0])
     if (typeof value === 'string') tape.addText(TEXT, at, at, value)
     else tape.add(typeof value === 'number' ? INTEGER : BOOL, at, at, Number(value))
   }

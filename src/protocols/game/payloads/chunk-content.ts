@@ -160,17 +160,23 @@ export class ChunkContent {
     tape.open(palette, (cursor.offset = storage.entries))
     for (let entry = 0; entry < storage.size; entry++) {
       const start = cursor.offset
-      tape.open(isBlocks ? BLOCK : BIOME, start)
       if (storage.isNbt) {
         const { block, end } = readNbtState(this.bytes, start)
+        tape.open(BLOCK, start)
         if (block !== null) addBlockState(tape, NAME, STATES, start, block)
         cursor.offset = end
+      } else if (isBlocks) {
+        const id = readId(cursor)
+        const block = this.tables.blocks(id)
+        // A state has one id, so without a count its whole entry is the same each time.
+        tape.open(BLOCK, start, counts === null ? block?.serial : 0)
+        tape.add(BLOCK_ID, start, cursor.offset, id)
+        if (block !== null) addBlockState(tape, NAME, STATES, cursor.offset, block)
       } else {
         const id = readId(cursor)
-        tape.add(isBlocks ? BLOCK_ID : BIOME_ID, start, cursor.offset, id)
-        const block = isBlocks ? this.tables.blocks(id) : null
-        if (block !== null) addBlockState(tape, NAME, STATES, cursor.offset, block)
-        else if (!isBlocks) this.biomeName(id)
+        tape.open(BIOME, start)
+        tape.add(BIOME_ID, start, cursor.offset, id)
+        this.biomeName(id)
       }
       if (counts !== null) this.derived(COUNT, counts[entry])
       tape.close(cursor.offset)
