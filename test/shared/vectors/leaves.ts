@@ -24,7 +24,9 @@ export function readLeaves(gameVersion: string, packet: Buffer) {
     const tape = record.fields() as Tape | null
     leaves = tape === null ? [] : leavesOf(tape, ROOT, record.type.name)
   }
-  return { ...connect({ gameVersion, reveal: true }, inspect).send(packet, 's2c'), leaves }
+  const read = connect({ gameVersion, reveal: true }, inspect).send(packet, 's2c')
+  // Written vectors have filler in place of a chunk.
+  return { ...read, problems: read.problems.filter(({ code }) => !code.startsWith('payload.')), leaves }
 }
 
 function leavesOf(tape: Tape, parent: number, above: string): Leaf[] {

@@ -29,6 +29,21 @@ function undeclared(name: string, value: unknown, path = ''): string[] {
   return Object.entries(value).flatMap(([key, inner]) => undeclared(name, inner, path === '' ? key : `${path}.${key}`))
 }
 
+const DERIVED = new Set(
+  registry
+    .names('game')
+    .flatMap((name) => [...registry.paths(name).values()].flat().flatMap((form) => (form.derived ? form.name : []))),
+)
+
+/** The library has no names beside ids. */
+function withoutNames(value: any): any {
+  if (Array.isArray(value)) return value.map(withoutNames)
+  if (typeof value !== 'object' || value === null) return value
+  return Object.fromEntries(
+    Object.entries(value).flatMap(([key, inner]) => (DERIVED.has(key) ? [] : [[key, withoutNames(inner)]])),
+  )
+}
+
 describe('random packets are read as bedrock-protocol reads them', () => {
   test('in all protocol numbers', () => {
     expect(new Set(releases.map(({ protocol }) => protocol)).size).toBeGreaterThanOrEqual(53)
@@ -52,14 +67,15 @@ describe('random packets are read as bedrock-protocol reads them', () => {
       for (let round = 0; round < PACKETS_PER_TYPE; round++) {
         const packet = random.packet(Number(id), bodies.fields[name])
         const ours = send(packet, 's2c')
-        const found = [...ours.problems.map(({ message }) => message), ...undeclared(name, ours.fields)]
+        const problems = ours.problems.filter(({ code }) => !code.startsWith('payload.'))
+        const found = [...problems.map(({ message }) => message), ...undeclared(name, ours.fields)]
         if (!isFaulty) {
           // Where a correction is listed, the library's reading of the corrected schema is the reference.
           const theirs = (listed.has(shippedName) ? asCorrected : asShipped)(packet)
           const unlike =
             theirs === null
               ? 'the library cannot read it'
-              : difference([theirs.name, theirs.params], [ours.name, ours.fields])
+              : difference([theirs.name, theirs.params], [ours.name, withoutNames(ours.fields)])
           if (unlike !== null) found.push(unlike)
           compared++
         }
