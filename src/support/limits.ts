@@ -67,6 +67,8 @@ export const LIMITS = {
   decodedValuesPerByte: 16,
   /** Values in one token of a Login or a handshake. */
   claims: 20_000,
+  /** Sub-chunks, palette entries and NBT values in the chunks of one packet. An entry is shown as about eight values. */
+  chunkValues: 200_000,
   /** States of all the custom blocks of one connection. */
   customBlockStates: 262_144,
   /** Properties of one custom block. */

@@ -1,14 +1,12 @@
 import type { Cursor } from '../../model/cursor.ts'
 import type { Field } from '../../model/field.ts'
 import type { Fields } from '../../model/fields.ts'
-import { COMMON_PROBLEMS } from '../../model/problem.ts'
 import type { RecordBuilder } from '../../model/record-builder.ts'
 import type { DissectedRecord, RecordContext, SummaryLine } from '../../model/record.ts'
-import { LIMITS } from '../../support/limits.ts'
 import type { NameSource } from './names/id-parts.ts'
 import type { Tables } from './names/tables.ts'
 import { CHUNK_CONTENT, ChunkContent } from './payloads/chunk-content.ts'
-import { storagesOf, type ChunkFacts } from './payloads/chunk-facts.ts'
+import type { ChunkFacts } from './payloads/chunk-facts.ts'
 import { CHUNK_PACKETS } from './payloads/chunk-packets.ts'
 import { describeChunks } from './payloads/chunk-summary.ts'
 import { COMMAND_CONTENT, writeUsage } from './payloads/command-usage.ts'
@@ -22,9 +20,6 @@ export const CONTENT_FIELDS: ReadonlyMap<string, readonly Field[]> = new Map([
   ['available_commands', COMMAND_CONTENT],
   ['modal_form_response', FORM_ANSWER_CONTENT],
 ])
-
-/** An entry of a palette has a group, an id, a name, and a group of a few states. */
-const ROWS_PER_ENTRY = 8
 
 /** A game packet's place in its connection: the tables of that moment, and what they let its payload say. */
 export class PacketContext implements RecordContext, NameSource {
@@ -62,20 +57,19 @@ export class PacketContext implements RecordContext, NameSource {
       this.hasContent = type.content === COMMAND_CONTENT || tables.forms.has(fields.numberOf('form_id'))
       return
     }
-    const { facts, problems } = read({ bytes, fields, protocol, tables, announced: (id) => knowledge.blobs.get(id) })
+    const tally = { values: 0 }
+    const { facts, problems } = read({
+      bytes,
+      tally,
+      fields,
+      protocol,
+      tables,
+      announced: (id) => knowledge.blobs.get(id),
+    })
     this.chunks = facts
+    this.hasContent = true
+    this.payloadValues = tally.values
     for (const problem of problems) record.addProblem(problem)
-    let entries = 0
-    for (const { size } of storagesOf(facts)) entries += size
-    const nbtBytes = facts.blockEntities.reduce((sum, { start, end }) => sum + end - start, 0)
-    this.hasContent = ROWS_PER_ENTRY * (entries + facts.subChunks.length) + nbtBytes <= LIMITS.values
-    if (!this.hasContent) {
-      record.report(
-        COMMON_PROBLEMS.recordLimit,
-        `its content is not shown: it is past the limit of ${LIMITS.values} values`,
-      )
-    }
-    this.payloadValues = entries + facts.subChunks.length + (nbtBytes >> 3)
   }
 
   writeContent(cursor: Cursor, record: DissectedRecord, fields: Fields, withCounts: boolean): void {

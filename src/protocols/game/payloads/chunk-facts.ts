@@ -92,11 +92,3 @@ export function noFacts(dimension: number | null, column: Column | null = null):
     isExact: true,
   }
 }
-
-/** Each storage that has bytes of its own, once. */
-export function storagesOf({ subChunks, biomes }: ChunkFacts): Storage[] {
-  const all: Storage[] = []
-  for (const { blocks } of subChunks) if (blocks?.layers) all.push(...blocks.layers)
-  for (const { storages } of biomes) for (const storage of storages) if (storage !== all.at(-1)) all.push(storage)
-  return all
-}

@@ -4,7 +4,7 @@ import { problem } from '../../../model/problem.ts'
 import { count } from '../../../support/count.ts'
 import { FIRST_TALL_WORLD, heightOf, type Tables } from '../names/tables.ts'
 import { noFacts, type Biomes, type BlobId, type Column, type Place, type SubChunk } from './chunk-facts.ts'
-import { ChunkReader, COLUMNS, type BiomeForm, type Payload } from './chunk-reader.ts'
+import { ChunkReader, COLUMNS, type BiomeForm, type Payload, type Tally } from './chunk-reader.ts'
 import { PAYLOAD_PROBLEMS } from './problems.ts'
 
 /** What an earlier packet said that a blob is. */
@@ -15,6 +15,7 @@ export interface Announcement extends Place {
 
 export interface ChunkPacket {
   readonly bytes: Buffer
+  readonly tally: Tally
   readonly fields: Fields
   readonly protocol: number | null
   readonly tables: Tables
@@ -34,7 +35,7 @@ const RESULT = { success: 1, allAir: 6 } as const
 const MISCOUNTS = [-1, 1, -2, 2, -3, 3, -4, 4]
 
 function readLevelChunk(packet: ChunkPacket): ChunkReader {
-  const { bytes, fields, protocol, tables } = packet
+  const { bytes, tally, fields, protocol, tables } = packet
   const [x, z] = [fields.numberOf('x'), fields.numberOf('z')]
   const dimension = optional(fields, 'dimension') ?? tables.dimension
   const stated = fields.numberOf('sub_chunk_count') | 0
@@ -53,7 +54,7 @@ function readLevelChunk(packet: ChunkPacket): ChunkReader {
   }
 
   if (fields.numberOf('cache_enabled') !== 0) {
-    const reader = new ChunkReader(bytes, noFacts(dimension, column))
+    const reader = new ChunkReader(bytes, noFacts(dimension, column), tally)
     const list = fields.child('blobs')
     const hashes = fields.child('hashes', list)
     const blobs = fields.children(hashes === ABSENT ? list : hashes)
@@ -66,7 +67,7 @@ function readLevelChunk(packet: ChunkPacket): ChunkReader {
 
   const expected = expectedBiomes(packet, dimension)
   const readAs = (subChunks: number, form: BiomeForm): ChunkReader => {
-    const reader = new ChunkReader(bytes, noFacts(dimension, column))
+    const reader = new ChunkReader(bytes, noFacts(dimension, column), tally)
     return reader.read(payload, () => {
       for (let number = 0; number < subChunks; number++) {
         reader.subChunk(added(reader.facts.subChunks, subChunkAt(placeOf(number), null)), number)
@@ -94,8 +95,8 @@ function readLevelChunk(packet: ChunkPacket): ChunkReader {
 }
 
 /** Before 1.18.10 the packet is one entry, at a position of its own. */
-function readSubChunks({ bytes, fields }: ChunkPacket): ChunkReader {
-  const reader = new ChunkReader(bytes, noFacts(fields.numberOf('dimension')))
+function readSubChunks({ bytes, tally, fields }: ChunkPacket): ChunkReader {
+  const reader = new ChunkReader(bytes, noFacts(fields.numberOf('dimension')), tally)
   const list = fields.child('entries')
   const origin = list === ABSENT ? ROOT : fields.child('origin')
   const [x, y, z] = ['x', 'y', 'z'].map((axis) => fields.numberOf(axis, origin))
@@ -142,8 +143,8 @@ function entryRows(fields: Fields, entry: number): Record<'result' | 'payload' |
 }
 
 function readBlobs(packet: ChunkPacket): ChunkReader {
-  const { bytes, fields } = packet
-  const all = new ChunkReader(bytes, noFacts(null))
+  const { bytes, tally, fields } = packet
+  const all = new ChunkReader(bytes, noFacts(null), tally)
   fields.children(fields.child('blobs')).forEach((entry, number) => {
     const blob = blobAt(fields, fields.child('hash', entry))
     const announced = packet.announced(blob.id)
@@ -155,7 +156,7 @@ function readBlobs(packet: ChunkPacket): ChunkReader {
         : `blob ${blob.id}, sub-chunk ${placeText(place)}`,
     )
     const readAs = (form: BiomeForm | 'sub-chunk'): ChunkReader => {
-      const reader = new ChunkReader(bytes, noFacts(null))
+      const reader = new ChunkReader(bytes, noFacts(null), tally)
       return reader.read(payload, () => {
         if (form !== 'sub-chunk')
           return reader.biomes(added(reader.facts.biomes, biomesAt(place, blob)), form, expected)

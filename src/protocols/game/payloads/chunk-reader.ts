@@ -22,6 +22,11 @@ export interface Payload extends Span {
 /** A storage for each of so many sub-chunks; storages until something else comes; or an id for each column. */
 export type BiomeForm = number | 'storages' | 'columns'
 
+/** The sub-chunks, palette entries and NBT values that all readings of one packet have met. */
+export interface Tally {
+  values: number
+}
+
 export const COLUMNS = 256
 const [VERSION, LAYER_COUNT, Y, IDS, COUNT] = ['version', 'layer count', 'y', 'ids', 'count'].map((name) =>
   field(name, 'bytes'),
@@ -52,6 +57,7 @@ export class ChunkReader {
   constructor(
     private readonly bytes: Buffer,
     readonly facts: ChunkFacts,
+    private readonly tally: Tally = { values: 0 },
   ) {}
 
   /** Reads one payload, for which `readParts` calls the methods below. A fault ends it, and keeps what was read. */
@@ -93,6 +99,7 @@ export class ChunkReader {
   /** `number` counts it from the bottom, in a payload that holds several. */
   subChunk(into: SubChunk, number: number | null = null): void {
     this.begin(number === null ? '' : 'sub-chunk', number)
+    this.count(1)
     const { bytes } = cursor
     const start = cursor.take(1, VERSION)
     const version = bytes[start]
@@ -149,13 +156,17 @@ export class ChunkReader {
     for (let number = 0; cursor.left > 0; number++) {
       this.begin('block entity', number)
       const start = cursor.offset
+      this.count(0)
       skipCompound(cursor)
+      this.count(cursor.tape.rows)
       this.facts.blockEntities.push({ start, end: cursor.offset, blob })
     }
   }
 
   private storage(holds: 'blocks' | 'biomes'): Storage {
+    this.count(0)
     const storage = readStorage(cursor, holds)
+    this.count(storage.isNbt ? Math.max(storage.size, (storage.end - storage.entries) >> 3) : storage.size)
     const cell = firstStrayCell(this.bytes, storage)
     if (cell !== -1) {
       const where = `at x ${cell >> 8}, y ${cell & 15}, z ${(cell >> 4) & 15}`
@@ -163,6 +174,18 @@ export class ChunkReader {
       this.report(PAYLOAD_PROBLEMS.index, wordOf(storage, cell), has)
     }
     return storage
+  }
+
+  /** With 0, it only checks that the limit is not yet passed, before more work is done. */
+  private count(values: number): void {
+    if ((this.tally.values += values) <= LIMITS.chunkValues) return
+    cursor.tape.reset(this.bytes)
+    throw new Fault(
+      'limit',
+      '',
+      cursor.offset,
+      `is past the limit of ${LIMITS.chunkValues} values in one packet's chunks`,
+    )
   }
 
   private begin(part: string, number: number | null = null): void {

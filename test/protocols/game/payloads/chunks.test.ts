@@ -196,6 +196,28 @@ describe('faults', () => {
     expect(record.sha256).toBeUndefined()
   })
 
+  test('a payload of very many parts meets a limit', () => {
+    const payload = bytes(biomes(1), '00', '0a0000'.repeat(110_000))
+    expect(
+      session(766)
+        .keep(levelChunk(0, 0, 0, payload))
+        .problems(),
+    ).toMatchObject([{ code: 'limit.record' }])
+  })
+
+  test('whatever one byte of a payload is changed to, its content and summary can be made', () => {
+    const named = storage(0, [{ name: 'a:b', states: { c: 1 } }])
+    const whole = levelChunk(0, 0, 1, bytes(subChunk(-4, named, storage(0, [stone])), biomes(2), '00', chest))
+    const summaryOf = createSummariser()
+    for (let at = 7; at < whole.length; at++) {
+      for (const byte of [0, 1, 2, 8, 9, 10, 0x7f, 0xff]) {
+        const record = session(766).keep(Buffer.from(whole).fill(byte, at, at + 1))
+        expect(record.content(true)!.object()).toHaveProperty('sub_chunks')
+        expect(summaryOf(record)).toContain('chunk (0, 0)')
+      }
+    }
+  })
+
   test('a payload that is cut anywhere has a problem, unless only whole block entities are gone', () => {
     const payload = bytes(subChunk(-4, storage(0, [stone])), biomes(2), '00', chest)
     for (let length = 0; length < payload.length; length++) {
