@@ -4,6 +4,8 @@ import { countIndexes, indexAt, type Storage } from '../../protocols/game/payloa
 
 /** The blocks of one layer of a sub-chunk, or its biomes, kept past their packet. */
 export interface Cells {
+  /** About how much memory it takes. */
+  readonly size: number
   /** Undefined for an index outside the palette. */
   at(cell: number): PaletteEntry | undefined
   counts(): (readonly [PaletteEntry, number])[]
@@ -11,6 +13,7 @@ export interface Cells {
 
 /** Above so many cells, their values take more room than the packed indexes. */
 const MOST_SAMPLED = 64
+const ENTRY_BYTES = 8
 
 /** `wanted` lists the only cells that will be asked for. Null keeps them all, and their counts. */
 export function keepCells(bytes: Buffer, storage: Storage, wanted: readonly number[] | null): Cells {
@@ -27,7 +30,7 @@ export function keepCells(bytes: Buffer, storage: Storage, wanted: readonly numb
 /** The biomes of before 1.18, which have one id for each column, at `z << 4 | x`. */
 export function keepColumns(bytes: Buffer, start: number): Cells {
   const ids = Buffer.from(bytes.subarray(start, start + COLUMNS))
-  return { at: (cell) => ids[(cell & 0xf0) | (cell >> 8)], counts: () => [] }
+  return { at: (cell) => ids[(cell & 0xf0) | (cell >> 8)], counts: () => [], size: COLUMNS }
 }
 
 class PackedCells implements Cells {
@@ -36,6 +39,10 @@ class PackedCells implements Cells {
     private readonly storage: Storage,
     private readonly palette: readonly PaletteEntry[],
   ) {}
+
+  get size(): number {
+    return this.bytes.length + ENTRY_BYTES * this.palette.length
+  }
 
   at(cell: number): PaletteEntry | undefined {
     return this.palette[indexAt(this.bytes, this.storage, cell)]
@@ -51,6 +58,10 @@ class SampledCells implements Cells {
     private readonly cells: readonly number[],
     private readonly values: readonly (PaletteEntry | undefined)[],
   ) {}
+
+  get size(): number {
+    return ENTRY_BYTES * this.values.length
+  }
 
   at(cell: number): PaletteEntry | undefined {
     return this.values[this.cells.indexOf(cell)]

@@ -18,6 +18,8 @@ const WORLD_PACKETS: ReadonlySet<string> = new Set([
 ])
 /** About what the objects take that stand for a chunk, a layer or an update. */
 const OBJECT_BYTES = 200
+/** How often the size is taken on the way to the limit. */
+const MEASUREMENTS = 8
 
 /** Applies each connection's packets to its world, and keeps no more than the question needs. */
 export class Worlds {
@@ -26,9 +28,12 @@ export class Worlds {
   unread = 0
   /** An id is a hash of the bytes, and a client's cache outlives a connection, so all connections share these. */
   private readonly blobs = new Map<string, Stored>()
-  private keptBytes = 0
+  private addedBytes = 0
 
-  constructor(private readonly question: Question) {}
+  constructor(
+    private readonly question: Question,
+    private readonly mostBytes: number = LIMITS.worldBytes,
+  ) {}
 
   see(record: DissectedRecord): void {
     const { side, type } = record
@@ -146,14 +151,35 @@ export class Worlds {
   }
 
   private cells(bytes: Buffer, storage: Storage): Cells {
-    this.keep(this.question.isOverview ? storage.end - storage.start + 8 * storage.size : 0)
-    return keepCells(bytes, storage, this.question.cells)
+    const cells = keepCells(bytes, storage, this.question.cells)
+    this.keep(cells.size)
+    return cells
   }
 
+  private size(): number {
+    const stored = new Set<Stored | null>(this.blobs.values())
+    let objects = 0
+    for (const { chunks } of this.byConnection.values()) {
+      for (const { biomes, subChunks } of chunks.values()) {
+        stored.add(biomes)
+        objects += 1 + subChunks.size
+        for (const subChunk of subChunks.values()) {
+          stored.add(subChunk.stored)
+          objects += subChunk.updates?.size ?? 0
+        }
+      }
+    }
+    const cells = [...stored].flatMap((one) => [...new Set(one?.cells)])
+    return cells.reduce((sum, { size }) => sum + size, OBJECT_BYTES * (objects + stored.size + cells.length))
+  }
+
+  /** What replaces something is counted as if it were added, so the true size is taken now and then. */
   private keep(bytes: number): void {
-    this.keptBytes += bytes + OBJECT_BYTES
-    if (this.keptBytes <= LIMITS.worldBytes) return
-    const limit = `the limit of ${LIMITS.worldBytes / 2 ** 20} MiB`
+    this.addedBytes += bytes + OBJECT_BYTES
+    if (this.addedBytes < this.mostBytes / MEASUREMENTS) return
+    this.addedBytes = 0
+    if (this.size() <= this.mostBytes) return
+    const limit = `the limit of ${this.mostBytes / 2 ** 20} MiB`
     throw new Trouble(`the chunks of this capture take more than ${limit}: ask for less, with --at, --connection or -c`)
   }
 }

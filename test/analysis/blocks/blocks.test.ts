@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
-import { parsePosition } from '../../../src/analysis/blocks/question.ts'
+import { parsePosition, Question, type Position } from '../../../src/analysis/blocks/question.ts'
+import { Worlds } from '../../../src/analysis/blocks/worlds.ts'
 import { bedshark, records } from '../../helpers/cli.ts'
 import { serverCapture } from '../../helpers/game-capture.ts'
 import {
@@ -11,6 +12,7 @@ import {
   nbt,
   packet,
   position,
+  session,
   storage,
   subChunk,
   subChunks,
@@ -96,6 +98,17 @@ test('draws a hole, and counts blocks', () => {
   expect(stdout).toContain('z -1  # # #\nz  0  # # .\nz  1  # + !\n')
   expect(stdout).toMatch(/1,535 +minecraft:stone\n +7 +minecraft:oak_log\n +6 +minecraft:candle\n$/)
   expect(status).toBe(0)
+})
+
+test('the limit is on what is held, and --at holds only its own chunk', () => {
+  const feed = (positions: Position[], placeOf: (step: number) => number) => () => {
+    const worlds = new Worlds(new Question(positions), 50_000)
+    const { keep } = session(766)
+    for (let step = 0; step < 60; step++) worlds.see(keep(inline(placeOf(step), 0)))
+  }
+  expect(feed([], (step) => step)).toThrow('more than the limit')
+  expect(feed([], (step) => step % 3)).not.toThrow()
+  expect(feed([{ x: 0, y: 0, z: 0 }], (step) => step)).not.toThrow()
 })
 
 test('a capture without a world is trouble', () => {
