@@ -6,7 +6,7 @@ import { endpoint } from '../model/address.ts'
 import { Trouble } from '../support/trouble.ts'
 import { isIPv6 } from './addresses.ts'
 
-/** Room for a burst of chunks. The system lowers it to its own limit. */
+/** Room for a burst of chunks. */
 const RECEIVE_BUFFER_BYTES = 2 ** 21
 const TRIES_AT_A_FREE_PORT = 20
 
@@ -85,5 +85,9 @@ export function udpSocket(address: string): Socket {
 }
 
 export function enlargeReceiveBuffer(socket: Socket): void {
-  socket.setRecvBufferSize(RECEIVE_BUFFER_BYTES)
+  try {
+    socket.setRecvBufferSize(RECEIVE_BUFFER_BYTES)
+  } catch {
+    // Linux lowers a size above its limit, but the BSDs refuse it.
+  }
 }

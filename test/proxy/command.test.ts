@@ -134,6 +134,7 @@ test.each([
   [[], 'name the server'],
   [['localhost', '-Y', 'no_such_name'], 'no_such_name'],
   [['localhost', '--wait', 'long'], '--wait takes a number of seconds'],
+  [['localhost', '-w', 'join.ndjson'], 'record writes pcapng'],
   [['localhost', '-q'], 'nothing would be kept or shown'],
 ])('record %j is refused before anything listens', (args, cause) => {
   expect(bedshark(['record', ...args])).toMatchObject({ status: 2, stderr: expect.stringContaining(cause) })

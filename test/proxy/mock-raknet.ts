@@ -229,10 +229,15 @@ export async function mockClient(serverPort: number, { host = '127.0.0.1', port:
     return reply
   }
 
-  async function connect(): Promise<Connection> {
-    const guid = u16(++clients).repeat(4)
+  const guid = u16(++clients).repeat(4)
+
+  async function open(): Promise<void> {
     await ask(REQUEST_1, 6)
     await ask(request2(serverPort, guid), 8)
+  }
+
+  async function connect(): Promise<Connection> {
+    await open()
     isOpen = true
     connection.sendMessage(hex(`09 ${guid} ${GUID} 00`))
     await connection.control.next()
@@ -244,5 +249,5 @@ export async function mockClient(serverPort: number, { host = '127.0.0.1', port:
     connection.close()
     await once(socket.close(), 'close')
   }
-  return { port: socket.address().port, ping: () => ask(PING, 0x1c), connect, transmit, close }
+  return { port: socket.address().port, ping: () => ask(PING, 0x1c), open, connect, transmit, close }
 }

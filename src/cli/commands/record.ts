@@ -42,6 +42,8 @@ export function addRecordCommand(cli: Argv, terminal: Terminal): void {
       if (server === undefined) throw new Trouble('name the server, as in "bedshark record localhost -w join.pcapng"')
       if (wait !== undefined && !(Number(wait) > 0))
         throw new Trouble(`--wait takes a number of seconds above 0; not "${wait}"`)
+      if (/\.(gz|(nd)?json)$/i.test(path ?? ''))
+        throw new Trouble(`record writes pcapng, so name the file .pcapng; not "${path}"`)
       if (quiet && path === undefined) throw new Trouble('with -q and no -w FILE, nothing would be kept or shown')
       if (path === '-' && terminal.host.stdout.isTerminal)
         throw new Trouble('standard output is a terminal: give -w a file, or pipe it')
@@ -51,6 +53,8 @@ export function addRecordCommand(cli: Argv, terminal: Terminal): void {
       // A bundle of its own, so that the proxy and its libraries cost the other commands nothing.
       const { record } = await import('../record/session.ts')
       terminal.exitCode = await record({ server, path, force, listen, forward, waitSeconds, command, list })
+      // All is written, but werift may still have timers of many seconds.
+      setTimeout(() => terminal.host.exit(terminal.exitCode), 100).unref()
     },
   )
   cli.command(

@@ -1,6 +1,7 @@
 // One run of `record`. This module is the entry of a bundle of its own.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { inspect } from 'node:util'
+import { setFlagsFromString } from 'node:v8'
 import { endpoint, type Endpoint } from '../../model/address.ts'
 import { count } from '../../support/count.ts'
 import { Trouble } from '../../support/trouble.ts'
@@ -36,6 +37,8 @@ export interface RecordOptions {
 
 /** Returns the exit code. Trouble is told here, since the main bundle would not know this bundle's class. */
 export async function record(options: RecordOptions): Promise<number> {
+  // A young generation that stays small frees the datagrams' buffers soon, which halves the full collections.
+  setFlagsFromString('--semi-space-growth-factor=1')
   const notices = new Notices()
   try {
     return await run(options, notices)

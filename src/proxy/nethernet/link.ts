@@ -151,6 +151,8 @@ export class Link {
       if (state === 'closed') this.end('closed')
     })
     await this.connection.setLocalDescription(description)
+    // It was closed while its socket was being opened.
+    if (this.closing !== null) await dtlsTransport.iceTransport.connection.close()
     this.guardSocket()
     return this.connection.localDescription?.sdp ?? ''
   }

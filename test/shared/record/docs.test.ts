@@ -8,7 +8,7 @@ import { blocksOf, PAGES, readPage } from '../../helpers/doc-commands.ts'
 import { network } from './joins.ts'
 
 const MOCKS = ['mock-game', 'mock-raknet'].map((name) => pathToFileURL(join(ROOT, `test/proxy/${name}.ts`)))
-const START = `const [{ Game }, { mockClient, mockServer }] = await Promise.all(${JSON.stringify(MOCKS)}.map((url) => import(url)))
+const START = `const [{ Game, login }, { mockClient, mockServer }] = await Promise.all(${JSON.stringify(MOCKS)}.map((url) => import(url)))
 const options = { protocol: 766, framing: 'marked deflate', encryption: 'on' }`
 const PROGRAMS = {
   'package.json': '{ "type": "module" }',
@@ -16,7 +16,8 @@ const PROGRAMS = {
 const server = await mockServer({ port: 19132 }, true)
 for (;;) await new Game(await server.accept(), options).admit()`,
   'bot.js': `${START}
-await new Game(await (await mockClient(Number(process.env.BEDSHARK_PORT ?? 19140))).connect(), options).join()
+const game = new Game(await (await mockClient(Number(process.env.BEDSHARK_PORT ?? 19140))).connect(), options)
+await game.join(login(766, game.key, game.key))
 process.exit()`,
   'bin/bedshark': `#!/bin/sh\nexec "${process.execPath}" "${BIN}" "$@"`,
   'bin/npx': '#!/bin/sh\nexec "$@"',
