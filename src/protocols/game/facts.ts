@@ -4,7 +4,7 @@ import { quote } from '../../support/quote.ts'
 import type { Describe, SummaryLine } from '../../model/record.ts'
 import { ABSENT, type Fields } from '../../model/fields.ts'
 
-type Form = 'value' | 'known' | 'quoted' | 'point' | 'column' | 'items' | 'mention' | 'item'
+type Form = 'value' | 'known' | 'quoted' | 'point' | 'column' | 'items' | 'mention' | 'item' | 'members' | 'each'
 
 /** One part of a packet's summary. It is left out if the packet lacks the field. */
 export interface Fact {
@@ -12,17 +12,20 @@ export interface Fact {
   readonly label: string
   /** The first of these fields that is there counts, since versions name some differently. */
   readonly names: readonly string[]
+  /** For `each` and `members`: the names inside that field. */
+  readonly inner: readonly string[]
 }
 
 export function fact(form: Form, words: string, ...names: string[]): Fact {
-  return { form, label: words, names }
+  return { form, label: words, names, inner: [] }
 }
 
 const CLOSING = ')'
+const SHOWN_ITEMS = 4
 
 export function describeBy(allFacts: readonly Fact[], declarations: readonly Field[]): Describe {
   const declared = (name: string): string | [] => declarations.find((field) => field.name === name)?.name ?? []
-  const facts = allFacts.map(({ form, label, names }): Fact => ({ form, label, names: names.flatMap(declared) }))
+  const facts = allFacts.map((one): Fact => ({ ...one, names: one.names.flatMap(declared) }))
   return (fields, line) => {
     for (let place = 0; place < facts.length; place++) {
       const next = facts[place]
@@ -34,7 +37,7 @@ export function describeBy(allFacts: readonly Fact[], declarations: readonly Fie
   }
 }
 
-function show({ form, label }: Fact, fields: Fields, row: number, line: SummaryLine): void {
+function show({ form, label, inner }: Fact, fields: Fields, row: number, line: SummaryLine): void {
   switch (form) {
     case 'value':
       if (fields.field(row).kind !== 'text' || fields.value(row) !== '') line.fact().text(label).value(fields, row)
@@ -53,6 +56,13 @@ function show({ form, label }: Fact, fields: Fields, row: number, line: SummaryL
       return void line.fact().text(label).value(fields, fields.child('x')).fact().value(fields, row).text(CLOSING)
     case 'item':
       return showItem(fields, row, line)
+    case 'members': {
+      const holder = inner.reduce((parent, name) => fields.child(name, parent), row)
+      if (holder !== ABSENT) line.fact().text(count(fields.childCount(holder), label))
+      return
+    }
+    case 'each':
+      return showEach(inner, fields, row, line)
     case 'mention':
       return void line.fact().text(label)
   }
@@ -68,6 +78,17 @@ function showItem(fields: Fields, item: number, line: SummaryLine): void {
   if (amount > 1) line.integer(amount).text(' ')
   if (name === ABSENT) line.text(amount > 1 ? 'of item ' : 'item ').integer(id)
   else line.value(fields, name)
+}
+
+/** The values of these names, for the first few groups at any depth that have the first name. */
+function showEach(names: readonly string[], fields: Fields, top: number, line: SummaryLine): void {
+  for (let group = top, shown = 0; group < fields.next(top); group++) {
+    const [first, ...others] = names.map((name) => fields.child(name, group))
+    if (first === ABSENT) continue
+    if (shown++ === SHOWN_ITEMS) return void line.fact().text('…')
+    line.fact().value(fields, first)
+    for (const row of others) if (row !== ABSENT) line.text(' ').value(fields, row)
+  }
 }
 
 function showPoint(label: string, fields: Fields, row: number, line: SummaryLine): void {
