@@ -6,6 +6,8 @@ export interface Host {
   readonly stdin: StandardInput & { readonly isTerminal: boolean }
   readonly stdout: {
     readonly isTerminal: boolean
+    /** Only a terminal has a width. */
+    columns?(): number | undefined
     isPipe(): boolean
     /** Borrows the bytes, and blocks until they are written. Throws the system's error if they cannot be. */
     write(bytes: Buffer): void

@@ -16,6 +16,7 @@ export function processHost(): Host {
     stdin: { ...PROCESS_STDIN, isTerminal: isatty(STDIN) },
     stdout: {
       isTerminal: isScreen,
+      columns: () => (isScreen ? process.stdout.columns : undefined),
       isPipe: () => fstatSync(STDOUT).isFIFO(),
       // Only the stream gets text into a Windows console in the right encoding.
       write: isScreen ? (bytes) => process.stdout.write(bytes.toString()) : writeBlocking,

@@ -3,11 +3,14 @@ import { fileTrouble } from '../input/files/file-trouble.ts'
 import { ByteWriter } from '../output/byte-writer.ts'
 import { escapeControls } from '../output/escape.ts'
 import { createPalette, type Palette } from '../output/palette.ts'
+import { fitted } from '../output/text/width.ts'
 import type { Host } from './host.ts'
 
 export const EXIT = { done: 0, found: 1, trouble: 2 } as const
 
 const ERASE_LINE = '\r\x1b[K'
+/** In fewer columns than this, the terminal's own wrapping loses less than cutting would. */
+const NARROWEST = 60
 
 export class Terminal {
   readonly out = new ByteWriter((bytes) => this.write(bytes))
@@ -27,7 +30,16 @@ export class Terminal {
   }
 
   palette(choice: boolean | undefined): Palette {
-    return createPalette(this.hasColor(choice))
+    return createPalette(this.hasColor(choice), this.columns)
+  }
+
+  get columns(): number {
+    return Math.max(this.host.stdout.columns?.() || Infinity, NARROWEST)
+  }
+
+  /** Writes a report for people, wrapped to the terminal's width. */
+  report(text: string): void {
+    this.out.text(fitted(text, this.columns))
   }
 
   /** One line for the user, after all results so far. Any further lines are indented under it. */

@@ -10,12 +10,18 @@ export interface Palette extends Readonly<Record<Severity | Direction, Paint>> {
   readonly strong: Paint
   readonly good: Paint
   readonly unread: Paint
+  readonly selected: Paint
+  /** The width of the terminal that is painted on. A pipe or a file has `Infinity`. */
+  readonly columns: number
 }
 
-export function createPalette(hasColor: boolean): Palette {
+export function createPalette(hasColor: boolean, columns: number = Infinity): Palette {
   const chalk = new Chalk({ level: 1 })
   const paint = (style: ChalkInstance): Paint => (hasColor ? style : (text) => text)
   return {
+    columns,
+    // Reverse video is no colour, and without it nothing would show what is selected.
+    selected: chalk.inverse,
     faint: paint(chalk.dim),
     strong: paint(chalk.bold),
     good: paint(chalk.green),

@@ -17,7 +17,7 @@ export function textReport(result: CheckResult, palette: Palette): string {
       escapeControls(placeOf(group)),
       palette.faint(framesOf(group)),
     ]
-    return [heading.filter(Boolean).join('  '), ...labelled(palette.faint, '', group.message), '']
+    return [heading.filter(Boolean).join('  '), ...labelled(palette, '', group.message), '']
   }
   const isClean = result.groups.length === 0 && result.unseen === null
   const verdict = isClean ? palette.good(verdictOf(result)) : verdictOf(result)

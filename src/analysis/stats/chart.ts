@@ -17,9 +17,15 @@ export function bar(value: number, most: number, width: number): string {
   return ('█'.repeat(eighths >> 3) + EIGHTHS_WIDE[eighths & 7]).trimEnd()
 }
 
-export function timelineChart(palette: Palette, { start, step, strays, c2s, s2c, other }: TimelineReport): string[] {
+export function timelineChart(palette: Palette, timeline: TimelineReport): string[] {
+  const { start, step, strays, c2s, s2c, other } = timeline
+  const room = Math.min(CHART_WIDTH, palette.columns - LABEL_WIDTH - 2)
+  if (c2s.length > room) {
+    const coarser = { step: 2 * step, c2s: pairedUp(c2s), s2c: pairedUp(s2c), other: pairedUp(other) }
+    return timelineChart(palette, { ...timeline, ...coarser })
+  }
   const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0)
-  const stretch = Math.min(Math.floor(CHART_WIDTH / c2s.length), 4)
+  const stretch = Math.min(Math.floor(room / c2s.length), 4)
   const chart = (title: string, bytes: readonly number[], paint: Paint): string[] => {
     const rates = bytes.flatMap((amount) => Array<number>(stretch).fill(amount / step))
     return sum(bytes) === 0 ? [] : [`${' '.repeat(LABEL_WIDTH + 2)}${paint(title)}`, ...columns(palette, rates, paint)]
@@ -37,6 +43,10 @@ export function timelineChart(palette: Palette, { start, step, strays, c2s, s2c,
     palette.faint(`${' '.repeat(LABEL_WIDTH + 2)}${from} ${to.padStart(width - from.length - 1)}`),
     ...(strays > 0 ? [`  Left off, with a time far from all others: ${several(strays, 'datagram')}.`] : []),
   ]
+}
+
+function pairedUp(bytes: readonly number[]): number[] {
+  return bytes.flatMap((amount, at) => (at % 2 === 0 ? amount + (bytes[at + 1] ?? 0) : []))
 }
 
 function columns(palette: Palette, rates: readonly number[], paint: Paint): string[] {

@@ -27,7 +27,7 @@ export function connectionText(palette: Palette, report: ConnectionReport): stri
   const { connection, client, server, senders = [], ending, c2s, s2c } = report
   const ends =
     c2s === null ? senders.map(({ source }) => source).join(' ↔ ') : `${client ?? 'client'} → ${server ?? 'server'}`
-  const entry = (label: string, text: string): string[] => labelled(palette.faint, label, text)
+  const entry = (label: string, text: string): string[] => labelled(palette, label, text)
   const when = ending.frame === null ? '' : ` (frame ${ending.frame}, at ${ending.time?.toFixed(3)} s)`
   const rows = [
     ...(c2s && s2c ? [row(palette.c2s('client'), c2s), row(palette.s2c('server'), s2c)] : []),

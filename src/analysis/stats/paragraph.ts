@@ -1,15 +1,15 @@
 import { escapeControls } from '../../output/escape.ts'
-import type { Paint } from '../../output/palette.ts'
+import type { Palette } from '../../output/palette.ts'
 
-/** With the label and its margin, a line has 100 columns. */
+const WIDEST_LINE = 100
 const LABEL_WIDTH = 11
-const LINE = /\S.{0,86}(?= |$)|\S{1,87}/gu
 
 /** Escapes the text, and breaks it between words to stand beside its label. Empty text gives no lines. */
-export function labelled(paint: Paint, label: string, text: string): string[] {
-  const lines = escapeControls(text).match(LINE) ?? []
+export function labelled(palette: Palette, label: string, text: string): string[] {
+  const room = Math.min(palette.columns, WIDEST_LINE) - LABEL_WIDTH - 2
+  const lines = escapeControls(text).match(new RegExp(`\\S.{0,${room - 1}}(?= |$)|\\S{1,${room}}`, 'gu')) ?? []
   const margin = ' '.repeat(LABEL_WIDTH)
-  const heading = paint(label) + margin.slice(label.length)
+  const heading = palette.faint(label) + margin.slice(label.length)
   return lines.map((line, index) => `  ${index === 0 ? heading : margin}${line.trimEnd()}`)
 }
 

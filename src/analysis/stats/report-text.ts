@@ -45,8 +45,8 @@ function summary(palette: Palette, report: StatsReport, isFiltered: boolean): st
   const notes = [...(isFiltered ? [FILTER_NOTE] : []), ...report.notes.slice(0, SHOWN_NOTES)]
   return [
     `${palette.strong('Capture')}  ${several(report.frames, 'frame')} in ${duration(report.duration)}`,
-    ...labelled(palette.faint, 'Traffic', counts.join(', ')),
-    ...notes.flatMap((note) => labelled(palette.faint, 'Note', note)),
+    ...labelled(palette, 'Traffic', counts.join(', ')),
+    ...notes.flatMap((note) => labelled(palette, 'Note', note)),
     ...more(palette, report.notes.length - SHOWN_NOTES, 'note'),
   ]
 }

@@ -95,7 +95,7 @@ export function addCheckCommand(cli: Argv, terminal: Terminal): void {
       // A closed pipe ends the process at once, so the verdict comes first.
       const hasFailed = groups.some(({ severity }) => failing.includes(severity))
       terminal.exitCode = trouble !== null ? EXIT.trouble : hasFailed ? EXIT.found : EXIT.done
-      if (format === 'text') terminal.out.text(textReport(result, terminal.palette(flags.color)))
+      if (format === 'text') terminal.report(textReport(result, terminal.palette(flags.color)))
       else if (format === 'junit') terminal.out.text(junitReport(result))
       else if (format === 'markdown') terminal.out.text(markdownReport(result))
       else writeJsonList(terminal.out, format === 'json', groups)

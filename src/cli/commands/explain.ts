@@ -28,7 +28,7 @@ export function addExplainCommand(cli: Argv, terminal: Terminal): void {
       const palette = terminal.palette(flags.color)
       const lines =
         codes.length === 0 ? index(palette) : kinds.flatMap((kind) => ['', ...entry(palette, kind)]).slice(1)
-      terminal.out.text(`${lines.join('\n')}\n`)
+      terminal.report(`${lines.join('\n')}\n`)
     },
   )
 }
@@ -54,6 +54,6 @@ function entry(palette: Palette, { code, severity, blinds, meaning, cause, evide
   }
   return [
     `${palette.strong(code)}  ${palette[severity](severity)}`,
-    ...Object.entries(parts).flatMap(([label, text]) => labelled(palette.faint, label, text ?? '')),
+    ...Object.entries(parts).flatMap(([label, text]) => labelled(palette, label, text ?? '')),
   ]
 }

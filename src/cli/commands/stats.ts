@@ -40,7 +40,7 @@ export function addStatsCommand(cli: Argv, terminal: Terminal): void {
 
       const report = statistics.report(frames)
       if (format === 'text') {
-        terminal.out.text(reportText(terminal.palette(flags.color), report, filter !== null))
+        terminal.report(reportText(terminal.palette(flags.color), report, filter !== null))
       } else {
         terminal.out.text(`${safeJson(report)}\n`)
       }

@@ -123,5 +123,6 @@ function createReport(format: DiffFormat, { color }: DiffFlags, terminal: Termin
   const { out } = terminal
   if (format === 'json' || format === 'ndjson') return jsonReport(out, format === 'json')
   const write = { text: textReport, markdown: markdownReport, junit: junitReport }[format]
-  return new Summary((summary, outcome) => out.text(write(summary, outcome, terminal.palette(color))))
+  const print = (text: string): void => (format === 'text' ? terminal.report(text) : out.text(text))
+  return new Summary((summary, outcome) => print(write(summary, outcome, terminal.palette(color))))
 }
