@@ -1,23 +1,26 @@
 // The flags that choose which records are printed and how. The list and `decode` share them.
-import { DEFAULT_LAYERS, LAYERS } from '../model/layer.ts'
+import { DEFAULT_LAYERS, LAYERS, type Layer } from '../model/layer.ts'
 import type { DissectedRecord } from '../model/record.ts'
 import { Trouble } from '../support/trouble.ts'
 import type { DissectorOptions } from '../protocols/stack.ts'
 import { compileColumn } from '../analysis/filter/column.ts'
+import { Grep } from '../analysis/filter/grep.ts'
 import { FieldsPrinter } from '../output/fields-printer.ts'
 import { JsonPrinter } from '../output/json/json-printer.ts'
 import type { Printer } from '../output/printer.ts'
+import { LinePrinter } from '../output/text/line-printer.ts'
 import { TextPrinter } from '../output/text/text-printer.ts'
 import type { TimeFormat } from '../output/text/time-column.ts'
 import { FIELDS_FLAGS, fieldsLayout } from './fields-flags.ts'
 import { createVocabulary, FILTER_FLAG, filterFrom } from './filter-flag.ts'
-import { chosenFormat, COLOR_FLAG, formatFlags, oneOf, repeatable } from './flags.ts'
+import { chosenFormat, COLOR_FLAG, formatFlags, oneOf, repeatable, single } from './flags.ts'
 import type { Terminal } from './terminal.ts'
 
 const FORMATS = ['text', 'json', 'ndjson', 'fields'] as const
 
 export const RECORD_FLAGS = {
   ...FILTER_FLAG,
+  grep: single({ describe: 'Only records with this text in a name or a value, in any letter case' }),
   ...formatFlags(FORMATS),
   ...FIELDS_FLAGS,
   layer: repeatable({ describe: `Only these, with commas: ${LAYERS.join(', ')} (default: all but udp)` }),
@@ -35,6 +38,8 @@ export type Outlet = Pick<Terminal, 'out' | 'palette' | 'say'>
 
 export interface RecordFlags extends Partial<Record<'format' | 'json' | 'ndjson', unknown>> {
   readonly filter?: string | undefined
+  readonly grep?: string | undefined
+  readonly g?: boolean | undefined
   readonly e?: string[] | undefined
   readonly E?: string[] | undefined
   readonly layer?: string[] | undefined
@@ -49,19 +54,32 @@ export function createSelection(
   options: DissectorOptions,
   outlet: Outlet,
 ): (record: DissectedRecord) => boolean {
-  const named = flags.layer?.flatMap((names) => names.split(',')).map((name) => oneOf('--layer', name.trim(), LAYERS))
   const filter = filterFrom(flags.filter, options)
-  const layers = new Set(named ?? (filter?.namesDatagrams ? LAYERS : DEFAULT_LAYERS))
-  if (filter === null) return (record) => layers.has(record.type.layer)
-  for (const caveat of filter.caveats) outlet.say(caveat)
-  return (record) => layers.has(record.type.layer) && filter.matches(record)
+  const grep = flags.grep ? new Grep(flags.grep) : null
+  const layers = new Set(namedLayers(flags) ?? (filter?.namesDatagrams ? LAYERS : DEFAULT_LAYERS))
+  for (const caveat of filter?.caveats ?? []) outlet.say(caveat)
+  return (record) =>
+    layers.has(record.type.layer) && (filter?.matches(record) ?? true) && (grep?.matches(record) ?? true)
 }
 
+/** The layers that `-g` or `--layer` asks for, or null. */
+export function namedLayers({ g, layer }: RecordFlags): Layer[] | null {
+  const named = layer?.flatMap((names) => names.split(',')).map((name) => oneOf('--layer', name.trim(), LAYERS))
+  if (g && named?.some((name) => name !== 'game')) throw new Trouble('-g shows only game packets: leave out --layer')
+  return g ? ['game'] : (named ?? null)
+}
+
+export function hasSearch({ filter, grep }: RecordFlags): boolean {
+  return Boolean(filter?.trim() || grep)
+}
+
+/** `hasGroups` says that the text will be told where records are left out. */
 export function createPrinter(
   flags: RecordFlags,
   options: DissectorOptions,
   outlet: Outlet,
   timeFormat: TimeFormat | null,
+  hasGroups: boolean = false,
 ): Printer {
   const format = chosenFormat(flags, FORMATS)
   const hasColumns = flags.e !== undefined || flags.E !== undefined
@@ -70,11 +88,13 @@ export function createPrinter(
   }
   if (hasColumns) throw new Trouble(`-e and -E are for -T fields, not ${format}`)
   const withHex = flags.x ?? false
-  const isFiltered = Boolean(flags.filter?.trim())
+  const isFiltered = hasSearch(flags)
   const isFull = flags.full ?? false
   if (format !== 'text') return new JsonPrinter(outlet.out, { isArray: format === 'json', withHex, isFiltered, isFull })
   const palette = outlet.palette(flags.color)
-  return new TextPrinter(outlet.out, { palette, timeFormat, withTree: flags.V ?? isFull, withHex, isFull })
+  const text = { palette, timeFormat, withTree: flags.V ?? isFull, withHex, isFull }
+  const isPlain = palette.columns === Infinity && !flags.g && !hasGroups
+  return isPlain ? new TextPrinter(outlet.out, text) : new LinePrinter(outlet.out, text, flags.g ?? false)
 }
 
 function createFieldsPrinter(flags: RecordFlags, options: DissectorOptions, outlet: Outlet): Printer {

@@ -12,7 +12,7 @@ const INSTEAD: Readonly<Record<string, string>> = {
 }
 
 /** Short switches, then perhaps one letter that takes a value, and then that value. */
-const SHORT_FLAGS = /^-([Vxln]*)([rYTteEcdfioqwzOG])(.*)$/s
+const SHORT_FLAGS = /^-([Vxlng]*)([ABCrYTteEcdfioqwzOG])(.*)$/s
 
 /** Splits `-Tjson` and `-nr` as getopt would, and explains the flags of tshark's that are missing here. */
 export function acceptTsharkHabits(args: readonly string[]): string[] {

@@ -8,7 +8,7 @@ import { openInterruptible } from './capture-operand.ts'
 import { single } from './flags.ts'
 import type { ListFlags } from './listing.ts'
 import { LogFile } from './log-file.ts'
-import { createSelection } from './record-output.ts'
+import { createSelection, hasSearch } from './record-output.ts'
 import { run, whyIncomplete } from './run.ts'
 import type { Terminal } from './terminal.ts'
 
@@ -16,7 +16,19 @@ export const WRITE_FLAG = {
   w: single({ describe: 'Write the game packets, decrypted, to a .ndjson, .ndjson.gz or .pcapng file' }),
 } as const
 
-const PRINTING_FLAGS = { format: '-T', json: '--json', ndjson: '--ndjson', e: '-e', E: '-E', V: '-V', x: '-x', t: '-t' }
+const PRINTING_FLAGS = {
+  format: '-T',
+  json: '--json',
+  ndjson: '--ndjson',
+  e: '-e',
+  E: '-E',
+  V: '-V',
+  x: '-x',
+  t: '-t',
+  A: '-A',
+  B: '-B',
+  C: '-C',
+}
 /** Reading the log finds the game's problems again, and a line of the log stands for each gap. */
 const SHOWN_BY_PACKETS = /^(game|session|payload)\./
 
@@ -36,7 +48,7 @@ export async function writeLog(
   const isSelected = createSelection(flags, options, terminal)
   const input = openInterruptible(paths, terminal)
   const sources = [...paths, ...keyFilesOf(input, options).map((file) => file.path)]
-  const file = new LogFile(path, sources, flags.filter?.trim() ? 'a filter chose the packets' : null)
+  const file = new LogFile(path, sources, hasSearch(flags) ? 'a filter chose the packets' : null)
   try {
     const { writer } = file
     const add = (record: DissectedRecord): void =>

@@ -3,14 +3,17 @@ import { count } from '../../support/count.ts'
 import type { DissectedRecord } from '../../model/record.ts'
 import { adviceFor } from '../../protocols/registry.ts'
 import { capturePaths, openInterruptible, withCaptureOperand } from '../capture-operand.ts'
-import { CAPTURE_FLAGS, readingOptions, single } from '../flags.ts'
+import { CAPTURE_FLAGS, readingOptions } from '../flags.ts'
 import { filterFrom } from '../filter-flag.ts'
 import { hiddenMatches } from '../hidden-matches.ts'
-import { Listing } from '../listing.ts'
+import { Listing, LISTING_FLAGS } from '../listing.ts'
 import { RECORD_FLAGS } from '../record-output.ts'
 import { run, whyIncomplete } from '../run.ts'
 import type { Terminal } from '../terminal.ts'
 import { WRITE_FLAG, writeLog } from '../write-flag.ts'
+
+/** A folded run is printed when it ends, and on live input it might not. */
+const LONGEST_LIVE_RUN_MS = 1000
 
 export function addListCommand(cli: Argv, terminal: Terminal): void {
   cli.command(
@@ -20,12 +23,13 @@ export function addListCommand(cli: Argv, terminal: Terminal): void {
       withCaptureOperand(yargs)
         .options({
           ...RECORD_FLAGS,
-          t: single({ describe: 'Time: r relative, d delta, e epoch, a clock, ad with date, u or ud in UTC' }),
+          ...LISTING_FLAGS,
           l: { type: 'boolean', describe: 'Write each record out at once (live input always is)' },
           ...WRITE_FLAG,
           ...CAPTURE_FLAGS,
         })
-        .example('$0 join.pcap --layer game', 'Only the game packets')
+        .example('$0 join.pcap -g', 'Only the game packets')
+        .example('$0 join.pcap -Y disconnect -B 10', 'What came before the kick')
         .example('$0 join.pcap -Y disconnect -V', 'Why the client was kicked')
         .example('$0 join.pcap --ndjson | jq .name', 'Records for jq')
         .example('tcpdump -U -w - udp | $0 -', 'Live traffic'),
@@ -33,24 +37,32 @@ export function addListCommand(cli: Argv, terminal: Terminal): void {
       const paths = capturePaths(flags, false)
       const options = readingOptions(flags)
       if (flags.w !== undefined) return writeLog(flags.w, paths, flags, options, terminal)
-      const { isSelected, printer } = new Listing(flags, options, terminal)
+      const listing = new Listing(flags, options, terminal)
+      const { printer, lines } = listing
       const input = openInterruptible(paths, terminal)
+      listing.isEager = flags.l || input.isLive
       const show = (record: DissectedRecord): void => {
-        if (!isSelected(record)) return
-        printer.lead(record)
-        printer.body(record)
-        if (flags.l || input.isLive) printer.finishRecord?.()
+        listing.see(record)
         if (flags.l) terminal.out.flush()
       }
       const lower = { need: 'lines', flags, hasColor: terminal.hasColor(flags.color) } as const
-      const sharing = flags.l ? null : { lower, text: { printer, out: terminal.out } }
-      const outcome = await run(input, options, terminal, show, sharing)
+      const sharing = flags.l || !listing.isStateless ? null : { lower, text: { printer, out: terminal.out } }
+      const showRun = (): void => {
+        lines?.end()
+        terminal.out.flush()
+      }
+      const timer = input.isLive && flags.g ? setInterval(showRun, LONGEST_LIVE_RUN_MS) : undefined
+      const outcome = await run(input, options, terminal, show, sharing).finally(() => clearInterval(timer))
       const { name, frames, problems, hasTraffic, trouble } = outcome
       printer.end(whyIncomplete(outcome, options))
       if (trouble !== null) throw trouble
       const advice = adviceFor(problems)
       for (const line of advice) terminal.say(line)
-      const hidden = hiddenMatches(problems, filterFrom(flags.filter, options), flags.layer)
+      const hidden = hiddenMatches(
+        problems,
+        filterFrom(flags.filter, options),
+        flags.layer ?? (flags.grep || flags.g ? ['game'] : undefined),
+      )
       if (hidden !== null) terminal.say(hidden)
       if (frames === 0) terminal.say(`${name} holds no frames`)
       else if (!hasTraffic && printer.isEmpty && advice.length === 0 && flags.layer === undefined) {

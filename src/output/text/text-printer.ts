@@ -1,18 +1,17 @@
 import { LAYER_LABELS } from '../../model/layer.ts'
-import type { Problem } from '../../model/problem.ts'
-import { cut } from '../../support/quote.ts'
 import type { DissectedRecord, RecordType } from '../../model/record.ts'
 import { RouteCache, type Provenance, type Route } from '../../model/route.ts'
 import type { ByteWriter } from '../byte-writer.ts'
 import { escapeControls } from '../escape.ts'
 import { writeHexDump } from './hex-dump.ts'
+import { LENGTH_WIDTH, NUMBER_WIDTH, problemTag, PROTOCOL_WIDTH, subClients } from './list-columns.ts'
 import type { Paint, Palette } from '../palette.ts'
 import type { Printer } from '../printer.ts'
 import { SummaryWriter } from './summary.ts'
 import { TIME_WIDTHS, writeTime, type TimeFormat } from './time-column.ts'
 import { Tree } from './tree.ts'
 
-interface TextOptions {
+export interface TextOptions {
   readonly palette: Palette
   /** Null for bytes that come from no capture, which have no frame, time or endpoints to show. */
   readonly timeFormat: TimeFormat | null
@@ -20,11 +19,6 @@ interface TextOptions {
   readonly withHex: boolean
   readonly isFull?: boolean
 }
-
-const NUMBER_WIDTH = 5
-const PROTOCOL_WIDTH = 8
-const LENGTH_WIDTH = 8
-const LONGEST_PROBLEM = 240
 
 const [SPACE, NEWLINE] = Buffer.from(' \n')
 
@@ -71,10 +65,17 @@ export class TextPrinter implements Printer {
 
   body(record: DissectedRecord): void {
     const { out } = this
-    const { palette, withTree, withHex } = this.options
+    const { palette, withTree } = this.options
     this.info(record, this.labels.get(record.type) ?? this.newLabel(record.type))
-    if (!withTree) for (const problem of record.problems()) this.problem(problem)
+    if (!withTree) for (const problem of record.problems()) out.text(`  ${problemTag(palette, problem)}`)
     out.byte(NEWLINE)
+    this.details(record)
+  }
+
+  /** What -V and -x put under a record's line. */
+  details(record: DissectedRecord): void {
+    const { out } = this
+    const { palette, withTree, withHex } = this.options
     if (withTree) this.tree.write(record)
     if (withHex) writeHexDump(out, palette, record.shownBytes(), record.bytesRead())
     if (withTree || withHex) out.byte(NEWLINE)
@@ -84,19 +85,11 @@ export class TextPrinter implements Printer {
 
   private info(record: DissectedRecord, label: Label): void {
     const { out } = this
-    const { header } = record
     out.bytes(label.protocol)
     out.integer(record.length, LENGTH_WIDTH)
     out.bytes(label.name)
-    if (header !== null && header.sender + header.target > 0) {
-      out.text(`  (sub-client ${header.sender} to ${header.target})`)
-    }
+    out.text(subClients(record))
     if (this.summary.write(record, label.beforeSummary)) out.text(label.afterSummary)
-  }
-
-  private problem({ severity, message }: Problem): void {
-    const paint = this.options.palette[severity]
-    this.out.text(`  ${paint(`[${severity}: ${escapeControls(cut(message, LONGEST_PROBLEM))}]`)}`)
   }
 
   private heading({ origin }: Provenance): void {
