@@ -46,7 +46,7 @@ export function writeUsage({ tape }: Cursor, fields: Fields): void {
     if (list === undefined) return typeof fields.value(type) === 'number' ? `type ${fields.number(type)}` : word(type)
     const row = lists.get(list)?.[fields.number(type)]
     if (row === undefined) return `missing ${list}[${fields.number(type)}]`
-    return list === 'suffixes' ? `int${word(row)}` : (choices.get(row) ?? remember(choices, row, choice(list, row)))
+    return list === 'suffixes' ? `int + ${word(row)}` : (choices.get(row) ?? remember(choices, row, choice(list, row)))
   }
 
   tape.open(USAGE, 0)
