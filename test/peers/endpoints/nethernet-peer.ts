@@ -7,6 +7,8 @@ import { dial, listen, type Peer } from './webrtc.ts'
 const [role, json] = process.argv.slice(2)
 const options = { joins: 1, largest: 2_000_000, ...JSON.parse(json) }
 const STEPS = 30
+/** Text that compresses to no less than this. */
+const noise = (bytes: number) => Buffer.from(randomBytes(bytes).toString('base64'))
 
 function start(peer: Peer) {
   const game = new Game(peer, { protocol: 2169, framing: 'marked deflate', encryption: 'announced' })
@@ -25,13 +27,10 @@ function start(peer: Peer) {
 /** Small packets on both channels, in between the fragments of a large one. */
 async function play(peer: Peer, { game, log }: ReturnType<typeof start>) {
   for (let step = 0; step < STEPS; step++) {
-    const move = filler('move', randomBytes(40))
+    const move = filler('move', noise(40))
     log.sentUnreliably.push(sha256(move))
     peer.sendUnreliable(pack([move], game.framing))
-    game.send(
-      filler('step', randomBytes(step === 10 ? options.largest : step * 100)),
-      filler('second', Buffer.of(step)),
-    )
+    game.send(filler('step', noise(step === 10 ? options.largest : step * 100)), filler('second', Buffer.of(step)))
     await sleep(5)
   }
   for (let step = 0; step < STEPS; step++) await game.receive()
