@@ -61,10 +61,11 @@ export class FileSource implements PacketSource {
     }
     try {
       refuseTerminal(this.path, terminal)
-      const { input, isBaseline } = await sniffBaseline(openInput(this.path, undefined, terminal.host.stdin))
+      const opened = openInput(this.path, undefined, terminal.host.stdin)
+      const { input, isBaseline, close } = await sniffBaseline(opened)
       this.isBaseline = isBaseline
       this.isSpooled = input.path === null
-      await (isBaseline ? this.readBaseline(input, add) : this.readCapture(input, terminal, add))
+      await (isBaseline ? this.readBaseline(input, add) : this.readCapture(input, terminal, add)).finally(close)
       if (this.transcript.packets.length === 0) this.gap ??= `${this.name}: it holds no game packet`
     } catch (error) {
       if (!(error instanceof Trouble)) throw error

@@ -6,8 +6,16 @@ const MOST_BYTES = 4 * 1024 * 1024
 /** JSON in a line or in many, as opposed to a console's "[12:00:00 INFO]". */
 const JSON_START = /^(\{|\[\s*([{[\]]|$))/
 
-/** Looks at how the input starts. The input that it returns still has those bytes. */
-export async function sniffBaseline(input: Input): Promise<{ input: Input; isBaseline: boolean }> {
+interface Sniffed {
+  /** It still has the bytes that were looked at. */
+  readonly input: Input
+  readonly isBaseline: boolean
+  /** Needed where the input stays unread, as when a second thread opens the file anew. */
+  close(): Promise<unknown>
+}
+
+/** Looks at how the input starts. */
+export async function sniffBaseline(input: Input): Promise<Sniffed> {
   const rest = input.chunks[Symbol.asyncIterator]()
   let start = Buffer.alloc(0)
   let text = ''
@@ -21,15 +29,16 @@ export async function sniffBaseline(input: Input): Promise<{ input: Input; isBas
   } catch (error) {
     throw fileTrouble(input.name, error)
   }
+  const close = async (): Promise<unknown> => rest.return?.()
   async function* chunks(): AsyncGenerator<Buffer> {
     try {
       yield start
       yield* { [Symbol.asyncIterator]: () => rest }
     } finally {
-      await rest.return?.()
+      await close()
     }
   }
-  return { input: { ...input, chunks: chunks() }, isBaseline: JSON_START.test(text) && !startsLog(text) }
+  return { input: { ...input, chunks: chunks() }, isBaseline: JSON_START.test(text) && !startsLog(text), close }
 }
 
 /** A packet log may be JSON too. Records with `hex` are both, and count as a baseline. */
