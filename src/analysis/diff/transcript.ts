@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto'
 import { LIMITS } from '../../support/limits.ts'
 import { digestIfUnread } from '../../model/json-record.ts'
 import type { DissectedRecord } from '../../model/record.ts'
@@ -25,6 +26,9 @@ export interface Conversation {
 
 /** Anything shorter could recur by chance. */
 const SHORTEST_ECHO = 8
+const SHORTEST_RECALLED = 1024
+const MOST_RECALLED = 16 * 1024
+const recalled = new WeakMap<Rules, Map<string, Fingerprint>>()
 const NO_RULE = new Rule()
 const [FIELDS, NAME, SUB_CLIENTS] = [1, 2, 3]
 
@@ -80,7 +84,7 @@ export class Transcript {
     else if (!rule.isIntroduction) return
     for (const path of record.stored?.unknownPaths ?? []) this.unknownPaths.add(`${type.name}.${path}`)
     if (this.hasFingerprints || rule.mayRepeat) {
-      const fingerprint = this.fingerprint(record, rule)
+      const fingerprint = this.recall(record, rule)
       if (isCompared && rule.mayRepeat && this.isRepeat(`${number} ${sequence}`, fingerprint)) {
         return void this.fingerprinter.leftOut.add(`repeats of ${type.name}`)
       }
@@ -88,6 +92,20 @@ export class Transcript {
         this.fingerprints.set(packet, origin.stamp.number, channel === 'unreliable', fingerprint)
     }
     conversation.sequences[isCompared ? sequence : 'not compared'].push(packet)
+  }
+
+  /** Every join repeats the same registries and chunks. A large packet that either side has seen is not decoded again. */
+  private recall(record: DissectedRecord, rule: PacketRule): Fingerprint {
+    const { bytes, side, passwords } = record
+    const protocol = side?.connection.protocol ?? null
+    if (bytes.length < SHORTEST_RECALLED || protocol === null || passwords.length > 0)
+      return this.fingerprint(record, rule)
+    const known = recalled.get(this.rules) ?? new Map<string, Fingerprint>()
+    recalled.set(this.rules, known)
+    const key = `${protocol} ${hash('sha256', bytes, 'base64')}`
+    const fingerprint = known.get(key) ?? this.fingerprint(record, rule)
+    if (known.size < MOST_RECALLED) known.set(key, fingerprint)
+    return fingerprint
   }
 
   private isRepeat(sender: string, { content, ids }: Fingerprint): boolean {
