@@ -1,7 +1,9 @@
 // The seam between the layers that carry game packets and the game itself. Calls go one way, and none returns anything.
+import type { Endpoint } from './address.ts'
 import type { Connection, Side } from './connection.ts'
 import type { Delivery } from './handover.ts'
 import type { PacketNotes } from './log-entry.ts'
+import type { Stamp } from './origin.ts'
 
 /** One game packet, decrypted and decompressed. */
 export interface ClearPacket extends Delivery {
@@ -15,6 +17,16 @@ export interface ClearPacket extends Delivery {
   readonly notes?: PacketNotes | undefined
 }
 
+/** When and how a captured connection ended. It is plain data, so it can pass between threads. */
+export interface Ending extends Pick<Connection, 'closed'> {
+  /** The frame at which the connection was forgotten, or the capture's last. */
+  readonly stamp: Stamp
+  /** Set aside for a record, in case the game layer has a problem to report. */
+  readonly number: number
+  /** Those of its two sides. */
+  readonly endpoints: readonly Endpoint[]
+}
+
 /** Takes the game packets of one connection, in order. */
 export interface PacketReceiver {
   packet(packet: ClearPacket): void
@@ -23,7 +35,7 @@ export interface PacketReceiver {
   /** The framing of the batches shows that the protocol number lies in this range. */
   narrow(lowest: number, highest: number): void
   /** The connection is over, or the input is. */
-  end(): void
+  end(ending?: Ending): void
 }
 
 export interface PacketLayer {

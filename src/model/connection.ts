@@ -1,5 +1,6 @@
 import type { Endpoint } from './address.ts'
 import type { Direction } from './json.ts'
+import type { Stamp } from './origin.ts'
 
 /** `webrtc` is an ICE or DTLS session that neither signalling nor a data channel has shown to be NetherNet. A packet log may leave it `unknown`. */
 export type Transport = 'raknet' | 'nethernet' | 'webrtc' | 'unknown'
@@ -42,6 +43,8 @@ export class Connection {
   isLogged = false
   /** That log leaves out or adds packets. */
   isSelective = false
+  /** The side that first closed it in the transport, and when. */
+  closed: { readonly sideIndex: 0 | 1; readonly stamp: Stamp } | null = null
 
   constructor(
     readonly number: number,

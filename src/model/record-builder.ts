@@ -201,6 +201,11 @@ export class RecordBuilder implements DissectedRecord {
     return this.found ?? NO_PROBLEMS
   }
 
+  /** Those that are known without decoding a body that is still put off. */
+  problemsSoFar(): readonly Problem[] {
+    return this.found ?? NO_PROBLEMS
+  }
+
   bytesRead(): number {
     this.decode()
     return this.cursor?.offset ?? 0

@@ -14,6 +14,8 @@ import { BatchDissector } from './batch/batch-dissector.ts'
 import { BATCH_TYPES, GAP } from './batch/batch-record.ts'
 import { BATCH_PROBLEMS } from './batch/problems.ts'
 import { UnreadableLog } from './flows/unreadable-log.ts'
+import { RECEIVER_LIMITS } from './batch/receiver-limits.ts'
+import { CONNECTION_END } from './game/connection-end.ts'
 import { GameDissector, type GameOptions } from './game/game-dissector.ts'
 import { PAYLOAD_PROBLEMS } from './game/payloads/problems.ts'
 import { GAME_PROBLEMS } from './game/problems.ts'
@@ -40,7 +42,8 @@ export const DECLARATIONS: readonly (readonly [readonly RecordType[], Readonly<R
   [BATCH_TYPES, BATCH_PROBLEMS],
   [[], LOG_PROBLEMS],
   [[], GAME_PROBLEMS],
-  [[], SESSION_PROBLEMS],
+  [[], RECEIVER_LIMITS],
+  [[CONNECTION_END], SESSION_PROBLEMS],
   [[], PAYLOAD_PROBLEMS],
 ]
 
@@ -78,7 +81,7 @@ export class Dissector implements Sink {
       receiverFor: (connection, fromStart) => this.batches.receiverFor(connection, fromStart),
     }
     this.game = game ?? new GameDissector(recorder, options)
-    this.batches = new BatchDissector(recorder, this.keys, this.game, givenProtocol)
+    this.batches = new BatchDissector(recorder, this.keys, this.game, givenProtocol, () => this.lastStamp)
     this.log = new LogDissector({
       recorder,
       game: this.game,

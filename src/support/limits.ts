@@ -77,6 +77,12 @@ export const LIMITS = {
   entities: 32_768,
   /** Blobs for which one connection remembers what they were announced as. */
   announcedBlobs: 8192,
+  /** Chunks in request mode that one connection remembers. */
+  announcedColumns: 65_536,
+  /** Packs whose pieces one connection is checking at once. */
+  packDownloads: 256,
+  /** Pieces of packs that wait for earlier ones to be hashed, in all connections together. */
+  earlyPieceBytes: 32 * MiB,
   /** Forms whose questions one connection remembers. */
   openForms: 8,
   /** One such form. */

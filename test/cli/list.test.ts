@@ -12,23 +12,29 @@ const JOIN = sample('join.pcap')
 const joinBytes = readFileSync(JOIN)
 const lineWith = (text: string, word: string) => text.split('\n').find((line) => line.includes(word))
 
-describe.each(['join.pcap', 'join-again.pcap', 'join-changed.pcap', 'lossy.pcap', 'old.pcap', 'plain.pcapng'])(
-  '%s',
-  (name) => {
-    test('gives the game packets that the two ends logged, with no warning or error', () => {
-      const all = records(sample(name), '-x', '--reveal')
-      for (const direction of ['c2s', 's2c']) {
-        const got = all.filter((record) => record.layer === 'game' && record.direction === direction)
-        const want = truthOf(sample(name)).filter((packet) => packet.direction === direction)
-        const sha256 = (hex) => createHash('sha256').update(Buffer.from(hex, 'hex')).digest('hex')
-        expect(got.map((r) => [r.id, r.name, r.length, sha256(r.hex)])).toEqual(
-          want.map((p) => [p.id, p.name, p.length, p.sha256]),
-        )
-      }
-      expect(all.flatMap((record) => record.problems).filter(({ severity }) => severity !== 'note')).toEqual([])
-    })
-  },
-)
+describe.each([
+  'session.pcap',
+  'join.pcap',
+  'join-again.pcap',
+  'join-changed.pcap',
+  'lossy.pcap',
+  'old.pcap',
+  'plain.pcapng',
+])('%s', (name) => {
+  test('gives the game packets that the two ends logged, with no fault in their bytes', () => {
+    const all = records(sample(name), '-x', '--reveal')
+    for (const direction of ['c2s', 's2c']) {
+      const got = all.filter((record) => record.layer === 'game' && record.direction === direction)
+      const want = truthOf(sample(name)).filter((packet) => packet.direction === direction)
+      const sha256 = (hex) => createHash('sha256').update(Buffer.from(hex, 'hex')).digest('hex')
+      expect(got.map((r) => [r.id, r.name, r.length, sha256(r.hex)])).toEqual(
+        want.map((p) => [p.id, p.name, p.length, p.sha256]),
+      )
+    }
+    const problems = all.flatMap((record) => record.problems)
+    expect(problems.filter(({ severity, code }) => severity !== 'note' && !code.startsWith('session.'))).toEqual([])
+  })
+})
 
 describe('input', () => {
   const expected = bedshark([JOIN]).stdout

@@ -15,7 +15,7 @@ import { print } from '../../src/output/printer.ts'
 import { TextPrinter } from '../../src/output/text/text-printer.ts'
 import { createRegistry, PROBLEM_KINDS } from '../../src/protocols/registry.ts'
 import { ProblemTally } from '../../src/analysis/check/problem-tally.ts'
-import { problemText } from '../../src/analysis/check/problem-text.ts'
+import { junitReport, markdownReport, textReport } from '../../src/analysis/check/reports.ts'
 import { reportText } from '../../src/analysis/stats/report-text.ts'
 import { Statistics } from '../../src/analysis/stats/statistics.ts'
 import { SECRETS } from './corpus.ts'
@@ -108,7 +108,13 @@ export class Examiner {
   /** What stats and check make of the records so far. */
   conclude(): void {
     const [report, groups] = [this.statistics.report(this.lines.length), this.problems.sorted()]
-    const texts = [reportText(palette, report, false), problemText(palette, groups, this.lines.length, true)]
+    const result = { name: 'input', frames: this.lines.length, groups, ignored: 0, failing: [], unseen: null }
+    const texts = [
+      reportText(palette, report, false),
+      textReport(result, palette),
+      junitReport(result),
+      markdownReport(result),
+    ]
     const json = safeJson([report, groups])
     assertFitForTerminal(texts.join(''))
     if (!this.options.reveal) assertNoSecret(texts.join('') + json, 'stats or check')

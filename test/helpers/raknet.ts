@@ -197,6 +197,9 @@ export class Conversation {
   }
 }
 
+/** A Conversation plays without finishing the game's join, so `dissect` leaves these problems out. */
+const NEVER_JOINS = ['session.before_start_game', 'session.stalled_join', 'session.unfinished_join']
+
 export interface DissectOptions extends DissectorOptions {
   /** The text of a key file. */
   keys?: string
@@ -223,7 +226,9 @@ export function dissect(capture: TestFrame[] | Buffer, { keys = '', skim = false
           bytesRead: () => record.length,
         })
       : record
-    records.push({ ...jsonRecord(shown), hex: record.bytes.toString('hex') })
+    const json = jsonRecord(shown)
+    const problems = json.problems.filter(({ code }) => !NEVER_JOINS.includes(code))
+    records.push({ ...json, problems, hex: record.bytes.toString('hex') })
   }, options)
   dissector.keys.addText(keys)
   const reader = new CaptureReader({

@@ -1,5 +1,8 @@
+import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { bedshark, shared } from '../helpers/cli.ts'
+import { framesOf, pcapFile } from '../helpers/frames.ts'
+import { Random } from '../fuzz/random.ts'
 
 const caseOf = (name: string) => shared(`cases/${name}.pcap`)
 
@@ -25,4 +28,55 @@ test.each([
 test('stats takes a refusal for an answer', () => {
   const { stdout } = bedshark(['stats', caseOf('sessions/refused')])
   expect([stdout.includes('refused the connection'), stdout.includes('never answered')]).toEqual([true, false])
+})
+
+const findings = (path: string) =>
+  check(path, '--fail-on', 'warning').groups.flatMap(({ severity, code, frame }) =>
+    severity === 'note' ? [] : `${code} ${frame}`,
+  )
+
+// The frames are those of the planted packets, which a diff against `good` shows.
+test.each([
+  ['sessions/bug-chunk', ['payload.sub_chunk_count 91']],
+  ['sessions/bug-early', ['session.before_start_game 48', 'session.before_start_game 48']],
+  ['sessions/bug-ghost', ['session.unknown_entity 112', 'session.unknown_entity 126']],
+  ['sessions/bug-misc', ['session.pack_hash 65', 'session.no_publisher_update 90', 'session.entity_added_twice 94']],
+  ['sessions/bug-startgame', ['game.short 86', 'session.unfinished_join 117']],
+  ['sessions/bug-field', []],
+  ['receivers/batch-of-813', ['session.batch_packets 10']],
+  ['receivers/over-16-mib', ['session.batch_size 23']],
+  ['receivers/snappy-after-zlib', ['session.wrong_compression 10']],
+])('the faults planted in %s are named at their frames', (name, expected) => {
+  expect(findings(caseOf(name))).toEqual(expected)
+})
+
+const HEALTHY = [
+  caseOf('sessions/good'),
+  ...['plain', 'hashes', '766', 'nethernet-http'].map((name) => shared(`captures/dragonfly/${name}.pcap`)),
+]
+
+test.each(HEALTHY)('%s has no error and no warning', (path) => {
+  expect([check(path).status, findings(path)]).toEqual([0, []])
+})
+
+test.each(HEALTHY)('cutting %s or dropping its frames adds no session error', (path) => {
+  const frames = framesOf(readFileSync(path))
+  const keys = path.replace('.pcap', '.keys')
+  const random = new Random(1)
+  const dropping = (share: number) => frames.filter(() => random.below(100) >= share)
+  const damaged = Array.from({ length: 5 }, () => [
+    frames.slice(0, 1 + random.below(80)),
+    frames.slice(0, 1 + random.below(frames.length)),
+    frames.slice(random.below(frames.length)),
+    frames.toSpliced(random.below(frames.length), 1),
+    frames.toSpliced(random.below(frames.length), 1 + random.below(30)),
+    dropping(3),
+    dropping(15).slice(0, 1 + random.below(frames.length)),
+  ]).flat()
+  for (const kept of damaged) {
+    const { stdout } = bedshark(['check', '-', '--json', '--keys', keys], { input: pcapFile(kept) })
+    expect(
+      JSON.parse(stdout).filter(({ code, severity }) => code.startsWith('session.') && severity === 'error'),
+    ).toEqual([])
+  }
 })

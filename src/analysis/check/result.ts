@@ -35,7 +35,7 @@ export function placeOf({ name, field }: ProblemGroup): string {
   return cut([name, field].filter(Boolean).join('.'), LONGEST_PLACE)
 }
 
-export function framesOf({ count, frame }: ProblemGroup): string {
+export function framesOf({ count, frame }: Pick<ProblemGroup, 'count' | 'frame'>): string {
   if (count === 1) return `frame ${frame}`
   return `${count === null ? '' : `${several(count, 'time')}, `}first in frame ${frame}`
 }

@@ -3,6 +3,7 @@ import { cut } from '../../support/quote.ts'
 import { escapeControls } from '../../output/escape.ts'
 import type { Palette } from '../../output/palette.ts'
 import { table } from '../../output/text/table.ts'
+import { framesOf } from '../check/result.ts'
 import { bar, timelineChart } from './chart.ts'
 import type { ConnectionReport } from './connection-report.ts'
 import { connectionText } from './connection-text.ts'
@@ -29,6 +30,7 @@ export function reportText(palette: Palette, report: StatsReport, isFiltered: bo
   const sections = [
     summary(palette, report, isFiltered),
     ...connections(palette, report.connections),
+    problems(palette, report.problems),
     servers(palette, report.servers),
     packets(palette, report.packets),
     report.timeline === null ? [] : timelineChart(palette, report.timeline),
@@ -49,6 +51,13 @@ function summary(palette: Palette, report: StatsReport, isFiltered: boolean): st
     ...notes.flatMap((note) => labelled(palette, 'Note', note)),
     ...more(palette, report.notes.length - SHOWN_NOTES, 'note'),
   ]
+}
+
+function problems(palette: Palette, all: StatsReport['problems']): string[] {
+  const entries = all.flatMap(({ severity, code, count, frame, message }) =>
+    labelled(palette, severity, `${code}, ${framesOf({ count, frame })}: ${message}`),
+  )
+  return all.length === 0 ? [] : [palette.strong('Session problems'), ...entries]
 }
 
 /** The busiest are shown in full, and the next in a line each. */

@@ -1,8 +1,10 @@
 import type { Layer } from '../../model/layer.ts'
 import { LIMITS } from '../../support/limits.ts'
 import type { Stamp } from '../../model/origin.ts'
+import type { LoggedProblem } from '../../model/problem-log.ts'
 import type { ProblemKind } from '../../model/problem.ts'
 import type { DissectedRecord } from '../../model/record.ts'
+import { CONNECTION_END } from '../../protocols/game/connection-end.ts'
 import type { ConnectionLog } from './connection-log.ts'
 import { connectionReports, type ConnectionReport } from './connection-report.ts'
 import { ConnectionTable } from './connection-table.ts'
@@ -27,8 +29,12 @@ export interface StatsReport {
   readonly servers: readonly ServerReport[]
   readonly packets: readonly PacketReport[]
   readonly timeline: TimelineReport | null
+  readonly problems: readonly ProblemReport[]
   readonly notes: readonly string[]
 }
+
+/** The problems of one code. `frame` and `message` are those of the first. */
+export type ProblemReport = Pick<LoggedProblem, 'severity' | 'code' | 'count' | 'frame' | 'message'>
 
 /** The layers whose first record in a frame stands for its datagram. */
 const CARRIERS: ReadonlySet<Layer> = new Set(['raknet', 'query', 'discovery', 'stun', 'dtls'])
@@ -67,6 +73,8 @@ export class Statistics {
 
   record(record: DissectedRecord): void {
     const { type, side, origin } = record
+    // It is no traffic, and its problems are counted with the others.
+    if (type === CONNECTION_END) return
     this.clock.tick(origin.stamp)
     const matches = this.matches(record)
     if (type.layer === 'udp') return this.begin(record, matches)
@@ -94,7 +102,7 @@ export class Statistics {
   }
 
   /** `frames` is how many the capture has, of any protocol. */
-  report(frames: number): StatsReport {
+  report(frames: number, problems: readonly LoggedProblem[] = []): StatsReport {
     this.count()
     const { now } = this.clock
     const isLog = this.connections.all().some(({ connection }) => connection.isLogged)
@@ -108,6 +116,10 @@ export class Statistics {
       servers: this.servers.reports(),
       packets: this.packets.reports(),
       timeline: this.timeline.report(),
+      // The others are not all known here, since no packet is decoded for the statistics' sake.
+      problems: problems
+        .filter(({ code }) => code.startsWith('session.'))
+        .map(({ severity, code, count, frame, message }) => ({ severity, code, count, frame, message })),
       notes: [...this.limitNotes(), ...this.servers.notes(now)],
     }
   }

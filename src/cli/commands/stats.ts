@@ -38,7 +38,7 @@ export function addStatsCommand(cli: Argv, terminal: Terminal): void {
       if (trouble !== null && frames === 0) throw trouble
       if (trouble !== null) terminal.exitCode = EXIT.trouble
 
-      const report = statistics.report(frames)
+      const report = statistics.report(frames, problems)
       if (format === 'text') {
         terminal.report(reportText(terminal.palette(flags.color), report, filter !== null))
       } else {

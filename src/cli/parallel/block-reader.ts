@@ -103,7 +103,7 @@ export class BlockReader {
         return receiver?.narrow(call.lowest, call.highest ?? Infinity)
       case 'end':
         this.mirrors.delete(route.connection)
-        return receiver?.end()
+        return receiver?.end(call.ending)
       case 'problems': {
         const type = recordType(call.layer, call.name, [])
         const record = this.lowerRecords.begin(type, this.originOf(route), this.sideOf(route), NO_BYTES)

@@ -40,7 +40,7 @@ export class BlockWriter implements PacketLayer {
       packet: (packet) => this.packet(packet),
       gap: (side) => call(side, { kind: 'gap' }),
       narrow: (lowest, highest) => call(first, { kind: 'narrow', lowest, highest }),
-      end: () => call(first, { kind: 'end' }),
+      end: (ending) => call(first, { kind: 'end', ending }),
     }
   }
 

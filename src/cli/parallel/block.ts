@@ -1,5 +1,6 @@
 // What the worker sends to the main thread. Posting an object for each packet would cost as much as printing it, so
 // the common events are written as numbers, and thousands travel in one block.
+import type { Ending } from '../../model/clear-packet.ts'
 import type { Transport } from '../../model/connection.ts'
 import type { Layer } from '../../model/layer.ts'
 import type { PacketNotes } from '../../model/log-entry.ts'
@@ -39,7 +40,8 @@ export type Call =
       readonly isSelective: boolean
     }
   | { readonly kind: 'notes'; readonly notes: PacketNotes }
-  | { readonly kind: 'gap' | 'end' }
+  | { readonly kind: 'gap' }
+  | { readonly kind: 'end'; readonly ending: Ending | undefined }
   | { readonly kind: 'narrow'; readonly lowest: number; readonly highest: number | null }
   | { readonly kind: 'problems'; readonly layer: Layer; readonly name: string; readonly problems: readonly Problem[] }
 

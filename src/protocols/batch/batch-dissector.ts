@@ -1,6 +1,7 @@
 import type { PacketLayer } from '../../model/clear-packet.ts'
 import type { Connection } from '../../model/connection.ts'
 import type { BatchReceiver } from '../../model/handover.ts'
+import type { Stamp } from '../../model/origin.ts'
 import type { Recorder } from '../../model/recorder.ts'
 import { HeldBytes } from '../../support/held-bytes.ts'
 import { LIMITS } from '../../support/limits.ts'
@@ -22,6 +23,7 @@ export class BatchDissector {
     keys: KeyStore,
     private readonly game: PacketLayer,
     givenProtocol: number | null,
+    now: () => Stamp,
   ) {
     const decompressor = new Decompressor()
     this.services = {
@@ -29,6 +31,7 @@ export class BatchDissector {
       keys,
       decompressor,
       givenProtocol,
+      now,
       keyIndex: new KeyIndex(keys),
       search: new KeystreamSearch(decompressor),
       budgets: new SearchBudgets(),

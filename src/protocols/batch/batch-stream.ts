@@ -1,7 +1,7 @@
 import { peerOf, type Connection, type Side } from '../../model/connection.ts'
 import type { Batch, BatchReceiver, Gap } from '../../model/handover.ts'
 import type { PacketReceiver } from '../../model/clear-packet.ts'
-import type { Origin } from '../../model/origin.ts'
+import type { Origin, Stamp } from '../../model/origin.ts'
 import type { Problem } from '../../model/problem.ts'
 import type { Recorder } from '../../model/recorder.ts'
 import type { HeldBytes } from '../../support/held-bytes.ts'
@@ -12,6 +12,7 @@ import { Era, LAST_CFB8, PROTOCOLS_OF } from './era.ts'
 import { isSurelyClear, learnRoles } from './evidence.ts'
 import { readNegotiation, type Negotiation } from './negotiation.ts'
 import { BATCH_PROBLEMS } from './problems.ts'
+import { reportReceiverLimits } from './receiver-limits.ts'
 import { ALL_FRAMINGS, probe, unpackAs, type Unpacked } from './unpack.ts'
 import { WaitingBatches, type Successors } from './waiting-batches.ts'
 
@@ -23,6 +24,8 @@ export interface BatchServices extends DecryptionServices {
   readonly waiting: Set<WaitingBatches>
   readonly decompressor: Decompressor
   readonly givenProtocol: number | null
+  /** The latest frame. */
+  readonly now: () => Stamp
 }
 
 /**
@@ -96,7 +99,14 @@ export class BatchStream implements BatchReceiver {
     for (const side of this.connection.sides) this.settleGaps(side, false)
     this.waiting.retry(Infinity)
     this.decryptor = null
-    this.packets.end()
+    const { recorder, now } = this.services
+    const { sides, closed } = this.connection
+    this.packets.end({
+      stamp: now(),
+      number: recorder.nextNumber(),
+      endpoints: sides.map((side) => side.endpoint),
+      closed,
+    })
   }
 
   private settleGaps(side: Side, isDisproved: boolean): void {
@@ -163,6 +173,7 @@ export class BatchStream implements BatchReceiver {
     sender.hasSpoken = true
     const mismatch = mayBeSettings ? null : this.era.mismatchOf(side, unpacked.framing)
     if (mismatch !== null) record.report(BATCH_PROBLEMS.framing, mismatch, 0)
+    reportReceiverLimits(record, side, unpacked, this.era.compression)
     this.passOn(batch, record.emit(), unpacked)
     if (unpacked.problem !== null) this.loseTrack(side)
   }

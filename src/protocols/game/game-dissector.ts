@@ -1,7 +1,10 @@
 import type { ClearPacket, PacketLayer, PacketReceiver } from '../../model/clear-packet.ts'
 import type { Connection } from '../../model/connection.ts'
 import type { Recorder } from '../../model/recorder.ts'
+import { HeldBytes } from '../../support/held-bytes.ts'
+import { LIMITS } from '../../support/limits.ts'
 import { readHeader } from '../envelope/header.ts'
+import { endConnection } from './connection-end.ts'
 import { UNKNOWN_PACKET } from './layout.ts'
 import { nameOnly } from './name-only.ts'
 import { PacketDecoder } from './packet-decoder.ts'
@@ -28,13 +31,14 @@ export interface GameOptions {
 export class GameDissector implements PacketLayer {
   private readonly decoder = new PacketDecoder()
   private readonly passwords = new TypedPasswords()
+  private readonly held = new HeldBytes(LIMITS.earlyPieceBytes)
   private readonly given: GivenVersion
   private readonly subscriptions: Subscriptions
 
   constructor(
     private readonly recorder: Recorder,
     { gameVersion, schema, takesNewestFit = false }: GameOptions,
-    trackers: readonly TrackerType[] = [...RULES, ...TRACKERS],
+    trackers: readonly TrackerType[] = [...TRACKERS, ...RULES],
   ) {
     this.subscriptions = subscriptionsOf(trackers)
     this.given = {
@@ -46,7 +50,7 @@ export class GameDissector implements PacketLayer {
 
   receiverFor(connection: Connection, fromStart: boolean): PacketReceiver {
     const version = new ConnectionVersion(connection, this.given)
-    const state = new GameState(connection, fromStart, this.subscriptions)
+    const state = new GameState(connection, fromStart, this.subscriptions, this.held)
     const isAfterGap = [false, false]
     return {
       packet: (packet) => {
@@ -59,7 +63,7 @@ export class GameDissector implements PacketLayer {
         if (side.direction !== 'c2s') this.passwords.forgetForms(connection.number)
       },
       narrow: (lowest, highest) => version.narrow(lowest, highest),
-      end: () => {},
+      end: (ending) => ending && endConnection(this.recorder, state, ending),
     }
   }
 

@@ -26,6 +26,7 @@ interface Session {
   /** What its packets so far have been. */
   stage: 'nothing' | 'settings' | 'more'
   hasAskedForSettings: boolean
+  lastStamp?: Stamp
   /** For each side: how many gaps of unknown place it has been told of. -1 after a gap of its own. */
   readonly gapsTold: [number, number]
 }
@@ -64,6 +65,7 @@ export class LogDissector {
       // What was lost before its opening was not its own.
       for (const at of opens ? [0, 1] : []) if (session.gapsTold[at] === 0) session.gapsTold[at] = this.unplacedGaps
     }
+    session.lastStamp = stamp
     session.hasAskedForSettings ||= asksForSettings
     const isSettings = asksForSettings || readHeader(bytes)?.id === PACKET_ID.networkSettings
     session.stage = isSettings && session.stage !== 'more' ? 'settings' : 'more'
@@ -117,7 +119,17 @@ export class LogDissector {
   }
 
   private close(name: string): void {
-    this.sessions.get(name)?.receiver?.end()
+    const session = this.sessions.get(name)
+    if (session?.lastStamp) {
+      // A log does not say when a connection closed, so it counts as ending with its last packet.
+      const endpoints = session.connection.sides.map(({ endpoint }) => endpoint)
+      session.receiver?.end({
+        stamp: session.lastStamp,
+        number: this.context.recorder.nextNumber(),
+        endpoints,
+        closed: null,
+      })
+    }
     this.sessions.delete(name)
   }
 }

@@ -29,6 +29,9 @@ export class SessionTable {
 
   heard(session: WebRtcSession, record: RecordBuilder, stage: FlowStage = session.stage): void {
     if (session.isEnded) return
+    const { side, origin } = record
+    if (stage === 'disconnected' && side !== null)
+      side.connection.closed ??= { sideIndex: side.index, stamp: origin.stamp }
     const before = this.evictions
     const overflow = this.table.see(session, session, (session.stage = stage))
     if (overflow !== null) record.addProblem(overflow)

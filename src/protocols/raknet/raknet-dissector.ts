@@ -78,7 +78,7 @@ export class RakNetDissector {
       datagram.missing,
     )
     if (isDisconnection) {
-      session.isDisconnected = true
+      session.disconnect(session.sideOf(datagram))
       record.report(RAKNET_PROBLEMS.unknown, 'sent outside a frame, where RakNet does not define it', 0)
     } else if (isOtherGame) {
       record.report(RAKNET_PROBLEMS.unknown, `has RakNet's magic under the id 0x${bytes.toString('hex', 0, 1)}`, 0)

@@ -96,6 +96,11 @@ export class RakNetSession {
     this.receiver?.end()
   }
 
+  disconnect(side: Side): void {
+    this.isDisconnected = true
+    this.connection.closed ??= { sideIndex: side.index, stamp: this.clock.stamp }
+  }
+
   /** Takes one whole message. */
   deliver(side: Side, bytes: Buffer, missing: number, frames: readonly number[]): void {
     const length = bytes.length + missing
@@ -127,7 +132,7 @@ export class RakNetSession {
   private control(side: Side, bytes: Buffer, missing: number, frames: readonly number[]): void {
     const layout = CONTROL_LAYOUTS.get(bytes[0])
     if (layout?.direction && side.direction === null) this.connection.assignRoles(side, layout.direction)
-    if (bytes[0] === DISCONNECTION_ID) this.isDisconnected = true
+    if (bytes[0] === DISCONNECTION_ID) this.disconnect(side)
     const record = this.context.recorder.begin(layout?.type ?? UNKNOWN_CONTROL, this.now(side), side, bytes, missing)
     record.frames = frames
     if (layout !== undefined) {

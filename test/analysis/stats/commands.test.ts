@@ -34,6 +34,20 @@ describe('stats', () => {
     expect(Math.abs(shared - sent)).toBeLessThanOrEqual(packets.length / 2)
   })
 
+  test('lists the problems of the sessions, also those of what was never sent', () => {
+    const talk = opened()
+    const { frames } = talk.wait(20).datagram('s2c', wire.pong('MCPE;x;766;1.21.50;0;20;'))
+    const { problems, packets } = JSON.parse(run('stats', frames, '--json').stdout)
+    expect(problems).toMatchObject([{ code: 'session.stalled_join', count: 1, frame: frames.length }])
+    expect(packets).toHaveLength(4)
+    expect(run('stats', frames).stdout).toMatch(/Session problems\n +error +session.stalled_join/)
+    expect(parseLines(bedshark(['-', '-Y', 'problems', '--ndjson'], { input: pcapFile(frames) }).stdout)).toMatchObject(
+      [{ name: 'connection_end', direction: 's2c' }],
+    )
+    const baseline = scratch('stalled.ndjson', bedshark(['-', '--ndjson'], { input: pcapFile(frames) }).stdout)
+    expect(bedshark(['diff', baseline, scratch('unstalled.pcap', pcapFile(frames.slice(0, -1)))]).status).toBe(0)
+  })
+
   test('counts only what a filter matches', () => {
     const report = JSON.parse(bedshark(['stats', sample('lossy.pcap'), '--json', '-Y', 'text']).stdout)
     expect(packetsOf(report)).toEqual(packetsIn(truthOf(sample('lossy.pcap')).filter(({ name }) => name === 'text')))
@@ -73,8 +87,16 @@ describe('stats', () => {
 })
 
 describe('check', () => {
-  test.each(SAMPLES)('passes %s', (name) => {
-    expect(bedshark(['check', sample(name)])).toMatchObject({ status: 0, stderr: '' })
+  test('finds nothing in the healthy sample', () => {
+    expect(bedshark(['check', sample('session.pcap'), '--fail-on', 'note'])).toMatchObject({ status: 0, stderr: '' })
+  })
+
+  test.each(SAMPLES)("finds in %s only what the samples' README says", (name) => {
+    const { status, stdout } = bedshark(['check', sample(name), '--json'])
+    const grave = JSON.parse(stdout).filter(({ severity }) => severity !== 'note')
+    const readme = readFileSync(sample('README.md'), 'utf8')
+    expect(grave.filter(({ code }) => !readme.includes(`\`${code}\``))).toEqual([])
+    expect(status).toBe(name === 'nethernet.pcap' ? 1 : 0)
   })
 
   test('groups problems, in every format', () => {
@@ -94,7 +116,7 @@ describe('check', () => {
 
   test('--fail-on asks for more', () => {
     const statuses = (path: string) =>
-      ['warning', 'note'].map((level) => bedshark(['check', path, '--fail-on', level]).status)
+      ['warning', 'note'].map((level) => bedshark(['check', path, '--ignore', 'session', '--fail-on', level]).status)
     expect(statuses(sample('lossy.pcap'))).toEqual([0, 1])
     expect(statuses(scratch('unknown.pcap', pcapFile(opened().send('s2c', wire.gamePacket(1000)).frames)))).toEqual([
       1, 1,

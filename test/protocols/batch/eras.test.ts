@@ -80,7 +80,7 @@ describe('habits of real senders', () => {
     for (const compression of ['none', 'snappy', 'deflate'] as const) {
       talk.post('s2c', talk.batch('s2c', [talk.nextPacket('s2c')], compression))
     }
-    expect(read(talk)).toMatchObject({ packets: talk.packets, codes: [] })
+    expect(read(talk)).toMatchObject({ packets: talk.packets, codes: ['session.wrong_compression'] })
   })
 
   test('DEFLATE may end in a flush', () => {

@@ -1,31 +1,63 @@
 // A session rule is a tracker that finds packets which are well formed, and wrong for their place in the session.
 import type { Fields } from '../../../model/fields.ts'
+import type { Direction } from '../../../model/json.ts'
 import type { ProblemKind } from '../../../model/problem.ts'
-import { GAME_PROBLEMS } from '../problems.ts'
+import { quote } from '../../../support/quote.ts'
+import { afterVarint } from '../../envelope/header.ts'
+import { contextOf } from '../packet-context.ts'
+import { nameAt } from '../state/server-facts.ts'
 import type { GameState, TrackedRecord, Tracker, TrackerType } from '../state/tracker.ts'
 
 export interface Rule<Made extends Tracker = Tracker> extends TrackerType<Made> {
   readonly problems: readonly ProblemKind[]
 }
 
-const MISREAD: readonly string[] = [GAME_PROBLEMS.short.code, GAME_PROBLEMS.invalid.code]
+export const SENDERS: Readonly<Record<Direction, string>> = { c2s: 'the client', s2c: 'the server' }
 
 /** A packet's fields if all were read with no fault. No rule trusts the values of any other. */
 export function wholeFields(record: TrackedRecord): Fields | null {
-  const isWhole = record.bytesRead() === record.length && !record.problems().some(({ code }) => MISREAD.includes(code))
-  return isWhole ? record.unmasked() : null
+  return contextOf(record)?.isWhole ? record.unmasked() : null
+}
+
+/** As `wholeFields`, for a packet from the server. */
+export function serverFields(record: TrackedRecord): Fields | null {
+  return isFromServer(record) ? wholeFields(record) : null
 }
 
 export function isFromServer({ side }: TrackedRecord): boolean {
   return side?.direction === 's2c'
 }
 
-export function senderOf({ side }: TrackedRecord): string {
-  return side?.direction ? (side.direction === 's2c' ? 'the server' : 'the client') : 'a peer'
-}
-
 export function frameOf({ origin }: TrackedRecord): number {
   return origin.stamp.number
+}
+
+/** Seconds since the capture's first frame. */
+export function timeOf({ origin }: TrackedRecord): number {
+  return origin.stamp.elapsed
+}
+
+/** A name from the capture, for a message. One that looks like a credential is left out. */
+export function quotedName(fields: Fields, row: number): string {
+  return quote(nameAt(fields, row) ?? '')
+}
+
+/** Whether this is the `play_status` that lets the player spawn. */
+export function isSpawn(record: TrackedRecord): boolean {
+  return record.type.name === 'play_status' && serverFields(record)?.textOf('status') === 'player_spawn'
+}
+
+/**
+ * The runtime id with which a packet begins, or NaN if it is too large for a number. It saves decoding the movement
+ * packets, which are most of a session.
+ */
+export function leadingRuntimeId({ bytes }: TrackedRecord): number {
+  let id = 0
+  for (let at = afterVarint(bytes, 0), scale = 1; at < bytes.length && scale < 2 ** 49; at++, scale *= 128) {
+    id += (bytes[at] & 0x7f) * scale
+    if (bytes[at] < 0x80) return id
+  }
+  return NaN
 }
 
 /** 0 for the connection's own player, and 1 to 3 for the others on a split screen. */
@@ -34,7 +66,7 @@ export function subClientOf({ header }: TrackedRecord): number {
 }
 
 /** Gives each player of a split screen a tracker of its own. Packets of an unknown direction are passed over. */
-export function perSubClient(create: (game: GameState, subClient: number) => Tracker): (game: GameState) => Tracker {
+export function perSubClient(create: (game: GameState, subClient: number) => Tracker): Rule['create'] {
   return (game) => {
     const trackers: Tracker[] = []
     return {
@@ -42,6 +74,12 @@ export function perSubClient(create: (game: GameState, subClient: number) => Tra
         const subClient = subClientOf(record)
         if (record.side?.direction) (trackers[subClient] ??= create(game, subClient)).see(record)
       },
+      end: (end) => trackers.forEach((tracker) => tracker.end?.(end)),
     }
   }
+}
+
+/** For what the players of a split screen share, and only the first is sent. */
+export function firstPlayerOnly(create: (game: GameState) => Tracker): Rule['create'] {
+  return perSubClient((game, subClient) => (subClient === 0 ? create(game) : { see() {} }))
 }

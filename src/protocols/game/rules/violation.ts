@@ -1,6 +1,6 @@
 import type { ProblemKind } from '../../../model/problem.ts'
 import { quote } from '../../../support/quote.ts'
-import { frameOf, senderOf, wholeFields, type Rule } from './rule.ts'
+import { frameOf, SENDERS, wholeFields, type Rule } from './rule.ts'
 
 const VIOLATION: ProblemKind = {
   code: 'session.violation',
@@ -41,7 +41,7 @@ export const VIOLATION_RULE: Rule = {
           ? `${blamed.name} (id ${id}), last sent in frame ${blamed.frame}`
           : `a packet of id ${id}, which the capture does not show`
         const reason = record.fields()?.textOf('reason')
-        const message = `${senderOf(record)} rejects ${what}${reason ? `: ${quote(reason)}` : ''}`
+        const message = `${side.direction ? SENDERS[side.direction] : 'a peer'} rejects ${what}${reason ? `: ${quote(reason)}` : ''}`
         if (fields.numberOf('severity') === 0) record.report(FIRST_WARNING, message)
         else record.report(VIOLATION, `${message}; a disconnect follows`)
       },

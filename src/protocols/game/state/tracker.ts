@@ -1,14 +1,28 @@
 import type { Connection } from '../../../model/connection.ts'
+import type { Direction } from '../../../model/json.ts'
+import type { Stamp } from '../../../model/origin.ts'
+import type { ProblemKind } from '../../../model/problem.ts'
 import type { RecordBuilder } from '../../../model/record-builder.ts'
 import type { DissectedRecord } from '../../../model/record.ts'
+import type { HeldBytes } from '../../../support/held-bytes.ts'
 import { Knowledge } from './knowledge.ts'
 
 /** A game packet as a tracker sees it: before any listener, so that it can still be given problems. */
-export type TrackedRecord = DissectedRecord & Pick<RecordBuilder, 'report'>
+export type TrackedRecord = DissectedRecord & Pick<RecordBuilder, 'report' | 'problemsSoFar'>
+
+/** The end of a connection, or of its capture, as a tracker sees it. */
+export interface ConnectionEnd {
+  readonly stamp: Stamp
+  /** Who closed the transport, and when. */
+  readonly closed: { readonly by: Direction; readonly stamp: Stamp } | null
+  /** `blamed` is the end that should have acted. */
+  readonly report: (kind: ProblemKind, blamed: Direction, message: string) => void
+}
 
 /** Follows one aspect of one connection's game. It reads `record.unmasked()`, so that `--reveal` changes no state. */
 export interface Tracker {
   see(record: TrackedRecord): void
+  end?(end: ConnectionEnd): void
 }
 
 export interface TrackerType<Made extends Tracker = Tracker> {
@@ -41,6 +55,8 @@ export class GameState {
     readonly connection: Connection,
     public hasSeenAll: boolean,
     private readonly subscriptions: Subscriptions,
+    /** The budget of all connections for the bytes that trackers copy. */
+    readonly held: HeldBytes,
   ) {}
 
   get<Made extends Tracker>(type: TrackerType<Made>): Made {
@@ -51,5 +67,9 @@ export class GameState {
 
   see(record: TrackedRecord): void {
     for (const type of this.subscriptions(record.type.name)) this.get(type).see(record)
+  }
+
+  end(end: ConnectionEnd): void {
+    for (const tracker of this.trackers.values()) tracker.end?.(end)
   }
 }

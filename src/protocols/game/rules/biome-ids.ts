@@ -1,0 +1,50 @@
+import type { ProblemKind } from '../../../model/problem.ts'
+import { biomeName } from '../names/tables.ts'
+import { contextOf } from '../packet-context.ts'
+import type { Biomes } from '../payloads/chunk-facts.ts'
+import { COLUMNS } from '../payloads/chunk-reader.ts'
+import { readPalette } from '../payloads/palette.ts'
+import { isFromServer, type Rule } from './rule.ts'
+import { hasWholeTables } from './sound-tables.ts'
+
+const UNKNOWN: ProblemKind = {
+  code: 'session.unknown_biome',
+  severity: 'warning',
+  meaning: "A chunk has a biome id that is neither the game's nor defined by the server",
+  cause: "The server sends Java Edition's ids, or positions in a list",
+  evidence: "The game crashed in 1.17.10 and 1.18.0: Geyser's BiomeIdentifierRegistryLoader, PocketMine-MP",
+}
+
+/** Until 1.21.80 the list of biomes does not give the ids of custom ones, which begin here. */
+const FIRST_CUSTOM_ID = 30_000
+/** The game's own ids are known up to this protocol. Later ones follow on from the last of those. */
+const LAST_KNOWN_PROTOCOL = 1001
+const LATER_IDS = { lowest: 195, highest: 255 }
+
+export const BIOME_IDS_RULE: Rule = {
+  problems: [UNKNOWN],
+  packets: ['level_chunk', 'client_cache_miss_response'],
+  create: (game) => ({
+    see(record) {
+      const { tables } = game.knowledge
+      const facts = isFromServer(record) && hasWholeTables(game) ? contextOf(record)?.chunks : null
+      if (!facts?.isExact) return
+      const isNewer = Number(game.connection.protocol) > LAST_KNOWN_PROTOCOL
+      const isUnknown = (id: number): boolean =>
+        biomeName(tables, id) === undefined &&
+        id < FIRST_CUSTOM_ID &&
+        !(isNewer && id >= LATER_IDS.lowest && id <= LATER_IDS.highest)
+      for (const biomes of facts.biomes) {
+        const id = idsOf(record.bytes, biomes).find(isUnknown)
+        if (id === undefined) continue
+        const chunk = biomes.x === null ? 'a chunk' : `chunk (${biomes.x}, ${biomes.z})`
+        return record.report(UNKNOWN, `${chunk} has biome ${id}, which does not exist; some versions crash`)
+      }
+    },
+  }),
+}
+
+function idsOf(bytes: Buffer, { columns, storages }: Biomes): number[] {
+  if (columns !== null) return [...new Set(bytes.subarray(columns, columns + COLUMNS))]
+  return [...new Set(storages)].flatMap((storage) => readPalette(bytes, storage)).filter((id) => typeof id === 'number')
+}

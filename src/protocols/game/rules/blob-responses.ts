@@ -1,0 +1,84 @@
+import { createRequire } from 'node:module'
+import type { Fields } from '../../../model/fields.ts'
+import type { ProblemKind } from '../../../model/problem.ts'
+import { LIMITS } from '../../../support/limits.ts'
+import { RecentTable } from '../../../support/recent-table.ts'
+import type { ConnectionEnd, GameState, TrackedRecord, Tracker } from '../state/tracker.ts'
+import { frameOf, isFromServer, wholeFields, type Rule } from './rule.ts'
+
+const EVIDENCE = "The client disconnects: Mojang's ClientCacheMissResponsePacketValidation"
+const WRONG_HASH: ProblemKind = {
+  code: 'session.blob_hash',
+  severity: 'error',
+  meaning: "A blob's id is not the XXH64 of its bytes",
+  cause: 'The server hashes other bytes than it sends, or a proxy rewrote the blob',
+  evidence: EVIDENCE,
+}
+const UNASKED: ProblemKind = {
+  code: 'session.blob_not_asked',
+  severity: 'error',
+  meaning: 'The server sends a blob that the client did not list as missing',
+  cause: 'The server mixes up the lists of hits and misses, or sends blobs ahead',
+  evidence: EVIDENCE,
+}
+
+/** It is a native module, so it is loaded only for a capture that has blobs. */
+let xxhash: typeof import('@node-rs/xxhash') | undefined
+
+export const BLOB_RESPONSES_RULE: Rule = {
+  problems: [WRONG_HASH, UNASKED],
+  packets: ['login', 'client_cache_blob_status', 'client_cache_miss_response'],
+  create: (game) => new Blobs(game),
+}
+
+class Blobs implements Tracker {
+  /** By id, whether the client has ever listed the blob as missing, or only as one that it has. */
+  private readonly listed = new RecentTable<string, boolean>()
+  private knowsLists = false
+  /** The first blob that came with no word from the client. Its request may be in a gap that has yet to show. */
+  private suspect: { readonly id: string; readonly frame: number } | null = null
+
+  constructor(private readonly game: GameState) {}
+
+  see(record: TrackedRecord): void {
+    const { name } = record.type
+    if (name === 'login') return void (this.knowsLists = true)
+    const fields = wholeFields(record)
+    if (fields === null) this.knowsLists = false
+    else if (name === 'client_cache_blob_status') this.list(fields)
+    else if (isFromServer(record))
+      fields.children(fields.child('blobs')).forEach((blob, index) => this.check(record, fields, blob, index))
+  }
+
+  end(end: ConnectionEnd): void {
+    if (this.suspect === null || !this.knowsLists || !this.game.hasSeenAll) return
+    const { id, frame } = this.suspect
+    end.report(UNASKED, 's2c', `frame ${frame} brought blob ${id}, which the client had not asked for; it disconnects`)
+  }
+
+  private list(fields: Fields): void {
+    for (const name of ['have', 'missing']) {
+      for (const row of fields.children(fields.child(name))) {
+        const id = String(fields.value(row))
+        this.listed.set(id, name === 'missing' || this.listed.get(id) === true)
+      }
+    }
+    this.listed.trim(LIMITS.announcedBlobs, () => (this.knowsLists = false))
+  }
+
+  private check(record: TrackedRecord, fields: Fields, blob: number, index: number): void {
+    const id = fields.textOf('hash', blob)
+    const report = (kind: ProblemKind, fact: string): void =>
+      record.report(kind, `blob ${id} ${fact}; the client disconnects`, fields.start(blob), `blobs[${index}]`)
+    const { xxh64 } = (xxhash ??= createRequire(import.meta.url)('@node-rs/xxhash'))
+    const hash = String(xxh64(fields.bytes(fields.child('payload', blob))))
+    if (hash !== id) report(WRONG_HASH, `has the hash ${hash}`)
+
+    const isAsked = this.listed.get(id)
+    if (isAsked || !this.knowsLists || !this.game.hasSeenAll) return
+    const { blobs } = this.game.knowledge
+    if (isAsked === false) report(UNASKED, 'is one that the client said it has')
+    else if (blobs.size < LIMITS.announcedBlobs && !blobs.get(id)) report(UNASKED, 'is one that no chunk has named')
+    else this.suspect ??= { id, frame: frameOf(record) }
+  }
+}

@@ -1,0 +1,130 @@
+import type { Direction } from '../../../model/json.ts'
+import type { Stamp } from '../../../model/origin.ts'
+import type { ProblemKind } from '../../../model/problem.ts'
+import type { ConnectionEnd, GameState, TrackedRecord, Tracker } from '../state/tracker.ts'
+import { firstPlayerOnly, SENDERS, wholeFields, type Rule } from './rule.ts'
+
+const STALLED: ProblemKind = {
+  code: 'session.stalled_join',
+  severity: 'error',
+  meaning: 'A step of the join never came, and the player stays on a loading screen',
+  cause: 'The end that the message names left a packet out, or could not read the one before',
+  evidence: "Each step awaits the last: gophertunnel's conn.go, ViaBedrock's BedrockProtocol",
+}
+const UNFINISHED: ProblemKind = {
+  ...STALLED,
+  code: 'session.unfinished_join',
+  severity: 'warning',
+  meaning: 'A step of the join had been awaited for some seconds when the connection or the capture ended',
+  cause: 'A stall, a slow device, or a player who has yet to accept the packs',
+}
+
+const SLOW_SECONDS = 3
+/** An end that hangs up after so long has given up waiting. */
+const GIVING_UP_SECONDS = 5
+/** While the connection stays open. A phone may take a long time to load a world. */
+const STALL_SECONDS: Readonly<Record<Direction, number>> = { s2c: 10, c2s: 30 }
+
+interface Step {
+  /** The packet, and the status that it must have. */
+  readonly name: string
+  readonly sender: Direction
+  /** It is awaited only after this step, or never. */
+  readonly onlyAfter?: string | null
+}
+
+const PACK_ANSWER = 'resource_pack_client_response'
+const STEPS: readonly Step[] = [
+  { name: 'request_network_settings', sender: 'c2s', onlyAfter: null },
+  { name: 'network_settings', sender: 's2c', onlyAfter: 'request_network_settings' },
+  { name: 'login', sender: 'c2s' },
+  { name: 'server_to_client_handshake', sender: 's2c', onlyAfter: null },
+  { name: 'client_to_server_handshake', sender: 'c2s', onlyAfter: 'server_to_client_handshake' },
+  { name: 'play_status login_success', sender: 's2c', onlyAfter: null },
+  { name: 'resource_packs_info', sender: 's2c' },
+  { name: PACK_ANSWER, sender: 'c2s' },
+  { name: 'resource_pack_data_info', sender: 's2c', onlyAfter: `${PACK_ANSWER} send_packs` },
+  { name: `${PACK_ANSWER} have_all_packs`, sender: 'c2s' },
+  { name: 'resource_pack_stack', sender: 's2c' },
+  { name: `${PACK_ANSWER} completed`, sender: 'c2s' },
+  { name: 'start_game', sender: 's2c' },
+  { name: 'request_chunk_radius', sender: 'c2s' },
+  { name: 'play_status player_spawn', sender: 's2c' },
+  { name: 'set_local_player_as_initialized', sender: 'c2s' },
+]
+const START_GAME = STEPS.findIndex(({ name }) => name === 'start_game')
+const OWED_PIECE: Step = { name: 'resource_pack_chunk_data', sender: 's2c' }
+/** No steps, but they show that the join is moving. */
+const PROGRESS: readonly string[] = ['resource_pack_chunk_request', OWED_PIECE.name, 'level_chunk', 'subchunk']
+/** A client that sends these is past every loading screen. */
+const IN_GAME: readonly string[] = ['set_local_player_as_initialized', 'text', 'command_request', 'modal_form_response']
+const LAST_WORDS: readonly string[] = ['disconnect', 'transfer']
+
+/** Says, when a connection ends during its join, which step was awaited and who owed it. */
+export const STALLED_JOIN_RULE: Rule = {
+  problems: [STALLED, UNFINISHED],
+  packets: [...STEPS.map(({ name }) => name.split(' ')[0]), ...PROGRESS, ...IN_GAME, ...LAST_WORDS],
+  create: firstPlayerOnly((game) => new Join(game)),
+}
+
+class Join implements Tracker {
+  private isOver = false
+  private readonly taken = new Set<string>()
+  private latest: { readonly name: string; readonly stamp: Stamp } | null = null
+  private owedPieces = 0
+  /** A Disconnect, a Transfer or a refusal. */
+  private closed: ConnectionEnd['closed'] = null
+
+  constructor(private readonly game: GameState) {}
+
+  see(record: TrackedRecord): void {
+    if (this.isOver || this.closed !== null) return
+    const { name } = record.type
+    const { stamp } = record.origin
+    const by = record.side?.direction ?? 'c2s'
+    if (IN_GAME.includes(name)) return void (this.isOver = by === 'c2s')
+    let status = ''
+    if (name === 'play_status' || name === PACK_ANSWER) {
+      const fields = wholeFields(record)
+      if (fields === null) return void (this.isOver = true)
+      status = fields.textOf('status') || fields.textOf('response_status')
+    }
+    if (LAST_WORDS.includes(name) || /^(failed|refused)/.test(status)) return void (this.closed = { by, stamp })
+    if (name === 'resource_pack_chunk_request') this.owedPieces++
+    else if (name === OWED_PIECE.name) this.owedPieces--
+    this.latest = { name: `${name} ${status}`.trimEnd(), stamp }
+    this.taken.add(name).add(this.latest.name)
+  }
+
+  end(end: ConnectionEnd): void {
+    const { latest } = this
+    const step = this.awaited()
+    if (this.isOver || !this.game.hasSeenAll || latest === null || step === undefined) return
+    // A capture of one direction lacks every answer.
+    if (new Set(STEPS.filter(({ name }) => this.taken.has(name)).map(({ sender }) => sender)).size < 2) return
+    const closed = this.closed ?? end.closed
+    const waited = (closed ?? end).stamp.elapsed - latest.stamp.elapsed
+    if (waited < SLOW_SECONDS || this.closed?.by === step.sender) return
+    const hasGivenUp = closed !== null && closed.by !== step.sender
+    // The game asks the player before it downloads packs.
+    const patience = hasGivenUp ? GIVING_UP_SECONDS : step.name === PACK_ANSWER ? Infinity : STALL_SECONDS[step.sender]
+    const owed = `${SENDERS[step.sender]} owed ${step.name} after ${latest.name} in frame ${latest.stamp.number}`
+    const outcome = closed ? `${SENDERS[closed.by]} hung up in frame ${closed.stamp.number}` : 'it had not come'
+    end.report(
+      waited >= patience ? STALLED : UNFINISHED,
+      step.sender,
+      `${owed}; ${waited.toFixed(1)} s later ${outcome}`,
+    )
+  }
+
+  /** The first step that is missing, of those that the client has not gone past. */
+  private awaited(): Step | undefined {
+    const { taken } = this
+    const furthest = STEPS.findLastIndex(({ name, sender }) => sender === 'c2s' && taken.has(name))
+    // Some bots ask for a radius before the game starts.
+    const step = STEPS.slice(Math.min(furthest + 1, START_GAME)).find(
+      ({ name, onlyAfter }) => !taken.has(name) && onlyAfter !== null && (!onlyAfter || taken.has(onlyAfter)),
+    )
+    return this.owedPieces > 0 && step?.name.endsWith('have_all_packs') ? OWED_PIECE : step
+  }
+}
