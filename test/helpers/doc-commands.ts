@@ -61,7 +61,7 @@ export function commandRunner(scripts: Record<string, string> = {}) {
       maxBuffer: 2 ** 28,
     })
     // A command that is shown finding a difference exits with 1.
-    expect(run.status, run.stderr).toBe(/\bdiff\b.*changed/.test(command) ? 1 : 0)
+    expect(run.status, run.stderr).toBe(/\bdiff (?!--learn).*changed/.test(command) ? 1 : 0)
     if (output !== null) expect(run.stdout.trimEnd()).toMatch(patternOf(output))
     else if (!/>|-w \w/.test(command)) expect(run.stdout).not.toBe('')
   }
