@@ -72,7 +72,7 @@ function rakNetPlayer(name: string, at: number, time?: number): Player {
     key: noise(`${name} ${at}`, 32),
     step: 0.01,
   }
-  const talk = new Conversation({ ...options, pieceSize: 1400, ...(time && { time }) }).handshake().connect()
+  const talk = new Conversation({ ...options, pieceSize: 1340, ...(time && { time }) }).handshake().connect()
   return {
     keyLog: talk.keyLog,
     send({ direction, names, payload }) {
