@@ -64,6 +64,12 @@ export interface RecordContext {
   describeContent(record: DissectedRecord, line: SummaryLine): void
 }
 
+/** Both ids and the name of each entity that a game packet mentions. */
+export interface MentionedEntities {
+  readonly ids: readonly string[]
+  readonly names: readonly string[]
+}
+
 export interface GameHeader {
   readonly id: number
   readonly sender: number
@@ -104,6 +110,8 @@ export interface DissectedRecord {
   /** What a packet log said of it. */
   readonly notes?: PacketNotes | undefined
   readonly passwords: readonly TypedPassword[]
+  /** Only on a record from an archive, which has no tables to look them up in. */
+  readonly entities?: MentionedEntities
   /** Only on a record from a baseline: its JSON. It then has no bytes, and of its frame only the number and time. */
   readonly stored?: StoredJson
   /** With credentials masked, unless the user asked to reveal them. Null where the layout is not known. */

@@ -167,6 +167,11 @@ export class Tape implements Fields {
     return this.values[row]
   }
 
+  /** The text of a row whose value is COMPUTED, or the digits of one whose number is NaN. */
+  storedText(row: number): string {
+    return this.texts[row]
+  }
+
   bytes(row: number): Buffer | null {
     const { kind } = this.fields[row]
     const isInSource = (kind === 'text' || kind === 'bytes') && this.values[row] !== COMPUTED

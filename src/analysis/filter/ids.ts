@@ -1,7 +1,7 @@
 // The names that reach an id wherever a packet has it.
 import type { Fields } from '../../model/fields.ts'
 import type { Value } from '../../model/json.ts'
-import type { DissectedRecord } from '../../model/record.ts'
+import type { DissectedRecord, MentionedEntities } from '../../model/record.ts'
 import { entityIdAt } from '../../protocols/game/names/entities.ts'
 import { contextOf } from '../../protocols/game/packet-context.ts'
 import { introducedEntity } from '../../protocols/game/state/entity-table.ts'
@@ -10,7 +10,7 @@ import { typeOf } from './value-type.ts'
 
 export function idTerms(): Record<string, Term> {
   const entity = (key: 'ids' | 'names', kind: 'long' | 'text'): Term =>
-    bodyTerm(typeOf(kind), (record) => [...entitiesIn(record)[key]])
+    bodyTerm(typeOf(kind), (record) => [...(record.entities ?? entitiesIn(record))[key]])
   return {
     player: headerTerm(typeOf('text'), (record) => captured(record, 'player').side?.connection.player ?? null),
     entity: { ...entity('ids', 'long'), named: entity('names', 'text') },
@@ -24,10 +24,10 @@ function gameFields(record: DissectedRecord): Fields | null {
 }
 
 /** Both ids and the name of each entity that a packet mentions by either id. */
-function entitiesIn(record: DissectedRecord): { ids: Set<string>; names: Set<string> } {
+export function entitiesIn(record: DissectedRecord): MentionedEntities {
   const [ids, names] = [new Set<string>(), new Set<string>()]
   const fields = gameFields(captured(record, 'entity'))
-  if (fields === null) return { ids, names }
+  if (fields === null) return { ids: [], names: [] }
   const entities = contextOf(record)?.tables.entities
   const introduced = introducedEntity(record, fields)
   if (introduced !== null) names.add(introduced.name)
@@ -43,7 +43,7 @@ function entitiesIn(record: DissectedRecord): { ids: Set<string>; names: Set<str
     ids.add(String(entity.runtimeId)).add(String(entity.uniqueId))
     names.add(entity.name)
   }
-  return { ids, names }
+  return { ids: [...ids], names: [...names] }
 }
 
 /** Terms for the ids of this name at any depth of any packet, and for the names beside them. */

@@ -1,0 +1,74 @@
+import { entitiesIn } from '../../analysis/filter/ids.ts'
+import { ByteSpool } from '../../input/files/byte-spool.ts'
+import { RecordArchive } from '../../model/archive/record-archive.ts'
+import type { DissectedRecord } from '../../model/record.ts'
+import { NumberList } from '../../support/number-list.ts'
+import { hidesPackets } from '../listing.ts'
+
+/** What a record's problems amount to. Notes, such as a resend, are routine. */
+export const CONCERN = { none: 0, note: 1, problem: 2, hidesPackets: 3 } as const
+
+/** All that has been read so far, and the ways from one record to another. Each is named by its index. */
+export class Records {
+  readonly archive: RecordArchive
+  readonly concerns = new NumberList()
+  problems = 0
+  /** How many stand where game packets are missing or undecrypted. */
+  blindSpots = 0
+  lastFrame = 0
+
+  constructor(reveal: boolean) {
+    this.archive = new RecordArchive(new ByteSpool(), reveal)
+  }
+
+  add(record: DissectedRecord): void {
+    const entities = record.type.layer === 'game' ? entitiesIn(record) : undefined
+    this.archive.add(record, entities?.ids.length ? entities : undefined)
+    const concern = concernOf(record)
+    this.concerns.push(concern)
+    if (concern >= CONCERN.problem) this.problems++
+    if (concern === CONCERN.hidesPackets) this.blindSpots++
+    this.lastFrame = Math.max(this.lastFrame, record.origin.stamp.number)
+  }
+
+  /** The nearest record with a warning or an error, going round at the end. */
+  nextProblem(from: number, step: 1 | -1): number | undefined {
+    const { length } = this.concerns
+    for (let distance = 1; distance <= length; distance++) {
+      const index = (from + step * distance + length) % length
+      if (this.concerns.at(index) >= CONCERN.problem) return index
+    }
+    return undefined
+  }
+
+  parentOf(index: number): number | undefined {
+    const { numbers, parents } = this.archive
+    return numbers.indexesOf(parents.at(index))[0]
+  }
+
+  childrenOf(index: number): number[] {
+    const { numbers, parents } = this.archive
+    return parents.indexesOf(numbers.at(index))
+  }
+
+  /** In the frame that one of the record's problems names: the packet that it names too, or else the topmost record. */
+  pointedAt(index: number): number | undefined {
+    const { archive } = this
+    for (const { message } of archive.get(index).problems()) {
+      const words = new Set(message.split(/\W+/))
+      for (const [, frame] of message.matchAll(/\bframe (\d+)/g)) {
+        const inFrame = archive.frames.indexesOf(Number(frame)).filter((other) => other !== index)
+        const named = inFrame.findLast((other) => words.has(archive.typeAt(other).name))
+        if (inFrame.length > 0) return named ?? inFrame.at(-1)
+      }
+    }
+    return undefined
+  }
+}
+
+function concernOf(record: DissectedRecord): number {
+  const problems = record.problems()
+  if (problems.length === 0) return CONCERN.none
+  if (hidesPackets(record)) return CONCERN.hidesPackets
+  return problems.some(({ severity }) => severity !== 'note') ? CONCERN.problem : CONCERN.note
+}

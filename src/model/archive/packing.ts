@@ -1,0 +1,86 @@
+// Numbers and texts as bytes. Nothing that is packed outlives the process, so the form may change freely.
+const FIRST_CAPACITY = 64 * 1024
+const LARGEST_SMALL = 2 ** 30 - 1
+/** In place of a small number, which is stored doubled: a double follows. */
+const DOUBLE = 1
+const LONGEST_NUMBER = 9
+/** From this length on, a text that comes twice is stored once. */
+const LONG_TEXT = 256
+
+export class Packer {
+  private buffer: Buffer = Buffer.allocUnsafeSlow(FIRST_CAPACITY)
+  private length = 0
+  private texts: string[] = []
+  private readonly longTexts = new Map<string, number>()
+
+  number(value: number): void {
+    this.reserve(LONGEST_NUMBER)
+    const { buffer } = this
+    if (value >= 0 && value <= LARGEST_SMALL && Object.is(value | 0, value)) {
+      let rest = value << 1
+      for (; rest > 0x7f; rest >>= 7) buffer[this.length++] = rest | 0x80
+      buffer[this.length++] = rest
+    } else {
+      buffer[this.length] = DOUBLE
+      this.length = buffer.writeDoubleLE(value, this.length + 1)
+    }
+  }
+
+  text(text: string): void {
+    const isLong = text.length >= LONG_TEXT
+    const index = (isLong ? this.longTexts.get(text) : undefined) ?? this.texts.push(text) - 1
+    if (isLong) this.longTexts.set(text, index)
+    this.number(index)
+  }
+
+  /** All that was packed since the last call: the numbers, the texts as JSON, and where those start. It is borrowed. */
+  take(): Buffer {
+    const json = this.texts.length === 0 ? '' : JSON.stringify(this.texts)
+    const textsAt = this.length
+    this.reserve(3 * json.length + 4)
+    const end = this.buffer.writeUInt32LE(textsAt, json === '' ? textsAt : textsAt + this.buffer.write(json, textsAt))
+    this.length = 0
+    if (json !== '') this.texts = []
+    if (this.longTexts.size > 0) this.longTexts.clear()
+    return this.buffer.subarray(0, end)
+  }
+
+  private reserve(bytes: number): void {
+    if (this.length + bytes <= this.buffer.length) return
+    this.buffer = Buffer.concat([this.buffer.subarray(0, this.length)], 2 * this.length + bytes)
+  }
+}
+
+/** Reads what a Packer took, in the same order. */
+export class Unpacker {
+  private at = 0
+  private texts: string[] | undefined
+
+  constructor(private readonly bytes: Buffer) {}
+
+  number(): number {
+    const { bytes } = this
+    if (bytes[this.at] === DOUBLE) return bytes.readDoubleLE((this.at += LONGEST_NUMBER) - 8)
+    let value = 0
+    for (let shift = 0, byte = 0x80; byte > 0x7f; shift += 7) value |= ((byte = bytes[this.at++]) & 0x7f) << shift
+    return value >> 1
+  }
+
+  text(): string {
+    const end = this.bytes.length - 4
+    this.texts ??= JSON.parse(this.bytes.toString('utf8', this.bytes.readUInt32LE(end), end)) as string[]
+    return this.texts[this.number()]
+  }
+}
+
+/** Gives numbers to objects that many records share, such as declarations and endpoints. */
+export class Numbering<Item> {
+  readonly items: Item[] = []
+  private readonly numbers = new Map<Item, number>()
+
+  numberOf(item: Item): number {
+    let number = this.numbers.get(item)
+    if (number === undefined) this.numbers.set(item, (number = this.items.push(item) - 1))
+    return number
+  }
+}

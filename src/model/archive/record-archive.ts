@@ -1,0 +1,86 @@
+import { NumberList } from '../../support/number-list.ts'
+import type { Side } from '../connection.ts'
+import type { DissectedRecord, MentionedEntities, RecordType } from '../record.ts'
+import { ArchivedRecord, packRecord, type Shared } from './archived-record.ts'
+import { Numbering, Packer } from './packing.ts'
+
+/** Bytes that are put aside, and found again by their offset. */
+export interface ByteStore {
+  /** Borrows the bytes. */
+  append(bytes: Buffer): number
+  read(offset: number, length: number): Buffer
+}
+
+/** The record whose bytes hold those of the records that follow: a datagram, or a batch. */
+interface Carrier {
+  readonly number: number
+  readonly bytes: Buffer
+  readonly offset: number
+}
+
+/**
+ * Keeps every record of a run, with a few dozen bytes of memory for each and the rest in a store. Records are kept as
+ * they were decoded, so getting one back needs no key, version or other state. A record is named by its index.
+ */
+export class RecordArchive {
+  readonly numbers = new NumberList()
+  /** 0 for none. */
+  readonly parents = new NumberList()
+  readonly frames = new NumberList()
+  private readonly typeNumbers = new NumberList()
+  private readonly sideNumbers = new NumberList()
+  private readonly offsets = new NumberList()
+  private readonly lengths = new NumberList()
+  private readonly types = new Numbering<RecordType>()
+  private readonly sides = new Numbering<Side | null>()
+  private readonly shared: Shared
+  private readonly packer = new Packer()
+  private carrier: Carrier | null = null
+
+  /** `reveal` is as the records were read. */
+  constructor(
+    private readonly store: ByteStore,
+    reveal: boolean,
+  ) {
+    this.shared = { store, reveal, declarations: new Numbering(), endpoints: new Numbering() }
+  }
+
+  get size(): number {
+    return this.numbers.length
+  }
+
+  add(record: DissectedRecord, entities: MentionedEntities | undefined): void {
+    packRecord(this.packer, this.shared, record, this.storeBytes(record), entities)
+    const packed = this.packer.take()
+    this.offsets.push(this.store.append(packed))
+    this.lengths.push(packed.length)
+    this.typeNumbers.push(this.types.numberOf(record.type))
+    this.sideNumbers.push(this.sides.numberOf(record.side))
+    this.parents.push(record.parent ?? 0)
+    this.frames.push(record.origin.stamp.number)
+    this.numbers.push(record.number)
+  }
+
+  typeAt(index: number): RecordType {
+    return this.types.items[this.typeNumbers.at(index)]
+  }
+
+  /** It may be kept. Its type and side cost no reading. */
+  get(index: number): DissectedRecord {
+    const side = this.sides.items[this.sideNumbers.at(index)]
+    const [offset, length] = [this.offsets.at(index), this.lengths.at(index)]
+    const parent = this.parents.at(index) || null
+    return new ArchivedRecord(this.shared, offset, length, this.numbers.at(index), parent, this.typeAt(index), side)
+  }
+
+  private storeBytes({ bytes, number, parent, type }: DissectedRecord): number {
+    const { carrier } = this
+    if (carrier?.number === parent && carrier.bytes.buffer === bytes.buffer && type.layer !== 'batch') {
+      const start = bytes.byteOffset - carrier.bytes.byteOffset
+      if (start >= 0 && start + bytes.length <= carrier.bytes.length) return carrier.offset + start
+    }
+    const offset = this.store.append(bytes)
+    if (type.layer === 'udp' || type.layer === 'batch') this.carrier = { number, bytes, offset }
+    return offset
+  }
+}
