@@ -6,6 +6,7 @@ import { build, type BuildOptions, type Metafile, type Plugin } from 'esbuild'
 import typescript from 'typescript'
 import './grammar.ts'
 import { bundleRecord, recordApart } from './record-bundle.ts'
+import { bundleTerminal, terminalApart } from './terminal-bundle.ts'
 
 /** The library's entry, and the files that its types come from. */
 const PUBLIC_FILES = ['index.ts', 'model/layer.ts', 'model/problem.ts', 'model/json.ts', 'support/trouble.ts']
@@ -71,7 +72,7 @@ const { metafile } = await build({
   outExtension: { '.js': '.cjs' },
   banner: { js: "'use strict';const bundleUrl=require('node:url').pathToFileURL(__filename).href;" },
   define: { 'import.meta.url': 'bundleUrl', 'import.meta.resolve': 'undefined' },
-  plugins: [lazyStringWidth, recordApart],
+  plugins: [lazyStringWidth, recordApart, terminalApart],
   supported: { 'dynamic-import': false },
 })
 copyFileSync('src/protocols/game/schemas.json', 'dist/schemas.json')
@@ -81,4 +82,4 @@ execFileSync(process.execPath, [...process.execArgv, 'src/build/code-cache.ts'],
   stdio: ['ignore', 'ignore', 'inherit'],
 })
 writeDeclarations()
-writeLicences(metafile, await bundleRecord())
+writeLicences(metafile, await bundleRecord(), await bundleTerminal())

@@ -12,6 +12,7 @@ import { addFieldsCommand } from './commands/fields.ts'
 import { addListCommand } from './commands/list.ts'
 import { addRecordCommand } from './commands/record.ts'
 import { addStatsCommand } from './commands/stats.ts'
+import { addViewCommand } from './commands/view.ts'
 import type { Host } from './host.ts'
 import { EXIT, Terminal } from './terminal.ts'
 import { acceptTsharkHabits } from './tshark-habits.ts'
@@ -20,6 +21,7 @@ import { addExtractCommand } from './commands/extract.ts'
 
 const COMMANDS = [
   addListCommand,
+  addViewCommand,
   addRecordCommand,
   addDiffCommand,
   addStatsCommand,

@@ -1,6 +1,7 @@
 // -w: the list command writes game packets to a file, and prints nothing.
 import { keyFilesOf, type ReadingOptions } from '../input/files/capture-reading.ts'
 import type { DissectedRecord } from '../model/record.ts'
+import type { LogWriter } from '../output/log/log-writer.ts'
 import { adviceFor } from '../protocols/registry.ts'
 import { count } from '../support/count.ts'
 import { Trouble } from '../support/trouble.ts'
@@ -9,7 +10,7 @@ import { single } from './flags.ts'
 import type { ListFlags } from './listing.ts'
 import { LogFile } from './log-file.ts'
 import { createSelection, hasSearch } from './record-output.ts'
-import { run, whyIncomplete } from './run.ts'
+import { run, whyIncomplete, type Outcome } from './run.ts'
 import type { Terminal } from './terminal.ts'
 
 export const WRITE_FLAG = {
@@ -57,9 +58,7 @@ export async function writeLog(
     const { trouble, problems } = outcome
     if (trouble !== null && (writer.packets === 0 || input.signal?.aborted)) throw trouble
     if (!outcome.hasBedrock) throw new Trouble(`${outcome.name} holds no Bedrock traffic, so nothing was written`)
-    const unwritten = problems.filter(({ code }) => !SHOWN_BY_PACKETS.test(code) && !writer.hasWritten(code))
-    const incomplete = whyIncomplete({ ...outcome, problems: unwritten }, options)
-    file.finish(incomplete)
+    file.finish(whyLogIsIncomplete(outcome, writer, options))
     for (const line of adviceFor(problems)) terminal.say(line)
     const gaps = writer.gaps === 0 ? '' : ` and ${count(writer.gaps, 'gap')}`
     terminal.say(`wrote ${count(writer.packets, 'game packet')}${gaps} to ${path}`)
@@ -67,4 +66,10 @@ export async function writeLog(
   } finally {
     file.close()
   }
+}
+
+/** Why game packets may be missing from a log, apart from what its own lines say. */
+export function whyLogIsIncomplete(outcome: Outcome, writer: LogWriter, options: ReadingOptions): string | null {
+  const unwritten = outcome.problems.filter(({ code }) => !SHOWN_BY_PACKETS.test(code) && !writer.hasWritten(code))
+  return whyIncomplete({ ...outcome, problems: unwritten }, options)
 }

@@ -122,7 +122,7 @@ export class Tree {
 }
 
 /** `340 (minecraft:diamond_sword)`, with the last row that it covers. Null if the row is no id with a name. */
-function namedId(fields: Fields, row: number): { text: string; last: number } | null {
+export function namedId(fields: Fields, row: number): { text: string; last: number } | null {
   const name = nameBeside(fields, row)
   if (name === null) return null
   const hasStates = row + 2 < fields.rows && fields.field(row + 2).type === 'block states'
@@ -132,7 +132,7 @@ function namedId(fields: Fields, row: number): { text: string; last: number } | 
 }
 
 /** An entry of a chunk's palette takes one line. */
-function paletteEntryText(fields: Fields, group: number): string | null {
+export function paletteEntryText(fields: Fields, group: number): string | null {
   if (fields.field(group).type !== 'palette entry' || fields.next(group) === group + 1) return null
   if (fields.field(group + 1).idOf === null) return null
   const cells = fields.numberOf('count', group)

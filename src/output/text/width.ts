@@ -18,6 +18,7 @@ export function widthOf(text: string): number {
 /** Cuts text that has no colour codes to `columns`, with a mark if anything is left off. */
 export function clip(text: string, columns: number): string {
   if (widthOf(text) <= columns) return text
+  if (columns > 0 && NARROW.test(text)) return `${text.slice(0, columns - 1)}…`
   let [shown, used] = ['', 1]
   for (const { segment } of (graphemes ??= new Intl.Segmenter()).segment(text)) {
     if ((used += widthOf(segment)) > columns) break

@@ -1,0 +1,178 @@
+import { compileFilter, type Filter } from '../../analysis/filter/filter.ts'
+import { Grep } from '../../analysis/filter/grep.ts'
+import type { Vocabulary } from '../../analysis/filter/vocabulary.ts'
+import { Trouble } from '../../support/trouble.ts'
+import { Details } from './details.ts'
+import type { Prompt } from './prompt.ts'
+import type { Records } from './records.ts'
+import { clamp, Scroller } from './scroller.ts'
+import { Selection } from './selection.ts'
+
+export type Pane = 'list' | 'tree' | 'bytes'
+
+/** Long work in small steps. It returns what to tell the user. */
+export interface Job {
+  readonly label: string
+  readonly steps: Generator<void, string>
+}
+
+/** The state of `view`. It knows nothing of the terminal: keys.ts changes it, and drawing.ts shows it. */
+export class Browser {
+  selection: Selection
+  filterText = ''
+  showsLower = false
+  focus: Pane = 'list'
+  readonly listPane = new Scroller()
+  /** The first line of the help that is in sight, or null if the help is not. */
+  helpTop: number | null = null
+  prompt: Prompt | null = null
+  /** An answer to the last key. */
+  message = ''
+  job: Job | null = null
+  isLoading = true
+  hasQuit = false
+  /** Set by the drawing. */
+  treeColumns = 80
+  /** The selected record is the first in the list from this index on. Infinity follows the end. */
+  private wanted = 0
+  private readonly visited: number[] = []
+  private grep: Grep | null = null
+  private shownDetails: Details | null = null
+
+  constructor(
+    readonly records: Records,
+    readonly vocabulary: Vocabulary,
+  ) {
+    this.selection = new Selection(records, null, false)
+  }
+
+  /** The selected row, or -1 in an empty list. */
+  get cursor(): number {
+    return Math.min(this.selection.rowFrom(this.wanted), this.selection.rows.length - 1)
+  }
+
+  get isFollowing(): boolean {
+    return this.wanted === Infinity
+  }
+
+  get details(): Details | null {
+    const index = this.selection.rows[this.cursor]
+    if (index === undefined) return null
+    if (this.shownDetails?.index !== index) {
+      this.shownDetails = new Details(index, this.records.archive.get(index), this.treeColumns)
+    }
+    return this.shownDetails
+  }
+
+  /** Does one small step of what is pending. False if nothing is. */
+  work(): boolean {
+    const { selection, job } = this
+    if (!selection.isComplete) selection.step()
+    else if (!this.isLoading && selection.rows.length === 0 && !selection.showsLower) {
+      // A capture with no game packet, or a filter such as `nack`, would leave the screen empty.
+      this.selection = new Selection(this.records, selection.filter, true)
+    } else if (job !== null) this.advance(job)
+    else return false
+    return true
+  }
+
+  start(job: Job | null): void {
+    this.job?.steps.return('')
+    this.job = job
+  }
+
+  /** Moves in the pane that has the focus, or in the given one. */
+  move(lines: number, pane: Pane = this.focus): void {
+    const { rows } = this.selection
+    if (pane === 'tree') this.details?.select((this.details.cursor ?? -1) + lines)
+    else if (pane === 'bytes') this.details?.scrollBytes(lines)
+    else if (lines === Infinity) this.wanted = Infinity
+    else this.wanted = rows[clamp(this.cursor + lines, 0, rows.length - 1)] ?? this.wanted
+  }
+
+  setFocus(pane: Pane): void {
+    const { details } = this
+    if (details === null) return
+    this.focus = pane
+    if (pane === 'list') return
+    // The record must hold still while it is read.
+    this.wanted = details.index
+    details.select(details.cursor ?? 0)
+  }
+
+  toggleFollowing(): void {
+    this.move(this.isFollowing ? 0 : Infinity, 'list')
+    this.focus = 'list'
+  }
+
+  /** Throws Trouble for a bad filter. */
+  setFilter(text: string): void {
+    const filter = text.trim() === '' ? null : compileFilter(text, this.vocabulary)
+    this.filterText = text.trim()
+    this.message = filter?.caveats.join('; ') ?? ''
+    this.select(filter)
+  }
+
+  toggleLower(): void {
+    this.showsLower = !this.selection.showsLower
+    this.select(this.selection.filter)
+  }
+
+  /** Goes to a record, also one that the list hides. Without one, it says `otherwise`. */
+  jump(index: number | undefined, otherwise: string): void {
+    if (index === undefined) return void (this.message = otherwise)
+    if (this.details !== null) this.visited.push(this.details.index)
+    this.goTo(index)
+  }
+
+  jumpBack(): void {
+    const index = this.visited.pop()
+    if (index === undefined) this.message = 'there is no jump to go back from'
+    else this.goTo(index)
+  }
+
+  /** With no `text`, it looks for the last one again. */
+  search(step: 1 | -1, text: string = ''): void {
+    if (text !== '') this.grep = new Grep(text)
+    if (this.grep === null) this.message = 'press / to search first'
+    else this.start({ label: 'searching', steps: this.searching(this.grep, step, text !== '') })
+  }
+
+  private *searching(grep: Grep, step: 1 | -1, isNew: boolean): Generator<void, string> {
+    const { rows } = this.selection
+    const from = isNew ? this.cursor - 1 : this.cursor
+    for (let distance = 1; distance <= rows.length; distance++, yield) {
+      const row = from + step * distance
+      const index = rows[(row + rows.length) % rows.length]
+      if (!grep.matches(this.records.archive.get(index))) continue
+      this.jump(index, '')
+      this.details?.selectMatch(grep)
+      return row < 0 || row >= rows.length ? 'the search went round the end of the list' : ''
+    }
+    return `no record in the list${this.isLoading ? ' so far' : ''} has that text`
+  }
+
+  private advance({ steps }: Job): void {
+    try {
+      const step = steps.next()
+      if (!step.done) return
+      this.message = step.value
+    } catch (error) {
+      if (!(error instanceof Trouble)) throw error
+      this.message = error.message
+    }
+    this.job = null
+  }
+
+  private goTo(index: number): void {
+    this.selection.include(index)
+    this.wanted = index
+    this.focus = 'list'
+  }
+
+  private select(filter: Filter | null): void {
+    if (!this.isFollowing && this.selection.isComplete) this.move(0, 'list')
+    this.selection = new Selection(this.records, filter, this.showsLower)
+    this.focus = 'list'
+  }
+}
