@@ -1,24 +1,15 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs'
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, test } from 'vitest'
 import { Outlet } from '../../src/cli/record/outlet.ts'
 import { listeningAt, serverAt } from '../../src/cli/record/places.ts'
 import { bedshark, parseLines, records, scratch } from '../helpers/cli.ts'
-import { join, lowerLimits, MODERN, server } from './harness.ts'
-import { filler, prefixed } from './mock-game.ts'
-import { boundSocket } from './mock-raknet.ts'
-import { BIN, envAt, portOf, started } from './recorder.ts'
+import { join, lowerLimits, record, server } from './harness.ts'
+import { prefixed } from './mock-game.ts'
+import { portOf } from './recorder.ts'
 
 const isPosix = process.platform !== 'win32'
 const modeOf = (path: string) => statSync(path).mode & 0o777
 const TRANSFER = Buffer.concat([Buffer.of(85), prefixed('example.net'), Buffer.from('bc4a00', 'hex')])
-
-function record(serverPort: number, args: string[], { readsOutput = true, before = [] as string[] } = {}) {
-  const listen = args.includes('--listen') ? [] : ['--listen', '0']
-  const command = [...before, process.execPath, BIN, 'record', `127.0.0.1:${serverPort}`, ...listen, ...args]
-  const recorder = started(command, { env: envAt(scratch('home')) }, readsOutput)
-  onTestFinished(() => void recorder.child.kill('SIGKILL'))
-  return recorder
-}
 
 test.runIf(isPosix)(
   'it lists live, tells of a transfer, and leaves a private capture that needs nothing more',
@@ -47,35 +38,6 @@ test.runIf(isPosix)(
   },
 )
 
-test.runIf(isPosix)('a list that nobody reads holds nothing up, and after a kill the capture is whole', async () => {
-  const far = await server()
-  const capture = scratch('killed.pcapng')
-  const recorder = record(far.port, ['-w', capture, '-x'], { readsOutput: false })
-  const { player, host } = await join(far, await portOf(recorder))
-  for (let count = 0; count < 50; count++) host.send(filler('x', Buffer.alloc(20_000)))
-  for (let count = 0; count < 50; count++) await player.receive()
-  await expect
-    .poll(() => bedshark([capture, '-Y', 'id == 177', '-e', 'name']).stdout.split('\n').length, { timeout: 60_000 })
-    .toBe(51)
-  await recorder.stop('SIGKILL')
-  recorder.child.stdout!.destroy()
-  expect(records(capture, '-Y', 'id == 177')).toHaveLength(50)
-})
-
-test.runIf(isPosix)('when the file can grow no more, it ends at a whole frame and the traffic goes on', async () => {
-  const far = await server()
-  const capture = scratch('full.pcapng')
-  const recorder = record(far.port, ['-w', capture, '-q'], { before: ['sh', '-c', 'ulimit -f 400; exec "$@"', 'sh'] })
-  const { player, host } = await join(far, await portOf(recorder), { ...MODERN, framing: 'marked none' })
-  host.send(filler('x', Buffer.alloc(500_000)))
-  await player.receive()
-  await recorder.prints(/full.pcapng: file too large; the capture ends here, and the traffic goes on/)
-  player.send(Buffer.of(10, 2))
-  expect(await host.receive()).toEqual([Buffer.of(10, 2)])
-  expect((await recorder.stop()).status).toBe(2)
-  expect(records(capture, '-Y', 'login')).toHaveLength(1)
-})
-
 test('it runs a command with its own flags, ends with its status, and keeps one server key', async () => {
   const { port } = await server()
   const script =
@@ -95,15 +57,6 @@ test('it runs a command with its own flags, ends with its status, and keeps one 
   expect(second.stdout).toMatch(/^\n\r\r\n/)
   expect(second.stderr).toContain(/SHA-256 \w{64}/.exec(stderr)![0])
   if (process.platform === 'linux') expect(modeOf(scratch('home/bedshark/server-key.pem'))).toBe(0o600)
-})
-
-test('--forward says what it cannot do, and a server that does not answer is named', async () => {
-  const silent = await boundSocket()
-  onTestFinished(() => void silent.close())
-  const recorder = record(silent.address().port, ['--forward'])
-  await recorder.prints(
-    /they will need a key log[^]*nothing answers at 127.0.0.1:\d+, on RakNet \(UDP\) or NetherNet \(TCP\): start the server/,
-  )
 })
 
 test('it replaces no file unasked, and makes none if the port is in use', async () => {

@@ -5,8 +5,10 @@ import { Signer } from '../../src/proxy/login/signer.ts'
 import { Ports } from '../../src/proxy/ports.ts'
 import { Proxy } from '../../src/proxy/proxy.ts'
 import { LIMITS } from '../../src/support/limits.ts'
+import { scratch } from '../helpers/scratch.ts'
 import { Game, Inbox, type GameOptions } from './mock-game.ts'
 import { mockClient, mockServer, type Wire } from './mock-raknet.ts'
+import { BIN, envAt, started } from './recorder.ts'
 
 export const MODERN: GameOptions = { protocol: 766, framing: 'marked deflate', encryption: 'on' }
 
@@ -58,4 +60,13 @@ export async function join(...args: Parameters<typeof connect>) {
   const ends = await connect(...args)
   const [, admitted] = await Promise.all([ends.player.join(), ends.host.admit()])
   return { ...ends, admitted }
+}
+
+/** The command, as a process. */
+export function record(serverPort: number, args: string[], { readsOutput = true, before = [] as string[] } = {}) {
+  const listen = args.includes('--listen') ? [] : ['--listen', '0']
+  const command = [...before, process.execPath, BIN, 'record', `127.0.0.1:${serverPort}`, ...listen, ...args]
+  const recorder = started(command, { env: envAt(scratch('home')) }, readsOutput)
+  onTestFinished(() => void recorder.child.kill('SIGKILL'))
+  return recorder
 }

@@ -4,22 +4,23 @@ import type { InferredOptionTypes } from 'yargs'
 import type { DissectedRecord } from '../../model/record.ts'
 import { LAYERS } from '../../model/layer.ts'
 import { openInput } from '../../input/files/input.ts'
-import { print } from '../../output/printer.ts'
 import { adviceFor } from '../../protocols/registry.ts'
-import { CAPTURE_FLAGS, GAME_FLAGS, readingOptions, repeatable, single } from '../flags.ts'
+import { CAPTURE_FLAGS, GAME_FLAGS, readingOptions, repeatable } from '../flags.ts'
 import type { Host } from '../host.ts'
-import { Listing } from '../listing.ts'
+import { Listing, LISTING_FLAGS } from '../listing.ts'
 import { RECORD_FLAGS } from '../record-output.ts'
-import { run } from '../run.ts'
+import { run, whyIncomplete } from '../run.ts'
 import { Terminal } from '../terminal.ts'
 import type { ListLaunch } from './list-process.ts'
 
 export const LIST_COMMAND = 'record-list'
+/** With -g, how long a run of one packet is folded before its line is shown. */
+const LONGEST_RUN_MS = 1000
 
 export const LIST_FLAGS = {
   ...RECORD_FLAGS,
   layer: repeatable({ describe: `Only these, with commas: ${LAYERS.join(', ')} (default: game)` }),
-  t: single({ describe: 'Time: r relative, d delta, e epoch, a clock, ad with date, u or ud in UTC' }),
+  ...LISTING_FLAGS,
   l: { type: 'boolean', hidden: true },
   keys: { ...CAPTURE_FLAGS.keys, describe: 'With --forward: a key log, which is read as it grows' },
   ...GAME_FLAGS,
@@ -29,7 +30,7 @@ type Flags = InferredOptionTypes<typeof LIST_FLAGS> & { readonly isQuiet?: boole
 
 /** Throws Trouble for a bad flag now, before anything listens. Returns how to start the list. */
 export function checkListFlags(flags: Flags, isQuiet: boolean, terminal: Terminal): ListLaunch {
-  const settled = { ...flags, layer: flags.layer ?? ['game'], isQuiet }
+  const settled = { ...flags, layer: flags.layer ?? (flags.g ? undefined : ['game']), isQuiet }
   new Listing(settled, readingOptions(settled), { out: terminal.out, palette: () => terminal.palette(false), say() {} })
   const isForPrograms = Boolean(flags.json || flags.ndjson || flags.e || (flags.format ?? 'text') !== 'text')
   return { args: [LIST_COMMAND, JSON.stringify(settled)], isQuiet, isForPrograms }
@@ -44,14 +45,20 @@ export async function listRecording(json: string, host: Host): Promise<void> {
   // Ctrl-C reaches this process too, but it is the end of the input that ends it.
   process.on('SIGINT', () => {}).on('SIGTERM', () => {})
   const input = { ...openInput('-', undefined, host.stdin), name: 'the recording' }
-  const { problems, trouble } = await run(input, options, terminal, (record) => {
-    if (listing?.isSelected(record)) print(listing.printer, record)
+  if (listing !== null) listing.isEager = true
+  const showRun = (): void => {
+    listing?.lines?.end()
+    terminal.out.flush()
+  }
+  if (flags.g) setInterval(showRun, LONGEST_RUN_MS).unref()
+  const outcome = await run(input, options, terminal, (record) => {
+    listing?.see(record)
     if (record.type.name === 'transfer') terminal.say(transferNotice(record))
   })
-  listing?.printer.end()
+  listing?.printer.end(whyIncomplete(outcome, options))
   terminal.out.flush()
-  if (trouble !== null) throw trouble
-  if (listing !== null) for (const line of adviceFor(problems)) terminal.say(line)
+  if (outcome.trouble !== null) throw outcome.trouble
+  if (listing !== null) for (const line of adviceFor(outcome.problems)) terminal.say(line)
 }
 
 function transferNotice(record: DissectedRecord): string {
