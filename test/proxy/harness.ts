@@ -1,3 +1,5 @@
+import { once } from 'node:events'
+import { createServer, type AddressInfo, type Server } from 'node:net'
 import { onTestFinished } from 'vitest'
 import { endpoint } from '../../src/model/address.ts'
 import { Recording } from '../../src/cli/record/recording.ts'
@@ -7,7 +9,7 @@ import { Proxy } from '../../src/proxy/proxy.ts'
 import { LIMITS } from '../../src/support/limits.ts'
 import { scratch } from '../helpers/scratch.ts'
 import { Game, Inbox, type GameOptions } from './mock-game.ts'
-import { mockClient, mockServer, type Wire } from './mock-raknet.ts'
+import { boundSocket, mockClient, mockServer, type Wire } from './mock-raknet.ts'
 import { BIN, envAt, started } from './recorder.ts'
 
 export const MODERN: GameOptions = { protocol: 766, framing: 'marked deflate', encryption: 'on' }
@@ -37,10 +39,34 @@ export async function proxyTo(
   return { port: ports.port, said, capture: () => Buffer.concat(blocks), stop: () => proxy.stop() }
 }
 
+/**
+ * Opens a UDP socket and a TCP listener on one free port. The proxy probes both, and must not reach another program.
+ * By default the listener hangs up on everyone.
+ */
+async function onBothProtocols<Udp extends { close(): unknown }>(
+  openUdp: (port: number) => Promise<Udp>,
+  host = '127.0.0.1',
+  tcp: Server = createServer((socket) => socket.destroy()),
+) {
+  for (;;) {
+    await once(tcp.listen(0, host), 'listening')
+    const { port } = tcp.address() as AddressInfo
+    const udp = await openUdp(port).catch(() => null)
+    if (udp !== null) {
+      onTestFinished(() => void (udp.close(), tcp.close()))
+      return { port, udp }
+    }
+    await once(tcp.close(), 'close')
+  }
+}
+
 export async function server(wire?: Wire, isLenient?: boolean) {
-  const mock = await mockServer(wire, isLenient)
-  onTestFinished(mock.close)
-  return mock
+  return (await onBothProtocols((port) => mockServer({ ...wire, port }, isLenient), wire?.host)).udp
+}
+
+/** The port of a server that is silent on UDP. */
+export async function silentServer(tcp?: Server): Promise<number> {
+  return (await onBothProtocols((port) => boundSocket('127.0.0.1', port), '127.0.0.1', tcp)).port
 }
 
 export async function client(port: number, wire?: Wire) {

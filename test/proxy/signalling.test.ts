@@ -1,24 +1,18 @@
 // The parts of the NetherNet proxy that come before WebRTC. Those with it are in test/shared/record.
 import { once } from 'node:events'
 import { createServer } from 'node:http'
-import { connect, type AddressInfo } from 'node:net'
-import { expect, onTestFinished, test } from 'vitest'
+import { connect } from 'node:net'
+import { expect, test } from 'vitest'
 import { withoutCandidates, withServerCandidates } from '../../src/proxy/nethernet/candidates.ts'
 import { records, scratch } from '../helpers/cli.ts'
-import { client, lowerLimits, proxyTo, server } from './harness.ts'
+import { client, lowerLimits, proxyTo, server, silentServer } from './harness.ts'
 import { assert, Key } from './mock-game.ts'
-import { boundSocket, PING } from './mock-raknet.ts'
+import { PING } from './mock-raknet.ts'
 
 const STATUS = '{"name":"Test","protocol":2169}'
 
-/** It also holds the UDP port, and is silent there or not, so that nobody else's socket is asked. */
-async function netherNetServer(): Promise<number> {
-  const udp = await boundSocket()
-  const http = createServer((_, response) => response.setHeader('Content-Type', 'application/json').end(STATUS))
-  await once(http.listen(udp.address().port, '127.0.0.1'), 'listening')
-  onTestFinished(() => void (http.close(), udp.close()))
-  return (http.address() as AddressInfo).port
-}
+const netherNetServer = () =>
+  silentServer(createServer((_, response) => response.setHeader('Content-Type', 'application/json').end(STATUS)))
 
 async function opened(port: number) {
   const socket = connect(port, '127.0.0.1').on('error', () => {})

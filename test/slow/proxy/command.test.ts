@@ -1,8 +1,7 @@
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, test } from 'vitest'
 import { bedshark, records, scratch } from '../../helpers/cli.ts'
-import { join, MODERN, record, server } from '../../proxy/harness.ts'
+import { join, MODERN, record, server, silentServer } from '../../proxy/harness.ts'
 import { filler } from '../../proxy/mock-game.ts'
-import { boundSocket } from '../../proxy/mock-raknet.ts'
 import { portOf } from '../../proxy/recorder.ts'
 
 const isPosix = process.platform !== 'win32'
@@ -37,9 +36,7 @@ test.runIf(isPosix)('when the file can grow no more, it ends at a whole frame an
 })
 
 test('--forward says what it cannot do, and a server that does not answer is named', async () => {
-  const silent = await boundSocket()
-  onTestFinished(() => void silent.close())
-  const recorder = record(silent.address().port, ['--forward'])
+  const recorder = record(await silentServer(), ['--forward'])
   await recorder.prints(
     /they will need a key log[^]*nothing answers at 127.0.0.1:\d+, on RakNet \(UDP\) or NetherNet \(TCP\): start the server/,
   )
