@@ -2,12 +2,12 @@ import { execFileSync, spawn } from 'node:child_process'
 import { EventEmitter, once } from 'node:events'
 import { loadPeer } from '../peers/load.ts'
 
-const PATIENCE_MS = 120_000
+const PATIENCE_MS = 60_000
 
 /** A shell command on a pseudo-terminal from util-linux's `script`, with xterm.js as its screen. */
 export class EmulatedTerminal {
   readonly xterm: any
-  readonly exited: Promise<unknown>
+  private readonly gone = new AbortController()
   private readonly child
   private readonly changes = new EventEmitter()
   private device = ''
@@ -23,7 +23,7 @@ export class EmulatedTerminal {
       stdio: ['pipe', 'pipe', 'inherit'],
     })
     this.child.stdout.on('data', (bytes) => this.xterm.write(bytes, () => this.changes.emit('change')))
-    this.exited = once(this.child, 'close')
+    this.child.on('close', () => this.xterm.write('', () => this.gone.abort()))
   }
 
   get lines(): string[] {
@@ -61,11 +61,11 @@ export class EmulatedTerminal {
         : typeof wanted === 'string'
           ? this.text.includes(wanted)
           : wanted.test(this.text)
-    const signal = AbortSignal.timeout(PATIENCE_MS)
+    const signal = AbortSignal.any([this.gone.signal, AbortSignal.timeout(PATIENCE_MS)])
     try {
       while (!isThere()) await once(this.changes, 'change', { signal })
     } catch {
-      throw new Error(`the screen never showed ${wanted}:\n${this.text}`)
+      if (!isThere()) throw new Error(`the screen never showed ${wanted}:\n${this.text}`)
     }
   }
 
