@@ -1,7 +1,9 @@
-import { readFileSync } from 'node:fs'
+import { readdirSync, readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { bedshark, shared } from '../helpers/cli.ts'
+import { parseGameVersion } from '../../src/protocols/game/version/game-version.ts'
+import { bedshark, records, shared } from '../helpers/cli.ts'
 import { framesOf, pcapFile } from '../helpers/frames.ts'
+import { client, play, start } from '../protocols/game/rules/script.ts'
 import { Random } from '../fuzz/random.ts'
 
 const caseOf = (name: string) => shared(`cases/${name}.pcap`)
@@ -79,4 +81,27 @@ test.each(HEALTHY)('cutting %s or dropping its frames adds no session error', (p
       JSON.parse(stdout).filter(({ code, severity }) => code.startsWith('session.') && severity === 'error'),
     ).toEqual([])
   }
+})
+
+const packetsOf = (path: string, version: string) =>
+  records('decode', '--file', shared(`vectors/mojang/${path}`), '--as', 'batch', '--game-version', version, '-x', '--reveal').filter(({ layer }) => layer === 'game')
+const bytesOf = ({ hex }) => Buffer.from(hex, 'hex')
+
+test("Mojang's registries, commands and inventory packets break no rule", () => {
+  const published = ['item_registry', 'creative_content', 'available_commands', 'unlocked_recipes'].map((name) =>
+    readFileSync(shared(`captures/public/packets-898/${name}.bin`)),
+  )
+  const crafting = packetsOf('packets/crafting-session-1.21.130.batch', '1.21.130')
+  const inventory = crafting.filter(({ name }) => name.startsWith('inventory_')).map(bytesOf)
+  expect(inventory.length).toBeGreaterThan(100)
+  expect(play([start(898), ...published, ...inventory], 898)).toEqual([])
+  expect(play(packetsOf('packets/registries-1.26.44.batch', '1.26.44').map(bytesOf), 2168)).toEqual([])
+})
+
+// These are picked from their sessions, so what they lack says nothing.
+test.each(readdirSync(shared('vectors/mojang/chunks')).filter((name) => name.endsWith('.batch')))("Mojang's chunks of %s break no rule", (name) => {
+  const packets = packetsOf(`chunks/${name}`, name.replace('.batch', ''))
+  const { protocol } = parseGameVersion(name.replace('.batch', ''))
+  const steps = packets.map((packet) => (/request$|status$/.test(packet.name) ? client(bytesOf(packet)) : bytesOf(packet)))
+  expect(play([start(protocol), ...steps], protocol).filter((line) => !line.includes('sub_chunk_without_chunk'))).toEqual([])
 })

@@ -139,3 +139,14 @@ describe.skipIf(process.platform === 'win32')('stopped while it prints long reco
     expect([status, stderr]).toEqual([2, expect.stringMatching(`^.*interrupted after ${length} frames\n$`)])
   })
 })
+
+test('a stalled join, and that nobody got in, are found in both ways', () => {
+  const talk = new Conversation({ key: null }).open().wait(20).close()
+  const stalled = pcapFile([...talk.frames, ...ballast.map((bytes) => ({ bytes, time: talk.time }))])
+  for (const command of [['check', '--ndjson'], ['--ndjson', '-Y', 'problems'], []]) {
+    const { stdout } = bedshark([...command, scratch('stalled', stalled)])
+    expect(stdout).toBe(bedshark([...command, '-'], { input: stalled }).stdout)
+    expect(stdout).toContain('the server owed resource_packs_info')
+    expect(stdout.includes('session.no_join')).toBe(command[0] === 'check')
+  }
+})

@@ -3,7 +3,7 @@ import { biomeName } from '../names/tables.ts'
 import { contextOf } from '../packet-context.ts'
 import type { Biomes } from '../payloads/chunk-facts.ts'
 import { COLUMNS } from '../payloads/chunk-reader.ts'
-import { readPalette } from '../payloads/palette.ts'
+import { readPalette, type PaletteEntry } from '../payloads/palette.ts'
 import { isFromServer, type Rule } from './rule.ts'
 import { hasWholeTables } from './sound-tables.ts'
 
@@ -44,7 +44,15 @@ export const BIOME_IDS_RULE: Rule = {
   }),
 }
 
+/** Nearly every id repeats the one before it, and is left out. */
 function idsOf(bytes: Buffer, { columns, storages }: Biomes): number[] {
-  if (columns !== null) return [...new Set(bytes.subarray(columns, columns + COLUMNS))]
-  return [...new Set(storages)].flatMap((storage) => readPalette(bytes, storage)).filter((id) => typeof id === 'number')
+  const ids: number[] = []
+  const add = (id: PaletteEntry): void => {
+    if (typeof id === 'number' && id !== ids[ids.length - 1]) ids.push(id)
+  }
+  if (columns !== null) for (let at = columns; at < columns + COLUMNS; at++) add(bytes[at])
+  storages.forEach((storage, index) => {
+    if (storage !== storages[index - 1]) readPalette(bytes, storage).forEach(add)
+  })
+  return ids
 }

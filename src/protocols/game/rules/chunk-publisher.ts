@@ -14,7 +14,7 @@ const NO_UPDATE: ProblemKind = {
 const OUT_OF_RANGE: ProblemKind = {
   code: 'session.chunk_out_of_range',
   severity: 'warning',
-  meaning: 'A chunk is beyond the published radius, both from the published centre and from the player',
+  meaning: 'A chunk is beyond the published radius, both from the published centre and from the player. Only the first after each update is marked',
   cause: 'The radius was given in chunks and not in blocks, or the centre does not follow the player',
   evidence: "The chunk is dropped: ViaBedrock's ChunkTracker, which follows the game's client",
 }
@@ -45,6 +45,7 @@ class Publisher implements Tracker {
   private readonly player = { x: NaN, z: NaN }
   /** The latest, and the one before it, whose chunks may still be on their way. */
   private areas: readonly Area[] = []
+  private reportedArea: Area | null = null
   private owesUpdate = false
   private hasSpawned = false
   private firstChunkFrame: number | null = null
@@ -100,7 +101,8 @@ class Publisher implements Tracker {
       Math.max(Math.abs(x - Math.floor(from.x / 16)), Math.abs(z - Math.floor(from.z / 16)))
     const lacks = (area: Area): boolean => Math.min(distance(area), distance(this.player)) > area.radius / 16 + MARGIN
     const [latest] = this.areas
-    if (latest === undefined || !this.areas.every(lacks)) return
+    if (latest === undefined || latest === this.reportedArea || !this.areas.every(lacks)) return
+    this.reportedArea = latest
     const area = `the ${latest.radius} blocks around (${latest.x}, ${latest.z}) that frame ${latest.frame} published`
     record.report(OUT_OF_RANGE, `chunk (${x}, ${z}) is outside ${area}; the client drops it`)
   }

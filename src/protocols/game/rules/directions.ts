@@ -22,7 +22,7 @@ const SERVER_ONLY: readonly string[] = `network_settings server_to_client_handsh
   add_player add_entity add_item_entity add_painting remove_entity take_item_entity move_entity_delta mob_effect
   update_attributes set_health set_spawn_position update_block update_subchunk_blocks block_event level_event level_chunk
   subchunk chunk_radius_update network_chunk_publisher_update client_cache_miss_response change_dimension player_list
-  transfer play_sound stop_sound set_title toast_request modal_form_request server_settings_response set_score
+  transfer play_sound stop_sound set_title modal_form_request server_settings_response set_score
   set_display_objective remove_objective item_stack_response container_set_data update_trade update_abilities
   correct_player_move_prediction`.split(/\s+/)
 
