@@ -8,9 +8,9 @@ const said = (...args: string[]) => lines(...args).map((line) => /"(.*)"/.exec(l
 
 describe('-g', () => {
   test('the folded counts add up to the game packets', () => {
-    const folded = lines(JOIN, '-g')
+    const folded = lines(sample('session.pcap'), '-g')
     const total = folded.reduce((sum, line) => sum + Number(/ ×(\d+)/.exec(line)?.[1] ?? 1), 0)
-    expect(total).toBe(records(JOIN, '--layer', 'game').length)
+    expect(total).toBe(records(sample('session.pcap'), '--layer', 'game').length)
     expect(folded.join('\n')).toMatch(/level_chunk ×\d+ {2}\(-?\d+, -?\d+\) … \(-?\d+, -?\d+\)\n/)
   })
 

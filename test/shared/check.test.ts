@@ -84,7 +84,17 @@ test.each(HEALTHY)('cutting %s or dropping its frames adds no session error', (p
 })
 
 const packetsOf = (path: string, version: string) =>
-  records('decode', '--file', shared(`vectors/mojang/${path}`), '--as', 'batch', '--game-version', version, '-x', '--reveal').filter(({ layer }) => layer === 'game')
+  records(
+    'decode',
+    '--file',
+    shared(`vectors/mojang/${path}`),
+    '--as',
+    'batch',
+    '--game-version',
+    version,
+    '-x',
+    '--reveal',
+  ).filter(({ layer }) => layer === 'game')
 const bytesOf = ({ hex }) => Buffer.from(hex, 'hex')
 
 test("Mojang's registries, commands and inventory packets break no rule", () => {
@@ -99,9 +109,16 @@ test("Mojang's registries, commands and inventory packets break no rule", () => 
 })
 
 // These are picked from their sessions, so what they lack says nothing.
-test.each(readdirSync(shared('vectors/mojang/chunks')).filter((name) => name.endsWith('.batch')))("Mojang's chunks of %s break no rule", (name) => {
-  const packets = packetsOf(`chunks/${name}`, name.replace('.batch', ''))
-  const { protocol } = parseGameVersion(name.replace('.batch', ''))
-  const steps = packets.map((packet) => (/request$|status$/.test(packet.name) ? client(bytesOf(packet)) : bytesOf(packet)))
-  expect(play([start(protocol), ...steps], protocol).filter((line) => !line.includes('sub_chunk_without_chunk'))).toEqual([])
-})
+test.each(readdirSync(shared('vectors/mojang/chunks')).filter((name) => name.endsWith('.batch')))(
+  "Mojang's chunks of %s break no rule",
+  (name) => {
+    const packets = packetsOf(`chunks/${name}`, name.replace('.batch', ''))
+    const { protocol } = parseGameVersion(name.replace('.batch', ''))
+    const steps = packets.map((packet) =>
+      /request$|status$/.test(packet.name) ? client(bytesOf(packet)) : bytesOf(packet),
+    )
+    expect(
+      play([start(protocol), ...steps], protocol).filter((line) => !line.includes('sub_chunk_without_chunk')),
+    ).toEqual([])
+  },
+)

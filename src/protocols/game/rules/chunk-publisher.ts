@@ -14,7 +14,8 @@ const NO_UPDATE: ProblemKind = {
 const OUT_OF_RANGE: ProblemKind = {
   code: 'session.chunk_out_of_range',
   severity: 'warning',
-  meaning: 'A chunk is beyond the published radius, both from the published centre and from the player. Only the first after each update is marked',
+  meaning:
+    'A chunk is beyond the published radius, both from the published centre and from the player. Only the first after each update is marked',
   cause: 'The radius was given in chunks and not in blocks, or the centre does not follow the player',
   evidence: "The chunk is dropped: ViaBedrock's ChunkTracker, which follows the game's client",
 }

@@ -29,7 +29,11 @@ describe('the chunk publisher', () => {
     [START, chunk(0, 0), SPAWN, chunk(1, 0)],
     ['3 session.no_publisher_update', 'frame 2'],
   )
-  flagsIfWhole('the first chunk that is far away', [START, publish(0, 64), chunk(50, 0), chunk(51, 0)], ['3 session.chunk_out_of_range', '(50, 0)'])
+  flagsIfWhole(
+    'the first chunk that is far away',
+    [START, publish(0, 64), chunk(50, 0), chunk(51, 0)],
+    ['3 session.chunk_out_of_range', '(50, 0)'],
+  )
   allows('an update after the first chunks', [START, chunk(0, 0), publish(0, 64), SPAWN])
   allows('empty chunks with no update', [START, levelChunk(0, 0, 0, column(0)), SPAWN])
   allows('a corner, and a margin', [START, publish(0, 64), chunk(-6, 6)])
