@@ -63,7 +63,7 @@ export default [
   {
     // Whatever prints must go through the masked view, and through Fields rather than the tape's columns.
     files: ['src/{analysis,cli,output}/**/*.ts'],
-    ignores: ['src/output/json/*.ts'],
+    ignores: ['src/output/json/*.ts', 'src/analysis/anonymize/*.ts'],
     rules: {
       'no-restricted-properties': [
         'error',

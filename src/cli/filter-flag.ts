@@ -30,5 +30,8 @@ export function createVocabulary(options: DissectorOptions): Vocabulary {
 
 /** An empty filter picks everything, as in tshark. */
 export function filterFrom(text: string | undefined, options: DissectorOptions): Filter | null {
-  return text === undefined || text.trim() === '' ? null : compileFilter(text, createVocabulary(options))
+  if (text === undefined || text.trim() === '') return null
+  const filter = compileFilter(text, createVocabulary(options))
+  // The user knows the real names and addresses, and not their pseudonyms.
+  return { ...filter, matches: (record) => filter.matches(record.original ?? record) }
 }

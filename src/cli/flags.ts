@@ -43,6 +43,11 @@ export const GAME_FLAGS = {
 export const CAPTURE_FLAGS = {
   keys: repeatable({ describe: 'A key log or a PEM private key (default: CAPTURE.keys)', group: 'Decoding:' }),
   ...GAME_FLAGS,
+  anonymize: {
+    type: 'boolean',
+    describe: 'Replace addresses, names, ids, skins and all that people typed',
+    group: 'Decoding:',
+  },
   d: repeatable({ describe: 'Read a port as RakNet: udp.port==N,raknet', group: 'Decoding:' }),
   c: single({ describe: 'Stop after this many frames', group: 'Decoding:' }),
   n: { type: 'boolean', hidden: true },
@@ -81,16 +86,19 @@ export interface ReadingFlags {
   readonly gameVersion?: string | undefined
   readonly schema?: string | undefined
   readonly reveal?: boolean | undefined
+  readonly anonymize?: boolean | undefined
   readonly d?: string[] | undefined
   readonly c?: string | undefined
 }
 
-export function readingOptions({ keys, gameVersion, schema, reveal, d, c }: ReadingFlags): ReadingOptions {
+export function readingOptions({ keys, gameVersion, schema, reveal, anonymize, d, c }: ReadingFlags): ReadingOptions {
+  if (reveal && anonymize) throw new Trouble('choose one of --reveal and --anonymize')
   if (c !== undefined && !/^0*[1-9]\d*$/.test(c)) throw new Trouble(`-c takes a number of frames above 0; not "${c}"`)
   return {
     keyFiles: keys?.map((path) => new KeyFile(path)),
     gameVersion,
     reveal,
+    anonymize,
     schema: schema === undefined ? undefined : readJsonFile(schema),
     raknetPorts: d?.flatMap(forcedPorts),
     frameLimit: c === undefined ? undefined : Number(c),

@@ -6,6 +6,7 @@ import type { RecordListener } from '../model/record.ts'
 import { kindOf } from '../protocols/registry.ts'
 import { count } from '../support/count.ts'
 import { Trouble } from '../support/trouble.ts'
+import { AnonymizedReading } from './anonymized-reading.ts'
 import { isWorthTwoThreads, ThreadedReading, type Sharing } from './parallel/threaded-reading.ts'
 import type { Terminal } from './terminal.ts'
 import { tuneV8 } from './tune-v8.ts'
@@ -35,10 +36,10 @@ export async function run(
   listener: RecordListener,
   sharing: Sharing | null = null,
 ): Promise<Outcome> {
-  const isThreaded = sharing !== null && isWorthTwoThreads(input)
+  const isThreaded = sharing !== null && !options.anonymize && isWorthTwoThreads(input)
   const reading = isThreaded
     ? new ThreadedReading(input, options, listener, sharing)
-    : new CaptureReading(input, options, listener)
+    : new (options.anonymize ? AnonymizedReading : CaptureReading)(input, options, listener)
   if (!isThreaded) tuneV8()
   const trouble = await readToEnd(reading, input, terminal)
   if (reading.findings === null) throw trouble
@@ -55,7 +56,9 @@ export function blindSpot({ name, problems }: Outcome, isExcused?: (kind: Proble
 }
 
 /** Why the output of this run cannot stand for a whole capture, or null. It names no file, since it is stored. */
-export function whyIncomplete(outcome: Outcome, { frameLimit = Infinity }: ReadingOptions): string | null {
+export function whyIncomplete(outcome: Outcome, { frameLimit = Infinity, anonymize }: ReadingOptions): string | null {
+  // Of several files, trouble names the one.
+  if (anonymize && outcome.trouble !== null) return 'the input is cut or damaged'
   const reason = outcome.trouble?.message ?? blindSpot(outcome)
   if (reason !== null) return reason.replace(`${outcome.name}: `, '')
   return outcome.frames < frameLimit ? null : `-c stopped the reading after ${count(frameLimit, 'frame')}`

@@ -8,6 +8,9 @@ export const LOG_FORMAT = 1
 /** Wireshark's link type for a unit of some protocol with a list of tags before it. */
 export const LINK_EXPORTED_PDU = 252
 
+/** The problems that a hash shows, which no longer fits once its bytes are anonymized. */
+export const HASH_FINDINGS: readonly string[] = ['session.pack_hash', 'session.blob_hash']
+
 /** What a log says of a game packet that its bytes do not. */
 export interface PacketNotes {
   /** These two hold for the connection's later packets too. */
@@ -21,6 +24,8 @@ export interface PacketNotes {
   readonly isBlanked?: boolean | undefined
   readonly digests?: Readonly<Record<string, string>> | undefined
   readonly sha256?: string | undefined
+  /** Set if it is anonymized: those of HASH_FINDINGS that it had before. They stand, whatever its bytes now give. */
+  readonly findings?: readonly string[] | undefined
 }
 
 /** Who sent something, as far as the log tells. */

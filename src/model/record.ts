@@ -107,6 +107,8 @@ export interface DissectedRecord {
   readonly length: number
   /** After decryption and decompression, and never masked. Nothing may print them. */
   readonly bytes: Buffer
+  /** Only on an anonymized record, until the listener returns: what it was made from. Filters match that. */
+  readonly original?: DissectedRecord | undefined
   /** What a packet log said of it. */
   readonly notes?: PacketNotes | undefined
   readonly passwords: readonly TypedPassword[]

@@ -17,6 +17,8 @@ import { keysBeside, type KeyFile } from './key-files.ts'
 export interface ReadingOptions extends DissectorOptions {
   /** With none, the file beside the capture is used. */
   readonly keyFiles?: readonly KeyFile[] | undefined
+  /** For whoever chooses the Reading. This one does not look at it. */
+  readonly anonymize?: boolean | undefined
   /** Stop after this many frames. */
   readonly frameLimit?: number | undefined
 }

@@ -3,7 +3,7 @@ import { isIP } from 'node:net'
 import { endpoint, type Endpoint } from '../../model/address.ts'
 import { isObject } from '../../model/is-object.ts'
 import type { Direction } from '../../model/json.ts'
-import type { LoggedPacket, LoggedRoute, PacketNotes } from '../../model/log-entry.ts'
+import { HASH_FINDINGS, type LoggedPacket, type LoggedRoute, type PacketNotes } from '../../model/log-entry.ts'
 import { headerBytes, NO_TIME, timeOfMilliseconds, type Time } from './entry-feed.ts'
 
 export type Line = Readonly<Record<string, unknown>>
@@ -85,7 +85,7 @@ function fromHex(hex: unknown): Buffer | null {
 }
 
 function notesOf(line: Line): PacketNotes | undefined {
-  const { protocol, version, digests, sha256 } = line
+  const { protocol, version, digests, sha256, anonymized } = line
   const isBlanked = line.masked === true || isObject(digests)
   const notes: PacketNotes = {
     protocol: /^[1-9]\d{0,8}$/.test(String(protocol)) ? Number(protocol) : undefined,
@@ -93,6 +93,7 @@ function notesOf(line: Line): PacketNotes | undefined {
     lacksBody: (line.hex === undefined && line.body === null) || undefined,
     wasRejected: line.rejected === true || undefined,
     isBlanked: isBlanked || undefined,
+    findings: Array.isArray(anonymized) ? HASH_FINDINGS.filter((code) => anonymized.includes(code)) : undefined,
     digests:
       isObject(digests) && Object.values(digests).every(isDigest) ? (digests as Record<string, string>) : undefined,
     sha256: line.masked === true && isDigest(sha256) ? sha256 : undefined,

@@ -83,6 +83,7 @@ export class LogWriter {
       version: connection?.gameVersion ?? undefined,
       selective: connection?.isSelective || this.options.selection !== null || undefined,
       name: record.type.name,
+      anonymized: notes?.findings,
       rejected: notes?.wasRejected || undefined,
       ...(isBlanked && {
         masked: true,

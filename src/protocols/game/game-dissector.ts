@@ -10,7 +10,7 @@ import { nameOnly } from './name-only.ts'
 import { PacketDecoder } from './packet-decoder.ts'
 import { GAME_PROBLEMS } from './problems.ts'
 import { userRelease } from './releases.ts'
-import { RULES } from './rules/rules.ts'
+import { RULES, SESSION_PROBLEMS } from './rules/rules.ts'
 import { GameState, subscriptionsOf, type Subscriptions, type TrackerType } from './state/tracker.ts'
 import { TRACKERS } from './state/trackers.ts'
 import { TypedPasswords } from './state/typed-passwords.ts'
@@ -96,6 +96,10 @@ export class GameDissector implements PacketLayer {
     }
     record.passwords = this.passwords.see(record)
     state.see(record)
+    for (const code of notes?.findings ?? []) {
+      const isNew = code in SESSION_PROBLEMS && !record.problems().some((found) => found.code === code)
+      if (isNew) record.report(SESSION_PROBLEMS[code], 'the hash did not fit the bytes before they were anonymized')
+    }
     record.emit()
   }
 }

@@ -3,7 +3,7 @@ import type { PacketLayer, PacketReceiver } from '../../model/clear-packet.ts'
 import { Connection, peerOf, type Side } from '../../model/connection.ts'
 import type { LogEntry, LoggedPacket, LoggedProblem, LoggedRoute } from '../../model/log-entry.ts'
 import type { Origin, Stamp } from '../../model/origin.ts'
-import { problem, type ProblemKind } from '../../model/problem.ts'
+import { problem, type Problem, type ProblemKind } from '../../model/problem.ts'
 import type { RecordType } from '../../model/record.ts'
 import type { Recorder } from '../../model/recorder.ts'
 import { LIMITS } from '../../support/limits.ts'
@@ -35,6 +35,8 @@ interface Session {
 export class LogDissector {
   private readonly sessions = new Map<string, Session>()
   private readonly numbers = new Set<number>()
+  /** The problems that were found when the log was written, with their frames. The packets may show some again. */
+  private readonly stored = new Map<string, [Problem, number]>()
   private unplacedGaps = 0
 
   constructor(private readonly context: LogContext) {}
@@ -47,6 +49,8 @@ export class LogDissector {
 
   end(): void {
     for (const name of this.sessions.keys()) this.close(name)
+    const { problems } = this.context.recorder
+    for (const [code, found] of this.stored) if (!problems.has(code)) problems.add(...found)
   }
 
   private packet(stamp: Stamp, { route, notes, protocols, isAfterGap }: LoggedPacket, bytes: Buffer): void {
@@ -83,7 +87,12 @@ export class LogDissector {
   private problem(stamp: Stamp, { kind, route, code, message }: LoggedProblem): void {
     const { recorder, gapType, kindOf } = this.context
     const known = kindOf(code)
-    if (kind === 'problem') return known && recorder.problems.add(problem(known, message), stamp.number)
+    if (kind === 'problem') {
+      if (known?.blinds) recorder.problems.add(problem(known, message), stamp.number)
+      else if (known !== undefined && !this.stored.has(code))
+        this.stored.set(code, [problem(known, message), stamp.number])
+      return
+    }
     const session = route && this.sessionOf(route)
     const side = session && sideOf(session.connection, route)
     if (session === null || side === null) this.unplacedGaps++

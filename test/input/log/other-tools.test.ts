@@ -95,8 +95,8 @@ describe("spyglass's traffic.bin", () => {
 
   test('gives what the client received, and the names of what it sent', async () => {
     const all = await read(file(...RUN))
-    expect(all.map(({ name, direction, fields }) => ({ name, direction, fields }))).toEqual(
-      PACKETS.map(({ name, direction, fields }) => ({ name, direction, fields: direction === 'c2s' ? null : fields })),
+    expect(all.map(({ name, direction, fields, hex }) => ({ name, direction, hex: fields && hex }))).toEqual(
+      PACKETS.map(({ name, direction, hex }) => ({ name, direction, hex: direction === 'c2s' ? null : hex })),
     )
     expect(new Set(all.flatMap(({ problems }) => problems.map(({ code }) => code)))).toEqual(new Set(['game.no_body']))
   })

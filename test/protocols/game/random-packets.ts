@@ -36,6 +36,8 @@ const NOTABLE = [0, 0, 1, 1, 2, -1, -2, 355, SHIELD_ID]
 const WORDS = ['', 'a', 'minecraft:stone', 'Grüße §6✓ 🙂', 'line\nbreak', 'x'.repeat(130)]
 
 export class RandomPackets {
+  /** Gives the next text, in place of the usual words. */
+  word: (() => string) | null = null
   private out: Buffer[] = []
   private readonly countNames: Set<string>
   private readonly caseWords: string[]
@@ -132,7 +134,7 @@ export class RandomPackets {
           ? this.out.push(this.noise(argument.count))
           : this.run(argument.countType, this.noise(this.below(6)))
       case 'pstring': {
-        const word = this.pick([...WORDS, ...this.caseWords])
+        const word = this.word?.() ?? this.pick([...WORDS, ...this.caseWords])
         this.run(argument.countType, Buffer.from(word))
         return word
       }
@@ -202,11 +204,11 @@ export class RandomPackets {
     const [int, long, textLength] = isNetwork ? ['zigzag32', 'zigzag64', 'varint'] : ['li32', 'li64', 'lu16']
     const anyTag = () => 1 + this.below(depth > 2 ? 8 : isNetwork ? 10 : 12)
     if (tag <= 6) return void this.write(['i8', 'li16', int, long, 'lf32', 'lf64'][tag - 1], [])
-    if (tag === 8) return this.run(textLength, Buffer.from(this.pick(WORDS)))
+    if (tag === 8) return this.run(textLength, Buffer.from(this.word?.() ?? this.pick(WORDS)))
     if (tag === 10) {
       for (let index = this.below(4); index > 0; index--) {
         const inner = Number(this.integer('u8', anyTag()))
-        this.run(textLength, Buffer.from(`tag${index}`))
+        this.run(textLength, Buffer.from(this.word?.() ?? `tag${index}`))
         this.tag(inner, isNetwork, depth + 1)
       }
       return void this.integer('u8', 0)

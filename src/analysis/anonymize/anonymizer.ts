@@ -1,0 +1,126 @@
+import { NOWHERE } from '../../model/address.ts'
+import type { ClearPacket, PacketLayer, PacketReceiver } from '../../model/clear-packet.ts'
+import { Connection, type Side } from '../../model/connection.ts'
+import type { Fields } from '../../model/fields.ts'
+import type { Origin } from '../../model/origin.ts'
+import type { ProblemLog } from '../../model/problem-log.ts'
+import type { DissectedRecord, RecordListener } from '../../model/record.ts'
+import { Recorder } from '../../model/recorder.ts'
+import { BLANK } from '../../model/tokens/blanking.ts'
+import { GameDissector, type GameOptions } from '../../protocols/game/game-dissector.ts'
+import { anonymizeFields, anonymizeProblem } from './lower-records.ts'
+import { anonymizePacket } from './packet.ts'
+import { Pseudonyms } from './pseudonyms.ts'
+
+/**
+ * Stands at the seam. It decodes each game packet, rewrites its bytes, and has those decoded again by a game layer of
+ * their own. So fields, names, content, summaries and problems can tell nothing that the rewritten bytes do not.
+ */
+export class Anonymizer implements PacketLayer {
+  private readonly pseudonyms = new Pseudonyms()
+  private readonly twins = new WeakMap<Connection, Connection>()
+  private readonly recorder: Recorder
+  private readonly before: GameDissector
+  private readonly after: GameDissector
+  private onOriginal: RecordListener = () => {}
+  private original: DissectedRecord | undefined
+
+  constructor(
+    private readonly listener: RecordListener,
+    options: GameOptions,
+  ) {
+    this.recorder = new Recorder((record) => listener(Object.assign(record, { original: this.original })))
+    this.before = new GameDissector(new Recorder((record) => this.onOriginal(record)), options)
+    this.after = new GameDissector(this.recorder, options)
+  }
+
+  /** Those of the rewritten game packets. */
+  get problems(): ProblemLog {
+    return this.recorder.problems
+  }
+
+  receiverFor(connection: Connection, fromStart: boolean): PacketReceiver {
+    const before = this.before.receiverFor(connection, fromStart)
+    const after = this.after.receiverFor(this.twinOf(connection), fromStart)
+    return {
+      packet: (packet) => {
+        this.onOriginal = (record) => this.passOn(record, packet, after)
+        before.packet(packet)
+      },
+      gap: (side) => {
+        before.gap(side)
+        after.gap(this.sideOf(side))
+      },
+      narrow: (lowest, highest) => [before, after].forEach((receiver) => receiver.narrow(lowest, highest)),
+      end: (ending) => {
+        this.original = undefined
+        before.end()
+        after.end(ending && { ...ending, endpoints: ending.endpoints.map((end) => this.pseudonyms.endpoint(end)) })
+      },
+    }
+  }
+
+  /** The listener for the records below the game. */
+  lower(original: DissectedRecord): void {
+    const { number, parent, frames, type, channel, length } = original
+    const shown = original.fields()
+    const fields: Fields | null = shown && anonymizeFields(shown, this.pseudonyms)
+    const problems = original.problems().map(anonymizeProblem)
+    const bytes = Buffer.alloc(original.bytes.length, BLANK)
+    const bytesRead = original.bytesRead()
+    const record: DissectedRecord = {
+      ...{ original, number, parent, frames, type, channel, length, bytes, header: null, context: null, passwords: [] },
+      origin: this.originOf(original.origin),
+      side: original.side && this.sideOf(original.side),
+      fields: () => fields,
+      unmasked: () => fields,
+      content: () => null,
+      shownBytes: () => bytes,
+      problems: () => problems,
+      bytesRead: () => bytesRead,
+      keep: () => record,
+    }
+    this.listener(record)
+  }
+
+  private passOn(record: DissectedRecord, packet: ClearPacket, receiver: PacketReceiver): void {
+    this.original = record
+    const route = { origin: this.originOf(packet.origin), side: this.sideOf(packet.side) }
+    receiver.packet({ ...packet, ...route, ...anonymizePacket(record, this.pseudonyms) })
+  }
+
+  private originOf(origin: Origin): Origin {
+    const { stamp, carrier, parent } = origin
+    const [source, destination] = [origin.source, origin.destination].map((end) => this.pseudonyms.endpoint(end))
+    return { stamp, source, destination, carrier, parent }
+  }
+
+  private sideOf({ connection, index }: Side): Side {
+    return this.twinOf(connection).sides[index]
+  }
+
+  /** It follows the connection's transport, and has a player and a version of its own. */
+  private twinOf(connection: Connection): Connection {
+    const known = this.twins.get(connection)
+    if (known !== undefined) return known
+    const hide = this.pseudonyms.endpoint.bind(this.pseudonyms)
+    const twin = new Connection(connection.number, connection.transport, NOWHERE, NOWHERE)
+    this.twins.set(connection, twin)
+    for (const key of ['transport', 'compression', 'encrypted', 'mtu', 'isLogged', 'isSelective', 'closed'] as const) {
+      follow(twin, key, () => connection[key])
+    }
+    follow(twin, 'proxiedFor', () => connection.proxiedFor && hide(connection.proxiedFor))
+    follow(twin, 'alsoSeenAs', () => connection.alsoSeenAs?.map(hide) ?? null)
+    follow(twin, 'sameAs', () => connection.sameAs && this.twinOf(connection.sameAs))
+    for (const side of connection.sides) {
+      follow(twin.sides[side.index], 'endpoint', () => hide(side.endpoint))
+      follow(twin.sides[side.index], 'direction', () => side.direction)
+    }
+    return twin
+  }
+}
+
+/** The lower layers go on learning about a connection after its last record. */
+function follow<Target>(target: Target, key: keyof Target, get: () => unknown): void {
+  Object.defineProperty(target, key, { get })
+}

@@ -1,0 +1,79 @@
+// Anonymizes JSON and tokens in place of their text, a byte to a character. Broken JSON stays broken in the same way.
+import { ENCODED_JSON_CLAIMS, IMAGE_CLAIMS, JSON_KEYS, JSON_TIMES, JSON_VALUES, NAME_FIELDS } from './allowed.ts'
+import { stringsIn } from '../../model/tokens/passwords.ts'
+import type { Pseudonyms } from './pseudonyms.ts'
+
+const BARE_WORD = /[^\s{}[\],:"]+/g
+const LITERAL = /^(?:true|false|null)$/
+const NUMBER = /^-?\d+(?:\.\d+)?(?:e[+-]?\d+)?$/i
+const SHORT_NUMBER = /^-?\d{1,6}(?!\d)/
+const COLON = /\s*:/y
+/** In Login's first string: an escape, or a run that may be a token. */
+const ENVELOPE_PIECE = /\\.|[^\s{}[\],:"\\]+/gs
+const DEEPEST_ENCODING = 2
+
+/** `isShape` says that its numbers are a skin's geometry, and so must go too. */
+export function anonymizeJson(
+  json: string,
+  pseudonyms: Pseudonyms,
+  isShape: boolean = false,
+  depth: number = 0,
+): string {
+  let [result, at, key] = ['', 0, '']
+  const between = (text: string): string =>
+    text.replace(BARE_WORD, (word) => {
+      if (LITERAL.test(word)) return word
+      if (!NUMBER.test(word)) return pseudonyms.text(word)
+      if (isShape) return word.replace(/[1-9]/g, '1')
+      return SHORT_NUMBER.test(word) || JSON_TIMES.has(key)
+        ? word
+        : word.replace(/\d+/, (digits) => pseudonyms.text(digits))
+    })
+  for (const { start, end } of stringsIn(json)) {
+    result += between(json.slice(at, start))
+    const text = json.slice(start, (at = end))
+    COLON.lastIndex = end + 1
+    if (COLON.test(json)) result += JSON_KEYS.has((key = text)) ? text : stringOf(text, pseudonyms)
+    else result += valueOf(key, text, pseudonyms, depth)
+  }
+  return result + between(json.slice(at))
+}
+
+function valueOf(key: string, text: string, pseudonyms: Pseudonyms, depth: number): string {
+  if (JSON_VALUES.get(key)?.test(text)) return text
+  if (NAME_FIELDS.has(key)) pseudonyms.learnName(text)
+  // White pixels, with as many digits as before: some encoders escape a slash, and the escape is no digit.
+  if (IMAGE_CLAIMS.has(key)) return text.replace(/\\[^/]|[^\\=]+/gs, (digits) => '/'.repeat(digits.length))
+  const isEncoded = ENCODED_JSON_CLAIMS.has(key) && depth < DEEPEST_ENCODING
+  return (
+    (isEncoded ? recoded(text, 'base64', (json) => anonymizeJson(json, pseudonyms, true, depth + 1)) : null) ??
+    stringOf(text, pseudonyms)
+  )
+}
+
+/** An escape that a pseudonym would break becomes letters. */
+function stringOf(text: string, pseudonyms: Pseudonyms): string {
+  return pseudonyms.text(text.replace(/\\(?:u00a7|.)/gis, (escape) => '_'.repeat(escape.length)))
+}
+
+/** For the strings of Login and the handshake: tokens whose signatures are blanked, perhaps inside JSON. */
+export function anonymizeTokens(text: string, pseudonyms: Pseudonyms): string {
+  return text.replace(ENVELOPE_PIECE, (piece) => {
+    if (piece[0] === '\\' || JSON_KEYS.has(piece) || LITERAL.test(piece) || /^\d$/.test(piece)) return piece
+    const parts = piece.split('.')
+    const opened = parts.map((part, at) =>
+      at < 2 && parts.length > 2
+        ? recoded(part, 'base64url', (json) => anonymizeJson(json, pseudonyms, false, 1))
+        : null,
+    )
+    return opened.map((part, at) => part ?? pseudonyms.text(parts[at])).join('.')
+  })
+}
+
+/** Null if the text is not plainly in that encoding, so that the result would have another length. */
+function recoded(text: string, encoding: 'base64' | 'base64url', change: (decoded: string) => string): string | null {
+  const digits = text.replace(/={1,2}$/, '')
+  const changed = Buffer.from(change(Buffer.from(text, encoding).toString('latin1')), 'latin1')
+  const encoded = changed.toString(encoding).replace(/={1,2}$/, '')
+  return encoded.length === digits.length ? encoded + text.slice(digits.length) : null
+}

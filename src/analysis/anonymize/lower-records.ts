@@ -1,0 +1,64 @@
+// The records below the game keep their numbers, and lose their bytes, addresses, ids and text.
+import { isIP } from 'node:net'
+import { endpoint } from '../../model/address.ts'
+import { field } from '../../model/field.ts'
+import { ROOT, type Fields } from '../../model/fields.ts'
+import type { Problem } from '../../model/problem.ts'
+import type { Tape } from '../../model/tape.ts'
+import { NO_BYTES } from '../../support/no-bytes.ts'
+import { JSON_KEYS, JSON_TIMES, LOWER_COUNTERS, LOWER_LABELS, LOWER_WORD, LOWER_WORDS, VERSION } from './allowed.ts'
+import type { Pseudonyms } from './pseudonyms.ts'
+
+const LONGEST_PLAIN_NUMBER = 1e6
+/** In bedshark's own messages: a quotation, an address, or a number that is long enough for an id. */
+const FROM_CAPTURE = /"(?:[^"\\]|\\.)*"|\b\d{1,3}(?:\.\d{1,3}){3}\b|[\da-f]{0,4}(?::[\da-f]{0,4}){2,7}|\d{12,}/gi
+/** The keys that a log's own problems quote. */
+const LOG_KEY = /^"(?:hex|id|body|direction|sender|target)"$/
+
+export function anonymizeFields(fields: Fields, pseudonyms: Pseudonyms): Fields {
+  const copy = (fields as Tape).copy(NO_BYTES)
+  const replaced = (text: string): string =>
+    pseudonyms.text(Buffer.from(text).toString('latin1')).replace(/\xc2\xa7/g, '§')
+  const visit = (row: number, name: string): void => {
+    const declared = fields.field(row)
+    const { kind } = declared
+    if (kind === 'group' || kind === 'list') {
+      for (const child of fields.children(row)) {
+        const childName = kind === 'list' ? name : fields.name(child)
+        const isChosen = kind === 'group' && fields.field(child).name === '' && !JSON_KEYS.has(childName)
+        if (isChosen) copy.rename(child, replaced(childName))
+        visit(child, childName)
+      }
+      return
+    }
+    const text = String(fields.value(row))
+    const isId =
+      kind === 'long'
+        ? !LOWER_COUNTERS.test(name)
+        : kind === 'double' && Math.abs(Number(text)) > LONGEST_PLAIN_NUMBER && !JSON_TIMES.has(name)
+    if (kind === 'bytes') copy.retext(row, 'ff'.repeat(text.length / 2))
+    else if (kind === 'text')
+      copy.retext(row, mayStay(text, name) ? text : (addressIn(text, pseudonyms) ?? replaced(text)))
+    else if (isId) {
+      copy.redeclare(row, field(declared.name, 'text', { type: declared.type }))
+      copy.retext(row, replaced(text))
+    }
+  }
+  visit(ROOT, '')
+  return copy
+}
+
+export function anonymizeProblem<Found extends Problem>(problem: Found): Found {
+  return { ...problem, message: problem.message.replace(FROM_CAPTURE, (found) => (LOG_KEY.test(found) ? found : '…')) }
+}
+
+function mayStay(text: string, name: string): boolean {
+  if (name.endsWith('version')) return VERSION.test(text)
+  return LOWER_LABELS.has(text) || (LOWER_WORDS.has(name) && LOWER_WORD.test(text))
+}
+
+function addressIn(text: string, pseudonyms: Pseudonyms): string | null {
+  if (isIP(text) !== 0) return pseudonyms.address(text)
+  const [, address = '', port] = /^\[?([^\]]{2,45}?)\]?:(\d{1,5})$/.exec(text) ?? []
+  return isIP(address) === 0 ? null : pseudonyms.endpoint(endpoint(address, Number(port))).text
+}

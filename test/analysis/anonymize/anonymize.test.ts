@@ -1,0 +1,144 @@
+import { readFileSync } from 'node:fs'
+import { describe, expect, test } from 'vitest'
+import { LAYERS } from '../../../src/model/layer.ts'
+import { bedshark, records, sample, scratch } from '../../helpers/cli.ts'
+import { pcapFile } from '../../helpers/frames.ts'
+import * as game from '../../helpers/game-packets.ts'
+import { CLIENT_GUID, pong } from '../../helpers/raknet-wire.ts'
+import { Conversation } from '../../helpers/raknet.ts'
+import { bytes, string } from '../../protocols/game/harness.ts'
+import { jwt, login } from '../../protocols/game/logins.ts'
+import { decodings } from './decodings.ts'
+
+const XUID = '2535412345678901'
+const UUID = '0f1e2d3c-4b5a-4978-8796-a5b4c3d2e1f0'
+const UUID_BYTES = bytes(UUID.replaceAll('-', '')).swap64()
+const PIXELS = Buffer.from('planted pixels!!')
+/** Every planted text has the first of these in it. */
+const PLANTED = [
+  /planted/i,
+  XUID,
+  UUID.slice(0, 8),
+  UUID_BYTES.toString('latin1'),
+  '198.51.100',
+  `${CLIENT_GUID}`,
+  '987654321098',
+]
+
+const base64 = (json: object) => Buffer.from(JSON.stringify(json)).toString('base64')
+const sign = (text: string) =>
+  game.nbt({ id: 'Sign', x: 1, PlantedKey: true, FrontText: { Text: text, TextOwner: XUID } })
+
+function recording(protocol: number): string {
+  const talk = new Conversation({
+    protocol,
+    key: null,
+    compression: 'none',
+    client: '198.51.100.7:50000',
+    server: '198.51.100.8:19132',
+  })
+  talk.datagram('s2c', pong('MCPE;Planted motd;766;1.21.50;1;9;987654321098765;Planted level;Survival;1;19132;19133;'))
+  talk.handshake().connect().negotiate()
+  const identity = {
+    chain: [jwt({ extraData: { displayName: 'PlantedName', XUID, identity: UUID } }, 'PlantedPublicKey')],
+  }
+  const client = jwt({
+    ServerAddress: 'planted.example.org:19132',
+    DeviceId: UUID,
+    DeviceModel: 'Planted phone',
+    ClientRandomId: 987654321098,
+    Nonce: 'planted',
+    PlantedClaim: ['é\n"planted"'],
+    SkinData: PIXELS.toString('base64'),
+    SkinResourcePatch: base64({ geometry: { default: 'geometry.persona_planted0123456789' } }),
+  })
+  talk.send('c2s', login(protocol, identity, client)).secure()
+
+  const packet = (name: string, given: Record<string, string | Buffer>) => game.packet(protocol, name, given)
+  const biomes = protocol < 475 ? Buffer.alloc(256, 1) : game.biomes(1)
+  const chunk = (...entities: Buffer[]) => packet('level_chunk', { payload: game.sized(biomes, '00', ...entities) })
+  talk.send('s2c', packet('start_game', { world_name: string('Planted world'), level_id: string('planted=') }))
+  talk.send('s2c', packet('add_player', { uuid: UUID_BYTES, username: string('PlantedName') }))
+  talk.send('s2c', packet('show_profile', { xuid: string(XUID) }))
+  talk.send('s2c', packet('transfer', { server_address: string('198.51.100.9') }))
+  talk.send('s2c', packet('set_title', { text: string('Welcome back to the server, PlantedName') }))
+  talk.send('s2c', packet('modal_form_request', { data: string('{"type":"modal","title":"Planted title"}') }))
+  talk.send('c2s', packet('command_request', { command: string('/tell PlantedName a planted secret') }))
+  talk.send('s2c', packet('block_entity_data', { nbt: sign('planted sign') }))
+  talk.send('s2c', chunk(sign('planted in a chunk')))
+  talk.send('s2c', game.blobResponse([7n, bytes(game.subChunk(0, game.storage(0, [1])), sign('planted in a blob'))]))
+  // Broken ones: a cut block entity, a cut text, spare bytes, and an id that no version has.
+  talk.send('s2c', chunk(sign('planted'), sign('planted and then cut').subarray(0, -40)))
+  talk.send('s2c', packet('show_profile', { xuid: string('planted and then cut') }).subarray(0, -4))
+  talk.send(
+    's2c',
+    bytes(packet('set_time', {}), Buffer.from('planted spare')),
+    bytes('ff07', Buffer.from('planted unknown')),
+  )
+  return scratch(`planted-${protocol}.pcap`, pcapFile(talk.frames))
+}
+
+const found = (output: string) =>
+  PLANTED.filter((planted) => (typeof planted === 'string' ? output.includes(planted) : planted.test(output)))
+const problems = (...args: string[]) =>
+  JSON.parse(bedshark(['check', ...args, '--json']).stdout).map(({ code, name, field, count }: any) => [
+    code,
+    name,
+    field,
+    count,
+  ])
+
+describe.each([422, 766, 2169])('--anonymize at protocol %i', (protocol) => {
+  const capture = recording(protocol)
+  const everything = [capture, '--ndjson', '-x', '--layer', LAYERS.join()]
+
+  test('prints nothing that was planted', () => {
+    expect(found(decodings(bedshark(everything).stdout))).toEqual(PLANTED)
+    expect(found(decodings(bedshark([...everything, '--anonymize']).stdout))).toEqual([])
+    expect(found(bedshark(['stats', capture, '--json', '--anonymize']).stdout)).toEqual([])
+  })
+
+  test.each(['ndjson', 'pcapng'])('writes none of it to .%s, and keeps the problems', (ending) => {
+    const path = scratch(`anonymized.${ending}`)
+    bedshark([capture, '--anonymize', '-w', path])
+    expect(found(decodings(readFileSync(path, 'latin1')))).toEqual([])
+    expect(readFileSync(path).includes(Buffer.of(198, 51, 100))).toBe(false)
+    expect(problems(capture).map(([code]: string[]) => code)).toEqual(
+      expect.arrayContaining(['payload.short', 'game.short', 'game.spare']),
+    )
+    expect(problems(path)).toEqual(problems(capture))
+  })
+})
+
+test('a name has one pseudonym within a run, and another in the next', () => {
+  const capture = recording(766)
+  const run = () =>
+    Object.fromEntries(
+      records(capture, '--anonymize', '--layer', 'game')
+        .toReversed()
+        .map((record) => [record.name, record]),
+    )
+  const { login, add_player, set_title, show_profile, level_chunk } = run()
+  const { displayName, XUID, identity } = login.fields.identity.chain[0].claims.extraData
+  expect(displayName).toMatch(/^[A-Z][a-z]{6}[A-Z][a-z]{3}$/)
+  expect(add_player.fields).toMatchObject({ username: displayName, uuid: identity })
+  expect(set_title.fields.text).toContain(` ${displayName}`)
+  expect(level_chunk.content.block_entities[0]).toMatchObject({ id: 'Sign', x: 1, FrontText: { TextOwner: XUID } })
+  expect(show_profile.fields.xuid).toBe(XUID)
+  expect(run().login.fields.player).not.toBe(displayName)
+})
+
+test('a filter matches the real names', () => {
+  const filter = 'add_player.username == "PlantedName" && ip.dst == 198.51.100.7'
+  expect(records(recording(766), '--anonymize', '-Y', filter)).toHaveLength(1)
+})
+
+test("nothing of NetherNet's signalling stays", () => {
+  const args = [sample('nethernet.pcap'), '--layer', 'discovery,signal,stun,dtls', '-c', '40']
+  const telling =
+    /"(?:source|sender_id|server_name|nonce|connection_id|ice_ufrag|username|address|xor_mapped_address|sha256_fingerprint)":"([^"]+)"/g
+  const values = [...JSON.stringify(records(...args)).matchAll(telling)].map(([, value]) => value)
+  const output = JSON.stringify(records(...args, '--anonymize', '-x'))
+  expect(new Set(values).size).toBeGreaterThan(12)
+  expect(values.filter((value) => output.includes(`"${value}"`))).toEqual([])
+})
