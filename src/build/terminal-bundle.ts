@@ -16,7 +16,7 @@ const eagerTerminalKit: Plugin = {
   setup({ onResolve, onLoad }) {
     const path = createRequire(import.meta.url).resolve('terminal-kit/lib/termkit-no-lazy-require.js')
     onResolve({ filter: /^terminal-kit$|\/termkit\.js$/ }, () => ({ path }))
-    // view uses none of these, and working out the palette alone takes a quarter of a second.
+    // view uses none of these, and they would only delay its first screen.
     const unused = /terminal-kit.lib.(image\.js|document|vte|ScreenBuffer|TextBuffer|Palette)/
     onLoad({ filter: unused }, () => ({ contents: 'module.exports = class {}' }))
   },

@@ -20,7 +20,7 @@ export class EmulatedTerminal {
     const script = `stty cols ${columns} rows ${rows}; printf '\\033]0;%s\\007' "$(tty)"; ${command}`
     this.child = spawn('script', ['-qfec', script, '/dev/null'], {
       env: { ...process.env, TERM: 'xterm-256color', SHELL: '/bin/bash', NO_COLOR: '', ...env },
-      stdio: ['pipe', 'pipe', 'inherit'],
+      stdio: ['pipe', 'pipe', 'ignore'],
     })
     this.child.stdout.on('data', (bytes) => this.xterm.write(bytes, () => this.changes.emit('change')))
     this.child.on('close', () => this.xterm.write('', () => this.gone.abort()))

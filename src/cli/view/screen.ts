@@ -42,8 +42,9 @@ export class Screen {
     const { createTerminal } = await import('./terminal-library.ts')
     const keyboard = openKeyboard()
     const keys = new PassThrough()
+    // Only the codes that all of xterm's kin share are used. Told of fewer colours, terminal-kit is slow to start.
     const screen = new Screen(
-      createTerminal({ stdin: keys, generic: 'xterm', appId: 'xterm', appName: 'xterm' }),
+      createTerminal({ stdin: keys, generic: 'xterm', appId: 'xterm-256color', appName: 'xterm' }),
       keyboard,
       listener,
     )
