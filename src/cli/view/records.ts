@@ -16,14 +16,19 @@ export class Records {
   /** How many stand where game packets are missing or undecrypted. */
   blindSpots = 0
   lastFrame = 0
+  private isFull = false
 
   constructor(reveal: boolean) {
     this.archive = new RecordArchive(new ByteSpool(), reveal)
   }
 
   add(record: DissectedRecord): void {
+    if (this.isFull) return
+    // Stays set if the store throws. The run is then ending, and would report what it had not read as lost.
+    this.isFull = true
     const entities = record.type.layer === 'game' ? entitiesIn(record) : undefined
     this.archive.add(record, entities?.ids.length ? entities : undefined)
+    this.isFull = false
     const concern = concernOf(record)
     this.concerns.push(concern)
     if (concern >= CONCERN.problem) this.problems++
