@@ -3,7 +3,7 @@ import { fileTrouble } from '../input/files/file-trouble.ts'
 import { ByteWriter } from '../output/byte-writer.ts'
 import { escapeControls } from '../output/escape.ts'
 import { createPalette, type Palette } from '../output/palette.ts'
-import { fitted } from '../output/text/width.ts'
+import { fitted, wrap } from '../output/text/width.ts'
 import type { Host } from './host.ts'
 
 export const EXIT = { done: 0, found: 1, trouble: 2 } as const
@@ -34,7 +34,7 @@ export class Terminal {
   }
 
   get columns(): number {
-    return Math.max(this.host.stdout.columns?.() || Infinity, NARROWEST)
+    return fittedWidth(this.host.stdout.columns?.())
   }
 
   /** Writes a report for people, wrapped to the terminal's width. */
@@ -42,11 +42,12 @@ export class Terminal {
     this.out.text(fitted(text, this.columns))
   }
 
-  /** One line for the user, after all results so far. Any further lines are indented under it. */
+  /** One line for the user, after all results so far, and wrapped on a terminal. Any further lines are indented under it. */
   say(message: string, lines: readonly string[] = []): void {
     this.out.flush()
     this.clearProgress()
-    this.host.stderr.write(`bedshark: ${[message, ...lines].map(escapeControls).join('\n    ')}\n`)
+    const first = wrap(`bedshark: ${escapeControls(message)}`, fittedWidth(this.host.stderr.columns()), 0).join('\n')
+    this.host.stderr.write(`${[first, ...lines.map(escapeControls)].join('\n    ')}\n`)
   }
 
   progress(text: string): void {
@@ -80,4 +81,8 @@ export class Terminal {
     this.say((fileTrouble('standard output', error) as Error).message)
     return this.host.exit(EXIT.trouble)
   }
+}
+
+function fittedWidth(columns: number | undefined): number {
+  return Math.max(columns || Infinity, NARROWEST)
 }

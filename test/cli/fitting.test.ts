@@ -44,6 +44,14 @@ describe('on a terminal', () => {
     ])
   })
 
+  test('what goes to standard error fits too', async () => {
+    const { stderr } = await runInMemory(
+      (all, host) => main(all, { ...host, stderr: { ...host.stderr, columns: () => 80 } }),
+      [sample('join.pcap'), '--keys', sample('lossy.keys'), '-c', '60'],
+    )
+    expect(stderr).toMatch(/^bedshark: .{60,70}\n.{1,80}\n$/)
+  })
+
   test('with room enough, the list is that of a pipe', async () => {
     const args = [sample('lossy.pcap'), '-c', '120']
     expect((await onTerminal(500, ...args)).join('\n')).toBe(bedshark(args).stdout.trimEnd())

@@ -28,8 +28,9 @@ export function clip(text: string, columns: number): string {
 }
 
 /** Breaks one line between words. Its further lines start at `indent`: by default, under its last column. */
-export function wrap(line: string, columns: number, indent: number = hangingIndent(line, columns)): string[] {
-  if (widthOf(line) <= columns) return [line]
+export function wrap(line: string, columns: number, indent?: number): string[] {
+  if (columns === Infinity || widthOf(line) <= columns) return [line]
+  indent ??= hangingIndent(line, columns)
   const [first, ...others] = wrapAnsi(line, columns, { hard: true, trim: false }).split('\n')
   const rest = wrapAnsi(others.join(''), columns - indent, { hard: true }).split('\n')
   return [first.trimEnd(), ...rest.filter((part) => widthOf(part) > 0).map((part) => ' '.repeat(indent) + part)]
