@@ -44,9 +44,10 @@ export class JoinAttempts {
   }
 }
 
-/** It began before the capture, was sent on to another server, or was captured in one direction only. */
+/** It began before the capture, was sent on to another server, or was captured or logged only in part. */
 function mayHaveJoined(log: ConnectionLog, ending: Ending): boolean {
   const { isCaptured, hasReachedGame } = log.handshake
+  if (log.connection.isSelective) return true
   return hasReachedGame && (!isCaptured || ending.kind === 'transfer' || isOneWay(log))
 }
 

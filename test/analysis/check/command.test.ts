@@ -57,6 +57,15 @@ describe('a capture in which nobody gets in', () => {
     expect(check(new Conversation().datagram('s2c', wire.pong('MCPE;x;766;1.21.50;0;20;')).frames).status).toBe(0)
   })
 
+  test('passes a log that leaves packets out, and fails a whole one', () => {
+    const { frames } = atLogin().send('s2c', wire.gamePacket(5, hex('00 01')))
+    const findsNoJoin = (...flags: string[]) => {
+      const { stdout } = bedshark(['-', '--ndjson', '-x', '--reveal', ...flags], { input: pcapFile(frames) })
+      return bedshark(['check', '-', '--json'], { input: stdout }).stdout.includes('session.no_join')
+    }
+    expect([findsNoJoin('-Y', 'login || disconnect'), findsNoJoin()]).toEqual([false, true])
+  })
+
   test('passes if another client was on already', () => {
     const other = opened({ server: SERVER })
     const start = other.frames.length

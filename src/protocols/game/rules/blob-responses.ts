@@ -4,7 +4,7 @@ import type { ProblemKind } from '../../../model/problem.ts'
 import { LIMITS } from '../../../support/limits.ts'
 import { RecentTable } from '../../../support/recent-table.ts'
 import type { ConnectionEnd, GameState, TrackedRecord, Tracker } from '../state/tracker.ts'
-import { frameOf, isFromServer, wholeFields, type Rule } from './rule.ts'
+import { bytesOf, frameOf, isFromServer, wholeFields, type Rule } from './rule.ts'
 
 const EVIDENCE = "The client disconnects: Mojang's ClientCacheMissResponsePacketValidation"
 const WRONG_HASH: ProblemKind = {
@@ -67,11 +67,12 @@ class Blobs implements Tracker {
   }
 
   private check(record: TrackedRecord, fields: Fields, blob: number, index: number): void {
-    const id = fields.textOf('hash', blob)
+    const [id, payload] = [fields.textOf('hash', blob), bytesOf(fields, 'payload', blob)]
+    if (id === '' || payload === null) return
     const report = (kind: ProblemKind, fact: string): void =>
       record.report(kind, `blob ${id} ${fact}; the client disconnects`, fields.start(blob), `blobs[${index}]`)
     const { xxh64 } = (xxhash ??= createRequire(import.meta.url)('@node-rs/xxhash'))
-    const hash = String(xxh64(fields.bytes(fields.child('payload', blob))))
+    const hash = String(xxh64(payload))
     if (hash !== id) report(WRONG_HASH, `has the hash ${hash}`)
 
     const isAsked = this.listed.get(id)

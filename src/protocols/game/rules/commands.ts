@@ -1,4 +1,4 @@
-import type { Fields } from '../../../model/fields.ts'
+import { ROOT, type Fields } from '../../../model/fields.ts'
 import type { ProblemKind } from '../../../model/problem.ts'
 import { quotedName, serverFields, type Rule } from './rule.ts'
 
@@ -36,13 +36,16 @@ export const COMMANDS_RULE: Rule = {
     see(record) {
       const fields = serverFields(record)
       if (fields === null) return
-      const sizes = new Map(fields.children(0).map((row) => [fields.name(row), fields.childCount(row)]))
+      const sizes = new Map(fields.children(ROOT).map((row) => [fields.name(row), fields.childCount(row)]))
       const dangling = (list: string, index: number): string | null => {
         const size = sizes.get(list) ?? 0
         return index >= 0 && index < size ? null : `points at ${list}[${index}], and there are ${size}`
       }
+      let reported = ROOT
       const report = (subject: number, path: string, row: number, fault: string | null): void => {
-        if (fault === null) return
+        // One fault is enough for each, whose name may be long.
+        if (fault === null || subject === reported) return
+        reported = subject
         const name = quotedName(fields, fields.child('name', subject))
         record.report(DANGLING, `${path} ${name} ${fault}; the game crashes`, fields.start(row), path)
       }
@@ -54,7 +57,7 @@ export const COMMANDS_RULE: Rule = {
       fields.children(fields.child('command_data')).forEach((command, index) => {
         const path = `command_data[${index}]`
         const name = fields.child('name', command)
-        if (/[A-Z]/.test(String(fields.value(name)))) {
+        if (/[A-Z]/.test(fields.textOf('name', command))) {
           const message = `the command ${quotedName(fields, name)} is not in lower case; the game crashes`
           record.report(UPPER_CASE, message, fields.start(name), `${path}.name`)
         }

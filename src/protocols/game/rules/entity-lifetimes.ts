@@ -1,4 +1,4 @@
-import { ROOT, type Fields } from '../../../model/fields.ts'
+import { ABSENT, ROOT, type Fields } from '../../../model/fields.ts'
 import type { ProblemKind } from '../../../model/problem.ts'
 import { LIMITS } from '../../../support/limits.ts'
 import { RecentTable } from '../../../support/recent-table.ts'
@@ -125,6 +125,7 @@ class Lifetimes implements Tracker {
   /** Before 1.26.40 one action stands for all the entries. */
   private list(fields: Fields): void {
     const outer = fields.child('records')
+    if (outer === ABSENT) return void (this.isLost = true)
     const entries = fields.field(outer).kind === 'list' ? outer : fields.child('records', outer)
     for (const entry of fields.children(entries)) {
       const action = fields.textOf('type', entry) || fields.textOf('type', outer)

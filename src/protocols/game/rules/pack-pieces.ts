@@ -4,7 +4,7 @@ import type { ProblemKind } from '../../../model/problem.ts'
 import type { HeldBytes } from '../../../support/held-bytes.ts'
 import { LIMITS } from '../../../support/limits.ts'
 import { RecentTable } from '../../../support/recent-table.ts'
-import { frameOf, serverFields, type Rule } from './rule.ts'
+import { bytesOf, frameOf, serverFields, type Rule } from './rule.ts'
 
 const EVIDENCE = "gophertunnel's conn.go and ViaBedrock's ResourcePackDownloadTracker give up. The game was not tried"
 const WRONG_SIZE: ProblemKind = {
@@ -42,7 +42,7 @@ export const PACK_PIECES_RULE: Rule = {
           downloads.set(id, new Download(fields, frameOf(record), held))
           return downloads.trim(LIMITS.packDownloads, (oldest) => oldest.abandon())
         }
-        const piece = fields.bytes(fields.child('payload'))
+        const piece = bytesOf(fields, 'payload')
         const fault = piece && download?.add(fields.numberOf('chunk_index'), piece)
         if (fault) record.report(fault.kind, `${fault.fact} in frame ${download?.frame}; clients may give the pack up`)
       },
@@ -68,7 +68,7 @@ class Download {
   ) {
     this.size = info.numberOf('size') || info.numberOf('compressed_package_size') || 0
     this.pieceSize = info.numberOf('max_chunk_size')
-    this.announcedHash = info.bytes(info.child('hash'))?.toString('hex', 0, 64) ?? ''
+    this.announcedHash = bytesOf(info, 'hash')?.toString('hex', 0, 64) ?? ''
   }
 
   add(index: number, piece: Buffer): { kind: ProblemKind; fact: string } | null {

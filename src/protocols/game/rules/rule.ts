@@ -1,5 +1,5 @@
 // A session rule is a tracker that finds packets which are well formed, and wrong for their place in the session.
-import type { Fields } from '../../../model/fields.ts'
+import { ABSENT, type Fields } from '../../../model/fields.ts'
 import type { Direction } from '../../../model/json.ts'
 import type { ProblemKind } from '../../../model/problem.ts'
 import { quote } from '../../../support/quote.ts'
@@ -35,6 +35,12 @@ export function frameOf({ origin }: TrackedRecord): number {
 /** Seconds since the capture's first frame. */
 export function timeOf({ origin }: TrackedRecord): number {
   return origin.stamp.elapsed
+}
+
+/** The bytes of a group's child, or null. A user's schema may lack any field. */
+export function bytesOf(fields: Fields, name: string, parent?: number): Buffer | null {
+  const row = fields.child(name, parent)
+  return row === ABSENT ? null : fields.bytes(row)
 }
 
 /** A name from the capture, for a message. One that looks like a credential is left out. */

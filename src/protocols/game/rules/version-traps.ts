@@ -1,6 +1,6 @@
 import { ABSENT, type Fields } from '../../../model/fields.ts'
 import type { ProblemKind } from '../../../model/problem.ts'
-import { quotedName, serverFields, type Rule } from './rule.ts'
+import { bytesOf, quotedName, serverFields, type Rule } from './rule.ts'
 
 /** A value that is known to crash the game, in the protocols from `first` to `last`. */
 interface Trap extends ProblemKind {
@@ -23,7 +23,7 @@ const TRAPS: readonly Trap[] = [
     packet: 'text',
     first: 898,
     last: 898,
-    find: (fields) => fields.bytes(Math.max(0, fields.child('message')))?.length === 0 && 'the message is empty',
+    find: (fields) => bytesOf(fields, 'message')?.length === 0 && 'the message is empty',
   },
   {
     code: 'session.empty_recipe_list',
