@@ -61,3 +61,21 @@ describe('tshark', () => {
     ])
   })
 })
+
+test.each(['sessions/bug-chunk', 'sessions/bug-misc', 'sessions/bug-startgame', 'verdicts/newer-broken'])(
+  'check gives the same verdict on %s after --anonymize',
+  (name) => {
+    const [capture, path] = [shared(`cases/${name}.pcap`), scratch('case.ndjson')]
+    bedshark([capture, '--anonymize', '-w', path])
+    const [before, after] = [capture, path].map((file) => {
+      const { status, stdout } = bedshark(['check', file, '--json'])
+      return [
+        status,
+        ...JSON.parse(stdout)
+          .flatMap(({ code, severity }: any) => (severity === 'note' ? [] : code))
+          .sort(),
+      ]
+    })
+    expect(after).toEqual(before)
+  },
+)

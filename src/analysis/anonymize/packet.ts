@@ -10,11 +10,12 @@ import type { Pseudonyms } from './pseudonyms.ts'
 
 const TOKEN_IDS = idsOf(WITH_TOKENS)
 const TYPED_TEXT_TYPES = ['chat', 'whisper', 'announcement']
-/** These are found without a look at the body. */
-const BY_HEADER: readonly string[] = [
+/** With these, a body of filler fails as the real one did. */
+const FILLER_FAILS_TOO: readonly string[] = [
   GAME_PROBLEMS.header.code,
   GAME_PROBLEMS.unknownId.code,
   GAME_PROBLEMS.tooOld.code,
+  GAME_PROBLEMS.nearestSchema.code,
 ]
 
 /** A game packet's bytes with all replaced that may not stay, and what a reader must know of them. */
@@ -35,7 +36,7 @@ export function anonymizePacket(
   const fields = record.unmasked()
   if (fields === null) {
     const body = afterVarint(bytes, 0)
-    if (!codes.some((code) => BY_HEADER.includes(code)))
+    if (!codes.some((code) => FILLER_FAILS_TOO.includes(code)))
       return { bytes: bytes.subarray(0, body), notes: { ...notes, lacksBody: true } }
     bytes.subarray(body).fill(FILLER)
     return { bytes, notes }
