@@ -27,7 +27,7 @@ export interface DissectOptions {
 }
 
 /**
- * Yields the records of a pcap or pcapng capture, gzipped or not, as plain objects that the caller may keep.
+ * Yields the records of a pcap or pcapng capture or of a packet log, gzipped or not, as plain objects that the caller may keep.
  * A bad file or option throws Trouble, after all that could be read has been yielded.
  */
 export async function* dissect(
