@@ -71,7 +71,7 @@ test('the tree names ids, folds empty slots and opens JSON', () => {
   expect(stdout).toContain(
     '      [0 to 1]: empty\n      [2]\n        network_id: 278 (minecraft:apple)\n        count: 12\n',
   )
-  expect(stdout).toContain('entity_event  runtime_entity_id 7 (minecraft:cow), event_id')
+  expect(stdout).toContain('entity_event  0, entity 7 (minecraft:cow)')
   expect(stdout).toContain('      title: "Shop"\n      buttons: 60 items\n        [0]\n          text: "button 0"\n')
   expect(stdout).not.toContain('button 59')
 })

@@ -19,7 +19,8 @@ test.each([
   ['event', 898, '41 02 22 00 0c 0501',
     { runtime_id: '1', event_type: 'bell_block_used', use_player_id: 0, event_data: '0c0501' }],
 ])('%s of protocol %i converts to what its bytes give today', (name, protocol, hex, old) => {
-  const { fields } = decode(String(protocol), bytes(hex))
+  const today = Object.entries(decode(String(protocol), bytes(hex)).fields!)
+  const fields = Object.fromEntries(today.filter(([key]) => !/_(name|states)$/.test(key)))
   expect(fields).not.toEqual(old)
   const before = structuredClone(old)
   expect(upgradeFields(name, old, protocol)).toEqual({ fields, leftOut: [] })

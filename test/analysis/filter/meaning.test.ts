@@ -207,7 +207,7 @@ describe('the command', () => {
   })
 
   test('datagrams are shown when the filter names them, unless --layer says otherwise', () => {
-    const datagrams = records(JOIN, '--layer', 'udp')
+    const datagrams = records(JOIN, '--layer', 'udp').map((record) => ({ ...record, incomplete: expect.any(String) }))
     expect(records(JOIN, '-Y', 'datagram.ttl > 0')).toEqual(datagrams)
     expect(records(JOIN, '-Y', 'layer == "udp"')).toEqual(datagrams)
     expect(records(JOIN, '-Y', 'datagram', '--layer', 'game')).toEqual([])

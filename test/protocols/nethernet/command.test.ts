@@ -19,7 +19,7 @@ test('the sample gives the game packets that its endpoints received', () => {
   expect(onStream(records(CAPTURE, '--layer', 'game', '-x', '--reveal'))).toEqual(onStream(truthOf(CAPTURE)))
 })
 
-test('without its keys, the sample gives one line of advice and no game packet', () => {
+test('without its keys, the sample gives advice, the count of what is hidden, and no game packet', () => {
   const { status, stdout, stderr } = bedshark([
     scratch('closed.pcap', readFileSync(CAPTURE)),
     '--layer',
@@ -27,7 +27,7 @@ test('without its keys, the sample gives one line of advice and no game packet',
     '--ndjson',
   ])
   expect([status, stdout]).toEqual([0, ''])
-  expect(stderr).toMatch(/^[^\n]*--keys[^\n]*\n$/)
+  expect(stderr).toMatch(/^.*--keys.*\n.*hidden by \d+ undecrypted batches.*\n$/)
 })
 
 test.each([300, 10_000, 20_000, 262_143])(
