@@ -3,6 +3,7 @@ import { BaselineReading, type BaselineOptions } from '../../input/baseline/read
 import { sniffBaseline } from '../../input/baseline/sniff.ts'
 import { StoredRecords } from '../../input/baseline/stored-records.ts'
 import { jsonRecord } from '../../model/json-record.ts'
+import { withoutPasswords } from '../../model/masked-bytes.ts'
 import type { DissectedRecord, RecordListener } from '../../model/record.ts'
 import { Trouble } from '../../support/trouble.ts'
 import type { PacketSource } from '../../analysis/diff/comparison.ts'
@@ -102,8 +103,11 @@ export class FileSource implements PacketSource {
   }
 
   private store(packet: number, record: DissectedRecord): void {
-    const { stored, bytes } = record
-    const more = stored === undefined ? { wholeSha256: hash('sha256', bytes) } : { unknownPaths: stored.unknownPaths }
+    const { stored } = record
+    const more =
+      stored === undefined
+        ? { wholeSha256: hash('sha256', withoutPasswords(record)) }
+        : { unknownPaths: stored.unknownPaths }
     this.spool.put(packet, JSON.stringify({ ...jsonRecord(record), ...more }))
   }
 
