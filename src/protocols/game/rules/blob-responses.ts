@@ -1,4 +1,4 @@
-import { createRequire } from 'node:module'
+import getHashDigest from 'loader-utils/lib/getHashDigest.js'
 import type { Fields } from '../../../model/fields.ts'
 import type { ProblemKind } from '../../../model/problem.ts'
 import { LIMITS } from '../../../support/limits.ts'
@@ -21,9 +21,6 @@ const UNASKED: ProblemKind = {
   cause: 'The server mixes up the lists of hits and misses, or sends blobs ahead',
   evidence: EVIDENCE,
 }
-
-/** It is a native module, so it is loaded only for a capture that has blobs. */
-let xxhash: typeof import('@node-rs/xxhash') | undefined
 
 export const BLOB_RESPONSES_RULE: Rule = {
   problems: [WRONG_HASH, UNASKED],
@@ -71,8 +68,7 @@ class Blobs implements Tracker {
     if (id === '' || payload === null) return
     const report = (kind: ProblemKind, fact: string): void =>
       record.report(kind, `blob ${id} ${fact}; the client disconnects`, fields.start(blob), `blobs[${index}]`)
-    const { xxh64 } = (xxhash ??= createRequire(import.meta.url)('@node-rs/xxhash'))
-    const hash = String(xxh64(payload))
+    const hash = String(BigInt(`0x${getHashDigest(payload, 'xxhash64', 'hex')}`))
     if (hash !== id) report(WRONG_HASH, `has the hash ${hash}`)
 
     const isAsked = this.listed.get(id)
