@@ -32,11 +32,11 @@ test.each(['lossy.pcap', 'nethernet.pcap'])('every record of %s comes back as it
 
 test('numbers and texts survive packing', () => {
   const numbers = [0, -0, 63, 64, 2 ** 30 - 1, 2 ** 30, 2 ** 53, -1, 0.1, NaN, Infinity]
-  const texts = ['', '\ud800', '服'.repeat(50_000), '服'.repeat(50_000)]
+  const texts = ['', '\ud800'.repeat(99), 'name', '服'.repeat(50_000), '服'.repeat(50_000)]
   const packer = new Packer()
   for (const number of numbers) packer.number(number)
   for (const text of texts) packer.text(text)
-  const from = new Unpacker(packer.take())
+  const from = new Unpacker(packer.take(), packer.commonTexts)
   expect([numbers.map(() => from.number()), texts.map(() => from.text())]).toEqual([numbers, texts])
 })
 

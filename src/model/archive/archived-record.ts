@@ -27,6 +27,7 @@ export interface Shared {
   readonly reveal: boolean
   readonly declarations: Numbering<Field>
   readonly endpoints: Numbering<Endpoint>
+  readonly commonTexts: Numbering<string>
 }
 
 /** The parts that most records lack. */
@@ -228,8 +229,8 @@ export class ArchivedRecord implements DissectedRecord {
   }
 
   private unpackHead(): Head {
-    const { store, endpoints } = this.shared
-    const from = new Unpacker(store.read(this.packedAt, this.packedLength))
+    const { store, endpoints, commonTexts } = this.shared
+    const from = new Unpacker(store.read(this.packedAt, this.packedLength), commonTexts)
     const next = (): number => from.number()
     const [number, length, seconds] = [next(), next(), next()]
     return {

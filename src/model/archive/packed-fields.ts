@@ -30,8 +30,8 @@ function packRow(out: Packer, declarations: Numbering<Field>, tape: Tape, row: n
   const field = tape.fields[row]
   const [value, next] = [tape.values[row], tape.nexts[row]]
   out.number(declarations.numberOf(field))
-  out.number(tape.starts[row])
-  out.number(tape.ends[row])
+  out.difference(tape.starts[row] - startBefore(tape, row))
+  out.difference(tape.ends[row] - tape.starts[row])
   out.number(value)
   out.number(next - row)
   if (isInGroup && field.name === '') out.text(tape.name(row))
@@ -44,13 +44,18 @@ function packRow(out: Packer, declarations: Numbering<Field>, tape: Tape, row: n
 function unpackRow(from: Unpacker, declarations: Numbering<Field>, tape: Tape, isInGroup: boolean): void {
   const row = tape.rows
   const field = declarations.items[from.number()]
-  const [start, end, value, next] = [from.number(), from.number(), from.number(), row + from.number()]
+  const start = startBefore(tape, row) + from.difference()
+  const [end, value, next] = [start + from.difference(), from.number(), row + from.number()]
   if (isInGroup && field.name === '') tape.nameNext(from.text())
   if (hasText(field, value)) tape.addText(field, start, end, from.text())
   else tape.add(field, start, end, value)
   tape.values[row] = value
   tape.nexts[row] = next
   while (tape.rows < next) unpackRow(from, declarations, tape, field.kind === 'group')
+}
+
+function startBefore(tape: Tape, row: number): number {
+  return row === ROOT ? 0 : tape.starts[row - 1]
 }
 
 function hasText({ kind }: Field, value: number): boolean {

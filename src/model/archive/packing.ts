@@ -6,8 +6,12 @@ const DOUBLE = 1
 const LONGEST_NUMBER = 9
 /** From this length on, a text that comes twice is stored once. */
 const LONG_TEXT = 256
+/** The first so many short texts stay in memory. Most are names, which fill half of a chunk's content otherwise. */
+const COMMON_TEXTS = 65_536
+const LONGEST_COMMON_TEXT = 64
 
 export class Packer {
+  readonly commonTexts = new Numbering<string>()
   private buffer: Buffer = Buffer.allocUnsafeSlow(FIRST_CAPACITY)
   private length = 0
   private texts: string[] = []
@@ -26,11 +30,20 @@ export class Packer {
     }
   }
 
+  /** A whole number that may be below 0. */
+  difference(value: number): void {
+    this.number(value < 0 ? -2 * value - 1 : 2 * value)
+  }
+
   text(text: string): void {
+    const { commonTexts } = this
+    if (text.length <= LONGEST_COMMON_TEXT && (commonTexts.items.length < COMMON_TEXTS || commonTexts.has(text))) {
+      return this.difference(~commonTexts.numberOf(text))
+    }
     const isLong = text.length >= LONG_TEXT
     const index = (isLong ? this.longTexts.get(text) : undefined) ?? this.texts.push(text) - 1
     if (isLong) this.longTexts.set(text, index)
-    this.number(index)
+    this.difference(index)
   }
 
   /** All that was packed since the last call: the numbers, the texts as JSON, and where those start. It is borrowed. */
@@ -56,7 +69,10 @@ export class Unpacker {
   private at = 0
   private texts: string[] | undefined
 
-  constructor(private readonly bytes: Buffer) {}
+  constructor(
+    private readonly bytes: Buffer,
+    private readonly commonTexts: Numbering<string>,
+  ) {}
 
   number(): number {
     const { bytes } = this
@@ -66,10 +82,17 @@ export class Unpacker {
     return value >> 1
   }
 
+  difference(): number {
+    const value = this.number()
+    return value % 2 === 0 ? value / 2 : -(value + 1) / 2
+  }
+
   text(): string {
+    const index = this.difference()
+    if (index < 0) return this.commonTexts.items[~index]
     const end = this.bytes.length - 4
     this.texts ??= JSON.parse(this.bytes.toString('utf8', this.bytes.readUInt32LE(end), end)) as string[]
-    return this.texts[this.number()]
+    return this.texts[index]
   }
 }
 
@@ -77,6 +100,10 @@ export class Unpacker {
 export class Numbering<Item> {
   readonly items: Item[] = []
   private readonly numbers = new Map<Item, number>()
+
+  has(item: Item): boolean {
+    return this.numbers.has(item)
+  }
 
   numberOf(item: Item): number {
     let number = this.numbers.get(item)

@@ -42,7 +42,8 @@ export class RecordArchive {
     private readonly store: ByteStore,
     reveal: boolean,
   ) {
-    this.shared = { store, reveal, declarations: new Numbering(), endpoints: new Numbering() }
+    const { commonTexts } = this.packer
+    this.shared = { store, reveal, commonTexts, declarations: new Numbering(), endpoints: new Numbering() }
   }
 
   get size(): number {
