@@ -10,7 +10,7 @@ import type { Browser, Pane } from './browser.ts'
 import { BYTES_COLUMNS, bytesLines, bytesTitle } from './bytes-pane.ts'
 import type { Details } from './details.ts'
 import { indentOf } from './field-tree.ts'
-import { footerLines, padded } from './footer.ts'
+import { footerLines, padded, type ReadingStatus } from './footer.ts'
 import { HELP } from './keys.ts'
 import { clamp } from './scroller.ts'
 
@@ -39,7 +39,7 @@ export class Drawing {
   }
 
   /** Exactly `rows` lines, none wider than `columns`. `reading` is for the status line. */
-  draw(columns: number, rows: number, reading: string): string[] {
+  draw(columns: number, rows: number, reading: ReadingStatus): string[] {
     if (columns < FEWEST_COLUMNS || rows < FEWEST_ROWS) {
       return filled(
         [`view needs ${FEWEST_COLUMNS}×${FEWEST_ROWS}`, 'q quits'].map((line) => clip(line, columns)),

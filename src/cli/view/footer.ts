@@ -28,15 +28,20 @@ const HINTS = {
   bytes: ['Esc list', '↓↑ scroll', 'Tab list'],
 } as const
 
-/** `reading` says what is being read and how far that has come. */
-export function footerLines(palette: Palette, browser: Browser, reading: string, columns: number): string[] {
+export interface ReadingStatus {
+  readonly name: string
+  /** How far the reading has come. Empty once a file has been read whole. */
+  readonly state: string
+}
+
+export function footerLines(palette: Palette, browser: Browser, reading: ReadingStatus, columns: number): string[] {
   const { prompt, message } = browser
   const above = prompt === null ? [status(palette, browser, reading, columns)] : promptLines(palette, prompt, columns)
   const answer = message === '' ? [] : wrap(escapeControls(message), columns, 0).map((line) => palette.strong(line))
   return [...answer, ...above, hintLine(palette, browser, columns)]
 }
 
-function status(palette: Palette, browser: Browser, reading: string, columns: number): string {
+function status(palette: Palette, browser: Browser, reading: ReadingStatus, columns: number): string {
   const { selection, records, job, filterText } = browser
   const facts = [
     `${browser.cursor + 1}/${selection.rows.length}`,
@@ -44,9 +49,11 @@ function status(palette: Palette, browser: Browser, reading: string, columns: nu
     job !== null && `${job.label}…`,
     selection.filter !== null && selection.progress < 0.99 && `filtering ${Math.floor(selection.progress * 100)}%`,
     browser.isFollowing && browser.isLoading && 'following',
+    // Whether more may come stands before the filter, which can push the rest out of sight.
+    reading.state,
     filterText !== '' && `filter: ${filterText}`,
     selection.showsLower ? 'all layers' : 'game',
-    reading,
+    reading.name,
   ]
   return palette.selected(padded(` ${escapeControls(facts.filter(Boolean).join(' │ '))}`, columns))
 }

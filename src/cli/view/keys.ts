@@ -20,7 +20,7 @@ const BINDINGS: readonly Binding[] = [
   { keys: ['UP', 'k'], act: (browser) => browser.move(-1) },
   {
     keys: ['PAGE_DOWN', ' ', 'CTRL_F'],
-    help: ['PgDn PgUp', 'A page. Also Space, Ctrl-F and Ctrl-B; half by Ctrl-D and Ctrl-U'],
+    help: ['PgDn PgUp', 'A page. Also Space, Ctrl-F, Ctrl-B; half by Ctrl-D, Ctrl-U'],
     act: pages(1),
   },
   { keys: ['PAGE_UP', 'CTRL_B'], act: pages(-1) },

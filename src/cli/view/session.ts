@@ -156,7 +156,7 @@ export class Session {
     const part = input.progress()
     const loading = part === null ? 'live' : `loading ${Math.floor(part * 100)}%`
     const state = outcome === null ? loading : outcome.trouble !== null ? 'ended early' : input.isLive ? 'ended' : ''
-    screen?.show(this.drawing.draw(...screen.size, `${state && `${state}: `}${basename(input.name)}`))
+    screen?.show(this.drawing.draw(...screen.size, { state, name: basename(input.name) }))
   }
 
   private guarded(act: () => void): void {

@@ -29,7 +29,8 @@ async function open(path: string) {
   browser.isLoading = false
   const drawing = new Drawing(browser, createPalette(true), 'r')
   const writing = writePrompt([path], () => null)
-  const screen = (columns = 80, rows = 24) => drawing.draw(columns, rows, 'a').map(stripVTControlCharacters)
+  const screen = (columns = 80, rows = 24) =>
+    drawing.draw(columns, rows, { name: 'a', state: '' }).map(stripVTControlCharacters)
   /** A name in capitals is one key, and any other text is typed. */
   const type = (...keys: string[]) => {
     for (const key of keys.flatMap((text) => (/^[A-Z_]{2,}$/.test(text) ? text : [...text]))) {

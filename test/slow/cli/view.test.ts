@@ -28,7 +28,9 @@ async function expectRestored(code: number): Promise<void> {
 afterEach(() => terminal.close())
 
 test('find the Disconnect by filter, see the bytes of its message, resize and quit', async () => {
-  await start(`${VIEW} "${sample('join.pcap')}"`).until('│ game │ join.pcap')
+  await start(`${VIEW} "${sample('join.pcap')}"`).until(
+    () => / 1\/\d+ /.test(terminal.text) && !terminal.text.includes('loading'),
+  )
   terminal.type(WHEEL_DOWN)
   await terminal.until(/^ 4\/\d+ /m)
   terminal.type('fdisconnect.mess\t')
@@ -57,7 +59,7 @@ test('find the Disconnect by filter, see the bytes of its message, resize and qu
 
 test('jump to a problem, without colour, past text that would command the terminal', async () => {
   const log = chatLog('broken', ['\x1b[2J\x1b[31m^r%s 服务器', 'fine', chatPacket('cut short').subarray(0, 7), 'last'])
-  await start(`${VIEW} "${log}"`, { NO_COLOR: '1' }).until('│ game │ broken')
+  await start(`${VIEW} "${log}"`, { NO_COLOR: '1' }).until(' 1/4 ')
   expect(terminal.text).toContain('"\\u001b[2J\\u001b[31m^r%s 服务器"')
   terminal.type(Buffer.from([0xa7]))
   terminal.type('p')
@@ -81,11 +83,31 @@ test('live input is followed until the user moves, and q ends it while the pipe 
   await terminal.until(' 2/3 ')
   appendFileSync(feed, chatLines(['four']))
   await terminal.until(' 2/4 ')
-  terminal.type(`f${ESCAPE}`)
+  terminal.type('f')
+  await terminal.until('Esc cancel')
+  terminal.type(ESCAPE)
   await terminal.until('q quit')
   terminal.type('q')
   await expectRestored(0)
   closeSync(feed)
+})
+
+test('Ctrl-Z gives the terminal back until the job goes on', async () => {
+  await start(`set -m; ${VIEW} "${sample('join.pcap')}"; echo stopped; read -r; fg`).until('q quit')
+  terminal.type('\x1a')
+  await terminal.until(/^before\n[^]*^stopped/m)
+  terminal.type('\r')
+  await terminal.until('q quit')
+  terminal.type('q')
+  await expectRestored(0)
+})
+
+test('-g prints a run while live input is silent', async () => {
+  const feed = `(cat "${chatLog('run', ['a', 'b', 'c'])}"; read -r < /dev/tty)`
+  await start(`${feed} | "${process.execPath}" "${BIN}" - -g`).until(/"c"/)
+  expect(terminal.text).not.toContain('exit')
+  terminal.type('\r')
+  await expectRestored(0)
 })
 
 test.each([
@@ -100,7 +122,7 @@ test.each([
 
 test('a file that ends early can be browsed, and is trouble afterwards', async () => {
   const cut = scratch('cut.pcap', readFileSync(sample('join.pcap')).subarray(0, 40_000))
-  await start(`${VIEW} "${cut}"`).until('ended early: cut.pcap')
+  await start(`${VIEW} "${cut}"`).until('ended early │')
   terminal.type('q')
   await expectRestored(2)
   expect(terminal.text).toContain('bedshark: ')
