@@ -21,10 +21,12 @@ import {
   mendedAssociation,
   mendHandshake,
   udpTransportOf,
+  useValidPair,
   type Association,
 } from './werift-internals.ts'
 
 const CHECK_EVERY_MS = 250
+const NOMINATION_MS = 1500
 /** For the peer to hand its last message to its program, which some stacks no longer do after an ABORT. */
 const LINGER_MS = 100
 /** Nothing acknowledges an ABORT, so it is repeated. */
@@ -229,6 +231,9 @@ export class Link {
   }
 
   private check(): void {
+    // The peer nominates a pair within milliseconds of its last check, if it does at all.
+    if (this.heardAt !== null && performance.now() - this.heardAt > NOMINATION_MS)
+      useValidPair(this.transport.dtlsTransport)
     if ((this.association?.associationState ?? 0) > ESTABLISHED) this.end('closed')
     if (this.heardAt !== null && performance.now() - this.heardAt > LIMITS.proxySilenceSeconds * 1000)
       this.end('silent')

@@ -21,10 +21,13 @@ export interface Association {
   sackNeeded: boolean
   rto: number
   readonly associationState: number
-  readonly sentQueue: readonly unknown[]
+  flightSize: number
+  peerAdvertisedRwnd: number
+  readonly sentQueue: readonly { readonly acked: boolean; readonly retransmit: boolean; readonly bookSize: number }[]
   readonly outboundQueue: readonly unknown[]
   getInboundStream(id: number): InboundStream
   updateRto(roundTrip: number): void
+  transmit(): Promise<void>
   sendSack(): Promise<void>
   abort(): Promise<void>
   readonly srtt: number
@@ -35,6 +38,7 @@ const HANDSHAKE = 22
 const APPLICATION_DATA = 23
 const HELLO_VERIFY_REQUEST = 3
 const UNORDERED = 4
+const PAIR_SUCCEEDED = 3
 const DATA_CHANNEL_OPEN = 3
 /** In seconds. werift waits 3 at first and never less than 1, where libwebrtc waits 0.5 and 0.4. */
 const RETRANSMISSION_TIMEOUT = { first: 0.5, least: 0.3 } as const
@@ -49,6 +53,14 @@ export function udpTransportOf({ iceTransport }: RTCDtlsTransport): UdpTransport
   return (iceTransport.connection as unknown as { protocols: { transport: UdpTransport }[] }).protocols[0]?.transport
 }
 
+/** libdatachannel now and then fails to nominate a pair, and werift would wait for ever. Any valid pair may be used. */
+export function useValidPair({ iceTransport: { connection } }: RTCDtlsTransport): void {
+  const pair = connection.checkList.find(({ state }) => state === PAIR_SUCCEEDED)
+  if (connection.nominated !== undefined || pair === undefined) return
+  pair.nominated = true
+  ;(connection as unknown as { checkComplete(checked: typeof pair): void }).checkComplete(pair)
+}
+
 /** The key log's line, once the handshake has come that far. */
 export function keyLogLine({ dtls, role }: RTCDtlsTransport): string | null {
   if (dtls?.cipher.masterSecret === undefined) return null
@@ -61,7 +73,10 @@ export function keyLogLine({ dtls, role }: RTCDtlsTransport): string | null {
 export function mendHandshake({ dtls, role }: RTCDtlsTransport): void {
   if (dtls === undefined) return
   numberRecordsAfresh(dtls)
-  if (role === 'client') ignoreLateFlights(dtls)
+  if (role !== 'client') return
+  ignoreLateFlights(dtls)
+  // Every WebRTC server asks for a certificate. Unless told so, werift goes on without a request that was lost.
+  dtls.options.certificateRequest = true
 }
 
 /** As the client, werift fails on a second HelloVerifyRequest, and makes new keys on a flight that comes again too late. */
@@ -114,13 +129,21 @@ export function markLastChannelUnordered(transport: RTCSctpTransport): void {
 /** Mends how werift's SCTP recovers from loss, and returns it. */
 export function mendedAssociation({ sctp }: RTCSctpTransport): Association {
   const association = sctp as unknown as Association
-  const { getInboundStream, updateRto } = association
+  const { getInboundStream, updateRto, transmit } = association
   const mended = new WeakSet<InboundStream>()
   association.getInboundStream = (id) => {
     const stream = getInboundStream.call(association, id)
     if (!mended.has(stream)) mendStream(stream)
     mended.add(stream)
     return stream
+  }
+  // werift's count of the bytes in flight grows with each retransmission of a chunk that a gap report had
+  // acknowledged, until it sends no more. Nor does it probe a closed window.
+  association.transmit = () => {
+    const inFlight = association.sentQueue.filter(({ acked, retransmit }) => !acked && !retransmit)
+    association.flightSize = inFlight.reduce((sum, { bookSize }) => sum + bookSize, 0)
+    if (association.sentQueue.length === 0) association.peerAdvertisedRwnd ||= 1
+    return transmit.call(association)
   }
   association.rto = RETRANSMISSION_TIMEOUT.first
   association.updateRto = (roundTrip) => {
