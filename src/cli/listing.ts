@@ -82,7 +82,12 @@ export class Listing {
         ofGame,
         (record) => (flags.g ? ofGame(record) : (named ?? DEFAULT_LAYERS).includes(record.type.layer)),
       ],
-      show: (record) => this.show(record),
+      show: (record, isMatch) => {
+        // A match is never folded in with its neighbours.
+        if (isMatch) this.lines?.end()
+        this.show(record)
+        if (isMatch) this.lines?.end()
+      },
       separate: () => this.lines?.separate(),
     })
   }

@@ -9,7 +9,7 @@ export interface SurroundingsOptions {
   readonly isMatch: Picks
   /** Which records may be shown around a game packet, and which around any other match. The first are among the second. */
   readonly neighbours: readonly [ofGame: Picks, ofOthers: Picks]
-  readonly show: (record: DissectedRecord) => void
+  readonly show: (record: DissectedRecord, isMatch: boolean) => void
   /** Called between two groups of records that do not follow each other. */
   readonly separate: () => void
 }
@@ -37,7 +37,8 @@ export class Surroundings {
     const open = windows.filter((_, kind) => neighbours[kind](record))
     if (isMatch(record)) {
       const window = windows[record.type.layer === 'game' ? 0 : 1]
-      this.show([...window.earlier, record], connection, windows, window.hasSkipped)
+      this.show(window.earlier, connection, windows, window.hasSkipped)
+      this.options.show(record, true)
       for (const other of open) other.toFollow--
       window.toFollow = after
     } else if (open.some(({ toFollow }) => toFollow > 0)) {
@@ -61,7 +62,7 @@ export class Surroundings {
   ): void {
     if (this.lastShown !== undefined && (hasSkipped || this.lastShown !== connection)) this.options.separate()
     this.lastShown = connection
-    for (const record of records) this.options.show(record)
+    for (const record of records) this.options.show(record, false)
     for (const window of windows) Object.assign(window, { earlier: [], hasSkipped: false })
   }
 

@@ -68,6 +68,11 @@ describe('-A, -B and -C', () => {
     expect(said(chat(), '--grep', 'hit', '-C', '2').join(' ')).toBe('2 3 hit 4 hit 5 6 7 8 hit')
   })
 
+  test('with -g, fold the neighbours but not the match', () => {
+    const log = chatLog('folded', ['1', '2', '3', 'hit', '4'])
+    expect(said(log, '-g', '--grep', 'hit', '-C', '3')).toEqual(['1" … "3', 'hit', '4'])
+  })
+
   test('the records before a kick are those of the whole list', () => {
     const game = records(JOIN, '--layer', 'game')
     const kick = game.findIndex(({ name }) => name === 'disconnect')

@@ -118,7 +118,10 @@ export class Drawing {
     if (line !== undefined) return line
     const record = this.browser.records.archive.get(index)
     const worst = record.problems().find(({ severity }) => severity !== 'note')
-    line = lineOf(record, `${worst === undefined ? '' : `[${worst.code}]  `}${this.summaryOf(record)}`.trimEnd())
+    line = lineOf(
+      record,
+      `${worst === undefined ? '' : `[${escapeControls(worst.code)}]  `}${this.summaryOf(record)}`.trimEnd(),
+    )
     if (this.lines.size >= CACHED_LINES) this.lines.clear()
     this.lines.set(index, line)
     return line
