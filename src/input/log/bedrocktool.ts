@@ -1,6 +1,7 @@
 // bedrocktool's .pcap2. All integers are little-endian.
 import { createInflateRaw } from 'node:zlib'
 import type { LoggedRoute } from '../../model/log-entry.ts'
+import { varintAt } from '../../model/wire.ts'
 import { LOG_PROBLEMS } from '../../protocols/log/problems.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { Trouble } from '../../support/trouble.ts'
@@ -64,7 +65,7 @@ class Pcap2 implements Format {
 
   /** Gives 0 if it has only learnt how much it needs. */
   private readRecord(bytes: Buffer, offset: number): number {
-    const { feed, expansion } = this
+    const { feed } = this
     const length = bytes.readUInt32LE(4)
     if (bytes.readUInt32LE(0) !== START_MARK) throw feed.counter.inFrame(offset, 'is damaged: it has no start mark')
     if (length > LIMITS.batchBytes) {
@@ -80,14 +81,20 @@ class Pcap2 implements Format {
     const route: LoggedRoute = { connection: MAGIC, direction: bytes[8] === 0 ? 's2c' : 'c2s', isSelective: true }
     const time = timeOfMilliseconds(Number(bytes.readBigInt64LE(9)))
     const payload = bytes.subarray(RECORD_HEADER, end)
-    expansion.refill(length)
-    const packet =
-      this.version === S2_BLOCKS ? decompressS2(payload, Math.min(LIMITS.batchBytes, expansion.left)) : payload
+    const packet = this.version === S2_BLOCKS ? this.decompress(payload) : payload
     const message = `the S2 block at byte ${offset} is damaged, or expands past the limit`
     if (packet === null) feed.add({ kind: 'gap', route, code: LOG_PROBLEMS.damaged.code, message }, time)
     else feed.add({ kind: 'packet', route }, time, packet)
-    expansion.spend(packet?.length ?? 0)
     return end + 4
+  }
+
+  /** A damaged block is charged what it declares, since the damage may be in its last byte. */
+  private decompress(block: Buffer): Buffer | null {
+    const { expansion } = this
+    expansion.refill(block.length)
+    const [size, most] = [varintAt(block, 0), Math.min(LIMITS.batchBytes, expansion.left)]
+    if (size <= most) expansion.spend(size)
+    return decompressS2(block, most)
   }
 }
 

@@ -4,7 +4,7 @@ import { LOG_PROBLEMS } from '../../protocols/log/problems.ts'
 import type { CaptureListener, Format } from '../capture/format.ts'
 import { EntryFeed, type Time } from './entry-feed.ts'
 import { LineSequence } from './line-sequence.ts'
-import { timeOf, type Line } from './log-line.ts'
+import { textOf, timeOf, type Line } from './log-line.ts'
 
 const OWN_START = Buffer.from('{"log":')
 
@@ -58,7 +58,7 @@ class ExportedFrames {
       this.abandon()
       return this.lines.damaged(place, 'is not whole JSON')
     }
-    const [hex, more] = [String(line.hex), Number(line.more ?? 0)]
+    const [hex, more] = [textOf(line.hex), Number(textOf(line.more ?? 0))]
     const { unfinished } = this
     if (line.continues === undefined) {
       this.abandon()

@@ -8,7 +8,7 @@ import { count } from '../../support/count.ts'
 import { cut } from '../../support/quote.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { NO_TIME, type EntryFeed, type Time } from './entry-feed.ts'
-import { isPacketLine, packetOf, routeOf, type Line } from './log-line.ts'
+import { isPacketLine, packetOf, routeOf, textOf, type Line } from './log-line.ts'
 
 const LONGEST_REASON = 300
 const BLINDING: ReadonlySet<unknown> = new Set(PROBLEM_KINDS.flatMap(({ code, blinds }) => (blinds ? code : [])))
@@ -32,9 +32,9 @@ export class LineSequence {
     const problems = Array.isArray(line.problems) ? line.problems.filter(isObject) : []
     const route = (): LoggedProblem['route'] => routeOf(line)
     if (isWritten && typeof line.problem === 'string') {
-      this.feed.remark({ kind: 'problem', route: null, code: String(line.code), message: reasonOf(line.problem) })
+      this.feed.remark({ kind: 'problem', route: null, code: textOf(line.code), message: reasonOf(line.problem) })
     } else if (typeof line.gap === 'string' && (isWritten || route() !== null)) {
-      const code = String(line.code ?? BATCH_PROBLEMS.gap.code)
+      const code = textOf(line.code ?? BATCH_PROBLEMS.gap.code)
       this.feed.add({ kind: 'gap', route: route(), code, message: reasonOf(line.gap) }, time)
     } else if (isPacketLine(line)) {
       this.packet(
@@ -46,7 +46,7 @@ export class LineSequence {
     } else if ('layer' in line) {
       const { code, message } = problems.find((problem) => BLINDING.has(problem.code)) ?? {}
       if (code !== undefined)
-        this.feed.add({ kind: 'gap', route: route(), code: String(code), message: reasonOf(message) }, time)
+        this.feed.add({ kind: 'gap', route: route(), code: textOf(code), message: reasonOf(message) }, time)
     }
     if (typeof line.incomplete === 'string' && (isWritten || 'layer' in line)) this.partial(line.incomplete)
   }
@@ -111,5 +111,5 @@ export class LineSequence {
 }
 
 function reasonOf(text: unknown): string {
-  return cut(String(text), LONGEST_REASON)
+  return cut(textOf(text), LONGEST_REASON)
 }

@@ -1,5 +1,6 @@
 // The keys of one line of a packet log. docs/packet-logs.md describes them.
 import { isIP } from 'node:net'
+import { inspect } from 'node:util'
 import { endpoint, type Endpoint } from '../../model/address.ts'
 import { isObject } from '../../model/is-object.ts'
 import type { Direction } from '../../model/json.ts'
@@ -11,6 +12,11 @@ export type Line = Readonly<Record<string, unknown>>
 const HIGHEST_HEADER = 0x3fff
 const LATEST_SECONDS = 8.64e12
 const DIGEST = /^[\da-f]{1,64}$/
+
+/** Any value of a line as text. `String` throws on an object with the key "toString", and on very deep arrays. */
+export function textOf(value: unknown): string {
+  return typeof value === 'object' ? inspect(value, { depth: 8 }) : String(value)
+}
 
 /** Whether the line is meant to hold a packet. Other JSON may have one of these keys too. */
 export function isPacketLine(line: Line): boolean {
@@ -26,7 +32,7 @@ export function packetOf(line: Line): { entry: LoggedPacket; bytes: Buffer } | s
   const bytes = bytesOf(line)
   if (typeof bytes === 'string') return bytes
   const [lowest, highest] = Array.isArray(line.protocols) ? line.protocols : []
-  const protocols = Number.isInteger(lowest) ? ([lowest, Number(highest ?? Infinity)] as const) : undefined
+  const protocols = Number.isInteger(lowest) ? ([lowest, Number(textOf(highest ?? Infinity))] as const) : undefined
   return { entry: { kind: 'packet', route, notes: notesOf(line), protocols }, bytes }
 }
 
@@ -35,7 +41,7 @@ export function routeOf(line: Line): LoggedRoute | null {
   const direction = directionOf(line)
   const isOwn = ('log' in line || 'layer' in line) && Number.isSafeInteger(line.connection)
   if (direction === null && !isOwn) return null
-  const connection = String(isObject(line.connection) ? JSON.stringify(line.connection) : line.connection)
+  const connection = textOf(line.connection)
   const client = isOwn ? undefined : endpointOf(line.connection)
   const channel = line.channel === 'reliable' || line.channel === 'unreliable' ? line.channel : undefined
   return {
@@ -88,7 +94,7 @@ function notesOf(line: Line): PacketNotes | undefined {
   const { protocol, version, digests, sha256, anonymized } = line
   const isBlanked = line.masked === true || isObject(digests)
   const notes: PacketNotes = {
-    protocol: /^[1-9]\d{0,8}$/.test(String(protocol)) ? Number(protocol) : undefined,
+    protocol: /^[1-9]\d{0,8}$/.test(textOf(protocol)) ? Number(protocol) : undefined,
     version: typeof version === 'string' && /^[\d.]{1,20}$/.test(version) ? version : undefined,
     lacksBody: (line.hex === undefined && line.body === null) || undefined,
     wasRejected: line.rejected === true || undefined,

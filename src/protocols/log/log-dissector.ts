@@ -8,6 +8,7 @@ import type { RecordType } from '../../model/record.ts'
 import type { Recorder } from '../../model/recorder.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { NO_BYTES } from '../../support/no-bytes.ts'
+import { RecentTable } from '../../support/recent-table.ts'
 import { PACKET_ID, readHeader } from '../envelope/header.ts'
 import { LOG_PROBLEMS } from './problems.ts'
 
@@ -33,7 +34,7 @@ interface Session {
 
 /** Sorts the entries of a packet log into connections, and passes their packets to the game layer. */
 export class LogDissector {
-  private readonly sessions = new Map<string, Session>()
+  private readonly sessions = new RecentTable<string, Session>()
   private readonly numbers = new Set<number>()
   /** The problems that were found when the log was written, with their frames. The packets may show some again. */
   private readonly stored = new Map<string, [Problem, number]>()
@@ -48,7 +49,7 @@ export class LogDissector {
   }
 
   end(): void {
-    for (const name of this.sessions.keys()) this.close(name)
+    this.sessions.trim(0, (session) => this.close(session))
     const { problems } = this.context.recorder
     for (const [code, found] of this.stored) if (!problems.has(code)) problems.add(...found)
   }
@@ -59,7 +60,10 @@ export class LogDissector {
     const former = this.sessions.get(route.connection)
     const opens = asksForSettings || (id === PACKET_ID.login && !former?.hasAskedForSettings)
     // A name such as an address may be used again by a later connection.
-    if (opens && route.number === undefined && former?.stage === 'more') this.close(route.connection)
+    if (opens && route.number === undefined && former?.stage === 'more') {
+      this.sessions.delete(route.connection)
+      this.close(former)
+    }
 
     const session = this.sessionOf(route)
     const side = sideOf(session.connection, route)
@@ -106,10 +110,7 @@ export class LogDissector {
 
   private sessionOf({ connection: name, number: wanted, transport = 'unknown' }: LoggedRoute): Session {
     const known = this.sessions.get(name)
-    // The map's order is that of the last use, so the first is the one to evict.
-    this.sessions.delete(name)
-    const [idlest] = this.sessions.size >= LIMITS.connections ? this.sessions.keys() : []
-    if (idlest !== undefined) this.close(idlest)
+    if (known === undefined) this.sessions.trim(LIMITS.connections - 1, (idlest) => this.close(idlest))
     const session = known ?? this.open(new Connection(this.numberFor(wanted), transport, NOWHERE, NOWHERE))
     this.sessions.set(name, session)
     return session
@@ -127,19 +128,11 @@ export class LogDissector {
     return number
   }
 
-  private close(name: string): void {
-    const session = this.sessions.get(name)
-    if (session?.lastStamp) {
-      // A log does not say when a connection closed, so it counts as ending with its last packet.
-      const endpoints = session.connection.sides.map(({ endpoint }) => endpoint)
-      session.receiver?.end({
-        stamp: session.lastStamp,
-        number: this.context.recorder.nextNumber(),
-        endpoints,
-        closed: null,
-      })
-    }
-    this.sessions.delete(name)
+  /** A log does not say when a connection closed, so it counts as ending with its last packet. */
+  private close({ connection, receiver, lastStamp: stamp }: Session): void {
+    if (stamp === undefined) return
+    const endpoints = connection.sides.map(({ endpoint }) => endpoint)
+    receiver?.end({ stamp, number: this.context.recorder.nextNumber(), endpoints, closed: null })
   }
 }
 
