@@ -17,61 +17,73 @@ export function entityIdAt(fields: Fields, row: number): EntityId {
   return Number.isNaN(number) ? String(fields.value(row)) : number
 }
 
-type Buckets = readonly ReadonlyMap<EntityId, Entity>[]
+/** A tree of two levels, whose leaves are buckets. A change copies one path, and shares the rest. */
+type Index = readonly (readonly (readonly Entity[])[])[]
+type IdName = 'runtimeId' | 'uniqueId'
+type Group = Readonly<Record<IdName, Index>> & { readonly size: number }
 
-const BUCKET_BITS = 6
-const NO_BUCKETS: Buckets = Array(1 << BUCKET_BITS).fill(new Map())
+const LEVEL_BITS = 6
+const WIDTH = 1 << LEVEL_BITS
+const EMPTY_INDEX: Index = Array(WIDTH).fill(Array(WIDTH).fill([]))
+const EMPTY: Group = { runtimeId: EMPTY_INDEX, uniqueId: EMPTY_INDEX, size: 0 }
 /** It is random so that no capture can put all its ids into one bucket. No output depends on it. */
 const MIXER = (Math.random() * 2 ** 32) | 1
 
-/**
- * The entities that a client knows. A change gives a new table, so that a kept record still has the names of its time.
- * Tables share their buckets, and a change copies only one.
- */
+/** The entities that a client knows. A change gives a new table, so that a kept record still has the names of its time. */
 export class Entities {
-  static readonly NONE = new Entities(NO_BUCKETS, NO_BUCKETS, 0)
+  static readonly NONE = new Entities(EMPTY, EMPTY)
 
   private constructor(
-    private readonly runtime: Buckets,
-    private readonly unique: Buckets,
-    readonly size: number,
+    private readonly local: Group,
+    private readonly others: Group,
   ) {}
 
+  get size(): number {
+    return this.local.size + this.others.size
+  }
+
   byRuntimeId(id: EntityId): Entity | undefined {
-    return this.runtime[bucketOf(id)].get(id)
+    return find(this.others, 'runtimeId', id) ?? find(this.local, 'runtimeId', id)
   }
 
   byUniqueId(id: EntityId): Entity | undefined {
-    return this.unique[bucketOf(id)].get(id)
+    return find(this.others, 'uniqueId', id) ?? find(this.local, 'uniqueId', id)
   }
 
   /** It takes the place of any entity that has one of its ids. */
   with(entity: Entity): Entities {
     const cleared = this.without(this.byRuntimeId(entity.runtimeId))
-    const { runtime, unique, size } = cleared.without(cleared.byUniqueId(entity.uniqueId))
-    return new Entities(changed(runtime, entity.runtimeId, entity), changed(unique, entity.uniqueId, entity), size + 1)
+    return cleared.without(cleared.byUniqueId(entity.uniqueId)).changed(entity, 1)
   }
 
   without(entity: Entity | undefined): Entities {
-    if (entity === undefined) return this
-    return new Entities(changed(this.runtime, entity.runtimeId), changed(this.unique, entity.uniqueId), this.size - 1)
+    return entity === undefined ? this : this.changed(entity, -1)
   }
 
   onlyLocal(): Entities {
-    const local = this.runtime.flatMap((bucket) => [...bucket.values()].filter(({ isLocal }) => isLocal))
-    return local.reduce((table, entity) => table.with(entity), Entities.NONE)
+    return new Entities(this.local, EMPTY)
+  }
+
+  private changed(entity: Entity, by: 1 | -1): Entities {
+    const old = entity.isLocal ? this.local : this.others
+    const index = (name: IdName): Index => {
+      const place = placeOf(entity[name])
+      const [branch, leaf] = [place >> LEVEL_BITS, place % WIDTH]
+      const bucket = old[name][branch][leaf]
+      const members = by === 1 ? [...bucket, entity] : bucket.filter((other) => other !== entity)
+      return old[name].with(branch, old[name][branch].with(leaf, members))
+    }
+    const group = { runtimeId: index('runtimeId'), uniqueId: index('uniqueId'), size: old.size + by }
+    return entity.isLocal ? new Entities(group, this.others) : new Entities(this.local, group)
   }
 }
 
-function bucketOf(id: EntityId): number {
-  const low = typeof id === 'number' ? id : Number(id.slice(-9))
-  return Math.imul(low + Math.imul(Number(id) / 2 ** 32, MIXER), MIXER) >>> (32 - BUCKET_BITS)
+function find(group: Group, name: IdName, id: EntityId): Entity | undefined {
+  const place = placeOf(id)
+  return group[name][place >> LEVEL_BITS][place % WIDTH].find((entity) => entity[name] === id)
 }
 
-function changed(buckets: Buckets, id: EntityId, entity?: Entity): Buckets {
-  const place = bucketOf(id)
-  const bucket = new Map(buckets[place])
-  if (entity === undefined) bucket.delete(id)
-  else bucket.set(id, entity)
-  return buckets.with(place, bucket)
+function placeOf(id: EntityId): number {
+  const low = typeof id === 'number' ? id : Number(id.slice(-9))
+  return Math.imul(low + Math.imul(Number(id) / 2 ** 32, MIXER), MIXER) >>> (32 - 2 * LEVEL_BITS)
 }
