@@ -2,6 +2,7 @@ import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js'
 import { isObject } from '../../model/is-object.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { Trouble } from '../../support/trouble.ts'
+import { withoutStacks } from '../../support/without-stacks.ts'
 import type { CaptureListener, Format } from '../capture/format.ts'
 import { EntryFeed } from './entry-feed.ts'
 import { LineSequence } from './line-sequence.ts'
@@ -59,7 +60,7 @@ export class TextLog implements Format {
 
 function parsed(json: string): unknown {
   try {
-    return JSON.parse(json)
+    return withoutStacks(() => JSON.parse(json))
   } catch {
     return null
   }
