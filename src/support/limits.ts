@@ -73,6 +73,8 @@ export const LIMITS = {
   customBlockStates: 262_144,
   /** Properties of one custom block. */
   blockProperties: 64,
+  /** Characters in the name and one state of a custom block, which are shown beside each use of its id. */
+  blockStateText: 4096,
   /** Entities whose names one connection remembers. */
   entities: 32_768,
   /** Blobs for which one connection remembers what they were announced as. */

@@ -49,11 +49,18 @@ export function occurrencesOf(password: string, text: string): Span[] {
   const spans: Span[] = []
   for (let start = text.indexOf(password); start !== -1; start = text.indexOf(password, start + password.length)) {
     const end = start + password.length
-    const startsWord = !WORD_CHARACTER.test(text[start - 1] ?? '') || ['§', '\\'].includes(text[start - 2])
-    const isWord = startsWord && !WORD_CHARACTER.test(text[end] ?? '')
-    if (isWord || password.length >= UNMISTAKABLE_LENGTH) spans.push({ start, end })
+    if (password.length < UNMISTAKABLE_LENGTH && !isWord(text, start, end)) continue
+    // Occurrences that touch are one span, so that a text of nothing else costs no more than any other.
+    const last = spans.at(-1)
+    if (last?.end === start) spans[spans.length - 1] = { start: last.start, end }
+    else spans.push({ start, end })
   }
   return spans
+}
+
+function isWord(text: string, start: number, end: number): boolean {
+  const startsWord = !WORD_CHARACTER.test(text[start - 1] ?? '') || ['§', '\\'].includes(text[start - 2])
+  return startsWord && !WORD_CHARACTER.test(text[end] ?? '')
 }
 
 /** One element of a custom form. */

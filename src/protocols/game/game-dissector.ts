@@ -3,6 +3,7 @@ import type { Connection } from '../../model/connection.ts'
 import type { Recorder } from '../../model/recorder.ts'
 import { HeldBytes } from '../../support/held-bytes.ts'
 import { LIMITS } from '../../support/limits.ts'
+import { WorkBudget } from '../../support/work-budget.ts'
 import { readHeader } from '../envelope/header.ts'
 import { endConnection } from './connection-end.ts'
 import { UNKNOWN_PACKET } from './layout.ts'
@@ -32,6 +33,7 @@ export class GameDissector implements PacketLayer {
   private readonly decoder = new PacketDecoder()
   private readonly passwords = new TypedPasswords()
   private readonly held = new HeldBytes(LIMITS.earlyPieceBytes)
+  private readonly tableWork = new WorkBudget(LIMITS.decodedValues, LIMITS.decodedValuesPerByte)
   private readonly given: GivenVersion
   private readonly subscriptions: Subscriptions
 
@@ -50,7 +52,7 @@ export class GameDissector implements PacketLayer {
 
   receiverFor(connection: Connection, fromStart: boolean): PacketReceiver {
     const version = new ConnectionVersion(connection, this.given)
-    const state = new GameState(connection, fromStart, this.subscriptions, this.held)
+    const state = new GameState(connection, fromStart, this.subscriptions, this.held, this.tableWork)
     const isAfterGap = [false, false]
     return {
       packet: (packet) => {
@@ -69,6 +71,7 @@ export class GameDissector implements PacketLayer {
 
   private dissect(packet: ClearPacket, version: ConnectionVersion, state: GameState, isAfterGap: boolean): void {
     const { bytes, side, notes } = packet
+    this.tableWork.refill(packet.wireBytes)
     if (notes?.protocol !== undefined) version.learnFromLog(notes.protocol, notes.version ?? null)
     if (side.direction !== 's2c') version.learnFrom(bytes)
     const header = readHeader(bytes, side.connection.protocol)

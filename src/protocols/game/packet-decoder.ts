@@ -1,6 +1,8 @@
 import type { Fields } from '../../model/fields.ts'
 import { COMMON_PROBLEMS } from '../../model/problem.ts'
 import type { RecordBuilder } from '../../model/record-builder.ts'
+import type { RecordType } from '../../model/record.ts'
+import { WITH_TYPED_TEXT } from '../../model/secret-packets.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { WorkBudget } from '../../support/work-budget.ts'
 import type { Header } from '../envelope/header.ts'
@@ -16,6 +18,13 @@ import { contextOf } from './packet-context.ts'
 import { CHUNK_CONTENT } from './payloads/chunk-content.ts'
 import { describeReleases } from './version/version-ranges.ts'
 
+/** What a value of a chunk costs, in plain values: it is checked, named, and shown as several. */
+const PAYLOAD_WEIGHT = 8
+/** What a byte of text costs where it is searched for passwords and read as a form. */
+const TEXT_WEIGHT = 4
+/** What a hint costs, besides the values that it reads: the packet is tried in every other version. */
+const HINT_VALUES = 500
+
 /**
  * Gives a game packet's record its name and fields, as far as the connection's version makes them certain.
  * Decoding waits for a listener to ask only where that cannot change a limit or the run's advice.
@@ -26,11 +35,13 @@ export class PacketDecoder {
   private readonly registries = new KnownRegistries()
   private readonly trial = new Trial(this.values)
   private readonly rival = new Trial(this.values)
-  /** Hints are worked out only when asked for, so they must leave the budget alone. */
-  private readonly unchargedTrial = new Trial(null)
+  /** Hints are worked out only when asked for, so they have a budget of their own, which decides nothing else. */
+  private readonly hints = new WorkBudget(LIMITS.decodedValues, LIMITS.decodedValuesPerByte)
+  private readonly hintTrial = new Trial(this.hints)
 
   decode(record: RecordBuilder, header: Header, choice: SchemaChoice, wireBytes: number): void {
     this.values.refill(wireBytes)
+    this.hints.refill(wireBytes)
     if (choice.kind === 'known') this.known(record, header, choice.release, wireBytes)
     else if (choice.kind === 'nearest') this.nearest(record, header, choice.release, choice.protocol)
     else if (choice.kind === 'open') this.open(record, header, choice.elimination, wireBytes)
@@ -116,11 +127,11 @@ export class PacketDecoder {
 
   /** A packet has about one value to a byte at most. If its bytes as sent pay for that many, it is charged unread. */
   private readWhenAsked(record: RecordBuilder, layout: Layout, start: number, wireBytes: number): void {
-    const { length } = record.bytes
+    const values = record.bytes.length * weightOf(layout.type)
     // A payload's values are known only once it is opened, and a blob is read by what was announced just before it.
     const mayWait = layout.alternative === null && layout.type.content !== CHUNK_CONTENT
-    if (mayWait && length <= wireBytes * LIMITS.decodedValuesPerByte) {
-      this.values.spend(length)
+    if (mayWait && values <= wireBytes * LIMITS.decodedValuesPerByte) {
+      this.values.spend(values)
       record.type = layout.type
       record.defer((asked) => this.readAndExplain(asked, layout, start))
     } else if (this.admit(record, layout)) {
@@ -137,26 +148,38 @@ export class PacketDecoder {
     return false
   }
 
-  private canAfford({ bytes }: RecordBuilder): boolean {
-    return this.values.left >= Math.min(bytes.length, LIMITS.values)
+  private canAfford({ bytes, type }: RecordBuilder): boolean {
+    return this.values.left >= Math.min(bytes.length * weightOf(type), LIMITS.values)
   }
 
   private read(record: RecordBuilder, layout: Layout, start: number): void {
     this.readAndExplain(record, this.trial.choose(layout, record.bytes, start), start)
-    this.values.spend((record.unmasked()?.rows ?? 0) + (contextOf(record)?.payloadValues ?? 0))
+    const payloadValues = PAYLOAD_WEIGHT * (contextOf(record)?.payloadValues ?? 0)
+    const textValues = isTypedText(layout.type) ? TEXT_WEIGHT * record.bytes.length : 0
+    this.values.spend((record.unmasked()?.rows ?? 0) + payloadValues + textValues)
   }
 
   private readAndExplain(record: RecordBuilder, layout: Layout, start: number): void {
     this.registries.read(record, layout, start)
     record.explainError(({ code }) => {
-      if (!code.startsWith('game.')) return null
+      if (!code.startsWith('game.') || this.hints.left < HINT_VALUES) return null
+      this.hints.spend(HINT_VALUES)
       const { bytes, header, side } = record
       const protocol = side?.connection.protocol ?? null
       const hints = [
-        otherVersionHint(bytes, header?.id ?? 0, start, layout, protocol, this.unchargedTrial),
+        otherVersionHint(bytes, header?.id ?? 0, start, layout, protocol, this.hintTrial),
         earlierFaultHint(record.unmasked() as Fields),
       ]
       return hints.filter(Boolean).join('; ') || null
     })
   }
+}
+
+function isTypedText({ name }: RecordType): boolean {
+  return Object.hasOwn(WITH_TYPED_TEXT, name)
+}
+
+/** About the most values that one byte of such a packet costs. */
+function weightOf(type: RecordType): number {
+  return type.content === CHUNK_CONTENT ? PAYLOAD_WEIGHT : isTypedText(type) ? TEXT_WEIGHT : 1
 }

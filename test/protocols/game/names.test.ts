@@ -94,6 +94,11 @@ describe('blocks', () => {
     })
   })
 
+  test('a name too long to repeat is reported, and gives no names', () => {
+    const update = started(486, custom(`a:${'a'.repeat(4095)}`, {}))
+    expect([codes(update.start), nameOf(update(0))]).toEqual([['limit.record'], undefined])
+  })
+
   test('too many custom states are reported, and give no names', () => {
     const properties = Array.from({ length: 19 }, (_, at) => ({ name: `p${at}`, enum: [false, true] }))
     const update = started(766, custom('a:huge', { properties }))

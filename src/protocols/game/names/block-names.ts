@@ -3,7 +3,7 @@ import { LIMITS } from '../../../support/limits.ts'
 import { memoised } from '../../../support/memoised.ts'
 import { BlockHashes } from './block-hashes.ts'
 import { inIdOrder } from './block-order.ts'
-import { stateAt, stateCount, type BlockDefinition, type BlockState } from './block-states.ts'
+import { stateAt, stateCount, type BlockDefinition, type BlockState, type StateValue } from './block-states.ts'
 import type { CustomBlock } from './custom-blocks.ts'
 import { palettes, vanillaBlocks } from './palettes.ts'
 
@@ -14,6 +14,8 @@ export type BlockNames = (id: number) => BlockState | null
 const REMEMBERED = 32_768
 /** Far above the game's own states. A larger index equals one of their hashes once in 150,000 times. */
 const LARGEST_INDEX = 1 << 16
+/** Of sorting the game's blocks, and of hashing and holding a state. */
+const COST = { sorting: 50_000, state: 16, character: 1 / 32 } as const
 
 let vanillaHashes: BlockHashes | undefined
 
@@ -27,9 +29,24 @@ export const WITHOUT_START_GAME: BlockNames = (id) => (id < 0 || id > LARGEST_IN
 
 export function exceedsLimit(custom: readonly CustomBlock[]): boolean {
   return (
-    custom.some(({ properties }) => properties.length > LIMITS.blockProperties) ||
-    custom.reduce((sum, block) => sum + stateCount(block), 0) > LIMITS.customBlockStates
+    custom.some(
+      (block) => block.properties.length > LIMITS.blockProperties || longestState(block) > LIMITS.blockStateText,
+    ) || custom.reduce((sum, block) => sum + stateCount(block), 0) > LIMITS.customBlockStates
   )
+}
+
+/** What it takes to build a table, in values of a packet. A few hundred bytes can define all the states allowed. */
+export function costOfNames(custom: readonly CustomBlock[], areHashes: boolean): number {
+  if (exceedsLimit(custom)) return 0
+  if (!areHashes) return COST.sorting
+  const ofState = (block: CustomBlock): number => COST.state + longestState(block) * COST.character
+  return custom.reduce((sum, block) => sum + stateCount(block) * ofState(block), 0)
+}
+
+/** In characters, with the block's name. */
+function longestState({ name, properties }: BlockDefinition): number {
+  const longest = (most: number, value: StateValue): number => Math.max(most, String(value).length)
+  return properties.reduce((sum, [property, values]) => sum + property.length + values.reduce(longest, 0), name.length)
 }
 
 export function namesByHash(custom: readonly CustomBlock[]): BlockNames {

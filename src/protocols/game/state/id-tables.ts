@@ -1,7 +1,14 @@
 import { ABSENT, type Fields } from '../../../model/fields.ts'
 import { COMMON_PROBLEMS } from '../../../model/problem.ts'
 import { LIMITS } from '../../../support/limits.ts'
-import { exceedsLimit, namesByHash, namesByIndex, WITHOUT_START_GAME, type BlockNames } from '../names/block-names.ts'
+import {
+  costOfNames,
+  exceedsLimit,
+  namesByHash,
+  namesByIndex,
+  WITHOUT_START_GAME,
+  type BlockNames,
+} from '../names/block-names.ts'
 import { customBlocks } from '../names/custom-blocks.ts'
 import { nameAt, serverTracker, SharedTables } from './server-facts.ts'
 import type { TrackerType } from './tracker.ts'
@@ -15,7 +22,7 @@ const itemTables = new SharedTables<ReadonlyMap<number, string>>()
 /** Learns what the ids of blocks, items and biomes stand for. */
 export const ID_TABLES: TrackerType = serverTracker(
   ['start_game', 'item_registry', 'biome_definition_list'],
-  (record, fields, knowledge) => {
+  (record, fields, knowledge, { tableWork }) => {
     const { bytes, type, side } = record
     if (type.name === 'biome_definition_list') return knowledge.learn({ biomes: customBiomes(fields) })
     const items = fields.child('itemstates')
@@ -31,19 +38,25 @@ export const ID_TABLES: TrackerType = serverTracker(
     const list = Math.max(fields.child('block_properties'), fields.child('block_palette'))
     if (list === ABSENT) return knowledge.learn({ blocks: WITHOUT_START_GAME })
     const source = bytes.subarray(fields.start(list), fields.end(list))
-    const { names, isOverLimit } = blockTables.get(`${protocol} ${areHashes}`, source, () => {
+    const table = blockTables.get(`${protocol} ${areHashes}`, source, () => {
       const custom = customBlocks(fields, list, protocol ?? 0)
+      const cost = costOfNames(custom, areHashes)
+      if (cost > tableWork.left) return null
+      tableWork.spend(cost)
       return {
         names: areHashes ? namesByHash(custom) : namesByIndex(protocol ?? 0, custom),
         isOverLimit: exceedsLimit(custom),
       }
     })
-    knowledge.learn({ blocks: names })
-    if (!isOverLimit) return
-    const limits = `${LIMITS.customBlockStates} states, or ${LIMITS.blockProperties} properties for one`
+    knowledge.learn({ blocks: table?.names ?? WITHOUT_START_GAME })
+    if (table?.isOverLimit === false) return
+    const limit =
+      table === null
+        ? `${LIMITS.decodedValuesPerByte} values for each byte of the capture`
+        : `${LIMITS.customBlockStates} states, or ${LIMITS.blockProperties} properties or ${LIMITS.blockStateText} characters for one`
     record.report(
       COMMON_PROBLEMS.recordLimit,
-      `some blocks get no name: the custom blocks are past the limit of ${limits}`,
+      `some blocks get no name: the custom blocks are past the limit of ${limit}`,
     )
   },
 )

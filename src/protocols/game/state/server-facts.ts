@@ -5,7 +5,7 @@ import { isSecretClaim } from '../../../model/tokens/secrets.ts'
 import { cut } from '../../../support/quote.ts'
 import { contextOf } from '../packet-context.ts'
 import type { Knowledge } from './knowledge.ts'
-import type { TrackedRecord, TrackerType } from './tracker.ts'
+import type { GameState, TrackedRecord, TrackerType } from './tracker.ts'
 
 /** A name is repeated beside every use of its id, so a long one would multiply the output. */
 const LONGEST_NAME = 128
@@ -15,14 +15,14 @@ const SHARED_TABLES = 8
 /** A tracker that believes only whole packets from the server. */
 export function serverTracker(
   packets: readonly string[],
-  learn: (record: TrackedRecord, fields: Fields, knowledge: Knowledge) => void,
+  learn: (record: TrackedRecord, fields: Fields, knowledge: Knowledge, game: GameState) => void,
 ): TrackerType {
   return {
     packets,
-    create: ({ knowledge }) => ({
+    create: (game) => ({
       see(record) {
         const fields = record.side?.direction !== 'c2s' && contextOf(record)?.isWhole ? record.unmasked() : null
-        if (fields !== null) learn(record, fields, knowledge)
+        if (fields !== null) learn(record, fields, game.knowledge, game)
       },
     }),
   }
@@ -42,13 +42,13 @@ export function shortName(name: string): string {
 export class SharedTables<Table> {
   private readonly known: { readonly form: unknown; readonly digest: string; readonly table: Table }[] = []
 
-  /** `form` is whatever else decides how the bytes are read. */
-  get(form: unknown, bytes: Buffer, build: () => Table): Table {
+  /** `form` is whatever else decides how the bytes are read. A `build` that gives null is asked again next time. */
+  get<Built extends Table | null>(form: unknown, bytes: Buffer, build: () => Built): Table | Built {
     const digest = hash('sha256', bytes)
     const found = this.known.find((entry) => entry.form === form && entry.digest === digest)
     if (found !== undefined) return found.table
     const table = build()
-    if (this.known.push({ form, digest, table }) > SHARED_TABLES) this.known.shift()
+    if (table !== null && this.known.push({ form, digest, table }) > SHARED_TABLES) this.known.shift()
     return table
   }
 }

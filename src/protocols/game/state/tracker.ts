@@ -5,6 +5,7 @@ import type { ProblemKind } from '../../../model/problem.ts'
 import type { RecordBuilder } from '../../../model/record-builder.ts'
 import type { DissectedRecord } from '../../../model/record.ts'
 import type { HeldBytes } from '../../../support/held-bytes.ts'
+import type { WorkBudget } from '../../../support/work-budget.ts'
 import { Knowledge } from './knowledge.ts'
 
 /** A game packet as a tracker sees it: before any listener, so that it can still be given problems. */
@@ -57,6 +58,8 @@ export class GameState {
     private readonly subscriptions: Subscriptions,
     /** The budget of all connections for the bytes that trackers copy. */
     readonly held: HeldBytes,
+    /** The budget of all connections for building tables of blocks, in values. */
+    readonly tableWork: WorkBudget,
   ) {}
 
   get<Made extends Tracker>(type: TrackerType<Made>): Made {

@@ -1,5 +1,6 @@
 import { ABSENT, type Fields } from '../../../model/fields.ts'
 import type { TypedPassword } from '../../../model/masking.ts'
+import { COMMON_PROBLEMS } from '../../../model/problem.ts'
 import type { DissectedRecord } from '../../../model/record.ts'
 import { WITH_TYPED_TEXT } from '../../../model/secret-packets.ts'
 import { parseObject } from '../../../model/tokens/jwt.ts'
@@ -12,6 +13,7 @@ import {
   type FormElement,
 } from '../../../model/tokens/passwords.ts'
 import type { Span } from '../../../model/tokens/secrets.ts'
+import { afterVarint } from '../../../model/wire.ts'
 
 const NAMES: ReadonlyMap<number, string> = new Map(Object.entries(WITH_TYPED_TEXT).map(([name, id]) => [id, name]))
 const COMMANDS = ['command_request', 'settings_command']
@@ -26,7 +28,8 @@ const REMEMBERED_FORMS = 1024
 const SHORTEST_ECHO = 3
 const LONGEST_ECHO = 256
 
-type Packet = Pick<DissectedRecord, 'type' | 'header' | 'side' | 'bytes' | 'unmasked' | 'bytesRead'>
+type Packet = Pick<DissectedRecord, 'type' | 'header' | 'side' | 'bytes' | 'unmasked' | 'bytesRead'> &
+  Partial<Pick<DissectedRecord, 'problems'>>
 
 /**
  * Finds the passwords that players type, and their echoes. Unlike a tracker it follows all connections, because chat
@@ -60,11 +63,16 @@ export class TypedPasswords {
     }
     const found = texts.map(([row, text], at) => ({ row, spans: merged([...typed[at], ...this.echoesIn(text)]) }))
     const unread = packet.bytes.subarray(packet.bytesRead())
-    found.push({ row: ABSENT, spans: merged(this.inUnread(unread.toString('latin1'), name)) })
+    const isOverBudget =
+      fields === null && packet.problems?.().some(({ code }) => code === COMMON_PROBLEMS.recordLimit.code)
+    // What the budget does not allow decoding is not searched either, and so all its body may be an echo.
+    const body = isOverBudget ? [{ start: afterVarint(unread, 0), end: unread.length }] : null
+    found.push({ row: ABSENT, spans: merged(this.inUnread(unread.toString('latin1'), name, body)) })
     return found.filter(({ spans }) => spans.length > 0)
   }
 
-  private inUnread(bytes: string, name: string): Span[] {
+  private inUnread(bytes: string, name: string, assumedEchoes: Span[] | null): Span[] {
+    if (bytes === '') return []
     if (name === 'modal_form_response') return stringsIn(bytes)
     const runs = [...bytes.matchAll(/[ -\xff]+/g)]
     // The first character of a run may be the text's length.
@@ -73,7 +81,9 @@ export class TypedPasswords {
         .flatMap((skipped) => typedArguments(run.slice(skipped), name === 'text').map((span) => shifted(span, skipped)))
         .map((span) => shifted(span, index)),
     )
-    const echoes = [...this.passwords].flatMap((known) => occurrencesOf(Buffer.from(known).toString('latin1'), bytes))
+    const echoes =
+      assumedEchoes ??
+      [...this.passwords].flatMap((known) => occurrencesOf(Buffer.from(known).toString('latin1'), bytes))
     for (const { start, end } of typed) this.remember(Buffer.from(bytes.slice(start, end), 'latin1').toString())
     return [...typed, ...echoes]
   }
@@ -95,14 +105,17 @@ export class TypedPasswords {
   /** An echo may hold the whole or one word, and may be inside JSON or outside it. */
   private remember(typed: string): void {
     if (typed.length > LONGEST_ECHO) return
-    const unescaped = parseObject(`{"text":"${typed}"}`)?.text
+    const unescaped = typed.includes('\\') ? parseObject(`{"text":"${typed}"}`)?.text : typed
     const words = typed.split(/[\s"]+/)
-    for (const form of [typed, JSON.stringify(typed).slice(1, -1), String(unescaped ?? ''), ...words]) {
+    for (const form of new Set([typed, JSON.stringify(typed).slice(1, -1), String(unescaped ?? ''), ...words])) {
       if (form.length < SHORTEST_ECHO) continue
       this.passwords.delete(form)
       this.passwords.add(form)
     }
-    for (const oldest of this.passwords) if (this.passwords.size > REMEMBERED_PASSWORDS) this.passwords.delete(oldest)
+    for (const oldest of this.passwords) {
+      if (this.passwords.size <= REMEMBERED_PASSWORDS) break
+      this.passwords.delete(oldest)
+    }
   }
 }
 

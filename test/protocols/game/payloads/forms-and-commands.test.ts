@@ -60,3 +60,10 @@ test('commands are usage lines', () => {
   )
   expect(content.usage).toEqual(['/paint <colour: green|red> [times: int]', '/paint <lost: missing enums[9]>'])
 })
+
+test('an answer closes its form', () => {
+  const { send } = session(766)
+  send(bytes('64 05', string(JSON.stringify({ type: 'modal', title: 'T' }))))
+  const titles = [1, 2].map(() => send(bytes('65 05 01', string('true'), '00'), 'c2s').content?.title)
+  expect(titles).toEqual(['T', undefined])
+})
