@@ -1,19 +1,32 @@
 // Damaged captures and baselines through the commands themselves, with diff among them.
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import assert from 'node:assert/strict'
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { pcapFile } from '../helpers/frames.ts'
+import { logOf } from '../helpers/log-files.ts'
 import { Conversation } from '../helpers/raknet.ts'
 import { CAPTURE_INPUTS } from './capture-inputs.ts'
 import { SAMPLES } from './corpus.ts'
 import { assertFitForTerminal, assertNoSecret } from './examiner.ts'
 import { assertParses, runCommand } from './in-process.ts'
+import { damagedLines, LOG_INPUTS } from './log-inputs.ts'
 import { mutateBytes, mutateJson, mutateOrder, mutateSome, mutateText } from './mutations.ts'
 import { PACKET_INPUTS } from './packet-inputs.ts'
 import type { Random } from './random.ts'
+import { anySession } from './session-inputs.ts'
 
 const DIFF_FORMATS = [[], ['--json'], ['--ndjson'], ['-T', 'markdown'], ['-T', 'junit']]
 const DIFF_RULES = [[], [], ['--strict'], ['--ignore', 'noise'], ['--tolerance', '0.5'], ['--unordered', 'text']]
+const VIEWS = [
+  ['-g', '--full'],
+  ['--grep', 'a', '-C', '2'],
+  ['stats', '--json'],
+  ['check', '-T', 'junit'],
+  ['check', '-T', 'markdown'],
+  ['blocks'],
+  ['blocks', '--at', '0,0,0', '--json'],
+]
 
 async function checked(args: string[]): Promise<string[]> {
   const run = await runCommand(args)
@@ -77,4 +90,37 @@ function baselines(random: Random) {
   })
 }
 
-export const COMMAND_TARGETS = { diffOfCaptures, diffOfPackets, baselines }
+const anyLog = (random: Random) =>
+  random.oneIn(3) ? random.pick(Object.values(LOG_INPUTS))(random) : logOf(anySession(random))
+
+function otherCommands(random: Random) {
+  return withFiles([anyLog(random), anyLog(random)], async ([path, other]) => [
+    ...(await checked([...random.pick(VIEWS), path])),
+    ...(await checked(['extract', path, '-o', `${path}-files`])),
+    ...(await diff(random, path, other)),
+  ])
+}
+
+/** What -w writes must give the same packets again, and is then damaged in its turn. */
+function writtenLogs(random: Random) {
+  const { file, keys } = random.oneIn(2)
+    ? { file: anyLog(random), keys: '' }
+    : random.pick(Object.values(CAPTURE_INPUTS))(random)
+  return withFiles([file, keys + new Conversation().keyLog], async ([path, keyFile]) => {
+    const log = path + random.pick(['.ndjson', '.ndjson', '.ndjson.gz', '.pcapng'])
+    const packetsOf = async (...args: string[]) =>
+      (
+        await checked([...args, '-T', 'fields', '--layer', 'game', '-E', 'separator=,', '-e', 'id', '-e', 'length'])
+      ).filter(Boolean)
+    const packets = await packetsOf(path, '--keys', keyFile)
+    if (packets.length === 0) return []
+    await checked([path, '--keys', keyFile, '-w', log])
+    assert.deepEqual(await packetsOf(log), packets, '-w changes the packets')
+    const written = readFileSync(log)
+    if (!log.endsWith('.gz')) assertNoSecret(written.toString('latin1'), '-w')
+    writeFileSync(log, log.endsWith('.ndjson') ? damagedLines(random, written) : mutateBytes(random, written))
+    return checked([log, '--ndjson'])
+  })
+}
+
+export const COMMAND_TARGETS = { diffOfCaptures, diffOfPackets, baselines, otherCommands, writtenLogs }

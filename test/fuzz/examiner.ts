@@ -71,6 +71,7 @@ export function troubleOf(run: () => void): Trouble | null {
 export class Examiner {
   /** The records so far, as lines of NDJSON. */
   readonly lines: string[] = []
+  private isLogged = false
   private readonly json = new JsonPrinter(out, { isArray: false, withHex: false })
   private readonly list = new TextPrinter(out, { palette, timeFormat: 'r', withTree: false, withHex: false })
   private readonly tree = new TextPrinter(out, { palette, timeFormat: 'ud', withTree: true, withHex: false })
@@ -100,6 +101,7 @@ export class Examiner {
     const tape = record.fields()
     if (tape !== null) checkRows(record, tape, ROOT, '', false)
     assert.ok(record.bytesRead() <= record.bytes.length, `${name} is read past its end`)
+    this.isLogged ||= record.side?.connection.isLogged ?? false
     this.lines.push(json)
     this.statistics.record(record)
     this.problems.record(record)
@@ -119,7 +121,9 @@ export class Examiner {
     assertFitForTerminal(texts.join(''))
     if (!this.options.reveal) assertNoSecret(texts.join('') + json, 'stats or check')
     JSON.stringify(report, (key, value) => {
-      assert.ok(typeof value !== 'number' || Number.isFinite(value), `${key} of stats is no number`)
+      // A log does not tell the size on the wire, nor that of a packet whose body it lacks.
+      const isUnknown = this.isLogged && Number.isNaN(value) && key.endsWith('bytes')
+      assert.ok(typeof value !== 'number' || Number.isFinite(value) || isUnknown, `${key} of stats is no number`)
       return value
     })
   }

@@ -8,21 +8,22 @@ import { SAMPLES, TOKENS } from './corpus.ts'
 import { mutateBytes, mutateJson, mutateText } from './mutations.ts'
 import type { Random } from './random.ts'
 
-const RELEASES = readReleases()
+export const RELEASES = readReleases()
 const PACKETS_PER_INPUT = 12
 const LONGEST_CLAIM = 500
 
 /** For each release: its packets' ids and bodies, and a writer of bytes that follow them. */
-const writers = new Map<number, { bodies: [number, unknown][]; writer: RandomPackets }>()
+const writers = new Map<number, { bodies: [number, unknown][]; names: Record<number, string>; writer: RandomPackets }>()
 
-function writerFor({ types, ...release }: (typeof RELEASES)[number]) {
+export function writerFor({ types, ...release }: (typeof RELEASES)[number]) {
   if (!writers.has(release.protocol)) {
     const corrected: any = applyCorrections(release, types)
     const [names, params] = corrected.mcpe_packet[1].map(({ type }: any) => type[1])
     const bodies = Object.entries<string>(names.mappings)
       .filter(([, name]) => !/login|server_to_client_handshake/.test(name))
       .map(([id, name]): [number, unknown] => [Number(id), params.fields[name]])
-    writers.set(release.protocol, { bodies, writer: new RandomPackets(corrected, 0) })
+    const byId = Object.fromEntries(Object.entries<string>(names.mappings).map(([id, name]) => [Number(id), name]))
+    writers.set(release.protocol, { bodies, names: byId, writer: new RandomPackets(corrected, 0) })
   }
   return writers.get(release.protocol)!
 }

@@ -1,4 +1,6 @@
 // One seed makes one input, for one of these targets.
+import assert from 'node:assert/strict'
+import { logOf } from '../helpers/log-files.ts'
 import { chooseReading, dissectAs, READINGS } from '../../src/input/paste/readings.ts'
 import { parsePasted } from '../../src/input/paste/pasted-bytes.ts'
 import { pcapFile } from '../helpers/frames.ts'
@@ -8,9 +10,11 @@ import { COMMAND_TARGETS } from './command-inputs.ts'
 import { KEY_FILES, PIECES, SAMPLES } from './corpus.ts'
 import { Examiner, troubleOf } from './examiner.ts'
 import { filterText } from './filter-inputs.ts'
+import { LOG_INPUTS } from './log-inputs.ts'
 import { mutateBytes, mutateText } from './mutations.ts'
 import { PACKET_INPUTS } from './packet-inputs.ts'
 import { Random } from './random.ts'
+import { SESSION_INPUTS, type Sent } from './session-inputs.ts'
 
 /** Examines one input, and gives a line for each record that it led to. */
 type Target = (random: Random) => string[] | Promise<string[]>
@@ -34,6 +38,12 @@ function examine(random: Random, { file, keys }: Capture): string[] {
 function carrying(packets: Buffer[]): Capture {
   const talk = new Conversation({ key: null, compression: 'none', pieceSize: 8000 }).connect()
   return { file: pcapFile(talk.post('c2s', talk.batch('c2s', packets, 'none', false)).frames), keys: '' }
+}
+
+function examineSession(random: Random, session: Sent[]): string[] {
+  const lines = examine(random, { file: logOf(session), keys: '' })
+  assert.equal(lines.length, session.length, 'a packet has no record')
+  return lines
 }
 
 function keyFile(random: Random): string[] {
@@ -72,6 +82,11 @@ function targetsOf<Input>(inputs: Record<string, (random: Random) => Input>, wra
 export const TARGETS: [name: string, target: Target][] = [
   ...targetsOf(CAPTURE_INPUTS, (capture) => capture),
   ...targetsOf(PACKET_INPUTS, carrying),
+  ...targetsOf(LOG_INPUTS, (file) => ({ file, keys: '' })),
+  ...Object.entries(SESSION_INPUTS).map(([name, make]): [string, Target] => [
+    name,
+    (random) => examineSession(random, make(random)),
+  ]),
   ...Object.entries({ keyFile, pastedText, filterText, ...COMMAND_TARGETS }),
 ]
 
