@@ -158,12 +158,14 @@ export interface Wire {
   host?: string
   port?: number
   loss?: Loss
+  /** For a server: whether it takes no notice of a datagram from this port. */
+  ignores?: (datagram: Buffer, port: number) => boolean
   /** Hears every datagram that is not lost. */
   log?: (event: 'sent' | 'received', datagram: Buffer) => void
 }
 
 /** Like some real servers, it ignores a client that names another port than its own, unless it `isLenient`. */
-export async function mockServer({ host, port: wanted, loss, log }: Wire = {}, isLenient = false) {
+export async function mockServer({ host, port: wanted, loss, log, ignores }: Wire = {}, isLenient = false) {
   const socket = await boundSocket(host, wanted)
   const { port } = socket.address()
   const connections = new Map<number, Connection>()
@@ -177,7 +179,7 @@ export async function mockServer({ host, port: wanted, loss, log }: Wire = {}, i
   }
 
   socket.on('message', (datagram, from) => {
-    if (loss?.()) return
+    if (loss?.() || ignores?.(datagram, from.port)) return
     log?.('received', datagram)
     const reply = (bytes: Buffer) => {
       if (loss?.()) return
