@@ -1,4 +1,5 @@
 // An input that is built to hurt, and the capture that holds it among ordinary traffic.
+import { hashedStart } from '../helpers/game-packets.ts'
 import { noise } from '../helpers/nethernet-wire.ts'
 import { Join } from '../helpers/nethernet.ts'
 import { batchPayload, textPacket } from '../helpers/raknet-wire.ts'
@@ -17,6 +18,7 @@ export interface HostileInput {
 
 /** The bystanders' addresses. Their packets must be read whatever surrounds them. */
 export const BYSTANDERS = { raknet: '198.51.100.1:50000', nethernet: '198.51.100.2:50000' }
+export const START_GAME = hashedStart()
 const FRAMES_PER_ROUND = 20_000
 const SECONDS_PER_FRAME = 0.00002
 
@@ -52,7 +54,7 @@ export class HostileCapture {
   }
 
   private *untimed(): Generator<Buffer> {
-    yield* [...drain(this.raknet.open()), ...drain(this.nethernet.open())]
+    yield* [...drain(this.raknet.open().send('s2c', START_GAME)), ...drain(this.nethernet.open())]
     let [waiting, count] = [[] as Buffer[], 0]
     for (const frame of this.input.frames(this.size)) {
       if (count++ % FRAMES_PER_ROUND === 0) {

@@ -1,29 +1,38 @@
-// Writes each hostile input at two sizes, runs the built command on it, and compares the cost with an ordinary capture's.
-//   npm run hostile -- BENCHMARK.pcap [--only PATTERN] [--command list|stats] [--keep FOLDER]
-import { mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs'
+// Writes each hostile input at two sizes, runs the built command on it, and compares the cost with ordinary play's.
+//   npm run hostile -- [PLAY.pcap] [--only PATTERN] [--command list|stats] [--scale N] [--keep FOLDER]
+import { appendFileSync, mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { parseArgs } from 'node:util'
 import { measure as measureCommand } from '../bench/measure.ts'
 import { appendToPcap, pcapFile, type TestFrame } from '../helpers/frames.ts'
+import { COST_BOUND } from './bounds.ts'
 import { HostileCapture } from './hostile-input.ts'
 import { HOSTILE_INPUTS } from './inputs.ts'
+import { LOG_INPUTS, type HostileLog } from './log-inputs.ts'
+import { writeSampleInput } from './sample-play.ts'
 
-const BOUNDS = { megabytes: 512, ratio: 10, growth: 12 }
+/** `growth` is that of the time, as a share of the size's. */
+const BOUNDS = { megabytes: 512, ratio: COST_BOUND, growth: 1.2 }
+const PLAY_MEGABYTES = 20
 const BIN = fileURLToPath(new URL('../../bin/bedshark.js', import.meta.url))
 const COMMANDS: Record<string, string> = { list: '--ndjson', stats: 'stats' }
 const FRAMES_PER_WRITE = 2000
 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
-  options: { only: { type: 'string', default: '' }, command: { type: 'string' }, keep: { type: 'string' } },
+  options: {
+    only: { type: 'string', default: '' },
+    command: { type: 'string' },
+    scale: { type: 'string', default: '10' },
+    keep: { type: 'string' },
+  },
 })
-if (positionals.length !== 1) throw new Error('name a large capture of ordinary traffic to compare with')
+const scale = Number(flags.scale)
 const folder = flags.keep ?? mkdtempSync(join(tmpdir(), 'bedshark-hostile-'))
 
-function write(name: string, capture: HostileCapture): string {
-  const stem = join(folder, name.replace(/\W+/g, '-'))
+function writeCapture(stem: string, capture: HostileCapture): string {
   const frames: TestFrame[] = []
   const append = () => appendToPcap(`${stem}.pcap`, frames.splice(0))
   writeFileSync(`${stem}.keys`, capture.keys)
@@ -32,6 +41,23 @@ function write(name: string, capture: HostileCapture): string {
   append()
   return `${stem}.pcap`
 }
+
+function writeLog(stem: string, log: HostileLog, size: number): string {
+  writeFileSync(`${stem}.log`, '')
+  for (const part of log.parts(size)) appendFileSync(`${stem}.log`, part)
+  return `${stem}.log`
+}
+
+const writers = [
+  ...Object.entries(HOSTILE_INPUTS).map(([name, input]) => ({
+    name,
+    write: (stem: string, times: number) => writeCapture(stem, new HostileCapture(input, input.size * times)),
+  })),
+  ...Object.entries(LOG_INPUTS).map(([name, log]) => ({
+    name,
+    write: (stem: string, times: number) => writeLog(stem, log, log.size * times),
+  })),
+]
 
 function measure(command: string, path: string) {
   const { cpu, megabytes } = measureCommand([process.execPath, BIN, COMMANDS[command], path])
@@ -43,29 +69,31 @@ function print(name: string, ...cells: (string | number)[]): void {
   console.log(name.padEnd(44) + shown.join(''))
 }
 
-const quiet = write('quiet', new HostileCapture({ frames: () => [] }, 0))
-print('input at 10x', 'command', 'file MB', 'peak MB', 'ns/byte', 'ratio', 'growth')
+const quiet = writeCapture(join(folder, 'quiet'), new HostileCapture({ frames: () => [] }, 0))
+const play = positionals[0] ?? (await writeSampleInput(join(folder, 'play'), PLAY_MEGABYTES))
+print(`input at ${scale}x`, 'command', 'file MB', 'peak MB', 'CPU s', 'ns/byte', 'ratio', 'growth')
 const references = (flags.command ? [flags.command] : Object.keys(COMMANDS)).map((command) => {
   const startUp = measure(command, quiet).seconds
-  const { seconds, bytes, megabytes } = measure(command, positionals[0])
+  const { seconds, bytes, megabytes } = measure(command, play)
   const perByte = (seconds - startUp) / bytes
-  print('benchmark', command, bytes / 1e6, megabytes, perByte * 1e9)
-  return { command, startUp, perByte }
+  print('ordinary play', command, bytes / 1e6, megabytes, seconds, perByte * 1e9)
+  return { command, perByte }
 })
 
-for (const [name, input] of Object.entries(HOSTILE_INPUTS)) {
+for (const { name, write } of writers) {
   if (!new RegExp(flags.only).test(name)) continue
-  const paths = [1, 10].map((scale) => write(`${name} ${scale}x`, new HostileCapture(input, input.size * scale)))
-  for (const { command, startUp, perByte } of references) {
+  const paths = [1, scale].map((times) => write(join(folder, `${name} ${times}x`.replace(/\W+/g, '-')), times))
+  for (const { command, perByte } of references) {
     const [small, large] = paths.map((path) => measure(command, path))
-    const cost = (large.seconds - startUp) / large.bytes
+    // The difference leaves out what any run may spend once: its start, and the reserves of the work budgets.
+    const cost = (large.seconds - small.seconds) / (large.bytes - small.bytes)
     const [megabytes, ratio, growth] = [
       Math.max(small.megabytes, large.megabytes),
       cost / perByte,
-      large.seconds / small.seconds,
+      large.seconds / small.seconds / scale,
     ]
     const isOver = megabytes > BOUNDS.megabytes || ratio > BOUNDS.ratio || growth > BOUNDS.growth
-    print(name, command, large.bytes / 1e6, megabytes, cost * 1e9, ratio, growth, isOver ? 'OVER' : '')
+    print(name, command, large.bytes / 1e6, megabytes, large.seconds, cost * 1e9, ratio, growth, isOver ? 'OVER' : '')
     if (isOver) process.exitCode = 1
   }
   if (flags.keep === undefined) for (const path of paths) rmSync(path)

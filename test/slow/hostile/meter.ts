@@ -1,5 +1,5 @@
 // This needs the V8 flags that vitest.config.js gives the slow tier.
-import { HELD_MEGABYTES } from './bounds.ts'
+import { HELD_MEGABYTES } from '../../hostile/bounds.ts'
 
 /** CPU time, which other load on the machine changes far less than it does the clock. */
 function secondsOf(step: () => void) {

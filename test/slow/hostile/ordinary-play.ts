@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs'
-import { writeSampleInput } from './sample-play.ts'
+import { writeSampleInput } from '../../hostile/sample-play.ts'
 import { scratch } from '../../helpers/scratch.ts'
 
-/** A few megabytes of the benchmark's capture. */
+/** A few megabytes of the sample's chunks and play. */
 export async function ordinaryPlay() {
   const stem = scratch('play')
   const file = readFileSync(await writeSampleInput(stem, 4))

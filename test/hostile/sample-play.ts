@@ -1,12 +1,12 @@
 import { statSync, writeFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
-import { dissect } from '../../../src/index.ts'
-import { appendToPcap, pcapFile } from '../../helpers/frames.ts'
-import { noise } from '../../helpers/nethernet-wire.ts'
-import { batchPayload } from '../../helpers/raknet-wire.ts'
-import { Conversation, type Direction } from '../../helpers/raknet.ts'
+import { dissect } from '../../src/index.ts'
+import { appendToPcap, pcapFile } from '../helpers/frames.ts'
+import { noise } from '../helpers/nethernet-wire.ts'
+import { batchPayload } from '../helpers/raknet-wire.ts'
+import { Conversation, type Direction } from '../helpers/raknet.ts'
 
-const SAMPLE = fileURLToPath(new URL('../../../samples/join.pcap', import.meta.url))
+const SAMPLE = fileURLToPath(new URL('../../samples/join.pcap', import.meta.url))
 const CLIENTS = 8
 
 async function sampleBatches() {
