@@ -1,9 +1,11 @@
 // Writes the README's picture: real output, with the colours of a dark terminal. With --check, only compares.
-import { execFileSync } from 'node:child_process'
 import { readFileSync, writeFileSync } from 'node:fs'
+import { main } from '../cli/main.ts'
+import { processHost } from '../cli/process-host.ts'
 
 const TARGET = 'docs/picture.svg'
-const FILTER = 'frame.number in {3, 42..46} && !ack || game && frame.number in {117, 118} || start_game || disconnect'
+const FILTER = 'frame.number in {22, 28, 60..77, 93, 95} && !biome_definition_list && !modal_form_request'
+const COLUMNS = 110
 const [CHARACTER_WIDTH, LINE_HEIGHT, MARGIN] = [7.83, 18, 14]
 
 /** What each of the terminal's codes does to the style. */
@@ -12,7 +14,6 @@ const STYLES: Readonly<Record<string, Record<string, string>>> = {
   2: { 'fill-opacity': '0.6' },
   22: { 'font-weight': 'normal', 'fill-opacity': '1' },
   35: { fill: '#d2a8ff' },
-
   39: { fill: '#e6edf3' },
   94: { fill: '#79c0ff' },
 }
@@ -30,8 +31,12 @@ function spansOf(line: string): string {
     .join('')
 }
 
-const args = ['bin/bedshark.js', 'samples/join.pcap', '--color', '-Y', FILTER]
-const lines = execFileSync(process.execPath, args, { encoding: 'utf8' }).trimEnd().split('\n')
+let printed = ''
+await main(['samples/session.pcap', '-g', '--color', '-Y', FILTER], {
+  ...processHost(),
+  stdout: { isTerminal: true, columns: () => COLUMNS, isPipe: () => false, write: (bytes) => (printed += bytes) },
+})
+const lines = printed.trimEnd().split('\n')
 const columns = Math.max(...lines.map((line) => spansOf(line).replace(/<.*?>/g, '').length))
 const [width, height] = [Math.ceil(columns * CHARACTER_WIDTH) + 2 * MARGIN, lines.length * LINE_HEIGHT + 2 * MARGIN]
 const picture = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${width} ${height}" width="${width}" height="${height}">

@@ -43,11 +43,14 @@ export const DOC_COMMANDS: DocCommand[] = PAGES.flatMap((page) => [
 export const isSetUp = ({ command }: DocCommand) => /^(npm|git) /.test(command)
 export const needsOtherPrograms = ({ command }: DocCommand) => /\b(jq|tcpdump)\b/.test(command)
 
-/** A folder with the samples, and with these shell scripts and `bedshark` first on its PATH. */
-export function commandRunner(scripts: Record<string, string> = {}) {
-  const folder = scratch('docs')
+function withSamples() {
+  cpSync(join(ROOT, 'samples'), join(scratch('docs'), 'samples'), { recursive: true })
+  return scratch('docs')
+}
+
+/** Runs commands in the folder, with these shell scripts and `bedshark` first on the PATH. */
+export function commandRunner(scripts: Record<string, string> = {}, folder = withSamples()) {
   mkdirSync(join(folder, 'path'), { recursive: true })
-  cpSync(join(ROOT, 'samples'), join(folder, 'samples'), { recursive: true })
   for (const [name, script] of Object.entries({ bedshark: `exec "${process.execPath}" "${BIN}" "$@"`, ...scripts })) {
     writeFileSync(join(folder, 'path', name), `#!/usr/bin/env bash\n${script}\n`)
     chmodSync(join(folder, 'path', name), 0o755)

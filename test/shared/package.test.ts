@@ -1,10 +1,11 @@
-import { copyFileSync, lstatSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs'
+import { lstatSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { beforeAll, describe, expect, test } from 'vitest'
 import { ROOT, scratch } from '../helpers/cli.ts'
-import { blocksOf } from '../helpers/doc-commands.ts'
+import { blocksOf, commandRunner, DOC_COMMANDS, isSetUp, readPage } from '../helpers/doc-commands.ts'
 import { cloneCheckout, run } from '../helpers/checkout.ts'
+import { expectJoinRecorded, recordCommandsOf } from './record/project.ts'
 
 const MEGABYTE = 1e6
 let clone: string
@@ -27,12 +28,20 @@ describe.each([
   const installed = join(project, 'node_modules')
 
   beforeAll(async () => {
-    mkdirSync(join(project, 'samples'), { recursive: true })
+    mkdirSync(project)
     writeFileSync(join(project, 'package.json'), '{ "type": "module" }')
-    for (const file of ['join.pcap', 'join.keys'])
-      copyFileSync(join(ROOT, 'samples', file), join(project, 'samples', file))
     await run('npm', ['install', await source()], project)
+    await run('sh', ['-c', /`(cp -r .*?)`/.exec(readPage('README.md'))![1]], project)
   }, 600_000)
+
+  test.each(DOC_COMMANDS.filter((command) => command.page === 'README.md' && !isSetUp(command)))(
+    '$command',
+    (command) => commandRunner({ bedshark: 'exec node_modules/.bin/bedshark "$@"' }, project)(command),
+  )
+
+  test.each(recordCommandsOf('README.md'))('%s', (command) =>
+    expectJoinRecorded(command, join(installed, '.bin/bedshark')),
+  )
 
   test('the command dissects a sample, with nothing on standard error', async () => {
     const { stdout, stderr } = await run('npx', ['bedshark', 'samples/join.pcap', '-Y', 'disconnect'], project)

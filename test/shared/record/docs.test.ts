@@ -1,59 +1,10 @@
-// The manual's `record` commands use the default ports, so they are run in a network of their own.
-import { chmodSync, mkdirSync, writeFileSync } from 'node:fs'
+import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { pathToFileURL } from 'node:url'
 import { expect, test } from 'vitest'
-import { BIN, records, ROOT, scratch } from '../../helpers/cli.ts'
-import { blocksOf, PAGES, readPage } from '../../helpers/doc-commands.ts'
-import { network } from './joins.ts'
+import { blocksOf, PAGES } from '../../helpers/doc-commands.ts'
+import { expectJoinRecorded, project, recordCommandsOf } from './project.ts'
 
-const MOCKS = ['mock-game', 'mock-raknet'].map((name) => pathToFileURL(join(ROOT, `test/proxy/${name}.ts`)))
-const START = `const [{ Game, login }, { mockClient, mockServer }] = await Promise.all(${JSON.stringify(MOCKS)}.map((url) => import(url)))
-const options = { protocol: 766, framing: 'marked deflate', encryption: 'on' }`
-const PROGRAMS = {
-  'package.json': '{ "type": "module" }',
-  'server.js': `${START}
-const server = await mockServer({ port: 19132 }, true)
-for (;;) await new Game(await server.accept(), options).admit()`,
-  'bot.js': `${START}
-const game = new Game(await (await mockClient(Number(process.env.BEDSHARK_PORT ?? 19140))).connect(), options)
-await game.join(login(766, game.key, game.key))
-process.exit()`,
-  'bin/bedshark': `#!/bin/sh\nexec "${process.execPath}" "${BIN}" "$@"`,
-  'bin/npx': '#!/bin/sh\nexec "$@"',
-  'bin/node': `#!/bin/sh\nexec "${process.execPath}" --import "${join(ROOT, 'node_modules/tsx/dist/loader.mjs')}" "$@"`,
-}
-let projects = 0
-
-async function project() {
-  const net = await network()
-  const folder = scratch(`project-${++projects}`)
-  for (const name of ['bin', 'test']) mkdirSync(join(folder, name), { recursive: true })
-  for (const [name, text] of Object.entries(PROGRAMS)) {
-    writeFileSync(join(folder, name), text)
-    chmodSync(join(folder, name), 0o755)
-  }
-  const shell = (script: string) => net.start(['bash', '-ec', `cd "$0"; PATH="$0/bin:$PATH"\n${script}`, folder])
-  return { folder, shell }
-}
-
-const COMMANDS = PAGES.flatMap((page) => [...readPage(page).matchAll(/^ *(bedshark record localhost .*?)( +#.*)?$/gm)])
-
-test.each([...new Set(COMMANDS.map(([, command]) => command))])('%s', async (command) => {
-  const { folder, shell } = await project()
-  writeFileSync(join(folder, 'server.keys'), 'ab'.repeat(32))
-  shell('exec node server.js')
-  const recorder = shell(`exec ${command}`)
-  if (!command.includes(' -- ')) {
-    await recorder.prints(/join .*:19140/)
-    expect(await shell('node bot.js').exit).toMatchObject({ status: 0 })
-    recorder.child.kill('SIGINT')
-  }
-  expect(await recorder.exit).toMatchObject({ status: 0 })
-  expect(
-    records(join(folder, 'join.pcapng'), '-Y', command.includes('--forward') ? 'login' : 'play_status'),
-  ).toHaveLength(1)
-})
+test.each([...new Set(PAGES.flatMap(recordCommandsOf))])('%s', (command) => expectJoinRecorded(command))
 
 test("the CI job's steps record a join and compare it with the baseline", async () => {
   const { folder, shell } = await project()
