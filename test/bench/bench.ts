@@ -1,4 +1,5 @@
 // npm run bench -- [--rounds N] [--megabytes N] [--only PATTERN] [--against CHECKOUT]: bedshark beside tshark, in one run.
+import { execFileSync } from 'node:child_process'
 import { linkSync, mkdtempSync, rmSync, statSync } from 'node:fs'
 import { cpus, tmpdir } from 'node:os'
 import { join } from 'node:path'
@@ -21,6 +22,7 @@ const { values } = parseArgs({
   },
 })
 const bedshark = (args: string[], checkout = PROJECT) => [process.execPath, join(checkout, 'bin/bedshark.js'), ...args]
+const isChosen = (job: string) => new RegExp(values.only, 'i').test(job)
 const tshark = (...args: string[]) => ['tshark', '-n', '-r', ...args]
 
 const folder = mkdtempSync(join(tmpdir(), 'bedshark-bench-'))
@@ -50,6 +52,13 @@ try {
     ['check', ['check', traffic.path], 'The text list', bedshark(list)],
     ['The list of a packet log', [log.path], 'The text list', bedshark(list)],
   ])
+  if (isChosen('view') && values.against === undefined) {
+    const { path } = writeTraffic(join(folder, 'view'), session, 2 * megabytes, 'raknet')
+    console.log(`view, on ${2 * megabytes} MB`)
+    execFileSync(process.execPath, [...process.execArgv, join(PROJECT, 'test/bench/view.ts'), path], {
+      stdio: 'inherit',
+    })
+  }
   for (const input of [traffic, nethernet, joins, log]) await proveDecoded(input)
 } finally {
   rmSync(folder, { recursive: true })
@@ -58,7 +67,7 @@ try {
 /** With --against, each job's peer is the same job in another built checkout. */
 function compare(all: [job: string, args: string[], peerName: string, peer: string[]][]) {
   const rows = all
-    .filter(([job]) => new RegExp(values.only, 'i').test(job))
+    .filter(([job]) => isChosen(job))
     .map(([job, args, peerName, peer]) => ({
       job,
       peerName: values.against ?? peerName,

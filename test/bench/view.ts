@@ -1,4 +1,4 @@
-// The three figures of `view` for one capture: npx tsx test/bench/view.ts CAPTURE
+// The three figures of `view` for the capture that bench.ts names. It runs at 200×50 in a terminal emulator.
 import { fileURLToPath } from 'node:url'
 import { EmulatedTerminal } from '../helpers/emulated-terminal.ts'
 import { setTimeout as sleep } from 'node:timers/promises'
