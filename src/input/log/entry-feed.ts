@@ -8,6 +8,8 @@ import { FrameCounter } from '../capture/frame-counter.ts'
 export type Time = readonly [seconds: number | null, nanoseconds: number]
 
 export const NO_TIME: Time = [null, 0]
+/** The last that a Date can hold. */
+export const LATEST_SECONDS = 8.64e12
 
 /** Passes the entries of a log on as frames, so that logs are merged and counted as captures are. */
 export class EntryFeed {
@@ -29,6 +31,7 @@ export class EntryFeed {
 
 export function timeOfMilliseconds(milliseconds: number): Time {
   const seconds = Math.floor(milliseconds / 1000)
+  if (Math.abs(seconds) > LATEST_SECONDS) return NO_TIME
   return [seconds, Math.round((milliseconds - seconds * 1000) * 1e6)]
 }
 

@@ -5,12 +5,11 @@ import { endpoint, type Endpoint } from '../../model/address.ts'
 import { isObject } from '../../model/is-object.ts'
 import type { Direction } from '../../model/json.ts'
 import { HASH_FINDINGS, type LoggedPacket, type LoggedRoute, type PacketNotes } from '../../model/log-entry.ts'
-import { headerBytes, NO_TIME, timeOfMilliseconds, type Time } from './entry-feed.ts'
+import { headerBytes, LATEST_SECONDS, NO_TIME, timeOfMilliseconds, type Time } from './entry-feed.ts'
 
 export type Line = Readonly<Record<string, unknown>>
 
 const HIGHEST_HEADER = 0x3fff
-const LATEST_SECONDS = 8.64e12
 const DIGEST = /^[\da-f]{1,64}$/
 
 /** Any value of a line as text. `String` throws on an object with the key "toString", and on very deep arrays. */

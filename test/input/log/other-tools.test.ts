@@ -111,10 +111,21 @@ describe("spyglass's traffic.bin", () => {
     ])
   })
 
+  test('gives no time where the clock is past any date', async () => {
+    const late = record(1, 2, false, bytes('00000003')).fill(0xfe, 8, 16)
+    expect((await read(file(late))).map(({ time }) => time)).toEqual([null])
+  })
+
   test('fails check where the client failed to decode', () => {
     const path = scratch('traffic.bin', file(...RUN, record(41, 10, false, bytes('2a'), true)))
     const { status, stdout } = bedshark(['check', path, '--game-version', '2193'])
     expect(stdout).toContain('game.rejected')
     expect(status).toBe(1)
   })
+})
+
+test('a log line is read whatever its other keys hold', async () => {
+  const deep = '['.repeat(20_000) + ']'.repeat(20_000)
+  const line = `{"direction":"s2c","hex":"0a02","connection":${deep},"protocol":{"toString":1}}\n`
+  expect((await read(Buffer.from(line))).map(({ name }) => name)).toEqual(['set_time'])
 })
