@@ -3,7 +3,7 @@ import type { Filter } from '../analysis/filter/filter.ts'
 import type { LoggedProblem } from '../model/problem-log.ts'
 import { BATCH_PROBLEMS } from '../protocols/batch/problems.ts'
 import { GAME_PROBLEMS } from '../protocols/game/problems.ts'
-import { kindOf } from '../protocols/registry.ts'
+import { adviceFor, kindOf } from '../protocols/registry.ts'
 import { count } from '../support/count.ts'
 import { listed } from '../support/listed.ts'
 
@@ -12,14 +12,27 @@ const NO_SCHEMA: ReadonlySet<string> = new Set(
   [versionUnknown, nearestSchema, tooOld, unknownId].map(({ code }) => code),
 )
 
-/** How much could hide a match of `-Y` or `--layer`, as a line for the user. Null if nothing could. */
-export function hiddenMatches(
+/** A run's lines for standard error: the advice, and on its last line how much could hide a match of `-Y` or `--layer`. */
+export function caveatsOf(
   problems: readonly LoggedProblem[],
   filter: Filter | null,
   layers: readonly string[] | undefined,
-): string | null {
+): string[] {
+  const advice = adviceFor(problems)
+  const hiding = whatHides(problems, filter, layers)
+  if (hiding === '') return advice
+  const hidden = `matches may be hidden by ${hiding}`
+  if (advice.length === 0) return [`${hidden}; "bedshark check" says where`]
+  return advice.with(-1, `${advice.at(-1)}; ${hidden}`)
+}
+
+function whatHides(
+  problems: readonly LoggedProblem[],
+  filter: Filter | null,
+  layers: readonly string[] | undefined,
+): string {
   const showsGame = layers === undefined || layers.some((names) => /game|batch/i.test(names))
-  if (!showsGame || (filter === null ? layers === undefined : !filter.mayMatchGame)) return null
+  if (!showsGame || (filter === null ? layers === undefined : !filter.mayMatchGame)) return ''
   let [gaps, undecrypted, unreadable, withoutSchema] = [0, 0, 0, 0]
   for (const problem of problems) {
     const kind = kindOf(problem)
@@ -28,11 +41,10 @@ export function hiddenMatches(
     else if (kind?.blinds && kind !== GAME_PROBLEMS.afterGap) unreadable += problem.count
     else if (filter !== null && NO_SCHEMA.has(problem.code)) withoutSchema += problem.count
   }
-  const hiding = listed(
+  return listed(
     gaps > 0 && count(gaps, 'gap'),
     undecrypted > 0 && count(undecrypted, 'undecrypted batch', 'undecrypted batches'),
     unreadable > 0 && count(unreadable, 'unreadable frame or batch', 'unreadable frames or batches'),
     withoutSchema > 0 && `${count(withoutSchema, 'packet')} with no schema`,
   )
-  return hiding === '' ? null : `matches may be hidden by ${hiding}; "bedshark check" says where`
 }

@@ -57,11 +57,11 @@ describe('input', () => {
     expect(bedshark([scratch('packed.pcap.gz', gzipSync(joinBytes))]).stdout).toBe(expected)
   })
 
-  test('without keys, the clear packets are shown and standard error says what to do and what is hidden', () => {
+  test('without keys, the clear packets are shown and one line says what to do and what is hidden', () => {
     const { status, stdout, stderr } = bedshark([scratch('keyless.pcap', joinBytes), '--layer', 'game', '--ndjson'])
     const names = parseLines(stdout).map(({ name }) => name)
     expect(names).toEqual(['request_network_settings', 'network_settings', 'login', 'server_to_client_handshake'])
-    expect(stderr).toMatch(/^bedshark: .*--keys.*\nbedshark: matches may be hidden by \d+ undecrypted batches.*\n$/)
+    expect(stderr).toMatch(/^bedshark: .*--keys.*; matches may be hidden by \d+ undecrypted batches.*\n$/)
     expect(status).toBe(0)
   })
 })

@@ -1,11 +1,10 @@
 import type { Argv } from 'yargs'
 import { count } from '../../support/count.ts'
 import type { DissectedRecord } from '../../model/record.ts'
-import { adviceFor } from '../../protocols/registry.ts'
 import { capturePaths, openInterruptible, withCaptureOperand } from '../capture-operand.ts'
 import { CAPTURE_FLAGS, readingOptions } from '../flags.ts'
 import { filterFrom } from '../filter-flag.ts'
-import { hiddenMatches } from '../hidden-matches.ts'
+import { caveatsOf } from '../hidden-matches.ts'
 import { Listing, LISTING_FLAGS } from '../listing.ts'
 import { RECORD_FLAGS } from '../record-output.ts'
 import { run, whyIncomplete } from '../run.ts'
@@ -56,16 +55,14 @@ export function addListCommand(cli: Argv, terminal: Terminal): void {
       const { name, frames, problems, hasTraffic, trouble } = outcome
       printer.end(whyIncomplete(outcome, options))
       if (trouble !== null) throw trouble
-      const advice = adviceFor(problems)
-      for (const line of advice) terminal.say(line)
-      const hidden = hiddenMatches(
+      const caveats = caveatsOf(
         problems,
         filterFrom(flags.filter, options),
         flags.layer ?? (flags.grep || flags.g ? ['game'] : undefined),
       )
-      if (hidden !== null) terminal.say(hidden)
+      for (const line of caveats) terminal.say(line)
       if (frames === 0) terminal.say(`${name} holds no frames`)
-      else if (!hasTraffic && printer.isEmpty && advice.length === 0 && flags.layer === undefined) {
+      else if (!hasTraffic && printer.isEmpty && caveats.length === 0 && flags.layer === undefined) {
         terminal.say(
           `no RakNet or NetherNet traffic was found in ${count(frames, 'frame')}; --layer udp lists the datagrams`,
         )

@@ -1,12 +1,12 @@
 import type { Argv } from 'yargs'
 import { safeJson } from '../../output/escape.ts'
-import { adviceFor, PROBLEM_KINDS } from '../../protocols/registry.ts'
+import { PROBLEM_KINDS } from '../../protocols/registry.ts'
 import { reportText } from '../../analysis/stats/report-text.ts'
 import { Statistics } from '../../analysis/stats/statistics.ts'
 import { capturePaths, openInterruptible, withCaptureOperand } from '../capture-operand.ts'
 import { FILTER_FLAG, filterFrom } from '../filter-flag.ts'
 import { CAPTURE_FLAGS, chosenFormat, COLOR_FLAG, formatFlags, readingOptions } from '../flags.ts'
-import { hiddenMatches } from '../hidden-matches.ts'
+import { caveatsOf } from '../hidden-matches.ts'
 import { run } from '../run.ts'
 import { EXIT, type Terminal } from '../terminal.ts'
 
@@ -45,9 +45,7 @@ export function addStatsCommand(cli: Argv, terminal: Terminal): void {
         terminal.out.text(`${safeJson(report)}\n`)
       }
       if (trouble !== null) throw trouble
-      for (const line of adviceFor(problems)) terminal.say(line)
-      const hidden = hiddenMatches(problems, filter, undefined)
-      if (hidden !== null) terminal.say(hidden)
+      for (const line of caveatsOf(problems, filter, undefined)) terminal.say(line)
       if (report.datagrams === 0 && report.connections.length === 0) {
         terminal.say(filter === null ? 'no RakNet or NetherNet traffic was found' : 'nothing matches the filter')
       }

@@ -27,7 +27,7 @@ test('without its keys, the sample gives advice, the count of what is hidden, an
     '--ndjson',
   ])
   expect([status, stdout]).toEqual([0, ''])
-  expect(stderr).toMatch(/^.*--keys.*\n.*hidden by \d+ undecrypted batches.*\n$/)
+  expect(stderr).toMatch(/^.*--keys.*hidden by \d+ undecrypted batches.*\n$/)
 })
 
 test.each([300, 10_000, 20_000, 262_143])(
