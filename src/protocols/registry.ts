@@ -3,9 +3,9 @@ import type { Problem, ProblemKind } from '../model/problem.ts'
 import { Registry } from '../model/registry.ts'
 import type { GameOptions } from './game/game-dissector.ts'
 import { gameTypes } from './game/game-types.ts'
-import { DECLARATIONS } from './stack.ts'
+import { DECLARATIONS, PROBLEM_KINDS } from './stack.ts'
 
-export const PROBLEM_KINDS: readonly ProblemKind[] = DECLARATIONS.flatMap(([, kinds]) => Object.values(kinds))
+export { PROBLEM_KINDS }
 
 const KINDS_BY_CODE = new Map(PROBLEM_KINDS.map((kind) => [kind.code, kind]))
 

@@ -8,7 +8,6 @@ import type { ProblemLog } from '../model/problem-log.ts'
 import { COMMON_PROBLEMS, type ProblemKind } from '../model/problem.ts'
 import type { RecordListener, RecordType } from '../model/record.ts'
 import { Recorder } from '../model/recorder.ts'
-import type { Sink } from '../model/sink.ts'
 import { HeldBytes } from '../support/held-bytes.ts'
 import { BatchDissector } from './batch/batch-dissector.ts'
 import { BATCH_TYPES, GAP } from './batch/batch-record.ts'
@@ -47,14 +46,19 @@ export const DECLARATIONS: readonly (readonly [readonly RecordType[], Readonly<R
   [[], PAYLOAD_PROBLEMS],
 ]
 
+export const PROBLEM_KINDS: readonly ProblemKind[] = DECLARATIONS.flatMap(([, kinds]) => Object.values(kinds))
+
 export interface DissectorOptions extends GameOptions {
   readonly reveal?: boolean | undefined
   /** UDP ports whose traffic is RakNet whatever it looks like. */
   readonly raknetPorts?: readonly number[] | undefined
 }
 
-/** Takes input at any layer, and calls the listener with each record. It does no I/O, and shares no state. */
-export class Dissector implements Sink {
+/**
+ * Takes input at any layer, and calls the listener with each record. All bytes that it is given are borrowed.
+ * It does no I/O, and shares no state.
+ */
+export class Dissector {
   readonly keys = new KeyStore()
   private readonly recorder: Recorder
   private readonly network: NetworkDissector
@@ -86,7 +90,7 @@ export class Dissector implements Sink {
       recorder,
       game: this.game,
       gapType: GAP,
-      kindOf: (code) => DECLARATIONS.flatMap(([, kinds]) => Object.values(kinds)).find((kind) => kind.code === code),
+      kindOf: (code) => PROBLEM_KINDS.find((kind) => kind.code === code),
       nextNumber: () => ++this.connections,
     })
     this.raknet = new RakNetDissector(context, options.raknetPorts ?? [], unreadable)
@@ -101,6 +105,7 @@ export class Dissector implements Sink {
     return this.recorder.problems
   }
 
+  /** Takes the text of a key log. */
   secrets(text: string): void {
     this.keys.addText(text)
   }
@@ -112,6 +117,7 @@ export class Dissector implements Sink {
     this.batches.retry(now)
   }
 
+  /** A frame of a capture, or an entry of a packet log. */
   frame(frame: Frame): void {
     this.lastStamp = frame.stamp
     if (frame.entry === undefined) this.network.frame(frame)
@@ -144,6 +150,7 @@ export class Dissector implements Sink {
     return new Connection(++this.connections, transport, first, second)
   }
 
+  /** One pasted game packet, header and body, on a connection from `connect`. */
   packet(origin: Origin, side: Side, bytes: Buffer): void {
     const receiver = this.receivers.get(side.connection) ?? this.game.receiverFor(side.connection, false)
     this.receivers.set(side.connection, receiver)
@@ -159,6 +166,7 @@ export class Dissector implements Sink {
     })
   }
 
+  /** The input is over. What still waits is delivered, or reported as missing. */
   end(): void {
     this.network.end()
     this.raknet.end(this.lastStamp)
