@@ -1,4 +1,5 @@
 // A record's bytes with those of its credentials blanked, at the same length. masking.ts has decided which fields are.
+import { BATCH_ID } from './bedrock.ts'
 import { ABSENT, type Fields } from './fields.ts'
 import type { TypedPassword } from './masking.ts'
 import type { DissectedRecord } from './record.ts'
@@ -18,10 +19,9 @@ const TOKEN_IDS = idsOf(WITH_TOKENS)
 const DOUBTFUL_IDS = idsOf(WITH_SECRET_FIELDS, WITH_TOKENS, WITH_TYPED_TEXT)
 /** RakNet's pings, the end of its handshake, and its goodbye. */
 const HARMLESS_MESSAGES: ReadonlySet<number> = new Set([0x00, 0x03, 0x10, 0x13, 0x15])
-const BATCH_ID = 0xfe
 
 /** The records whose bytes, after their last field, go on to another layer or are not understood. */
-export const CARRIERS: ReadonlySet<string> = new Set([
+const CARRIERS: ReadonlySet<string> = new Set([
   'unknown',
   'application_data',
   'unknown_record',

@@ -13,9 +13,9 @@ export interface Holder {
 
 /** The budget for bytes that wait in reassembly and ordering buffers. */
 export class HeldBytes {
-  /** Those that hold something now, in the order in which they began to. */
+  /** The buffers that are not empty, oldest first. */
   readonly holders = new Set<Holder>()
-  /** Their share of the total. The rest was copied by those who check `exhausted` themselves. */
+  /** The bytes that `holders` hold. The rest of the total cannot be evicted: its owners check `exhausted` themselves. */
   evictable = 0
   private total = 0
 

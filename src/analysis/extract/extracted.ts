@@ -34,7 +34,7 @@ export interface Image {
   readonly pixels: Buffer
 }
 
-export function sha256(bytes: Buffer): string {
+function sha256(bytes: Buffer): string {
   return createHash('sha256').update(bytes).digest('hex')
 }
 

@@ -37,7 +37,7 @@ export interface StatsReport {
 export type ProblemReport = Pick<LoggedProblem, 'severity' | 'code' | 'count' | 'frame' | 'message'>
 
 /** The layers whose first record in a frame stands for its datagram. */
-const CARRIERS: ReadonlySet<Layer> = new Set(['raknet', 'query', 'discovery', 'stun', 'dtls'])
+const DATAGRAM_LAYERS: ReadonlySet<Layer> = new Set(['raknet', 'query', 'discovery', 'stun', 'dtls'])
 const NUMBERED: ReadonlySet<string> = new Set(['frame_set', 'application_data', 'encrypted_record'])
 
 /** The datagram whose records are coming in. It is counted once they all have. */
@@ -84,7 +84,7 @@ export class Statistics {
     const datagram = record.parent !== null && this.datagram?.records.has(record.parent) ? this.datagram : null
     if (datagram !== null) {
       datagram.records.add(record.number)
-      if (CARRIERS.has(type.layer)) this.claim(datagram, record, log, sender)
+      if (DATAGRAM_LAYERS.has(type.layer)) this.claim(datagram, record, log, sender)
       // A frame may also release records that have waited, on any connection.
       datagram.matches ||= matches && sender === datagram.sender
     } else if ((type.layer === 'signal' || side?.connection.isLogged) && sender !== null) {
@@ -170,7 +170,7 @@ export class Statistics {
     const facts = datagram ?? { bytes: 0, resends: 0, isNack: false, isCopy: false, isNumbered: false }
     if (layer === 'raknet') followRakNet(record, sender, log.peerOf(sender), facts)
     else if (layer === 'sctp') followSctp(record, sender, log.peerOf(sender), facts)
-    if (facts.isCopy && (CARRIERS.has(layer) || layer === 'signal')) return
+    if (facts.isCopy && (DATAGRAM_LAYERS.has(layer) || layer === 'signal')) return
     if (layer === 'stun') followIce(record, sender, log.peerOf(sender))
     if (layer === 'batch' || layer === 'dtls') this.countUndecrypted(record, log)
     log.follow(record, sender, this.clock.now)

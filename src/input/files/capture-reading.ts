@@ -15,16 +15,16 @@ import { isAbort, type Input } from './input.ts'
 import { keysBeside, type KeyFile } from './key-files.ts'
 
 export interface ReadingOptions extends DissectorOptions {
-  /** With none, the file beside the capture is used. */
+  /** The key logs to decrypt with. If there are none, the one beside the capture is used. */
   readonly keyFiles?: readonly KeyFile[] | undefined
-  /** For whoever chooses the Reading. This one does not look at it. */
+  /** Makes `run` choose an AnonymizedReading. CaptureReading itself ignores it. */
   readonly anonymize?: boolean | undefined
   /** Stop after this many frames. */
   readonly frameLimit?: number | undefined
 }
 
 /** Thrown through the capture reader to stop it at the frame limit. */
-const ENOUGH = Symbol('enough frames')
+const FRAME_LIMIT_REACHED = Symbol('frame limit reached')
 
 /** How often live input looks for new keys while no traffic comes. */
 const KEY_POLL_MS = 200
@@ -33,7 +33,7 @@ export function keyFilesOf(input: Input, { keyFiles = [] }: ReadingOptions): rea
   return keyFiles.length > 0 ? keyFiles : keysBeside((input.parts ?? [input]).flatMap(({ path }) => path ?? []))
 }
 
-/** What a reading has met, whatever its listener made of the records. */
+/** What a reading found in the whole input, before any filter. */
 export interface Findings {
   /** The first of each code, also from frames that gave no record. */
   readonly problems: readonly LoggedProblem[]
@@ -103,7 +103,7 @@ export class CaptureReading implements Reading {
       yield* dissector.keys.mayGrow ? this.watchingKeys(steps) : steps
     } catch (error) {
       // What is still missing at the frame limit may well be in the capture, so it is not reported.
-      if (error === ENOUGH) return dissector.retry(true)
+      if (error === FRAME_LIMIT_REACHED) return dissector.retry(true)
       const trouble = input.parts === undefined ? fileTrouble(input.name, error) : error
       if (trouble instanceof Trouble || isAbort(error)) dissector.end()
       throw trouble
@@ -146,7 +146,7 @@ export class CaptureReading implements Reading {
     this.dissector.retry(false)
   }
 
-  /** The input knows nothing of frames, so its trouble is given a place here. */
+  /** The input's chunks. If reading fails, the message also says how many frames came before. */
   private async *chunks(): AsyncGenerator<Buffer> {
     try {
       yield* this.input.chunks
@@ -162,6 +162,6 @@ export class CaptureReading implements Reading {
       this.frames++
       this.dissector.frame(frame)
     }
-    if (frame.stamp.number >= this.frameLimit) throw ENOUGH
+    if (frame.stamp.number >= this.frameLimit) throw FRAME_LIMIT_REACHED
   }
 }

@@ -32,7 +32,7 @@ export function describeChunks(bytes: Buffer, facts: ChunkFacts, tables: Tables,
     else if (blob !== null && column !== null) line.fact().text('biomes in a blob')
   }
   const { length } = blockEntities
-  if (length > 0) line.fact().text(`${length} block ${length === 1 ? 'entity' : 'entities'}`)
+  if (length > 0) line.fact().text(count(length, 'block entity', 'block entities'))
   if (unknownBlobs.length > 0) line.fact().text(count(unknownBlobs.length, 'unknown blob'))
 }
 

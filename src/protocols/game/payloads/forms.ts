@@ -33,7 +33,7 @@ export const FORM_ANSWER_CONTENT: readonly Field[] = [TITLE, ANSWERS]
 const DECORATIONS: ReadonlySet<Value> = new Set(['label', 'header', 'divider'])
 const LONGEST_TEXT = 1024
 
-export function parseJson(text: string): Value | undefined {
+function parseJson(text: string): Value | undefined {
   try {
     return JSON.parse(text)
   } catch {
