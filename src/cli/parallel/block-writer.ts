@@ -5,7 +5,7 @@ import { RouteCache, type Provenance } from '../../model/route.ts'
 import { ByteWriter } from '../../output/byte-writer.ts'
 import { CHANNELS, EVENT, FULL_BYTES, MOST_BLOCKS, type Block, type Call, type Tables } from './block.ts'
 
-/** A block with few bytes is full at so many numbers or routes. */
+/** A block is also sent once it has this many event numbers or routes, however few its bytes. */
 const FULL_EVENTS = 16 * 1024
 const FULL_ROUTES = 512
 /** What nearly every block fits in. */
@@ -14,7 +14,7 @@ const USUAL_BYTES = FULL_BYTES + 64 * 1024
 /** Stands in for the game layer in the worker, and sends what it is given a block at a time. */
 export class BlockWriter implements PacketLayer {
   readonly out = new ByteWriter((bytes) => this.store(bytes))
-  /** They take turns: one is being filled, and the others may still be read. */
+  /** Buffers for the blocks' bytes, used in turn: one is being filled while the main thread may still read the others. */
   private readonly ring = Array.from({ length: MOST_BLOCKS + 1 }, () => Buffer.from(new SharedArrayBuffer(USUAL_BYTES)))
   private sent = 0
   private bytes: Buffer = this.ring[0]
@@ -46,16 +46,16 @@ export class BlockWriter implements PacketLayer {
 
   /** Sends a record as text, which `writeBody` writes to `out`. */
   printed(provenance: Provenance, writeBody: () => void): void {
-    this.add(EVENT.lead, this.place(provenance))
+    this.pair(EVENT.lead, this.switchTo(provenance))
     this.isInRecord = true
     writeBody()
     this.isInRecord = false
-    this.add(EVENT.body, this.length)
+    this.pair(EVENT.body, this.length)
     this.flushIfFull()
   }
 
   call(provenance: Provenance, call: Call): void {
-    this.add(EVENT.call, this.place(provenance))
+    this.pair(EVENT.call, this.switchTo(provenance))
     this.number(this.tables.calls.push(call) - 1)
     this.flushIfFull()
   }
@@ -78,14 +78,14 @@ export class BlockWriter implements PacketLayer {
     if (notes !== undefined) this.call(packet, { kind: 'notes', notes })
     if (origin !== this.batch) {
       this.batch = origin
-      this.add(EVENT.batch, this.place(packet))
-      this.add(origin.parent ?? NaN, CHANNELS.indexOf(packet.channel))
+      this.pair(EVENT.batch, this.switchTo(packet))
+      this.pair(origin.parent ?? NaN, CHANNELS.indexOf(packet.channel))
       this.number(frames.length)
       for (const frame of frames) this.number(frame)
     }
     this.out.bytes(packet.bytes)
-    this.add(EVENT.packet, packet.number)
-    this.add(packet.wireBytes, this.length)
+    this.pair(EVENT.packet, packet.number)
+    this.pair(packet.wireBytes, this.length)
     this.flushIfFull()
   }
 
@@ -97,7 +97,7 @@ export class BlockWriter implements PacketLayer {
     return this.tables.keptRoutes + this.tables.routes.length
   }
 
-  private add(first: number, second: number): void {
+  private pair(first: number, second: number): void {
     this.number(first)
     this.number(second)
   }
@@ -115,15 +115,15 @@ export class BlockWriter implements PacketLayer {
     if (this.length > FULL_BYTES || this.eventCount > FULL_EVENTS || this.routeCount > FULL_ROUTES) this.flush()
   }
 
-  /** Makes its frame the current one, and returns the index of its route. */
-  private place(provenance: Provenance): number {
+  /** Writes a stamp event if the frame has changed, and returns the index of the route. */
+  private switchTo(provenance: Provenance): number {
     const { stamp } = provenance.origin
     if (stamp !== this.stamp) {
       this.stamp = stamp
       this.number(EVENT.stamp)
-      this.add(stamp.number, stamp.length)
-      this.add(stamp.seconds ?? NaN, stamp.nanoseconds)
-      this.add(stamp.elapsed, stamp.delta)
+      this.pair(stamp.number, stamp.length)
+      this.pair(stamp.seconds ?? NaN, stamp.nanoseconds)
+      this.pair(stamp.elapsed, stamp.delta)
     }
     return this.routeIndexes.get(provenance)
   }
@@ -135,7 +135,7 @@ export class BlockWriter implements PacketLayer {
     if (end > this.bytes.length) this.bytes = Buffer.concat([this.bytes.subarray(0, start)], end)
     piece.copy(this.bytes, start)
     if (!this.isInRecord) return
-    this.add(EVENT.body, end)
+    this.pair(EVENT.body, end)
     this.flush()
   }
 }

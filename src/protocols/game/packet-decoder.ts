@@ -42,20 +42,25 @@ export class PacketDecoder {
   decode(record: RecordBuilder, header: Header, choice: SchemaChoice, wireBytes: number): void {
     this.values.refill(wireBytes)
     this.hints.refill(wireBytes)
-    if (choice.kind === 'known') this.known(record, header, choice.release, wireBytes)
-    else if (choice.kind === 'nearest') this.nearest(record, header, choice.release, choice.protocol)
-    else if (choice.kind === 'open') this.open(record, header, choice.elimination, wireBytes)
-    else if (choice.kind === 'newest_fit') this.newestFit(record, header, choice.releases)
+    if (choice.kind === 'known') this.decodeKnown(record, header, choice.release, wireBytes)
+    else if (choice.kind === 'nearest') this.decodeByNearest(record, header, choice.release, choice.protocol)
+    else if (choice.kind === 'open') this.decodeByElimination(record, header, choice.elimination, wireBytes)
+    else if (choice.kind === 'newest_fit') this.decodeByNewestFit(record, header, choice.releases)
     else record.report(GAME_PROBLEMS.tooOld, choice.reason)
   }
 
-  private known(record: RecordBuilder, { id, size }: Header, { packets, version }: Release, wireBytes: number): void {
+  private decodeKnown(
+    record: RecordBuilder,
+    { id, size }: Header,
+    { packets, version }: Release,
+    wireBytes: number,
+  ): void {
     const layout = packets[id]?.layout()
     if (layout === undefined) record.report(GAME_PROBLEMS.unknownId, `${version} has no packet ${id}`)
     else this.readWhenAsked(record, layout, size, wireBytes)
   }
 
-  private nearest(record: RecordBuilder, { id, size }: Header, release: Release, protocol: number): void {
+  private decodeByNearest(record: RecordBuilder, { id, size }: Header, release: Release, protocol: number): void {
     const say = (outcome: string): void => {
       const nearest = `${release.version} (protocol ${release.protocol})`
       record.report(
@@ -71,7 +76,12 @@ export class PacketDecoder {
     this.read(record, layout, size)
   }
 
-  private open(record: RecordBuilder, { id, size }: Header, elimination: Elimination, wireBytes: number): void {
+  private decodeByElimination(
+    record: RecordBuilder,
+    { id, size }: Header,
+    elimination: Elimination,
+    wireBytes: number,
+  ): void {
     if (this.canAfford(record)) elimination.observe(id, record.bytes, size, this.trial)
     const packets = elimination.packets(id)
     if (packets.length === 0) {
@@ -96,7 +106,7 @@ export class PacketDecoder {
   }
 
   /** For pasted bytes, where there are no other packets to tell the version. */
-  private newestFit(record: RecordBuilder, { id, size }: Header, releases: readonly Release[]): void {
+  private decodeByNewestFit(record: RecordBuilder, { id, size }: Header, releases: readonly Release[]): void {
     const having = releases.filter(({ packets }) => packets[id] !== undefined)
     if (having.length === 0) return record.report(GAME_PROBLEMS.unknownId, `no version has a packet ${id}`)
     const fitting = this.trial.fitting(having, id, record.bytes, size)
@@ -125,7 +135,10 @@ export class PacketDecoder {
     })
   }
 
-  /** A packet has about one value to a byte at most. If its bytes as sent pay for that many, it is charged unread. */
+  /**
+   * Defers decoding where that cannot exhaust the budget: the packet's bytes as sent allow the most values that it
+   * could hold. The budget is charged that many at once.
+   */
   private readWhenAsked(record: RecordBuilder, layout: Layout, start: number, wireBytes: number): void {
     const values = record.bytes.length * weightOf(layout.type)
     // A payload's values are known only once it is opened, and a blob is read by what was announced just before it.

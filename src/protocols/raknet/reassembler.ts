@@ -22,7 +22,7 @@ export interface MessageListener {
 /** Turns one direction's frames, with resends already removed, into whole messages in the order of sending. */
 export class Reassembler {
   /** How many messages are held, whole or not. */
-  private holding = 0
+  private heldMessages = 0
   private readonly queues = new Map<number, OrderQueue>()
   private readonly splits = new Map<string, HeldMessage>()
   private readonly abandoned: HeldMessage[] = []
@@ -50,12 +50,12 @@ export class Reassembler {
       this.listener.message(frame.content, frame.missing, [frameNumber])
     }
     if (queue !== null) this.deliverDue(queue)
-    if (this.holding > LIMITS.waitingMessages) this.flush(true)
+    if (this.heldMessages > LIMITS.waitingMessages) this.flush(true)
   }
 
   /** Stops waiting for what can no longer be expected. */
   expire(time: number): void {
-    if (this.holding === 0) return
+    if (this.heldMessages === 0) return
     for (const queue of this.queues.values()) while (this.hasTimedOut(queue, time)) this.skip(queue, false)
   }
 
@@ -92,7 +92,7 @@ export class Reassembler {
   private hold(frame: RakNetFrame, place: FramePlace): HeldMessage {
     const message = new HeldMessage(frame, place, this.held)
     message.add(frame, place.frame)
-    this.holding++
+    this.heldMessages++
     return message
   }
 
@@ -153,6 +153,6 @@ export class Reassembler {
     this.splits.delete(message.key)
     message.state = 'gone'
     message.release()
-    this.holding--
+    this.heldMessages--
   }
 }

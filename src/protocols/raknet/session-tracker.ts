@@ -58,10 +58,10 @@ export class SessionTracker {
     this.context.held.relieve(stamp)
   }
 
-  /** Now and then, delivers what silent connections have waited too long with. */
+  /** Every few seconds, times out the missing messages of silent connections, and delivers those queued behind them. */
   sweep(): void {
     const { table } = this
-    // A walk of the table waits for as many datagrams as it has entries, which keeps the cost of each constant.
+    // The table is walked at most once in as many datagrams as it has entries, so the cost per datagram is constant.
     if (++this.datagramsSinceSweep < table.size || table.seconds - this.lastSweep <= SWEEP_SECONDS) return
     this.lastSweep = table.seconds
     this.datagramsSinceSweep = 0
@@ -227,7 +227,7 @@ function isReconnect(session: RakNetSession, datagram: Datagram, greeting: Greet
   const side = session.sideOf(datagram)
   if (greeting !== null) {
     const earlier = session.greetings[side.index]
-    if (earlier === undefined ? greeting.isRequest && !session.fromStart : !agree(earlier, greeting.content))
+    if (earlier === undefined ? greeting.isRequest && !session.fromStart : !isSameGreeting(earlier, greeting.content))
       return true
   }
   if (session.successor?.isAccepted !== true || datagram.bytes.length < 4) return false
@@ -236,6 +236,6 @@ function isReconnect(session: RakNetSession, datagram: Datagram, greeting: Greet
 }
 
 /** The capture may have cut either greeting short. */
-function agree(a: string, b: string): boolean {
+function isSameGreeting(a: string, b: string): boolean {
   return a.startsWith(b) || b.startsWith(a)
 }

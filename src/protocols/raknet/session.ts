@@ -109,7 +109,8 @@ export class RakNetSession {
       return this.control(side, bytes, missing, frames)
     this.batches++
     this.endsInGap[side.index] = false
-    if (missing === 0) return this.batchReceiver().batch({ origin: this.now(side), side, channel: null, bytes, frames })
+    if (missing === 0)
+      return this.batchReceiver().batch({ origin: this.originNow(side), side, channel: null, bytes, frames })
     this.lose(
       side,
       unreadableMessage(`the capture cut off ${missing} of its ${length} bytes`, length, bytes.length > 0),
@@ -133,7 +134,13 @@ export class RakNetSession {
     const layout = CONTROL_LAYOUTS.get(bytes[0])
     if (layout?.direction && side.direction === null) this.connection.assignRoles(side, layout.direction)
     if (bytes[0] === DISCONNECTION_ID) this.disconnect(side)
-    const record = this.context.recorder.begin(layout?.type ?? UNKNOWN_CONTROL, this.now(side), side, bytes, missing)
+    const record = this.context.recorder.begin(
+      layout?.type ?? UNKNOWN_CONTROL,
+      this.originNow(side),
+      side,
+      bytes,
+      missing,
+    )
     record.frames = frames
     if (layout !== undefined) {
       readMessage(record, layout)
@@ -152,7 +159,7 @@ export class RakNetSession {
   private lose(side: Side, loss: Loss): void {
     if (this.isOtherGame && !loss.byLimit) return
     this.endsInGap[side.index] = true
-    this.batchReceiver().gap({ origin: this.now(side), side, channel: null, ...loss })
+    this.batchReceiver().gap({ origin: this.originNow(side), side, channel: null, ...loss })
   }
 
   private missStart(...start: Parameters<BatchReceiver['missedStart']>): void {
@@ -168,7 +175,7 @@ export class RakNetSession {
   }
 
   /** A message bears the stamp of the frame that released it, even if that frame travels the other way. */
-  private now(side: Side): Origin {
+  private originNow(side: Side): Origin {
     const { clock, carrier, parent } = this
     return { stamp: clock.stamp, source: side.endpoint, destination: peerOf(side).endpoint, carrier, parent }
   }
