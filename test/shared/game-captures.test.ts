@@ -64,14 +64,14 @@ describe('m-mid-stream', () => {
     })
 
   test('with its version given, shows all fields', () => {
-    const stated = byDirection(packets(path, '--game-version', '1.26.51'))
+    const stated = byDirection(packets(path, '--reveal', '--game-version', '1.26.51'))
     expect(stated).toHaveLength(truth.length)
     expect(stated.filter(({ fields }) => fields === null)).toEqual([])
     expect(differences(stated)).toEqual([])
   })
 
-  test('with no flag, shows most fields and no wrong one', () => {
-    const found = byDirection(packets(path))
+  test('with no version, shows most fields and no wrong one', () => {
+    const found = byDirection(packets(path, '--reveal'))
     const hidden = found.filter(({ fields }) => fields === null)
     expect(found).toHaveLength(truth.length)
     expect(differences(found)).toEqual([])
