@@ -5,6 +5,7 @@ import { describe, expect, test } from 'vitest'
 import { dissect } from '../../../src/index.ts'
 import { decompressS2 } from '../../../src/input/log/s2.ts'
 import { bedshark, records, sample, scratch } from '../../helpers/cli.ts'
+import { SPYGLASS_HEADER, spyglassRecord } from '../../helpers/log-files.ts'
 import { bytes } from '../../protocols/game/harness.ts'
 
 const little = (size: number, value: number) => Buffer.from(value.toString(16).padStart(2 * size, '0'), 'hex').reverse()
@@ -78,17 +79,8 @@ describe("bedrocktool's .pcap2", () => {
 })
 
 describe("spyglass's traffic.bin", () => {
-  const record = (sequence: number, id: number, isSent: boolean, body: Buffer, hasFailed = false) =>
-    bytes(
-      little(8, sequence),
-      little(8, 100 * sequence),
-      little(4, 9),
-      little(2, id),
-      Buffer.of(+isSent, +hasFailed),
-      little(4, body.length),
-      body,
-    )
-  const file = (...all: Buffer[]) => bytes(Buffer.from('SPYG'), '01000000', ...all)
+  const record = spyglassRecord
+  const file = (...all: Buffer[]) => bytes(SPYGLASS_HEADER, ...all)
   const RUN = PACKETS.map(({ id, direction, hex }, at) =>
     record(at + 1, id, direction === 'c2s', bytes(direction === 'c2s' ? '' : hex.slice(id < 128 ? 2 : 4))),
   )
