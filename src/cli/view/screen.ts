@@ -77,8 +77,10 @@ export class Screen {
     if (changes.some(Boolean)) process.stdout.write(changes.join(''))
   }
 
-  /** Draws over whatever another program has written. */
+  /** Draws over whatever another program has written, and takes back the keyboard. */
   refresh(): void {
+    // A Node program that exits, such as record, resets the terminal's mode. libuv skips a mode that it believes is set.
+    if (this.isOpen && process.platform !== 'win32') this.keyboard.setRawMode(false).setRawMode(true)
     this.shown = []
     this.listener.changed()
   }

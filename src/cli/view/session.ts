@@ -105,7 +105,7 @@ export class Session {
     if (browser.records.archive.size === 0) return stopper.abort()
     browser.isLoading = false
     browser.message = [outcome.trouble?.message ?? [], adviceFor(outcome.problems)].flat().join('; ') || browser.message
-    this.answer(() => {})
+    screen.refresh()
   }
 
   private mouse(name: string, column: number, row: number): void {

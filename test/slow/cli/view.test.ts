@@ -92,6 +92,17 @@ test('live input is followed until the user moves, and q ends it while the pipe 
   closeSync(feed)
 })
 
+test('keys still work after the Node program that fed it has exited', async () => {
+  const [log, gate] = [chatLog('fed', ['one', 'two']), scratch('gate')]
+  execFileSync('mkfifo', [gate])
+  const feed = `for (const path of ['${log}', '${gate}']) fs.writeSync(1, fs.readFileSync(path))`
+  await start(`"${process.execPath}" -e "${feed}" | ${VIEW} -`).until(' 2/2 │ following')
+  appendFileSync(gate, '')
+  await terminal.until('│ ended │')
+  terminal.type('q')
+  await expectRestored(0)
+})
+
 test('Ctrl-Z gives the terminal back until the job goes on', async () => {
   await start(`set -m; ${VIEW} "${sample('join.pcap')}"; echo stopped; read -r; fg`).until('q quit')
   terminal.type('\x1a')
