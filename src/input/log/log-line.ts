@@ -10,6 +10,8 @@ import { headerBytes, LATEST_SECONDS, NO_TIME, timeOfMilliseconds, type Time } f
 export type Line = Readonly<Record<string, unknown>>
 
 const HIGHEST_HEADER = 0x3fff
+/** As seconds this is past the year 5000, and as milliseconds, which `Date.now()` gives, it is in 1973. */
+const EARLIEST_MILLISECONDS = 1e11
 const DIGEST = /^[\da-f]{1,64}$/
 
 /** Any value of a line as text. `String` throws on an object with the key "toString", and on very deep arrays. */
@@ -61,6 +63,7 @@ export function timeOf({ time }: Line, json: string): Time {
   if (typeof seconds !== 'number') return NO_TIME
   if (Number.isNaN(seconds)) return Date.parse(String(time)) ? timeOfMilliseconds(Date.parse(String(time))) : NO_TIME
   if (Math.abs(seconds) > LATEST_SECONDS) return NO_TIME
+  if (seconds >= EARLIEST_MILLISECONDS) return timeOfMilliseconds(seconds)
   const [, whole, part = ''] = /"time":\s*"?(\d+)(?:\.(\d+))?/.exec(json) ?? []
   if (Number(`${whole}.${part}0`) !== seconds) return timeOfMilliseconds(seconds * 1000)
   return [Number(whole), Number(part.padEnd(9, '0').slice(0, 9))]

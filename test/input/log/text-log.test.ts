@@ -65,6 +65,11 @@ describe('a packet log', () => {
     expect(codes(all)).toEqual(['log.damaged', 'game.after_gap'])
   })
 
+  test('may give its times in milliseconds since 1970', async () => {
+    const log = [1700000000250, 1700000001250].map((time) => line('s2c', { time, hex: '0a02' }))
+    expect((await read(log.join('\n'))).map(({ time }) => time)).toEqual([1700000000.25, 1700000001.25])
+  })
+
   test('may state the protocol', async () => {
     const disconnect = { hex: '050000016100' }
     expect((await read(line('s2c', disconnect)))[0].fields).toBeNull()
