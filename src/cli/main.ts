@@ -1,6 +1,9 @@
+import { existsSync } from 'node:fs'
 import { inspect } from 'node:util'
+import { distance } from 'fastest-levenshtein'
 import yargs from 'yargs'
 import packageJson from '../../package.json' with { type: 'json' }
+import { suggestion } from '../support/suggestion.ts'
 import { Trouble } from '../support/trouble.ts'
 import { versionRange } from '../protocols/game/version/game-version.ts'
 import { addCheckCommand } from './commands/check.ts'
@@ -19,19 +22,19 @@ import { acceptTsharkHabits } from './tshark-habits.ts'
 import { addBlocksCommand, joinPositions } from './commands/blocks.ts'
 import { addExtractCommand } from './commands/extract.ts'
 
-const COMMANDS = [
-  addListCommand,
-  addViewCommand,
-  addRecordCommand,
-  addDiffCommand,
-  addStatsCommand,
-  addCheckCommand,
-  addExplainCommand,
-  addBlocksCommand,
-  addExtractCommand,
-  addDecodeCommand,
-  addFieldsCommand,
-]
+const COMMANDS = {
+  view: addViewCommand,
+  record: addRecordCommand,
+  diff: addDiffCommand,
+  stats: addStatsCommand,
+  check: addCheckCommand,
+  explain: addExplainCommand,
+  blocks: addBlocksCommand,
+  extract: addExtractCommand,
+  decode: addDecodeCommand,
+  fields: addFieldsCommand,
+}
+const MOST_TYPOS = 2
 const WIDEST_HELP = 110
 
 /** Runs the command line, and returns the exit code. */
@@ -55,7 +58,18 @@ export async function main(args: readonly string[], host: Host): Promise<number>
   return terminal.exitCode
 }
 
+/** A first word that is no command is taken for a capture, so a misspelt command would be reported as a missing file. */
+function refuseMisspeltCommand(word: string): void {
+  const near = Object.keys(COMMANDS).filter((name) => distance(word.toLowerCase(), name) <= MOST_TYPOS)
+  if (near.length > 0 && /^[a-z]+$/i.test(word) && !existsSync(word)) {
+    throw new Trouble(`${word} is neither a command nor a file${suggestion(word, near)}`)
+  }
+}
+
 async function parse(args: string[], terminal: Terminal): Promise<void> {
+  const [first = ''] = args
+  const isCommand = Object.hasOwn(COMMANDS, first)
+  if (!isCommand) refuseMisspeltCommand(first)
   const cli = yargs()
     .scriptName('bedshark')
     .usage('bedshark: a dissector for Minecraft Bedrock traffic')
@@ -74,10 +88,10 @@ async function parse(args: string[], terminal: Terminal): Promise<void> {
     .exitProcess(false)
     .fail((message, error) => {
       if (error !== undefined && error !== null && error.name !== 'YError') throw error
-      throw new Trouble(`${message.replace(/\s+/g, ' ')}; see bedshark --help`)
+      throw new Trouble(`${message.replace(/\s+/g, ' ')}; see bedshark ${isCommand ? `${first} ` : ''}--help`)
     })
   cli.wrap(Math.min(WIDEST_HELP, cli.terminalWidth() || WIDEST_HELP))
-  for (const add of COMMANDS) add(cli, terminal)
+  for (const add of [addListCommand, ...Object.values(COMMANDS)]) add(cli, terminal)
   addCompletionCommand(cli, args)
   // Given a callback, yargs hands over its help and completions instead of printing them.
   await cli.parseAsync(args, {}, (_error, _flags, output) => {

@@ -148,7 +148,7 @@ test.each([
   [['0000  fe 06\n0010  c1 01'], 'do not follow on at offset 0010'],
   [['0000000 06fe 01c1\n0000004 0000 9108'], 'swapped'],
   [['00', '--packet', 'set_tim'], 'did you mean set_time'],
-  [[], 'no bytes'],
+  [[], 'no bytes to decode: give hex, base64, --file FILE, or - for standard input'],
   [['00', '--as', 'frame'], '--as takes'],
   [['--file', 'missing.bin'], 'no such file'],
 ])('%j is trouble', (args, cause) => {

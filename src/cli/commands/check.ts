@@ -125,5 +125,6 @@ function unseenPart(outcome: Outcome, groups: readonly ProblemGroup[], unread: s
     ) ?? unread
   if (unseen !== null) return new Trouble(`not everything could be checked: ${unseen}`)
   if (outcome.hasBedrock) return null
-  return new Trouble(`${outcome.name} holds no Bedrock traffic in its ${count(outcome.frames, 'frame')}`)
+  const seen = outcome.hasTraffic ? ', only packets that show no game, such as unanswered pings' : ''
+  return new Trouble(`${outcome.name} holds no Bedrock traffic in its ${count(outcome.frames, 'frame')}${seen}`)
 }

@@ -39,7 +39,8 @@ export function addDecodeCommand(cli: Argv, terminal: Terminal): void {
       const bytes = flags.packet === undefined ? given : withHeader(given, flags.packet, options)
       const as = flags.as ?? (flags.packet && 'packet')
       if (flags.packet !== undefined && as !== 'packet') throw new Trouble(`--packet does not go with --as ${as}`)
-      if (bytes.length === 0) throw new Trouble('there are no bytes to decode: give hex, base64 or --file FILE')
+      if (bytes.length === 0)
+        throw new Trouble('there are no bytes to decode: give hex, base64, --file FILE, or - for standard input')
       const choice = as === undefined ? chooseReading(bytes, options) : null
       dissectAs(choice?.readings[0] ?? oneOf('--as', as ?? '', READINGS), bytes, options, (record) => {
         if (isSelected(record)) print(printer, record)

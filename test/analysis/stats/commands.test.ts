@@ -163,7 +163,8 @@ describe('check', () => {
     ['dtls.no_key', readFileSync(sample('nethernet.pcap'))],
     ['standard input', pcapFile(opened().send('s2c', BROKEN).frames).subarray(0, -5)],
     ['no Bedrock traffic', pcapFile(new Conversation().handshake(6).connect().frames)],
-    ['no Bedrock traffic', pcapFile([])],
+    ['only packets that show no game', pcapFile(new Conversation().handshake(6).connect().frames)],
+    ['no Bedrock traffic in its 0 frames\n', pcapFile([])],
   ])('exits with 2 for %s', (reason, input) => {
     const { status, stdout, stderr } = bedshark(['check', '-'], { input })
     expect([status, stderr]).toEqual([2, expect.stringContaining(reason)])
