@@ -10,14 +10,16 @@ import { CLIENT, Conversation, dissect, SERVER } from '../helpers/raknet.ts'
 type Frames = Conversation['frames']
 const [PUBLIC_CLIENT, CONTAINER] = ['198.51.100.7:61000', '172.17.0.2:19133']
 
-/** The frames, and each again `delay` seconds later between other endpoints. */
-function withSecondView(frames: Frames, client: string, server: string, delay: number): Frames {
-  const copies = frames.map(({ bytes, time }) => {
+/** The frames, `delay` seconds later and between other endpoints. */
+function moved(frames: Frames, client: string, server: string, delay: number): Frames {
+  return frames.map(({ bytes, time }) => {
     const [from, to] = bytes.readUInt16BE(34) === 50_000 ? [client, server] : [server, client]
     return { bytes: udpFrame(from, to, bytes.subarray(42, 34 + bytes.readUInt16BE(38))), time: time + delay }
   })
-  return [...frames, ...copies].sort((a, b) => a.time - b.time)
 }
+
+const withSecondView = (frames: Frames, client: string, server: string, delay: number) =>
+  [...frames, ...moved(frames, client, server, delay)].sort((a, b) => a.time - b.time)
 
 function connectionsIn(frames: Parameters<typeof pcapFile>[0], keyLog: string) {
   const { stdout } = bedshark([
@@ -31,7 +33,7 @@ function connectionsIn(frames: Parameters<typeof pcapFile>[0], keyLog: string) {
 }
 
 describe('RakNet', () => {
-  const talk = new Conversation().open().play(3).close()
+  const talk = new Conversation().open().play(3).wait(5).close()
 
   test.each([
     ['a port forward', CLIENT, CONTAINER, 0.00002],
@@ -48,6 +50,18 @@ describe('RakNet', () => {
     const [connection, ...others] = connectionsIn(frames, talk.keyLog)
     expect([connection.also_seen_as, others]).toEqual([isTranslated ? { client, server } : null, []])
     expect(connection.notes.join()).toMatch(isTranslated ? /both sides of an address translation/ : /seen twice/)
+  })
+
+  test.each([
+    ['after it has ended', [CLIENT, PUBLIC_CLIENT], 20],
+    ['from addresses that the server never saw', [PUBLIC_CLIENT, '198.51.100.8:61000'], 0.1],
+  ])('that is replayed %s is another connection', (_, clients, delay) => {
+    const frames = clients.flatMap((client, at) => moved(talk.frames, client, SERVER, at * delay))
+    const { game } = dissect(
+      frames.sort((a, b) => a.time - b.time),
+      { keys: talk.keyLog, skim: true },
+    )
+    expect(game).toHaveLength(2 * (talk.packets.c2s.length + talk.packets.s2c.length))
   })
 
   test('that began before the capture is one connection behind a port forward', () => {

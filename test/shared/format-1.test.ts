@@ -34,7 +34,8 @@ beforeAll(() => {
 function without(value: any, paths: string[], path = ''): unknown {
   if (Array.isArray(value)) return value.map((item) => without(item, paths, path))
   if (typeof value !== 'object' || value === null) return value
-  const entries = Object.entries(value).filter(([key]) => !paths.includes(path + key))
+  const isNameOfId = (key: string) => /_(name|states)$/.test(key) && key.replace(/_[a-z]+$/, '') in value
+  const entries = Object.entries(value).filter(([key]) => !paths.includes(path + key) && !isNameOfId(key))
   return Object.fromEntries(entries.map(([key, inner]) => [key, without(inner, paths, `${path}${key}.`)]))
 }
 

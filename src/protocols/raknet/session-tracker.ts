@@ -27,6 +27,8 @@ import { Translations, type FlowDirection } from './translations.ts'
 const REPEAT_SECONDS = 2
 /** A datagram with a number below this, after a new handshake, starts the numbering afresh. */
 const OPENING_DATAGRAMS = 8
+/** Two views of a greeting come within this time. A later one is a replay, and a connection of its own. */
+const CLOCK_SKEW_SECONDS = 5
 /** After the id and the magic. */
 const REPLY_GUID_AT = 17
 /** How often silent connections are checked for messages that have waited too long. */
@@ -39,7 +41,7 @@ export class SessionTracker {
   )
   private readonly translations = new Translations()
   /** The flows of recent greetings, by what identifies each. */
-  private readonly greeted = new RecentTable<string, FlowDirection>()
+  private readonly greeted = new RecentTable<string, FlowDirection & { readonly seconds: number }>()
   private lastSweep = 0
   private datagramsSinceSweep = 0
   private readonly serverPorts: readonly number[]
@@ -190,7 +192,7 @@ export class SessionTracker {
 
   /**
    * Finds another flow that has carried this datagram's greeting. The request holds the client's GUID and clock, and
-   * the acceptance its address and the server's clock, so both are the same only in two views of one connection.
+   * the acceptance its address and the server's clock, so both are the same only in two views of one connection, or in a replay.
    */
   private sameGreeting(datagram: Datagram, session: RakNetSession | undefined): FlowDirection | null {
     const greeting = datagram.bytes[0] & (IS_ACK | IS_NACK) ? null : greetingOf(datagram.bytes)
@@ -199,13 +201,18 @@ export class SessionTracker {
       ? `${session?.serverGuid} ${session?.clientAddress} ${greeting.content}`
       : greeting.content
     const original = this.greeted.get(key)
-    const connection = original && this.table.get(original.flow)?.connection
-    if (original !== undefined && connection !== undefined && original.flow !== datagram.flow) {
-      if (session !== undefined) session.connection.sameAs = connection
-      return original
+    const first = original && original.flow !== datagram.flow ? this.table.get(original.flow) : undefined
+    const { seconds } = this.table
+    if (original && first && !first.isDisconnected && seconds - original.seconds < CLOCK_SKEW_SECONDS) {
+      // The server's side of a translation has the address that the server calls the client by.
+      const clients = [original, datagram].map((view) => (greeting.isRequest ? view.source : view.destination).text)
+      if (first.clientAddress === '' || clients.includes(first.clientAddress)) {
+        if (session !== undefined) session.connection.sameAs = first.connection
+        return original
+      }
     }
     const { flow, source, destination } = datagram
-    this.greeted.set(key, { flow, source, destination })
+    this.greeted.set(key, { flow, source, destination, seconds })
     this.greeted.trim(LIMITS.candidateFlows)
     return null
   }

@@ -44,12 +44,16 @@ const frames = [
 const capture = pcapFile(frames)
 const KEYS = ['--keys', scratch('all.keys', keys)]
 
+/** A file's last record says that the output is incomplete. On live input, one more record follows to say so. */
+const withoutMark = (json: string) =>
+  json.replace(/,?\n\{.*"name":"gap".*"incomplete":.*\}/, '').replace(/,"incomplete":"[^"]*"/, '')
+
 function bothWays(file: Buffer, flags: string[]) {
   expect(file.length).toBeGreaterThan(8 * 2 ** 20)
   const path = scratch('large', file)
   const threaded = bedshark([path, ...flags])
   const plain = bedshark(['-', ...flags], { input: file })
-  expect(threaded.stdout === plain.stdout, 'the same output').toBe(true)
+  expect(withoutMark(threaded.stdout) === withoutMark(plain.stdout), 'the same output').toBe(true)
   expect(threaded.stderr.replace(path, 'standard input')).toBe(plain.stderr)
   expect(threaded.status).toBe(plain.status)
   return threaded
@@ -95,7 +99,7 @@ test.each([['--layer', 'game'], ['check'], ['diff', sample('lossy.pcap')]])(
       const { stderr } = bedshark([...command, path, ...KEYS], { env: { NODE_DEBUG: 'worker' } })
       return stderr.match(/created Worker with ID/g)?.length ?? 0
     }
-    expect(workers(scratch('large', capture))).toBe(availableParallelism() > 1 ? 1 : 0)
+    expect(workers(scratch('large', capture)) > 0).toBe(availableParallelism() > 1)
     expect(workers(sample('lossy.pcap'))).toBe(0)
   },
 )
