@@ -12,6 +12,8 @@ import { LISTENERS, read, type File } from './reading.ts'
 const PLAYED_ID = 100
 /** In a smaller file, the bystanders and the first use of the code would be most of the cost. */
 const SMALLEST_TIMED = 100_000
+/** Readings on a shared machine vary twofold. This tier catches a blow-up, and `npm run hostile` measures the bound. */
+const FAILING_RATIO = 2 * COST_BOUND
 
 const play = await ordinaryPlay()
 const timePlay = (mode: string) => read(play, LISTENERS[mode]()).perByte
@@ -28,8 +30,8 @@ function expectCheap(timed: File) {
   for (const [mode, listen] of Object.entries(LISTENERS)) {
     const time = () => withoutReserves(() => read(timed, listen())).perByte
     let ratio = time() / playPerByte.get(mode)!
-    for (let repeats = 0; repeats < 3 && ratio >= COST_BOUND; repeats++) ratio = time() / timePlay(mode)
-    expect(ratio, `CPU time for each byte against ordinary play, printing ${mode}`).toBeLessThan(COST_BOUND)
+    for (let repeats = 0; repeats < 3 && ratio >= FAILING_RATIO; repeats++) ratio = time() / timePlay(mode)
+    expect(ratio, `CPU time for each byte against ordinary play, printing ${mode}`).toBeLessThan(FAILING_RATIO)
   }
 }
 
