@@ -1,7 +1,17 @@
 // The file of -w. It is private, and has its name only once it is complete.
 import { randomBytes } from 'node:crypto'
-import { closeSync, fstatSync, openSync, renameSync, rmSync, statSync, writeFileSync, type Stats } from 'node:fs'
-import { gzipSync } from 'node:zlib'
+import {
+  closeSync,
+  fstatSync,
+  openSync,
+  readSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+  type Stats,
+} from 'node:fs'
+import { constants, gunzipSync, gzipSync } from 'node:zlib'
 import { fileTrouble } from '../input/files/file-trouble.ts'
 import { ByteWriter } from '../output/byte-writer.ts'
 import { LogWriter } from '../output/log/log-writer.ts'
@@ -12,6 +22,9 @@ import { Trouble } from '../support/trouble.ts'
 
 const OWNER_ONLY = 0o600
 const ENDING = /\.(ndjson|jsonl|pcapng)(\.gz)?$/i
+/** The first line of a written log begins so, within its first bytes in either format. */
+const FIRST_LINE = /\{"log":\d+,"sequence":1,/
+const HEAD_BYTES = 8192
 
 export class LogFile {
   readonly writer: LogWriter
@@ -51,6 +64,14 @@ export class LogFile {
     })
   }
 
+  /** A file that -w wrote can be made again. Any other may be the only recording of a session. */
+  refuseToReplaceOriginal(): void {
+    this.guarded(() => {
+      if (statSync(this.path, { throwIfNoEntry: false })?.size && !FIRST_LINE.test(headOf(this.path)))
+        throw new Trouble('it exists, and is no copy that -w made: remove it, or give -w another name')
+    })
+  }
+
   /** Always call it. It removes the draft, unless `finish` has renamed that. */
   close(): void {
     closeSync(this.descriptor)
@@ -71,6 +92,19 @@ export class LogFile {
     } catch (error) {
       throw fileTrouble(this.path, error)
     }
+  }
+}
+
+function headOf(path: string): string {
+  const descriptor = openSync(path, 'r')
+  try {
+    const buffer = Buffer.alloc(HEAD_BYTES)
+    const head = buffer.subarray(0, readSync(descriptor, buffer))
+    return (/\.gz$/i.test(path) ? gunzipSync(head, { finishFlush: constants.Z_SYNC_FLUSH }) : head).toString('latin1')
+  } catch {
+    return ''
+  } finally {
+    closeSync(descriptor)
   }
 }
 

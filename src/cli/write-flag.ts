@@ -51,6 +51,7 @@ export async function writeLog(
   const sources = [...paths, ...keyFilesOf(input, options).map((file) => file.path)]
   const file = new LogFile(path, sources, hasSearch(flags) ? 'a filter chose the packets' : null)
   try {
+    file.refuseToReplaceOriginal()
     const { writer } = file
     const add = (record: DissectedRecord): void =>
       writer.add(record, record.type.layer === 'game' && isSelected(record))

@@ -110,6 +110,16 @@ test('a log that has lost lines says so', () => {
   expect(check(lines.slice(0, -1)).stderr).toContain('its last packets are cut off')
 })
 
+test.each(['ndjson', 'pcapng', 'ndjson.gz'])('-w replaces its own .%s, and no other file', (ending) => {
+  const original = readFileSync(JOIN)
+  const kept = scratch(`kept.${ending}`, original)
+  expect(write(`kept.${ending}`, JOIN)).toMatchObject({ status: 2, stderr: expect.stringContaining('it exists') })
+  expect(readFileSync(kept).equals(original)).toBe(true)
+  expect(write(`own.${ending}`, JOIN).status).toBe(0)
+  const { path } = write(`own.${ending}`, JOIN, '-Y', 'disconnect')
+  expect(records(path, '--layer', 'game').map(({ name }) => name)).toEqual(['disconnect'])
+})
+
 test('-w refuses to replace an input, and leaves no file after trouble', () => {
   const { path } = write('input.ndjson', JOIN)
   linkSync(path, join(FOLDER, 'link.ndjson'))
