@@ -1,7 +1,6 @@
 // For tests that are dear only through their size. `npm test` runs them small. `npm run test:slow` runs every file that
 // imports this module again, at full scale.
-import { onTestFinished } from 'vitest'
-import { LIMITS } from '../../src/support/limits.ts'
+import { setLimits } from './limits.ts'
 
 export const IS_FULL_SCALE = process.env['FULL_SCALE'] === '1'
 
@@ -15,9 +14,6 @@ export const sweep = <Case>(cases: Case[]) => cases.filter((_, index) => IS_FULL
  * Lowers limits until the test ends, so that a small input reaches them. At full scale the real ones stay, so size the
  * input from LIMITS. It does not reach `bedshark()`, which runs the built command.
  */
-export function lowerLimits(limits: Partial<Record<keyof typeof LIMITS, number>>): void {
-  if (IS_FULL_SCALE) return
-  const real = { ...LIMITS }
-  Object.assign(LIMITS, limits)
-  onTestFinished(() => void Object.assign(LIMITS, real))
+export function lowerLimits(limits: Parameters<typeof setLimits>[0]): void {
+  if (!IS_FULL_SCALE) setLimits(limits)
 }

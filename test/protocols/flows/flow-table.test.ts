@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest'
 import { NO_ORIGIN } from '../../../src/model/origin.ts'
 import { FlowTable, type FlowStage } from '../../../src/protocols/flows/flow-table.ts'
-import { lowerLimits } from '../../helpers/scale.ts'
+import { setLimits } from '../../helpers/limits.ts'
 
 function start() {
-  lowerLimits({ connections: 1, candidateFlows: 2, idleSeconds: 100 })
+  setLimits({ connections: 1, candidateFlows: 2, idleSeconds: 100 })
   const ended: string[] = []
   const table = new FlowTable<string, string>((flow, byLimit) => ended.push(byLimit ? `${flow} evicted` : flow))
   const jump = (seconds: number) => table.advance({ ...NO_ORIGIN.stamp, elapsed: table.stamp.elapsed + seconds })
