@@ -55,7 +55,7 @@ export interface LoggedPacket {
 }
 
 /** A problem of the log itself, or one that was found below the game when it was written. */
-export interface LoggedProblem {
+export interface StoredProblem {
   /** A `gap` has a place among the packets: of its route, or of any if that is null. */
   readonly kind: 'gap' | 'problem'
   readonly route: LoggedRoute | null
@@ -69,4 +69,4 @@ export function isRemark(entry: LogEntry | undefined): boolean {
 }
 
 /** At a `restart`, every connection is over and its name is free again. */
-export type LogEntry = LoggedPacket | LoggedProblem | { readonly kind: 'restart' }
+export type LogEntry = LoggedPacket | StoredProblem | { readonly kind: 'restart' }

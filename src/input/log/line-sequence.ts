@@ -1,5 +1,5 @@
 import { isObject } from '../../model/is-object.ts'
-import { LOG_FORMAT, type LoggedProblem } from '../../model/log-entry.ts'
+import { LOG_FORMAT, type StoredProblem } from '../../model/log-entry.ts'
 import { BATCH_PROBLEMS } from '../../protocols/batch/problems.ts'
 import { GAME_PROBLEMS } from '../../protocols/game/problems.ts'
 import { LOG_PROBLEMS } from '../../protocols/log/problems.ts'
@@ -30,7 +30,7 @@ export class LineSequence {
     const isWritten = typeof line.log === 'number' && Number.isInteger(line.sequence)
     if (isWritten) this.follow(line, place)
     const problems = Array.isArray(line.problems) ? line.problems.filter(isObject) : []
-    const route = (): LoggedProblem['route'] => routeOf(line)
+    const route = (): StoredProblem['route'] => routeOf(line)
     if (isWritten && typeof line.problem === 'string') {
       this.feed.remark({ kind: 'problem', route: null, code: textOf(line.code), message: reasonOf(line.problem) })
     } else if (typeof line.gap === 'string' && (isWritten || route() !== null)) {

@@ -75,7 +75,8 @@ function directionOf({ direction }: Line): Direction | null {
 }
 
 function bytesOf(line: Line): Buffer | string {
-  const { hex, id, body, sender = 0, target = 0 } = line
+  const { hex, body, sender = 0, target = 0 } = line
+  const id = typeof line.id === 'string' && /^\d+$/.test(line.id) ? Number(line.id) : line.id
   if (hex !== undefined) return fromHex(hex) ?? 'has a "hex" that is not pairs of hex digits'
   if (id === undefined || body === undefined) return 'has neither "hex" nor "id" and "body"'
   if (!isUpTo(id, HIGHEST_HEADER)) return `has an "id" that is not a whole number up to ${HIGHEST_HEADER}`

@@ -50,6 +50,11 @@ export class TextLog implements Format {
 
   private line(text: string): void {
     const place = `line ${++this.lineNumber}`
+    // A CR alone ends a line too, and a console redraws its prompt with one.
+    for (const part of text.split('\r')) this.readObject(part, place)
+  }
+
+  private readObject(text: string, place: string): void {
     const start = text.search(OBJECT_START)
     const json = start === -1 ? '' : text.slice(start, text.lastIndexOf('}') + 1)
     const line = json === '' ? null : parsed(json)

@@ -1,7 +1,7 @@
 import { NOWHERE } from '../../model/address.ts'
 import type { PacketLayer, PacketReceiver } from '../../model/clear-packet.ts'
 import { Connection, peerOf, type Side } from '../../model/connection.ts'
-import type { LogEntry, LoggedPacket, LoggedProblem, LoggedRoute } from '../../model/log-entry.ts'
+import type { LogEntry, LoggedPacket, StoredProblem, LoggedRoute } from '../../model/log-entry.ts'
 import type { Origin, Stamp } from '../../model/origin.ts'
 import { problem, type Problem, type ProblemKind } from '../../model/problem.ts'
 import type { RecordType } from '../../model/record.ts'
@@ -88,7 +88,7 @@ export class LogDissector {
     receiver.packet({ ...delivery, number, frames: [stamp.number], bytes, wireBytes: bytes.length, notes })
   }
 
-  private problem(stamp: Stamp, { kind, route, code, message }: LoggedProblem): void {
+  private problem(stamp: Stamp, { kind, route, code, message }: StoredProblem): void {
     const { recorder, gapType, kindOf } = this.context
     const known = kindOf(code)
     if (kind === 'problem') {

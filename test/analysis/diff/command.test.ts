@@ -79,6 +79,12 @@ describe('bedshark diff', () => {
     expect(diff(JOIN, CHANGED, '--rules', rules, '--ignore', 'command_request').status).toBe(0)
   })
 
+  it('takes names in any letter case', () => {
+    expect(diff(JOIN, CHANGED, '--ignore', 'NOISE', '--ignore', 'Command_Request').found).toMatchObject([
+      { name: 'update_block' },
+    ])
+  })
+
   it.each([
     [['--ignore', 'move_playr'], 'did you mean move_player?'],
     [['--ignore', 'move_player.pich'], 'did you mean move_player.pitch?'],

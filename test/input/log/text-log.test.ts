@@ -46,6 +46,8 @@ describe('a packet log', () => {
   test.each([
     ['gzipped', gzipSync(LINES.join('\n'))],
     ['with a byte order mark, CRLF and blank lines', `\ufeff\r\n${LINES.join('\r\n\r\n')}\r\n`],
+    ['with CR as the line end', LINES.join('\r')],
+    ['with ids in quotes', LINES.join('\n').replace(/"id":(\d+)/g, '"id":"$1"')],
     ['in UTF-16', Buffer.from(`\ufeff${LINES.join('\r\n')}`, 'utf16le')],
     ["in a server's console", `${'Loading\n'.repeat(100)}${console.join('\n')}`],
   ])('may be %s', async (_, file) => {

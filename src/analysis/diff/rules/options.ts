@@ -61,7 +61,7 @@ export function mergeOptions(file: DiffOptions, flags: DiffOptions): DiffOptions
 export function withCheckedNames(options: DiffOptions, registry: Registry): DiffOptions {
   const known = registry.names('game')
   const own = (names: readonly string[] = []): string[] =>
-    names.map((name) => name.replace(/^[^.]*/, (packet) => packetNameFor(packet, known)))
+    names.map((name) => name.replace(/^[^.]*/, (packet) => packetNameFor(packet, [...known, 'noise'])))
   const named = { ignore: own(options.ignore), unordered: own(options.unordered), repeated: own(options.repeated) }
   checkNames(named, registry)
   return { ...options, ...named }
