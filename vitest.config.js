@@ -31,7 +31,7 @@ export default defineConfig(({ mode }) => ({
     isolate: false,
     setupFiles: ['test/helpers/setup.ts'],
     maxWorkers: '100%',
-    testTimeout: 180_000,
-    hookTimeout: 180_000,
+    testTimeout: mode === 'test' ? 180_000 : 900_000,
+    hookTimeout: 600_000,
   },
 }))

@@ -96,7 +96,7 @@ test.each([
   ['nethernet-http', 2169],
   ['766', 766],
 ])('the Dragonfly capture %s converts whole, and also without its protocol', (name, protocol) => {
-  const args = [shared(`captures/dragonfly/${name}.pcap`)]
+  const args = [shared(`captures/dragonfly/${name}.pcap`), '--reveal']
   expect(compare(args, protocol).paths).toEqual([])
   compare(args, null)
 })
