@@ -2,7 +2,7 @@ import { Anonymizer } from '../analysis/anonymize/anonymizer.ts'
 import { anonymizeProblem } from '../analysis/anonymize/lower-records.ts'
 import { CaptureReading, type Findings, type ReadingOptions } from '../input/files/capture-reading.ts'
 import type { Input } from '../input/files/input.ts'
-import { ProblemLog } from '../model/problem-log.ts'
+import { mergedProblems } from '../model/problem-log.ts'
 import type { RecordListener } from '../model/record.ts'
 
 /** Reads as CaptureReading does, and gives the listener anonymized records. */
@@ -17,9 +17,6 @@ export class AnonymizedReading extends CaptureReading {
 
   override get findings(): Findings {
     const lower = super.findings
-    const merged = new ProblemLog()
-    const problems = [...lower.problems.map(anonymizeProblem), ...this.anonymizer.problems.all()]
-    for (const problem of problems.sort((a, b) => a.frame - b.frame)) merged.add(problem, problem.frame, problem.count)
-    return { ...lower, problems: merged.all() }
+    return { ...lower, problems: mergedProblems(lower.problems.map(anonymizeProblem), this.anonymizer.problems.all()) }
   }
 }

@@ -22,3 +22,11 @@ export class ProblemLog {
     return [...this.byCode.values()]
   }
 }
+
+/** The logs of both sides of the seam as one, in the order of their frames. */
+export function mergedProblems(lower: readonly LoggedProblem[], game: readonly LoggedProblem[]): LoggedProblem[] {
+  const merged = new ProblemLog()
+  for (const problem of [...lower, ...game].sort((a, b) => a.frame - b.frame))
+    merged.add(problem, problem.frame, problem.count)
+  return merged.all()
+}

@@ -4,7 +4,7 @@ import { setImmediate } from 'node:timers/promises'
 import { MessageChannel, receiveMessageOnPort, Worker } from 'node:worker_threads'
 import { keyFilesOf, type Findings, type Reading, type ReadingOptions } from '../../input/files/capture-reading.ts'
 import type { Input } from '../../input/files/input.ts'
-import { ProblemLog } from '../../model/problem-log.ts'
+import { mergedProblems } from '../../model/problem-log.ts'
 import type { RecordListener } from '../../model/record.ts'
 import { Recorder } from '../../model/recorder.ts'
 import { GameDissector } from '../../protocols/game/game-dissector.ts'
@@ -90,10 +90,10 @@ export class ThreadedReading implements Reading {
   }
 
   private finish({ findings, trouble, wasInterrupted }: Result): void {
-    const merged = new ProblemLog()
-    const problems = [...(findings?.problems ?? []), ...this.recorder.problems.all()].sort((a, b) => a.frame - b.frame)
-    for (const problem of problems) merged.add(problem, problem.frame, problem.count)
-    this.findings = findings && { ...findings, problems: merged.all() }
+    this.findings = findings && {
+      ...findings,
+      problems: mergedProblems(findings.problems, this.recorder.problems.all()),
+    }
     if (wasInterrupted) this.input.signal?.throwIfAborted()
     if (trouble !== null) throw new Trouble(trouble)
   }
