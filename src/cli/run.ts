@@ -7,7 +7,7 @@ import { kindOf } from '../protocols/registry.ts'
 import { count } from '../support/count.ts'
 import { Trouble } from '../support/trouble.ts'
 import { AnonymizedReading } from './anonymized-reading.ts'
-import { isWorthTwoThreads, ThreadedReading, type Sharing } from './parallel/threaded-reading.ts'
+import { ThreadedReading, usesTwoThreads, type Sharing } from './parallel/threaded-reading.ts'
 import type { Terminal } from './terminal.ts'
 import { tuneV8 } from './tune-v8.ts'
 
@@ -36,7 +36,7 @@ export async function run(
   listener: RecordListener,
   sharing: Sharing | null = null,
 ): Promise<Outcome> {
-  const isThreaded = sharing !== null && !options.anonymize && isWorthTwoThreads(input)
+  const isThreaded = sharing !== null && usesTwoThreads(input, options)
   const reading = isThreaded
     ? new ThreadedReading(input, options, listener, sharing)
     : new (options.anonymize ? AnonymizedReading : CaptureReading)(input, options, listener)

@@ -13,7 +13,7 @@ import { checkOptionsFrom } from '../../analysis/check/options.ts'
 import { junitReport, markdownReport, textReport } from '../../analysis/check/reports.ts'
 import { UnreadPackets } from '../../analysis/check/unread-packets.ts'
 import { readJsonFile } from '../../input/files/whole-file.ts'
-import { isWorthTwoThreads } from '../parallel/threaded-reading.ts'
+import { usesTwoThreads } from '../parallel/threaded-reading.ts'
 import { capturePaths, openInterruptible, withCaptureOperand } from '../capture-operand.ts'
 import { FILTER_FLAG, filterFrom } from '../filter-flag.ts'
 import {
@@ -64,7 +64,7 @@ export function addCheckCommand(cli: Argv, terminal: Terminal): void {
       // A filter needs whole records, and the second thread sends only their problems.
       const sharing = filter === null ? ({ lower: { need: 'problems' } } as const) : null
       const input = openInterruptible(paths, terminal)
-      const isThreaded = sharing !== null && isWorthTwoThreads(input)
+      const isThreaded = sharing !== null && usesTwoThreads(input, options)
       const add = (record: DissectedRecord): void => {
         unread.record(record)
         if (!isThreaded || record.type.layer === 'game') attempts.record(record)

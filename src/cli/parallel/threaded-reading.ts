@@ -23,8 +23,8 @@ export interface Sharing {
   readonly text?: TextOutlet
 }
 
-export function isWorthTwoThreads({ size }: Input): boolean {
-  return size >= SMALLEST_FILE && availableParallelism() > 1
+export function usesTwoThreads({ size }: Input, { anonymize }: ReadingOptions): boolean {
+  return !anonymize && size >= SMALLEST_FILE && availableParallelism() > 1
 }
 
 /** Reads a file as CaptureReading would. A worker reads it up to the clear game packets, and this thread the game. */
