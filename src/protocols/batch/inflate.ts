@@ -1,52 +1,71 @@
-import { constants, inflateRawSync, inflateSync, type Zlib } from 'node:zlib'
+// `inflateRawSync` sets up a stream, a zlib context and a buffer for every call, which takes longer than inflating most
+// batches does, and its buffers keep the garbage collector busy. Node documents no way to use them again, so this calls
+// the handle beneath the stream, as pngjs and minizlib do.
+import { constants, createInflate, createInflateRaw } from 'node:zlib'
 import { count } from '../../support/count.ts'
-import { withoutStacks } from '../../support/without-stacks.ts'
+import { memoised } from '../../support/memoised.ts'
+import { NO_BYTES } from '../../support/no-bytes.ts'
 
 export type Expanded = Buffer | 'too large' | { readonly fault: string }
 
+type Format = 'deflate' | 'zlib'
+
+interface ZlibStream {
+  /** After a write: the room left in the output, and the bytes left of the input. */
+  readonly _writeState: Uint32Array
+  readonly _handle: {
+    onerror(message: string): void
+    reset(): void
+    writeSync(flush: number, input: Buffer, at: number, bytes: number, output: Buffer, to: number, room: number): void
+  }
+}
+
 /** A stream that was flushed, not finished, ends with this empty block. */
 const SYNC_FLUSH_MARK = 0x0000ffff
+const FIRST_BYTES = 1024
+/** A buffer that has grown beyond this is not used again. */
+const KEPT_BYTES = 4 * 1024 * 1024
 
-/** The data must be used to its last byte. */
-export function inflate(data: Buffer, compression: 'deflate' | 'zlib', most: number): Expanded {
-  if (compression === 'zlib' && !hasZlibHeader(data)) return { fault: 'incorrect header check' }
-  const fault = compression === 'deflate' ? storedBlockFault(data) : null
-  if (fault !== null) return { fault }
-  const isFlushed = data.length >= 4 && data.readUInt32BE(data.length - 4) === SYNC_FLUSH_MARK
-  const options = {
-    info: true,
-    maxOutputLength: most,
-    finishFlush: isFlushed ? constants.Z_SYNC_FLUSH : constants.Z_FINISH,
-    // The default of 16 KB is allocated anew for each call. Small sizes come from Node's pool.
-    chunkSize: Math.min(256 + data.length * 7, 1 << 20),
-  }
-  try {
-    const inflater = compression === 'zlib' ? inflateSync : inflateRawSync
-    const { buffer, engine } = withoutStacks(() => inflater(data, options)) as unknown as {
-      buffer: Buffer
-      engine: Zlib
+const streamFor = memoised(2, (format: Format) => {
+  const stream = (format === 'zlib' ? createInflate() : createInflateRaw()) as unknown as ZlibStream
+  const context = { handle: stream._handle, left: stream._writeState, fault: null as string | null }
+  context.handle.onerror = (message) => (context.fault = message)
+  return context
+})
+
+export class Inflater {
+  private output: Buffer = NO_BYTES
+
+  /** The data must be used to its last byte. The result is borrowed until the next call. */
+  inflate(data: Buffer, format: Format, most: number): Expanded {
+    const stream = streamFor(format)
+    const { handle, left } = stream
+    const isFlushed = data.length >= 4 && data.readUInt32BE(data.length - 4) === SYNC_FLUSH_MARK
+    const flush = isFlushed ? constants.Z_SYNC_FLUSH : constants.Z_FINISH
+    handle.reset()
+    stream.fault = null
+    if (this.output.length > KEPT_BYTES) this.giveAway()
+    for (let unread = data.length, length = 0; ;) {
+      if (length === this.output.length) this.grow(most + 1)
+      const room = Math.min(this.output.length, most + 1) - length
+      handle.writeSync(flush, data, data.length - unread, unread, this.output, length, room)
+      if (stream.fault !== null) return { fault: stream.fault }
+      length += room - left[0]
+      unread = left[1]
+      if (length > most) return 'too large'
+      if (left[0] === 0) continue
+      return unread === 0 ? this.output.subarray(0, length) : { fault: `it has ${count(unread, 'byte')} after its end` }
     }
-    const spare = data.length - engine.bytesWritten
-    return spare === 0 ? buffer : { fault: `it has ${count(spare, 'byte')} after its end` }
-  } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException
-    if (code === 'ERR_BUFFER_TOO_LARGE') return 'too large'
-    if (!code?.startsWith('Z_')) throw error
-    return { fault: message }
   }
-}
 
-/**
- * What zlib would say of a first block that is stored, and has no sound header (RFC 1951, 3.2.4). Each broken batch
- * with the marker 0 is also tried as such a block, and zlib takes 25 µs to refuse anything.
- */
-function storedBlockFault(data: Buffer): string | null {
-  if ((data[0] & 6) !== 0) return null
-  if (data.length < 5) return 'unexpected end of file'
-  return data.readUInt16LE(1) + data.readUInt16LE(3) === 0xffff ? null : 'invalid stored block lengths'
-}
+  /** Lets the last result stay valid. */
+  giveAway(): void {
+    this.output = NO_BYTES
+  }
 
-/** RFC 1950, 2.2: the method is 8, and the two bytes are a multiple of 31. */
-function hasZlibHeader(data: Buffer): boolean {
-  return (data[0] & 0x0f) === 8 && ((data[0] << 8) | data[1]) % 31 === 0
+  private grow(most: number): void {
+    const larger = Buffer.allocUnsafe(Math.min(4 * this.output.length || FIRST_BYTES, most))
+    larger.set(this.output)
+    this.output = larger
+  }
 }

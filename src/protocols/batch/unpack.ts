@@ -21,7 +21,7 @@ export const MARKERS: ReadonlyMap<number, Compression> = new Map([
 export interface Unpacked {
   readonly framing: Framing
   readonly compression: Compression | null
-  /** After decompression. Null if that failed. */
+  /** After decompression, and borrowed until the next. Null if that failed. */
   readonly bytes: Buffer | null
   /** The whole packets up to any problem. They are borrowed from `bytes`. */
   readonly packets: readonly Buffer[]
@@ -65,6 +65,7 @@ export function unpackAs(payload: Buffer, expected: readonly Framing[] | null, d
   if (expected === null) return probe(payload, ALL_FRAMINGS, decompressor) ?? unpackBroken(payload, decompressor)
   const usual = unpack(payload, expected[0], decompressor)
   if (usual.problem === null ? usual.packets.length > 0 : usual.problem.severity !== 'error') return usual
+  if (usual.bytes !== null) decompressor.giveAway()
   const others = [...new Set([...expected, ...ALL_FRAMINGS])].slice(1)
   return probe(payload, others, decompressor) ?? usual
 }
