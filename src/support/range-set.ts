@@ -18,10 +18,14 @@ export class RangeSet {
   private readonly blocks: RunBlock[] = [NO_RUNS]
   private runs = 0
 
-  /** The first and last number of the highest run, or undefined in an empty set. */
-  get lastRun(): readonly [number, number] | undefined {
-    const { firsts, lasts } = this.blocks[this.blocks.length - 1]
-    return firsts.length === 0 ? undefined : [firsts[firsts.length - 1], lasts[lasts.length - 1]]
+  /** -Infinity in an empty set. */
+  get highest(): number {
+    return this.blocks[this.blocks.length - 1].lasts.at(-1) ?? -Infinity
+  }
+
+  /** The first number of the highest run. */
+  get lastRunStart(): number {
+    return this.blocks[this.blocks.length - 1].firsts.at(-1) ?? -Infinity
   }
 
   has(value: number): boolean {
@@ -36,12 +40,13 @@ export class RangeSet {
 
   /** Returns how many of the numbers were new. */
   add(first: number, last: number = first): number {
-    const { lasts } = this.blocks[this.blocks.length - 1]
+    const { firsts, lasts } = this.blocks[this.blocks.length - 1]
     const top = lasts.length - 1
     if (top >= 0 && first === lasts[top] + 1) {
       lasts[top] = last
       return last - first + 1
     }
+    if (top >= 0 && first >= firsts[top] && last <= lasts[top]) return 0
     if (top >= 0) return this.covers(first, last) ? 0 : this.insert(first, last)
     this.blocks[0] = { firsts: [first], lasts: [last] }
     this.runs = 1

@@ -1,6 +1,6 @@
 interface Entry<Key, Value> {
   readonly key: Key
-  readonly value: Value
+  value: Value
   older: Entry<Key, Value> | null
   newer: Entry<Key, Value> | null
 }
@@ -26,12 +26,15 @@ export class RecentTable<Key, Value> {
   /** Makes the entry the newest. */
   set(key: Key, value: Value): void {
     if (this.last?.key === key && this.last.value === value) return
-    const old = this.entries.get(key)
-    if (old !== undefined) this.unlink(old)
-    const entry: Entry<Key, Value> = { key, value, older: this.last, newer: null }
+    let entry = this.entries.get(key)
+    if (entry === undefined) this.entries.set(key, (entry = { key, value, older: null, newer: null }))
+    else this.unlink(entry)
+    entry.value = value
+    entry.older = this.last
+    entry.newer = null
     if (this.last === null) this.first = entry
     else this.last.newer = entry
-    this.entries.set(key, (this.last = entry))
+    this.last = entry
   }
 
   delete(key: Key): void {

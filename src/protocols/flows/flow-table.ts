@@ -53,9 +53,9 @@ export class FlowTable<Key, Flow> {
     if (stamp === this.stamp) return
     this.seconds += Math.min(Math.max(stamp.elapsed - this.stamp.elapsed, 0), LONGEST_STEP_SECONDS)
     this.stamp = stamp
-    while (this.endOldest('disconnected', LINGER_SECONDS));
-    while (this.endOldest('established', LIMITS.idleSeconds));
-    while (this.endOldest('candidate', LIMITS.idleSeconds));
+    while (this.endOldest(this.stages.disconnected, LINGER_SECONDS));
+    while (this.endOldest(this.stages.established, LIMITS.idleSeconds));
+    while (this.endOldest(this.stages.candidate, LIMITS.idleSeconds));
   }
 
   /** Adds a flow, or marks it as seen now. Returns a problem if it stays a candidate for want of room. */
@@ -65,8 +65,13 @@ export class FlowTable<Key, Flow> {
       this.end(key)
       this.entries.set(key, (entry = { key, flow, stage: 'candidate', lastSeen: 0 }))
     }
-    const isFull = stage === 'established' && entry.stage !== stage && this.stages[stage].size >= LIMITS.connections
-    const isRefused = isFull && !this.endOldest(stage, LINGER_SECONDS)
+    if (stage === 'established' && entry.stage === stage) {
+      entry.lastSeen = this.seconds
+      this.stages.established.set(key, entry)
+      return null
+    }
+    const isFull = stage === 'established' && this.stages[stage].size >= LIMITS.connections
+    const isRefused = isFull && !this.endOldest(this.stages.established, LINGER_SECONDS)
     const granted = isRefused ? 'candidate' : stage
     if (granted !== entry.stage) this.stages[entry.stage].delete(key)
     entry.stage = granted
@@ -93,8 +98,7 @@ export class FlowTable<Key, Flow> {
     for (const key of this.entries.keys()) this.end(key)
   }
 
-  private endOldest(stage: FlowStage, silentSeconds: number): boolean {
-    const { oldest } = this.stages[stage]
+  private endOldest({ oldest }: RecentTable<Key, FlowEntry<Key, Flow>>, silentSeconds: number): boolean {
     if (oldest === undefined || this.seconds - oldest.lastSeen <= silentSeconds) return false
     this.end(oldest.key)
     return true

@@ -6,25 +6,40 @@ import { UDP, type IpPacket } from './ip.ts'
 
 type FlowEnds = Pick<Payload, 'source' | 'destination' | 'flow'>
 
+const HASH_FACTOR = 0x01000193
+
+interface KnownFlow {
+  readonly key: readonly number[]
+  readonly ends: FlowEnds
+}
+
 /** Caches the endpoints of recent flows, so that a packet of a known flow formats no address. */
 export class Flows {
-  private readonly known = new Map<string, FlowEnds>()
+  /** By a hash of the key. Of two flows with one hash, the later replaces the earlier. */
+  private readonly known = new Map<number, KnownFlow>()
   private readonly udpStreams = new Map<string, number>()
 
   /** The payload must start with two ports, as UDP and TCP do. */
   endsOf(packet: IpPacket): FlowEnds {
-    const { header, addressesAt, addressBytes, bytes, start } = packet
-    const words = [u16(bytes, start), u16(bytes, start + 2)]
-    for (let at = 0; at < 2 * addressBytes; at += 2) words.push(u16(header, addressesAt + at))
-    const key = String.fromCharCode(...words, packet.protocol)
-    let ends = this.known.get(key)
-    if (ends !== undefined) return ends
-    const [source, destination] = addressesOf(packet).map((address, index) => endpoint(address, words[index]))
+    const words = 3 + packet.addressBytes
+    let hash = 0
+    for (let at = 0; at < words; at++) hash = (Math.imul(hash, HASH_FACTOR) + keyWord(packet, at)) | 0
+    const known = this.known.get(hash)
+    let same = 0
+    while (same < words && known?.key[same] === keyWord(packet, same)) same++
+    if (same === known?.key.length && same === words) return known.ends
+    const key = Array.from({ length: words }, (_, at) => keyWord(packet, at))
+    const ends = this.newEnds(packet)
     if (this.known.size >= LIMITS.candidateFlows) this.known.clear()
+    this.known.set(hash, { key, ends })
+    return ends
+  }
+
+  private newEnds(packet: IpPacket): FlowEnds {
+    const [source, destination] = addressesOf(packet).map((address, at) => endpoint(address, keyWord(packet, at)))
     const flow = [source.text, destination.text].sort().join(' ')
     const udpStream = packet.protocol === UDP ? this.numberOf(flow) : undefined
-    this.known.set(key, (ends = { source: { ...source, udpStream }, destination: { ...destination, udpStream }, flow }))
-    return ends
+    return { source: { ...source, udpStream }, destination: { ...destination, udpStream }, flow }
   }
 
   private numberOf(flow: string): number | undefined {
@@ -32,6 +47,11 @@ export class Flows {
     if (!udpStreams.has(flow) && udpStreams.size < LIMITS.udpStreams) udpStreams.set(flow, udpStreams.size)
     return udpStreams.get(flow)
   }
+}
+
+/** What tells flows apart, in 16-bit words: the two ports, the protocol, and then the addresses. */
+function keyWord({ header, addressesAt, bytes, start, protocol }: IpPacket, index: number): number {
+  return index < 2 ? u16(bytes, start + 2 * index) : index === 2 ? protocol : u16(header, addressesAt + 2 * (index - 3))
 }
 
 export function addressesOf({ header, addressesAt, addressBytes }: IpPacket): [source: string, destination: string] {

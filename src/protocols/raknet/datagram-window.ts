@@ -24,9 +24,8 @@ export class DatagramWindow {
 
   /** The highest number of a datagram that was sent and is not whole in the capture, or -Infinity. */
   get lastUnread(): number {
-    const [runStart, highest] = this.seen.lastRun ?? [-Infinity, -Infinity]
-    const highestKnown = this.seenOrAcknowledged.lastRun?.[1] ?? -Infinity
-    const lastUnseen = highestKnown > highest ? highestKnown : runStart - 1
+    const highestKnown = this.seenOrAcknowledged.highest
+    const lastUnseen = highestKnown > this.seen.highest ? highestKnown : this.seen.lastRunStart - 1
     return Math.max(this.lastCut, lastUnseen >= this.first ? lastUnseen : -Infinity)
   }
 
