@@ -1,15 +1,21 @@
 import { decimalsOf, NOT_PLAIN, POWERS_OF_TEN, scaled, shortestFloat32 } from '../support/float32.ts'
 import { escapeControls } from './escape.ts'
+import { WORD_BYTES, type Literal } from './literal.ts'
 
 const CAPACITY = 256 * 1024
 /** Up to these lengths, a loop copies quicker than a call does. */
 const SHORT_BYTES = 16
+const SHORT_PIECE = 1024
 const SHORT_TEXT = 128
 const [SPACE, MINUS, DOT, ZERO, TILDE] = Buffer.from(' -.0~')
 
+let hexPairs: Int32Array | undefined
+
 /** Collects output in one reused buffer. Joining strings instead takes more than twice as long. */
 export class ByteWriter {
-  private readonly buffer: Buffer = Buffer.allocUnsafeSlow(CAPACITY)
+  private readonly buffer: Buffer = Buffer.allocUnsafeSlow(CAPACITY + WORD_BYTES)
+  /** For writing several bytes at once. The last word may reach past the bytes that count. */
+  private readonly view = new DataView(this.buffer.buffer)
   private length = 0
   private flushed = 0
 
@@ -46,6 +52,25 @@ export class ByteWriter {
     this.length += length
   }
 
+  literal({ words, length }: Literal): void {
+    if (length > CAPACITY - this.length) this.flush()
+    if (length > CAPACITY) return this.pass(Buffer.from(words.buffer, 0, length))
+    const { view, length: start } = this
+    for (let at = 0; at < words.length; at++) view.setFloat64(start + at * WORD_BYTES, words[at], true)
+    this.length += length
+  }
+
+  /** As `bytes`, for a caller that copies many short pieces of one buffer. */
+  piece(from: DataView, start: number, end: number): void {
+    const length = end - start
+    if (length > SHORT_PIECE || end + 4 > from.byteLength)
+      return this.bytes(Buffer.from(from.buffer, from.byteOffset + start, length))
+    if (length > CAPACITY - this.length) this.flush()
+    const { view, length: to } = this
+    for (let at = 0; at < length; at += 4) view.setInt32(to + at, from.getInt32(start + at, true), true)
+    this.length += length
+  }
+
   text(text: string): void {
     if (this.plainText(text, 0)) return
     if (text.length * 3 > CAPACITY - this.length) this.flush()
@@ -58,11 +83,18 @@ export class ByteWriter {
     if (!this.plainText(text, SPACE)) this.text(escapeControls(text))
   }
 
+  /** A chunk's payload is most of all JSON, and Node's own hex would make a string of it first. */
   hex(bytes: Buffer, start: number, end: number): void {
-    for (let at = start; at < end; at += CAPACITY / 4) {
-      const piece = bytes.toString('hex', at, Math.min(end, at + CAPACITY / 4))
-      if (piece.length > CAPACITY - this.length) this.flush()
-      this.length += this.buffer.write(piece, this.length, 'latin1')
+    const { view } = this
+    const pairs = (hexPairs ??= newHexPairs())
+    while (start < end) {
+      if (CAPACITY - this.length < 4) this.flush()
+      const last = Math.min(end, start + ((CAPACITY - this.length) >> 1))
+      let to = this.length
+      for (let at = start; at < last; at += 2, to += 4)
+        view.setInt32(to, pairs[bytes[at] | (bytes[Math.min(at + 1, last - 1)] << 8)], true)
+      this.length += 2 * (last - start)
+      start = last
     }
   }
 
@@ -73,9 +105,8 @@ export class ByteWriter {
   /** Right-aligned in `width` columns. */
   integer(value: number, width: number = 0): void {
     if (!(value >= 0 && value === (value | 0))) return this.text(String(value).padStart(width))
-    let count = 1
-    while (value >= POWERS_OF_TEN[count]) count++
-    this.spaces(width - count)
+    const count = digitCount(value | 0)
+    if (width > count) this.spaces(width - count)
     this.digits(value | 0, count)
   }
 
@@ -125,4 +156,16 @@ export class ByteWriter {
     this.length += length
     return true
   }
+}
+
+function digitCount(value: number): number {
+  if (value < 1e4) return value < 10 ? 1 : value < 100 ? 2 : value < 1e3 ? 3 : 4
+  return value < 1e5 ? 5 : value < 1e6 ? 6 : value < 1e7 ? 7 : value < 1e8 ? 8 : value < 1e9 ? 9 : 10
+}
+
+/** For every two bytes, their four digits. Both are little-endian. */
+function newHexPairs(): Int32Array {
+  const bytes = Buffer.alloc(2 << 16)
+  for (let pair = 0; pair < 1 << 16; pair++) bytes.writeUInt16LE(pair, 2 * pair)
+  return new Int32Array(new TextEncoder().encode(bytes.toString('hex')).buffer)
 }

@@ -1,6 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { ByteWriter } from '../../src/output/byte-writer.ts'
+import { literal } from '../../src/output/literal.ts'
 
 const CAPACITY = 256 * 1024
 
@@ -13,6 +14,14 @@ const integers = fc.oneof(fc.nat(), fc.nat(20_000), nearPowers, fc.maxSafeIntege
 
 const steps = fc.oneof(
   texts.map((text): Step => [(out) => out.bytes(Buffer.from(text)), text]),
+  texts.map((text): Step => [(out) => out.literal(literal(text)), text]),
+  fc.tuple(texts, fc.nat(5)).map(([text, after]): Step => {
+    const { buffer } = new TextEncoder().encode(`abc${text}${'z'.repeat(after)}`)
+    return [(out) => out.piece(new DataView(buffer), 3, buffer.byteLength - after), text]
+  }),
+  fc.uint8Array({ maxLength: 400, size: 'max' }).map((bytes): Step => {
+    return [(out) => out.hex(Buffer.of(1, ...bytes, 2), 1, bytes.length + 1), Buffer.from(bytes).toString('hex')]
+  }),
   fc.tuple(integers, fc.nat(20)).map(([n, width]): Step => [(out) => out.integer(n, width), `${n}`.padStart(width)]),
   fc.tuple(fc.nat(), fc.integer({ min: 1, max: 12 })).map(([n, decimals]): Step => {
     const digits = n % 10 ** decimals
@@ -48,7 +57,11 @@ test('every number below 100,000 has its digits', () => {
   expect(written((out) => numbers.forEach((n) => out.integer(n))).toString()).toBe(numbers.join(''))
 })
 
-test('bytes may be longer than the buffer', () => {
+test('bytes, literals and hex may be longer than the buffer', () => {
   const text = 'é'.repeat(CAPACITY)
   expect(written((out) => out.bytes(Buffer.from(text))).toString() === text).toBe(true)
+  expect(written((out) => out.literal(literal(text))).toString() === text).toBe(true)
+  expect(written((out) => out.hex(Buffer.from(text), 0, 2 * CAPACITY)).toString() === 'c3a9'.repeat(CAPACITY)).toBe(
+    true,
+  )
 })

@@ -44,13 +44,14 @@ export class BlockReader {
   read({ events, bytes: shared, tables }: Block): void {
     const { keptRoutes, routes, calls }: Tables = JSON.parse(tables)
     const bytes = Buffer.from(shared.buffer)
+    const text = new DataView(shared.buffer)
     let taken = 0
     this.routes.splice(keptRoutes, Infinity, ...routes)
     for (this.events = events, this.at = 0; this.at < events.length;) {
       const event = this.number()
       if (event === EVENT.packet)
         this.packet(this.number(), this.number(), bytes.subarray(taken, (taken = this.number())))
-      else if (event === EVENT.body) this.text?.out.bytes(bytes, taken, (taken = this.number()))
+      else if (event === EVENT.body) this.text?.out.piece(text, taken, (taken = this.number()))
       else if (event === EVENT.lead) this.lead(this.route())
       else if (event === EVENT.stamp) this.readStamp()
       else if (event === EVENT.batch) this.readBatch(this.route())
@@ -70,7 +71,9 @@ export class BlockReader {
   }
 
   private readStamp(): void {
-    const [number, length, time] = [this.number(), this.number(), this.number()]
+    const number = this.number()
+    const length = this.number()
+    const time = this.number()
     const seconds = Number.isNaN(time) ? null : time
     this.stamp = { number, length, seconds, nanoseconds: this.number(), elapsed: this.number(), delta: this.number() }
   }

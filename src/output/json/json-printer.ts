@@ -8,6 +8,7 @@ import { ROOT } from '../../model/fields.ts'
 import type { Tape } from '../../model/tape.ts'
 import type { ByteWriter } from '../byte-writer.ts'
 import { safeJson } from '../escape.ts'
+import { literal, type Literal } from '../literal.ts'
 import { JsonList } from './json-list.ts'
 import { JsonValues } from './json-values.ts'
 import type { Printer } from '../printer.ts'
@@ -23,17 +24,17 @@ interface JsonOptions {
 }
 
 const KEY = {
-  frame: Buffer.from('{"frame":'),
-  time: Buffer.from(',"time":'),
-  number: Buffer.from('"number":'),
-  parent: Buffer.from(',"parent":'),
-  id: Buffer.from(',"id":'),
-  sender: Buffer.from(',"sender":'),
-  target: Buffer.from(',"target":'),
-  length: Buffer.from(',"length":'),
-  fields: Buffer.from(',"fields":'),
+  frame: literal('{"frame":'),
+  time: literal(',"time":'),
+  number: literal('"number":'),
+  parent: literal(',"parent":'),
+  id: literal(',"id":'),
+  sender: literal(',"sender":'),
+  target: literal(',"target":'),
+  length: literal(',"length":'),
+  fields: literal(',"fields":'),
 } as const
-const NO_PROBLEMS = Buffer.from(`,"problems":[],"format":${FORMAT}`)
+const NO_PROBLEMS = literal(`,"problems":[],"format":${FORMAT}`)
 
 const CLOSING_GAP: Omit<JsonRecord, 'frame' | 'number'> = {
   ...{ time: null, source: null, destination: null, connection: null, direction: null, parent: null },
@@ -43,8 +44,8 @@ const CLOSING_GAP: Omit<JsonRecord, 'frame' | 'number'> = {
 /** Prints what `jsonRecord` gives, with the time exact to the nanosecond. */
 export class JsonPrinter implements Printer {
   private readonly values: JsonValues
-  private readonly routes = new RouteCache((route) => Buffer.from(routeKeys(route)))
-  private readonly typeKeys = new Map<RecordType, Buffer>()
+  private readonly routes = new RouteCache((route) => literal(routeKeys(route)))
+  private readonly typeKeys = new Map<RecordType, Literal>()
   private readonly list: JsonList
   private isInRecord = false
   private lastFrame = 1
@@ -69,7 +70,7 @@ export class JsonPrinter implements Printer {
     this.lastFrame = provenance.origin.stamp.number
     this.list.openItem()
     this.stampKeys(provenance.origin.stamp)
-    this.out.bytes(this.routes.get(provenance))
+    this.out.literal(this.routes.get(provenance))
   }
 
   body(record: DissectedRecord): void {
@@ -85,21 +86,21 @@ export class JsonPrinter implements Printer {
     else this.integer(KEY.parent, record.parent)
     out.text(',')
     if (record.channel !== null) out.text(`"channel":"${record.channel}",`)
-    out.bytes(this.keysOf(record.type))
+    out.literal(this.keysOf(record.type))
     if (header !== null) {
       this.integer(KEY.id, header.id)
       this.integer(KEY.sender, header.sender)
       this.integer(KEY.target, header.target)
     }
     this.integer(KEY.length, record.length)
-    out.bytes(KEY.fields)
+    out.literal(KEY.fields)
     if (tape === null) out.text('null')
     else this.values.write(tape as Tape, ROOT)
     if (content !== null) {
       out.text(',"content":')
       this.values.write(content as Tape, ROOT)
     }
-    if (problems.length === 0) out.bytes(NO_PROBLEMS)
+    if (problems.length === 0) out.literal(NO_PROBLEMS)
     else out.text(`,"problems":${safeJson(problems)},"format":${FORMAT}`)
     const details = detailsOf(record)
     if (details !== null) out.text(`,${safeJson(details).slice(1, -1)}`)
@@ -130,8 +131,8 @@ export class JsonPrinter implements Printer {
     this.list.end()
   }
 
-  private integer(key: Buffer, value: number): void {
-    this.out.bytes(key)
+  private integer(key: Literal, value: number): void {
+    this.out.literal(key)
     this.out.integer(value)
   }
 
@@ -139,16 +140,17 @@ export class JsonPrinter implements Printer {
     const { seconds, nanoseconds } = stamp
     this.integer(KEY.frame, stamp.number)
     if (seconds === null || seconds < 0 || nanoseconds === 0) return this.out.text(`,"time":${epochText(stamp)}`)
-    let [digits, decimals] = [nanoseconds, 9]
-    for (; digits % 10 === 0; decimals--) digits /= 10
+    let digits = nanoseconds | 0
+    let decimals = 9
+    for (; digits % 10 === 0; decimals--) digits = (digits / 10) | 0
     this.integer(KEY.time, seconds)
     this.out.fraction(digits, decimals)
   }
 
-  private keysOf(type: RecordType): Buffer {
+  private keysOf(type: RecordType): Literal {
     let keys = this.typeKeys.get(type)
     if (keys === undefined) {
-      this.typeKeys.set(type, (keys = Buffer.from(`"layer":"${type.layer}","name":${safeJson(type.name)}`)))
+      this.typeKeys.set(type, (keys = literal(`"layer":"${type.layer}","name":${safeJson(type.name)}`)))
     }
     return keys
   }

@@ -2,19 +2,20 @@ import type { Field } from '../../model/field.ts'
 import { COMPUTED, type Tape } from '../../model/tape.ts'
 import type { ByteWriter } from '../byte-writer.ts'
 import { safeJson } from '../escape.ts'
+import { literal, type Literal } from '../literal.ts'
 import { memoised } from '../../support/memoised.ts'
 
 const [QUOTE, COMMA, BACKSLASH] = Buffer.from('",\\')
 const [OPEN_OBJECT, CLOSE_OBJECT, OPEN_ARRAY, CLOSE_ARRAY] = Buffer.from('{}[]')
-const [FALSE, TRUE] = [Buffer.from('false'), Buffer.from('true')]
+const [FALSE, TRUE] = [literal('false'), literal('true')]
 const REMEMBERED = 8192
 const PLAIN_NAME = /^[\w:#.]*$/
 
 /** Writes a tape as JSON without building objects. The result equals `safeJson(tape.value(row))`, but keeps -0. */
 export class JsonValues {
-  private readonly keys = new Map<Field, Buffer>()
-  private readonly labels = memoised(REMEMBERED, (label: string) => Buffer.from(safeJson(label)))
-  private readonly groups = new Map<number, Buffer>()
+  private readonly keys = new Map<Field, Literal>()
+  private readonly labels = memoised(REMEMBERED, (label: string) => literal(safeJson(label)))
+  private readonly groups = new Map<number, Literal>()
 
   constructor(private readonly out: ByteWriter) {}
 
@@ -33,7 +34,7 @@ export class JsonValues {
         if (Object.is(value, -0)) return out.text('-0')
         return field.kind === 'float' ? out.float32(value) : out.text(String(value))
       case 'bool':
-        return out.bytes(value === 0 ? FALSE : TRUE)
+        return out.literal(value === 0 ? FALSE : TRUE)
       case 'list':
         return this.array(tape, row)
       case 'enum': {
@@ -71,7 +72,7 @@ export class JsonValues {
       if (row > parent + 1) out.byte(COMMA)
       const field = tape.fields[row]
       if (field.name === '') this.capturedKey(tape.name(row))
-      else out.bytes(this.keys.get(field) ?? this.newKey(field))
+      else out.literal(this.keys.get(field) ?? this.newKey(field))
       this.write(tape, row)
     }
     out.byte(CLOSE_OBJECT)
@@ -83,9 +84,9 @@ export class JsonValues {
     let json = groups.get(tape.values[row])
     if (json === undefined) {
       if (groups.size === REMEMBERED) groups.clear()
-      groups.set(tape.values[row], (json = Buffer.from(safeJson(tape.value(row)))))
+      groups.set(tape.values[row], (json = literal(safeJson(tape.value(row)))))
     }
-    this.out.bytes(json)
+    this.out.literal(json)
   }
 
   private capturedKey(name: string): void {
@@ -96,8 +97,8 @@ export class JsonValues {
     out.text('":')
   }
 
-  private newKey(field: Field): Buffer {
-    const key = Buffer.from(`${safeJson(field.name)}:`)
+  private newKey(field: Field): Literal {
+    const key = literal(`${safeJson(field.name)}:`)
     this.keys.set(field, key)
     return key
   }
@@ -122,7 +123,7 @@ export class JsonValues {
   }
 
   private label(label: string): void {
-    this.out.bytes(this.labels(label))
+    this.out.literal(this.labels(label))
   }
 }
 

@@ -3,6 +3,7 @@ import type { DissectedRecord, RecordType } from '../../model/record.ts'
 import { RouteCache, type Provenance, type Route } from '../../model/route.ts'
 import type { ByteWriter } from '../byte-writer.ts'
 import { escapeControls } from '../escape.ts'
+import { literal, type Literal } from '../literal.ts'
 import { writeHexDump } from './hex-dump.ts'
 import { LENGTH_WIDTH, NUMBER_WIDTH, problemTag, PROTOCOL_WIDTH, subClients } from './list-columns.ts'
 import type { Paint, Palette } from '../palette.ts'
@@ -24,8 +25,8 @@ const [SPACE, NEWLINE] = Buffer.from(' \n')
 
 /** The parts of a line that are the same for all records of a type. */
 interface Label {
-  readonly protocol: Buffer
-  readonly name: Buffer
+  readonly protocol: Literal
+  readonly name: Literal
   /** What goes around the summary. */
   readonly beforeSummary: string
   readonly afterSummary: string
@@ -35,7 +36,7 @@ interface Label {
 export class TextPrinter implements Printer {
   private readonly tree: Tree
   private readonly summary: SummaryWriter
-  private readonly routes = new RouteCache((route) => Buffer.from(this.routeColumns(route)))
+  private readonly routes = new RouteCache((route) => literal(this.routeColumns(route)))
   private readonly labels = new Map<RecordType, Label>()
   /** Output is streamed, so the endpoint columns can only grow. */
   private endpointWidth = 0
@@ -60,7 +61,7 @@ export class TextPrinter implements Printer {
     out.integer(provenance.origin.stamp.number, NUMBER_WIDTH)
     out.byte(SPACE)
     writeTime(out, provenance.origin.stamp, timeFormat)
-    out.bytes(this.routes.get(provenance))
+    out.literal(this.routes.get(provenance))
   }
 
   body(record: DissectedRecord): void {
@@ -85,9 +86,9 @@ export class TextPrinter implements Printer {
 
   private info(record: DissectedRecord, label: Label): void {
     const { out } = this
-    out.bytes(label.protocol)
+    out.literal(label.protocol)
     out.integer(record.length, LENGTH_WIDTH)
-    out.bytes(label.name)
+    out.literal(label.name)
     out.text(subClients(record))
     if (this.summary.write(record, label.beforeSummary)) out.text(label.afterSummary)
   }
@@ -129,8 +130,8 @@ export class TextPrinter implements Printer {
     const name = escapeControls(type.name)
     const [beforeSummary, afterSummary] = `  ${detail('|')}`.split('|')
     const label = {
-      protocol: Buffer.from(detail(protocol.padEnd(PROTOCOL_WIDTH))),
-      name: Buffer.from(`  ${'  '.repeat(depth)}${isGame ? strong(name) : name}`),
+      protocol: literal(detail(protocol.padEnd(PROTOCOL_WIDTH))),
+      name: literal(`  ${'  '.repeat(depth)}${isGame ? strong(name) : name}`),
       beforeSummary,
       afterSummary,
     }
