@@ -1,12 +1,10 @@
-// For code that changes a packet's bytes in place, and so needs to know where a value is.
+// For code that needs to know where a value lies in a packet, and not what it is.
 import type { Fields } from './fields.ts'
 
-const LONGEST_VARINT = 5
-
 /** Where the varint at this place ends. */
-export function afterVarint(bytes: Buffer, start: number): number {
+export function afterVarint(bytes: Buffer, start: number, bits: 32 | 64 = 32): number {
   let at = start
-  while (bytes[at] >= 0x80 && at - start < LONGEST_VARINT - 1) at++
+  while (bytes[at] >= 0x80 && 7 * (at - start + 1) < bits) at++
   return at + 1
 }
 

@@ -1,7 +1,8 @@
 // The four game packets that change how later batches are framed. They are read with no schema, and from as much of
 // a broken packet as there is.
 import { firstText, openToken } from '../../model/tokens/jwt.ts'
-import { afterVarint, PACKET_ID, readHeader } from '../envelope/header.ts'
+import { afterVarint } from '../../model/wire.ts'
+import { PACKET_ID, readHeader } from '../envelope/header.ts'
 import { openIdentity } from '../envelope/identity.ts'
 import { publicKeyOf, splitLogin } from '../envelope/login.ts'
 

@@ -39,8 +39,3 @@ function readByteHeader(bytes: Buffer): Header | null {
 function hasByteHeaders(protocol: number): boolean {
   return protocol >= 130 && protocol < 282
 }
-
-export function afterVarint(bytes: Buffer, at: number): number {
-  while (bytes[at] >= 0x80) at++
-  return at + 1
-}

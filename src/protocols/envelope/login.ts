@@ -1,6 +1,7 @@
 import { isObject } from '../../model/is-object.ts'
 import { firstText, type OpenToken } from '../../model/tokens/jwt.ts'
-import { afterVarint, BYTE_HEADER_SIZE } from './header.ts'
+import { afterVarint } from '../../model/wire.ts'
+import { BYTE_HEADER_SIZE } from './header.ts'
 import type { Identity } from './identity.ts'
 
 /** A Login's protocol number, its identity as JSON, and the client's data as a JWT. */

@@ -1,6 +1,6 @@
 import type { Fields } from '../../../model/fields.ts'
 import type { ProblemKind } from '../../../model/problem.ts'
-import { afterVarint } from '../../envelope/header.ts'
+import { afterVarint } from '../../../model/wire.ts'
 import type { GameState, TrackedRecord, Tracker } from '../state/tracker.ts'
 import { frameOf, isFromServer, isSpawn, leadingRuntimeId, perSubClient, serverFields, type Rule } from './rule.ts'
 
@@ -57,7 +57,7 @@ class Publisher implements Tracker {
     const { bytes, type } = record
     if (type.name === 'player_auth_input') return this.moveTo(bytes, afterVarint(bytes, 0) + ANGLES_SIZE)
     if (type.name === 'move_player') {
-      if (leadingRuntimeId(record) === this.playerId) this.moveTo(bytes, afterVarint(bytes, afterVarint(bytes, 0)))
+      if (leadingRuntimeId(record) === this.playerId) this.moveTo(bytes, afterVarint(bytes, afterVarint(bytes, 0), 64))
       return
     }
     if (!isFromServer(record) || !this.game.hasSeenAll) return
