@@ -238,8 +238,5 @@ export class ChunkContent {
 const NO_SPAN: Span = { start: 0, end: 0 }
 
 function areEqual(bytes: Buffer, a: Storage, b: Storage): boolean {
-  if (a === b) return true
-  if (a.end - a.start !== b.end - b.start) return false
-  for (let at = 0; at < a.end - a.start; at++) if (bytes[a.start + at] !== bytes[b.start + at]) return false
-  return true
+  return a === b || bytes.compare(bytes, a.start, a.end, b.start, b.end) === 0
 }

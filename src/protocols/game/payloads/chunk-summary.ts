@@ -17,7 +17,7 @@ export function describeChunks(bytes: Buffer, facts: ChunkFacts, tables: Tables,
   const inBlobs = subChunks.filter(({ blocks }) => blocks === null).length
   if (column?.isRequested) line.fact().text('sub-chunks on request')
   else if (column?.filled === 0) line.fact().text('no sub-chunks')
-  if (filled.length > 0) line.fact().text(count(filled.length, 'sub-chunk') + blockList(bytes, filled, tables))
+  if (filled.length > 0) describePalettes(bytes, filled, tables, line.fact().text(count(filled.length, 'sub-chunk')))
   if (inBlobs > 0) line.fact().text(`${count(inBlobs, 'sub-chunk')} in blobs`)
   if (biomes.length > 0) {
     const [{ storages, columns, blob }] = biomes
@@ -37,20 +37,16 @@ export function describeChunks(bytes: Buffer, facts: ChunkFacts, tables: Tables,
 }
 
 /** The first few names in the palettes, which may list blocks that no cell has. */
-function blockList(bytes: Buffer, subChunks: readonly SubChunk[], tables: Tables): string {
+function describePalettes(bytes: Buffer, subChunks: readonly SubChunk[], tables: Tables, line: SummaryLine): void {
   const names: string[] = []
   for (const { blocks } of subChunks) {
-    const [first] = blocks?.layers ?? []
-    for (const entry of first === undefined ? [] : readPalette(bytes, first)) {
+    if (!blocks?.layers?.length) continue
+    for (const entry of readPalette(bytes, blocks.layers[0])) {
       const name = (typeof entry === 'number' ? tables.blocks(entry) : entry)?.name
       if (name === undefined || name === AIR.name || names.includes(name)) continue
-      if (names.length === SHOWN_BLOCKS) return ` (palette ${shortNames(names)}, …)`
-      names.push(name)
+      if (names.length === SHOWN_BLOCKS) return void line.text(', …)')
+      line.text(names.push(name) === 1 ? ' (palette ' : ', ').text(cut(name.replace('minecraft:', ''), LONGEST_NAME))
     }
   }
-  return names.length === 0 ? '' : ` (palette ${shortNames(names)})`
-}
-
-function shortNames(names: readonly string[]): string {
-  return names.map((name) => cut(name.replace('minecraft:', ''), LONGEST_NAME)).join(', ')
+  if (names.length > 0) line.text(')')
 }

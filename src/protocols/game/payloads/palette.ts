@@ -43,3 +43,10 @@ export function readPalette(bytes: Buffer, { entries, size, isNbt }: Storage): P
   while (palette.length < size) palette.push(isNbt ? readNbtState(bytes, cursor.offset).block : readId(cursor))
   return palette
 }
+
+export function haveEqualPalettes(bytes: Buffer, a: Storage, b: Storage): boolean {
+  const length = a.end - a.entries
+  if (length !== b.end - b.entries) return false
+  for (let at = 0; at < length; at++) if (bytes[a.entries + at] !== bytes[b.entries + at]) return false
+  return true
+}

@@ -20,7 +20,11 @@ export interface Storage {
   readonly isNbt: boolean
 }
 
-const WIDTHS: ReadonlySet<number> = new Set([0, 1, 2, 3, 4, 5, 6, 8, 16])
+const WIDTHS: readonly number[] = [0, 1, 2, 3, 4, 5, 6, 8, 16]
+/** By the width in a header, the bytes of all the indexes. It is -1 for a width that no storage has. */
+const INDEX_BYTES = Int16Array.from({ length: 128 }, (_, bits) =>
+  WIDTHS.includes(bits) ? 4 * Math.ceil(CELLS / Math.floor(32 / bits)) : -1,
+)
 const [HEADER, INDEXES, PALETTE] = ['header', 'indexes', 'palette'].map((name) => field(name, 'bytes'))
 
 /** A cell's place in its storage, from coordinates of the world or of the sub-chunk. */
@@ -32,8 +36,9 @@ export function readStorage(cursor: Cursor, holds: 'blocks' | 'biomes'): Storage
   const start = cursor.take(1, HEADER)
   const header = cursor.bytes[start]
   const bits = header >> 1
-  if (!WIDTHS.has(bits)) throw new Fault('invalid', '', start, `has ${bits} bits for each index, which no storage has`)
-  if (bits > 0) cursor.take(4 * Math.ceil(CELLS / Math.floor(32 / bits)), INDEXES)
+  if (INDEX_BYTES[bits] < 0)
+    throw new Fault('invalid', '', start, `has ${bits} bits for each index, which no storage has`)
+  cursor.take(INDEX_BYTES[bits], INDEXES)
   const sizeStart = cursor.offset
   const size = bits === 0 ? 1 : readId(cursor)
   if (size < 1) throw new Fault('invalid', PALETTE.name, sizeStart, `has the size ${size}`)
@@ -92,7 +97,7 @@ function mayHoldStray(bytes: Buffer, { start, bits, size }: Storage): boolean {
   for (let index = 0; index < perWord; index += 2) ones |= 1 << (index * bits)
   const mask = Math.imul(ones, (1 << bits) - 1)
   const excess = Math.imul(ones, (1 << bits) - size)
-  const length = 4 * Math.ceil(CELLS / perWord)
+  const length = INDEX_BYTES[bits]
   const words = new DataView(bytes.buffer, bytes.byteOffset + start + 1, length)
   let sums = 0
   for (let at = 0; at < length; at += 4) {

@@ -3,7 +3,7 @@ import { biomeName } from '../names/tables.ts'
 import { contextOf } from '../packet-context.ts'
 import type { Biomes } from '../payloads/chunk-facts.ts'
 import { COLUMNS } from '../payloads/chunk-reader.ts'
-import { readPalette, type PaletteEntry } from '../payloads/palette.ts'
+import { haveEqualPalettes, readPalette } from '../payloads/palette.ts'
 import { isFromServer, type Rule } from './rule.ts'
 import { hasWholeTables } from './sound-tables.ts'
 
@@ -35,8 +35,8 @@ export const BIOME_IDS_RULE: Rule = {
         id < FIRST_CUSTOM_ID &&
         !(isNewer && id >= LATER_IDS.lowest && id <= LATER_IDS.highest)
       for (const biomes of facts.biomes) {
-        const id = idsOf(record.bytes, biomes).find(isUnknown)
-        if (id === undefined) continue
+        const id = firstUnknown(record.bytes, biomes, isUnknown)
+        if (id === null) continue
         const chunk = biomes.x === null ? 'a chunk' : `chunk (${biomes.x}, ${biomes.z})`
         return record.report(UNKNOWN, `${chunk} has biome ${id}, which does not exist; some versions crash`)
       }
@@ -44,15 +44,12 @@ export const BIOME_IDS_RULE: Rule = {
   }),
 }
 
-/** Nearly every id repeats the one before it, and is left out. */
-function idsOf(bytes: Buffer, { columns, storages }: Biomes): number[] {
-  const ids: number[] = []
-  const add = (id: PaletteEntry): void => {
-    if (typeof id === 'number' && id !== ids[ids.length - 1]) ids.push(id)
+function firstUnknown(bytes: Buffer, { columns, storages }: Biomes, isUnknown: (id: number) => boolean): number | null {
+  if (columns !== null) return bytes.subarray(columns, columns + COLUMNS).find(isUnknown) ?? null
+  for (let index = 0; index < storages.length; index++) {
+    // A chunk's palettes are nearly all the same.
+    if (index > 0 && haveEqualPalettes(bytes, storages[index], storages[index - 1])) continue
+    for (const id of readPalette(bytes, storages[index])) if (typeof id === 'number' && isUnknown(id)) return id
   }
-  if (columns !== null) for (let at = columns; at < columns + COLUMNS; at++) add(bytes[at])
-  storages.forEach((storage, index) => {
-    if (storage !== storages[index - 1]) readPalette(bytes, storage).forEach(add)
-  })
-  return ids
+  return null
 }
