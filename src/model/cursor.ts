@@ -98,6 +98,11 @@ export class Cursor {
     return this.keep(field, at, this.bytes.readFloatBE(at))
   }
 
+  f32le(field: Field): void {
+    const at = this.take(4, field)
+    this.tape.add(field, at, this.offset, this.bytes.readFloatLE(at))
+  }
+
   u64(field: Field): bigint {
     const at = this.take(8, field)
     const value = this.bytes.readBigUInt64BE(at)

@@ -121,7 +121,7 @@ export class Tape implements Fields {
   /** Adds text that was worked out from the bytes, such as an address; or bytes from elsewhere, as hex. */
   addText(field: Field, start: number, end: number, text: string): void {
     this.add(field, start, end, COMPUTED)
-    this.texts[this.rows - 1] = text
+    put(this.texts, this.rows - 1, text)
   }
 
   /** Adds a long, or flags of any width. */
@@ -129,7 +129,7 @@ export class Tape implements Fields {
     const small = Number(value)
     if (Number.isSafeInteger(small)) return this.add(field, start, end, small)
     this.add(field, start, end, NaN)
-    this.texts[this.rows - 1] = value.toString()
+    put(this.texts, this.rows - 1, value.toString())
   }
 
   /**
@@ -156,7 +156,7 @@ export class Tape implements Fields {
 
   /** Names the row that is added next. Its field has no name of its own, and its parent is an open group. */
   nameNext(key: string): void {
-    this.keys[(this.lastNamedRow = this.rows)] = key
+    put(this.keys, (this.lastNamedRow = this.rows), key)
   }
 
   field(row: number): Field {
@@ -312,4 +312,10 @@ export class Tape implements Fields {
     this.nexts = widen(this.nexts, new Int32Array(capacity))
     this.values = widen(this.values, new Float64Array(capacity))
   }
+}
+
+/** Leaves no holes, since an array with wide ones becomes a hash table. */
+function put(column: string[], row: number, text: string): void {
+  while (column.length < row) column.push('')
+  column[row] = text
 }

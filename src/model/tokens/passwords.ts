@@ -39,6 +39,8 @@ export function typedArguments(text: string, isChat: boolean): Span[] {
 
 /** The arguments of such commands anywhere in a text. */
 export function quotedArguments(text: string): Span[] {
+  // `matchAll` compiles its pattern anew, and few texts hold a command.
+  if (!text.includes('/')) return []
   return [...text.matchAll(QUOTED_COMMAND)].map(({ 0: whole, 1: command, index }) => ({
     start: index + command.length,
     end: index + whole.length,

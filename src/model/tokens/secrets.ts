@@ -33,6 +33,7 @@ export function mayHoldToken(bytes: Buffer): boolean {
 
 export function tokenSpans(text: string): Span[] {
   const spans: Span[] = []
+  if (!text.includes('eyJ')) return spans
   for (const { 0: token, index } of text.matchAll(TOKEN_LIKE)) {
     const isToken = token.length >= SHORTEST_TOKEN && token.indexOf('.') >= SHORTEST_RUN
     if (isToken) spans.push({ start: index, end: index + token.length })

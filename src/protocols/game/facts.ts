@@ -83,11 +83,14 @@ function showItem(fields: Fields, item: number, line: SummaryLine): void {
 /** The values of these names, for the first few groups at any depth that have the first name. */
 function showEach(names: readonly string[], fields: Fields, top: number, line: SummaryLine): void {
   for (let group = top, shown = 0; group < fields.next(top); group++) {
-    const [first, ...others] = names.map((name) => fields.child(name, group))
+    const first = fields.child(names[0], group)
     if (first === ABSENT) continue
     if (shown++ === SHOWN_ITEMS) return void line.fact().text('…')
     line.fact().value(fields, first)
-    for (const row of others) if (row !== ABSENT) line.text(' ').value(fields, row)
+    for (let index = 1; index < names.length; index++) {
+      const row = fields.child(names[index], group)
+      if (row !== ABSENT) line.text(' ').value(fields, row)
+    }
   }
 }
 

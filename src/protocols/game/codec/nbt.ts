@@ -44,7 +44,8 @@ function tagField(name: string, tag: number): Field {
 const UNNAMED = TAGS.map((_, tag) => tagField('', tag))
 
 export function nbtPart(name: string, shape: ShapeOf<'nbt'>): Part {
-  const root = tagField(name, COMPOUND)
+  const roots = TAGS.map((_, tag) => tagField(name, tag))
+  const root = roots[COMPOUND]
   if (shape.form === 'tags') return leaf(root, (cursor) => readPayload(cursor, NETWORK, COMPOUND, root))
   const form = shape.form === 'little' ? LITTLE_ENDIAN : NETWORK
   return leaf(root, (cursor) => {
@@ -54,7 +55,7 @@ export function nbtPart(name: string, shape: ShapeOf<'nbt'>): Part {
     // A lone end tag means "no data".
     const rootName = tag === END ? '' : readName(cursor, form, root)
     if (rootName !== '') tape.setDetail(row, rootName)
-    readPayload(cursor, form, tag, tag === COMPOUND ? root : tagField(name, tag))
+    readPayload(cursor, form, tag, roots[tag])
     tape.starts[row] = start
   })
 }
@@ -118,15 +119,18 @@ function readItems(cursor: Cursor, form: Encoding, tag: number, into: Field, sta
 
 function readCompound(cursor: Cursor, form: Encoding, into: Field): void {
   const { tape } = cursor
-  const seen = new Map<string, number>()
+  const first = tape.rows + 1
+  let seen: Map<string, number> | undefined
   cursor.open(into)
   for (;;) {
     const start = cursor.offset
     const tag = readTagType(cursor, UNNAMED[COMPOUND])
     if (tag === END) return cursor.close()
-    const name = distinct(readName(cursor, form, UNNAMED[tag]), seen)
+    const name = readName(cursor, form, UNNAMED[tag])
     const row = tape.rows
-    tape.nameNext(name)
+    // Most compounds are empty or hold one tag.
+    if (row > first) seen ??= new Map([[tape.name(first), 1]])
+    tape.nameNext(seen === undefined ? name : distinct(name, seen))
     if (tag === COMPOUND) readCompound(cursor, form, UNNAMED[tag])
     else readPayload(cursor, form, tag, UNNAMED[tag])
     tape.starts[row] = start

@@ -53,7 +53,8 @@ export function addNumber(cursor: Cursor, field: Field, read: ReadNumber): void 
 }
 
 export function numberReader(field: Field, read: ReadNumber): Read {
-  return (cursor) => addNumber(cursor, field, read)
+  // Most of play is floats, and one that is passed between closures is first copied to the heap.
+  return read === NUMBERS.lf32.read ? (cursor) => cursor.f32le(field) : (cursor) => addNumber(cursor, field, read)
 }
 
 function unzigzag(value: number | bigint): number | bigint {

@@ -80,7 +80,11 @@ export class Entities {
 
 function find(group: Group, name: IdName, id: EntityId): Entity | undefined {
   const place = placeOf(id)
-  return group[name][place >> LEVEL_BITS][place % WIDTH].find((entity) => entity[name] === id)
+  const isRuntime = name === 'runtimeId'
+  for (const entity of (isRuntime ? group.runtimeId : group.uniqueId)[place >> LEVEL_BITS][place % WIDTH]) {
+    if ((isRuntime ? entity.runtimeId : entity.uniqueId) === id) return entity
+  }
+  return undefined
 }
 
 function placeOf(id: EntityId): number {

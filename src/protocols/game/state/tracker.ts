@@ -50,6 +50,7 @@ export function subscriptionsOf(types: readonly TrackerType[]): Subscriptions {
 export class GameState {
   readonly knowledge = new Knowledge()
   private readonly trackers = new Map<TrackerType, Tracker>()
+  private readonly subscribers = new Map<string, readonly Tracker[]>()
 
   /** `hasSeenAll` holds until a packet is missed. Without it, no tracker can say that something was never sent. */
   constructor(
@@ -69,7 +70,11 @@ export class GameState {
   }
 
   see(record: TrackedRecord): void {
-    for (const type of this.subscriptions(record.type.name)) this.get(type).see(record)
+    const { name } = record.type
+    let subscribers = this.subscribers.get(name)
+    if (subscribers === undefined)
+      this.subscribers.set(name, (subscribers = this.subscriptions(name).map((type) => this.get(type))))
+    for (const tracker of subscribers) tracker.see(record)
   }
 
   end(end: ConnectionEnd): void {
