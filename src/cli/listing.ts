@@ -1,3 +1,4 @@
+import type { Filter } from '../analysis/filter/filter.ts'
 import { DEFAULT_LAYERS } from '../model/layer.ts'
 import type { DissectedRecord } from '../model/record.ts'
 import type { Printer } from '../output/printer.ts'
@@ -6,6 +7,7 @@ import { TIME_FORMATS } from '../output/text/time-column.ts'
 import { kindOf } from '../protocols/registry.ts'
 import type { DissectorOptions } from '../protocols/stack.ts'
 import { Trouble } from '../support/trouble.ts'
+import { filterFrom } from './filter-flag.ts'
 import { oneOf, single } from './flags.ts'
 import {
   createPrinter,
@@ -33,6 +35,7 @@ export interface ListFlags extends RecordFlags, Partial<Record<'t' | 'A' | 'B' |
 
 /** Which records a list shows, and how. The constructor throws Trouble for bad flags. */
 export class Listing {
+  readonly filter: Filter | null
   readonly isSelected: (record: DissectedRecord) => boolean
   readonly printer: Printer
   /** Set where the text depends on the terminal or on other lines. */
@@ -50,7 +53,8 @@ export class Listing {
     const hasGroups = before + after > 0
     if (hasGroups && !hasSearch(flags))
       throw new Trouble('-A, -B and -C go around a match: add -Y FILTER or --grep TEXT')
-    this.isSelected = createSelection(flags, options, outlet)
+    this.filter = filterFrom(flags.filter, options)
+    this.isSelected = createSelection(flags, this.filter, outlet)
     this.printer = createPrinter(flags, options, outlet, oneOf('-t', flags.t ?? 'r', TIME_FORMATS), hasGroups)
     this.lines = this.printer instanceof LinePrinter ? this.printer : null
     this.isStateless = this.lines === null && !hasGroups

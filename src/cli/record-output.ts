@@ -4,6 +4,7 @@ import type { DissectedRecord } from '../model/record.ts'
 import { Trouble } from '../support/trouble.ts'
 import type { DissectorOptions } from '../protocols/stack.ts'
 import { compileColumn } from '../analysis/filter/column.ts'
+import type { Filter } from '../analysis/filter/filter.ts'
 import { Grep } from '../analysis/filter/grep.ts'
 import { FieldsPrinter } from '../output/fields-printer.ts'
 import { JsonPrinter } from '../output/json/json-printer.ts'
@@ -12,7 +13,7 @@ import { LinePrinter } from '../output/text/line-printer.ts'
 import { TextPrinter } from '../output/text/text-printer.ts'
 import type { TimeFormat } from '../output/text/time-column.ts'
 import { FIELDS_FLAGS, fieldsLayout } from './fields-flags.ts'
-import { createVocabulary, FILTER_FLAG, filterFrom } from './filter-flag.ts'
+import { createVocabulary, FILTER_FLAG } from './filter-flag.ts'
 import { chosenFormat, COLOR_FLAG, formatFlags, oneOf, repeatable, single } from './flags.ts'
 import type { Terminal } from './terminal.ts'
 
@@ -51,10 +52,9 @@ export interface RecordFlags extends Partial<Record<'format' | 'json' | 'ndjson'
 
 export function createSelection(
   flags: RecordFlags,
-  options: DissectorOptions,
+  filter: Filter | null,
   outlet: Outlet,
 ): (record: DissectedRecord) => boolean {
-  const filter = filterFrom(flags.filter, options)
   const grep = flags.grep ? new Grep(flags.grep) : null
   const layers = new Set(namedLayers(flags) ?? (filter?.namesDatagrams ? LAYERS : DEFAULT_LAYERS))
   for (const caveat of filter?.caveats ?? []) outlet.say(caveat)

@@ -9,6 +9,7 @@ import { openInterruptible } from './capture-operand.ts'
 import { single } from './flags.ts'
 import type { ListFlags } from './listing.ts'
 import { LogFile } from './log-file.ts'
+import { filterFrom } from './filter-flag.ts'
 import { createSelection, hasSearch } from './record-output.ts'
 import { run, whyIncomplete, type Outcome } from './run.ts'
 import type { Terminal } from './terminal.ts'
@@ -46,7 +47,7 @@ export async function writeLog(
   if (flags.layer?.some((names) => !/^\s*game\s*$/i.test(names))) {
     throw new Trouble('-w writes only game packets: leave out --layer')
   }
-  const isSelected = createSelection(flags, options, terminal)
+  const isSelected = createSelection(flags, filterFrom(flags.filter, options), terminal)
   const input = openInterruptible(paths, terminal)
   const sources = [...paths, ...keyFilesOf(input, options).map((file) => file.path)]
   const file = new LogFile(path, sources, hasSearch(flags) ? 'a filter chose the packets' : null)

@@ -6,6 +6,7 @@ import { withHeader } from '../../input/paste/headerless.ts'
 import { isPastedText, parsePasted, type PastedBytes } from '../../input/paste/pasted-bytes.ts'
 import { chooseReading, dissectAs, READINGS, type Choice } from '../../input/paste/readings.ts'
 import { GAME_FLAGS, oneOf, readingOptions, single } from '../flags.ts'
+import { filterFrom } from '../filter-flag.ts'
 import { createPrinter, createSelection, RECORD_FLAGS } from '../record-output.ts'
 import type { Terminal } from '../terminal.ts'
 
@@ -33,7 +34,7 @@ export function addDecodeCommand(cli: Argv, terminal: Terminal): void {
         .example('$0 decode "<Buffer 0a f0 2e>" --as packet', 'A packet from a log'),
     (flags) => {
       const options = readingOptions(flags)
-      const isSelected = createSelection(flags, options, terminal)
+      const isSelected = createSelection(flags, filterFrom(flags.filter, options), terminal)
       const printer = createPrinter(flags, options, terminal, null)
       const { bytes: given, missing } = bytesToDecode(flags._.slice(1).join(' '), flags.file)
       const bytes = flags.packet === undefined ? given : withHeader(given, flags.packet, options)

@@ -3,7 +3,6 @@ import { count } from '../../support/count.ts'
 import type { DissectedRecord } from '../../model/record.ts'
 import { capturePaths, openInterruptible, withCaptureOperand } from '../capture-operand.ts'
 import { CAPTURE_FLAGS, readingOptions } from '../flags.ts'
-import { filterFrom } from '../filter-flag.ts'
 import { caveatsOf } from '../hidden-matches.ts'
 import { Listing, LISTING_FLAGS } from '../listing.ts'
 import { RECORD_FLAGS } from '../record-output.ts'
@@ -55,11 +54,7 @@ export function addListCommand(cli: Argv, terminal: Terminal): void {
       const { name, frames, problems, hasTraffic, trouble } = outcome
       printer.end(whyIncomplete(outcome, options))
       if (trouble !== null) throw trouble
-      const caveats = caveatsOf(
-        problems,
-        filterFrom(flags.filter, options),
-        flags.layer ?? (flags.grep || flags.g ? ['game'] : undefined),
-      )
+      const caveats = caveatsOf(problems, listing.filter, flags.layer ?? (flags.grep || flags.g ? ['game'] : undefined))
       for (const line of caveats) terminal.say(line)
       if (frames === 0) terminal.say(`${name} holds no frames`)
       else if (!hasTraffic && printer.isEmpty && caveats.length === 0 && flags.layer === undefined) {
