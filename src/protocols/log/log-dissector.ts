@@ -8,6 +8,7 @@ import type { RecordType } from '../../model/record.ts'
 import type { Recorder } from '../../model/recorder.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { NO_BYTES } from '../../support/no-bytes.ts'
+import { RangeSet } from '../../support/range-set.ts'
 import { RecentTable } from '../../support/recent-table.ts'
 import { PACKET_ID, readHeader } from '../envelope/header.ts'
 import { LOG_PROBLEMS } from './problems.ts'
@@ -35,7 +36,7 @@ interface Session {
 /** Sorts the entries of a packet log into connections, and passes their packets to the game layer. */
 export class LogDissector {
   private readonly sessions = new RecentTable<string, Session>()
-  private readonly numbers = new Set<number>()
+  private readonly numbers = new RangeSet()
   /** The problems that were found when the log was written, with their frames. The packets may show some again. */
   private readonly stored = new Map<string, [Problem, number]>()
   private unplacedGaps = 0
@@ -123,8 +124,7 @@ export class LogDissector {
 
   private numberFor(wanted: number | undefined): number {
     let number = wanted ?? this.context.nextNumber()
-    while (this.numbers.has(number)) number = this.context.nextNumber()
-    this.numbers.add(number)
+    while (this.numbers.add(number) === 0) number = this.context.nextNumber()
     return number
   }
 
