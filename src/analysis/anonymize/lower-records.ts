@@ -41,7 +41,7 @@ export function anonymizeFields(fields: Fields, pseudonyms: Pseudonyms): Fields 
       copy.retext(row, mayStay(text, name) ? text : (addressIn(text, pseudonyms) ?? replaced(text)))
     else if (isId) {
       copy.redeclare(row, field(declared.name, 'text', { type: declared.type }))
-      copy.retext(row, replaced(text))
+      copy.retext(row, within64Bits(replaced(text)))
     }
   }
   visit(ROOT, '')
@@ -50,6 +50,11 @@ export function anonymizeFields(fields: Fields, pseudonyms: Pseudonyms): Fields 
 
 export function anonymizeProblem<Found extends Problem>(problem: Found): Found {
   return { ...problem, message: problem.message.replace(FROM_CAPTURE, (found) => (LOG_KEY.test(found) ? found : '…')) }
+}
+
+/** The pseudonym of a GUID has as many digits, and may be larger than any GUID. */
+function within64Bits(digits: string): string {
+  return /^\d{20}$/.test(digits) ? String(BigInt.asUintN(64, BigInt(digits))) : digits
 }
 
 function mayStay(text: string, name: string): boolean {

@@ -142,3 +142,18 @@ test("nothing of NetherNet's signalling stays", () => {
   expect(new Set(values).size).toBeGreaterThan(12)
   expect(values.filter((value) => output.includes(`"${value}"`))).toEqual([])
 })
+
+test('the pseudonym of a GUID fits 64 bits', () => {
+  const guids = Array.from({ length: 20 }, (_, at) => 2n ** 64n - 1n - BigInt(at))
+  const talk = new Conversation({ key: null })
+  for (const guid of guids) {
+    const datagram = pong('MCPE;motd')
+    datagram.writeBigUInt64BE(guid, 9)
+    talk.datagram('s2c', datagram)
+  }
+  const shown = records([scratch('guids.pcap', pcapFile(talk.frames)), '--anonymize']).map(({ fields }) =>
+    BigInt(fields.server_guid),
+  )
+  expect(new Set(shown).size).toBe(guids.length)
+  expect(shown.filter((guid) => guid >= 2n ** 64n || guids.includes(guid))).toEqual([])
+})
