@@ -4,6 +4,7 @@ import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSy
 import { dirname, join } from 'node:path'
 import { build, type BuildOptions, type Metafile, type Plugin } from 'esbuild'
 import typescript from 'typescript'
+import { unicodeEscape } from '../output/escape.ts'
 import './grammar.ts'
 import { bundleRecord, recordApart } from './record-bundle.ts'
 import { bundleTerminal, terminalApart } from './terminal-bundle.ts'
@@ -36,6 +37,11 @@ const lazyStringWidth: Plugin = {
       resolveDir: path,
     }))
   },
+}
+
+/** esbuild leaves regular expressions unescaped, and one such character makes V8 hold the whole source in two bytes each. */
+function escapeNonAscii(path: string): void {
+  writeFileSync(path, readFileSync(path, 'utf8').replace(/[\x80-\uffff]/g, unicodeEscape))
 }
 
 function writeDeclarations(): void {
@@ -75,6 +81,7 @@ const { metafile } = await build({
   plugins: [lazyStringWidth, recordApart, terminalApart],
   supported: { 'dynamic-import': false },
 })
+escapeNonAscii('dist/cli.cjs')
 copyFileSync('src/protocols/game/schemas.json', 'dist/schemas.json')
 copyFileSync('src/input/baseline/format-1-schemas.json.br', 'dist/format-1-schemas.json.br')
 copyFileSync('src/protocols/game/names/palettes.json', 'dist/palettes.json')
