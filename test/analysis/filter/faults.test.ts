@@ -149,8 +149,8 @@ test.each([
 })
 
 test.each([
-  ['any text', 'contains'.repeat(2000)],
-  ['text beyond Latin-1', `Ā${'contains'.repeat(2000)}`],
+  ['any text', 'a?'.repeat(8000)],
+  ['text beyond Latin-1 only', `Ā${'a?'.repeat(8000)}`],
 ])('a pattern that is too large to compile for %s is refused before reading', (_, pattern) => {
   const { message, lines } = troubleOf(`name matches "${pattern}"`)
   expect([message, lines[1].indexOf('^')]).toEqual(['this pattern is too large for JavaScript to compile', 13])
