@@ -44,7 +44,11 @@ describe.each([
   )
 
   test('the command dissects a sample, with nothing on standard error', async () => {
-    const { stdout, stderr } = await run('npx', ['bedshark', 'samples/join.pcap', '-Y', 'disconnect'], project)
+    const { stdout, stderr } = await run(
+      join(installed, '.bin/bedshark'),
+      ['samples/join.pcap', '-Y', 'disconnect'],
+      project,
+    )
     expect(stdout).toContain('"Server closed — à bientôt"')
     expect(stderr).toBe('')
   })
