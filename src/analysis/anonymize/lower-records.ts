@@ -1,10 +1,11 @@
 // The records below the game keep their numbers, and lose their bytes, addresses, ids and text.
 import { isIP } from 'node:net'
 import { endpoint } from '../../model/address.ts'
-import { field } from '../../model/field.ts'
+import { field, type Field } from '../../model/field.ts'
 import { ROOT, type Fields } from '../../model/fields.ts'
 import type { Problem } from '../../model/problem.ts'
 import type { Tape } from '../../model/tape.ts'
+import { memoised } from '../../support/memoised.ts'
 import { NO_BYTES } from '../../support/no-bytes.ts'
 import { JSON_KEYS, JSON_TIMES, LOWER_COUNTERS, LOWER_LABELS, LOWER_WORD, LOWER_WORDS, VERSION } from './allowed.ts'
 import type { Pseudonyms } from './pseudonyms.ts'
@@ -14,6 +15,9 @@ const LONGEST_PLAIN_NUMBER = 1e6
 const FROM_CAPTURE = /"(?:[^"\\]|\\.)*"|\b\d{1,3}(?:\.\d{1,3}){3}\b|[\da-f]{0,4}(?::[\da-f]{0,4}){2,7}|\d{12,}/gi
 /** The keys that a log's own problems quote. */
 const LOG_KEY = /^"(?:hex|id|body|direction|sender|target)"$/
+
+/** Printers remember each declaration that they meet, so none is made twice. */
+const asText = memoised(Infinity, ({ name, type }: Field) => field(name, 'text', { type }))
 
 export function anonymizeFields(fields: Fields, pseudonyms: Pseudonyms): Fields {
   const copy = (fields as Tape).copy(NO_BYTES)
@@ -40,7 +44,7 @@ export function anonymizeFields(fields: Fields, pseudonyms: Pseudonyms): Fields 
     else if (kind === 'text')
       copy.retext(row, mayStay(text, name) ? text : (addressIn(text, pseudonyms) ?? replaced(text)))
     else if (isId) {
-      copy.redeclare(row, field(declared.name, 'text', { type: declared.type }))
+      copy.redeclare(row, asText(declared))
       copy.retext(row, within64Bits(replaced(text)))
     }
   }
