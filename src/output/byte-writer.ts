@@ -9,8 +9,6 @@ const SHORT_PIECE = 1024
 const SHORT_TEXT = 128
 const [SPACE, MINUS, DOT, ZERO, TILDE] = Buffer.from(' -.0~')
 
-let hexPairs: Int32Array | undefined
-
 /** Collects output in one reused buffer. Joining strings instead takes more than twice as long. */
 export class ByteWriter {
   private readonly buffer: Buffer = Buffer.allocUnsafeSlow(CAPACITY + WORD_BYTES)
@@ -83,18 +81,11 @@ export class ByteWriter {
     if (!this.plainText(text, SPACE)) this.text(escapeControls(text))
   }
 
-  /** A chunk's payload is most of all JSON, and Node's own hex would make a string of it first. */
   hex(bytes: Buffer, start: number, end: number): void {
-    const { view } = this
-    const pairs = (hexPairs ??= newHexPairs())
-    while (start < end) {
-      if (CAPACITY - this.length < 4) this.flush()
-      const last = Math.min(end, start + ((CAPACITY - this.length) >> 1))
-      let to = this.length
-      for (let at = start; at < last; at += 2, to += 4)
-        view.setInt32(to, pairs[bytes[at] | (bytes[Math.min(at + 1, last - 1)] << 8)], true)
-      this.length += 2 * (last - start)
-      start = last
+    for (let at = start; at < end; at += CAPACITY / 4) {
+      const piece = bytes.toString('hex', at, Math.min(end, at + CAPACITY / 4))
+      if (piece.length > CAPACITY - this.length) this.flush()
+      this.length += this.buffer.write(piece, this.length, 'latin1')
     }
   }
 
@@ -161,11 +152,4 @@ export class ByteWriter {
 function digitCount(value: number): number {
   if (value < 1e4) return value < 10 ? 1 : value < 100 ? 2 : value < 1e3 ? 3 : 4
   return value < 1e5 ? 5 : value < 1e6 ? 6 : value < 1e7 ? 7 : value < 1e8 ? 8 : value < 1e9 ? 9 : 10
-}
-
-/** For every two bytes, their four digits. Both are little-endian. */
-function newHexPairs(): Int32Array {
-  const bytes = Buffer.alloc(2 << 16)
-  for (let pair = 0; pair < 1 << 16; pair++) bytes.writeUInt16LE(pair, 2 * pair)
-  return new Int32Array(new TextEncoder().encode(bytes.toString('hex')).buffer)
 }

@@ -5,11 +5,11 @@ import { safeJson } from '../escape.ts'
 import { literal, type Literal } from '../literal.ts'
 import { memoised } from '../../support/memoised.ts'
 
-const [QUOTE, COMMA, BACKSLASH] = Buffer.from('",\\')
+const [QUOTE, COMMA, COLON, BACKSLASH] = Buffer.from('",:\\')
 const [OPEN_OBJECT, CLOSE_OBJECT, OPEN_ARRAY, CLOSE_ARRAY] = Buffer.from('{}[]')
 const [FALSE, TRUE] = [literal('false'), literal('true')]
 const REMEMBERED = 8192
-const PLAIN_NAME = /^[\w:#.]*$/
+const PLAIN_TEXT = /^[\w:#.-]*$/
 
 /** Writes a tape as JSON without building objects. The result equals `safeJson(tape.value(row))`, but keeps -0. */
 export class JsonValues {
@@ -51,7 +51,8 @@ export class JsonValues {
       case 'text':
       case 'bytes':
         if (field.derived) return this.label(String(tape.value(row)))
-        if (value === COMPUTED || (field.kind === 'text' && !isPlain(tape.source, value, tape.ends[row]))) break
+        if (value === COMPUTED) return this.string(tape.storedText(row))
+        if (field.kind === 'text' && !isPlain(tape.source, value, tape.ends[row])) break
         out.byte(QUOTE)
         if (field.kind === 'text') out.bytes(tape.source, value, tape.ends[row])
         else out.hex(tape.source, value, tape.ends[row])
@@ -71,8 +72,9 @@ export class JsonValues {
     for (let row = parent + 1; row < nexts[parent]; row = nexts[row]) {
       if (row > parent + 1) out.byte(COMMA)
       const field = tape.fields[row]
-      if (field.name === '') this.capturedKey(tape.name(row))
+      if (field.name === '') this.string(tape.name(row))
       else out.literal(this.keys.get(field) ?? this.newKey(field))
+      out.byte(COLON)
       this.write(tape, row)
     }
     out.byte(CLOSE_OBJECT)
@@ -89,16 +91,16 @@ export class JsonValues {
     this.out.literal(json)
   }
 
-  private capturedKey(name: string): void {
+  private string(text: string): void {
     const { out } = this
-    if (!PLAIN_NAME.test(name)) return out.text(`${safeJson(name)}:`)
+    if (!PLAIN_TEXT.test(text)) return out.text(safeJson(text))
     out.byte(QUOTE)
-    out.text(name)
-    out.text('":')
+    out.text(text)
+    out.byte(QUOTE)
   }
 
   private newKey(field: Field): Literal {
-    const key = literal(`${safeJson(field.name)}:`)
+    const key = literal(safeJson(field.name))
     this.keys.set(field, key)
     return key
   }
