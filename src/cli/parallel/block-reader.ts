@@ -55,6 +55,7 @@ export class BlockReader {
       else if (event === EVENT.lead) this.lead(this.route())
       else if (event === EVENT.stamp) this.readStamp()
       else if (event === EVENT.batch) this.readBatch(this.route())
+      else if (event === EVENT.gap) this.gap(this.route())
       else this.call(this.route(), calls[this.number()])
     }
   }
@@ -68,6 +69,10 @@ export class BlockReader {
 
   private lead(route: Route): void {
     this.text?.printer.lead({ origin: this.originOf(route), side: this.sideOf(route) })
+  }
+
+  private gap(route: Route): void {
+    this.mirrors.get(route.connection)?.receiver.gap(this.sideOf(route) as Side)
   }
 
   private readStamp(): void {
@@ -99,8 +104,6 @@ export class BlockReader {
       }
       case 'notes':
         return void (this.notes = call.notes)
-      case 'gap':
-        return receiver?.gap(this.sideOf(route) as Side)
       case 'narrow':
         // JSON has made null of Infinity.
         return receiver?.narrow(call.lowest, call.highest ?? Infinity)

@@ -32,15 +32,14 @@ export class BlockWriter implements PacketLayer {
 
   receiverFor(connection: Connection, fromStart: boolean): PacketReceiver {
     const [first] = connection.sides
-    const call = (side: Side, call: Call): void =>
-      this.call({ origin: { ...NO_ORIGIN, source: side.endpoint, destination: peerOf(side).endpoint }, side }, call)
+    const call = (call: Call): void => this.call(provenanceOf(first), call)
     const { transport, isLogged, isSelective } = connection
-    call(first, { kind: 'open', transport, fromStart, isLogged, isSelective })
+    call({ kind: 'open', transport, fromStart, isLogged, isSelective })
     return {
       packet: (packet) => this.packet(packet),
-      gap: (side) => call(side, { kind: 'gap' }),
-      narrow: (lowest, highest) => call(first, { kind: 'narrow', lowest, highest }),
-      end: (ending) => call(first, { kind: 'end', ending }),
+      gap: (side) => this.gap(side),
+      narrow: (lowest, highest) => call({ kind: 'narrow', lowest, highest }),
+      end: (ending) => call({ kind: 'end', ending }),
     }
   }
 
@@ -86,6 +85,11 @@ export class BlockWriter implements PacketLayer {
     this.out.bytes(packet.bytes)
     this.pair(EVENT.packet, packet.number)
     this.pair(packet.wireBytes, this.length)
+    this.flushIfFull()
+  }
+
+  private gap(side: Side): void {
+    this.pair(EVENT.gap, this.routeIndexes.get(provenanceOf(side)))
     this.flushIfFull()
   }
 
@@ -138,4 +142,10 @@ export class BlockWriter implements PacketLayer {
     this.pair(EVENT.body, end)
     this.flush()
   }
+}
+
+/** For a call that belongs to a side, and to no frame. */
+function provenanceOf(side: Side): Provenance {
+  const [source, destination] = [side.endpoint, peerOf(side).endpoint]
+  return { origin: { stamp: NO_ORIGIN.stamp, source, destination, carrier: null, parent: null }, side }
 }

@@ -24,8 +24,10 @@ export const EVENT = {
   batch: 3,
   /** A clear game packet: its record's number, its wire bytes, and its bytes. */
   packet: 4,
+  /** Packets are missing, as after every batch that stays encrypted: route. */
+  gap: 5,
   /** Route, and an index into `calls`. */
-  call: 5,
+  call: 6,
 } as const
 
 export const CHANNELS = [null, 'reliable', 'unreliable'] as const
@@ -40,7 +42,6 @@ export type Call =
       readonly isSelective: boolean
     }
   | { readonly kind: 'notes'; readonly notes: PacketNotes }
-  | { readonly kind: 'gap' }
   | { readonly kind: 'end'; readonly ending: Ending | undefined }
   | { readonly kind: 'narrow'; readonly lowest: number; readonly highest: number | null }
   | { readonly kind: 'problems'; readonly layer: Layer; readonly name: string; readonly problems: readonly Problem[] }

@@ -1,4 +1,5 @@
 import { LAYER_LABELS } from '../../model/layer.ts'
+import type { Problem } from '../../model/problem.ts'
 import type { DissectedRecord, RecordType } from '../../model/record.ts'
 import { RouteCache, type Provenance, type Route } from '../../model/route.ts'
 import type { ByteWriter } from '../byte-writer.ts'
@@ -38,6 +39,7 @@ export class TextPrinter implements Printer {
   private readonly summary: SummaryWriter
   private readonly routes = new RouteCache((route) => literal(this.routeColumns(route)))
   private readonly labels = new Map<RecordType, Label>()
+  private lastTag: { readonly problem: Problem; readonly text: string } | null = null
   /** Output is streamed, so the endpoint columns can only grow. */
   private endpointWidth = 0
 
@@ -66,9 +68,9 @@ export class TextPrinter implements Printer {
 
   body(record: DissectedRecord): void {
     const { out } = this
-    const { palette, withTree } = this.options
+    const { withTree } = this.options
     this.info(record, this.labels.get(record.type) ?? this.newLabel(record.type))
-    if (!withTree) for (const problem of record.problems()) out.text(`  ${problemTag(palette, problem)}`)
+    if (!withTree) for (const problem of record.problems()) out.text(this.tagOf(problem))
     out.byte(NEWLINE)
     this.details(record)
   }
@@ -91,6 +93,13 @@ export class TextPrinter implements Printer {
     out.literal(label.name)
     out.text(subClients(record))
     if (this.summary.write(record, label.beforeSummary)) out.text(label.afterSummary)
+  }
+
+  /** Without keys, every batch has the same problem. */
+  private tagOf(problem: Problem): string {
+    if (this.lastTag?.problem !== problem)
+      this.lastTag = { problem, text: `  ${problemTag(this.options.palette, problem)}` }
+    return this.lastTag.text
   }
 
   private heading({ origin }: Provenance): void {
