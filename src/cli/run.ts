@@ -11,6 +11,8 @@ import { ThreadedReading, usesTwoThreads, type Sharing } from './parallel/thread
 import type { Terminal } from './terminal.ts'
 import { tuneV8 } from './tune-v8.ts'
 
+/** The heap stays small by itself, and tuning it would only add collections. */
+const SMALL_FILE = 256 * 1024
 const FIRST_PROGRESS_MS = 1000
 const PROGRESS_EVERY_MS = 200
 
@@ -40,7 +42,7 @@ export async function run(
   const reading = isThreaded
     ? new ThreadedReading(input, options, listener, sharing)
     : new (options.anonymize ? AnonymizedReading : CaptureReading)(input, options, listener)
-  if (!isThreaded) tuneV8()
+  if (!isThreaded && (input.size === 0 || input.size > SMALL_FILE)) tuneV8()
   const trouble = await readToEnd(reading, input, terminal)
   if (reading.findings === null) throw trouble
   return { ...reading.findings, name: input.name, frames: reading.frames, trouble }

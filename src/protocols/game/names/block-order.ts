@@ -12,9 +12,15 @@ export function inIdOrder<Block extends BlockDefinition>(blocks: readonly Block[
     .map(({ block }) => block)
 }
 
-/** FNV-1, not 1a, of 64 bits. */
+/** FNV-1, not 1a, of 64 bits. It works in halves, since a bigint for each byte was a twentieth of a small run. */
 function nameHash(name: string): bigint {
-  let hash = 0xcbf29ce484222325n
-  for (const byte of Buffer.from(name)) hash = BigInt.asUintN(64, hash * 0x100000001b3n) ^ BigInt(byte)
-  return hash
+  let [high, low] = [0xcbf29ce4, 0x84222325]
+  const bytes = Buffer.from(name)
+  for (let at = 0; at < bytes.length; at++) {
+    // The prime is 2 ** 40 + 0x1b3.
+    const product = low * 0x1b3
+    high = (Math.imul(high, 0x1b3) + (low << 8) + Math.floor(product / 2 ** 32)) >>> 0
+    low = (product ^ bytes[at]) >>> 0
+  }
+  return (BigInt(high) << 32n) | BigInt(low)
 }
