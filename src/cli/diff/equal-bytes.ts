@@ -8,6 +8,8 @@ import { FileSource, type PacketListener, type SourceOptions } from './file-sour
 
 /** Thrown through both readings to stop them. */
 const UNEQUAL = Symbol('unequal')
+/** Copying a chunk takes as long as hashing it. */
+const LONGEST_COPIED = 1024
 
 /**
  * Reads both files at once, and gives them if their game packets have the same bytes in the same order. Otherwise it
@@ -36,7 +38,8 @@ export async function readIfEqual(
       out.integer(bytes.length)
       out.text(channel ?? ' ')
       out.byte(Number(isSelected))
-      out.bytes(bytes)
+      if (bytes.length > LONGEST_COPIED) out.text(hash('sha256', bytes))
+      else out.bytes(bytes)
     }
     const source = new FileSource(path, options, false)
     await source.read(terminal, onPacket).catch((error) => error === UNEQUAL || Promise.reject(error))
