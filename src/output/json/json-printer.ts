@@ -69,8 +69,6 @@ export class JsonPrinter implements Printer {
     this.isInRecord = true
     this.lastFrame = provenance.origin.stamp.number
     this.list.openItem()
-    this.stampKeys(provenance.origin.stamp)
-    this.out.literal(this.routes.get(provenance))
   }
 
   body(record: DissectedRecord): void {
@@ -81,6 +79,8 @@ export class JsonPrinter implements Printer {
     const content = record.content(options.isFull)
     const problems = record.problems()
     const sha256 = digestIfUnread(record)
+    this.stampKeys(record.origin.stamp)
+    out.literal(this.routes.get(record))
     this.integer(KEY.number, (this.lastNumber = record.number))
     if (record.parent === null) out.text(',"parent":null')
     else this.integer(KEY.parent, record.parent)

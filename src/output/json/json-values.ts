@@ -11,9 +11,15 @@ const [FALSE, TRUE] = [literal('false'), literal('true')]
 const REMEMBERED = 8192
 const PLAIN_TEXT = /^[\w:#.-]*$/
 
+/** A member's name, with what comes before it and after it. */
+interface Key {
+  readonly first: Literal
+  readonly later: Literal
+}
+
 /** Writes a tape as JSON without building objects. The result equals `safeJson(tape.value(row))`, but keeps -0. */
 export class JsonValues {
-  private readonly keys = new Map<Field, Literal>()
+  private readonly keys = new Map<Field, Key>()
   private readonly labels = memoised(REMEMBERED, (label: string) => literal(safeJson(label)))
   private readonly groups = new Map<number, Literal>()
 
@@ -68,13 +74,18 @@ export class JsonValues {
   private object(tape: Tape, parent: number): void {
     const { out } = this
     const { nexts } = tape
-    out.byte(OPEN_OBJECT)
-    for (let row = parent + 1; row < nexts[parent]; row = nexts[row]) {
-      if (row > parent + 1) out.byte(COMMA)
+    const end = nexts[parent]
+    if (end === parent + 1) out.byte(OPEN_OBJECT)
+    for (let row = parent + 1; row < end; row = nexts[row]) {
       const field = tape.fields[row]
-      if (field.name === '') this.string(tape.name(row))
-      else out.literal(this.keys.get(field) ?? this.newKey(field))
-      out.byte(COLON)
+      if (field.name === '') {
+        out.byte(row === parent + 1 ? OPEN_OBJECT : COMMA)
+        this.string(tape.name(row))
+        out.byte(COLON)
+      } else {
+        const key = this.keys.get(field) ?? this.newKey(field)
+        out.literal(row === parent + 1 ? key.first : key.later)
+      }
       this.write(tape, row)
     }
     out.byte(CLOSE_OBJECT)
@@ -99,8 +110,9 @@ export class JsonValues {
     out.byte(QUOTE)
   }
 
-  private newKey(field: Field): Literal {
-    const key = literal(safeJson(field.name))
+  private newKey(field: Field): Key {
+    const name = safeJson(field.name)
+    const key = { first: literal(`{${name}:`), later: literal(`,${name}:`) }
     this.keys.set(field, key)
     return key
   }
