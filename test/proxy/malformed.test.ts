@@ -82,3 +82,32 @@ test('malformed datagrams at every stage of a join disturb no other client', asy
     expect.arrayContaining(sound.map(({ socket }) => `127.0.0.1:${socket.port}`)),
   )
 })
+
+test('malformed datagrams from the server disturb no other client', async () => {
+  const random = new Random(2)
+  const victimPorts = new Set<number>()
+  let isPlacing = true
+  const far = await server({
+    ignores(datagram, port) {
+      if (isPlacing && !datagram.equals(PING)) victimPorts.add(port)
+      return !isPlacing && victimPorts.has(port) && !datagram.equals(PING)
+    },
+  })
+  const proxy = await proxyTo(far.port)
+  const victims = [await connect(far, proxy.port), await join(far, proxy.port)]
+  isPlacing = false
+  // The mock client cannot take malformed input either.
+  for (const { near } of victims) near.close()
+  const { player, host } = await join(far, proxy.port)
+  expect(victimPorts.size).toBeGreaterThanOrEqual(victims.length)
+
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const port of victimPorts) {
+      for (let at = 0; at < DATAGRAMS_PER_ROUND; at++)
+        far.transmit(malformed(random, round * DATAGRAMS_PER_ROUND + at), port)
+    }
+    const packet = Buffer.of(10, round)
+    host.send(packet)
+    expect(await player.receive()).toEqual([packet])
+  }
+})

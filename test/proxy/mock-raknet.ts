@@ -199,7 +199,8 @@ export async function mockServer({ host, port: wanted, loss, log, ignores }: Wir
     for (const connection of connections.values()) connection.close()
     socket.close()
   }
-  return { port, accept: () => accepted.next(), close }
+  const transmit = (datagram: Buffer, to: number) => socket.send(datagram, to, socket.address().address)
+  return { port, accept: () => accepted.next(), transmit, close }
 }
 
 let clients = 0

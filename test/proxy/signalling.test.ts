@@ -4,6 +4,8 @@ import { createServer } from 'node:http'
 import { connect } from 'node:net'
 import { expect, test } from 'vitest'
 import { withoutCandidates, withServerCandidates } from '../../src/proxy/nethernet/candidates.ts'
+import { mutateBytes, mutateJson, mutateText } from '../fuzz/mutations.ts'
+import { Random } from '../fuzz/random.ts'
 import { records, scratch } from '../helpers/cli.ts'
 import { client, lowerLimits, proxyTo, server, silentServer } from './harness.ts'
 import { assert, Key } from './mock-game.ts'
@@ -68,6 +70,31 @@ test.each([
   const response = await fetch(`http://127.0.0.1:${proxy.port}/v1/join/1`, { method: 'POST', body })
   expect([response.status, await response.text()]).toEqual([400, cause])
   expect(await proxy.said.next()).toBe(`the offer of 127.0.0.1 is refused: ${cause}`)
+})
+
+test('damaged identities are refused, and damaged requests leave the service running', async () => {
+  const random = new Random(3)
+  const { port } = await proxyTo(await netherNetServer())
+  const [, signed] = /^a=identity:(\S+)/m.exec(assert('m=\r\na=fingerprint:sha-256 AA\r\n', new Key(), {}))!
+  const identity = JSON.parse(Buffer.from(signed, 'base64').toString())
+  const assertion = JSON.parse(identity.assertion)
+  for (let round = 0; round < 40; round++) {
+    const damaged = random.pick([
+      () => mutateJson(random, identity),
+      () => ({ assertion: JSON.stringify(mutateJson(random, assertion)) }),
+      () => ({ assertion: JSON.stringify({ ...assertion, token: mutateText(random, assertion.token) }) }),
+    ])()
+    // Its fingerprint was never signed, so no damage can make it an offer that starts WebRTC.
+    const body = `v=0\r\na=identity:${Buffer.from(`${JSON.stringify(damaged)}`).toString('base64')}\r\na=fingerprint:sha-256 BB\r\n`
+    const response = await fetch(`http://127.0.0.1:${port}/v1/join/1`, { method: 'POST', body })
+    expect([response.status, await response.text()]).toEqual([400, 'its identity has not signed its fingerprint'])
+
+    const socket = await opened(port)
+    const request = Buffer.from('POST /v1/join/1 HTTP/1.1\r\nHost: a\r\nContent-Length: 5\r\n\r\nhello')
+    await new Promise((resolve) => socket.write(mutateBytes(random, request), resolve))
+    socket.destroy()
+  }
+  expect(await (await fetch(`http://127.0.0.1:${port}/v1/join`)).text()).toBe(STATUS)
 })
 
 test('a NetherNet client of a RakNet server is closed on, so that it goes on to RakNet', async () => {
