@@ -3,8 +3,9 @@ import assert from 'node:assert/strict'
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import { constants, deflateRawSync } from 'node:zlib'
 import { pcapFile } from '../helpers/frames.ts'
-import { logOf } from '../helpers/log-files.ts'
+import { logOf, pcap2Header, pcap2Record } from '../helpers/log-files.ts'
 import { Conversation } from '../helpers/raknet.ts'
 import { CAPTURE_INPUTS } from './capture-inputs.ts'
 import { SAMPLES } from './corpus.ts'
@@ -101,6 +102,15 @@ function otherCommands(random: Random) {
   ])
 }
 
+/** Version 4 of bedrocktool's .pcap2 is inflated before the reader that the other targets start at. */
+function deflatedLogs(random: Random) {
+  const records = random.run(random.pick(SAMPLES).packets, 12).map((packet) => pcap2Record(packet))
+  const inner = random.oneIn(2) ? mutateSome(random, records, (record) => mutateBytes(random, record)) : records
+  const finishFlush = random.pick([constants.Z_FINISH, constants.Z_SYNC_FLUSH])
+  const file = Buffer.concat([pcap2Header(4), deflateRawSync(Buffer.concat(inner), { finishFlush })])
+  return withFiles([random.oneIn(2) ? mutateBytes(random, file) : file], ([path]) => checked([path, '--ndjson']))
+}
+
 /** What -w writes must give the same packets again, and is then damaged in its turn. */
 function writtenLogs(random: Random) {
   const { file, keys } = random.oneIn(2)
@@ -123,4 +133,4 @@ function writtenLogs(random: Random) {
   })
 }
 
-export const COMMAND_TARGETS = { diffOfCaptures, diffOfPackets, baselines, otherCommands, writtenLogs }
+export const COMMAND_TARGETS = { diffOfCaptures, diffOfPackets, baselines, otherCommands, writtenLogs, deflatedLogs }
