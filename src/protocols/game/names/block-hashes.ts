@@ -1,8 +1,17 @@
 // A hashed block id is FNV-1a of little-endian NBT: a root without a name, holding `name` and then `states`, sorted.
-import { byName, stateAt, type BlockDefinition, type BlockState, type StateValue } from './block-states.ts'
+import { NO_BYTES } from '../../../support/no-bytes.ts'
+import {
+  byName,
+  stateAt,
+  type BlockDefinition,
+  type BlockState,
+  type Property,
+  type StateValue,
+} from './block-states.ts'
 
 const [FNV_BASIS, FNV_PRIME] = [0x811c9dc5, 0x01000193]
 const TAG = { end: 0, byte: 1, int: 3, string: 8, compound: 10 } as const
+const [ROOT, STATES] = ['', 'states'].map((name) => tag(TAG.compound, name))
 const TWO_ENDS = Buffer.of(TAG.end, TAG.end)
 /** The game gives this block a fixed id in place of its hash. */
 const UNKNOWN = { name: 'minecraft:unknown', id: -2 } as const
@@ -25,42 +34,64 @@ export class BlockHashes {
   }
 }
 
-/** States that begin alike share the hash of that beginning, so most bytes are hashed once for a block. */
-function hashStates({ name, properties }: BlockDefinition, take: (hash: number, place: number) => void): void {
-  if (name === UNKNOWN.name) return take(UNKNOWN.id, 0)
-  let stride = 1
-  const steps = properties
-    .toReversed()
-    .map(([property, values]) => {
-      const step = { tags: values.map((value) => tagOf(property, value)), stride }
-      stride *= values.length
-      return [property, step] as const
-    })
-    .sort(byName)
-  const descend = (depth: number, hash: number, place: number): void => {
-    if (depth === steps.length) return take(extend(hash, TWO_ENDS), place)
-    const [, { tags, stride }] = steps[depth]
-    tags.forEach((tag, index) => descend(depth + 1, extend(hash, tag), place + index * stride))
-  }
-  descend(0, [head(TAG.compound, ''), tagOf('name', name), head(TAG.compound, 'states')].reduce(extend, FNV_BASIS), 0)
+/** One property of a block: the NBT tag of each of its values, and how far apart their states are. */
+interface Step {
+  readonly tags: readonly Buffer[]
+  readonly stride: number
 }
 
-function extend(hash: number, bytes: ArrayLike<number>): number {
+type Take = (hash: number, place: number) => void
+
+/** Hundreds of blocks share each of the game's properties. */
+const tagsByProperty = new WeakMap<Property, readonly Buffer[]>()
+
+function hashStates({ name, properties }: BlockDefinition, take: Take): void {
+  if (name === UNKNOWN.name) return take(UNKNOWN.id, 0)
+  let stride = 1
+  const steps = properties.toReversed().map((property) => {
+    const [key, values] = property
+    const tags = tagsByProperty.get(property) ?? values.map((value) => tagOf(key, value))
+    tagsByProperty.set(property, tags)
+    const step = { tags, stride }
+    stride *= values.length
+    return [key, step] as const
+  })
+  const start = [ROOT, tagOf('name', name), STATES].reduce(extend, FNV_BASIS)
+  hashFrom(
+    steps.sort(byName).map(([, step]) => step),
+    0,
+    start,
+    0,
+    take,
+  )
+}
+
+/** States that begin alike share the hash of that beginning, so most bytes are hashed once for a block. */
+function hashFrom(steps: readonly Step[], depth: number, hash: number, place: number, take: Take): void {
+  if (depth === steps.length) return take(extend(hash, TWO_ENDS), place)
+  const { tags, stride } = steps[depth]
+  for (let index = 0; index < tags.length; index++) {
+    hashFrom(steps, depth + 1, extend(hash, tags[index]), place + index * stride, take)
+  }
+}
+
+function extend(hash: number, bytes: Buffer): number {
   for (let at = 0; at < bytes.length; at++) hash = Math.imul(hash ^ bytes[at], FNV_PRIME)
   return hash
 }
 
-function tagOf(name: string, value: StateValue): number[] {
-  if (typeof value === 'string') return head(TAG.string, name).concat(sized(value))
-  if (typeof value === 'boolean') return head(TAG.byte, name).concat(Number(value))
-  return head(TAG.int, name).concat([0, 8, 16, 24].map((shift) => (value >> shift) & 0xff))
+function tagOf(name: string, value: StateValue): Buffer {
+  if (typeof value === 'string') return tag(TAG.string, name, sized(value))
+  if (typeof value === 'boolean') return tag(TAG.byte, name, Buffer.of(Number(value)))
+  return tag(TAG.int, name, Buffer.of(value, value >> 8, value >> 16, value >> 24))
 }
 
-function head(tag: number, name: string): number[] {
-  return [tag as number].concat(sized(name))
+function tag(type: number, name: string, payload: Buffer = NO_BYTES): Buffer {
+  return Buffer.concat([Buffer.of(type), sized(name), payload])
 }
 
-function sized(text: string): number[] {
-  const bytes = Buffer.from(text)
-  return [bytes.length & 0xff, (bytes.length >> 8) & 0xff, ...bytes]
+function sized(text: string): Buffer {
+  const bytes = Buffer.from(`\0\0${text}`)
+  bytes.writeUInt16LE((bytes.length - 2) & 0xffff)
+  return bytes
 }
