@@ -40,7 +40,7 @@ export class Inflater {
   inflate(data: Buffer, format: Format, most: number): Expanded {
     const stream = streamFor(format)
     const { handle, left } = stream
-    const isFlushed = data.length >= 4 && data.readUInt32BE(data.length - 4) === SYNC_FLUSH_MARK
+    const isFlushed = data.length > 4 && data.readUInt32BE(data.length - 4) === SYNC_FLUSH_MARK
     const flush = isFlushed ? constants.Z_SYNC_FLUSH : constants.Z_FINISH
     handle.reset()
     stream.fault = null

@@ -64,3 +64,8 @@ test('a result that was given away outlives the next', () => {
   inflater.inflate(deflateRawSync('other'), 'deflate', MOST)
   expect(String(first)).toBe('first')
 })
+
+test('the mark of a flush is no stream by itself', () => {
+  const mark = Buffer.from('0000ffff', 'hex')
+  expect(new Inflater().inflate(mark, 'deflate', MOST)).toEqual({ fault: 'unexpected end of file' })
+})
