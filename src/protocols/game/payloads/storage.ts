@@ -82,27 +82,29 @@ export function countIndexes(bytes: Buffer, { start, bits, size }: Storage): Uin
 
 /** The first cell whose index is outside the palette, or -1. */
 export function firstStrayCell(bytes: Buffer, storage: Storage): number {
-  if (storage.size >= 1 << storage.bits || !mayHoldStray(bytes, storage)) return -1
-  for (let cell = 0; cell < CELLS; cell++) if (indexAt(bytes, storage, cell) >= storage.size) return cell
+  if (storage.size >= 1 << storage.bits) return -1
+  const first = soundWords(bytes, storage) * Math.floor(32 / storage.bits)
+  for (let cell = first; cell < CELLS; cell++) if (indexAt(bytes, storage, cell) >= storage.size) return cell
   return -1
 }
 
 /**
- * Tests a word at a time, since every chunk of a capture comes through here. Adding `2 ** bits - size` to an index
- * overflows it just if it is too large. Every other index is masked out, to leave room for that carry.
+ * How many words come before the first with a stray index. It tests a word at a time, since every chunk of a capture
+ * comes through here. Adding `2 ** bits - size` to an index overflows it just if it is too large. Every other index is
+ * masked out, to leave room for that carry.
  */
-function mayHoldStray(bytes: Buffer, { start, bits, size }: Storage): boolean {
+function soundWords(bytes: Buffer, { start, bits, size }: Storage): number {
   const perWord = Math.floor(32 / bits)
   let ones = 0
   for (let index = 0; index < perWord; index += 2) ones |= 1 << (index * bits)
   const mask = Math.imul(ones, (1 << bits) - 1)
   const excess = Math.imul(ones, (1 << bits) - size)
+  const carries = ones << bits
   const length = INDEX_BYTES[bits]
   const words = new DataView(bytes.buffer, bytes.byteOffset + start + 1, length)
-  let sums = 0
   for (let at = 0; at < length; at += 4) {
     const word = words.getInt32(at, true)
-    sums |= ((word & mask) + excess) | (((word >>> bits) & mask) + excess)
+    if (((((word & mask) + excess) | (((word >>> bits) & mask) + excess)) & carries) !== 0) return at >> 2
   }
-  return (sums & (ones << bits)) !== 0
+  return length >> 2
 }
