@@ -37,7 +37,7 @@ interface ClientHello {
 
 /** One handshake, and the keys that follow from it. */
 export class DtlsState {
-  private readonly writers: readonly [DtlsSender, DtlsSender] = [newWriter(), newWriter()]
+  private readonly senders: readonly [DtlsSender, DtlsSender] = [newSender(), newSender()]
   private firstHello: ClientHello | null = null
   private client: ClientHello | null = null
   private server: { readonly random: Buffer; readonly suiteId: number; readonly suite: Suite | null } | null = null
@@ -47,17 +47,17 @@ export class DtlsState {
   constructor(private readonly keys: KeyStore) {}
 
   get isEstablished(): boolean {
-    return this.writers[0].hasEncrypted && this.writers[1].hasEncrypted
+    return this.senders[0].hasEncrypted && this.senders[1].hasEncrypted
   }
 
   /** Also remembers the record. */
   isCopy(side: number, record: WireRecord, sequence: number | null): boolean {
-    return this.writers[side].copies.isCopy(record.bytes, sequence)
+    return this.senders[side].copies.isCopy(record.bytes, sequence)
   }
 
   /** Whether a ClientHello belongs to this handshake, as a repeat or as the answer to a request for a cookie. */
   continuesWith(random: Buffer, messageSequence: number): boolean {
-    if (this.client === null) return !this.writers.some((writer) => writer.hasEncrypted)
+    if (this.client === null) return !this.senders.some((writer) => writer.hasEncrypted)
     return this.knows(random) || (messageSequence > 0 && this.server === null)
   }
 
@@ -70,19 +70,19 @@ export class DtlsState {
   serverHello(side: number, random: Buffer, suiteId: number): void {
     if (this.isProven || side === this.client?.side) return
     this.server = { random: Buffer.from(random), suiteId, suite: suiteOf(suiteId) }
-    for (const writer of this.writers) writer.keys.clear()
+    for (const writer of this.senders) writer.keys.clear()
   }
 
   /** A unified header gives the epoch's two low bits: those of the next epoch, or of the latest that has them. */
   epochOf(side: number, record: WireRecord): number {
-    const next = this.writers[side].epoch + 1
+    const next = this.senders[side].epoch + 1
     return record.plain?.epoch ?? next - ((next - record.bytes[0]) & 3)
   }
 
   /** Gives the content, or why the record stays undecrypted. */
   open(side: number, record: WireRecord): Plaintext | Problem {
     const { client, server } = this
-    const writer = this.writers[side]
+    const writer = this.senders[side]
     writer.hasEncrypted = true
     if (client === null || server === null) return NO_HANDSHAKE
     const { suite, suiteId } = server
@@ -129,7 +129,7 @@ export class DtlsState {
   }
 }
 
-function newWriter(): DtlsSender {
+function newSender(): DtlsSender {
   return { hasEncrypted: false, epoch: FIRST_TRAFFIC_EPOCH, keys: new Map(), copies: new CopyFilter() }
 }
 

@@ -35,7 +35,7 @@ interface SctpSender extends ChannelSender {
 export class Association {
   private readonly recorder: Recorder
   private readonly channels: DataChannels
-  private readonly halves: readonly SctpSender[]
+  private readonly senders: readonly SctpSender[]
   private hasData = false
 
   constructor(
@@ -46,16 +46,16 @@ export class Association {
   ) {
     this.recorder = context.recorder
     this.channels = new DataChannels(context, session)
-    this.halves = session.peers.map((peer) => this.newHalf(peer, context.held))
+    this.senders = session.peers.map((peer) => this.newSender(peer, context.held))
   }
 
   /** `packet` is null if the capture cut it. */
   packet(origin: Origin, { side }: Peer, packet: Buffer | null): void {
-    if (packet === null) return void (this.halves[side.index].origin = origin)
+    if (packet === null) return void (this.senders[side.index].origin = origin)
     // DTLS that is not known to be NetherNet's may carry anything.
     if (!this.session.isNetherNet && !isSctp(packet)) return
-    const sender = this.halves[side.index]
-    const receiver = this.halves[1 - side.index]
+    const sender = this.senders[side.index]
+    const receiver = this.senders[1 - side.index]
     let at = COMMON_HEADER_BYTES
     do {
       const length = chunkLength(packet, at)
@@ -66,43 +66,43 @@ export class Association {
   }
 
   end(stamp: Stamp): void {
-    for (const half of this.halves) {
-      half.origin = { ...half.origin, stamp, parent: null }
-      this.finish(half)
-      const frame = this.unreadable.latest(half.origin.source, half.origin.destination)
+    for (const sender of this.senders) {
+      sender.origin = { ...sender.origin, stamp, parent: null }
+      this.finish(sender)
+      const frame = this.unreadable.latest(sender.origin.source, sender.origin.destination)
       const mayCarryBatches = this.session.isNetherNet || !this.hasData
-      if (mayCarryBatches && frame > half.lastDataFrame) this.channels.gap(half, 'reliable', unreadableTail(frame))
+      if (mayCarryBatches && frame > sender.lastDataFrame) this.channels.gap(sender, 'reliable', unreadableTail(frame))
     }
     this.channels.end()
   }
 
   /** RFC 9260, 5.2.4: a whole new handshake replaces the association. An INIT alone does not. */
   private restart(): void {
-    for (const half of this.halves) {
-      this.finish(half)
-      half.flow.restart()
+    for (const sender of this.senders) {
+      this.finish(sender)
+      sender.flow.restart()
     }
   }
 
-  private finish(half: SctpSender): void {
-    const { flow, fragments } = half
+  private finish(sender: SctpSender): void {
+    const { flow, fragments } = sender
     flow.end()
     const unfinished = [...flow.streams].filter(([, { ordered }]) => ordered.discardedBytes > 0)
-    if (fragments.due !== null) this.channels.endInside(half, null, fragments.heldBytes)
-    else for (const [id, { ordered }] of unfinished) this.channels.endInside(half, id, ordered.discardedBytes)
+    if (fragments.due !== null) this.channels.endInside(sender, null, fragments.heldBytes)
+    else for (const [id, { ordered }] of unfinished) this.channels.endInside(sender, id, ordered.discardedBytes)
     fragments.discard()
   }
 
-  private newHalf(peer: Peer, budget: HeldBytes): SctpSender {
-    const holding = new Holding(budget, (stamp, limit) => this.evict(half, stamp, limit))
+  private newSender(peer: Peer, budget: HeldBytes): SctpSender {
+    const holding = new Holding(budget, (stamp, limit) => this.evict(sender, stamp, limit))
     const flow = new DataFlow(holding, {
       message: (message, loss) => {
-        holding.lastDelivery = half.origin.stamp.number
-        this.channels.message(half, message, loss)
+        holding.lastDelivery = sender.origin.stamp.number
+        this.channels.message(sender, message, loss)
       },
-      missing: (...range) => this.missing(half, ...range),
+      missing: (...range) => this.missing(sender, ...range),
     })
-    const half: SctpSender = {
+    const sender: SctpSender = {
       peer,
       flow,
       holding,
@@ -111,7 +111,7 @@ export class Association {
       limit: null,
       lastDataFrame: 0,
     }
-    return half
+    return sender
   }
 
   private unframed(origin: Origin, sender: SctpSender, bytes: Buffer): void {
@@ -143,7 +143,7 @@ export class Association {
       sender.flow.offerStart(event.tsn, this.hasData)
       this.channels.sawOpening()
     }
-    if (bytes[0] === COOKIE_ACK && this.halves.every(({ flow }) => flow.offersRestart)) this.restart()
+    if (bytes[0] === COOKIE_ACK && this.senders.every(({ flow }) => flow.offersRestart)) this.restart()
   }
 
   /** Reports a retransmission, for which it returns false, or a stream past the limit. */
@@ -168,17 +168,17 @@ export class Association {
     record.emit()
   }
 
-  private evict(half: SctpSender, stamp: Stamp, limit: string): void {
-    half.origin = { ...half.origin, stamp, parent: null }
-    half.limit = limit
-    const record = this.recorder.begin(DISCARDED_DATA, half.origin, half.peer.side, NO_BYTES)
+  private evict(sender: SctpSender, stamp: Stamp, limit: string): void {
+    sender.origin = { ...sender.origin, stamp, parent: null }
+    sender.limit = limit
+    const record = this.recorder.begin(DISCARDED_DATA, sender.origin, sender.peer.side, NO_BYTES)
     record.report(COMMON_PROBLEMS.stateLimit, `unfinished messages are given up at the limit of ${limit}`)
-    half.origin = record.emit()
-    half.flow.flush()
-    if (half.fragments.heldBytes > 0) {
-      half.limit = limit
-      this.channels.endInside(half, null, half.fragments.heldBytes)
+    sender.origin = record.emit()
+    sender.flow.flush()
+    if (sender.fragments.heldBytes > 0) {
+      sender.limit = limit
+      this.channels.endInside(sender, null, sender.fragments.heldBytes)
     }
-    half.fragments.discard()
+    sender.fragments.discard()
   }
 }

@@ -2,7 +2,7 @@ import type { Stamp } from '../../../model/origin.ts'
 import { LIMITS } from '../../../support/limits.ts'
 import type { Holding } from '../../flows/holding.ts'
 import { graceSeconds } from '../../flows/loss.ts'
-import { WaitingLine } from '../waiting-line.ts'
+import { ReorderQueue } from '../reorder-queue.ts'
 import type { DataChunk, DataHeader, Skipped } from './data-chunk.ts'
 import { OrderedStream, type Hole } from './ordered-stream.ts'
 import { Reassembly, type UserMessage } from './reassembly.ts'
@@ -43,7 +43,7 @@ export class DataFlow {
   private overdue: { readonly tsn: number; readonly since: number } | null = null
   /** With no INIT, what lies before the lowest TSN seen is older than the capture, and so not missing from it. */
   private earliest = -Infinity
-  private readonly waiting = new WaitingLine<UserMessage>()
+  private readonly waiting = new ReorderQueue<UserMessage>()
   private largestChunk = USUAL_CHUNK_BYTES
   private unseenBytes = 0
   private delivered = 0

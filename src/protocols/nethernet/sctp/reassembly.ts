@@ -1,5 +1,5 @@
 import type { Holding } from '../../flows/holding.ts'
-import { WaitingLine } from '../waiting-line.ts'
+import { ReorderQueue } from '../reorder-queue.ts'
 import type { DataChunk, DataHeader } from './data-chunk.ts'
 
 /** More pieces than a message may have, and few enough that a MID times this is still an exact number. */
@@ -25,7 +25,7 @@ interface HeldChunk extends UserMessage {
 /** Puts together the messages of one stream, either the ordered or the unordered ones. */
 export class Reassembly {
   private readonly byPosition = new Map<number, HeldChunk>()
-  private readonly byTsn = new WaitingLine<HeldChunk>()
+  private readonly byTsn = new ReorderQueue<HeldChunk>()
 
   constructor(private readonly holding: Holding) {}
 

@@ -1,7 +1,7 @@
 import { NO_BYTES } from '../../../support/no-bytes.ts'
 import { widen } from '../../../support/widen.ts'
 import type { Holding } from '../../flows/holding.ts'
-import { WaitingLine } from '../waiting-line.ts'
+import { ReorderQueue } from '../reorder-queue.ts'
 
 /** Which TSNs of one sender are accounted for. Its TSNs are unwrapped: they go on counting after 2^32. */
 export class TsnWindow {
@@ -9,7 +9,7 @@ export class TsnWindow {
   cumulative: number
   highest: number
   /** Each entry is an empty copy, so that it counts against the limits. */
-  private readonly early = new WaitingLine<Buffer>()
+  private readonly early = new ReorderQueue<Buffer>()
 
   constructor(
     first: number,

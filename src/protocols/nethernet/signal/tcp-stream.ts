@@ -1,5 +1,5 @@
 import type { Holding } from '../../flows/holding.ts'
-import { WaitingLine } from '../waiting-line.ts'
+import { ReorderQueue } from '../reorder-queue.ts'
 
 interface Segment {
   readonly position: number
@@ -11,7 +11,7 @@ interface Segment {
 export class TcpStream {
   /** The sequence number that comes next. It goes on counting after 2^32. */
   private next: number
-  private readonly early = new WaitingLine<Segment>()
+  private readonly early = new ReorderQueue<Segment>()
 
   constructor(
     readonly start: number,

@@ -1,5 +1,5 @@
 /** A priority queue by sequence number, with look-up by number. No step takes more than logarithmic time. */
-export class WaitingLine<Value> {
+export class ReorderQueue<Value> {
   private readonly values = new Map<number, Value>()
   /** A binary heap. A number that was taken from the middle stays until it comes to the top. */
   private readonly heap: number[] = []
