@@ -9,6 +9,7 @@ import { showsBedrock } from '../../model/shows-bedrock.ts'
 
 /** An end that still sends batches this long after its refusal, Disconnect or Transfer has not left. */
 const LEAVING_SECONDS = 5
+const BY_THE_GAME: readonly SeenTermination['kind'][] = ['disconnect', 'transfer', 'login_failed']
 
 /** What happened on one connection. It sees every record, whatever the filter. */
 export class ConnectionLog {
@@ -61,7 +62,10 @@ export class ConnectionLog {
     const said = terminationIn(record)
     if (said !== null) {
       // A game packet says more than the transport does. Of the transport's records, the first counts.
-      if (termination === null || record.type.layer === 'game') this.termination = { ...said, sender, moment }
+      // Nor does the other end's own Disconnect, with which it obeys a kick or a Transfer, say why it ended.
+      const isReply = termination !== null && termination.sender !== sender && BY_THE_GAME.includes(termination.kind)
+      if (termination === null || (record.type.layer === 'game' && !isReply))
+        this.termination = { ...said, sender, moment }
     } else if (termination !== null && termination.kind !== 'closed' && termination.kind !== 'failed') {
       // A client that is refused may try again, with another RakNet version for instance.
       const isAdmitted = hasAdvanced && (termination.kind === 'refused' || termination.kind === 'login_failed')

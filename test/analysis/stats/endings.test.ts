@@ -30,6 +30,11 @@ describe('an end that says why', () => {
     })
   })
 
+  test("the client's Disconnect does not replace the kick that it answers", () => {
+    const talk = playing().send('s2c', disconnect('Bye')).send('c2s', disconnect(''))
+    expect(connectionOf(talk).ending).toMatchObject({ kind: 'disconnect', by: 'server', message: 'Bye' })
+  })
+
   test('without the key, the close is what shows', () => {
     const { frames } = playing().send('s2c', disconnect('Bye')).close('s2c').close('c2s')
     expect(connectionOf({ frames })).toMatchObject({
