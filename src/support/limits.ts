@@ -93,6 +93,8 @@ export const LIMITS = {
   worldBytes: 1024 * MiB,
   /** The pieces of unfinished resource packs that `extract` holds. */
   packBytes: 1024 * MiB,
+  /** The different packs that `extract` follows. */
+  extractedPacks: 8192,
   /** Maps that `extract` is painting at once. */
   unfinishedMaps: 1024,
   /** Problems on one record. */

@@ -13,6 +13,8 @@ interface Download {
   /** By their number. Null once the pack is saved or given up. */
   pieces: Map<number, Buffer> | null
   received: number
+  /** A copy with the wrong hash has been saved, and another is awaited. */
+  hasBadCopy: boolean
 }
 
 const LONGEST_ID = 80
@@ -29,7 +31,7 @@ export class Packs {
 
   offer(fields: Fields): void {
     for (const pack of ['behaviour_packs', 'texture_packs'].flatMap((list) => fields.children(fields.child(list)))) {
-      if (this.offered.size < LIMITS.candidateFlows) this.offered.add(uuidOf(fields.textOf('uuid', pack)))
+      if (this.offered.size < LIMITS.extractedPacks) this.offered.add(uuidOf(fields.textOf('uuid', pack)))
     }
   }
 
@@ -38,7 +40,10 @@ export class Packs {
     const size = Number(fields.textOf('size') || fields.textOf('compressed_package_size'))
     const hash = cut(fields.textOf('hash'), LONGEST_ID)
     const key = `${id} ${size} ${hash}`
-    const download = this.downloads.get(key) ?? { id, size, hash, pieces: new Map(), received: 0 }
+    if (!this.downloads.has(key) && this.downloads.size >= LIMITS.extractedPacks) {
+      return this.collector.leaveOut('a pack', `the capture announces more than the limit of ${LIMITS.extractedPacks}`)
+    }
+    const download = this.downloads.get(key) ?? { id, size, hash, pieces: new Map(), received: 0, hasBadCopy: false }
     this.downloads.set(key, download)
     this.announced.set(`${connection} ${uuidOf(id)}`, download)
     this.announced.trim(LIMITS.connections)
@@ -65,9 +70,9 @@ export class Packs {
   }
 
   end(): void {
-    for (const { id, size, pieces, received } of this.downloads.values()) {
+    for (const { id, size, pieces, received, hasBadCopy } of this.downloads.values()) {
       this.offered.delete(uuidOf(id))
-      if (pieces !== null)
+      if (pieces !== null && !hasBadCopy)
         this.collector.leaveOut(`pack ${id}`, `the capture has ${received} of its ${count(size, 'byte')}`)
     }
     for (const uuid of this.offered) {
@@ -82,8 +87,10 @@ export class Packs {
     const file = fileOf('pack', download.id, source, zip)
     this.release(download)
     this.collector.file(file)
-    if (file.digest !== download.hash)
+    if (file.digest === download.hash) return
+    if (!download.hasBadCopy)
       this.collector.note(`pack ${download.id} does not have the SHA-256 that its server stated`)
+    Object.assign(download, { pieces: new Map(), received: 0, hasBadCopy: true })
   }
 
   private release(download: Download): void {

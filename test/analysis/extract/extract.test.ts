@@ -45,6 +45,14 @@ test('an unfinished pack is not saved, and a wrong hash is told', () => {
   expect(stderr).toContain('pack b does not have the SHA-256')
 })
 
+test('a sound copy of a pack is saved after a damaged one', () => {
+  const pieces = [0, 1, 2].map((at) => piece('a', at))
+  const damaged = Buffer.concat([pieces[2].subarray(0, -1), Buffer.of(~zip[24])])
+  const { files, read } = extract('again', [info('a'), pieces[0], pieces[1], damaged, info('a'), ...pieces])
+  expect(files).toEqual(['pack-a.zip', 'pack-a~2.zip'])
+  expect(read('pack-a~2.zip')).toEqual(zip)
+})
+
 test("a Login's skin keeps its pixels, transparent ones too", () => {
   const pixels = Buffer.from([1, 2, 3, 0, 5, 6, 7, 255])
   const clientData = {
