@@ -123,7 +123,7 @@ Run = $[^"'\\]+
 
 Escape
   = "\\x" digits:$Hex|1..2| { return [parseInt(digits, 16)] }
-  / "\\u" digits:$Hex|4| { return String.fromCharCode(parseInt(digits, 16)) }
+  / units:("\\u" @$Hex|4|)+ { return String.fromCharCode(...units.map((digits) => parseInt(digits, 16))) }
   / "\\" digits:$[0-7]|1..3| { return [parseInt(digits, 8)] }
   // Any other backslash stays, for the sake of patterns such as "\d+".
   / "\\" letter:. { return ESCAPES[letter] ?? text() }

@@ -76,7 +76,7 @@ export function comparandFor(term: Term, literal: Literal): Comparand | null {
   return type.mayBeText() || isOddFloat || text === MASKED ? byText(text) : null
 }
 
-/** Goes on from the term's name. */
+/** The message is appended to the term's name. */
 export function explainMismatch(term: Term, literal: Literal, written: string): string {
   const labels = labelsOf(term)
   if (labels.length > 0 && (term.choices !== undefined || !term.type.mayBeText())) {

@@ -10,6 +10,8 @@ const TRIAL_VALUES = ['', '\u0100']
  */
 export function compilePattern(text: string, fail: (predicate: string) => never): Matcher {
   const source = text
+    // A filter's quotes have made a backspace of the word boundary.
+    .replaceAll('\b', '\\b')
     .replace(/^\(\?-?i\)/, '')
     .replace(/\\([ -/:-@[-`{-~])/g, (_, mark: string) => `\\x${mark.charCodeAt(0).toString(16)}`)
   let pattern: RegExp

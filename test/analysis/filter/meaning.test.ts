@@ -68,6 +68,7 @@ describe('types', () =>
     ['inventory_slot.item.extra.has_nbt == true', named('inventory_slot', ({ item }) => item.extra.nbt)],
     ['text.message contains "Köln"', named('text', ({ message }) => message.includes('Köln'))],
     ['text.message matches "^GRÜßE\\s"', named('text', ({ message }) => message.startsWith('Grüße '))],
+    ['text.message matches "\\bquote\\b"', named('text', ({ message }) => message.includes('"quote"'))],
     ['text && !(text.message ~ "(?-i)GR")', ({ name }) => name === 'text'],
     ['text.message == "tab\\t\\"quote\\" \\\\ \\x65nd"', named('text', ({ message }) => message.endsWith(' end'))],
     ['upper(text.source_name) == "STEVE"', named('text', (fields) => fields.source_name === 'Steve')],
@@ -212,4 +213,10 @@ describe('the command', () => {
     expect(records(JOIN, '-Y', 'layer == "udp"')).toEqual(datagrams)
     expect(records(JOIN, '-Y', 'datagram', '--layer', 'game')).toEqual([])
   })
+})
+
+test('the escapes of a surrogate pair are one character', () => {
+  const [record] = records(JOIN, '-Y', 'text')
+  const smiling = stored({ ...record, fields: { ...record.fields, message: 'hi 😀' } })
+  expect(filterFrom('text.message contains "\\ud83d\\ude00"', {})!.matches(smiling)).toBe(true)
 })
