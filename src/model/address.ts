@@ -1,3 +1,5 @@
+import { isIP } from 'node:net'
+
 export interface Endpoint {
   readonly address: string
   readonly port: number
@@ -12,6 +14,14 @@ export const NOWHERE: Endpoint = { address: '', port: 0, text: '' }
 
 export function endpoint(address: string, port: number): Endpoint {
   return { address, port, text: address.includes(':') ? `[${address}]:${port}` : `${address}:${port}` }
+}
+
+/** Undefined for anything but an endpoint's text. */
+export function parseEndpoint(text: unknown): Endpoint | undefined {
+  const parts = typeof text === 'string' ? /^\[?([^\]]{2,45}?)\]?:(\d{1,5})$/.exec(text) : null
+  const address = parts?.[1] ?? ''
+  // A zone, as in fe80::1%eth0, is text of the sender's choice.
+  return isIP(address) === 0 || address.includes('%') ? undefined : endpoint(address, Number(parts?.[2]))
 }
 
 export function ipv4Text(bytes: Uint8Array, at: number = 0): string {

@@ -20,3 +20,11 @@ export function escapeStrayBytes(bytes: Buffer): string {
     return isUtf8(encoded) ? encoded.toString() : encoded.toString('hex').replace(/../g, '\\x$&')
   })
 }
+
+/** Undoes `escapeStrayBytes`. */
+export function unescapeStrayBytes(text: string): Buffer {
+  const unescaped = Buffer.from(text)
+    .toString('latin1')
+    .replace(/\\(?:x([89a-f][\da-f])|\\)/g, (_, hex?: string) => (hex ? String.fromCharCode(parseInt(hex, 16)) : '\\'))
+  return Buffer.from(unescaped, 'latin1')
+}

@@ -38,7 +38,7 @@ export const JSON_FIELDS = words('data action_json skin_resource_pack geometry_d
 /** Not a list of what must go: these only teach which words of a sentence are names. */
 export const NAME_FIELDS = words('username source_name xuid xbox_user_id displayName xname ThirdPartyName XUID xid')
 /** Numbers stay, apart from these: a world's seed, and hashes of blobs, with which a guess at a sign could be tested. */
-export const TELLING_NUMBERS = words('seed hash hashes blobs blob_id missing have')
+export const IDENTIFYING_NUMBERS = words('seed hash hashes blobs blob_id missing have')
 
 export const NBT_NAMES = words(`
   id x y z isMovable BlockEntityVersion Items Item Slot Count Damage Name WasPickedUp Block name states version val

@@ -1,6 +1,6 @@
 // The records below the game keep their numbers, and lose their bytes, addresses, ids and text.
 import { isIP } from 'node:net'
-import { endpoint } from '../../model/address.ts'
+import { parseEndpoint } from '../../model/address.ts'
 import { field, type Field } from '../../model/field.ts'
 import { ROOT, type Fields } from '../../model/fields.ts'
 import type { Problem } from '../../model/problem.ts'
@@ -11,8 +11,9 @@ import { JSON_KEYS, JSON_TIMES, LOWER_COUNTERS, LOWER_LABELS, LOWER_WORD, LOWER_
 import type { Pseudonyms } from './pseudonyms.ts'
 
 const LONGEST_PLAIN_NUMBER = 1e6
-/** In bedshark's own messages: a quotation, an address, or a number that is long enough for an id. */
-const FROM_CAPTURE = /"(?:[^"\\]|\\.)*"|\b\d{1,3}(?:\.\d{1,3}){3}\b|[\da-f]{0,4}(?::[\da-f]{0,4}){2,7}|\d{12,}/gi
+/** In bedshark's own messages: a quotation, an address, or digits enough for an id or a DTLS random. */
+const FROM_CAPTURE =
+  /"(?:[^"\\]|\\.)*"|\b\d{1,3}(?:\.\d{1,3}){3}\b|[\da-f]{0,4}(?::[\da-f]{0,4}){2,7}|[\da-f]{32,}|\d{12,}/gi
 /** The keys that a log's own problems quote. */
 const LOG_KEY = /^"(?:hex|id|body|direction|sender|target)"$/
 
@@ -68,6 +69,6 @@ function mayStay(text: string, name: string): boolean {
 
 function addressIn(text: string, pseudonyms: Pseudonyms): string | null {
   if (isIP(text) !== 0) return pseudonyms.address(text)
-  const [, address = '', port] = /^\[?([^\]]{2,45}?)\]?:(\d{1,5})$/.exec(text) ?? []
-  return isIP(address) === 0 ? null : pseudonyms.endpoint(endpoint(address, Number(port))).text
+  const parsed = parseEndpoint(text)
+  return parsed === undefined ? null : pseudonyms.endpoint(parsed).text
 }

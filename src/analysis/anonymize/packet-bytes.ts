@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer'
 import { ROOT, type Fields } from '../../model/fields.ts'
 import { afterVarint, contentOf } from '../../model/wire.ts'
+import { unescapeStrayBytes } from '../../support/utf8.ts'
 import * as ALLOWED from './allowed.ts'
 import { anonymizeJson, anonymizeTokens } from './json.ts'
 import type { Pseudonyms } from './pseudonyms.ts'
@@ -43,13 +44,14 @@ export class PacketBytes {
         this.nbtName(fields.start(row), fields.detail(row), false)
       if (kind === 'text') return this.text(fields, row, name, parentName)
       if (kind === 'bytes') return void (onBytes(row) || contentOf(this.bytes, fields, row).fill(FILLER))
-      if (kind === 'long') return this.long(fields, row, name)
+      // Older versions have a seed of 32 bits.
+      if (kind === 'long' || (kind === 'integer' && name === 'seed')) return this.number(fields, row, name)
       if (type === 'nbt byte array') return this.byteArray(fields, row)
       // Claims are read from the tokens, and have no bytes of their own.
       if (fields.field(row).secrecy === 'suspect') return
       for (let child = row + 1; child < fields.next(row); child = fields.next(child)) {
         if (kind === 'list') visit(child, name, parentName)
-        else visit(child, fields.name(child) ?? '', name)
+        else visit(child, roleOf(fields, child, row), name)
         if (type !== 'nbt compound') continue
         this.nbtName(fields.start(child), fields.name(child), name === 'states')
       }
@@ -151,7 +153,7 @@ export class PacketBytes {
     const { original } = this
     // A repeated name is shown with "#2", and one that is not UTF-8 with escapes.
     for (const form of new Set([shown, shown.replace(/#\d+$/, '')])) {
-      for (const name of [Buffer.from(form), withStrayBytes(form)]) {
+      for (const name of [Buffer.from(form), unescapeStrayBytes(form)]) {
         const places = [afterVarint(original, start + 1), start + 3, start - name.length]
         const at = places.find((place) => original.subarray(place, place + name.length).equals(name))
         if (at !== undefined) return void this.bytes.write(this.pseudonyms.text(name.toString('latin1')), at, 'latin1')
@@ -159,17 +161,18 @@ export class PacketBytes {
     }
   }
 
-  private long(fields: Fields, row: number, name: string): void {
+  private number(fields: Fields, row: number, name: string): void {
     const value = Math.abs(fields.number(row))
     const isXuid = value >= LOWEST_XUID && value < LOWEST_XUID + 2 ** 48
-    if (!isXuid && (!ALLOWED.TELLING_NUMBERS.has(name) || value === 0)) return
+    if (!isXuid && (!ALLOWED.IDENTIFYING_NUMBERS.has(name) || value === 0)) return
     const end = fields.end(row)
     const bytes = this.bytes.subarray(Math.max(fields.start(row), end - XUID_BYTES), end)
     const noise = this.pseudonyms.noise(`number ${fields.value(row)}`, bytes.length)
     const { type } = fields.field(row)
     if (!isXuid && /^l[iu]64$/.test(type)) return void noise.copy(bytes)
     // These bits are the value's in a varint and in a fixed width alike.
-    for (let at = 0; at < Math.min(bytes.length, 6); at++) bytes[at] = (bytes[at] & 0x80) | (noise[at] & 0x7f)
+    const length = Math.min(bytes.length, fields.field(row).kind === 'long' ? 6 : 4)
+    for (let at = 0; at < length; at++) bytes[at] = (bytes[at] & 0x80) | (noise[at] & 0x7f)
   }
 
   private byteArray(fields: Fields, row: number): void {
@@ -177,10 +180,8 @@ export class PacketBytes {
   }
 }
 
-/** The bytes of a text that is shown with `\xNN` for each stray byte. */
-function withStrayBytes(text: string): Buffer {
-  const unescaped = Buffer.from(text)
-    .toString('latin1')
-    .replace(/\\(?:x(..)|\\)/g, (_, hex?: string) => (hex ? String.fromCharCode(parseInt(hex, 16)) : '\\'))
-  return Buffer.from(unescaped, 'latin1')
+/** A member's name. A compound that is called `states` holds a block's only if it stands beside the block's name. */
+function roleOf(fields: Fields, row: number, parent: number): string {
+  const name = fields.name(row) ?? ''
+  return name === 'states' && !fields.textOf('name', parent).includes(':') ? '' : name
 }

@@ -1,4 +1,4 @@
-import { endpoint, NOWHERE, type Endpoint } from '../../model/address.ts'
+import { NOWHERE, parseEndpoint } from '../../model/address.ts'
 import { Connection, type Side } from '../../model/connection.ts'
 import { group, type Field } from '../../model/field.ts'
 import type { JsonRecord } from '../../model/json.ts'
@@ -84,12 +84,12 @@ function originOf({ frame, time, source, destination }: JsonRecord): Origin {
   const seconds = typeof time === 'number' ? Math.floor(time) : null
   const nanoseconds = Math.round((Number(time) - Number(seconds)) * 1e9) || 0
   const stamp = { ...NO_ORIGIN.stamp, number: frame, seconds, nanoseconds }
-  return { ...NO_ORIGIN, stamp, source: endpointOf(source), destination: endpointOf(destination) }
-}
-
-function endpointOf(text: unknown): Endpoint {
-  const parts = typeof text === 'string' ? /^\[?([^\]]*)\]?:(\d+)$/.exec(text) : null
-  return parts === null ? NOWHERE : endpoint(parts[1], Number(parts[2]))
+  return {
+    ...NO_ORIGIN,
+    stamp,
+    source: parseEndpoint(source) ?? NOWHERE,
+    destination: parseEndpoint(destination) ?? NOWHERE,
+  }
 }
 
 function sideOf({ connection, channel, direction }: JsonRecord, { source, destination }: Origin): Side | null {

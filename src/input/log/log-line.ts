@@ -1,7 +1,6 @@
 // The keys of one line of a packet log. docs/packet-logs.md describes them.
-import { isIP } from 'node:net'
 import { inspect } from 'node:util'
-import { endpoint, type Endpoint } from '../../model/address.ts'
+import { parseEndpoint } from '../../model/address.ts'
 import { isObject } from '../../model/is-object.ts'
 import type { Direction } from '../../model/json.ts'
 import { HASH_FINDINGS, type LoggedPacket, type LoggedRoute, type PacketNotes } from '../../model/log-entry.ts'
@@ -43,14 +42,14 @@ export function routeOf(line: Line): LoggedRoute | null {
   const isOwn = ('log' in line || 'layer' in line) && Number.isSafeInteger(line.connection)
   if (direction === null && !isOwn) return null
   const connection = textOf(line.connection)
-  const client = isOwn ? undefined : endpointOf(line.connection)
+  const client = isOwn ? undefined : parseEndpoint(line.connection)
   const channel = line.channel === 'reliable' || line.channel === 'unreliable' ? line.channel : undefined
   return {
     connection,
     number: isOwn ? Number(line.connection) : undefined,
     direction,
-    source: endpointOf(line.source) ?? (direction === 'c2s' ? client : undefined),
-    destination: endpointOf(line.destination) ?? (direction === 's2c' ? client : undefined),
+    source: parseEndpoint(line.source) ?? (direction === 'c2s' ? client : undefined),
+    destination: parseEndpoint(line.destination) ?? (direction === 's2c' ? client : undefined),
     transport: line.transport === 'raknet' || line.transport === 'nethernet' ? line.transport : channel && 'nethernet',
     channel,
     isSelective: line.selective === true || ('layer' in line && 'incomplete' in line),
@@ -108,11 +107,6 @@ function notesOf(line: Line): PacketNotes | undefined {
     sha256: line.masked === true && isDigest(sha256) ? sha256 : undefined,
   }
   return Object.values(notes).some((note) => note !== undefined) ? notes : undefined
-}
-
-function endpointOf(text: unknown): Endpoint | undefined {
-  const parts = typeof text === 'string' ? /^\[?([\da-f.:]{2,45}?)\]?:(\d{1,5})$/i.exec(text) : null
-  return parts !== null && isIP(parts[1]) !== 0 ? endpoint(parts[1], Number(parts[2])) : undefined
 }
 
 function isDigest(value: unknown): value is string {

@@ -65,6 +65,7 @@ function recording(protocol: number): string {
   talk.send('s2c', packet('modal_form_request', { data: string('{"type":"modal","title":"Planted title"}') }))
   talk.send('c2s', packet('command_request', { command: string('/tell PlantedName a planted secret') }))
   talk.send('s2c', packet('block_entity_data', { nbt: sign('planted sign') }))
+  talk.send('s2c', packet('block_entity_data', { nbt: game.nbt({ states: { planted_key: 'planted.example.org' } }) }))
   talk.send('s2c', chunk(sign('planted in a chunk')))
   talk.send('s2c', game.blobResponse([7n, bytes(game.subChunk(0, game.storage(0, [1])), sign('planted in a blob'))]))
   // Broken ones: a cut block entity, a cut text, spare bytes, and an id that no version has.
@@ -156,4 +157,26 @@ test('the pseudonym of a GUID fits 64 bits', () => {
   )
   expect(new Set(shown).size).toBe(guids.length)
   expect(shown.filter((guid) => guid >= 2n ** 64n || guids.includes(guid))).toEqual([])
+})
+
+test('a seed of 32 bits is replaced too', () => {
+  const seed = (...flags) => records(sample('old.pcap'), '-Y', 'start_game', ...flags)[0].fields.seed
+  expect(seed()).toBeTypeOf('number')
+  expect(seed('--anonymize')).toBeTypeOf('number')
+  expect(seed('--anonymize')).not.toBe(seed())
+})
+
+test('a problem does not quote the random of a DTLS handshake', () => {
+  const [, random] = readFileSync(sample('nethernet.keys'), 'utf8').match(/ ([\da-f]{64}) /)!
+  const args = [
+    sample('nethernet.pcap'),
+    '--keys',
+    scratch('other.keys', `CLIENT_RANDOM ${'1'.repeat(64)} ${'2'.repeat(96)}\n`),
+    '--ndjson',
+    '-Y',
+    'problems',
+  ]
+  expect(bedshark(args).stdout).toContain(random)
+  const { stdout, stderr } = bedshark([...args, '--anonymize'])
+  expect([stdout.includes('dtls.wrong_key'), (stdout + stderr).includes(random)]).toEqual([true, false])
 })

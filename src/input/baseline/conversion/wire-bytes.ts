@@ -2,7 +2,7 @@
 import type { Value } from '../../../model/json.ts'
 import { NUMBERS } from '../../../protocols/game/codec/numbers.ts'
 import type { NumberType, Shape, ShapeOf } from '../../../protocols/game/schema/shape.ts'
-import { escapeStrayBytes } from '../../../support/utf8.ts'
+import { escapeStrayBytes, unescapeStrayBytes } from '../../../support/utf8.ts'
 
 /**
  * Each run of bytes that this shape reads as this value: several if two numbers have one name, and none if the value
@@ -82,12 +82,7 @@ function flagBytes({ type, flags }: ShapeOf<'flags'>, names: readonly Value[]): 
 
 /** Text that is not UTF-8 was printed with its stray bytes, and its backslashes, escaped. */
 function textBytes(text: string): Buffer {
-  const unescaped = Buffer.from(text)
-    .toString('latin1')
-    .replace(/\\(\\|x[89a-f][\da-f])/g, (_, what: string) =>
-      what === '\\' ? what : String.fromCharCode(parseInt(what.slice(1), 16)),
-    )
-  const bytes = Buffer.from(unescaped, 'latin1')
+  const bytes = unescapeStrayBytes(text)
   return /\\x[89a-f]/.test(text) && escapeStrayBytes(bytes) === text ? bytes : Buffer.from(text)
 }
 
