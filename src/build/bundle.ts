@@ -4,7 +4,6 @@ import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSy
 import { dirname, join } from 'node:path'
 import { build, type BuildOptions, type Metafile, type Plugin } from 'esbuild'
 import typescript from 'typescript'
-import { unicodeEscape } from '../output/escape.ts'
 import './grammar.ts'
 import { bundleRecord, recordApart } from './record-bundle.ts'
 import { bundleTerminal, terminalApart } from './terminal-bundle.ts'
@@ -41,7 +40,8 @@ const lazyStringWidth: Plugin = {
 
 /** esbuild leaves regular expressions unescaped, and one such character makes V8 hold the whole source in two bytes each. */
 function escapeNonAscii(path: string): void {
-  writeFileSync(path, readFileSync(path, 'utf8').replace(/[\x80-\uffff]/g, unicodeEscape))
+  const escaped = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`
+  writeFileSync(path, readFileSync(path, 'utf8').replace(/[\x80-\uffff]/g, escaped))
 }
 
 function writeDeclarations(): void {
