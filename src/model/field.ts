@@ -25,6 +25,8 @@ interface Flag {
 
 /** A field is declared once. The tree, JSON, filters, `-e` and diff all read this declaration. */
 export interface Field {
+  /** Counts the declarations, so that a printer can keep what it knows of each in an array. */
+  readonly serial: number
   /** Empty for the items of a list, and for rows that take their name from the capture. */
   readonly name: string
   readonly kind: Kind
@@ -44,14 +46,15 @@ export interface Field {
   readonly derived: boolean
 }
 
-type FieldOptions = Partial<Omit<Field, 'name' | 'kind'>>
+type FieldOptions = Partial<Omit<Field, 'serial' | 'name' | 'kind'>>
 
 const NO_LABELS: ReadonlyMap<number, string> = new Map()
+let declared = 0
 
 export function field(name: string, kind: Kind, options: FieldOptions = {}): Field {
   const { type = kind, labels = NO_LABELS, flags = [], children = [], open = false, secrecy = 'public' } = options
   const { idOf = null, derived = false } = options
-  return { name, kind, type, labels, flags, children, open, secrecy, idOf, derived }
+  return { serial: declared++, name, kind, type, labels, flags, children, open, secrecy, idOf, derived }
 }
 
 export function holdsCredential({ secrecy, children }: Field): boolean {

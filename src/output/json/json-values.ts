@@ -19,7 +19,8 @@ interface Key {
 
 /** Writes a tape as JSON without building objects. The result equals `safeJson(tape.value(row))`, but keeps -0. */
 export class JsonValues {
-  private readonly keys = new Map<Field, Key>()
+  /** By the field's serial. */
+  private readonly keys: (Key | null)[] = []
   private readonly labels = memoised(REMEMBERED, (label: string) => literal(safeJson(label)))
   private readonly groups = new Map<number, Literal>()
 
@@ -83,7 +84,7 @@ export class JsonValues {
         this.string(tape.name(row))
         out.byte(COLON)
       } else {
-        const key = this.keys.get(field) ?? this.newKey(field)
+        const key = this.keys[field.serial] ?? this.newKey(field)
         out.literal(row === parent + 1 ? key.first : key.later)
       }
       this.write(tape, row)
@@ -112,9 +113,9 @@ export class JsonValues {
 
   private newKey(field: Field): Key {
     const name = safeJson(field.name)
-    const key = { first: literal(`{${name}:`), later: literal(`,${name}:`) }
-    this.keys.set(field, key)
-    return key
+    // An array with wide holes would become a hash table.
+    while (this.keys.length < field.serial) this.keys.push(null)
+    return (this.keys[field.serial] = { first: literal(`{${name}:`), later: literal(`,${name}:`) })
   }
 
   private array(tape: Tape, parent: number): void {
