@@ -4,7 +4,7 @@ import type { ConnectionLog } from '../stats/connection-log.ts'
 import { endingOf, isOneWay, type Ending } from '../stats/ending.ts'
 import type { Moment } from '../stats/moment.ts'
 import { Statistics } from '../stats/statistics.ts'
-import { several } from '../stats/words.ts'
+import { several } from '../../output/text/words.ts'
 import type { ProblemGroup } from './problem-tally.ts'
 
 /** A healthy client's first MTU probes may go unanswered, so a brief wait proves nothing. */

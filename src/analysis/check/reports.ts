@@ -1,7 +1,7 @@
 import { escapeControls } from '../../output/escape.ts'
 import { code, fenced, testCase, xml } from '../../output/markup.ts'
 import type { Palette } from '../../output/palette.ts'
-import { labelled } from '../stats/paragraph.ts'
+import { labelled } from '../../output/text/paragraph.ts'
 import type { ProblemGroup } from './problem-tally.ts'
 import { framesOf, placeOf, verdictOf, type CheckResult } from './result.ts'
 

@@ -1,7 +1,7 @@
 // What a check found, and the words that all its reports share.
 import type { Severity } from '../../model/problem.ts'
 import { cut } from '../../support/quote.ts'
-import { several } from '../stats/words.ts'
+import { several } from '../../output/text/words.ts'
 import { SEVERITIES, type ProblemGroup } from './problem-tally.ts'
 
 const LONGEST_PLACE = 200

@@ -1,6 +1,6 @@
 import type { DissectedRecord } from '../../model/record.ts'
 import { GAME_PROBLEMS } from '../../protocols/game/problems.ts'
-import { several } from '../stats/words.ts'
+import { several } from '../../output/text/words.ts'
 
 /** Counts the game packets whose bodies were not read, for want of a schema, a version or budget. */
 export class UnreadPackets {

@@ -1,7 +1,7 @@
 // Bars and columns out of block characters.
 import type { Paint, Palette } from '../../output/palette.ts'
 import type { TimelineReport } from './timeline.ts'
-import { byteSize, grouped, rounded, several } from './words.ts'
+import { byteSize, grouped, rounded, several } from '../../output/text/words.ts'
 
 const EIGHTHS_WIDE = ' ▏▎▍▌▋▊▉'
 const EIGHTHS_HIGH = ' ▁▂▃▄▅▆▇█'

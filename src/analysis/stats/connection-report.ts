@@ -5,7 +5,7 @@ import { endingOf, type Ending } from './ending.ts'
 import type { Flow } from './flow.ts'
 import type { Moment } from './moment.ts'
 import { notesOn } from './notes.ts'
-import { rounded } from './words.ts'
+import { rounded } from '../../output/text/words.ts'
 
 const LAST_CLEAR_STEPS: readonly string[] = ['application_data', 'batch', 'server_to_client_handshake']
 

@@ -3,7 +3,7 @@ import { peerOf, type Side } from '../../model/connection.ts'
 import type { ConnectionLog } from './connection-log.ts'
 import type { Termination } from './termination.ts'
 import type { Moment } from './moment.ts'
-import { duration, several, who } from './words.ts'
+import { duration, several, who } from '../../output/text/words.ts'
 
 /** How long a step of the transport may wait for its answer, and a step of the game, which may ask a login service. */
 const TRANSPORT_TIMEOUT_SECONDS = 1

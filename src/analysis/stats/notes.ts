@@ -3,7 +3,7 @@ import type { ConnectionLog } from './connection-log.ts'
 import { oneSidedSilence, stallOf, type Ending } from './ending.ts'
 import type { Flow } from './flow.ts'
 import type { Moment } from './moment.ts'
-import { grouped, percent, several, who } from './words.ts'
+import { grouped, percent, several, who } from '../../output/text/words.ts'
 
 /** Loss is worth a sentence from this share on, if it is more than a handful. */
 const NOTABLE_SHARE = 0.02

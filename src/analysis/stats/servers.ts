@@ -3,7 +3,7 @@ import { cut } from '../../support/quote.ts'
 import type { DissectedRecord } from '../../model/record.ts'
 import { DeclaredFields } from './declared-fields.ts'
 import type { Moment } from './moment.ts'
-import { several } from './words.ts'
+import { several } from '../../output/text/words.ts'
 
 const PINGS: readonly string[] = ['unconnected_ping', 'unconnected_ping_open_connections', 'discovery_request']
 const PONGS: readonly string[] = ['unconnected_pong', 'discovery_response']

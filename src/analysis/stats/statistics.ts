@@ -15,7 +15,7 @@ import { CaptureClock, type Moment } from './moment.ts'
 import { PacketTally, type PacketReport } from './packet-tally.ts'
 import { Servers, type ServerReport } from './servers.ts'
 import { Timeline, type TimelineReport } from './timeline.ts'
-import { grouped, rounded, several } from './words.ts'
+import { grouped, rounded, several } from '../../output/text/words.ts'
 
 /** All of the statistics, as JSON has them. docs/stats.md describes each key. */
 export interface StatsReport {

@@ -1,5 +1,5 @@
-import { escapeControls } from '../../output/escape.ts'
-import type { Palette } from '../../output/palette.ts'
+import { escapeControls } from '../escape.ts'
+import type { Palette } from '../palette.ts'
 
 const WIDEST_LINE = 100
 const LABEL_WIDTH = 11
