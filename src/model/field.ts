@@ -25,7 +25,7 @@ interface Flag {
 
 /** A field is declared once. The tree, JSON, filters, `-e` and diff all read this declaration. */
 export interface Field {
-  /** Counts the declarations, so that a printer can keep what it knows of each in an array. */
+  /** Lets a printer keep the name, ready to write, in an array. A copy with another `type` or `open` has the same. */
   readonly serial: number
   /** Empty for the items of a list, and for rows that take their name from the capture. */
   readonly name: string
