@@ -8,7 +8,7 @@ import { parseArgs } from 'node:util'
 import { bundledSchemas } from '../protocols/game/releases.ts'
 import { poolSchemas, type ProtoDefRelease } from '../protocols/game/schema/protodef.ts'
 import { applyCorrections } from '../protocols/game/schema/corrections/apply.ts'
-import { count } from '../support/count.ts'
+import { count } from '../support/text.ts'
 import { installedVersion, PEERS, readReleases } from './minecraft-data.ts'
 import { suspects } from './suspects.ts'
 

@@ -4,8 +4,7 @@ import type { LoggedProblem } from '../model/problem-log.ts'
 import { BATCH_PROBLEMS } from '../protocols/batch/problems.ts'
 import { GAME_PROBLEMS } from '../protocols/game/problems.ts'
 import { adviceFor, kindOf } from '../protocols/registry.ts'
-import { count } from '../support/count.ts'
-import { listed } from '../support/listed.ts'
+import { count, listed } from '../support/text.ts'
 
 const { versionUnknown, nearestSchema, tooOld, unknownId } = GAME_PROBLEMS
 const NO_SCHEMA: ReadonlySet<string> = new Set(

@@ -3,7 +3,7 @@ import { inspect } from 'node:util'
 import { distance } from 'fastest-levenshtein'
 import yargs from 'yargs'
 import packageJson from '../../package.json' with { type: 'json' }
-import { suggestion } from '../support/suggestion.ts'
+import { suggestion } from '../support/text.ts'
 import { Trouble } from '../support/trouble.ts'
 import { versionRange } from '../protocols/game/version/game-version.ts'
 import { addCheckCommand } from './commands/check.ts'

@@ -3,7 +3,7 @@ import { keyFilesOf, type ReadingOptions } from '../input/files/capture-reading.
 import type { DissectedRecord } from '../model/record.ts'
 import type { LogWriter } from '../output/log/log-writer.ts'
 import { adviceFor } from '../protocols/registry.ts'
-import { count } from '../support/count.ts'
+import { count } from '../support/text.ts'
 import { Trouble } from '../support/trouble.ts'
 import { openInterruptible } from './capture-operand.ts'
 import { single } from './flags.ts'

@@ -1,7 +1,7 @@
-import { count } from '../support/count.ts'
+import { count } from '../support/text.ts'
 import { Fault } from './fault.ts'
 import type { Field } from './field.ts'
-import { NO_BYTES } from '../support/no-bytes.ts'
+import { NO_BYTES } from '../support/bytes.ts'
 import type { Tape } from './tape.ts'
 import { escapeStrayBytes, isValidText } from '../support/utf8.ts'
 

@@ -1,4 +1,4 @@
-import { count } from '../support/count.ts'
+import { count } from '../support/text.ts'
 
 type FaultReason = 'short' | 'invalid' | 'limit'
 

@@ -1,5 +1,5 @@
 import { LIMITS } from '../support/limits.ts'
-import { cut } from '../support/quote.ts'
+import { cut } from '../support/text.ts'
 import type { Side } from './connection.ts'
 import { Cursor } from './cursor.ts'
 import { Fault } from './fault.ts'

@@ -4,7 +4,7 @@ import { ABSENT, MASKED, ROOT, type Fields } from './fields.ts'
 import { flagNames } from './flag-names.ts'
 import { shortestFloat32 } from '../support/float32.ts'
 import { LIMITS } from '../support/limits.ts'
-import { NO_BYTES } from '../support/no-bytes.ts'
+import { NO_BYTES } from '../support/bytes.ts'
 import type { Value } from './json.ts'
 
 /** In `values`: the row's text is in `texts`, not in the source bytes. */

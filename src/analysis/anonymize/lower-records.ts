@@ -6,7 +6,7 @@ import { ROOT, type Fields } from '../../model/fields.ts'
 import type { Problem } from '../../model/problem.ts'
 import type { Tape } from '../../model/tape.ts'
 import { memoised } from '../../support/memoised.ts'
-import { NO_BYTES } from '../../support/no-bytes.ts'
+import { NO_BYTES } from '../../support/bytes.ts'
 import { JSON_KEYS, JSON_TIMES, LOWER_COUNTERS, LOWER_LABELS, LOWER_WORD, LOWER_WORDS, VERSION } from './allowed.ts'
 import type { Pseudonyms } from './pseudonyms.ts'
 

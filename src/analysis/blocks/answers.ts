@@ -2,8 +2,8 @@
 import type { Value } from '../../model/json.ts'
 import { AIR, type BlockState } from '../../protocols/game/names/block-states.ts'
 import { biomeName, DIMENSIONS, heightOf } from '../../protocols/game/names/tables.ts'
-import type { PaletteEntry } from '../../protocols/game/payloads/palette.ts'
-import { CELLS } from '../../protocols/game/payloads/storage.ts'
+import type { PaletteEntry } from '../../protocols/game/content/palette.ts'
+import { CELLS } from '../../protocols/game/content/storage.ts'
 import type { Position } from './question.ts'
 import type { HeldChunk, HeldSubChunk, World } from './world.ts'
 

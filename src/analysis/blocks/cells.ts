@@ -1,6 +1,6 @@
-import { COLUMNS } from '../../protocols/game/payloads/chunk-reader.ts'
-import { readPalette, type PaletteEntry } from '../../protocols/game/payloads/palette.ts'
-import { countIndexes, indexAt, type Storage } from '../../protocols/game/payloads/storage.ts'
+import { COLUMNS } from '../../protocols/game/content/chunk-reader.ts'
+import { readPalette, type PaletteEntry } from '../../protocols/game/content/palette.ts'
+import { countIndexes, indexAt, type Storage } from '../../protocols/game/content/storage.ts'
 
 /** The blocks of one layer of a sub-chunk, or its biomes, kept past their packet. */
 export interface Cells {

@@ -1,4 +1,4 @@
-import { cellAt } from '../../protocols/game/payloads/storage.ts'
+import { cellAt } from '../../protocols/game/content/storage.ts'
 import { Trouble } from '../../support/trouble.ts'
 
 export interface Position {

@@ -2,9 +2,9 @@
 import type { Value } from '../../model/json.ts'
 import { AIR } from '../../protocols/game/names/block-states.ts'
 import { NO_TABLES, type Tables } from '../../protocols/game/names/tables.ts'
-import type { Column } from '../../protocols/game/payloads/chunk-facts.ts'
-import type { PaletteEntry } from '../../protocols/game/payloads/palette.ts'
-import { cellAt, CELLS } from '../../protocols/game/payloads/storage.ts'
+import type { Column } from '../../protocols/game/content/chunk-facts.ts'
+import type { PaletteEntry } from '../../protocols/game/content/palette.ts'
+import { cellAt, CELLS } from '../../protocols/game/content/storage.ts'
 import type { Cells } from './cells.ts'
 import { keyOf, type Position } from './question.ts'
 

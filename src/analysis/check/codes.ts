@@ -1,5 +1,5 @@
 import type { ProblemKind } from '../../model/problem.ts'
-import { suggestion } from '../../support/suggestion.ts'
+import { suggestion } from '../../support/text.ts'
 import { Trouble } from '../../support/trouble.ts'
 
 /** The kind with this code, or all those of a family: `session`, or `session.*`. */

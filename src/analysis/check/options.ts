@@ -1,5 +1,5 @@
 import { isObject } from '../../model/is-object.ts'
-import { suggestion } from '../../support/suggestion.ts'
+import { suggestion } from '../../support/text.ts'
 import { Trouble } from '../../support/trouble.ts'
 
 /** What a rules file for `check` can say. */

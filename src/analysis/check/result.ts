@@ -1,6 +1,6 @@
 // What a check found, and the words that all its reports share.
 import type { Severity } from '../../model/problem.ts'
-import { cut } from '../../support/quote.ts'
+import { cut } from '../../support/text.ts'
 import { several } from '../../output/text/words.ts'
 import { SEVERITIES, type ProblemGroup } from './problem-tally.ts'
 

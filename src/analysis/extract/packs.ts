@@ -1,8 +1,7 @@
 import type { Fields } from '../../model/fields.ts'
-import { count } from '../../support/count.ts'
+import { count, cut } from '../../support/text.ts'
 import { LIMITS } from '../../support/limits.ts'
-import { NO_BYTES } from '../../support/no-bytes.ts'
-import { cut } from '../../support/quote.ts'
+import { NO_BYTES } from '../../support/bytes.ts'
 import { RecentTable } from '../../support/recent-table.ts'
 import { fileOf, type Collector, type Source } from './extracted.ts'
 

@@ -1,5 +1,5 @@
 import { ABSENT, ROOT, type Fields } from '../../model/fields.ts'
-import { NO_BYTES } from '../../support/no-bytes.ts'
+import { NO_BYTES } from '../../support/bytes.ts'
 import { fileOf, imageOf, type Collector, type Image, type Kind, type Source } from './extracted.ts'
 
 interface Skin {

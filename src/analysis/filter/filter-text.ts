@@ -1,5 +1,5 @@
 import { LIMITS } from '../../support/limits.ts'
-import { cut } from '../../support/quote.ts'
+import { cut } from '../../support/text.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { parse, type ParseOptions } from './grammar.js'
 import type { Expression, Operand, TextRange } from './syntax.ts'

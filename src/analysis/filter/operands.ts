@@ -1,5 +1,5 @@
 import type { Value } from '../../model/json.ts'
-import { suggestion } from '../../support/suggestion.ts'
+import { suggestion } from '../../support/text.ts'
 import { MASKED } from '../../model/fields.ts'
 import { parseBytes, parseNumber } from './literals.ts'
 import { bytesOf, itemsOf, numberOf, type Occurrence } from './occurrence.ts'

@@ -1,7 +1,7 @@
 // The bare words other than record names. As in Wireshark, a protocol's name also picks what that protocol carries.
 import { LAYERS } from '../../model/layer.ts'
 import type { DissectedRecord } from '../../model/record.ts'
-import { NOISE } from '../../protocols/game/noise.ts'
+import { NOISE } from '../../protocols/game/summary/noise.ts'
 import type { Picks } from './term.ts'
 
 export function ipVersionOf({ origin: { source } }: DissectedRecord): 4 | 6 | null {

@@ -1,7 +1,6 @@
 import type { DissectedRecord } from '../../model/record.ts'
-import { cut } from '../../support/quote.ts'
+import { cut, LONGEST_NAME, suggestion } from '../../support/text.ts'
 import type { RecordPart, Registry } from '../../model/registry.ts'
-import { LONGEST_NAME, suggestion } from '../../support/suggestion.ts'
 import { packetNameFor } from '../../protocols/game/packet-names.ts'
 import { frameAliases } from './frame-aliases.ts'
 import { payloadAliases } from './payload.ts'

@@ -1,5 +1,4 @@
-import { listed } from '../../support/listed.ts'
-import { cut } from '../../support/quote.ts'
+import { cut, listed } from '../../support/text.ts'
 import { escapeControls } from '../../output/escape.ts'
 import type { Palette } from '../../output/palette.ts'
 import { table } from '../../output/text/table.ts'

@@ -1,5 +1,5 @@
 // The statistics for a person to read. Each list is cut to a screenful or two, and says how much more JSON has.
-import { cut } from '../../support/quote.ts'
+import { cut } from '../../support/text.ts'
 import { escapeControls } from '../../output/escape.ts'
 import type { Palette } from '../../output/palette.ts'
 import { table } from '../../output/text/table.ts'

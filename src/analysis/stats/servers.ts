@@ -1,5 +1,5 @@
 import { LIMITS } from '../../support/limits.ts'
-import { cut } from '../../support/quote.ts'
+import { cut } from '../../support/text.ts'
 import type { DissectedRecord } from '../../model/record.ts'
 import { DeclaredFields } from './declared-fields.ts'
 import type { Moment } from './moment.ts'

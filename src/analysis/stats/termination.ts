@@ -1,6 +1,6 @@
 // The records with which one end refuses or ends a connection.
 import type { Side } from '../../model/connection.ts'
-import { cut, quote } from '../../support/quote.ts'
+import { cut, quote } from '../../support/text.ts'
 import type { DissectedRecord } from '../../model/record.ts'
 import { DeclaredFields } from './declared-fields.ts'
 import type { Moment } from './moment.ts'

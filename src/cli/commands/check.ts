@@ -1,5 +1,5 @@
 import type { Argv } from 'yargs'
-import { count } from '../../support/count.ts'
+import { count } from '../../support/text.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { adviceFor, kindOf, PROBLEM_KINDS } from '../../protocols/registry.ts'

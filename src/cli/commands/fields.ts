@@ -1,6 +1,5 @@
 import type { Argv } from 'yargs'
-import { cut } from '../../support/quote.ts'
-import { LONGEST_NAME, suggestion } from '../../support/suggestion.ts'
+import { cut, LONGEST_NAME, suggestion } from '../../support/text.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { compilePattern } from '../../analysis/filter/pattern.ts'
 import type { VocabularyEntry } from '../../analysis/filter/vocabulary.ts'

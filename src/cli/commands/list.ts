@@ -1,5 +1,5 @@
 import type { Argv } from 'yargs'
-import { count } from '../../support/count.ts'
+import { count } from '../../support/text.ts'
 import type { DissectedRecord } from '../../model/record.ts'
 import { capturePaths, openInterruptible, withCaptureOperand } from '../capture-operand.ts'
 import { CAPTURE_FLAGS, readingOptions } from '../flags.ts'

@@ -1,7 +1,7 @@
 import type { Argv } from 'yargs'
 import { TIME_FORMATS } from '../../output/text/time-column.ts'
 import { adviceFor } from '../../protocols/registry.ts'
-import { count } from '../../support/count.ts'
+import { count } from '../../support/text.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { capturePaths, refuseTerminal, withCaptureOperand } from '../capture-operand.ts'
 import { FILTER_FLAG } from '../filter-flag.ts'

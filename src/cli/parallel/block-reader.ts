@@ -6,7 +6,7 @@ import { Recorder } from '../../model/recorder.ts'
 import type { Route } from '../../model/route.ts'
 import type { ByteWriter } from '../../output/byte-writer.ts'
 import type { Printer } from '../../output/printer.ts'
-import { NO_BYTES } from '../../support/no-bytes.ts'
+import { NO_BYTES } from '../../support/bytes.ts'
 import { CHANNELS, EVENT, type Block, type Call, type Tables } from './block.ts'
 
 /** Where the text goes that the worker has printed. */

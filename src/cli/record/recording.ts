@@ -1,5 +1,5 @@
 import type { Endpoint } from '../../model/address.ts'
-import { NO_BYTES } from '../../support/no-bytes.ts'
+import { NO_BYTES } from '../../support/bytes.ts'
 import { interfaceBlock, LINK_RAW_IP, packetBlock, secretsBlock, sectionBlock } from '../../output/pcapng/blocks.ts'
 import type { StreamTap, Tap } from '../../proxy/context.ts'
 import { TCP_FLAG, tcpFrame, udpFrame } from './ip-frames.ts'

@@ -1,5 +1,5 @@
 import type { Paint, Palette } from '../../output/palette.ts'
-import { count } from '../../support/count.ts'
+import { count } from '../../support/text.ts'
 import { BYTES_PER_ROW, type Details } from './details.ts'
 
 /** An offset of six digits, the hex and the characters. */

@@ -5,7 +5,7 @@ import { lineOf, ListColumns, NUMBER_WIDTH, type ListLine } from '../../output/t
 import { createSummariser } from '../../output/text/summary.ts'
 import type { TimeFormat } from '../../output/text/time-column.ts'
 import { clip, widthOf } from '../../output/text/width.ts'
-import { count } from '../../support/count.ts'
+import { count } from '../../support/text.ts'
 import type { Browser, Pane } from './browser.ts'
 import { BYTES_COLUMNS, bytesLines, bytesTitle } from './bytes-pane.ts'
 import type { Details } from './details.ts'

@@ -6,8 +6,7 @@ import { jsonIn, jsonLines } from '../../output/text/json-tree.ts'
 import { namedId, paletteEntryText } from '../../output/text/tree.ts'
 import { valueText } from '../../output/text/value-text.ts'
 import { wrap } from '../../output/text/width.ts'
-import { count } from '../../support/count.ts'
-import { cut } from '../../support/quote.ts'
+import { count, cut } from '../../support/text.ts'
 
 /** A record with more rows than this starts with its groups and lists closed. */
 const MOST_ROWS_OPEN = 200

@@ -2,7 +2,7 @@
 import { escapeControls } from '../../output/escape.ts'
 import type { Palette } from '../../output/palette.ts'
 import { clip, widthOf, wrap } from '../../output/text/width.ts'
-import { count } from '../../support/count.ts'
+import { count } from '../../support/text.ts'
 import type { Browser } from './browser.ts'
 import type { Prompt } from './prompt.ts'
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import type { LogWriter } from '../../output/log/log-writer.ts'
-import { count } from '../../support/count.ts'
+import { count } from '../../support/text.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { LogFile } from '../log-file.ts'
 import type { Browser } from './browser.ts'

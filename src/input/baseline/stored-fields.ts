@@ -5,7 +5,7 @@ import { pathFinder } from '../../model/field-paths.ts'
 import { eachTag, NBT_TYPES } from '../../model/nbt-tags.ts'
 import type { JsonRecord, Value } from '../../model/json.ts'
 import { Tape } from '../../model/tape.ts'
-import { NO_BYTES } from '../../support/no-bytes.ts'
+import { NO_BYTES } from '../../support/bytes.ts'
 
 const FIRST_ROWS = 16
 const LONG = /^(0|-?[1-9]\d{0,30})$/

@@ -8,7 +8,7 @@ import { recordType, type DissectedRecord, type RecordType, type StoredJson } fr
 import type { Registry } from '../../model/registry.ts'
 import { TypedPasswords } from '../../protocols/game/state/typed-passwords.ts'
 import { memoised } from '../../support/memoised.ts'
-import { NO_BYTES } from '../../support/no-bytes.ts'
+import { NO_BYTES } from '../../support/bytes.ts'
 import { addDetails, DeclaredPath, tapeOf } from './stored-fields.ts'
 import { isObject } from '../../model/is-object.ts'
 import { Fault } from '../../model/fault.ts'

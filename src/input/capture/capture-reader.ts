@@ -1,4 +1,4 @@
-import { NO_BYTES } from '../../support/no-bytes.ts'
+import { NO_BYTES } from '../../support/bytes.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { openBedrocktool } from '../log/bedrocktool.ts'
 import { withExportedFrames } from '../log/exported-frames.ts'

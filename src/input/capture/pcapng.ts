@@ -1,6 +1,5 @@
 import { LIMITS } from '../../support/limits.ts'
-import { NO_BYTES } from '../../support/no-bytes.ts'
-import { padded } from '../../support/padded.ts'
+import { NO_BYTES, padded } from '../../support/bytes.ts'
 import type { Trouble } from '../../support/trouble.ts'
 import type { CaptureListener, Format } from './format.ts'
 import { FrameCounter } from './frame-counter.ts'

@@ -1,7 +1,7 @@
 import type { CaptureListener } from '../capture/format.ts'
 import { mergeFrames } from './merged-frames.ts'
 import { CaptureReader } from '../capture/capture-reader.ts'
-import { count } from '../../support/count.ts'
+import { count } from '../../support/text.ts'
 import { isRemark } from '../../model/log-entry.ts'
 import type { Frame } from '../../model/origin.ts'
 import type { PacketLayer } from '../../model/clear-packet.ts'

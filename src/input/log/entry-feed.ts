@@ -1,6 +1,6 @@
 import type { LogEntry } from '../../model/log-entry.ts'
 import { NO_ORIGIN } from '../../model/origin.ts'
-import { NO_BYTES } from '../../support/no-bytes.ts'
+import { NO_BYTES } from '../../support/bytes.ts'
 import type { CaptureListener } from '../capture/format.ts'
 import { FrameCounter } from '../capture/frame-counter.ts'
 

@@ -1,7 +1,7 @@
 import type { GameOptions } from '../../protocols/game/game-dissector.ts'
 import { packetNameFor } from '../../protocols/game/packet-names.ts'
 import { bundledReleases, userRelease } from '../../protocols/game/releases.ts'
-import { suggestion } from '../../support/suggestion.ts'
+import { suggestion } from '../../support/text.ts'
 import { Trouble } from '../../support/trouble.ts'
 
 const HIGHEST_ID = 0x3ff

@@ -1,4 +1,4 @@
-import { count } from '../../support/count.ts'
+import { count } from '../../support/text.ts'
 import type { ByteWriter } from '../byte-writer.ts'
 import type { Paint, Palette } from '../palette.ts'
 

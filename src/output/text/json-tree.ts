@@ -1,7 +1,6 @@
 import { isObject } from '../../model/is-object.ts'
 import type { Value } from '../../model/json.ts'
-import { count } from '../../support/count.ts'
-import { cut, quote } from '../../support/quote.ts'
+import { count, cut, quote } from '../../support/text.ts'
 
 /** The claims of a Login that hold JSON in base64. */
 const ENCODED: ReadonlySet<string> = new Set(['SkinGeometryData', 'SkinResourcePatch'])

@@ -1,4 +1,4 @@
-import { cut } from '../../support/quote.ts'
+import { cut } from '../../support/text.ts'
 import type { DissectedRecord, SummaryLine } from '../../model/record.ts'
 import { ROOT, type Fields } from '../../model/fields.ts'
 import { ByteWriter } from '../byte-writer.ts'

@@ -1,7 +1,6 @@
 import { ROOT, type Fields } from '../../model/fields.ts'
 import type { DissectedRecord } from '../../model/record.ts'
-import { count } from '../../support/count.ts'
-import { cut } from '../../support/quote.ts'
+import { count, cut } from '../../support/text.ts'
 import type { ByteWriter } from '../byte-writer.ts'
 import { escapeControls } from '../escape.ts'
 import { jsonIn, jsonLines } from './json-tree.ts'

@@ -1,5 +1,4 @@
-import { count } from '../../support/count.ts'
-import { cut, quote } from '../../support/quote.ts'
+import { count, cut, quote } from '../../support/text.ts'
 import type { Fields } from '../../model/fields.ts'
 
 /** A value that is no group or list, for people: cut after about `longest` characters, and not yet escaped. */

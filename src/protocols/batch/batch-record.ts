@@ -1,6 +1,6 @@
 import { field, list } from '../../model/field.ts'
 import type { Batch, Gap } from '../../model/handover.ts'
-import { NO_BYTES } from '../../support/no-bytes.ts'
+import { NO_BYTES } from '../../support/bytes.ts'
 import { COMMON_PROBLEMS } from '../../model/problem.ts'
 import { recordType, type RecordType, type SummaryLine } from '../../model/record.ts'
 import type { RecordBuilder } from '../../model/record-builder.ts'

@@ -1,5 +1,5 @@
 import type { Decipher } from 'node:crypto'
-import { NO_BYTES } from '../../support/no-bytes.ts'
+import { NO_BYTES } from '../../support/bytes.ts'
 
 const ZEROS = Buffer.alloc(4096)
 const SHORT_BATCH = 512

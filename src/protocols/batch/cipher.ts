@@ -1,6 +1,6 @@
 // The wire form is E(payload, checksum), with checksum = SHA-256(u64 LE counter, payload, key)[0..8].
 import { createDecipheriv, hash, type Decipher } from 'node:crypto'
-import { NO_BYTES } from '../../support/no-bytes.ts'
+import { NO_BYTES } from '../../support/bytes.ts'
 
 export type CipherMode = 'ctr' | 'cfb8'
 

@@ -2,9 +2,9 @@
 // batches does, and its buffers keep the garbage collector busy. Node documents no way to use them again, so this calls
 // the handle beneath the stream, as pngjs and minizlib do.
 import { constants, createInflate, createInflateRaw } from 'node:zlib'
-import { count } from '../../support/count.ts'
+import { count } from '../../support/text.ts'
 import { memoised } from '../../support/memoised.ts'
-import { NO_BYTES } from '../../support/no-bytes.ts'
+import { NO_BYTES } from '../../support/bytes.ts'
 
 export type Expanded = Buffer | 'too large' | { readonly fault: string }
 

@@ -1,7 +1,6 @@
-import { NO_BYTES } from '../../support/no-bytes.ts'
+import { NO_BYTES } from '../../support/bytes.ts'
 import type { KeyStore } from '../keys/key-store.ts'
-import { decipherAt } from './cipher.ts'
-import type { Cipher, CipherMode } from './cipher.ts'
+import { decipherAt, type Cipher, type CipherMode } from './cipher.ts'
 import { MARKERS } from './unpack.ts'
 
 /**

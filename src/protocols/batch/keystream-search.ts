@@ -1,4 +1,4 @@
-import { NO_BYTES } from '../../support/no-bytes.ts'
+import { NO_BYTES } from '../../support/bytes.ts'
 import { BLOCK, CHECKSUM_BYTES, Checksums, decipherAt, type Cipher, type Position } from './cipher.ts'
 import type { Decompressor } from './decompressor.ts'
 import { ALL_FRAMINGS, MARKERS, probe, type Framing } from './unpack.ts'

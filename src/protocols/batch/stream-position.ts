@@ -1,5 +1,5 @@
 import type { Gap } from '../../model/handover.ts'
-import { NO_BYTES } from '../../support/no-bytes.ts'
+import { NO_BYTES } from '../../support/bytes.ts'
 import { BLOCK } from './cipher.ts'
 import type { Match, Window } from './keystream-search.ts'
 

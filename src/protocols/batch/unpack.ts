@@ -1,6 +1,6 @@
 // From a batch's clear payload to its packets.
 import type { Compression } from '../../model/connection.ts'
-import { count } from '../../support/count.ts'
+import { count } from '../../support/text.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { COMMON_PROBLEMS, problem, type Problem, type ProblemKind } from '../../model/problem.ts'
 import type { Decompressor } from './decompressor.ts'

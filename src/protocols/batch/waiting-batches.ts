@@ -2,7 +2,7 @@ import type { Side } from '../../model/connection.ts'
 import type { Batch, Gap } from '../../model/handover.ts'
 import type { HeldBytes } from '../../support/held-bytes.ts'
 import { LIMITS } from '../../support/limits.ts'
-import { NO_BYTES } from '../../support/no-bytes.ts'
+import { NO_BYTES } from '../../support/bytes.ts'
 import { BLOCK } from './cipher.ts'
 
 /** What one side has sent right after a batch. */

@@ -3,7 +3,7 @@ import type { Connection } from '../../model/connection.ts'
 import type { RecordBuilder } from '../../model/record-builder.ts'
 import { recordType, type RecordType } from '../../model/record.ts'
 import type { Recorder } from '../../model/recorder.ts'
-import { NO_BYTES } from '../../support/no-bytes.ts'
+import { NO_BYTES } from '../../support/bytes.ts'
 import type { GameState } from './state/tracker.ts'
 
 /** It carries the problems of what was never sent. Like a gap it is no packet, so it stands with the batches. */

@@ -1,8 +1,7 @@
 // What would help with a packet that does not fit its layout. The read fails where the bytes run out, which can be far
 // from the mistake.
 import { ROOT, type Fields } from '../../model/fields.ts'
-import { count } from '../../support/count.ts'
-import { cut } from '../../support/quote.ts'
+import { count, cut } from '../../support/text.ts'
 import type { Layout } from './layout.ts'
 import { bundledReleases, type Release } from './releases.ts'
 import type { Trial } from './version/trial.ts'

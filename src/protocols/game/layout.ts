@@ -3,7 +3,7 @@ import type { RecordBuilder } from '../../model/record-builder.ts'
 import { recordType, type RecordType } from '../../model/record.ts'
 import { Compiler } from './codec/compiler.ts'
 import type { PacketShape, ShapeSource } from './schema/shape.ts'
-import { summaryOf } from './summaries.ts'
+import { summaryOf } from './summary/summaries.ts'
 import { IdParts } from './names/id-parts.ts'
 import { CONTENT_FIELDS, PacketContext } from './packet-context.ts'
 

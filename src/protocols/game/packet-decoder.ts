@@ -15,7 +15,7 @@ import type { Elimination } from './version/elimination.ts'
 import type { SchemaChoice } from './version/schema-choice.ts'
 import { Trial } from './version/trial.ts'
 import { contextOf } from './packet-context.ts'
-import { CHUNK_CONTENT } from './payloads/chunk-content.ts'
+import { CHUNK_CONTENT } from './content/chunk-content.ts'
 import { describeReleases } from './version/version-ranges.ts'
 
 /** What a value of a chunk costs, in plain values: it is checked, named, and shown as several. */

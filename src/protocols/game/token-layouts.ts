@@ -9,7 +9,7 @@ import { firstText, openToken } from '../../model/tokens/jwt.ts'
 import type { Span } from '../../model/tokens/secrets.ts'
 import type { Layout } from './layout.ts'
 import { GAME_PROBLEMS } from './problems.ts'
-import { summaryOf } from './summaries.ts'
+import { summaryOf } from './summary/summaries.ts'
 import { loginFacts, publicKeyOf } from '../envelope/login.ts'
 import { openIdentity } from '../envelope/identity.ts'
 

@@ -1,4 +1,4 @@
-import { padded } from '../../support/padded.ts'
+import { padded } from '../../support/bytes.ts'
 import { findIp, NOT_IP, type LinkListener } from './ether-type.ts'
 import { NET_PROBLEMS } from './problems.ts'
 import { isPlainWifi, readRadiotap, readWifi } from './wifi.ts'

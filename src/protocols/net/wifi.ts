@@ -1,4 +1,4 @@
-import { padded } from '../../support/padded.ts'
+import { padded } from '../../support/bytes.ts'
 import { findIp, isSnap, NOT_IP, SNAP_BYTES, u16, type LinkListener } from './ether-type.ts'
 import { NET_PROBLEMS } from './problems.ts'
 

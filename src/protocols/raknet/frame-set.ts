@@ -3,7 +3,7 @@ import { Fault } from '../../model/fault.ts'
 import { enumeration, field, flagSet, group, list } from '../../model/field.ts'
 import { ABSENT, type Fields } from '../../model/fields.ts'
 import type { RecordType, SummaryLine } from '../../model/record.ts'
-import { count } from '../../support/count.ts'
+import { count } from '../../support/text.ts'
 import { CONNECTION_REQUEST_ID, REQUEST_ACCEPTED_ID } from './control.ts'
 import { datagramType } from './layout.ts'
 

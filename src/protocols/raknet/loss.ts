@@ -1,4 +1,4 @@
-import { count } from '../../support/count.ts'
+import { count } from '../../support/text.ts'
 import { LIMITS } from '../../support/limits.ts'
 import type { Loss } from '../flows/loss.ts'
 import type { HeldMessage } from './message.ts'

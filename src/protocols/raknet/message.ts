@@ -1,5 +1,5 @@
 import { LIMITS } from '../../support/limits.ts'
-import { NO_BYTES } from '../../support/no-bytes.ts'
+import { NO_BYTES } from '../../support/bytes.ts'
 import type { Holding } from '../flows/holding.ts'
 import { NONE, type RakNetFrame } from './frame-set.ts'
 

@@ -1,8 +1,7 @@
 import type { Cursor } from '../../model/cursor.ts'
 import { field, group, list, type Field } from '../../model/field.ts'
 import { ABSENT, type Fields } from '../../model/fields.ts'
-import { listed } from '../../support/listed.ts'
-import { quote } from '../../support/quote.ts'
+import { listed, quote } from '../../support/text.ts'
 
 const NAME = field('name', 'text')
 const SUBTITLE = field('subtitle', 'text')

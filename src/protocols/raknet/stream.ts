@@ -1,6 +1,6 @@
 import type { Side } from '../../model/connection.ts'
 import type { RecordBuilder } from '../../model/record-builder.ts'
-import { count } from '../../support/count.ts'
+import { count } from '../../support/text.ts'
 import { RangeSet } from '../../support/range-set.ts'
 import type { Holding } from '../flows/holding.ts'
 import { graceSeconds, lostDatagrams, unreadableTail, type Loss } from '../flows/loss.ts'

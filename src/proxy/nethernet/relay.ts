@@ -1,7 +1,7 @@
 import type { Endpoint } from '../../model/address.ts'
 import type { Claims } from '../../model/tokens/jwt.ts'
 import { LIMITS } from '../../support/limits.ts'
-import { quote } from '../../support/quote.ts'
+import { quote } from '../../support/text.ts'
 import { isLoopback } from '../addresses.ts'
 import { mostHeldBytes, OTHER_END, SAY, type End, type ProxyContext } from '../context.ts'
 import { ALLOW_OFFLINE, Join } from '../login/join.ts'

@@ -1,4 +1,4 @@
-import { count } from '../../../support/count.ts'
+import { count } from '../../../support/text.ts'
 import { testCase, xml } from '../../../output/markup.ts'
 import type { Summary, Section } from './summary.ts'
 import { HEADING, titleOf } from './lines.ts'

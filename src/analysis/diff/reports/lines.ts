@@ -1,6 +1,5 @@
 // Differences as the lines that the text, Markdown and JUnit reports share. No line holds a control character.
-import { count } from '../../../support/count.ts'
-import { cut } from '../../../support/quote.ts'
+import { count, cut } from '../../../support/text.ts'
 import { MASKED } from '../../../model/fields.ts'
 import type { Value, JsonRecord } from '../../../model/json.ts'
 import { escapeControls } from '../../../output/escape.ts'

@@ -1,5 +1,5 @@
-import { count } from '../../../support/count.ts'
-import { NOISE } from '../../../protocols/game/noise.ts'
+import { count } from '../../../support/text.ts'
+import { NOISE } from '../../../protocols/game/summary/noise.ts'
 import type { JsonRecord } from '../../../model/json.ts'
 import type { Change, Difference, EqualPacket, DiffStream } from '../difference.ts'
 import { differenceLines, equalLine, SKIPPED, type ReportLine } from './lines.ts'

@@ -1,8 +1,8 @@
 import { isObject } from '../../../model/is-object.ts'
 import { packetNameFor } from '../../../protocols/game/packet-names.ts'
-import { NOISE } from '../../../protocols/game/noise.ts'
+import { NOISE } from '../../../protocols/game/summary/noise.ts'
 import type { Registry } from '../../../model/registry.ts'
-import { suggestion } from '../../../support/suggestion.ts'
+import { suggestion } from '../../../support/text.ts'
 import { Trouble } from '../../../support/trouble.ts'
 
 /** What flags and a rules file can say. */

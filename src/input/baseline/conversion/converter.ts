@@ -8,7 +8,7 @@ import { Compiler } from '../../../protocols/game/codec/compiler.ts'
 import { NUMBERS } from '../../../protocols/game/codec/numbers.ts'
 import type { Shape, ShapeId, ShapeSource } from '../../../protocols/game/schema/shape.ts'
 import { memoised } from '../../../support/memoised.ts'
-import { NO_BYTES } from '../../../support/no-bytes.ts'
+import { NO_BYTES } from '../../../support/bytes.ts'
 import { chosenCase, memberNames, presentMembers, type Group, type Placed, type PresentMember } from './members.ts'
 import { wireBytes } from './wire-bytes.ts'
 

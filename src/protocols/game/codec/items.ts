@@ -1,4 +1,4 @@
-import { count } from '../../../support/count.ts'
+import { count } from '../../../support/text.ts'
 import type { Cursor } from '../../../model/cursor.ts'
 import { Fault } from '../../../model/fault.ts'
 import { field, type Field } from '../../../model/field.ts'

@@ -1,5 +1,5 @@
 // A hashed block id is FNV-1a of little-endian NBT: a root without a name, holding `name` and then `states`, sorted.
-import { NO_BYTES } from '../../../support/no-bytes.ts'
+import { NO_BYTES } from '../../../support/bytes.ts'
 import {
   byName,
   stateAt,

@@ -1,4 +1,4 @@
-import type { Form } from '../payloads/forms.ts'
+import type { Form } from '../content/forms.ts'
 import { WITHOUT_START_GAME, type BlockNames } from './block-names.ts'
 import { Entities } from './entities.ts'
 import { palettes } from './palettes.ts'

@@ -1,9 +1,9 @@
 import type { ProblemKind } from '../../../model/problem.ts'
 import { biomeName } from '../names/tables.ts'
 import { contextOf } from '../packet-context.ts'
-import type { Biomes } from '../payloads/chunk-facts.ts'
-import { COLUMNS } from '../payloads/chunk-reader.ts'
-import { haveEqualPalettes, readPalette } from '../payloads/palette.ts'
+import type { Biomes } from '../content/chunk-facts.ts'
+import { COLUMNS } from '../content/chunk-reader.ts'
+import { haveEqualPalettes, readPalette } from '../content/palette.ts'
 import { isFromServer, type Rule } from './rule.ts'
 import { hasWholeTables } from './sound-tables.ts'
 

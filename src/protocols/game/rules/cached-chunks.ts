@@ -1,5 +1,5 @@
 import type { ProblemKind } from '../../../model/problem.ts'
-import { count } from '../../../support/count.ts'
+import { count } from '../../../support/text.ts'
 import { contextOf } from '../packet-context.ts'
 import { frameOf, isFromServer, serverFields, wholeFields, type Rule } from './rule.ts'
 

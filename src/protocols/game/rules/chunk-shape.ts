@@ -1,5 +1,5 @@
 import type { ProblemKind } from '../../../model/problem.ts'
-import { count } from '../../../support/count.ts'
+import { count } from '../../../support/text.ts'
 import { FIRST_TALL_WORLD, heightOf } from '../names/tables.ts'
 import { contextOf } from '../packet-context.ts'
 import { isFromServer, serverFields, type Rule } from './rule.ts'

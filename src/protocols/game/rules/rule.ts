@@ -2,7 +2,7 @@
 import { ABSENT, type Fields } from '../../../model/fields.ts'
 import type { Direction } from '../../../model/json.ts'
 import type { ProblemKind } from '../../../model/problem.ts'
-import { quote } from '../../../support/quote.ts'
+import { quote } from '../../../support/text.ts'
 import { afterVarint } from '../../../model/wire.ts'
 import { contextOf } from '../packet-context.ts'
 import { nameAt } from '../state/server-facts.ts'

@@ -1,6 +1,6 @@
 import { RecentTable } from '../../../support/recent-table.ts'
 import { NO_TABLES, type Tables } from '../names/tables.ts'
-import type { Announcement } from '../payloads/chunk-packets.ts'
+import type { Announcement } from '../content/chunk-packets.ts'
 
 /** What the server of one connection has told its client so far. Trackers write it, and later packets are read by it. */
 export class Knowledge {

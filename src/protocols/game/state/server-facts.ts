@@ -2,7 +2,7 @@
 import { hash } from 'node:crypto'
 import { ABSENT, type Fields } from '../../../model/fields.ts'
 import { isSecretClaim } from '../../../model/tokens/secrets.ts'
-import { cut } from '../../../support/quote.ts'
+import { cut } from '../../../support/text.ts'
 import { contextOf } from '../packet-context.ts'
 import type { Knowledge } from './knowledge.ts'
 import type { GameState, TrackedRecord, TrackerType } from './tracker.ts'

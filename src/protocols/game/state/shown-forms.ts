@@ -1,6 +1,6 @@
 import { mayHoldToken, tokenSpans } from '../../../model/tokens/secrets.ts'
 import { LIMITS } from '../../../support/limits.ts'
-import { parseForm } from '../payloads/forms.ts'
+import { parseForm } from '../content/forms.ts'
 import { serverTracker } from './server-facts.ts'
 import type { TrackerType } from './tracker.ts'
 

@@ -1,6 +1,6 @@
 import type { HeldBytes } from '../../../support/held-bytes.ts'
 import { LIMITS } from '../../../support/limits.ts'
-import { NO_BYTES } from '../../../support/no-bytes.ts'
+import { NO_BYTES } from '../../../support/bytes.ts'
 import { Holding } from '../../flows/holding.ts'
 import type { PathDatagram } from '../path-table.ts'
 import type { Peer } from '../session.ts'

@@ -2,7 +2,7 @@ import type { Cursor } from '../../../model/cursor.ts'
 import type { Field } from '../../../model/field.ts'
 import type { Fields } from '../../../model/fields.ts'
 import { recordType, type RecordType } from '../../../model/record.ts'
-import { listed } from '../../../support/listed.ts'
+import { listed } from '../../../support/text.ts'
 import { integer, long } from '../fields.ts'
 
 export const EPOCH = integer('epoch', 'u16')

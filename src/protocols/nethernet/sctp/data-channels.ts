@@ -2,7 +2,7 @@ import type { BatchReceiver, TransportContext } from '../../../model/handover.ts
 import type { Channel } from '../../../model/json.ts'
 import type { Origin } from '../../../model/origin.ts'
 import { faultsAs } from '../../../model/problem.ts'
-import { count } from '../../../support/count.ts'
+import { count } from '../../../support/text.ts'
 import type { Loss } from '../../flows/loss.ts'
 import { NETHERNET_PROBLEMS } from '../problems.ts'
 import type { Peer, WebRtcSession } from '../session.ts'

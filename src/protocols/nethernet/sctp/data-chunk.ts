@@ -2,8 +2,7 @@ import type { Cursor } from '../../../model/cursor.ts'
 import { enumeration, flagSet } from '../../../model/field.ts'
 import type { Fields } from '../../../model/fields.ts'
 import { recordType } from '../../../model/record.ts'
-import { count } from '../../../support/count.ts'
-import { listed } from '../../../support/listed.ts'
+import { count, listed } from '../../../support/text.ts'
 import { integer } from '../fields.ts'
 
 export const PPID = { dcep: 50, binary: 53 } as const

@@ -1,6 +1,6 @@
 import type { Cursor } from '../../../model/cursor.ts'
 import { group } from '../../../model/field.ts'
-import { padded } from '../../../support/padded.ts'
+import { padded } from '../../../support/bytes.ts'
 import { integer } from '../fields.ts'
 
 export const COMMON_HEADER_BYTES = 12

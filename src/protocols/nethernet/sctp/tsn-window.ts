@@ -1,4 +1,4 @@
-import { NO_BYTES } from '../../../support/no-bytes.ts'
+import { NO_BYTES } from '../../../support/bytes.ts'
 import { widen } from '../../../support/widen.ts'
 import type { Holding } from '../../flows/holding.ts'
 import { ReorderQueue } from '../reorder-queue.ts'

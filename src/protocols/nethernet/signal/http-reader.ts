@@ -1,5 +1,5 @@
 import { HTTPParser, type OnHeadersCompleteParser } from 'http-parser-js'
-import { NO_BYTES } from '../../../support/no-bytes.ts'
+import { NO_BYTES } from '../../../support/bytes.ts'
 import type { Holding } from '../../flows/holding.ts'
 
 const NEWLINE = 0x0a

@@ -2,7 +2,7 @@ import { endpoint, ipv4Text, ipv6Text, type Endpoint } from '../../../model/addr
 import type { Cursor } from '../../../model/cursor.ts'
 import { Fault } from '../../../model/fault.ts'
 import { enumeration, field, group, list, type Field } from '../../../model/field.ts'
-import { padded } from '../../../support/padded.ts'
+import { padded } from '../../../support/bytes.ts'
 import { integer, long } from '../fields.ts'
 
 /** What a message's attributes say about the flow that it travels on, or about the one that it relays. */

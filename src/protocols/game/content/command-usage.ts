@@ -1,7 +1,7 @@
 import type { Cursor } from '../../../model/cursor.ts'
 import { field, list, type Field } from '../../../model/field.ts'
 import { ABSENT, type Fields } from '../../../model/fields.ts'
-import { cut } from '../../../support/quote.ts'
+import { cut } from '../../../support/text.ts'
 
 const LINE = field('', 'text', { type: 'usage' })
 const USAGE = list('usage', LINE)

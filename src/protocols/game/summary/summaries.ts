@@ -1,5 +1,5 @@
-import type { Field } from '../../model/field.ts'
-import type { Describe } from '../../model/record.ts'
+import type { Field } from '../../../model/field.ts'
+import type { Describe } from '../../../model/record.ts'
 import { describeBy, fact, type Fact } from './facts.ts'
 
 /** A value after a label, which may be empty. */

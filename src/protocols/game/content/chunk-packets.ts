@@ -1,7 +1,7 @@
 // Which parts of a chunk each packet holds, in each mode.
 import { ABSENT, ROOT, type Fields } from '../../../model/fields.ts'
 import { problem } from '../../../model/problem.ts'
-import { count } from '../../../support/count.ts'
+import { count } from '../../../support/text.ts'
 import { FIRST_TALL_WORLD, heightOf, type Tables } from '../names/tables.ts'
 import { noFacts, type Biomes, type BlobId, type Column, type Place, type SubChunk } from './chunk-facts.ts'
 import { ChunkReader, COLUMNS, type BiomeForm, type Payload, type Tally } from './chunk-reader.ts'

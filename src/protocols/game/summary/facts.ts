@@ -1,8 +1,7 @@
-import { count } from '../../support/count.ts'
-import type { Field } from '../../model/field.ts'
-import { quote } from '../../support/quote.ts'
-import type { Describe, SummaryLine } from '../../model/record.ts'
-import { ABSENT, type Fields } from '../../model/fields.ts'
+import { count, quote } from '../../../support/text.ts'
+import type { Field } from '../../../model/field.ts'
+import type { Describe, SummaryLine } from '../../../model/record.ts'
+import { ABSENT, type Fields } from '../../../model/fields.ts'
 
 type Form = 'value' | 'known' | 'quoted' | 'point' | 'column' | 'items' | 'mention' | 'item' | 'members' | 'each'
 

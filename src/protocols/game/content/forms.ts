@@ -2,7 +2,7 @@ import type { Cursor } from '../../../model/cursor.ts'
 import { field, group, list, type Field } from '../../../model/field.ts'
 import { isObject } from '../../../model/is-object.ts'
 import type { Value } from '../../../model/json.ts'
-import { cut } from '../../../support/quote.ts'
+import { cut } from '../../../support/text.ts'
 
 /** What a form asked, which is all that its answer needs. */
 export interface Form {

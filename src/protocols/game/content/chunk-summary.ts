@@ -1,6 +1,5 @@
 import type { SummaryLine } from '../../../model/record.ts'
-import { count } from '../../../support/count.ts'
-import { cut } from '../../../support/quote.ts'
+import { count, cut } from '../../../support/text.ts'
 import { AIR } from '../names/block-states.ts'
 import { biomeName, type Tables } from '../names/tables.ts'
 import type { ChunkFacts, SubChunk } from './chunk-facts.ts'
