@@ -1,6 +1,6 @@
 import type { Filter } from '../analysis/filter/filter.ts'
 import { DEFAULT_LAYERS } from '../model/layer.ts'
-import type { DissectedRecord } from '../model/record.ts'
+import type { LayerRecord } from '../model/record.ts'
 import type { Printer } from '../output/printer.ts'
 import { LinePrinter } from '../output/text/line-printer.ts'
 import { TIME_FORMATS } from '../output/text/time-column.ts'
@@ -36,7 +36,7 @@ export interface ListFlags extends RecordFlags, Partial<Record<'t' | 'A' | 'B' |
 /** Which records a list shows, and how. The constructor throws Trouble for bad flags. */
 export class Listing {
   readonly filter: Filter | null
-  readonly isSelected: (record: DissectedRecord) => boolean
+  readonly isSelected: (record: LayerRecord) => boolean
   readonly printer: Printer
   /** Set where the text depends on the terminal or on other lines. */
   readonly lines: LinePrinter | null
@@ -63,12 +63,12 @@ export class Listing {
   }
 
   /** Takes every record, and prints those that belong in the list. */
-  see(record: DissectedRecord): void {
+  see(record: LayerRecord): void {
     if (this.surroundings !== null) this.surroundings.see(record)
     else if (this.isSelected(record) || (this.marksGaps && hidesPackets(record))) this.show(record)
   }
 
-  private show(record: DissectedRecord): void {
+  private show(record: LayerRecord): void {
     this.printer.lead(record)
     this.printer.body(record)
     if (this.isEager) this.printer.finishRecord?.()
@@ -76,7 +76,7 @@ export class Listing {
 
   private surroundingsFor(flags: ListFlags, before: number, after: number): Surroundings {
     const named = flags.g ? null : namedLayers(flags)
-    const ofGame = (record: DissectedRecord): boolean =>
+    const ofGame = (record: LayerRecord): boolean =>
       named?.includes(record.type.layer) ?? (record.type.layer === 'game' || hidesPackets(record))
     return new Surroundings({
       before,
@@ -98,7 +98,7 @@ export class Listing {
 }
 
 /** A record below the game that stands where game packets are missing or undecrypted. */
-export function hidesPackets(record: DissectedRecord): boolean {
+export function hidesPackets(record: LayerRecord): boolean {
   return record.type.layer !== 'game' && record.problems().some((problem) => kindOf(problem)?.blinds)
 }
 

@@ -1,6 +1,6 @@
 // The flags that choose which records are printed and how. The list and `decode` share them.
 import { DEFAULT_LAYERS, LAYERS, type Layer } from '../model/layer.ts'
-import type { DissectedRecord } from '../model/record.ts'
+import type { LayerRecord } from '../model/record.ts'
 import { Trouble } from '../support/trouble.ts'
 import type { DissectorOptions } from '../protocols/stack.ts'
 import { compileColumn } from '../analysis/filter/column.ts'
@@ -54,7 +54,7 @@ export function createSelection(
   flags: RecordFlags,
   filter: Filter | null,
   outlet: Outlet,
-): (record: DissectedRecord) => boolean {
+): (record: LayerRecord) => boolean {
   const grep = flags.grep ? new Grep(flags.grep) : null
   const layers = new Set(namedLayers(flags) ?? (filter?.namesDatagrams ? LAYERS : DEFAULT_LAYERS))
   for (const caveat of filter?.caveats ?? []) outlet.say(caveat)

@@ -1,7 +1,7 @@
 import type { Connection } from '../model/connection.ts'
-import type { DissectedRecord } from '../model/record.ts'
+import type { LayerRecord } from '../model/record.ts'
 
-type Picks = (record: DissectedRecord) => boolean
+type Picks = (record: LayerRecord) => boolean
 
 export interface SurroundingsOptions {
   readonly before: number
@@ -9,7 +9,7 @@ export interface SurroundingsOptions {
   readonly isMatch: Picks
   /** Which records may be shown around a game packet, and which around any other match. The first are among the second. */
   readonly neighbours: readonly [ofGame: Picks, ofOthers: Picks]
-  readonly show: (record: DissectedRecord, isMatch: boolean) => void
+  readonly show: (record: LayerRecord, isMatch: boolean) => void
   /** Called between two groups of records that do not follow each other. */
   readonly separate: () => void
 }
@@ -17,7 +17,7 @@ export interface SurroundingsOptions {
 /** What one connection holds for one of the two kinds of match. */
 interface Window {
   /** The latest neighbours since the last record that was shown. */
-  earlier: DissectedRecord[]
+  earlier: LayerRecord[]
   hasSkipped: boolean
   toFollow: number
 }
@@ -30,7 +30,7 @@ export class Surroundings {
 
   constructor(private readonly options: SurroundingsOptions) {}
 
-  see(record: DissectedRecord): void {
+  see(record: LayerRecord): void {
     const { before, after, isMatch, neighbours } = this.options
     const connection = record.side?.connection ?? null
     const windows = this.windowsOf(connection)
@@ -55,7 +55,7 @@ export class Surroundings {
   }
 
   private show(
-    records: readonly DissectedRecord[],
+    records: readonly LayerRecord[],
     connection: Connection | null,
     windows: readonly Window[],
     hasSkipped: boolean,

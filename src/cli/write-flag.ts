@@ -1,6 +1,6 @@
 // -w: the list command writes game packets to a file, and prints nothing.
 import { keyFilesOf, type ReadingOptions } from '../input/files/capture-reading.ts'
-import type { DissectedRecord } from '../model/record.ts'
+import type { LayerRecord } from '../model/record.ts'
 import type { LogWriter } from '../output/log/log-writer.ts'
 import { adviceFor } from '../protocols/registry.ts'
 import { count } from '../support/text.ts'
@@ -54,8 +54,7 @@ export async function writeLog(
   try {
     file.refuseToReplaceOriginal()
     const { writer } = file
-    const add = (record: DissectedRecord): void =>
-      writer.add(record, record.type.layer === 'game' && isSelected(record))
+    const add = (record: LayerRecord): void => writer.add(record, record.type.layer === 'game' && isSelected(record))
     const outcome = await run(input, options, terminal, add, { lower: { need: 'problems' } })
     const { trouble, problems } = outcome
     if (trouble !== null && (writer.packets === 0 || input.signal?.aborted)) throw trouble

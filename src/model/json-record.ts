@@ -5,14 +5,14 @@ import { epochText } from './origin.ts'
 import { withoutPasswords } from './masked-bytes.ts'
 import type { Problem } from './problem.ts'
 import type { JsonRecord } from './json.ts'
-import type { DissectedRecord, RecordType } from './record.ts'
+import type { LayerRecord, RecordType } from './record.ts'
 
 /** Goes up when a value changes its meaning, since stored JSON serves as a baseline. */
 export const FORMAT = 2
 
 const nbtTypes = new WeakMap<RecordType, boolean>()
 
-export function jsonRecord(record: DissectedRecord, withHex: boolean = false): JsonRecord {
+export function jsonRecord(record: LayerRecord, withHex: boolean = false): JsonRecord {
   const { origin, side, channel } = record
   const time = epochText(origin.stamp)
   const content = record.content()
@@ -42,7 +42,7 @@ export function jsonRecord(record: DissectedRecord, withHex: boolean = false): J
 }
 
 /** What diff compares and `fields` does not show. Null if there is none, as for most packets. */
-export function detailsOf(record: DissectedRecord): Pick<JsonRecord, 'nbt' | 'digests'> | null {
+export function detailsOf(record: LayerRecord): Pick<JsonRecord, 'nbt' | 'digests'> | null {
   const { type } = record
   const fields = type.layer === 'game' ? record.fields() : null
   if (fields === null) return null
@@ -60,7 +60,7 @@ export function detailsOf(record: DissectedRecord): Pick<JsonRecord, 'nbt' | 'di
  * Stands for the bytes of a game packet whose fields do not account for all of them. It lets diff compare such
  * packets, also from a baseline, without printing bytes that may hold a credential.
  */
-export function digestIfUnread(record: DissectedRecord): string | null {
+export function digestIfUnread(record: LayerRecord): string | null {
   if (record.stored !== undefined) return record.stored.sha256 ?? null
   if (record.type.layer !== 'game') return null
   const isWhole = record.bytesRead() === record.bytes.length && !record.problems().some(isError)

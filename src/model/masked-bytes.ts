@@ -2,7 +2,7 @@
 import { BATCH_ID } from './bedrock.ts'
 import { ABSENT, type Fields } from './fields.ts'
 import type { TypedPassword } from './masking.ts'
-import type { DissectedRecord } from './record.ts'
+import type { LayerRecord } from './record.ts'
 import { idsOf, WITH_SECRET_FIELDS, WITH_TOKENS, WITH_TYPED_TEXT } from './secret-packets.ts'
 import { BLANK, blankEncodedRuns, blankTokens } from './tokens/blanking.ts'
 import { quotedArguments } from './tokens/passwords.ts'
@@ -33,7 +33,7 @@ const CARRIERS: ReadonlySet<string> = new Set([
 ])
 
 /** `shown` is the record's masked view. */
-export function maskedBytes(record: DissectedRecord, shown: Fields | null): Buffer {
+export function maskedBytes(record: LayerRecord, shown: Fields | null): Buffer {
   const bytes = withoutPasswords(record)
   const { layer, name, exposure } = record.type
   if (layer === 'game') blankPacket(bytes, record, shown)
@@ -50,7 +50,7 @@ export function maskedBytes(record: DissectedRecord, shown: Fields | null): Buff
 }
 
 /** A copy of the bytes that may be hashed: a digest of a typed password could be searched back. */
-export function withoutPasswords(record: DissectedRecord): Buffer {
+export function withoutPasswords(record: LayerRecord): Buffer {
   const bytes = Buffer.from(record.bytes)
   if (record.type.layer !== 'game') return bytes
   const unread = bytes.subarray(record.bytesRead())
@@ -81,7 +81,7 @@ function blankText(content: Buffer, text: string, { spans }: TypedPassword): voi
   }
 }
 
-function blankPacket(bytes: Buffer, record: DissectedRecord, shown: Fields | null): void {
+function blankPacket(bytes: Buffer, record: LayerRecord, shown: Fields | null): void {
   const id = record.header?.id ?? NaN
   const unmasked = record.unmasked()
   // An unread part starts with the header or with a length, which is kept so that the packet fails as it did.

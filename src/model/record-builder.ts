@@ -11,15 +11,15 @@ import { maskedBytes } from './masked-bytes.ts'
 import { maskedView, withDigests, withoutTokens, type TypedPassword } from './masking.ts'
 import { originWithin, type Origin } from './origin.ts'
 import { COMMON_PROBLEMS, problem, type FaultKinds, type Problem, type ProblemKind } from './problem.ts'
-import type { DissectedRecord, GameHeader, RecordContext, RecordType } from './record.ts'
+import type { LayerRecord, GameHeader, RecordContext, RecordType } from './record.ts'
 import type { Recorder } from './recorder.ts'
 
 const NO_PROBLEMS: readonly Problem[] = []
 const NO_PASSWORDS: readonly TypedPassword[] = []
 const LONGEST_PATH = 200
 
-/** A record as its layer fills it. Listeners see the same object as a DissectedRecord. */
-export class RecordBuilder implements DissectedRecord {
+/** A record as its layer fills it. Listeners see the same object as a LayerRecord. */
+export class RecordBuilder implements LayerRecord {
   /** Given when it is emitted, unless the layer below has set one aside. */
   number = 0
   channel: Channel | null = null
@@ -212,7 +212,7 @@ export class RecordBuilder implements DissectedRecord {
     return this.cursor?.offset ?? 0
   }
 
-  keep(): DissectedRecord {
+  keep(): LayerRecord {
     // Only a game packet is decoded from its own bytes alone.
     if (this.header === null) this.decode()
     const { type, origin, side, missing, channel, header, length, number, spannedFrames, isExact, pendingDecode } = this

@@ -59,9 +59,9 @@ export function recordType(
 export interface RecordContext {
   /** Known once the fields are. */
   readonly hasContent: boolean
-  writeContent(cursor: Cursor, record: DissectedRecord, fields: Fields, withCounts: boolean): void
+  writeContent(cursor: Cursor, record: LayerRecord, fields: Fields, withCounts: boolean): void
   /** Adds to the Info column. */
-  describeContent(record: DissectedRecord, line: SummaryLine): void
+  describeContent(record: LayerRecord, line: SummaryLine): void
 }
 
 /** Both ids and the name of each entity that a game packet mentions. */
@@ -88,7 +88,7 @@ export interface StoredJson extends JsonRecord {
  * One unit of one layer: a datagram, a RakNet frame set, a batch, a game packet. Its bytes and fields are borrowed,
  * and valid only during the listener's call. `keep` gives a record that stays valid.
  */
-export interface DissectedRecord {
+export interface LayerRecord {
   /** Counts the records of all layers from 1, whatever is filtered or printed. */
   readonly number: number
   /** The number of the record that carried this one, or that completed it. */
@@ -108,7 +108,7 @@ export interface DissectedRecord {
   /** After decryption and decompression, and never masked. Nothing may print them. */
   readonly bytes: Buffer
   /** Only on an anonymized record, until the listener returns: what it was made from. Filters match that. */
-  readonly original?: DissectedRecord | undefined
+  readonly original?: LayerRecord | undefined
   /** What a packet log said of it. */
   readonly notes?: PacketNotes | undefined
   readonly passwords: readonly TypedPassword[]
@@ -131,7 +131,7 @@ export interface DissectedRecord {
   /** How many of `bytes` the fields account for. The rest is unread. */
   bytesRead(): number
   /** A copy that owns its bytes. A game packet that is still undecoded takes its layout along. */
-  keep(): DissectedRecord
+  keep(): LayerRecord
 }
 
-export type RecordListener = (record: DissectedRecord) => void
+export type RecordListener = (record: LayerRecord) => void

@@ -1,9 +1,9 @@
 import { FIRST_RAKNET_VERSION, SERVER_PORTS } from './bedrock.ts'
-import type { DissectedRecord } from './record.ts'
+import type { LayerRecord } from './record.ts'
 import { ABSENT } from './fields.ts'
 
 /** Whether this record is Bedrock's, rather than any game's RakNet or any program's WebRTC. */
-export function showsBedrock(record: DissectedRecord): boolean {
+export function showsBedrock(record: LayerRecord): boolean {
   const { type, side, origin } = record
   if (side?.connection.isLogged) return true
   if (type.layer === 'discovery' || type.layer === 'signal' || side?.connection.transport === 'nethernet') return true

@@ -1,12 +1,12 @@
 import type { Value } from '../model/json.ts'
-import type { DissectedRecord } from '../model/record.ts'
+import type { LayerRecord } from '../model/record.ts'
 import type { ByteWriter } from './byte-writer.ts'
 import { escapeControls, unicodeEscape } from './escape.ts'
 import type { Printer } from './printer.ts'
 
 interface Column {
   readonly name: string
-  values(record: DissectedRecord): readonly Value[]
+  values(record: LayerRecord): readonly Value[]
 }
 
 export interface FieldsLayout {
@@ -38,7 +38,7 @@ export class FieldsPrinter implements Printer {
     this.isEmpty = false
   }
 
-  body(record: DissectedRecord): void {
+  body(record: LayerRecord): void {
     this.line(this.columns.map((column) => this.cell(column.values(record))))
   }
 

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { CaptureReader } from '../../src/input/capture/capture-reader.ts'
 import { jsonRecord } from '../../src/model/json-record.ts'
-import type { DissectedRecord } from '../../src/model/record.ts'
+import type { LayerRecord } from '../../src/model/record.ts'
 import { ROOT } from '../../src/model/fields.ts'
 import type { Tape } from '../../src/model/tape.ts'
 import { Trouble } from '../../src/support/trouble.ts'
@@ -81,7 +81,7 @@ export class Examiner {
 
   constructor(readonly options: DissectorOptions = {}) {}
 
-  readonly record = (record: DissectedRecord): void => {
+  readonly record = (record: LayerRecord): void => {
     const { layer, name } = record.type
     const list = printed(() => print(this.list, record))
     const tree = printed(() => print(this.tree, record))
@@ -150,7 +150,7 @@ export class Examiner {
   }
 }
 
-function checkRows(record: DissectedRecord, tape: Tape, parent: number, above: string, isOpen: boolean): void {
+function checkRows(record: LayerRecord, tape: Tape, parent: number, above: string, isOpen: boolean): void {
   const { name } = record.type
   const isList = tape.fields[parent].kind === 'list'
   for (let row = parent + 1; row < tape.nexts[parent]; row = tape.nexts[row]) {

@@ -4,7 +4,7 @@ import { Connection } from '../../src/model/connection.ts'
 import { jsonRecord } from '../../src/model/json-record.ts'
 import type { Direction } from '../../src/model/json.ts'
 import { NO_ORIGIN } from '../../src/model/origin.ts'
-import type { DissectedRecord } from '../../src/model/record.ts'
+import type { LayerRecord } from '../../src/model/record.ts'
 import { Recorder } from '../../src/model/recorder.ts'
 import { GameDissector } from '../../src/protocols/game/game-dissector.ts'
 import { bundledReleases } from '../../src/protocols/game/releases.ts'
@@ -23,7 +23,7 @@ export const little = (size: number, value: number | bigint) => {
 
 /** One connection whose records are kept without being read, as a browser keeps them. It has no session rules. */
 export function session(protocol: number) {
-  const kept: DissectedRecord[] = []
+  const kept: LayerRecord[] = []
   const connection = new Connection(1, 'raknet', NOWHERE, NOWHERE)
   connection.assignRoles(connection.sides[0], 'c2s')
   const dissector = new GameDissector(

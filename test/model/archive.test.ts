@@ -6,14 +6,14 @@ import { CaptureReading } from '../../src/input/files/capture-reading.ts'
 import { openInput } from '../../src/input/files/input.ts'
 import { Packer, Unpacker } from '../../src/model/archive/packing.ts'
 import { jsonRecord } from '../../src/model/json-record.ts'
-import type { DissectedRecord } from '../../src/model/record.ts'
+import type { LayerRecord } from '../../src/model/record.ts'
 import { createSummariser } from '../../src/output/text/summary.ts'
 import { NumberList } from '../../src/support/number-list.ts'
 import { sample } from '../helpers/cli.ts'
 
 test.each(['lossy.pcap', 'nethernet.pcap'])('every record of %s comes back as it was', async (name) => {
   const summaryOf = createSummariser()
-  const whole = (record: DissectedRecord) => {
+  const whole = (record: LayerRecord) => {
     const fields = record.fields()
     const spans = Array.from({ length: fields?.rows ?? 0 }, (_, row) => `${fields!.start(row)}-${fields!.end(row)}`)
     const { origin, frames, entities = entitiesIn(record) } = record

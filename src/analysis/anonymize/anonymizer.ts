@@ -4,7 +4,7 @@ import { Connection, type Side } from '../../model/connection.ts'
 import type { Fields } from '../../model/fields.ts'
 import type { Origin } from '../../model/origin.ts'
 import type { ProblemLog } from '../../model/problem-log.ts'
-import type { DissectedRecord, RecordListener } from '../../model/record.ts'
+import type { LayerRecord, RecordListener } from '../../model/record.ts'
 import { Recorder } from '../../model/recorder.ts'
 import { BLANK } from '../../model/tokens/blanking.ts'
 import { GameDissector, type GameOptions } from '../../protocols/game/game-dissector.ts'
@@ -23,7 +23,7 @@ export class Anonymizer implements PacketLayer {
   private readonly before: GameDissector
   private readonly after: GameDissector
   private onOriginal: RecordListener = () => {}
-  private original: DissectedRecord | undefined
+  private original: LayerRecord | undefined
 
   constructor(
     private readonly listener: RecordListener,
@@ -61,14 +61,14 @@ export class Anonymizer implements PacketLayer {
   }
 
   /** The listener for the records below the game. */
-  lower(original: DissectedRecord): void {
+  lower(original: LayerRecord): void {
     const { number, parent, frames, type, channel, length } = original
     const shown = original.fields()
     const fields: Fields | null = shown && anonymizeFields(shown, this.pseudonyms)
     const problems = original.problems().map(anonymizeProblem)
     const bytes = Buffer.alloc(original.bytes.length, BLANK)
     const bytesRead = original.bytesRead()
-    const record: DissectedRecord = {
+    const record: LayerRecord = {
       ...{ original, number, parent, frames, type, channel, length, bytes, header: null, context: null, passwords: [] },
       origin: this.originOf(original.origin),
       side: original.side && this.sideOf(original.side),
@@ -83,7 +83,7 @@ export class Anonymizer implements PacketLayer {
     this.listener(record)
   }
 
-  private passOn(record: DissectedRecord, packet: ClearPacket, receiver: PacketReceiver): void {
+  private passOn(record: LayerRecord, packet: ClearPacket, receiver: PacketReceiver): void {
     this.original = record
     const route = { origin: this.originOf(packet.origin), side: this.sideOf(packet.side) }
     receiver.packet({ ...packet, ...route, ...anonymizePacket(record, this.pseudonyms) })

@@ -1,5 +1,5 @@
 import { HASH_FINDINGS, type PacketNotes } from '../../model/log-entry.ts'
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import { idsOf, WITH_TOKENS } from '../../model/secret-packets.ts'
 import { afterVarint } from '../../model/wire.ts'
 import { contextOf } from '../../protocols/game/packet-context.ts'
@@ -19,10 +19,7 @@ const FILLER_FAILS_TOO: readonly string[] = [
 ]
 
 /** A game packet's bytes with all replaced that may not stay, and what a reader must know of them. */
-export function anonymizePacket(
-  record: DissectedRecord,
-  pseudonyms: Pseudonyms,
-): { bytes: Buffer; notes: PacketNotes } {
+export function anonymizePacket(record: LayerRecord, pseudonyms: Pseudonyms): { bytes: Buffer; notes: PacketNotes } {
   const { protocol, version, lacksBody, wasRejected } = record.notes ?? {}
   const codes = record.problems().map(({ code }) => code)
   const notes = {

@@ -1,6 +1,6 @@
 import { ABSENT, MASKED, ROOT, type Fields } from '../../model/fields.ts'
 import type { Value } from '../../model/json.ts'
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import { contextOf } from '../../protocols/game/packet-context.ts'
 import type { Biomes, BlobId, ChunkFacts, SubChunk } from '../../protocols/game/content/chunk-facts.ts'
 import { COMPOUND_ROW, compoundAt } from '../../protocols/game/content/palette.ts'
@@ -35,7 +35,7 @@ export class Worlds {
     private readonly mostBytes: number = LIMITS.worldBytes,
   ) {}
 
-  see(record: DissectedRecord): void {
+  see(record: LayerRecord): void {
     const { side, type } = record
     if (type.layer !== 'game' || side === null || side.direction === 'c2s' || !WORLD_PACKETS.has(type.name)) return
     const [fields, context] = [record.fields(), contextOf(record)]
@@ -79,7 +79,7 @@ export class Worlds {
     }
   }
 
-  private applyChunks(world: World, record: DissectedRecord, facts: ChunkFacts): void {
+  private applyChunks(world: World, record: LayerRecord, facts: ChunkFacts): void {
     const { bytes } = record
     const frame = record.origin.stamp.number
     const { column } = facts
@@ -105,7 +105,7 @@ export class Worlds {
     for (const [position, nbt] of this.blockEntities(record, facts)) world.setBlockEntity(position, nbt, frame)
   }
 
-  private applyBlobs(record: DissectedRecord, facts: ChunkFacts): void {
+  private applyBlobs(record: LayerRecord, facts: ChunkFacts): void {
     const frame = record.origin.stamp.number
     const fill = (blob: BlobId | null, store: () => Stored): void => {
       if (blob !== null && this.blob(blob).frame === null) Object.assign(this.blob(blob), store())
@@ -117,7 +117,7 @@ export class Worlds {
     }
   }
 
-  private *blockEntities(record: DissectedRecord, facts: ChunkFacts): Iterable<[Position, Value, BlobId | null]> {
+  private *blockEntities(record: LayerRecord, facts: ChunkFacts): Iterable<[Position, Value, BlobId | null]> {
     for (const { start, blob } of this.question.isOverview ? [] : facts.blockEntities) {
       const nbt = compoundAt(record.bytes, start)
       const position = positionAt(nbt, COMPOUND_ROW)

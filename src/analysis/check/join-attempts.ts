@@ -1,4 +1,4 @@
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import { NO_JOIN } from '../../protocols/game/rules/no-join.ts'
 import type { ConnectionLog } from '../stats/connection-log.ts'
 import { endingOf, isOneWay, type Ending } from '../stats/ending.ts'
@@ -18,7 +18,7 @@ export class JoinAttempts {
   hasSucceeded = false
   private readonly statistics = new Statistics(() => true, [])
 
-  record(record: DissectedRecord): void {
+  record(record: LayerRecord): void {
     if (this.hasSucceeded) return
     this.hasSucceeded = IN_GAME.has(record.type.name)
     this.statistics.record(record)

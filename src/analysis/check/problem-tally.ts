@@ -1,7 +1,7 @@
 import type { Layer } from '../../model/layer.ts'
 import { LIMITS } from '../../support/limits.ts'
 import type { Severity } from '../../model/problem.ts'
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import type { LoggedProblem } from '../../model/problem-log.ts'
 
 /** The gravest first. */
@@ -31,7 +31,7 @@ export class ProblemTally {
 
   constructor(private readonly ignoredCodes: ReadonlySet<string> = new Set()) {}
 
-  record(record: DissectedRecord): void {
+  record(record: LayerRecord): void {
     for (const { severity, code, message, field: path } of record.problems()) {
       if (!this.admits(code)) continue
       const { layer, name } = record.type

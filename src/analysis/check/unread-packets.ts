@@ -1,4 +1,4 @@
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import { GAME_PROBLEMS } from '../../protocols/game/problems.ts'
 import { several } from '../../output/text/words.ts'
 
@@ -7,7 +7,7 @@ export class UnreadPackets {
   private count = 0
   private first = ''
 
-  record(record: DissectedRecord): void {
+  record(record: LayerRecord): void {
     if (record.header === null || record.notes?.lacksBody || record.bytesRead() > 0) return
     const cause = record.problems().find(({ code }) => code !== GAME_PROBLEMS.afterGap.code)
     // An id that its version lacks is a finding in itself.

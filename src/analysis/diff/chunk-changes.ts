@@ -1,7 +1,7 @@
 // Which blocks differ between two payloads of a chunk.
 import { Fault } from '../../model/fault.ts'
 import { ABSENT, ROOT, type Fields } from '../../model/fields.ts'
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import type { SubChunk } from '../../protocols/game/content/chunk-facts.ts'
 import { blockEntitiesOf, readLonePayload, type PayloadParts } from '../../protocols/game/content/lone-payload.ts'
 import { readPalette, type PaletteEntry } from '../../protocols/game/content/palette.ts'
@@ -20,11 +20,11 @@ export interface Payload {
   readonly blockEntities: Fields
   /** Of the lowest sub-chunk, counted in sub-chunks. NaN is what the record does not tell. */
   readonly place: readonly [number, number, number]
-  readonly record: DissectedRecord
+  readonly record: LayerRecord
 }
 
 /** The payload in a child of this group. Null if it is none, or does not read to its end. */
-export function payloadAt(record: DissectedRecord, group: number, row: number): Payload | null {
+export function payloadAt(record: LayerRecord, group: number, row: number): Payload | null {
   const fields = record.fields()
   if (record.type.content === null || fields === null || !['payload', 'data'].includes(fields.name(row))) return null
   const bytes = fields.bytes(row)
@@ -46,7 +46,7 @@ function partsOf(name: string, fields: Fields): PayloadParts {
   return { subChunks: isCached ? 0 : fields.numberOf('sub_chunk_count'), hasBiomes: !isCached, hasBorder: true }
 }
 
-function placeOf(record: DissectedRecord, fields: Fields, group: number): Payload['place'] {
+function placeOf(record: LayerRecord, fields: Fields, group: number): Payload['place'] {
   const { name } = record.type
   if (name === 'subchunk') {
     const origin = group === ROOT ? ROOT : fields.child('origin')
@@ -103,7 +103,7 @@ function cellText(place: readonly number[], cell: number, number: number): strin
 }
 
 /** By id, from the palettes in the record's content. A baseline of format 1 has none. */
-function blockNames(record: DissectedRecord): Map<unknown, string> {
+function blockNames(record: LayerRecord): Map<unknown, string> {
   const names = new Map<unknown, string>()
   const content = record.content()
   if (content === null) return names

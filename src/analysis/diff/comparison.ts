@@ -1,4 +1,4 @@
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import { NO_PARTNER } from './align/stretch.ts'
 import { Alignment, type AlignedPair, type Track } from './alignment.ts'
 import type { Both, Which } from './both.ts'
@@ -15,7 +15,7 @@ export interface PacketSource {
   readonly transcript: Transcript
   /** Makes the records of these packets available, which may take another pass over the input. */
   fetch(packets: readonly number[]): Promise<void>
-  record(packet: number): DissectedRecord
+  record(packet: number): LayerRecord
 }
 
 interface AlignedStream {

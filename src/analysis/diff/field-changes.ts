@@ -1,7 +1,7 @@
 import { digestIfUnread } from '../../model/json-record.ts'
 import { credentialDigest } from '../../model/masking.ts'
 import { tagOf } from '../../model/nbt-tags.ts'
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import type { Scalar, Value } from '../../model/json.ts'
 import { ABSENT, MASKED, ROOT, type Fields } from '../../model/fields.ts'
 import { changeCost } from './align/change-cost.ts'
@@ -42,7 +42,7 @@ const PARTS_LISTED = 100
 /** Finds the fields in which two packets differ. */
 export class FieldComparer {
   private changes: FieldChange[] = []
-  private records: Both<DissectedRecord> | null = null
+  private records: Both<LayerRecord> | null = null
   private unknownPaths: readonly string[] = []
 
   constructor(
@@ -56,7 +56,7 @@ export class FieldComparer {
     return tolerance === 0 && !isAcrossVersions && !isRevealed && !isOldFormat
   }
 
-  compare(a: DissectedRecord, b: DissectedRecord, rule: Rule): FieldChange[] {
+  compare(a: LayerRecord, b: LayerRecord, rule: Rule): FieldChange[] {
     const [first, second] = [a, b].map((record) => ({ ...record.header, sha256: digestIfUnread(record) ?? undefined }))
     const [bytesA, bytesB] = [first.sha256 ?? a.stored?.wholeSha256, second.sha256 ?? b.stored?.wholeSha256]
     if ((first.sha256 ?? second.sha256) !== undefined && bytesA === bytesB) return []
@@ -66,7 +66,7 @@ export class FieldComparer {
     const [fieldsA, fieldsB] = [a.fields(), b.fields()]
     if (fieldsA !== null && fieldsB !== null) this.groups({ a: fieldsA, b: fieldsB }, ROOT, ROOT, rule, TOP)
     // Bytes that fitted format 1's wrong layout may not fit today's. That alone is no difference.
-    const wasReadWhole = ({ stored }: DissectedRecord): boolean => stored?.unknownPaths !== undefined && !stored.sha256
+    const wasReadWhole = ({ stored }: LayerRecord): boolean => stored?.unknownPaths !== undefined && !stored.sha256
     if (a.length === b.length && [a, b].some(wasReadWhole)) first.sha256 = second.sha256
     for (const key of ['sender', 'target', 'sha256'] as const) {
       if (first[key] !== second[key]) this.note(below(TOP, key), first[key], second[key])

@@ -1,12 +1,12 @@
 // Says which thing a difference is about: the chunk, the entity, the game rule, the item.
 import { ABSENT, ROOT, type Fields } from '../../model/fields.ts'
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 
 /** The children by which an item of a list is known. */
 const ITEM_NAMES = ['key', 'name', 'username']
 
 /** "(1, 0)" for a chunk, "entity 7 (minecraft:zombie)", or undefined. */
-export function subjectOf(record: DissectedRecord): string | undefined {
+export function subjectOf(record: LayerRecord): string | undefined {
   const fields = record.fields()
   if (fields === null) return undefined
   if (record.type.name === 'level_chunk') return placeText(fields, ROOT)

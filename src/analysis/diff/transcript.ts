@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto'
 import { LIMITS } from '../../support/limits.ts'
 import { digestIfUnread } from '../../model/json-record.ts'
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import { MASKED, ROOT, type Fields } from '../../model/fields.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { Fingerprinter, type Fingerprint } from './fingerprint/fingerprinter.ts'
@@ -63,7 +63,7 @@ export class Transcript {
   ) {}
 
   /** `isSelected` is what the filter said. */
-  add(record: DissectedRecord, isSelected: boolean): void {
+  add(record: LayerRecord, isSelected: boolean): void {
     const { type, side, origin, channel } = record
     if (this.packets.length + this.fingerprints.idCount >= LIMITS.comparedPackets) {
       throw new Trouble(`it holds more game packets and ids than the limit of ${LIMITS.comparedPackets}`)
@@ -95,7 +95,7 @@ export class Transcript {
   }
 
   /** Every join repeats the same registries and chunks. A large packet that either side has seen is not decoded again. */
-  private recall(record: DissectedRecord, rule: PacketRule): Fingerprint {
+  private recall(record: LayerRecord, rule: PacketRule): Fingerprint {
     const { bytes, side, passwords } = record
     const protocol = side?.connection.protocol ?? null
     if (bytes.length < SHORTEST_RECALLED || protocol === null || passwords.length > 0)
@@ -127,7 +127,7 @@ export class Transcript {
     }
   }
 
-  private fingerprint(record: DissectedRecord, { name, root, holdsChunks }: PacketRule): Fingerprint {
+  private fingerprint(record: LayerRecord, { name, root, holdsChunks }: PacketRule): Fingerprint {
     const { fingerprinter } = this
     const fields = record.fields()
     if (fields !== null) fingerprinter.add(fields, ROOT, root, FIELDS)

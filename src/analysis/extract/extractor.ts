@@ -1,12 +1,12 @@
 import { ABSENT, type Fields } from '../../model/fields.ts'
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import { contextOf } from '../../protocols/game/packet-context.ts'
 import { fileOf, type Collector, type Source } from './extracted.ts'
 import { Maps } from './maps.ts'
 import { Packs } from './packs.ts'
 import { extractSkins, SKIN_PACKETS } from './skins.ts'
 
-type Take = (fields: Fields, source: Source, record: DissectedRecord) => void
+type Take = (fields: Fields, source: Source, record: LayerRecord) => void
 
 /** Finds the files that game packets carry. */
 export class Extractor {
@@ -34,7 +34,7 @@ export class Extractor {
     ])
   }
 
-  see(record: DissectedRecord): void {
+  see(record: LayerRecord): void {
     const take = record.type.layer === 'game' ? this.takers.get(record.type.name) : undefined
     if (take === undefined) return
     const fields = record.fields()

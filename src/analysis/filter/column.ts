@@ -1,5 +1,5 @@
 import type { Value } from '../../model/json.ts'
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import { itemsOf } from './occurrence.ts'
 import { Operands } from './operands.ts'
 import { FilterText } from './filter-text.ts'
@@ -7,7 +7,7 @@ import type { Vocabulary } from './vocabulary.ts'
 
 interface CheckedColumn {
   readonly name: string
-  values(record: DissectedRecord): Value[]
+  values(record: LayerRecord): Value[]
   readonly caveats: readonly string[]
 }
 

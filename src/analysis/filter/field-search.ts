@@ -1,6 +1,6 @@
 import { ABSENT, ROOT, type Fields } from '../../model/fields.ts'
 import type { Value } from '../../model/json.ts'
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import { numberOf, type Occurrence } from './occurrence.ts'
 import type { PathStep } from './syntax.ts'
 import { ValueType } from './value-type.ts'
@@ -8,7 +8,7 @@ import type { RecordPart } from '../../model/registry.ts'
 
 /** The values at a path. A name steps into every item of a list, and an index into one. */
 export function fieldsAt(
-  record: DissectedRecord,
+  record: LayerRecord,
   steps: readonly PathStep[],
   type: ValueType,
   part: RecordPart = 'fields',

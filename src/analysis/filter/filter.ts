@@ -1,4 +1,4 @@
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import { itemsOf, type Occurrence } from './occurrence.ts'
 import { Operands } from './operands.ts'
 import { compileComparison, compileMembership } from './relations.ts'
@@ -9,7 +9,7 @@ import type { Vocabulary } from './vocabulary.ts'
 
 export interface Filter {
   /** Throws Trouble if a baseline's record lacks what the filter needs, such as `frame.len`. */
-  matches(record: DissectedRecord): boolean
+  matches(record: LayerRecord): boolean
   /** What the user should be told before trusting the result. */
   readonly caveats: readonly string[]
   /** It asks for records of the udp layer, which are hidden by default. */

@@ -1,7 +1,7 @@
 // tshark's names for a frame and its IP and UDP headers. They hold for every record that the frame made readable.
 import { epochText, type Stamp } from '../../model/origin.ts'
 import { COMMON_PROBLEMS, type Problem } from '../../model/problem.ts'
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import { ipVersionOf, isOverUdp } from './protocols.ts'
 import { FRAME, TIME } from './record-keys.ts'
 import type { Literal } from './syntax.ts'
@@ -24,19 +24,19 @@ function port(...ends: End[]): Term {
   )
 }
 
-function stampOf(record: DissectedRecord, name: string): Stamp {
+function stampOf(record: LayerRecord, name: string): Stamp {
   return captured(record, name).origin.stamp
 }
 
 function seconds(name: string, key: 'elapsed' | 'delta'): Term {
-  const rounded = (record: DissectedRecord): string => stampOf(record, name)[key].toFixed(NANOSECOND_DIGITS)
+  const rounded = (record: LayerRecord): string => stampOf(record, name)[key].toFixed(NANOSECOND_DIGITS)
   return {
     ...headerTerm(typeOf('double'), (record) => Number(rounded(record))),
     show: (_, record) => rounded(record),
   }
 }
 
-function paddedEpoch(record: DissectedRecord): string {
+function paddedEpoch(record: LayerRecord): string {
   const [whole, part = ''] = String(epochText(stampOf(record, 'frame.time_epoch'))).split('.')
   return `${whole}.${part.padEnd(NANOSECOND_DIGITS, '0')}`
 }
@@ -68,7 +68,7 @@ function problemCodes(isWanted: (problem: Problem) => boolean): Term {
   )
 }
 
-export function frameAliases(infoOf: (record: DissectedRecord) => string): Record<string, Term> {
+export function frameAliases(infoOf: (record: LayerRecord) => string): Record<string, Term> {
   return {
     'frame.number': FRAME,
     'frame.len': headerTerm(typeOf('integer'), (record) => stampOf(record, 'frame.len').length),

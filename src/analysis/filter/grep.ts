@@ -1,5 +1,5 @@
 import { ROOT, type Fields } from '../../model/fields.ts'
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 
 /** Looks for a text, in any letter case. It reads only masked views, so a match says nothing about a credential. */
 export class Grep {
@@ -10,7 +10,7 @@ export class Grep {
   }
 
   /** In the record's name, problems, fields and content, and in the bytes of a game packet that no field covers. */
-  matches(record: DissectedRecord): boolean {
+  matches(record: LayerRecord): boolean {
     const { pattern } = this
     if (pattern.test(record.type.name)) return true
     if (record.problems().some(({ code, message }) => pattern.test(code) || pattern.test(message))) return true

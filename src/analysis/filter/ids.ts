@@ -1,7 +1,7 @@
 // The names that reach an id wherever a packet has it.
 import type { Fields } from '../../model/fields.ts'
 import type { Value } from '../../model/json.ts'
-import type { DissectedRecord, MentionedEntities } from '../../model/record.ts'
+import type { LayerRecord, MentionedEntities } from '../../model/record.ts'
 import { entityIdAt } from '../../protocols/game/names/entities.ts'
 import { contextOf } from '../../protocols/game/packet-context.ts'
 import { introducedEntity } from '../../protocols/game/state/entity-table.ts'
@@ -19,12 +19,12 @@ export function idTerms(): Record<string, Term> {
   }
 }
 
-function gameFields(record: DissectedRecord): Fields | null {
+function gameFields(record: LayerRecord): Fields | null {
   return record.type.layer === 'game' ? record.fields() : null
 }
 
 /** Both ids and the name of each entity that a packet mentions by either id. */
-export function entitiesIn(record: DissectedRecord): MentionedEntities {
+export function entitiesIn(record: LayerRecord): MentionedEntities {
   const [ids, names] = [new Set<string>(), new Set<string>()]
   const fields = gameFields(captured(record, 'entity'))
   if (fields === null) return { ids: [], names: [] }
@@ -48,7 +48,7 @@ export function entitiesIn(record: DissectedRecord): MentionedEntities {
 
 /** Terms for the ids of this name at any depth of any packet, and for the names beside them. */
 function anywhere(name: string): Record<string, Term> {
-  const values = (wanted: string) => (record: DissectedRecord) => {
+  const values = (wanted: string) => (record: LayerRecord) => {
     const fields = gameFields(record)
     const found: Value[] = []
     for (let row = 0; fields !== null && row < fields.rows; row++) {

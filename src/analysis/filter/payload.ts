@@ -2,7 +2,7 @@
 import type { Layer } from '../../model/layer.ts'
 import { MASKED } from '../../model/fields.ts'
 import { CLEAR_BYTES } from '../../model/masked-bytes.ts'
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import { captured, headerTerm, NOTHING, type Term } from './term.ts'
 import { typeOf } from './value-type.ts'
 
@@ -13,7 +13,7 @@ const WHOLE_DATAGRAMS: ReadonlySet<Layer> = new Set(['udp', 'raknet', 'query'])
 const CAVEAT = `udp.payload is masked after ${CLEAR_BYTES} bytes where it may hold a credential, as in a frame set: add --reveal`
 
 /** Only bytes that the record's own fields show in full are known to be harmless. */
-function mayHoldCredential(record: DissectedRecord): boolean {
+function mayHoldCredential(record: LayerRecord): boolean {
   if (record.type.layer === 'udp' || record.type.name === 'frame_set') return true
   const fields = record.fields()
   if (fields === null || record.bytesRead() < record.bytes.length) return true

@@ -1,10 +1,10 @@
 // The bare words other than record names. As in Wireshark, a protocol's name also picks what that protocol carries.
 import { LAYERS } from '../../model/layer.ts'
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import { NOISE } from '../../protocols/game/summary/noise.ts'
 import type { Picks } from './term.ts'
 
-export function ipVersionOf({ origin: { source } }: DissectedRecord): 4 | 6 | null {
+export function ipVersionOf({ origin: { source } }: LayerRecord): 4 | 6 | null {
   return source.text === '' ? null : source.text.startsWith('[') ? 6 : 4
 }
 

@@ -4,7 +4,7 @@ import type { Value } from '../../model/json.ts'
 import type { Registry } from '../../model/registry.ts'
 import { numberOf } from './occurrence.ts'
 import { PACKET_ID } from './record-keys.ts'
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import { fieldsAt } from './field-search.ts'
 import { bodyTerm, NOTHING, type Picks, type Term } from './term.ts'
 import { typeOf, ValueType } from './value-type.ts'
@@ -20,11 +20,11 @@ const isOffline: Picks = (record) => record.type.layer === 'raknet' && !isConnec
 const isControl: Picks = ({ type }) => type.layer === 'control'
 const isMessage: Picks = (record) => isOffline(record) || isControl(record)
 
-function values(record: DissectedRecord, path: string): Value[] {
+function values(record: LayerRecord, path: string): Value[] {
   return fieldsAt(record, path.split('.'), ANYTHING).flatMap(({ value }) => value)
 }
 
-function computed(where: Picks, kind: Kind, valuesOf: (record: DissectedRecord) => Value): Term {
+function computed(where: Picks, kind: Kind, valuesOf: (record: LayerRecord) => Value): Term {
   const term = bodyTerm(typeOf(kind), (record) => (where(record) ? valuesOf(record) : null))
   return kind === 'bool' ? { ...term, show: (value) => String(Number(value)) } : term
 }
@@ -62,23 +62,23 @@ function guid(path: string): Term {
   return computed(isMessage, 'bytes', (record) => values(record, path).map(hex))
 }
 
-function objects(record: DissectedRecord, path: string): Record<string, Value>[] {
+function objects(record: LayerRecord, path: string): Record<string, Value>[] {
   return values(record, path) as Record<string, Value>[]
 }
 
 /** A range of one datagram has no maximum on the wire. */
-function maxima(record: DissectedRecord): Value[] {
+function maxima(record: LayerRecord): Value[] {
   return objects(record, 'ranges').flatMap(({ min, max }) => (max === undefined || max === min ? [] : max))
 }
 
-function reassembledLength(record: DissectedRecord): Value {
+function reassembledLength(record: LayerRecord): Value {
   return record.channel === null && values(record, 'frames').length > 1 ? record.length : null
 }
 
 export function raknetAliases(registry: Registry): Record<string, Term> {
   const declared = (name: string, path: string): ValueType => new ValueType(registry.paths(name).get(path) ?? [])
   const flagTypes = new Map(['frame_set', 'ack', 'nack'].map((name) => [name, declared(name, 'flags')]))
-  const firstByte = (record: DissectedRecord): number[] =>
+  const firstByte = (record: LayerRecord): number[] =>
     fieldsAt(record, ['flags'], flagTypes.get(record.type.name) ?? ANYTHING).map((flags) => Number(numberOf(flags)))
   const bit = (where: Picks, mask: number): Term =>
     computed(where, 'bool', (record) => firstByte(record).map((byte) => (byte & mask) !== 0))

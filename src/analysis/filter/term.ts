@@ -1,5 +1,5 @@
 import type { Value } from '../../model/json.ts'
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import { Trouble } from '../../support/trouble.ts'
 import type { Occurrence } from './occurrence.ts'
 import type { Literal } from './syntax.ts'
@@ -10,7 +10,7 @@ export interface Term {
   readonly type: ValueType
   /** Reading it may decode the record's body, so it is tested last. */
   readonly needsBody: boolean
-  readonly read: (record: DissectedRecord) => readonly Occurrence[]
+  readonly read: (record: LayerRecord) => readonly Occurrence[]
   /** On an id: the names beside it, which text in quotes is compared with. */
   readonly named?: Term | undefined
   /** Every text that it can be, if that is known. */
@@ -18,7 +18,7 @@ export interface Term {
   /** Standing alone, it asks whether a value is set, not whether there is one. */
   readonly isCondition?: boolean
   /** How `-T fields` writes a value, where that is not as in JSON. */
-  readonly show?: (value: Value, record: DissectedRecord) => string
+  readonly show?: (value: Value, record: LayerRecord) => string
   /** Rewrites a value that is compared with it, such as a date. A text is the reason why it is refused. */
   readonly interpret?: (literal: Literal) => Literal | string
   /** What the user should be told before trusting the result. */
@@ -28,13 +28,13 @@ export interface Term {
 /** A checked filter, or a part of one. */
 export interface Test {
   readonly needsBody: boolean
-  readonly holds: (record: DissectedRecord) => boolean
+  readonly holds: (record: LayerRecord) => boolean
 }
 
-export type Picks = (record: DissectedRecord) => boolean
+export type Picks = (record: LayerRecord) => boolean
 
 /** Refuses a record from a baseline, for a name that only a capture can answer. */
-export function captured(record: DissectedRecord, name: string): DissectedRecord {
+export function captured(record: LayerRecord, name: string): LayerRecord {
   if (record.stored !== undefined) throw new Trouble(`NDJSON does not hold ${name}: filter by what the records show`)
   return record
 }
@@ -42,7 +42,7 @@ export function captured(record: DissectedRecord, name: string): DissectedRecord
 export const NOTHING: readonly Occurrence[] = []
 
 /** A term that needs no more than the record's header. Null stands for no value. */
-export function headerTerm(type: ValueType, valueOf: (record: DissectedRecord) => Value): Term {
+export function headerTerm(type: ValueType, valueOf: (record: LayerRecord) => Value): Term {
   return {
     type,
     needsBody: false,
@@ -54,6 +54,6 @@ export function headerTerm(type: ValueType, valueOf: (record: DissectedRecord) =
   }
 }
 
-export function bodyTerm(type: ValueType, valueOf: (record: DissectedRecord) => Value): Term {
+export function bodyTerm(type: ValueType, valueOf: (record: LayerRecord) => Value): Term {
   return { ...headerTerm(type, valueOf), needsBody: true }
 }

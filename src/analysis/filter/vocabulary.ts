@@ -1,4 +1,4 @@
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import { cut, LONGEST_NAME, suggestion } from '../../support/text.ts'
 import type { RecordPart, Registry } from '../../model/registry.ts'
 import { packetNameFor } from '../../protocols/game/packet-names.ts'
@@ -19,7 +19,7 @@ interface Declarations {
   readonly registry: Registry
   readonly problemCodes: readonly string[]
   /** The Info column of the list. */
-  readonly infoOf: (record: DissectedRecord) => string
+  readonly infoOf: (record: LayerRecord) => string
   readonly reveal: boolean
 }
 

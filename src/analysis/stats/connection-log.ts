@@ -1,5 +1,5 @@
 import type { Connection, Side } from '../../model/connection.ts'
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import { terminationIn, type SeenTermination } from './termination.ts'
 import { DeclaredFields } from './declared-fields.ts'
 import { Flow } from './flow.ts'
@@ -49,7 +49,7 @@ export class ConnectionLog {
     return this.flows[1 - side.index]
   }
 
-  follow(record: DissectedRecord, { side }: Flow, moment: Moment): void {
+  follow(record: LayerRecord, { side }: Flow, moment: Moment): void {
     const { name } = record.type
     this.isBedrock ||= showsBedrock(record)
     this.followTermination(record, side, moment, this.handshake.follow(record, side, moment))
@@ -57,7 +57,7 @@ export class ConnectionLog {
     else if (name === 'gap') this.gaps++
   }
 
-  private followTermination(record: DissectedRecord, sender: Side, moment: Moment, hasAdvanced: boolean): void {
+  private followTermination(record: LayerRecord, sender: Side, moment: Moment, hasAdvanced: boolean): void {
     const { termination } = this
     const said = terminationIn(record)
     if (said !== null) {
@@ -74,7 +74,7 @@ export class ConnectionLog {
     }
   }
 
-  private followProbe(record: DissectedRecord): void {
+  private followProbe(record: LayerRecord): void {
     const fields = DeclaredFields.of(record)
     this.raknetVersion = fields.number('raknet_version') || null
     if (this.handshake.progress?.step.name !== record.type.name) return

@@ -1,5 +1,5 @@
 import { crc32 } from 'node:zlib'
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 
 /** A copy comes within this time of its original. */
 export const COPY_SECONDS = 0.01
@@ -19,7 +19,7 @@ export class CopyFinder {
   private readonly times = new Float64Array(SLOTS).fill(-Infinity)
 
   /** Also remembers the record. */
-  isCopy({ bytes, side, origin }: DissectedRecord, numbered: Numbered): boolean {
+  isCopy({ bytes, side, origin }: LayerRecord, numbered: Numbered): boolean {
     const window = WINDOW_SECONDS[numbered]
     if (window === 0) return false
     const { source, destination, stamp } = origin

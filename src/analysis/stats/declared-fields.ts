@@ -1,6 +1,6 @@
 import type { Field } from '../../model/field.ts'
 import { ABSENT, ROOT, type Fields } from '../../model/fields.ts'
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 
 /** A group of a record's fields, read by name. A name that its type does not declare throws, so a typo cannot pass for a missing value. */
 export class DeclaredFields {
@@ -11,7 +11,7 @@ export class DeclaredFields {
     private readonly declared: readonly Field[] | null,
   ) {}
 
-  static of(record: DissectedRecord): DeclaredFields {
+  static of(record: LayerRecord): DeclaredFields {
     return new DeclaredFields(record.fields(), ROOT, record.type.layer === 'game' ? null : record.type.fields)
   }
 

@@ -1,11 +1,11 @@
 // What the records of RakNet, SCTP and ICE say about loss and delay.
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import { DeclaredFields } from './declared-fields.ts'
 import { Flight } from './flight.ts'
 import type { Flow, DatagramFacts } from './flow.ts'
 import { RoundTrips } from './round-trips.ts'
 
-export function followRakNet(record: DissectedRecord, sender: Flow, receiver: Flow, facts: DatagramFacts): void {
+export function followRakNet(record: LayerRecord, sender: Flow, receiver: Flow, facts: DatagramFacts): void {
   const { name } = record.type
   const fields = DeclaredFields.of(record)
   if (name === 'frame_set') return followFrameSet(fields, timeOf(record), sender, facts)
@@ -42,7 +42,7 @@ function followFrameSet(fields: DeclaredFields, seconds: number, sender: Flow, f
   flight.acknowledge(number, number, NaN)
 }
 
-export function followSctp(record: DissectedRecord, sender: Flow, receiver: Flow, facts: DatagramFacts): void {
+export function followSctp(record: LayerRecord, sender: Flow, receiver: Flow, facts: DatagramFacts): void {
   const { name } = record.type
   const fields = DeclaredFields.of(record)
   const flight = (sender.flight ??= new Flight(32))
@@ -73,7 +73,7 @@ function followSack(fields: DeclaredFields, seconds: number, flight: Flight, fac
 }
 
 /** ICE checks go on for as long as the connection does, and give a round trip with no key. */
-export function followIce(record: DissectedRecord, sender: Flow, receiver: Flow): void {
+export function followIce(record: LayerRecord, sender: Flow, receiver: Flow): void {
   const { name } = record.type
   if (name !== 'binding_request' && name !== 'binding_success_response') return
   const id = DeclaredFields.of(record).text('transaction_id')
@@ -86,10 +86,10 @@ export function followIce(record: DissectedRecord, sender: Flow, receiver: Flow)
   }
 }
 
-export function hasProblem(record: DissectedRecord, code: string): boolean {
+export function hasProblem(record: LayerRecord, code: string): boolean {
   return record.problems().some((problem) => problem.code === code)
 }
 
-function timeOf({ origin: { stamp } }: DissectedRecord): number {
+function timeOf({ origin: { stamp } }: LayerRecord): number {
   return stamp.seconds === null ? NaN : stamp.elapsed
 }

@@ -1,5 +1,5 @@
 import { peerOf, type Side } from '../../model/connection.ts'
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import { JOIN_STEPS } from '../../protocols/game/join.ts'
 import { DeclaredFields } from './declared-fields.ts'
 import type { Moment } from './moment.ts'
@@ -87,7 +87,7 @@ export class Handshake {
   }
 
   /** Returns whether the record took the join further. */
-  follow(record: DissectedRecord, sender: Side, moment: Moment): boolean {
+  follow(record: LayerRecord, sender: Side, moment: Moment): boolean {
     const { type } = record
     const { progress } = this
     const step = STEP_OF.get(type.name)
@@ -105,7 +105,7 @@ export class Handshake {
 }
 
 /** A join checks several paths and opens two channels, and a DTLS message may take several records. */
-function isNewSending(record: DissectedRecord, { name, isRoutine }: HandshakeStep): boolean {
+function isNewSending(record: LayerRecord, { name, isRoutine }: HandshakeStep): boolean {
   if (isRoutine || name === 'data_channel_open') return false
   const hasOffset = record.type.layer === 'dtls' && record.type.name !== 'encrypted_handshake'
   return !hasOffset || !DeclaredFields.of(record).number('fragment_offset')

@@ -1,7 +1,7 @@
 import type { Side } from '../../model/connection.ts'
 import { LIMITS } from '../../support/limits.ts'
 import type { Direction } from '../../model/json.ts'
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import { DeclaredFields } from './declared-fields.ts'
 
 interface PacketCounts {
@@ -24,11 +24,11 @@ export class PacketTally {
   private wireShare = 1
 
   /** The packets of a batch follow its record. */
-  batch(record: DissectedRecord): void {
+  batch(record: LayerRecord): void {
     this.wireShare = record.length / (DeclaredFields.of(record).number('size') || record.length || 1)
   }
 
-  packet({ type, side, length, notes }: DissectedRecord): void {
+  packet({ type, side, length, notes }: LayerRecord): void {
     const hasRoom = this.senders.size < LIMITS.listedConnections || this.senders.has(side)
     const tally = this.tallyOf(side?.direction ?? (hasRoom ? side : null), type.name)
     const prefixBytes = Math.ceil((32 - Math.clz32(length | 1)) / 7)

@@ -1,6 +1,6 @@
 import { LIMITS } from '../../support/limits.ts'
 import { cut } from '../../support/text.ts'
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import { DeclaredFields } from './declared-fields.ts'
 import type { Moment } from './moment.ts'
 import { several } from '../../output/text/words.ts'
@@ -34,7 +34,7 @@ export class Servers {
   unlisted = 0
   private readonly servers = new Map<string, Server>()
 
-  follow(record: DissectedRecord, now: Moment, matches: boolean): void {
+  follow(record: LayerRecord, now: Moment, matches: boolean): void {
     const isPing = PINGS.includes(record.type.name)
     if (!isPing && !PONGS.includes(record.type.name)) return
     const { source, destination } = record.origin
@@ -75,7 +75,7 @@ function isCounted({ report }: Server): boolean {
   return report.pings + report.pongs > 0
 }
 
-function describe(report: ServerReport, record: DissectedRecord): void {
+function describe(report: ServerReport, record: LayerRecord): void {
   const [group, name, version] =
     record.type.layer === 'raknet' ? ['server', 'name', 'version'] : ['server_data', 'server_name', 'game_version']
   const server = DeclaredFields.of(record).group(group)

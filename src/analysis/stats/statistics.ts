@@ -3,7 +3,7 @@ import { LIMITS } from '../../support/limits.ts'
 import type { Stamp } from '../../model/origin.ts'
 import type { LoggedProblem } from '../../model/problem-log.ts'
 import type { ProblemKind } from '../../model/problem.ts'
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import { CONNECTION_END } from '../../protocols/game/connection-end.ts'
 import type { ConnectionLog } from './connection-log.ts'
 import { connectionReports, type ConnectionReport } from './connection-report.ts'
@@ -65,13 +65,13 @@ export class Statistics {
   private bytes = 0
 
   constructor(
-    private readonly matches: (record: DissectedRecord) => boolean,
+    private readonly matches: (record: LayerRecord) => boolean,
     problemKinds: readonly ProblemKind[],
   ) {
     this.reasonsByCode = new Map(problemKinds.map(({ code, undecryptedReason }) => [code, undecryptedReason]))
   }
 
-  record(record: DissectedRecord): void {
+  record(record: LayerRecord): void {
     const { type, side, origin } = record
     // It is no traffic, and its problems are counted with the others.
     if (type === CONNECTION_END) return
@@ -130,7 +130,7 @@ export class Statistics {
     return { logs: this.connections.all(), end: this.clock.now }
   }
 
-  private begin({ number, origin: { stamp }, length: bytes }: DissectedRecord, matches: boolean): void {
+  private begin({ number, origin: { stamp }, length: bytes }: LayerRecord, matches: boolean): void {
     this.count()
     this.datagram = {
       stamp,
@@ -147,12 +147,7 @@ export class Statistics {
   }
 
   /** Learns whose datagram it is, and whether it is a copy. */
-  private claim(
-    datagram: PendingDatagram,
-    record: DissectedRecord,
-    log: ConnectionLog | null,
-    sender: Flow | null,
-  ): void {
+  private claim(datagram: PendingDatagram, record: LayerRecord, log: ConnectionLog | null, sender: Flow | null): void {
     const { layer, name } = record.type
     datagram.isNumbered ||= NUMBERED.has(name)
     if (!datagram.isClaimed && !datagram.isNumbered) {
@@ -165,7 +160,7 @@ export class Statistics {
     log?.hear(sender, this.clock.now)
   }
 
-  private follow(record: DissectedRecord, log: ConnectionLog, sender: Flow, datagram: PendingDatagram | null): void {
+  private follow(record: LayerRecord, log: ConnectionLog, sender: Flow, datagram: PendingDatagram | null): void {
     const { layer } = record.type
     const facts = datagram ?? { bytes: 0, resends: 0, isNack: false, isCopy: false, isNumbered: false }
     if (layer === 'raknet') followRakNet(record, sender, log.peerOf(sender), facts)
@@ -176,7 +171,7 @@ export class Statistics {
     log.follow(record, sender, this.clock.now)
   }
 
-  private countUndecrypted(record: DissectedRecord, log: ConnectionLog): void {
+  private countUndecrypted(record: LayerRecord, log: ConnectionLog): void {
     for (const { code } of record.problems()) {
       const reason = this.reasonsByCode.get(code)
       if (reason === undefined) continue

@@ -1,7 +1,7 @@
 // The records with which one end refuses or ends a connection.
 import type { Side } from '../../model/connection.ts'
 import { cut, quote } from '../../support/text.ts'
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import { DeclaredFields } from './declared-fields.ts'
 import type { Moment } from './moment.ts'
 
@@ -66,7 +66,7 @@ const READERS: ReadonlyMap<string, TerminationReader> = new Map<string, Terminat
 ])
 
 /** What is said to or by a second player on a split screen does not end the connection. */
-export function terminationIn(record: DissectedRecord): Termination | null {
+export function terminationIn(record: LayerRecord): Termination | null {
   const read = READERS.get(record.type.name)
   if (read === undefined || record.header?.sender || record.header?.target) return null
   return read(DeclaredFields.of(record))

@@ -3,7 +3,7 @@ import { blocksAt, overviewOf } from '../../analysis/blocks/answers.ts'
 import { answerText, overviewText } from '../../analysis/blocks/blocks-text.ts'
 import { parsePosition, Question } from '../../analysis/blocks/question.ts'
 import { Worlds } from '../../analysis/blocks/worlds.ts'
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import { writeJsonList } from '../../output/json/json-list.ts'
 import { adviceFor } from '../../protocols/registry.ts'
 import { count } from '../../support/text.ts'
@@ -36,7 +36,7 @@ export function addBlocksCommand(cli: Argv, terminal: Terminal): void {
       const question = new Question((flags.at ?? []).map(parsePosition))
       const only = connectionNumber(flags.connection)
       const worlds = new Worlds(question)
-      const listener = (record: DissectedRecord): void => {
+      const listener = (record: LayerRecord): void => {
         if (only === null || record.side?.connection.number === only) worlds.see(record)
       }
       const outcome = await run(

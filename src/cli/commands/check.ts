@@ -4,7 +4,7 @@ import { LIMITS } from '../../support/limits.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { adviceFor, kindOf, PROBLEM_KINDS } from '../../protocols/registry.ts'
 import { GAME_PROBLEMS } from '../../protocols/game/problems.ts'
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import { writeJsonList } from '../../output/json/json-list.ts'
 import { ProblemTally, SEVERITIES, type ProblemGroup } from '../../analysis/check/problem-tally.ts'
 import { kindsMatching } from '../../analysis/check/codes.ts'
@@ -65,7 +65,7 @@ export function addCheckCommand(cli: Argv, terminal: Terminal): void {
       const sharing = filter === null ? ({ lower: { need: 'problems' } } as const) : null
       const input = openInterruptible(paths, terminal)
       const isThreaded = sharing !== null && usesTwoThreads(input, options)
-      const add = (record: DissectedRecord): void => {
+      const add = (record: LayerRecord): void => {
         unread.record(record)
         if (!isThreaded || record.type.layer === 'game') attempts.record(record)
         if (filter === null || filter.matches(record)) tally.record(record)

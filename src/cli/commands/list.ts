@@ -1,6 +1,6 @@
 import type { Argv } from 'yargs'
 import { count } from '../../support/text.ts'
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import { capturePaths, openInterruptible, withCaptureOperand } from '../capture-operand.ts'
 import { CAPTURE_FLAGS, readingOptions } from '../flags.ts'
 import { caveatsOf } from '../hidden-matches.ts'
@@ -39,7 +39,7 @@ export function addListCommand(cli: Argv, terminal: Terminal): void {
       const { printer, lines } = listing
       const input = openInterruptible(paths, terminal)
       listing.isEager = flags.l || input.isLive
-      const show = (record: DissectedRecord): void => {
+      const show = (record: LayerRecord): void => {
         listing.see(record)
         if (flags.l) terminal.out.flush()
       }

@@ -4,7 +4,7 @@ import { sniffBaseline } from '../../input/baseline/sniff.ts'
 import { StoredRecords } from '../../input/baseline/stored-records.ts'
 import { jsonRecord } from '../../model/json-record.ts'
 import { withoutPasswords } from '../../model/masked-bytes.ts'
-import type { DissectedRecord, RecordListener } from '../../model/record.ts'
+import type { LayerRecord, RecordListener } from '../../model/record.ts'
 import { Trouble } from '../../support/trouble.ts'
 import type { PacketSource } from '../../analysis/diff/comparison.ts'
 import type { Rules } from '../../analysis/diff/rules/rules.ts'
@@ -25,7 +25,7 @@ export interface SourceOptions {
   readonly baseline: BaselineOptions
 }
 
-export type PacketListener = (record: DissectedRecord, isSelected: boolean) => void
+export type PacketListener = (record: LayerRecord, isSelected: boolean) => void
 
 /** A capture or a baseline. A file is read again for the packets that differ; a pipe's packets are all spooled. */
 export class FileSource implements PacketSource {
@@ -79,7 +79,7 @@ export class FileSource implements PacketSource {
     const wanted = new Int32Array(packets).sort()
     let found = 0
     let packet = 0
-    const offer = (record: DissectedRecord): void => {
+    const offer = (record: LayerRecord): void => {
       if (record.type.layer !== 'game' || packet++ !== wanted[found]) return
       if (record.type.name === this.transcript.packets[wanted[found]].name) this.store(wanted[found++], record)
     }
@@ -98,11 +98,11 @@ export class FileSource implements PacketSource {
     if (found < wanted.length) throw new Trouble(`${this.name}: it changed while it was being compared`)
   }
 
-  record(packet: number): DissectedRecord {
+  record(packet: number): LayerRecord {
     return this.spooled.record(JSON.parse(this.spool.get(packet)))
   }
 
-  private store(packet: number, record: DissectedRecord): void {
+  private store(packet: number, record: LayerRecord): void {
     const { stored } = record
     const more =
       stored === undefined

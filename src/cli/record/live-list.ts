@@ -1,7 +1,7 @@
 // The list of `record`. It runs in a process of its own, which reads the recording from its standard input, so that
 // neither a slow terminal nor a fault in dissection can hold up the traffic.
 import type { InferredOptionTypes } from 'yargs'
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import { LAYERS } from '../../model/layer.ts'
 import { openInput } from '../../input/files/input.ts'
 import { adviceFor } from '../../protocols/registry.ts'
@@ -61,7 +61,7 @@ export async function listRecording(json: string, host: Host): Promise<void> {
   if (listing !== null) for (const line of adviceFor(outcome.problems)) terminal.say(line)
 }
 
-function transferNotice(record: DissectedRecord): string {
+function transferNotice(record: LayerRecord): string {
   const fields = record.fields()
   const [address, port] = ['server_address', 'port'].map((name) => fields?.textOf(name))
   const place = address && port ? `to ${address}:${port}` : 'elsewhere'

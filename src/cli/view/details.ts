@@ -1,5 +1,5 @@
 import type { Grep } from '../../analysis/filter/grep.ts'
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import { FieldTree, type TreeLine } from './field-tree.ts'
 import { clamp, Scroller } from './scroller.ts'
 
@@ -16,7 +16,7 @@ export class Details {
 
   constructor(
     readonly index: number,
-    readonly record: DissectedRecord,
+    readonly record: LayerRecord,
     columns: number,
   ) {
     this.tree = new FieldTree(record, columns)

@@ -1,6 +1,6 @@
 import { ROOT, type Fields } from '../../model/fields.ts'
 import type { Severity } from '../../model/problem.ts'
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import { escapeControls } from '../../output/escape.ts'
 import { jsonIn, jsonLines } from '../../output/text/json-tree.ts'
 import { namedId, paletteEntryText } from '../../output/text/tree.ts'
@@ -39,7 +39,7 @@ export class FieldTree {
   private readonly chosen = new Map<Fields, Map<number, boolean>>()
 
   constructor(
-    private readonly record: DissectedRecord,
+    private readonly record: LayerRecord,
     private columns: number,
   ) {
     this.rebuild()

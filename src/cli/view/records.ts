@@ -1,7 +1,7 @@
 import { entitiesIn } from '../../analysis/filter/ids.ts'
 import { ByteSpool } from '../../input/files/byte-spool.ts'
 import { RecordArchive } from '../../model/archive/record-archive.ts'
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import { NumberList } from '../../support/number-list.ts'
 import { hidesPackets } from '../listing.ts'
 
@@ -22,7 +22,7 @@ export class Records {
     this.archive = new RecordArchive(new ByteSpool(), reveal)
   }
 
-  add(record: DissectedRecord): void {
+  add(record: LayerRecord): void {
     if (this.isFull) return
     // Stays set if the store throws. The run is then ending, and would report what it had not read as lost.
     this.isFull = true
@@ -71,7 +71,7 @@ export class Records {
   }
 }
 
-function concernOf(record: DissectedRecord): number {
+function concernOf(record: LayerRecord): number {
   const problems = record.problems()
   if (problems.length === 0) return CONCERN.none
   if (hidesPackets(record)) return CONCERN.hidesPackets

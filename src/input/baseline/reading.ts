@@ -4,7 +4,7 @@ import { LIMITS } from '../../support/limits.ts'
 import type { ProblemKind } from '../../model/problem.ts'
 import { Fault } from '../../model/fault.ts'
 import type { JsonRecord } from '../../model/json.ts'
-import type { DissectedRecord, RecordListener, StoredJson } from '../../model/record.ts'
+import type { LayerRecord, RecordListener, StoredJson } from '../../model/record.ts'
 import type { Registry } from '../../model/registry.ts'
 import { cut } from '../../support/text.ts'
 import { Trouble } from '../../support/trouble.ts'
@@ -87,7 +87,7 @@ export class BaselineReading {
     }
   }
 
-  private parse(line: string): DissectedRecord | null {
+  private parse(line: string): LayerRecord | null {
     try {
       const json = parseRecord(line)
       this.lookForGaps(json)

@@ -4,7 +4,7 @@ import { group, type Field } from '../../model/field.ts'
 import type { JsonRecord } from '../../model/json.ts'
 import { maskedView } from '../../model/masking.ts'
 import { NO_ORIGIN, type Origin } from '../../model/origin.ts'
-import { recordType, type DissectedRecord, type RecordType, type StoredJson } from '../../model/record.ts'
+import { recordType, type LayerRecord, type RecordType, type StoredJson } from '../../model/record.ts'
 import type { Registry } from '../../model/registry.ts'
 import { TypedPasswords } from '../../protocols/game/state/typed-passwords.ts'
 import { memoised } from '../../support/memoised.ts'
@@ -37,7 +37,7 @@ export class StoredRecords {
   ) {}
 
   /** Throws a Fault if the fields are past the limits of one record. */
-  record(stored: StoredJson): DissectedRecord {
+  record(stored: StoredJson): LayerRecord {
     const { type, root, contentRoot } = this.typeOf(`${stored.layer} ${stored.name}`)
     const { id = NaN, sender = 0, target = 0 } = stored
     const tape = stored.fields && tapeOf(stored.fields, root)
@@ -49,7 +49,7 @@ export class StoredRecords {
     const passwords = this.passwords.see(packet)
     const isExact = stored.sha256 === undefined
     const shown = tape === null || this.reveal ? tape : maskedView(tape, type.exposure, isExact, passwords)
-    const record: DissectedRecord = {
+    const record: LayerRecord = {
       ...packet,
       passwords,
       stored,

@@ -2,7 +2,7 @@
 import { NOWHERE } from '../../model/address.ts'
 import { BATCH_ID } from '../../model/bedrock.ts'
 import { datagramFromNowhere, NO_ORIGIN } from '../../model/origin.ts'
-import type { DissectedRecord, RecordListener } from '../../model/record.ts'
+import type { LayerRecord, RecordListener } from '../../model/record.ts'
 import { ABSENT } from '../../model/fields.ts'
 import { Dissector, type DissectorOptions } from '../../protocols/stack.ts'
 
@@ -48,7 +48,7 @@ function fitOf(reading: Reading, bytes: Buffer, options: DissectorOptions): numb
   return fit ?? FIT.none
 }
 
-function fitOfRecord(record: DissectedRecord): number {
+function fitOfRecord(record: LayerRecord): number {
   const tape = record.fields()
   if (record.type.name === 'unknown') return FIT.none
   if (record.problems().some(({ severity }) => severity === 'error')) return FIT.broken

@@ -9,14 +9,7 @@ import { maskedBytes } from '../masked-bytes.ts'
 import type { TypedPassword } from '../masking.ts'
 import type { Origin } from '../origin.ts'
 import type { Problem } from '../problem.ts'
-import type {
-  DissectedRecord,
-  GameHeader,
-  MentionedEntities,
-  RecordContext,
-  RecordType,
-  SummaryLine,
-} from '../record.ts'
+import type { LayerRecord, GameHeader, MentionedEntities, RecordContext, RecordType, SummaryLine } from '../record.ts'
 import { packFields, unpackFields } from './packed-fields.ts'
 import { Unpacker, type Numbering, type Packer } from './packing.ts'
 import type { ByteStore } from './record-archive.ts'
@@ -63,7 +56,7 @@ const NO_ENTITIES: MentionedEntities = { ids: [], names: [] }
 export function packRecord(
   out: Packer,
   { declarations, endpoints }: Shared,
-  record: DissectedRecord,
+  record: LayerRecord,
   bytesAt: number,
   entities: MentionedEntities | undefined,
 ): void {
@@ -95,7 +88,7 @@ export function packRecord(
   packFields(out, declarations, content)
 }
 
-function extrasOf(record: DissectedRecord, entities: MentionedEntities | undefined): Extras | null {
+function extrasOf(record: LayerRecord, entities: MentionedEntities | undefined): Extras | null {
   const { frames, passwords, notes } = record
   const problems = record.problems()
   const spansFrames = frames.length !== 1 || frames[0] !== record.origin.stamp.number
@@ -111,7 +104,7 @@ function extrasOf(record: DissectedRecord, entities: MentionedEntities | undefin
   }
 }
 
-function contentFacts(record: DissectedRecord): string[] {
+function contentFacts(record: LayerRecord): string[] {
   const facts: string[] = []
   const line: SummaryLine = {
     fact() {
@@ -130,7 +123,7 @@ function contentFacts(record: DissectedRecord): string[] {
 }
 
 /** Reads each part from the store when it is first asked for. Its content has no counts. */
-export class ArchivedRecord implements DissectedRecord {
+export class ArchivedRecord implements LayerRecord {
   private unpackedHead: Head | undefined
   private unpackedBody: Body | undefined
   private ownBytes: Buffer | undefined
@@ -213,7 +206,7 @@ export class ArchivedRecord implements DissectedRecord {
     return this.head.bytesRead
   }
 
-  keep(): DissectedRecord {
+  keep(): LayerRecord {
     return this
   }
 

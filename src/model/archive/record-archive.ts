@@ -1,6 +1,6 @@
 import { NumberList } from '../../support/number-list.ts'
 import type { Side } from '../connection.ts'
-import type { DissectedRecord, MentionedEntities, RecordType } from '../record.ts'
+import type { LayerRecord, MentionedEntities, RecordType } from '../record.ts'
 import { ArchivedRecord, packRecord, type Shared } from './archived-record.ts'
 import { Numbering, Packer } from './packing.ts'
 
@@ -50,7 +50,7 @@ export class RecordArchive {
     return this.numbers.length
   }
 
-  add(record: DissectedRecord, entities: MentionedEntities | undefined): void {
+  add(record: LayerRecord, entities: MentionedEntities | undefined): void {
     packRecord(this.packer, this.shared, record, this.storeBytes(record), entities)
     const packed = this.packer.take()
     this.offsets.push(this.store.append(packed))
@@ -67,14 +67,14 @@ export class RecordArchive {
   }
 
   /** It may be kept. Its type and side cost no reading. */
-  get(index: number): DissectedRecord {
+  get(index: number): LayerRecord {
     const side = this.sides.items[this.sideNumbers.at(index)]
     const [offset, length] = [this.offsets.at(index), this.lengths.at(index)]
     const parent = this.parents.at(index) || null
     return new ArchivedRecord(this.shared, offset, length, this.numbers.at(index), parent, this.typeAt(index), side)
   }
 
-  private storeBytes({ bytes, number, parent, type }: DissectedRecord): number {
+  private storeBytes({ bytes, number, parent, type }: LayerRecord): number {
     const { carrier } = this
     if (carrier?.number === parent && carrier.bytes.buffer === bytes.buffer && type.layer !== 'batch') {
       const start = bytes.byteOffset - carrier.bytes.byteOffset

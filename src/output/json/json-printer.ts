@@ -2,7 +2,7 @@ import type { Endpoint } from '../../model/address.ts'
 import { epochText, type Stamp } from '../../model/origin.ts'
 import { detailsOf, digestIfUnread, FORMAT } from '../../model/json-record.ts'
 import type { JsonRecord } from '../../model/json.ts'
-import type { DissectedRecord, RecordType } from '../../model/record.ts'
+import type { LayerRecord, RecordType } from '../../model/record.ts'
 import { RouteCache, type Provenance, type Route } from '../../model/route.ts'
 import { ROOT } from '../../model/fields.ts'
 import type { Tape } from '../../model/tape.ts'
@@ -71,7 +71,7 @@ export class JsonPrinter implements Printer {
     this.list.openItem()
   }
 
-  body(record: DissectedRecord): void {
+  body(record: LayerRecord): void {
     const { out, options } = this
     const { header } = record
     const tape = record.fields()

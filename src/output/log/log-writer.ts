@@ -4,7 +4,7 @@ import { detailsOf, digestIfUnread } from '../../model/json-record.ts'
 import { LOG_FORMAT } from '../../model/log-entry.ts'
 import { epochText, NO_ORIGIN, type Origin } from '../../model/origin.ts'
 import type { Problem, ProblemKind } from '../../model/problem.ts'
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import { safeJson } from '../escape.ts'
 
 /** One line, less its bytes. It owns all that it holds. */
@@ -18,7 +18,7 @@ export interface LogLine {
 
 /** A file format for the lines. `Extra` is what else it takes from a record, while that is still valid. */
 export interface LogFormat<Extra = unknown> {
-  extraOf(record: DissectedRecord | null, title: string): Extra
+  extraOf(record: LayerRecord | null, title: string): Extra
   write(line: LogLine, extra: Extra): void
 }
 
@@ -49,7 +49,7 @@ export class LogWriter {
   ) {}
 
   /** Give it the records of all layers, in order. Those below the game count only for their problems. */
-  add(record: DissectedRecord, isSelected: boolean = true): void {
+  add(record: LayerRecord, isSelected: boolean = true): void {
     if (record.type.layer !== 'game') return record.problems().forEach((problem) => this.problem(record, problem))
     if (!isSelected) return
     const afterGap = record.problems().find(({ code }) => code === AFTER_GAP)
@@ -71,7 +71,7 @@ export class LogWriter {
     )
   }
 
-  private packet(record: DissectedRecord): void {
+  private packet(record: LayerRecord): void {
     const { notes, header, side } = record
     const connection = side?.connection
     const bytes = record.shownBytes()
@@ -95,14 +95,14 @@ export class LogWriter {
     this.hold(record, record.type.name, keys, notes?.lacksBody ? null : bytes.toString('hex'))
   }
 
-  private problem(record: DissectedRecord, problem: Problem): void {
+  private problem(record: LayerRecord, problem: Problem): void {
     if (this.options.kindOf(problem)?.blinds) return this.gap(record, problem)
     if (problem.severity === 'note' || this.writtenCodes.has(problem.code)) return
     this.writtenCodes.add(problem.code)
     this.hold(record, problem.code, { problem: problem.message, code: problem.code }, null)
   }
 
-  private gap(record: DissectedRecord, { code, message }: Problem): void {
+  private gap(record: LayerRecord, { code, message }: Problem): void {
     const sender = senderOf(record.side)
     const isNew = !this.inGap.has(sender) || (record.type.layer !== 'game' && !this.writtenCodes.has(code))
     if (!isNew) return
@@ -112,7 +112,7 @@ export class LogWriter {
     this.hold(record, 'gap', { ...routeKeys(record), gap: message, code }, null)
   }
 
-  private hold(record: DissectedRecord | null, title: string, keys: object, hex: string | null): void {
+  private hold(record: LayerRecord | null, title: string, keys: object, hex: string | null): void {
     this.release('')
     const origin = record?.origin ?? NO_ORIGIN
     const { selection } = this.options
@@ -133,7 +133,7 @@ export class LogWriter {
   }
 }
 
-function routeKeys({ side, origin, channel }: DissectedRecord): object {
+function routeKeys({ side, origin, channel }: LayerRecord): object {
   const transport = side?.connection.transport
   return {
     connection: side?.connection.number,

@@ -1,5 +1,5 @@
 import type { Connection } from '../../model/connection.ts'
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import { ByteWriter } from '../byte-writer.ts'
 import type { Printer } from '../printer.ts'
 import { FoldedRuns } from './folded-runs.ts'
@@ -39,7 +39,7 @@ export class LinePrinter implements Printer {
     this.isEmpty = false
   }
 
-  body(record: DissectedRecord): void {
+  body(record: LayerRecord): void {
     const line = lineOf(record, this.summaryOf(record))
     if (this.runs !== null) return this.runs.add(line)
     this.write(line)

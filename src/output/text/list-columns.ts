@@ -1,7 +1,7 @@
 import { LAYER_LABELS } from '../../model/layer.ts'
 import { originWithin } from '../../model/origin.ts'
 import type { Problem } from '../../model/problem.ts'
-import type { DissectedRecord, RecordType } from '../../model/record.ts'
+import type { LayerRecord, RecordType } from '../../model/record.ts'
 import type { Provenance } from '../../model/route.ts'
 import { cut } from '../../support/text.ts'
 import { ByteWriter } from '../byte-writer.ts'
@@ -29,13 +29,13 @@ export interface ListLine extends Provenance {
   readonly problems: readonly Problem[]
 }
 
-export function lineOf(record: DissectedRecord, summary: string): ListLine {
+export function lineOf(record: LayerRecord, summary: string): ListLine {
   const { origin, side, type, length } = record
   const problems = record.problems()
   return { origin: originWithin(origin, null), side, type, length, suffix: subClients(record), summary, problems }
 }
 
-export function subClients({ header }: DissectedRecord): string {
+export function subClients({ header }: LayerRecord): string {
   return header !== null && header.sender + header.target > 0
     ? `  (sub-client ${header.sender} to ${header.target})`
     : ''

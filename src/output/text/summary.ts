@@ -1,5 +1,5 @@
 import { cut } from '../../support/text.ts'
-import type { DissectedRecord, SummaryLine } from '../../model/record.ts'
+import type { LayerRecord, SummaryLine } from '../../model/record.ts'
 import { ROOT, type Fields } from '../../model/fields.ts'
 import { ByteWriter } from '../byte-writer.ts'
 import { nameBeside, valueText } from './value-text.ts'
@@ -19,7 +19,7 @@ export class SummaryWriter implements SummaryLine {
   constructor(private readonly out: ByteWriter) {}
 
   /** `lead` comes before the summary if there is one. Returns whether there was. */
-  write(record: DissectedRecord, lead: string): boolean {
+  write(record: LayerRecord, lead: string): boolean {
     this.lead = lead
     const fields = record.fields()
     if (fields !== null) {
@@ -61,7 +61,7 @@ export class SummaryWriter implements SummaryLine {
 }
 
 /** A function that gives a record's summary as a string. */
-export function createSummariser(): (record: DissectedRecord) => string {
+export function createSummariser(): (record: LayerRecord) => string {
   let summary = ''
   const out = new ByteWriter((bytes) => (summary = bytes.toString()))
   const writer = new SummaryWriter(out)

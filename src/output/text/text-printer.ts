@@ -1,6 +1,6 @@
 import { LAYER_LABELS } from '../../model/layer.ts'
 import type { Problem } from '../../model/problem.ts'
-import type { DissectedRecord, RecordType } from '../../model/record.ts'
+import type { LayerRecord, RecordType } from '../../model/record.ts'
 import { RouteCache, type Provenance, type Route } from '../../model/route.ts'
 import type { ByteWriter } from '../byte-writer.ts'
 import { escapeControls } from '../escape.ts'
@@ -66,7 +66,7 @@ export class TextPrinter implements Printer {
     out.literal(this.routes.get(provenance))
   }
 
-  body(record: DissectedRecord): void {
+  body(record: LayerRecord): void {
     const { out } = this
     const { withTree } = this.options
     this.info(record, this.labels.get(record.type) ?? this.newLabel(record.type))
@@ -76,7 +76,7 @@ export class TextPrinter implements Printer {
   }
 
   /** What -V and -x put under a record's line. */
-  details(record: DissectedRecord): void {
+  details(record: LayerRecord): void {
     const { out } = this
     const { palette, withTree, withHex } = this.options
     if (withTree) this.tree.write(record)
@@ -86,7 +86,7 @@ export class TextPrinter implements Printer {
 
   end(): void {}
 
-  private info(record: DissectedRecord, label: Label): void {
+  private info(record: LayerRecord, label: Label): void {
     const { out } = this
     out.literal(label.protocol)
     out.integer(record.length, LENGTH_WIDTH)

@@ -1,5 +1,5 @@
 import { ROOT, type Fields } from '../../model/fields.ts'
-import type { DissectedRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import { count, cut } from '../../support/text.ts'
 import type { ByteWriter } from '../byte-writer.ts'
 import { escapeControls } from '../escape.ts'
@@ -34,7 +34,7 @@ export class Tree {
     this.longest = options.isFull ? Infinity : LONGEST_VALUE
   }
 
-  write(record: DissectedRecord): void {
+  write(record: LayerRecord): void {
     const { palette, isFull } = this.options
     const fields = record.fields()
     if (fields !== null) this.children(fields, ROOT, 0)

@@ -2,7 +2,7 @@ import type { Cursor } from '../../model/cursor.ts'
 import type { Field } from '../../model/field.ts'
 import type { Fields } from '../../model/fields.ts'
 import type { RecordBuilder } from '../../model/record-builder.ts'
-import type { DissectedRecord, RecordContext, SummaryLine } from '../../model/record.ts'
+import type { LayerRecord, RecordContext, SummaryLine } from '../../model/record.ts'
 import type { NameSource } from './names/id-parts.ts'
 import type { Tables } from './names/tables.ts'
 import { CHUNK_CONTENT, ChunkContent } from './content/chunk-content.ts'
@@ -75,19 +75,19 @@ export class PacketContext implements RecordContext, NameSource {
     for (const problem of problems) record.addProblem(problem)
   }
 
-  writeContent(cursor: Cursor, record: DissectedRecord, fields: Fields, withCounts: boolean): void {
+  writeContent(cursor: Cursor, record: LayerRecord, fields: Fields, withCounts: boolean): void {
     if (this.chunks !== null) return new ChunkContent(cursor, this.tables, withCounts).write(this.chunks)
     if (record.type.content === COMMAND_CONTENT) return writeUsage(cursor, fields)
     const form = this.tables.forms.get(fields.numberOf('form_id'))
     if (form !== undefined) writeAnswers(cursor, form, fields.textOf('data'))
   }
 
-  describeContent(record: DissectedRecord, line: SummaryLine): void {
+  describeContent(record: LayerRecord, line: SummaryLine): void {
     if (this.chunks !== null) describeChunks(record.bytes, this.chunks, this.tables, line)
   }
 }
 
 /** A game packet's context. It decodes the body. */
-export function contextOf(record: DissectedRecord): PacketContext | null {
+export function contextOf(record: LayerRecord): PacketContext | null {
   return record.context instanceof PacketContext && record.bytesRead() > 0 ? record.context : null
 }

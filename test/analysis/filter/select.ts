@@ -1,15 +1,11 @@
 import { filterFrom } from '../../../src/cli/filter-flag.ts'
 import { jsonRecord } from '../../../src/model/json-record.ts'
-import type { DissectedRecord } from '../../../src/model/record.ts'
+import type { LayerRecord } from '../../../src/model/record.ts'
 import { CaptureReading, type ReadingOptions } from '../../../src/input/files/capture-reading.ts'
 import { openInput } from '../../../src/input/files/input.ts'
 
 /** Calls the listener with every record but those of the udp layer. */
-export async function eachRecord(
-  path: string,
-  listener: (record: DissectedRecord) => void,
-  options: ReadingOptions = {},
-) {
+export async function eachRecord(path: string, listener: (record: LayerRecord) => void, options: ReadingOptions = {}) {
   const reading = new CaptureReading(openInput(path), options, (record) => {
     if (record.type.layer !== 'udp') listener(record)
   })
@@ -27,7 +23,7 @@ export async function select(path: string, text: string, options: ReadingOptions
   const all = plainRecords.get(key) ?? []
   const picked: any[] = []
   let index = 0
-  const listener = (record: DissectedRecord) => {
+  const listener = (record: LayerRecord) => {
     const matches = filter.matches(record)
     all[index] ??= JSON.parse(JSON.stringify(jsonRecord(record)))
     if (matches) picked.push(all[index])

@@ -1,5 +1,5 @@
 import { CaptureReader } from '../../../src/input/capture/capture-reader.ts'
-import type { DissectedRecord } from '../../../src/model/record.ts'
+import type { LayerRecord } from '../../../src/model/record.ts'
 import { Dissector } from '../../../src/protocols/stack.ts'
 import { PROBLEM_KINDS } from '../../../src/protocols/registry.ts'
 import { Statistics } from '../../../src/analysis/stats/statistics.ts'
@@ -11,7 +11,7 @@ interface Built {
 }
 
 /** The statistics of built frames, in process. */
-export function reportOf({ frames, keyLog = '' }: Built, matches: (record: DissectedRecord) => boolean = () => true) {
+export function reportOf({ frames, keyLog = '' }: Built, matches: (record: LayerRecord) => boolean = () => true) {
   const statistics = new Statistics(matches, PROBLEM_KINDS)
   const dissector = new Dissector((record) => statistics.record(record))
   dissector.keys.addText(keyLog)

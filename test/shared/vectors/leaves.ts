@@ -1,7 +1,7 @@
 import type { Field } from '../../../src/model/field.ts'
 import { ROOT } from '../../../src/model/fields.ts'
 import type { Value } from '../../../src/model/json.ts'
-import type { DissectedRecord } from '../../../src/model/record.ts'
+import type { LayerRecord } from '../../../src/model/record.ts'
 import type { Tape } from '../../../src/model/tape.ts'
 import { connect } from '../../protocols/game/harness.ts'
 
@@ -20,7 +20,7 @@ export interface Leaf {
 
 export function readLeaves(gameVersion: string, packet: Buffer) {
   let leaves: Leaf[] = []
-  const inspect = (record: DissectedRecord) => {
+  const inspect = (record: LayerRecord) => {
     const tape = record.fields() as Tape | null
     leaves = tape === null ? [] : leavesOf(tape, ROOT, record.type.name)
   }

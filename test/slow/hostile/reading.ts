@@ -1,5 +1,5 @@
 import { CaptureReader } from '../../../src/input/capture/capture-reader.ts'
-import type { DissectedRecord } from '../../../src/model/record.ts'
+import type { LayerRecord } from '../../../src/model/record.ts'
 import { ByteWriter } from '../../../src/output/byte-writer.ts'
 import { JsonPrinter } from '../../../src/output/json/json-printer.ts'
 import { print } from '../../../src/output/printer.ts'
@@ -11,7 +11,7 @@ export interface File {
   keys: string
 }
 
-type Listener = (record: DissectedRecord) => void
+type Listener = (record: LayerRecord) => void
 
 const CHUNK_BYTES = 2 ** 16
 

@@ -1,7 +1,7 @@
 import { ABSENT, ROOT, type Fields } from '../../../model/fields.ts'
 import type { NamedId } from '../../../model/field.ts'
 import { COMMON_PROBLEMS } from '../../../model/problem.ts'
-import type { DissectedRecord } from '../../../model/record.ts'
+import type { LayerRecord } from '../../../model/record.ts'
 import { LIMITS } from '../../../support/limits.ts'
 import { entityIdAt, type Entity, type EntityId } from '../names/entities.ts'
 import { INTRODUCTIONS } from '../ids.ts'
@@ -37,7 +37,7 @@ export const ENTITY_TABLE: TrackerType = serverTracker(
 )
 
 /** The entity that a packet adds, or null. */
-export function introducedEntity({ type, side, header }: DissectedRecord, fields: Fields): Entity | null {
+export function introducedEntity({ type, side, header }: LayerRecord, fields: Fields): Entity | null {
   if (!INTRODUCTIONS.has(type.name)) return null
   const [runtimeId, uniqueId] = [idOf(fields, 'runtime'), idOf(fields, 'unique')]
   if (runtimeId === null || uniqueId === null) return null

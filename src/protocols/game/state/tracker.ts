@@ -3,13 +3,13 @@ import type { Direction } from '../../../model/json.ts'
 import type { Stamp } from '../../../model/origin.ts'
 import type { ProblemKind } from '../../../model/problem.ts'
 import type { RecordBuilder } from '../../../model/record-builder.ts'
-import type { DissectedRecord } from '../../../model/record.ts'
+import type { LayerRecord } from '../../../model/record.ts'
 import type { HeldBytes } from '../../../support/held-bytes.ts'
 import type { WorkBudget } from '../../../support/work-budget.ts'
 import { Knowledge } from './knowledge.ts'
 
 /** A game packet as a tracker sees it: before any listener, so that it can still be given problems. */
-export type TrackedRecord = DissectedRecord & Pick<RecordBuilder, 'report' | 'problemsSoFar'>
+export type TrackedRecord = LayerRecord & Pick<RecordBuilder, 'report' | 'problemsSoFar'>
 
 /** The end of a connection, or of its capture, as a tracker sees it. */
 export interface ConnectionEnd {

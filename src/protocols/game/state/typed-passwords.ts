@@ -1,7 +1,7 @@
 import { ABSENT, type Fields } from '../../../model/fields.ts'
 import type { TypedPassword } from '../../../model/masking.ts'
 import { COMMON_PROBLEMS } from '../../../model/problem.ts'
-import type { DissectedRecord } from '../../../model/record.ts'
+import type { LayerRecord } from '../../../model/record.ts'
 import { WITH_TYPED_TEXT } from '../../../model/secret-packets.ts'
 import { parseObject } from '../../../model/tokens/jwt.ts'
 import {
@@ -28,8 +28,8 @@ const REMEMBERED_FORMS = 1024
 const SHORTEST_ECHO = 3
 const LONGEST_ECHO = 256
 
-type Packet = Pick<DissectedRecord, 'type' | 'header' | 'side' | 'bytes' | 'unmasked' | 'bytesRead'> &
-  Partial<Pick<DissectedRecord, 'problems'>>
+type Packet = Pick<LayerRecord, 'type' | 'header' | 'side' | 'bytes' | 'unmasked' | 'bytesRead'> &
+  Partial<Pick<LayerRecord, 'problems'>>
 
 /**
  * Finds the passwords that players type, and their echoes. Unlike a tracker it follows all connections, because chat
