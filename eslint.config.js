@@ -8,7 +8,8 @@ const BASE = ['support', 'model']
 const MAY_IMPORT = {
   support: [],
   model: ['support'],
-  protocols: BASE,
+  // stack.ts puts the layers together, and gives the game layer its rules.
+  protocols: [...BASE, 'rules'],
   'protocols/keys': BASE,
   'protocols/envelope': BASE,
   'protocols/flows': BASE,
@@ -18,11 +19,12 @@ const MAY_IMPORT = {
   'protocols/batch': [...BASE, 'protocols/keys', 'protocols/envelope'],
   'protocols/log': [...BASE, 'protocols/envelope'],
   'protocols/game': [...BASE, 'protocols/envelope'],
+  rules: [...BASE, 'protocols/game'],
   input: [...BASE, 'protocols'],
   output: BASE,
-  analysis: [...BASE, 'protocols/game', 'output'],
+  analysis: [...BASE, 'protocols/game', 'rules', 'output'],
   proxy: [...BASE, 'protocols'],
-  cli: [...BASE, 'protocols', 'input', 'output', 'analysis', 'proxy', '../package.json'],
+  cli: [...BASE, 'protocols', 'rules', 'input', 'output', 'analysis', 'proxy', '../package.json'],
   keylog: [],
   build: [...BASE, 'protocols/game', 'cli'],
 }

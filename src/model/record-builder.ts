@@ -6,7 +6,7 @@ import { Fault } from './fault.ts'
 import type { Field } from './field.ts'
 import type { Fields } from './fields.ts'
 import type { Channel } from './json.ts'
-import { HASH_FINDINGS, type PacketNotes } from './log-entry.ts'
+import type { PacketNotes } from './log-entry.ts'
 import { maskedBytes } from './masked-bytes.ts'
 import { maskedView, withDigests, withoutTokens, type TypedPassword } from './masking.ts'
 import { originWithin, type Origin } from './origin.ts'
@@ -116,7 +116,6 @@ export class RecordBuilder implements LayerRecord {
   }
 
   addProblem(found: Problem): void {
-    if (this.notes?.findings?.includes(found.code) === false && HASH_FINDINGS.includes(found.code)) return
     this.recorder.problems.add(found, this.origin.stamp.number)
     const problems = (this.found ??= [])
     if (problems.length < LIMITS.problems) problems.push(found)

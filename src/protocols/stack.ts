@@ -18,7 +18,7 @@ import { CONNECTION_END } from './game/connection-end.ts'
 import { GameDissector, type GameOptions } from './game/game-dissector.ts'
 import { PAYLOAD_PROBLEMS } from './game/content/problems.ts'
 import { GAME_PROBLEMS } from './game/problems.ts'
-import { SESSION_PROBLEMS } from './game/rules/rules.ts'
+import { RULES, SESSION_PROBLEMS } from '../rules/rules.ts'
 import { parseGameVersion } from './game/version/game-version.ts'
 import { KeyStore } from './keys/key-store.ts'
 import { LogDissector } from './log/log-dissector.ts'
@@ -84,7 +84,7 @@ export class Dissector {
       connect: (transport, first, second) => this.connect(transport, first, second),
       receiverFor: (connection, fromStart) => this.batches.receiverFor(connection, fromStart),
     }
-    this.game = game ?? new GameDissector(recorder, options)
+    this.game = game ?? new GameDissector(recorder, options, RULES)
     this.batches = new BatchDissector(recorder, this.keys, this.game, givenProtocol, () => this.lastStamp)
     this.log = new LogDissector({
       recorder,

@@ -8,7 +8,6 @@ import type { LayerRecord } from '../../src/model/record.ts'
 import { Recorder } from '../../src/model/recorder.ts'
 import { GameDissector } from '../../src/protocols/game/game-dissector.ts'
 import { bundledReleases } from '../../src/protocols/game/releases.ts'
-import { TRACKERS } from '../../src/protocols/game/state/trackers.ts'
 import { bytes, string, varint } from '../protocols/game/harness.ts'
 
 export const zigzag = (value: number | bigint) =>
@@ -26,13 +25,9 @@ export function session(protocol: number) {
   const kept: LayerRecord[] = []
   const connection = new Connection(1, 'raknet', NOWHERE, NOWHERE)
   connection.assignRoles(connection.sides[0], 'c2s')
-  const dissector = new GameDissector(
-    new Recorder((record) => kept.push(record.keep())),
-    {
-      gameVersion: `${protocol}`,
-    },
-    TRACKERS,
-  )
+  const dissector = new GameDissector(new Recorder((record) => kept.push(record.keep())), {
+    gameVersion: `${protocol}`,
+  })
   const receiver = dissector.receiverFor(connection, true)
   const keep = (packet: Buffer, direction: Direction = 's2c') => {
     const side = connection.sides[direction === 'c2s' ? 0 : 1]

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest'
 import { parseGameVersion } from '../../src/protocols/game/version/game-version.ts'
 import { bedshark, records, shared } from '../helpers/cli.ts'
 import { framesOf, pcapFile } from '../helpers/frames.ts'
-import { client, play, start } from '../protocols/game/rules/script.ts'
+import { client, play, start } from '../rules/script.ts'
 import { Random } from '../fuzz/random.ts'
 
 const caseOf = (name: string) => shared(`cases/${name}.pcap`)

@@ -8,6 +8,7 @@ import type { LayerRecord, RecordListener } from '../../model/record.ts'
 import { Recorder } from '../../model/recorder.ts'
 import { BLANK } from '../../model/tokens/blanking.ts'
 import { GameDissector, type GameOptions } from '../../protocols/game/game-dissector.ts'
+import { RULES } from '../../rules/rules.ts'
 import { anonymizeFields, anonymizeProblem } from './lower-records.ts'
 import { anonymizePacket } from './packet.ts'
 import { Pseudonyms } from './pseudonyms.ts'
@@ -30,8 +31,8 @@ export class Anonymizer implements PacketLayer {
     options: GameOptions,
   ) {
     this.recorder = new Recorder((record) => listener(Object.assign(record, { original: this.original })))
-    this.before = new GameDissector(new Recorder((record) => this.onOriginal(record)), options)
-    this.after = new GameDissector(this.recorder, options)
+    this.before = new GameDissector(new Recorder((record) => this.onOriginal(record)), options, RULES)
+    this.after = new GameDissector(this.recorder, options, RULES)
   }
 
   /** Those of the rewritten game packets. */

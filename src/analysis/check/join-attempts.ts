@@ -1,5 +1,5 @@
 import type { LayerRecord } from '../../model/record.ts'
-import { NO_JOIN } from '../../protocols/game/rules/no-join.ts'
+import { NO_JOIN } from '../../rules/no-join.ts'
 import type { ConnectionLog } from '../stats/connection-log.ts'
 import { endingOf, isOneWay, type Ending } from '../stats/ending.ts'
 import type { Moment } from '../stats/moment.ts'

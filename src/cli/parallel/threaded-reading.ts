@@ -8,6 +8,7 @@ import { mergedProblems } from '../../model/problem-log.ts'
 import type { RecordListener } from '../../model/record.ts'
 import { Recorder } from '../../model/recorder.ts'
 import { GameDissector } from '../../protocols/game/game-dissector.ts'
+import { RULES } from '../../rules/rules.ts'
 import { bundledReleases } from '../../protocols/game/releases.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { Backlog } from './backlog.ts'
@@ -44,7 +45,7 @@ export class ThreadedReading implements Reading {
     private readonly sharing: Sharing,
   ) {
     this.recorder = new Recorder(listener, options.reveal)
-    this.reader = new BlockReader(new GameDissector(this.recorder, options), listener, sharing.text ?? null)
+    this.reader = new BlockReader(new GameDissector(this.recorder, options, RULES), listener, sharing.text ?? null)
   }
 
   async *steps(): AsyncGenerator<void> {

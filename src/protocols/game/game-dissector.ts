@@ -11,7 +11,6 @@ import { nameOnly } from './name-only.ts'
 import { PacketDecoder } from './packet-decoder.ts'
 import { GAME_PROBLEMS } from './problems.ts'
 import { userRelease } from './releases.ts'
-import { RULES, SESSION_PROBLEMS } from './rules/rules.ts'
 import { GameState, subscriptionsOf, type Subscriptions, type TrackerType } from './state/tracker.ts'
 import { TRACKERS } from './state/trackers.ts'
 import { TypedPasswords } from './state/typed-passwords.ts'
@@ -40,9 +39,10 @@ export class GameDissector implements PacketLayer {
   constructor(
     private readonly recorder: Recorder,
     { gameVersion, schema, takesNewestFit = false }: GameOptions,
-    trackers: readonly TrackerType[] = [...TRACKERS, ...RULES],
+    /** They see each packet after the trackers that fill the connection's tables. */
+    rules: readonly TrackerType[] = [],
   ) {
-    this.subscriptions = subscriptionsOf(trackers)
+    this.subscriptions = subscriptionsOf([...TRACKERS, ...rules])
     this.given = {
       version: gameVersion === undefined ? null : parseGameVersion(gameVersion),
       release: schema === undefined ? null : userRelease(schema),
@@ -99,10 +99,6 @@ export class GameDissector implements PacketLayer {
     }
     record.passwords = this.passwords.see(record)
     state.see(record)
-    for (const code of notes?.findings ?? []) {
-      const isNew = code in SESSION_PROBLEMS && !record.problems().some((found) => found.code === code)
-      if (isNew) record.report(SESSION_PROBLEMS[code], 'the hash did not fit the bytes before they were anonymized')
-    }
     record.emit()
   }
 }

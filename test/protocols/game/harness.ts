@@ -7,7 +7,6 @@ import type { RecordListener } from '../../../src/model/record.ts'
 import { Recorder } from '../../../src/model/recorder.ts'
 import { readNegotiation } from '../../../src/protocols/batch/negotiation.ts'
 import type { TrackerType } from '../../../src/protocols/game/state/tracker.ts'
-import { TRACKERS } from '../../../src/protocols/game/state/trackers.ts'
 import { GameDissector, type GameOptions } from '../../../src/protocols/game/game-dissector.ts'
 import { createSummariser } from '../../../src/output/text/summary.ts'
 
@@ -26,7 +25,7 @@ export function connect(options: Options = {}, inspect?: RecordListener) {
   }, options.reveal ?? false)
   const connection = new Connection(1, 'raknet', NOWHERE, NOWHERE)
   connection.assignRoles(connection.sides[0], 'c2s')
-  const receiver = new GameDissector(recorder, options, options.trackers ?? TRACKERS).receiverFor(connection, true)
+  const receiver = new GameDissector(recorder, options, options.trackers).receiverFor(connection, true)
   function send(bytes: Buffer, direction: Direction = 'c2s', afterGap = false) {
     const side = connection.sides[direction === 'c2s' ? 0 : 1]
     const negotiation = readNegotiation(bytes, connection.protocol)

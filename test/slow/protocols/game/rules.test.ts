@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest'
 import { bundledReleases } from '../../../../src/protocols/game/releases.ts'
-import { RULES } from '../../../../src/protocols/game/rules/rules.ts'
+import { RULES } from '../../../../src/rules/rules.ts'
 import { session } from '../../../helpers/game-packets.ts'
 import { bytes, varint } from '../../../protocols/game/harness.ts'
-import { client, loggingIn, play, start } from '../../../protocols/game/rules/script.ts'
+import { client, loggingIn, play, start } from '../../../rules/script.ts'
 
 const JUDGED = new Set(RULES.flatMap(({ packets }) => (packets === 'all' ? [] : packets)))
 

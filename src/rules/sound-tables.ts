@@ -1,4 +1,4 @@
-import type { GameState, Tracker } from '../state/tracker.ts'
+import type { GameState, Tracker } from '../protocols/game/state/tracker.ts'
 import { isFromServer, wholeFields, type Rule } from './rule.ts'
 
 /** Notices a broken packet among those that fill the connection's tables. */

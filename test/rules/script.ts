@@ -1,13 +1,14 @@
 // Plays a scripted session to the game layer. Each packet is a frame of its own, numbered from 1.
 import { expect, test } from 'vitest'
-import { NOWHERE } from '../../../../src/model/address.ts'
-import { Connection } from '../../../../src/model/connection.ts'
-import { NO_ORIGIN } from '../../../../src/model/origin.ts'
-import { Recorder } from '../../../../src/model/recorder.ts'
-import { GameDissector } from '../../../../src/protocols/game/game-dissector.ts'
-import { packet } from '../../../helpers/game-packets.ts'
-import { login } from '../../../helpers/raknet-wire.ts'
-import { bytes, varint } from '../harness.ts'
+import { NOWHERE } from '../../src/model/address.ts'
+import { Connection } from '../../src/model/connection.ts'
+import { NO_ORIGIN } from '../../src/model/origin.ts'
+import { Recorder } from '../../src/model/recorder.ts'
+import { GameDissector } from '../../src/protocols/game/game-dissector.ts'
+import { RULES } from '../../src/rules/rules.ts'
+import { packet } from '../helpers/game-packets.ts'
+import { login } from '../helpers/raknet-wire.ts'
+import { bytes, varint } from '../protocols/game/harness.ts'
 
 /** A packet from the server, or one from the client, seconds that pass, a gap, or a close of the transport. */
 export type Step = Buffer | { client: Buffer } | number | 'gap' | 'client closes' | 'server closes'
@@ -35,7 +36,7 @@ export function play(steps: Step[], protocol = 766, fromStart = true): string[] 
   })
   const connection = new Connection(1, 'raknet', NOWHERE, NOWHERE)
   connection.assignRoles(connection.sides[0], 'c2s')
-  const receiver = new GameDissector(recorder, { gameVersion: `${protocol}` }).receiverFor(connection, fromStart)
+  const receiver = new GameDissector(recorder, { gameVersion: `${protocol}` }, RULES).receiverFor(connection, fromStart)
   let { stamp } = NO_ORIGIN
   let number = 0
   for (const step of steps) {

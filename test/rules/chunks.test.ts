@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
-import * as make from '../../../helpers/game-packets.ts'
-import { bytes, string, varint } from '../harness.ts'
+import * as make from '../helpers/game-packets.ts'
+import { bytes, string, varint } from '../protocols/game/harness.ts'
 import { allows, client, flags, flagsIfWhole, forSubClient, loggingIn, play, SPAWN, start } from './script.ts'
 
 const { biomes, blobResponse, levelChunk, listOf, little, nbt, packet, storage, subChunk, subChunks, zigzag } = make

@@ -1,4 +1,4 @@
-import type { ProblemKind } from '../../../model/problem.ts'
+import type { ProblemKind } from '../model/problem.ts'
 import { frameOf, isFromServer, perSubClient, serverFields, type Rule } from './rule.ts'
 
 const SAME_DIMENSION: ProblemKind = {

@@ -1,6 +1,6 @@
-import type { Stamp } from '../../../model/origin.ts'
-import type { ProblemKind } from '../../../model/problem.ts'
-import type { ConnectionEnd, GameState, TrackedRecord, Tracker } from '../state/tracker.ts'
+import type { Stamp } from '../model/origin.ts'
+import type { ProblemKind } from '../model/problem.ts'
+import type { ConnectionEnd, GameState, TrackedRecord, Tracker } from '../protocols/game/state/tracker.ts'
 import { frameOf, isFromServer, perSubClient, wholeFields, type Rule } from './rule.ts'
 
 const OPENED_TWICE: ProblemKind = {

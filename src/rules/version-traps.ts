@@ -1,5 +1,5 @@
-import { ABSENT, type Fields } from '../../../model/fields.ts'
-import type { ProblemKind } from '../../../model/problem.ts'
+import { ABSENT, type Fields } from '../model/fields.ts'
+import type { ProblemKind } from '../model/problem.ts'
 import { bytesOf, quotedName, serverFields, type Rule } from './rule.ts'
 
 /** A value that is known to crash the game, in the protocols from `first` to `last`. */

@@ -1,7 +1,7 @@
-import type { Direction } from '../../../model/json.ts'
-import type { Stamp } from '../../../model/origin.ts'
-import type { ProblemKind } from '../../../model/problem.ts'
-import type { ConnectionEnd, GameState, TrackedRecord, Tracker } from '../state/tracker.ts'
+import type { Direction } from '../model/json.ts'
+import type { Stamp } from '../model/origin.ts'
+import type { ProblemKind } from '../model/problem.ts'
+import type { ConnectionEnd, GameState, TrackedRecord, Tracker } from '../protocols/game/state/tracker.ts'
 import { firstPlayerOnly, SENDERS, wholeFields, type Rule } from './rule.ts'
 
 const STALLED: ProblemKind = {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
-import { listOf, little, packet, zigzag } from '../../../helpers/game-packets.ts'
-import { bytes, string, varint } from '../harness.ts'
+import { listOf, little, packet, zigzag } from '../helpers/game-packets.ts'
+import { bytes, string, varint } from '../protocols/game/harness.ts'
 import { allows, client, flags, flagsIfWhole, forSubClient, play, start } from './script.ts'
 
 const of = (name: string, given = {}, protocol = 766) => packet(protocol, name, given)

@@ -1,4 +1,4 @@
-import type { ProblemKind } from '../../../model/problem.ts'
+import type { ProblemKind } from '../model/problem.ts'
 import { firstPlayerOnly, frameOf, isFromServer, isSpawn, serverFields, type Rule } from './rule.ts'
 
 const MISSING: ProblemKind = {

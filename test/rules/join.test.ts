@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
 import { describe, expect, test } from 'vitest'
-import { listOf, little, packet, sized, zigzag } from '../../../helpers/game-packets.ts'
-import { bytes, string, varint } from '../harness.ts'
+import { listOf, little, packet, sized, zigzag } from '../helpers/game-packets.ts'
+import { bytes, string, varint } from '../protocols/game/harness.ts'
 import { allows, client, flags, flagsIfWhole, forSubClient, loggingIn, play, SPAWN, start, status } from './script.ts'
 
 const of = (name: string, given = {}, protocol = 766) => packet(protocol, name, given)

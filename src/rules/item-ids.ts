@@ -1,5 +1,5 @@
-import type { ProblemKind } from '../../../model/problem.ts'
-import { itemName } from '../names/tables.ts'
+import type { ProblemKind } from '../model/problem.ts'
+import { itemName } from '../protocols/game/names/tables.ts'
 import { isFromServer, serverFields, type Rule } from './rule.ts'
 import { hasWholeTables } from './sound-tables.ts'
 

@@ -1,6 +1,6 @@
-import type { ProblemKind } from '../../../model/problem.ts'
-import { count } from '../../../support/text.ts'
-import { contextOf } from '../packet-context.ts'
+import type { ProblemKind } from '../model/problem.ts'
+import { count } from '../support/text.ts'
+import { contextOf } from '../protocols/game/packet-context.ts'
 import { frameOf, isFromServer, serverFields, wholeFields, type Rule } from './rule.ts'
 
 const BLOB_COUNT: ProblemKind = {

@@ -1,10 +1,10 @@
 import getHashDigest from 'loader-utils/lib/getHashDigest.js'
-import type { Fields } from '../../../model/fields.ts'
-import type { ProblemKind } from '../../../model/problem.ts'
-import { LIMITS } from '../../../support/limits.ts'
-import { RecentTable } from '../../../support/recent-table.ts'
-import type { ConnectionEnd, GameState, TrackedRecord, Tracker } from '../state/tracker.ts'
-import { bytesOf, frameOf, isFromServer, wholeFields, type Rule } from './rule.ts'
+import type { Fields } from '../model/fields.ts'
+import type { ProblemKind } from '../model/problem.ts'
+import { LIMITS } from '../support/limits.ts'
+import { RecentTable } from '../support/recent-table.ts'
+import type { ConnectionEnd, GameState, TrackedRecord, Tracker } from '../protocols/game/state/tracker.ts'
+import { bytesOf, frameOf, hashWasRight, isFromServer, reportStoredHashError, wholeFields, type Rule } from './rule.ts'
 
 const EVIDENCE = "The client disconnects: Mojang's ClientCacheMissResponsePacketValidation"
 const WRONG_HASH: ProblemKind = {
@@ -45,6 +45,7 @@ class Blobs implements Tracker {
     else if (name === 'client_cache_blob_status') this.list(fields)
     else if (isFromServer(record))
       fields.children(fields.child('blobs')).forEach((blob, index) => this.check(record, fields, blob, index))
+    reportStoredHashError(record, WRONG_HASH)
   }
 
   end(end: ConnectionEnd): void {
@@ -69,7 +70,7 @@ class Blobs implements Tracker {
     const report = (kind: ProblemKind, fact: string): void =>
       record.report(kind, `blob ${id} ${fact}; the client disconnects`, fields.start(blob), `blobs[${index}]`)
     const hash = String(BigInt(`0x${getHashDigest(payload, 'xxhash64', 'hex')}`))
-    if (hash !== id) report(WRONG_HASH, `has the hash ${hash}`)
+    if (hash !== id && !hashWasRight(record, WRONG_HASH)) report(WRONG_HASH, `has the hash ${hash}`)
 
     const isAsked = this.listed.get(id)
     if (isAsked || !this.knowsLists || !this.game.hasSeenAll) return

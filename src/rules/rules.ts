@@ -1,4 +1,4 @@
-import type { ProblemKind } from '../../../model/problem.ts'
+import type { ProblemKind } from '../model/problem.ts'
 import { NO_JOIN } from './no-join.ts'
 import type { Rule } from './rule.ts'
 import { AFTERMATH_RULE } from './aftermath.ts'

@@ -1,7 +1,7 @@
-import { ROOT, type Fields } from '../../../model/fields.ts'
-import type { ProblemKind } from '../../../model/problem.ts'
-import { METADATA_PACKETS } from '../ids.ts'
-import { bundledReleases } from '../releases.ts'
+import { ROOT, type Fields } from '../model/fields.ts'
+import type { ProblemKind } from '../model/problem.ts'
+import { METADATA_PACKETS } from '../protocols/game/ids.ts'
+import { bundledReleases } from '../protocols/game/releases.ts'
 import type { Rule } from './rule.ts'
 
 const OUT_OF_RANGE: ProblemKind = {

@@ -1,4 +1,4 @@
-import type { ProblemKind } from '../../../model/problem.ts'
+import type { ProblemKind } from '../model/problem.ts'
 import { SENDERS, type Rule } from './rule.ts'
 
 const WRONG_WAY: ProblemKind = {

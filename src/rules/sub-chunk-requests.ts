@@ -1,6 +1,6 @@
-import type { ProblemKind } from '../../../model/problem.ts'
-import { LIMITS } from '../../../support/limits.ts'
-import { contextOf } from '../packet-context.ts'
+import type { ProblemKind } from '../model/problem.ts'
+import { LIMITS } from '../support/limits.ts'
+import { contextOf } from '../protocols/game/packet-context.ts'
 import { isFromServer, type Rule } from './rule.ts'
 
 const EVIDENCE = "Mojang's SubChunk Request System"

@@ -1,7 +1,7 @@
-import type { Fields } from '../../../model/fields.ts'
-import type { ProblemKind } from '../../../model/problem.ts'
-import { afterVarint } from '../../../model/wire.ts'
-import type { GameState, TrackedRecord, Tracker } from '../state/tracker.ts'
+import type { Fields } from '../model/fields.ts'
+import type { ProblemKind } from '../model/problem.ts'
+import { afterVarint } from '../model/wire.ts'
+import type { GameState, TrackedRecord, Tracker } from '../protocols/game/state/tracker.ts'
 import { frameOf, isFromServer, isSpawn, leadingRuntimeId, perSubClient, serverFields, type Rule } from './rule.ts'
 
 const NO_UPDATE: ProblemKind = {

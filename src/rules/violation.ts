@@ -1,5 +1,5 @@
-import type { ProblemKind } from '../../../model/problem.ts'
-import { quote } from '../../../support/text.ts'
+import type { ProblemKind } from '../model/problem.ts'
+import { quote } from '../support/text.ts'
 import { frameOf, SENDERS, wholeFields, type Rule } from './rule.ts'
 
 const VIOLATION: ProblemKind = {

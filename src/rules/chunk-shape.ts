@@ -1,7 +1,7 @@
-import type { ProblemKind } from '../../../model/problem.ts'
-import { count } from '../../../support/text.ts'
-import { FIRST_TALL_WORLD, heightOf } from '../names/tables.ts'
-import { contextOf } from '../packet-context.ts'
+import type { ProblemKind } from '../model/problem.ts'
+import { count } from '../support/text.ts'
+import { FIRST_TALL_WORLD, heightOf } from '../protocols/game/names/tables.ts'
+import { contextOf } from '../protocols/game/packet-context.ts'
 import { isFromServer, serverFields, type Rule } from './rule.ts'
 import { hasWholeTables } from './sound-tables.ts'
 

@@ -1,7 +1,7 @@
-import type { Fields } from '../../../model/fields.ts'
-import type { Stamp } from '../../../model/origin.ts'
-import type { ProblemKind } from '../../../model/problem.ts'
-import type { TrackedRecord } from '../state/tracker.ts'
+import type { Fields } from '../model/fields.ts'
+import type { Stamp } from '../model/origin.ts'
+import type { ProblemKind } from '../model/problem.ts'
+import type { TrackedRecord } from '../protocols/game/state/tracker.ts'
 import { firstPlayerOnly, isFromServer, isSpawn, serverFields, type Rule } from './rule.ts'
 
 const NO_CREATIVE: ProblemKind = {

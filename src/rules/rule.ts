@@ -1,12 +1,12 @@
 // A session rule is a tracker that finds packets which are well formed, and wrong for their place in the session.
-import { ABSENT, type Fields } from '../../../model/fields.ts'
-import type { Direction } from '../../../model/json.ts'
-import type { ProblemKind } from '../../../model/problem.ts'
-import { quote } from '../../../support/text.ts'
-import { afterVarint } from '../../../model/wire.ts'
-import { contextOf } from '../packet-context.ts'
-import { nameAt } from '../state/server-facts.ts'
-import type { GameState, TrackedRecord, Tracker, TrackerType } from '../state/tracker.ts'
+import { ABSENT, type Fields } from '../model/fields.ts'
+import type { Direction } from '../model/json.ts'
+import type { ProblemKind } from '../model/problem.ts'
+import { quote } from '../support/text.ts'
+import { afterVarint } from '../model/wire.ts'
+import { contextOf } from '../protocols/game/packet-context.ts'
+import { nameAt } from '../protocols/game/state/server-facts.ts'
+import type { GameState, TrackedRecord, Tracker, TrackerType } from '../protocols/game/state/tracker.ts'
 
 export interface Rule<Made extends Tracker = Tracker> extends TrackerType<Made> {
   readonly problems: readonly ProblemKind[]
@@ -46,6 +46,18 @@ export function bytesOf(fields: Fields, name: string, parent?: number): Buffer |
 /** A name from the capture, for a message. One that looks like a credential is left out. */
 export function quotedName(fields: Fields, row: number): string {
   return quote(nameAt(fields, row) ?? '')
+}
+
+/** An anonymized packet no longer matches its hash, so its log says whether the original had this hash error. */
+export function hashWasRight({ notes }: TrackedRecord, kind: ProblemKind): boolean {
+  return notes?.findings?.includes(kind.code) === false
+}
+
+/** Reports the hash error of an anonymized packet's original, if the new bytes have not shown it again. */
+export function reportStoredHashError(record: TrackedRecord, kind: ProblemKind): void {
+  if (!record.notes?.findings?.includes(kind.code)) return
+  if (record.problemsSoFar().some(({ code }) => code === kind.code)) return
+  record.report(kind, 'the hash did not fit the bytes before they were anonymized')
 }
 
 /** Whether this is the `play_status` that lets the player spawn. */

@@ -1,4 +1,4 @@
-import type { ProblemKind } from '../../../model/problem.ts'
+import type { ProblemKind } from '../model/problem.ts'
 
 /** It is about the whole capture, so no tracker raises it: `check` does. */
 export const NO_JOIN: ProblemKind = {

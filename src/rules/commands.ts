@@ -1,5 +1,5 @@
-import { ROOT, type Fields } from '../../../model/fields.ts'
-import type { ProblemKind } from '../../../model/problem.ts'
+import { ROOT, type Fields } from '../model/fields.ts'
+import type { ProblemKind } from '../model/problem.ts'
 import { quotedName, serverFields, type Rule } from './rule.ts'
 
 const UPPER_CASE: ProblemKind = {

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto'
-import type { Fields } from '../../../model/fields.ts'
-import type { ProblemKind } from '../../../model/problem.ts'
-import type { HeldBytes } from '../../../support/held-bytes.ts'
-import { LIMITS } from '../../../support/limits.ts'
-import { RecentTable } from '../../../support/recent-table.ts'
-import { bytesOf, frameOf, serverFields, type Rule } from './rule.ts'
+import type { Fields } from '../model/fields.ts'
+import type { ProblemKind } from '../model/problem.ts'
+import type { HeldBytes } from '../support/held-bytes.ts'
+import { LIMITS } from '../support/limits.ts'
+import { RecentTable } from '../support/recent-table.ts'
+import { bytesOf, frameOf, hashWasRight, reportStoredHashError, serverFields, type Rule } from './rule.ts'
 
 const EVIDENCE = "gophertunnel's conn.go and ViaBedrock's ResourcePackDownloadTracker give up. The game was not tried"
 const WRONG_SIZE: ProblemKind = {
@@ -44,7 +44,10 @@ export const PACK_PIECES_RULE: Rule = {
         }
         const piece = bytesOf(fields, 'payload')
         const fault = piece && download?.add(fields.numberOf('chunk_index'), piece)
-        if (fault) record.report(fault.kind, `${fault.fact} in frame ${download?.frame}; clients may give the pack up`)
+        if (fault && !(fault.kind === WRONG_HASH && hashWasRight(record, WRONG_HASH))) {
+          record.report(fault.kind, `${fault.fact} in frame ${download?.frame}; clients may give the pack up`)
+        }
+        reportStoredHashError(record, WRONG_HASH)
       },
       end: () => downloads.values().forEach((download) => download.abandon()),
     }
