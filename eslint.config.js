@@ -24,7 +24,8 @@ const MAY_IMPORT = {
   output: BASE,
   analysis: [...BASE, 'protocols/game', 'rules', 'output'],
   proxy: [...BASE, 'protocols'],
-  cli: [...BASE, 'protocols', 'rules', 'input', 'output', 'analysis', 'proxy', '../package.json'],
+  api: [...BASE, 'protocols', 'rules', 'input', 'output', 'analysis', 'proxy'],
+  cli: [...BASE, 'protocols', 'rules', 'input', 'output', 'analysis', 'proxy', 'api', '../package.json'],
   keylog: [],
   build: [...BASE, 'protocols/game', 'cli'],
 }
@@ -64,7 +65,7 @@ export default [
   },
   {
     // Whatever prints must go through the masked view, and through Fields rather than the tape's columns.
-    files: ['src/{analysis,cli,output}/**/*.ts'],
+    files: ['src/{analysis,api,cli,output}/**/*.ts'],
     ignores: ['src/output/json/*.ts', 'src/analysis/anonymize/*.ts'],
     rules: {
       'no-restricted-properties': [

@@ -1,15 +1,12 @@
 // Builds dist/. A bundle starts in half the time that Node needs to find and load three hundred modules.
 import { execFileSync } from 'node:child_process'
-import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { build, type BuildOptions, type Metafile, type Plugin } from 'esbuild'
 import typescript from 'typescript'
 import './grammar.ts'
 import { bundleRecord, recordApart } from './record-bundle.ts'
 import { bundleTerminal, terminalApart } from './terminal-bundle.ts'
-
-/** The library's entry, and the files that its types come from. */
-const PUBLIC_FILES = ['index.ts', 'model/layer.ts', 'model/problem.ts', 'model/json.ts', 'support/trouble.ts']
 
 const COMMON: BuildOptions = {
   outdir: 'dist',
@@ -44,12 +41,17 @@ function escapeNonAscii(path: string): void {
   writeFileSync(path, readFileSync(path, 'utf8').replace(/[\x80-\uffff]/g, escaped))
 }
 
-function writeDeclarations(): void {
-  for (const file of PUBLIC_FILES) {
-    const target = join('dist/types', file.replace(/\.ts$/, '.d.ts'))
-    const { outputText } = typescript.transpileDeclaration(readFileSync(join('src', file), 'utf8'), {})
-    mkdirSync(dirname(target), { recursive: true })
-    writeFileSync(target, outputText.replaceAll(".ts'", ".js'"))
+/** Writes the types of a file, and of every file that those import. Declarations marked `@internal` are left out. */
+function writeDeclarations(file: string): void {
+  const target = join('dist/types', file.replace(/\.ts$/, '.d.ts'))
+  if (existsSync(target)) return
+  const source = readFileSync(join('src', file), 'utf8')
+  const { outputText } = typescript.transpileDeclaration(source, { compilerOptions: { stripInternal: true } })
+  mkdirSync(dirname(target), { recursive: true })
+  writeFileSync(target, outputText.replaceAll(".ts'", ".js'"))
+  for (const { fileName } of typescript.preProcessFile(outputText).importedFiles) {
+    if (!fileName.startsWith('.')) throw new Error(`the public types of src/${file} must not depend on ${fileName}`)
+    writeDeclarations(join(dirname(file), fileName))
   }
 }
 
@@ -88,5 +90,5 @@ copyFileSync('src/protocols/game/names/palettes.json', 'dist/palettes.json')
 execFileSync(process.execPath, [...process.execArgv, 'src/build/code-cache.ts'], {
   stdio: ['ignore', 'ignore', 'inherit'],
 })
-writeDeclarations()
+writeDeclarations('index.ts')
 writeLicences(metafile, await bundleRecord(), await bundleTerminal())

@@ -2,8 +2,7 @@
 import type { Options } from 'yargs'
 import { Trouble } from '../support/trouble.ts'
 import type { ReadingOptions } from '../input/files/capture-reading.ts'
-import { KeyFile } from '../input/files/key-files.ts'
-import { readJsonFile } from '../input/files/whole-file.ts'
+import { readingOptionsOf } from '../api/arguments.ts'
 
 /** A flag with one value. A second one is refused. */
 export function single<const Declared extends Options>(
@@ -53,6 +52,19 @@ export const CAPTURE_FLAGS = {
   n: { type: 'boolean', hidden: true },
 } as const
 
+export const FILTER_FLAG = {
+  filter: {
+    ...single({ alias: 'Y', describe: 'A display filter, such as disconnect or "length > 1000"' }),
+    coerce: allOf,
+  },
+} as const
+
+/** Several filters must all hold. */
+function allOf(given: string | string[]): string {
+  const filters = [given].flat().filter((filter) => filter.trim() !== '')
+  return filters.length === 1 ? filters[0] : filters.map((filter) => `(${filter})`).join(' && ')
+}
+
 export const COLOR_FLAG = {
   color: { type: 'boolean', describe: 'Colour, or --no-color (default: on a terminal)' },
 } as const
@@ -95,11 +107,8 @@ export function readingOptions({ keys, gameVersion, schema, reveal, anonymize, d
   if (reveal && anonymize) throw new Trouble('choose one of --reveal and --anonymize')
   if (c !== undefined && !/^0*[1-9]\d*$/.test(c)) throw new Trouble(`-c takes a number of frames above 0; not "${c}"`)
   return {
-    keyFiles: keys?.map((path) => new KeyFile(path)),
-    gameVersion,
-    reveal,
+    ...readingOptionsOf({ keys, gameVersion, schema, reveal }),
     anonymize,
-    schema: schema === undefined ? undefined : readJsonFile(schema),
     raknetPorts: d?.flatMap(forcedPorts),
     frameLimit: c === undefined ? undefined : Number(c),
   }

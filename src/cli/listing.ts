@@ -1,13 +1,15 @@
 import type { Filter } from '../analysis/filter/filter.ts'
 import { DEFAULT_LAYERS } from '../model/layer.ts'
 import type { LayerRecord } from '../model/record.ts'
+import type { ListerFactory } from '../api/parallel/worker.ts'
+import { createPalette } from '../output/palette.ts'
 import type { Printer } from '../output/printer.ts'
 import { LinePrinter } from '../output/text/line-printer.ts'
 import { TIME_FORMATS } from '../output/text/time-column.ts'
 import { kindOf } from '../protocols/registry.ts'
 import type { DissectorOptions } from '../protocols/stack.ts'
 import { Trouble } from '../support/trouble.ts'
-import { filterFrom } from './filter-flag.ts'
+import { filterFrom } from '../api/filter.ts'
 import { oneOf, single } from './flags.ts'
 import {
   createPrinter,
@@ -94,6 +96,21 @@ export class Listing {
       },
       separate: () => this.lines?.separate(),
     })
+  }
+}
+
+/** What the second thread needs in order to print the records below the game as this thread would. */
+export interface WorkerListSetup {
+  readonly flags: ListFlags
+  readonly hasColor: boolean
+}
+
+export const createWorkerLister: ListerFactory = (setup, options, blocks) => {
+  const { flags, hasColor } = setup as WorkerListSetup
+  const outlet = { out: blocks.out, palette: () => createPalette(hasColor), say: () => {} }
+  const { isSelected, printer } = new Listing(flags, options, outlet)
+  return (record) => {
+    if (isSelected(record)) blocks.printed(record, () => printer.body(record))
   }
 }
 

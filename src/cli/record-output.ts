@@ -13,8 +13,8 @@ import { LinePrinter } from '../output/text/line-printer.ts'
 import { TextPrinter } from '../output/text/text-printer.ts'
 import type { TimeFormat } from '../output/text/time-column.ts'
 import { FIELDS_FLAGS, fieldsLayout } from './fields-flags.ts'
-import { createVocabulary, FILTER_FLAG } from './filter-flag.ts'
-import { chosenFormat, COLOR_FLAG, formatFlags, oneOf, repeatable, single } from './flags.ts'
+import { createVocabulary } from '../api/filter.ts'
+import { FILTER_FLAG, chosenFormat, COLOR_FLAG, formatFlags, oneOf, repeatable, single } from './flags.ts'
 import type { Terminal } from './terminal.ts'
 
 const FORMATS = ['text', 'json', 'ndjson', 'fields'] as const

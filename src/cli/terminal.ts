@@ -1,13 +1,16 @@
 // How a command answers: results on standard output, all else on standard error, and an exit code.
+import type { RunHooks } from '../api/run.ts'
 import { fileTrouble } from '../input/files/file-trouble.ts'
 import { ByteWriter } from '../output/byte-writer.ts'
 import { escapeControls } from '../output/escape.ts'
 import { createPalette, type Palette } from '../output/palette.ts'
 import { fitted, wrap } from '../output/text/width.ts'
+import { count } from '../support/text.ts'
 import type { Host } from './host.ts'
 
 export const EXIT = { done: 0, found: 1, trouble: 2 } as const
 
+const FIRST_PROGRESS_MS = 1000
 const ERASE_LINE = '\r\x1b[K'
 /** In fewer columns than this, the terminal's own wrapping loses less than cutting would. */
 const NARROWEST = 60
@@ -16,6 +19,17 @@ export class Terminal {
   readonly out = new ByteWriter((bytes) => this.write(bytes))
   /** A closed pipe ends the command with this code at once, so set it before printing a verdict. */
   exitCode: number = EXIT.done
+  /** For `run` and the calls of the library: flushes the output after each chunk of input, and shows progress. */
+  readonly runHooks: RunHooks = {
+    onChunk: () => this.out.flush(),
+    onProgress: ({ name, frames, fraction }) => {
+      const percent = fraction === null ? '' : `${Math.floor(fraction * 100)}%, `
+      if (performance.now() > this.firstProgressAt) this.progress(`${percent}${count(frames, 'frame')} of ${name}`)
+    },
+    onEnd: () => this.clearProgress(),
+    mayTuneV8: true,
+  }
+  private readonly firstProgressAt = performance.now() + FIRST_PROGRESS_MS
   private mayShowProgress: boolean
   private showsProgress = false
 

@@ -9,9 +9,9 @@ import { openInterruptible } from './capture-operand.ts'
 import { single } from './flags.ts'
 import type { ListFlags } from './listing.ts'
 import { LogFile } from './log-file.ts'
-import { filterFrom } from './filter-flag.ts'
+import { filterFrom } from '../api/filter.ts'
 import { createSelection, hasSearch } from './record-output.ts'
-import { run, whyIncomplete, type Outcome } from './run.ts'
+import { run, whyIncomplete, type Outcome } from '../api/run.ts'
 import type { Terminal } from './terminal.ts'
 
 export const WRITE_FLAG = {
@@ -55,7 +55,7 @@ export async function writeLog(
     file.refuseToReplaceOriginal()
     const { writer } = file
     const add = (record: LayerRecord): void => writer.add(record, record.type.layer === 'game' && isSelected(record))
-    const outcome = await run(input, options, terminal, add, { lower: { need: 'problems' } })
+    const outcome = await run(input, options, terminal.runHooks, add, { lower: { need: 'problems' } })
     const { trouble, problems } = outcome
     if (trouble !== null && (writer.packets === 0 || input.signal?.aborted)) throw trouble
     if (!outcome.hasBedrock) throw new Trouble(`${outcome.name} holds no Bedrock traffic, so nothing was written`)

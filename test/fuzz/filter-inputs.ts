@@ -1,6 +1,6 @@
 // Display filters, damaged, and tried on the records of a sample.
 import assert from 'node:assert/strict'
-import { createVocabulary } from '../../src/cli/filter-flag.ts'
+import { createVocabulary } from '../../src/api/filter.ts'
 import { jsonRecord } from '../../src/model/json-record.ts'
 import { Dissector } from '../../src/protocols/stack.ts'
 import { compileFilter, type Filter } from '../../src/analysis/filter/filter.ts'

@@ -10,7 +10,7 @@ import { count } from '../../support/text.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { capturePaths, openInterruptible, withCaptureOperand } from '../capture-operand.ts'
 import { CAPTURE_FLAGS, chosenFormat, COLOR_FLAG, formatFlags, readingOptions, repeatable, single } from '../flags.ts'
-import { blindSpot, GAME_ONLY, run } from '../run.ts'
+import { blindSpot, GAME_ONLY, run } from '../../api/run.ts'
 import { EXIT, type Terminal } from '../terminal.ts'
 
 const FORMATS = ['text', 'json', 'ndjson'] as const
@@ -42,7 +42,7 @@ export function addBlocksCommand(cli: Argv, terminal: Terminal): void {
       const outcome = await run(
         openInterruptible(paths, terminal),
         readingOptions(flags),
-        terminal,
+        terminal.runHooks,
         listener,
         GAME_ONLY,
       )

@@ -13,10 +13,11 @@ import { checkOptionsFrom } from '../../analysis/check/options.ts'
 import { junitReport, markdownReport, textReport } from '../../analysis/check/reports.ts'
 import { UnreadPackets } from '../../analysis/check/unread-packets.ts'
 import { readJsonFile } from '../../input/files/whole-file.ts'
-import { usesTwoThreads } from '../parallel/threaded-reading.ts'
+import { usesTwoThreads } from '../../api/parallel/threaded-reading.ts'
 import { capturePaths, openInterruptible, withCaptureOperand } from '../capture-operand.ts'
-import { FILTER_FLAG, filterFrom } from '../filter-flag.ts'
+import { filterFrom } from '../../api/filter.ts'
 import {
+  FILTER_FLAG,
   CAPTURE_FLAGS,
   chosenFormat,
   COLOR_FLAG,
@@ -26,7 +27,7 @@ import {
   repeatable,
   single,
 } from '../flags.ts'
-import { blindSpot, run, type Outcome } from '../run.ts'
+import { blindSpot, run, type Outcome } from '../../api/run.ts'
 import { EXIT, type Terminal } from '../terminal.ts'
 
 const FORMATS = ['text', 'json', 'ndjson', 'markdown', 'junit'] as const
@@ -70,7 +71,7 @@ export function addCheckCommand(cli: Argv, terminal: Terminal): void {
         if (!isThreaded || record.type.layer === 'game') attempts.record(record)
         if (filter === null || filter.matches(record)) tally.record(record)
       }
-      const outcome = await run(input, options, terminal, add, sharing)
+      const outcome = await run(input, options, terminal.runHooks, add, sharing)
       const earlyEnd = outcome.trouble
       if (earlyEnd !== null && outcome.frames === 0) throw earlyEnd
       if (filter === null) tally.addUnrecorded(outcome.problems)
@@ -80,7 +81,7 @@ export function addCheckCommand(cli: Argv, terminal: Terminal): void {
         if (isThreaded) {
           // Why nobody got in is told by records that the second thread kept to itself.
           attempts = new JoinAttempts()
-          const again = await run(openInterruptible(paths, terminal), options, terminal, (record) =>
+          const again = await run(openInterruptible(paths, terminal), options, terminal.runHooks, (record) =>
             attempts.record(record),
           )
           trouble = again.trouble

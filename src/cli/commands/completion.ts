@@ -1,5 +1,5 @@
 import type { Argv, FallbackCompletionFunction } from 'yargs'
-import { createVocabulary } from '../filter-flag.ts'
+import { createVocabulary } from '../../api/filter.ts'
 import { CAPTURE_FLAGS } from '../flags.ts'
 import { RECORD_FLAGS } from '../record-output.ts'
 

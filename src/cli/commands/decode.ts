@@ -6,7 +6,7 @@ import { withHeader } from '../../input/paste/headerless.ts'
 import { isPastedText, parsePasted, type PastedBytes } from '../../input/paste/pasted-bytes.ts'
 import { chooseReading, dissectAs, READINGS, type Choice } from '../../input/paste/readings.ts'
 import { GAME_FLAGS, oneOf, readingOptions, single } from '../flags.ts'
-import { filterFrom } from '../filter-flag.ts'
+import { filterFrom } from '../../api/filter.ts'
 import { createPrinter, createSelection, RECORD_FLAGS } from '../record-output.ts'
 import type { Terminal } from '../terminal.ts'
 

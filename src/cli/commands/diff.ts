@@ -1,7 +1,15 @@
 import type { Argv } from 'yargs'
 import { runDiff } from '../diff/run.ts'
-import { FILTER_FLAG } from '../filter-flag.ts'
-import { CAPTURE_FLAGS, chosenFormat, COLOR_FLAG, formatFlags, GAME_FLAGS, repeatable, single } from '../flags.ts'
+import {
+  FILTER_FLAG,
+  CAPTURE_FLAGS,
+  chosenFormat,
+  COLOR_FLAG,
+  formatFlags,
+  GAME_FLAGS,
+  repeatable,
+  single,
+} from '../flags.ts'
 import type { Terminal } from '../terminal.ts'
 
 const FORMATS = ['text', 'json', 'ndjson', 'markdown', 'junit'] as const

@@ -9,7 +9,7 @@ import { Trouble } from '../../support/trouble.ts'
 import { capturePaths, openInterruptible, withCaptureOperand } from '../capture-operand.ts'
 import { ExtractFolder } from '../extract-folder.ts'
 import { CAPTURE_FLAGS, chosenFormat, formatFlags, readingOptions, single } from '../flags.ts'
-import { blindSpot, GAME_ONLY, run } from '../run.ts'
+import { blindSpot, GAME_ONLY, run } from '../../api/run.ts'
 import { EXIT, type Terminal } from '../terminal.ts'
 
 const FORMATS = ['text', 'json', 'ndjson'] as const
@@ -54,7 +54,7 @@ export function addExtractCommand(cli: Argv, terminal: Terminal): void {
           sayOnce(`${what} is left out: ${reason}`)
         },
       })
-      const outcome = await run(input, options, terminal, (record) => extractor.see(record), GAME_ONLY)
+      const outcome = await run(input, options, terminal.runHooks, (record) => extractor.see(record), GAME_ONLY)
       if (outcome.trouble !== null && outcome.frames === 0) throw outcome.trouble
       extractor.end()
       const hidden = blindSpot(outcome)

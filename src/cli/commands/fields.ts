@@ -7,7 +7,7 @@ import { escapeControls } from '../../output/escape.ts'
 import { writeJsonList } from '../../output/json/json-list.ts'
 import { packetNameFor } from '../../protocols/game/packet-names.ts'
 import { createRegistry } from '../../protocols/registry.ts'
-import { createVocabulary } from '../filter-flag.ts'
+import { createVocabulary } from '../../api/filter.ts'
 import { chosenFormat, formatFlags, GAME_FLAGS, readingOptions } from '../flags.ts'
 import type { Terminal } from '../terminal.ts'
 

@@ -4,9 +4,9 @@ import type { LayerRecord } from '../../model/record.ts'
 import { capturePaths, openInterruptible, withCaptureOperand } from '../capture-operand.ts'
 import { CAPTURE_FLAGS, readingOptions } from '../flags.ts'
 import { caveatsOf } from '../hidden-matches.ts'
-import { Listing, LISTING_FLAGS } from '../listing.ts'
+import { Listing, LISTING_FLAGS, type WorkerListSetup } from '../listing.ts'
 import { RECORD_FLAGS } from '../record-output.ts'
-import { run, whyIncomplete } from '../run.ts'
+import { run, whyIncomplete } from '../../api/run.ts'
 import type { Terminal } from '../terminal.ts'
 import { WRITE_FLAG, writeLog } from '../write-flag.ts'
 
@@ -43,14 +43,15 @@ export function addListCommand(cli: Argv, terminal: Terminal): void {
         listing.see(record)
         if (flags.l) terminal.out.flush()
       }
-      const lower = { need: 'lines', flags, hasColor: terminal.hasColor(flags.color) } as const
+      const setup: WorkerListSetup = { flags, hasColor: terminal.hasColor(flags.color) }
+      const lower = { need: 'lines', setup } as const
       const sharing = flags.l || !listing.isStateless ? null : { lower, text: { printer, out: terminal.out } }
       const showRun = (): void => {
         lines?.end()
         terminal.out.flush()
       }
       const timer = input.isLive && flags.g ? setInterval(showRun, LONGEST_LIVE_RUN_MS) : undefined
-      const outcome = await run(input, options, terminal, show, sharing).finally(() => clearInterval(timer))
+      const outcome = await run(input, options, terminal.runHooks, show, sharing).finally(() => clearInterval(timer))
       const { name, frames, problems, hasTraffic, trouble } = outcome
       printer.end(whyIncomplete(outcome, options))
       if (trouble !== null) throw trouble

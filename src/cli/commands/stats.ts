@@ -4,10 +4,10 @@ import { PROBLEM_KINDS } from '../../protocols/registry.ts'
 import { reportText } from '../../analysis/stats/report-text.ts'
 import { Statistics } from '../../analysis/stats/statistics.ts'
 import { capturePaths, openInterruptible, withCaptureOperand } from '../capture-operand.ts'
-import { FILTER_FLAG, filterFrom } from '../filter-flag.ts'
-import { CAPTURE_FLAGS, chosenFormat, COLOR_FLAG, formatFlags, readingOptions } from '../flags.ts'
+import { filterFrom } from '../../api/filter.ts'
+import { FILTER_FLAG, CAPTURE_FLAGS, chosenFormat, COLOR_FLAG, formatFlags, readingOptions } from '../flags.ts'
 import { caveatsOf } from '../hidden-matches.ts'
-import { run } from '../run.ts'
+import { run } from '../../api/run.ts'
 import { EXIT, type Terminal } from '../terminal.ts'
 
 const FORMATS = ['text', 'json', 'ndjson'] as const
@@ -34,7 +34,9 @@ export function addStatsCommand(cli: Argv, terminal: Terminal): void {
         PROBLEM_KINDS,
       )
       const input = openInterruptible(paths, terminal)
-      const { frames, problems, trouble } = await run(input, options, terminal, (record) => statistics.record(record))
+      const { frames, problems, trouble } = await run(input, options, terminal.runHooks, (record) =>
+        statistics.record(record),
+      )
       if (trouble !== null && frames === 0) throw trouble
       if (trouble !== null) terminal.exitCode = EXIT.trouble
 

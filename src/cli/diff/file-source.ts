@@ -15,7 +15,7 @@ import { Spool } from '../../input/files/spool.ts'
 import type { Filter } from '../../analysis/filter/filter.ts'
 import { adviceFor } from '../../protocols/registry.ts'
 import { refuseTerminal } from '../capture-operand.ts'
-import { blindSpot, GAME_ONLY, run } from '../run.ts'
+import { blindSpot, GAME_ONLY, run } from '../../api/run.ts'
 import type { Terminal } from '../terminal.ts'
 
 export interface SourceOptions {
@@ -112,7 +112,7 @@ export class FileSource implements PacketSource {
   }
 
   private async readCapture(input: Input, terminal: Terminal, add: RecordListener): Promise<void> {
-    const outcome = await run(input, this.options.capture, terminal, add, GAME_ONLY)
+    const outcome = await run(input, this.options.capture, terminal.runHooks, add, GAME_ONLY)
     this.gap = outcome.trouble?.message ?? blindSpot(outcome)
     this.advice = adviceFor(outcome.problems)
   }

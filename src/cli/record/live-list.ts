@@ -9,7 +9,7 @@ import { CAPTURE_FLAGS, GAME_FLAGS, readingOptions, repeatable } from '../flags.
 import type { Host } from '../host.ts'
 import { Listing, LISTING_FLAGS } from '../listing.ts'
 import { RECORD_FLAGS } from '../record-output.ts'
-import { run, whyIncomplete } from '../run.ts'
+import { run, whyIncomplete } from '../../api/run.ts'
 import { Terminal } from '../terminal.ts'
 import type { ListLaunch } from './list-process.ts'
 
@@ -51,7 +51,7 @@ export async function listRecording(json: string, host: Host): Promise<void> {
     terminal.out.flush()
   }
   if (flags.g) setInterval(showRun, LONGEST_RUN_MS).unref()
-  const outcome = await run(input, options, terminal, (record) => {
+  const outcome = await run(input, options, terminal.runHooks, (record) => {
     listing?.see(record)
     if (record.type.name === 'transfer') terminal.say(transferNotice(record))
   })

@@ -4,9 +4,9 @@ import { openInputs, type Input } from '../../input/files/input.ts'
 import type { Palette } from '../../output/palette.ts'
 import type { TimeFormat } from '../../output/text/time-column.ts'
 import { adviceFor } from '../../protocols/registry.ts'
-import { createVocabulary } from '../filter-flag.ts'
-import { run, type Outcome } from '../run.ts'
-import { Terminal } from '../terminal.ts'
+import { createVocabulary } from '../../api/filter.ts'
+import { run, type Outcome } from '../../api/run.ts'
+import type { Terminal } from '../terminal.ts'
 import { whyLogIsIncomplete } from '../write-flag.ts'
 import { Browser } from './browser.ts'
 import { Drawing } from './drawing.ts'
@@ -92,9 +92,7 @@ export class Session {
 
   private async load(screen: Screen): Promise<void> {
     const { browser, stopper } = this
-    const { host } = this.terminal
-    const withoutProgress = new Terminal({ ...host, stderr: { ...host.stderr, isTerminal: false } })
-    const outcome = await run(this.input, this.options.reading, withoutProgress, (record) => {
+    const outcome = await run(this.input, this.options.reading, { mayTuneV8: true }, (record) => {
       if (stopper.signal.aborted) return
       browser.records.add(record)
       if (browser.records.archive.size === 1) screen.enter()

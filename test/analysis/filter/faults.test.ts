@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { filterFrom } from '../../../src/cli/filter-flag.ts'
+import { filterFrom } from '../../../src/api/filter.ts'
 import { LIMITS } from '../../../src/support/limits.ts'
 import { Trouble } from '../../../src/support/trouble.ts'
 import { bedshark, sample, scratch } from '../../helpers/cli.ts'

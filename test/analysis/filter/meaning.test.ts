@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { filterFrom } from '../../../src/cli/filter-flag.ts'
+import { filterFrom } from '../../../src/api/filter.ts'
 import { bedshark, records, sample } from '../../helpers/cli.ts'
 import { truthOf } from '../../helpers/truth.ts'
 import { eachRecord, select } from './select.ts'

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { createVocabulary } from '../../../src/cli/filter-flag.ts'
+import { createVocabulary } from '../../../src/api/filter.ts'
 import { compileFilter } from '../../../src/analysis/filter/filter.ts'
 import { createRegistry } from '../../../src/protocols/registry.ts'
 import { bedshark, parseLines } from '../../helpers/cli.ts'

@@ -1,4 +1,4 @@
-import { filterFrom } from '../../../src/cli/filter-flag.ts'
+import { filterFrom } from '../../../src/api/filter.ts'
 import { jsonRecord } from '../../../src/model/json-record.ts'
 import type { LayerRecord } from '../../../src/model/record.ts'
 import { CaptureReading, type ReadingOptions } from '../../../src/input/files/capture-reading.ts'

@@ -3,20 +3,6 @@ import { compileFilter, type Filter } from '../analysis/filter/filter.ts'
 import { Vocabulary } from '../analysis/filter/vocabulary.ts'
 import { createSummariser } from '../output/text/summary.ts'
 import { createRegistry, PROBLEM_KINDS } from '../protocols/registry.ts'
-import { single } from './flags.ts'
-
-export const FILTER_FLAG = {
-  filter: {
-    ...single({ alias: 'Y', describe: 'A display filter, such as disconnect or "length > 1000"' }),
-    coerce: allOf,
-  },
-} as const
-
-/** Several filters must all hold. */
-function allOf(given: string | string[]): string {
-  const filters = [given].flat().filter((filter) => filter.trim() !== '')
-  return filters.length === 1 ? filters[0] : filters.map((filter) => `(${filter})`).join(' && ')
-}
 
 export function createVocabulary(options: DissectorOptions): Vocabulary {
   const summaryOf = createSummariser()

@@ -4,9 +4,7 @@ import { CaptureReading, type Findings, type ReadingOptions } from '../../input/
 import { isAbort, openInputs } from '../../input/files/input.ts'
 import { KeyFile } from '../../input/files/key-files.ts'
 import type { RecordListener } from '../../model/record.ts'
-import { createPalette } from '../../output/palette.ts'
 import { Trouble } from '../../support/trouble.ts'
-import { Listing, type ListFlags } from '../listing.ts'
 import { tuneV8 } from '../tune-v8.ts'
 import { Backlog } from './backlog.ts'
 import { BlockWriter } from './block-writer.ts'
@@ -14,8 +12,10 @@ import type { Block } from './block.ts'
 
 /** What a command needs of the records below the game: nothing, their problems, or their lines in a list. */
 export type LowerRecords =
-  | { readonly need: 'nothing' | 'problems' }
-  | { readonly need: 'lines'; readonly flags: ListFlags; readonly hasColor: boolean }
+  { readonly need: 'nothing' | 'problems' } | { readonly need: 'lines'; readonly setup: unknown }
+
+/** Makes the worker's listener for a list, from the `setup` that the command sent. */
+export type ListerFactory = (setup: unknown, options: ReadingOptions, blocks: BlockWriter) => RecordListener
 
 export interface Job {
   /** Carries shipments, and then one Result. */
@@ -24,6 +24,7 @@ export interface Job {
   readonly lower: LowerRecords
   readonly options: ReadingOptions
   readonly keyFiles: readonly { readonly path: string; readonly text: string | null }[]
+  readonly mayTuneV8: boolean
   readonly backlog: SharedArrayBuffer
   /** Shared, and 1 after Ctrl-C. */
   readonly interruption: Int32Array
@@ -45,10 +46,10 @@ export interface Result {
 /** A filter may leave nothing to send, and progress is still to be shown. */
 const CHUNKS_PER_REPORT = 16
 
-export async function work(): Promise<void> {
+export async function work(createLister: ListerFactory): Promise<void> {
   const job = workerData as Job
   const { port, options } = job
-  tuneV8()
+  if (job.mayTuneV8) tuneV8()
   const backlog = new Backlog(job.backlog)
   const stopper = new AbortController()
   let reading: CaptureReading | undefined
@@ -62,7 +63,7 @@ export async function work(): Promise<void> {
     reading = new CaptureReading(
       openInputs(job.paths, stopper.signal),
       { ...options, keyFiles },
-      listenerFor(job, blocks),
+      listenerFor(job, blocks, createLister),
       blocks,
     )
     const steps = reading.steps()
@@ -79,14 +80,8 @@ export async function work(): Promise<void> {
   port.postMessage({ findings, trouble, wasInterrupted: stopper.signal.aborted } satisfies Result)
 }
 
-function listenerFor({ lower, options }: Job, blocks: BlockWriter): RecordListener {
-  if (lower.need === 'lines') {
-    const outlet = { out: blocks.out, palette: () => createPalette(lower.hasColor), say: () => {} }
-    const { isSelected, printer } = new Listing(lower.flags, options, outlet)
-    return (record) => {
-      if (isSelected(record)) blocks.printed(record, () => printer.body(record))
-    }
-  }
+function listenerFor({ lower, options }: Job, blocks: BlockWriter, createLister: ListerFactory): RecordListener {
+  if (lower.need === 'lines') return createLister(lower.setup, options, blocks)
   if (lower.need === 'nothing') return () => {}
   return (record) => {
     const problems = record.problems()

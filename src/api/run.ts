@@ -8,16 +8,25 @@ import { count } from '../support/text.ts'
 import { Trouble } from '../support/trouble.ts'
 import { AnonymizedReading } from './anonymized-reading.ts'
 import { ThreadedReading, usesTwoThreads, type Sharing } from './parallel/threaded-reading.ts'
-import type { Terminal } from './terminal.ts'
+import type { Progress } from './options.ts'
 import { tuneV8 } from './tune-v8.ts'
 
 /** The heap stays small by itself, and tuning it would only add collections. */
 const SMALL_FILE = 256 * 1024
-const FIRST_PROGRESS_MS = 1000
 const PROGRESS_EVERY_MS = 200
 
 /** For a command that needs only game packets. */
 export const GAME_ONLY: Sharing = { lower: { need: 'nothing' } }
+
+/** How the caller follows a run. The options of a library call fit this type. */
+export interface RunHooks {
+  readonly onProgress?: ((progress: Progress) => void) | undefined
+  /** The listener has been given the records of one chunk of input, so this is the time to flush output. */
+  readonly onChunk?: () => void
+  readonly onEnd?: () => void
+  /** Lets the run change V8's flags, which only the owner of the process may allow. */
+  readonly mayTuneV8?: boolean
+}
 
 export interface Outcome extends Findings {
   /** The input's name. */
@@ -34,16 +43,16 @@ export interface Outcome extends Findings {
 export async function run(
   input: Input,
   options: ReadingOptions,
-  terminal: Terminal,
+  hooks: RunHooks,
   listener: RecordListener,
   sharing: Sharing | null = null,
 ): Promise<Outcome> {
   const isThreaded = sharing !== null && usesTwoThreads(input, options)
   const reading = isThreaded
-    ? new ThreadedReading(input, options, listener, sharing)
+    ? new ThreadedReading(input, options, listener, sharing, hooks.mayTuneV8 ?? false)
     : new (options.anonymize ? AnonymizedReading : CaptureReading)(input, options, listener)
-  if (!isThreaded && (input.size === 0 || input.size > SMALL_FILE)) tuneV8()
-  const trouble = await readToEnd(reading, input, terminal)
+  if (hooks.mayTuneV8 && !isThreaded && (input.size === 0 || input.size > SMALL_FILE)) tuneV8()
+  const trouble = await readToEnd(reading, input, hooks)
   if (reading.findings === null) throw trouble
   return { ...reading.findings, name: input.name, frames: reading.frames, trouble }
 }
@@ -66,19 +75,16 @@ export function whyIncomplete(outcome: Outcome, { frameLimit = Infinity, anonymi
   return outcome.frames < frameLimit ? null : `-c stopped the reading after ${count(frameLimit, 'frame')}`
 }
 
-/** Flushes the output after each chunk, and shows progress. Ctrl-C is the normal end of live input. */
-async function readToEnd(reading: Reading, input: Input, terminal: Terminal): Promise<Trouble | null> {
+/** Returns what ended the reading early, if anything did. Ctrl-C is the normal end of live input. */
+async function readToEnd(reading: Reading, input: Input, hooks: RunHooks): Promise<Trouble | null> {
   const steps = reading.steps()
-  let nextProgress = performance.now() + FIRST_PROGRESS_MS
+  let nextProgress = performance.now() + PROGRESS_EVERY_MS
   try {
     while (!(await steps.next()).done) {
-      terminal.out.flush()
+      hooks.onChunk?.()
       if (performance.now() < nextProgress) continue
       nextProgress = performance.now() + PROGRESS_EVERY_MS
-      const part = reading.progress
-      terminal.progress(
-        `${part === null ? '' : `${Math.floor(part * 100)}%, `}${count(reading.frames, 'frame')} of ${input.name}`,
-      )
+      hooks.onProgress?.({ name: input.name, frames: reading.frames, fraction: reading.progress })
     }
     return null
   } catch (error) {
@@ -86,6 +92,6 @@ async function readToEnd(reading: Reading, input: Input, terminal: Terminal): Pr
     if (!isAbort(error)) throw error
     return input.isLive ? null : new Trouble(`${input.name}: interrupted after ${count(reading.frames, 'frame')}`)
   } finally {
-    terminal.clearProgress()
+    hooks.onEnd?.()
   }
 }

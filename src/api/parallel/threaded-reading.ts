@@ -43,6 +43,7 @@ export class ThreadedReading implements Reading {
     private readonly options: ReadingOptions,
     listener: RecordListener,
     private readonly sharing: Sharing,
+    private readonly mayTuneV8: boolean,
   ) {
     this.recorder = new Recorder(listener, options.reveal)
     this.reader = new BlockReader(new GameDissector(this.recorder, options, RULES), listener, sharing.text ?? null)
@@ -57,6 +58,7 @@ export class ThreadedReading implements Reading {
       lower: this.sharing.lower,
       options: { ...options, keyFiles: undefined },
       keyFiles: keyFilesOf(input, options).map((file) => ({ path: file.path, text: file.text })),
+      mayTuneV8: this.mayTuneV8,
       backlog: this.backlog.memory,
       interruption: new Int32Array(new SharedArrayBuffer(4)),
     }
