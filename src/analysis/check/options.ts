@@ -1,27 +1,22 @@
-import { isObject } from '../../model/is-object.ts'
-import { suggestion } from '../../support/text.ts'
-import { Trouble } from '../../support/trouble.ts'
+import { listOf, STRING, type RuleTable } from '../rules-file/rule-table.ts'
+import { kindsMatching } from './codes.ts'
+import { SEVERITIES } from './problem-tally.ts'
 
 /** What a rules file for `check` can say. */
 export interface CheckOptions {
-  readonly ignore?: readonly string[]
-  readonly fail_on?: string
-  readonly filter?: string
+  readonly ignore?: readonly string[] | undefined
+  readonly fail_on?: string | undefined
+  readonly filter?: string | undefined
 }
 
-const KEYS: readonly (keyof CheckOptions)[] = ['ignore', 'fail_on', 'filter']
-
-/** Checks the form of a rules file's parsed JSON. `path` names the file in messages. */
-export function checkOptionsFrom(json: unknown, path: string): CheckOptions {
-  const refuse = (reason: string): never => {
-    throw new Trouble(`${path}: ${reason}`)
-  }
-  if (!isObject(json)) return refuse('the rules must be a JSON object, such as {"ignore": ["raknet.spare"]}')
-  for (const [key, value] of Object.entries(json)) {
-    if (!KEYS.some((known) => known === key)) refuse(`check has no rule "${key}"${suggestion(key, KEYS)}`)
-    const isCodes = Array.isArray(value) && value.every((item) => typeof item === 'string')
-    if (key === 'ignore' && !isCodes) refuse('"ignore" must be a list of problem codes')
-    if (key !== 'ignore' && typeof value !== 'string') refuse(`"${key}" must be a string`)
-  }
-  return json
+export const CHECK_RULES: RuleTable<CheckOptions> = {
+  ignore: listOf('problem codes', (codes, { problemKinds }) => {
+    for (const code of codes.split(',')) if (code.trim() !== '') kindsMatching(code, problemKinds)
+    return codes
+  }),
+  fail_on: {
+    form: `one of ${SEVERITIES.join(', ')}`,
+    fits: (value) => typeof value === 'string' && SEVERITIES.some((name) => name === value.toLowerCase()),
+  },
+  filter: STRING,
 }

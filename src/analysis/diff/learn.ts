@@ -1,7 +1,8 @@
 // Finds the narrowest rules under which runs that should be equal are equal.
 import { Trouble } from '../../support/trouble.ts'
 import type { Difference } from './difference.ts'
-import { mergeOptions, type DiffOptions } from './rules/options.ts'
+import { mergeRules } from '../rules-file/rule-table.ts'
+import type { DiffOptions } from './rules/options.ts'
 
 /** Gives all the differences between the runs under these options. */
 export type CompareRuns = (options: DiffOptions) => Promise<Difference[]>
@@ -16,7 +17,7 @@ const WHOLE_PACKET: readonly string[] = ['sha256', 'sender', 'target']
 export async function learnRules(given: DiffOptions, compare: CompareRuns): Promise<DiffOptions> {
   const learnt: Learnt = { unordered: new Set(), repeated: new Set(), ignore: new Set() }
   const options = (): DiffOptions =>
-    mergeOptions(given, Object.fromEntries(KINDS.map((kind) => [kind, [...learnt[kind]].sort()])))
+    mergeRules(given, Object.fromEntries(KINDS.map((kind) => [kind, [...learnt[kind]].sort()])))
   for (let found; (found = await compare(options())).length > 0;) {
     const names = new Set(found.map(({ name }) => name))
     for (const name of names)

@@ -2,17 +2,17 @@ import type { Argv } from 'yargs'
 import { count } from '../../support/text.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { Trouble } from '../../support/trouble.ts'
-import { adviceFor, kindOf, PROBLEM_KINDS } from '../../protocols/registry.ts'
+import { adviceFor, createRegistry, kindOf, PROBLEM_KINDS } from '../../protocols/registry.ts'
 import { GAME_PROBLEMS } from '../../protocols/game/problems.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { writeJsonList } from '../../output/json/json-list.ts'
 import { ProblemTally, SEVERITIES, type ProblemGroup } from '../../analysis/check/problem-tally.ts'
 import { kindsMatching } from '../../analysis/check/codes.ts'
 import { JoinAttempts } from '../../analysis/check/join-attempts.ts'
-import { checkOptionsFrom } from '../../analysis/check/options.ts'
 import { junitReport, markdownReport, textReport } from '../../analysis/check/reports.ts'
 import { UnreadPackets } from '../../analysis/check/unread-packets.ts'
-import { readJsonFile } from '../../input/files/whole-file.ts'
+import { parseRulesFile } from '../../analysis/rules-file/rules-file.ts'
+import { readTextFile } from '../../input/files/whole-file.ts'
 import { usesTwoThreads } from '../../api/parallel/threaded-reading.ts'
 import { capturePaths, openInterruptible, withCaptureOperand } from '../capture-operand.ts'
 import { filterFrom } from '../../api/filter.ts'
@@ -53,10 +53,12 @@ export function addCheckCommand(cli: Argv, terminal: Terminal): void {
       const paths = capturePaths(flags)
       const format = chosenFormat(flags, FORMATS)
       if (paths.includes('-') && flags.rules === '-') throw new Trouble('only one file can be read from standard input')
-      const rules = flags.rules === undefined ? {} : checkOptionsFrom(readJsonFile(flags.rules), flags.rules)
+      const options = readingOptions(flags)
+      const known = { registry: createRegistry(options), problemKinds: PROBLEM_KINDS }
+      const rules =
+        flags.rules === undefined ? {} : parseRulesFile(readTextFile(flags.rules), flags.rules, 'check', known)
       const mildest = oneOf('--fail-on', flags.failOn ?? rules.fail_on ?? 'error', SEVERITIES)
       const failing = SEVERITIES.slice(0, SEVERITIES.indexOf(mildest) + 1)
-      const options = readingOptions(flags)
       const filter = filterFrom(flags.filter ?? rules.filter, options)
       for (const caveat of filter?.caveats ?? []) terminal.say(caveat)
       const tally = new ProblemTally(codesOf([...(rules.ignore ?? []), ...(flags.ignore ?? [])]))

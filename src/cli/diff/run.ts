@@ -8,16 +8,11 @@ import { markdownReport } from '../../analysis/diff/reports/markdown.ts'
 import { EQUAL_BYTES, notesOn } from '../../analysis/diff/reports/notes.ts'
 import type { DiffReport } from '../../analysis/diff/reports/report.ts'
 import { textReport } from '../../analysis/diff/reports/text.ts'
-import {
-  withCheckedNames,
-  isTolerance,
-  mergeOptions,
-  optionsFromJson,
-  type DiffOptions,
-} from '../../analysis/diff/rules/options.ts'
+import type { DiffOptions } from '../../analysis/diff/rules/options.ts'
+import { AMOUNT, mergeRules } from '../../analysis/rules-file/rule-table.ts'
+import { parseRulesFile, validRules } from '../../analysis/rules-file/rules-file.ts'
 import { Rules } from '../../analysis/diff/rules/rules.ts'
-import { fileTrouble } from '../../input/files/file-trouble.ts'
-import { readJsonFile } from '../../input/files/whole-file.ts'
+import { readTextFile } from '../../input/files/whole-file.ts'
 import { createRegistry, PROBLEM_KINDS } from '../../protocols/registry.ts'
 import { filterFrom } from '../../api/filter.ts'
 import { readingOptions, type ReadingFlags } from '../flags.ts'
@@ -95,28 +90,21 @@ export async function runDiff(flags: DiffFlags, format: DiffFormat, terminal: Te
 
 function diffOptions(flags: DiffFlags, registry: Registry): DiffOptions {
   const tolerance = flags.tolerance === undefined ? undefined : Number(flags.tolerance.trim() || NaN)
-  if (tolerance !== undefined && !isTolerance(tolerance)) {
+  if (tolerance !== undefined && !AMOUNT.fits(tolerance)) {
     throw new Trouble(`--tolerance takes a number of 0 or more, such as 0.001; not "${flags.tolerance}"`)
   }
   const split = (names: readonly string[] = []): string[] => names.flatMap((list) => list.trim().split(/\s*,\s*/))
   const given = {
-    ...flags,
+    strict: flags.strict,
+    filter: flags.filter,
     tolerance,
     ignore: split(flags.ignore),
     unordered: split(flags.unordered),
     repeated: split(flags.repeated),
   }
-  const named = withCheckedNames(given, registry)
-  return mergeOptions(flags.rules === undefined ? {} : readRules(flags.rules, registry), named)
-}
-
-function readRules(path: string, registry: Registry): DiffOptions {
-  const json = readJsonFile(path)
-  try {
-    return optionsFromJson(json, registry)
-  } catch (error) {
-    throw fileTrouble(path, error)
-  }
+  const known = { registry, problemKinds: PROBLEM_KINDS }
+  const file = flags.rules === undefined ? {} : parseRulesFile(readTextFile(flags.rules), flags.rules, 'diff', known)
+  return mergeRules(file, validRules(given, 'diff', known))
 }
 
 function createReport(format: DiffFormat, { color }: DiffFlags, terminal: Terminal): DiffReport {
