@@ -21,6 +21,8 @@ export interface ClearPacket extends Delivery {
 export interface Ending extends Pick<Connection, 'closed'> {
   /** The frame at which the connection was forgotten, or the capture's last. */
   readonly stamp: Stamp
+  /** For a log that does not say when connections close: its latest line. `stamp` is then the connection's last packet. */
+  readonly logEnd?: Stamp | undefined
   /** Set aside for a record, in case the game layer has a problem to report. */
   readonly number: number
   /** Those of its two sides. */

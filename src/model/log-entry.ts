@@ -41,6 +41,8 @@ export interface LoggedRoute {
   readonly channel?: Channel | undefined
   /** The log leaves out or adds packets, so it cannot show that one was never sent. */
   readonly isSelective?: boolean | undefined
+  /** `-w` wrote the log, and stored the problems that were found when each connection ended. */
+  readonly isCopy?: boolean | undefined
 }
 
 /** Its bytes are those of its frame. */

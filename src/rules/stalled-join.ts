@@ -100,18 +100,25 @@ class Join implements Tracker {
     const { latest } = this
     const step = this.awaited()
     if (this.isOver || !this.game.hasSeenAll || latest === null || step === undefined) return
-    // A capture of one direction lacks every answer.
-    if (new Set(STEPS.filter(({ name }) => this.taken.has(name)).map(({ sender }) => sender)).size < 2) return
+    // A capture of one direction lacks every answer. In a log, a lone first step was not answered, or more would follow.
+    const senders = STEPS.filter(({ name }) => this.taken.has(name)).map(({ sender }) => sender)
+    if (new Set(senders).size < 2 && !(end.logEnd && senders.length === 1 && senders[0] === 'c2s')) return
     const closed = this.closed ?? end.closed
-    const waited = (closed ?? end).stamp.elapsed - latest.stamp.elapsed
-    if (waited < SLOW_SECONDS || this.closed?.by === step.sender) return
+    const waited = (closed?.stamp ?? end.logEnd ?? end.stamp).elapsed - latest.stamp.elapsed
+    // A log has no line for time that passes in silence, so one that stops where the server owes the world may hide a stall.
+    const mayHideStall =
+      end.logEnd !== undefined && closed === null && step.sender === 's2c' && STEPS.indexOf(step) >= START_GAME
+    if ((waited < SLOW_SECONDS && !mayHideStall) || this.closed?.by === step.sender) return
     const hasGivenUp = closed !== null && closed.by !== step.sender
     // The game asks the player before it downloads packs.
     const patience = hasGivenUp ? GIVING_UP_SECONDS : step.name === PACK_ANSWER ? Infinity : STALL_SECONDS[step.sender]
     const owed = `${SENDERS[step.sender]} owed ${step.name} after ${latest.name} in frame ${latest.stamp.number}`
+    if (waited < SLOW_SECONDS) return end.report(UNFINISHED, step.sender, `${owed}; the log ends without it`)
     const outcome = closed ? `${SENDERS[closed.by]} hung up in frame ${closed.stamp.number}` : 'it had not come'
+    // A log does not show a player who cancels, so a client has stalled only while its connection had traffic.
+    const proven = step.sender === 'c2s' && closed === null ? end.stamp.elapsed - latest.stamp.elapsed : waited
     end.report(
-      waited >= patience ? STALLED : UNFINISHED,
+      proven >= patience ? STALLED : UNFINISHED,
       step.sender,
       `${owed}; ${waited.toFixed(1)} s later ${outcome}`,
     )

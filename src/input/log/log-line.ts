@@ -52,6 +52,7 @@ export function routeOf(line: Line): LoggedRoute | null {
     destination: parseEndpoint(line.destination) ?? (direction === 's2c' ? client : undefined),
     transport: line.transport === 'raknet' || line.transport === 'nethernet' ? line.transport : channel && 'nethernet',
     channel,
+    isCopy: 'log' in line,
     isSelective: line.selective === true || ('layer' in line && 'incomplete' in line),
   }
 }

@@ -13,13 +13,14 @@ export const CONNECTION_END: RecordType = recordType('batch', 'connection_end', 
 export function endConnection(
   recorder: Recorder,
   state: GameState,
-  { stamp, number, endpoints, closed }: Ending,
+  { stamp, logEnd, number, endpoints, closed }: Ending,
 ): void {
   const { sides }: Connection = state.connection
   const closer = closed && sides[closed.sideIndex].direction
   let record = null as RecordBuilder | null
   state.end({
     stamp,
+    logEnd,
     closed: closed && closer ? { by: closer, stamp: closed.stamp } : null,
     report(kind, blamed, message) {
       const index = sides[0].direction === blamed ? 0 : 1

@@ -29,6 +29,7 @@ interface Session {
   stage: 'nothing' | 'settings' | 'more'
   hasAskedForSettings: boolean
   lastStamp?: Stamp
+  isCopy?: boolean | undefined
   /** For each side: how many gaps of unknown place it has been told of. -1 after a gap of its own. */
   readonly gapsTold: [number, number]
 }
@@ -40,6 +41,7 @@ export class LogDissector {
   /** The problems that were found when the log was written, with their frames. The packets may show some again. */
   private readonly stored = new Map<string, [Problem, number]>()
   private unplacedGaps = 0
+  private latestStamp: Stamp | undefined
 
   constructor(private readonly context: LogContext) {}
 
@@ -56,6 +58,7 @@ export class LogDissector {
   }
 
   private packet(stamp: Stamp, { route, notes, protocols, isAfterGap }: LoggedPacket, bytes: Buffer): void {
+    this.latestStamp = stamp
     const id = route.direction === 's2c' ? null : readHeader(bytes)?.id
     const asksForSettings = id === PACKET_ID.requestNetworkSettings
     const former = this.sessions.get(route.connection)
@@ -75,6 +78,7 @@ export class LogDissector {
       for (const at of opens ? [0, 1] : []) if (session.gapsTold[at] === 0) session.gapsTold[at] = this.unplacedGaps
     }
     session.lastStamp = stamp
+    session.isCopy = route.isCopy
     session.hasAskedForSettings ||= asksForSettings
     const isSettings = asksForSettings || readHeader(bytes)?.id === PACKET_ID.networkSettings
     session.stage = isSettings && session.stage !== 'more' ? 'settings' : 'more'
@@ -129,10 +133,11 @@ export class LogDissector {
   }
 
   /** A log does not say when a connection closed, so it counts as ending with its last packet. */
-  private close({ connection, receiver, lastStamp: stamp }: Session): void {
+  private close({ connection, receiver, lastStamp: stamp, isCopy }: Session): void {
     if (stamp === undefined) return
     const endpoints = connection.sides.map(({ endpoint }) => endpoint)
-    receiver?.end({ stamp, number: this.context.recorder.nextNumber(), endpoints, closed: null })
+    const logEnd = isCopy ? undefined : this.latestStamp
+    receiver?.end({ stamp, logEnd, number: this.context.recorder.nextNumber(), endpoints, closed: null })
   }
 }
 

@@ -14,6 +14,8 @@ export type TrackedRecord = LayerRecord & Pick<RecordBuilder, 'report' | 'proble
 /** The end of a connection, or of its capture, as a tracker sees it. */
 export interface ConnectionEnd {
   readonly stamp: Stamp
+  /** For a packet log: its latest line. The connection may have closed at any time between `stamp` and this. */
+  readonly logEnd: Stamp | undefined
   /** Who closed the transport, and when. */
   readonly closed: { readonly by: Direction; readonly stamp: Stamp } | null
   /** `blamed` is the end that should have acted. */
