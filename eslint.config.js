@@ -22,7 +22,7 @@ const MAY_IMPORT = {
   rules: [...BASE, 'protocols/game'],
   input: [...BASE, 'protocols'],
   output: BASE,
-  analysis: [...BASE, 'protocols/game', 'rules', 'output'],
+  analysis: [...BASE, 'protocols/envelope', 'protocols/game', 'rules', 'output'],
   proxy: [...BASE, 'protocols'],
   api: [...BASE, 'protocols', 'rules', 'input', 'output', 'analysis', 'proxy'],
   cli: [...BASE, 'protocols', 'rules', 'input', 'output', 'analysis', 'proxy', 'api', '../package.json'],

@@ -1,4 +1,4 @@
-import type { Connection } from '../model/connection.ts'
+import type { ConnectionView } from '../model/connection.ts'
 import type { LayerRecord } from '../model/record.ts'
 
 type Picks = (record: LayerRecord) => boolean
@@ -24,9 +24,9 @@ interface Window {
 
 /** Shows each match with the records before and after it in its connection, as grep's -B and -A do with lines. */
 export class Surroundings {
-  private readonly windows = new WeakMap<Connection, readonly Window[]>()
+  private readonly windows = new WeakMap<ConnectionView, readonly Window[]>()
   /** Undefined until a record has been shown. */
-  private lastShown: Connection | null | undefined
+  private lastShown: ConnectionView | null | undefined
 
   constructor(private readonly options: SurroundingsOptions) {}
 
@@ -56,7 +56,7 @@ export class Surroundings {
 
   private show(
     records: readonly LayerRecord[],
-    connection: Connection | null,
+    connection: ConnectionView | null,
     windows: readonly Window[],
     hasSkipped: boolean,
   ): void {
@@ -67,7 +67,7 @@ export class Surroundings {
   }
 
   /** A record outside any connection has no neighbours, so its windows are not kept. */
-  private windowsOf(connection: Connection | null): readonly Window[] {
+  private windowsOf(connection: ConnectionView | null): readonly Window[] {
     let windows = connection === null ? undefined : this.windows.get(connection)
     if (windows !== undefined) return windows
     windows = this.options.neighbours.map(() => ({ earlier: [], hasSkipped: false, toFollow: 0 }))

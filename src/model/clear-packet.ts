@@ -1,12 +1,13 @@
 // The seam between the layers that carry game packets and the game itself. Calls go one way, and none returns anything.
 import type { Endpoint } from './address.ts'
-import type { Connection, Side } from './connection.ts'
+import type { Connection, ConnectionView, SessionFacts, SideView } from './connection.ts'
 import type { Delivery } from './handover.ts'
 import type { PacketNotes } from './log-entry.ts'
 import type { Stamp } from './origin.ts'
 
 /** One game packet, decrypted and decompressed. */
-export interface ClearPacket extends Delivery {
+export interface ClearPacket extends Omit<Delivery, 'side'> {
+  readonly side: SideView
   /** The number of its record. */
   readonly number: number
   readonly frames: readonly number[]
@@ -30,17 +31,28 @@ export interface Ending extends Pick<Connection, 'closed'> {
 }
 
 /** Takes the game packets of one connection, in order. */
-export interface PacketReceiver {
+export interface GameReceiver {
   packet(packet: ClearPacket): void
   /** Packets that this side sent next are missing or unreadable. */
-  gap(side: Side): void
-  /** The framing of the batches shows that the protocol number lies in this range. */
-  narrow(lowest: number, highest: number): void
+  gap(side: SideView): void
+  /** The connection has these new facts. `overruledProtocol` is the number that was assumed until it stated another. */
+  learn(facts: Partial<SessionFacts>, overruledProtocol: number | null): void
   /** The connection is over, or the input is. */
   end(ending?: Ending): void
 }
 
-export interface PacketLayer {
+/** What stands after the seam: the game's dissector, the anonymizer, or the way to another thread. */
+export interface GameLayer {
   /** `fromStart` says that the input holds the connection's first packet. */
+  receiverFor(connection: ConnectionView, fromStart: boolean): GameReceiver
+}
+
+/** Takes the packets of one connection from the batch layer or the log layer, just before the seam. */
+export interface PacketReceiver extends Omit<GameReceiver, 'learn'> {
+  /** The framing of the batches shows that the protocol number lies in this range. */
+  narrow(lowest: number, highest: number): void
+}
+
+export interface PacketLayer {
   receiverFor(connection: Connection, fromStart: boolean): PacketReceiver
 }

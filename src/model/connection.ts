@@ -16,10 +16,20 @@ export interface Side {
   direction: Direction | null
 }
 
-/**
- * What the layers have learnt about a connection. It holds no buffers, so it may be kept after the connection ends.
- * The game layer sets `protocol`, `gameVersion` and `player`, and reads only those and the sides.
- */
+/** What a connection's first packets, or its log, say about the game. These facts also cross the seam. */
+export type SessionFacts = Pick<Connection, 'protocol' | 'protocols' | 'gameVersion' | 'player'>
+
+/** A connection as the game layer and the listeners get it. They may run on another thread, so they cannot change it. */
+export interface ConnectionView extends Readonly<Omit<Connection, 'sides' | 'sameAs' | 'assignRoles'>> {
+  readonly sides: readonly [SideView, SideView]
+  readonly sameAs: ConnectionView | null
+}
+
+export interface SideView extends Readonly<Omit<Side, 'connection'>> {
+  readonly connection: ConnectionView
+}
+
+/** What the layers below the seam have learnt about a connection. It holds no buffers, so it may outlive the connection. */
 export class Connection {
   readonly sides: readonly [Side, Side]
   /** The game's protocol number, once the connection or the user has stated it. */
@@ -66,6 +76,6 @@ export class Connection {
   }
 }
 
-export function peerOf(side: Side): Side {
-  return side.connection.sides[1 - side.index]
+export function peerOf<Either extends SideView>(side: Either): Either {
+  return side.connection.sides[1 - side.index] as Either
 }

@@ -1,6 +1,6 @@
 import { LIMITS } from '../support/limits.ts'
 import { cut } from '../support/text.ts'
-import type { Side } from './connection.ts'
+import type { SideView } from './connection.ts'
 import { Cursor } from './cursor.ts'
 import { Fault } from './fault.ts'
 import type { Field } from './field.ts'
@@ -45,7 +45,7 @@ export class RecordBuilder implements LayerRecord {
     private readonly recorder: Recorder,
     public type: RecordType,
     readonly origin: Origin,
-    public side: Side | null,
+    public side: SideView | null,
     readonly bytes: Buffer,
     private readonly missing: number,
   ) {

@@ -1,4 +1,4 @@
-import type { Side } from './connection.ts'
+import type { SideView } from './connection.ts'
 import { holdsCredential, type Field } from './field.ts'
 import type { Fields } from './fields.ts'
 import type { Channel, JsonRecord } from './json.ts'
@@ -98,7 +98,7 @@ export interface LayerRecord {
   readonly type: RecordType
   readonly origin: Origin
   /** The sender, if the record belongs to a connection. */
-  readonly side: Side | null
+  readonly side: SideView | null
   readonly channel: Channel | null
   /** Only on game packets. */
   readonly header: GameHeader | null

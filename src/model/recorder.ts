@@ -1,4 +1,4 @@
-import type { Side } from './connection.ts'
+import type { SideView } from './connection.ts'
 import { Cursor } from './cursor.ts'
 import type { Origin } from './origin.ts'
 import { ProblemLog } from './problem-log.ts'
@@ -20,7 +20,7 @@ export class Recorder {
   ) {}
 
   /** `missing` is how many more bytes there were on the wire, which the capture cut off. */
-  begin(type: RecordType, origin: Origin, side: Side | null, bytes: Buffer, missing: number = 0): RecordBuilder {
+  begin(type: RecordType, origin: Origin, side: SideView | null, bytes: Buffer, missing: number = 0): RecordBuilder {
     const record = new RecordBuilder(this, type, origin, side, bytes, missing)
     if (missing > 0) {
       record.report(COMMON_PROBLEMS.cut, `the capture holds ${bytes.length} of ${record.length} bytes`, bytes.length)

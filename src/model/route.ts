@@ -1,5 +1,5 @@
 import type { Endpoint } from './address.ts'
-import type { Side } from './connection.ts'
+import type { SideView } from './connection.ts'
 import type { Origin } from './origin.ts'
 import type { Direction } from './json.ts'
 
@@ -7,7 +7,7 @@ import type { Direction } from './json.ts'
 export interface Provenance {
   readonly origin: Origin
   /** The sender, if the record belongs to a connection. */
-  readonly side: Side | null
+  readonly side: SideView | null
 }
 
 /** Who sent a record to whom. It is nearly always the same for all that one side sends. */
@@ -23,14 +23,14 @@ export interface Route {
 const CACHED_SIDES = 1024
 
 interface CachedRoute<Made> {
-  readonly side: Side | null
+  readonly side: SideView | null
   readonly route: Route
   readonly made: Made
 }
 
 /** Caches a value for each side, such as its formatted addresses, until the side's route changes. */
 export class RouteCache<Made> {
-  private readonly entries = new Map<Side | null, CachedRoute<Made>>()
+  private readonly entries = new Map<SideView | null, CachedRoute<Made>>()
   private last: CachedRoute<Made> | undefined
 
   constructor(private readonly make: (route: Route) => Made) {}

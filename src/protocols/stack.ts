@@ -1,6 +1,6 @@
 // The stack: what each layer declares, and which layer stands on which. A new layer is registered here.
 import { NOWHERE, type Endpoint } from '../model/address.ts'
-import type { PacketLayer, PacketReceiver } from '../model/clear-packet.ts'
+import type { GameLayer, PacketLayer, PacketReceiver } from '../model/clear-packet.ts'
 import { Connection, type Side, type Transport } from '../model/connection.ts'
 import type { TransportContext } from '../model/handover.ts'
 import { NO_ORIGIN, type Datagram, type Frame, type Origin, type Stamp } from '../model/origin.ts'
@@ -12,14 +12,14 @@ import { HeldBytes } from '../support/held-bytes.ts'
 import { BatchDissector } from './batch/batch-dissector.ts'
 import { BATCH_TYPES, GAP } from './batch/batch-record.ts'
 import { BATCH_PROBLEMS } from './batch/problems.ts'
+import { withSessionFacts } from './envelope/session-facts.ts'
 import { UnreadableLog } from './flows/unreadable-log.ts'
 import { RECEIVER_LIMITS } from './batch/receiver-limits.ts'
 import { CONNECTION_END } from './game/connection-end.ts'
-import { GameDissector, type GameOptions } from './game/game-dissector.ts'
+import { GameDissector, givenProtocolOf, type GameOptions } from './game/game-dissector.ts'
 import { PAYLOAD_PROBLEMS } from './game/content/problems.ts'
 import { GAME_PROBLEMS } from './game/problems.ts'
 import { RULES, SESSION_PROBLEMS } from '../rules/rules.ts'
-import { parseGameVersion } from './game/version/game-version.ts'
 import { KeyStore } from './keys/key-store.ts'
 import { LogDissector } from './log/log-dissector.ts'
 import { LOG_PROBLEMS } from './log/problems.ts'
@@ -73,9 +73,9 @@ export class Dissector {
   private lastStamp: Stamp = NO_ORIGIN.stamp
 
   /** Given `game`, the clear game packets go there, and the listener gets only the records below them. */
-  constructor(listener: RecordListener, options: DissectorOptions = {}, game?: PacketLayer) {
+  constructor(listener: RecordListener, options: DissectorOptions = {}, game?: GameLayer) {
     const recorder = (this.recorder = new Recorder(listener, options.reveal))
-    const givenProtocol = options.gameVersion === undefined ? null : parseGameVersion(options.gameVersion).protocol
+    const givenProtocol = givenProtocolOf(options)
     const held = new HeldBytes()
     const unreadable = new UnreadableLog()
     const context: TransportContext = {
@@ -84,7 +84,7 @@ export class Dissector {
       connect: (transport, first, second) => this.connect(transport, first, second),
       receiverFor: (connection, fromStart) => this.batches.receiverFor(connection, fromStart),
     }
-    this.game = game ?? new GameDissector(recorder, options, RULES)
+    this.game = withSessionFacts(game ?? new GameDissector(recorder, options, RULES), givenProtocol)
     this.batches = new BatchDissector(recorder, this.keys, this.game, givenProtocol, () => this.lastStamp)
     this.log = new LogDissector({
       recorder,

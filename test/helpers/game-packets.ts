@@ -6,6 +6,7 @@ import type { Direction } from '../../src/model/json.ts'
 import { NO_ORIGIN } from '../../src/model/origin.ts'
 import type { LayerRecord } from '../../src/model/record.ts'
 import { Recorder } from '../../src/model/recorder.ts'
+import { withSessionFacts } from '../../src/protocols/envelope/session-facts.ts'
 import { GameDissector } from '../../src/protocols/game/game-dissector.ts'
 import { bundledReleases } from '../../src/protocols/game/releases.ts'
 import { bytes, string, varint } from '../protocols/game/harness.ts'
@@ -28,7 +29,7 @@ export function session(protocol: number) {
   const dissector = new GameDissector(new Recorder((record) => kept.push(record.keep())), {
     gameVersion: `${protocol}`,
   })
-  const receiver = dissector.receiverFor(connection, true)
+  const receiver = withSessionFacts(dissector, protocol).receiverFor(connection, true)
   const keep = (packet: Buffer, direction: Direction = 's2c') => {
     const side = connection.sides[direction === 'c2s' ? 0 : 1]
     const number = kept.length + 1

@@ -4,6 +4,7 @@ import { NOWHERE } from '../../src/model/address.ts'
 import { Connection } from '../../src/model/connection.ts'
 import { NO_ORIGIN } from '../../src/model/origin.ts'
 import { Recorder } from '../../src/model/recorder.ts'
+import { withSessionFacts } from '../../src/protocols/envelope/session-facts.ts'
 import { GameDissector } from '../../src/protocols/game/game-dissector.ts'
 import { RULES } from '../../src/rules/rules.ts'
 import { packet } from '../helpers/game-packets.ts'
@@ -36,7 +37,10 @@ export function play(steps: Step[], protocol = 766, fromStart = true): string[] 
   })
   const connection = new Connection(1, 'raknet', NOWHERE, NOWHERE)
   connection.assignRoles(connection.sides[0], 'c2s')
-  const receiver = new GameDissector(recorder, { gameVersion: `${protocol}` }, RULES).receiverFor(connection, fromStart)
+  const receiver = withSessionFacts(
+    new GameDissector(recorder, { gameVersion: `${protocol}` }, RULES),
+    protocol,
+  ).receiverFor(connection, fromStart)
   let { stamp } = NO_ORIGIN
   let number = 0
   for (const step of steps) {

@@ -1,13 +1,14 @@
 import { NOWHERE } from '../../model/address.ts'
-import type { ClearPacket, PacketLayer, PacketReceiver } from '../../model/clear-packet.ts'
-import { Connection, type Side } from '../../model/connection.ts'
+import type { ClearPacket, GameLayer, GameReceiver, PacketLayer, PacketReceiver } from '../../model/clear-packet.ts'
+import { Connection, type ConnectionView, type SideView } from '../../model/connection.ts'
 import type { Fields } from '../../model/fields.ts'
 import type { Origin } from '../../model/origin.ts'
 import type { ProblemLog } from '../../model/problem-log.ts'
 import type { LayerRecord, RecordListener } from '../../model/record.ts'
 import { Recorder } from '../../model/recorder.ts'
 import { BLANK } from '../../model/tokens/blanking.ts'
-import { GameDissector, type GameOptions } from '../../protocols/game/game-dissector.ts'
+import { withSessionFacts } from '../../protocols/envelope/session-facts.ts'
+import { GameDissector, givenProtocolOf, type GameOptions } from '../../protocols/game/game-dissector.ts'
 import { RULES } from '../../rules/rules.ts'
 import { anonymizeFields, anonymizeProblem } from './lower-records.ts'
 import { anonymizePacket } from './packet.ts'
@@ -17,12 +18,12 @@ import { Pseudonyms } from './pseudonyms.ts'
  * Stands at the seam. It decodes each game packet, rewrites its bytes, and has those decoded again by a game layer of
  * their own. So fields, names, content, summaries and problems can tell nothing that the rewritten bytes do not.
  */
-export class Anonymizer implements PacketLayer {
+export class Anonymizer implements GameLayer {
   private readonly pseudonyms = new Pseudonyms()
-  private readonly twins = new WeakMap<Connection, Connection>()
+  private readonly twins = new WeakMap<ConnectionView, Connection>()
   private readonly recorder: Recorder
   private readonly before: GameDissector
-  private readonly after: GameDissector
+  private readonly after: PacketLayer
   private onOriginal: RecordListener = () => {}
   private original: LayerRecord | undefined
 
@@ -32,7 +33,7 @@ export class Anonymizer implements PacketLayer {
   ) {
     this.recorder = new Recorder((record) => listener(Object.assign(record, { original: this.original })))
     this.before = new GameDissector(new Recorder((record) => this.onOriginal(record)), options, RULES)
-    this.after = new GameDissector(this.recorder, options, RULES)
+    this.after = withSessionFacts(new GameDissector(this.recorder, options, RULES), givenProtocolOf(options))
   }
 
   /** Those of the rewritten game packets. */
@@ -40,7 +41,7 @@ export class Anonymizer implements PacketLayer {
     return this.recorder.problems
   }
 
-  receiverFor(connection: Connection, fromStart: boolean): PacketReceiver {
+  receiverFor(connection: ConnectionView, fromStart: boolean): GameReceiver {
     const before = this.before.receiverFor(connection, fromStart)
     const after = this.after.receiverFor(this.twinOf(connection), fromStart)
     return {
@@ -52,7 +53,11 @@ export class Anonymizer implements PacketLayer {
         before.gap(side)
         after.gap(this.sideOf(side))
       },
-      narrow: (lowest, highest) => [before, after].forEach((receiver) => receiver.narrow(lowest, highest)),
+      learn: (facts, overruledProtocol) => {
+        before.learn(facts, overruledProtocol)
+        // The other facts are learnt again, from the rewritten packets.
+        if (facts.protocols) after.narrow(...facts.protocols)
+      },
       end: (ending) => {
         this.original = undefined
         before.end()
@@ -96,12 +101,12 @@ export class Anonymizer implements PacketLayer {
     return { stamp, source, destination, carrier, parent }
   }
 
-  private sideOf({ connection, index }: Side): Side {
+  private sideOf({ connection, index }: SideView): SideView {
     return this.twinOf(connection).sides[index]
   }
 
   /** It follows the connection's transport, and has a player and a version of its own. */
-  private twinOf(connection: Connection): Connection {
+  private twinOf(connection: ConnectionView): Connection {
     const known = this.twins.get(connection)
     if (known !== undefined) return known
     const hide = this.pseudonyms.endpoint.bind(this.pseudonyms)

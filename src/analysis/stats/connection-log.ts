@@ -1,4 +1,4 @@
-import type { Connection, Side } from '../../model/connection.ts'
+import type { ConnectionView, SideView } from '../../model/connection.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { terminationIn, type SeenTermination } from './termination.ts'
 import { DeclaredFields } from './declared-fields.ts'
@@ -31,7 +31,7 @@ export class ConnectionLog {
   lastProbe = 0
 
   constructor(
-    readonly connection: Connection,
+    readonly connection: ConnectionView,
     readonly first: Moment,
   ) {
     this.flows = [new Flow(connection.sides[0]), new Flow(connection.sides[1])]
@@ -57,7 +57,7 @@ export class ConnectionLog {
     else if (name === 'gap') this.gaps++
   }
 
-  private followTermination(record: LayerRecord, sender: Side, moment: Moment, hasAdvanced: boolean): void {
+  private followTermination(record: LayerRecord, sender: SideView, moment: Moment, hasAdvanced: boolean): void {
     const { termination } = this
     const said = terminationIn(record)
     if (said !== null) {

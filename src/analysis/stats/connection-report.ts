@@ -1,5 +1,5 @@
 // A connection as JSON has it. docs/stats.md describes each key.
-import type { Compression, Side, Transport } from '../../model/connection.ts'
+import type { Compression, SideView, Transport } from '../../model/connection.ts'
 import type { ConnectionLog } from './connection-log.ts'
 import { endingOf, type Ending } from './ending.ts'
 import type { Flow } from './flow.ts'
@@ -127,7 +127,7 @@ function connectionReport(log: ConnectionLog, captureEnd: Moment, successor?: Co
   }
 }
 
-function roleOf({ direction, endpoint }: Side): string {
+function roleOf({ direction, endpoint }: SideView): string {
   return direction === null ? endpoint.text : direction === 'c2s' ? 'client' : 'server'
 }
 

@@ -1,4 +1,4 @@
-import type { Connection } from '../../model/connection.ts'
+import type { ConnectionView } from '../../model/connection.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { RecentTable } from '../../support/recent-table.ts'
 import { ConnectionLog } from './connection-log.ts'
@@ -16,10 +16,10 @@ const FEW = 1024
 export class ConnectionTable {
   /** Connections that the filter let through and that were pushed out. */
   unlisted = 0
-  private readonly lasting = new Map<Connection, ConnectionLog>()
-  private readonly brief = new RecentTable<Connection, ConnectionLog>()
+  private readonly lasting = new Map<ConnectionView, ConnectionLog>()
+  private readonly brief = new RecentTable<ConnectionView, ConnectionLog>()
 
-  logOf(connection: Connection, now: Moment): ConnectionLog {
+  logOf(connection: ConnectionView, now: Moment): ConnectionLog {
     const kept = this.lasting.get(connection)
     if (kept !== undefined) return kept
     const log = this.brief.get(connection) ?? this.open(connection, now)
@@ -39,7 +39,7 @@ export class ConnectionTable {
     return logs.sort((a, b) => a.connection.number - b.connection.number)
   }
 
-  private open(connection: Connection, now: Moment): ConnectionLog {
+  private open(connection: ConnectionView, now: Moment): ConnectionLog {
     const log = new ConnectionLog(connection, now)
     this.brief.set(connection, log)
     this.brief.trim(LIMITS.candidateFlows, (oldest) => this.retire(oldest))

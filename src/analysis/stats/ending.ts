@@ -1,5 +1,5 @@
 // How a connection ended: by what an end said, or else by what it failed to say.
-import { peerOf, type Side } from '../../model/connection.ts'
+import { peerOf, type SideView } from '../../model/connection.ts'
 import type { ConnectionLog } from './connection-log.ts'
 import type { Termination } from './termination.ts'
 import type { Moment } from './moment.ts'
@@ -21,7 +21,7 @@ export interface Ending extends Pick<Termination, 'reason' | 'message'> {
   readonly kind: Termination['kind'] | 'unanswered' | 'silent' | 'replaced' | 'open'
   readonly sentence: string
   /** The end that ended it, failed to answer, or fell silent. */
-  readonly by?: Side
+  readonly by?: SideView
   readonly moment?: Moment
 }
 

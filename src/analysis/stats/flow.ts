@@ -1,4 +1,4 @@
-import type { Side } from '../../model/connection.ts'
+import type { SideView } from '../../model/connection.ts'
 import type { Numbered } from './copies.ts'
 import type { Flight } from './flight.ts'
 import type { Moment } from './moment.ts'
@@ -31,7 +31,7 @@ export class Flow {
   iceRoundTrips: RoundTrips | null = null
   iceCheck: { readonly id: string; readonly seconds: number } | null = null
 
-  constructor(readonly side: Side) {}
+  constructor(readonly side: SideView) {}
 
   add({ bytes, resends, isNack, isCopy, isNumbered }: DatagramFacts, matches: boolean): void {
     const { counted } = this

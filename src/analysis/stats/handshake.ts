@@ -1,4 +1,4 @@
-import { peerOf, type Side } from '../../model/connection.ts'
+import { peerOf, type SideView } from '../../model/connection.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { JOIN_STEPS } from '../../protocols/game/join.ts'
 import { DeclaredFields } from './declared-fields.ts'
@@ -69,7 +69,7 @@ const STEP_OF: ReadonlyMap<string, HandshakeStep> = new Map([
 /** The furthest step of a join. */
 interface Progress {
   readonly step: HandshakeStep
-  readonly sender: Side
+  readonly sender: SideView
   readonly moment: Moment
   sendings: number
   /** The other end has since sent its own Finished, or a batch, which may be an answer that could not be read. */
@@ -87,7 +87,7 @@ export class Handshake {
   }
 
   /** Returns whether the record took the join further. */
-  follow(record: LayerRecord, sender: Side, moment: Moment): boolean {
+  follow(record: LayerRecord, sender: SideView, moment: Moment): boolean {
     const { type } = record
     const { progress } = this
     const step = STEP_OF.get(type.name)

@@ -1,4 +1,4 @@
-import type { Side } from '../../model/connection.ts'
+import type { SideView } from '../../model/connection.ts'
 import { LIMITS } from '../../support/limits.ts'
 import type { Direction } from '../../model/json.ts'
 import type { LayerRecord } from '../../model/record.ts'
@@ -19,7 +19,7 @@ export interface PacketReport extends PacketCounts {
 /** Game packets by name and direction. It reads no packet's body. */
 export class PacketTally {
   /** A side stands in for its direction until that is known. */
-  private readonly senders = new Map<Direction | Side | null, Map<string, PacketCounts>>()
+  private readonly senders = new Map<Direction | SideView | null, Map<string, PacketCounts>>()
   /** Of the latest batch: its size as sent, for each byte of its content. */
   private wireShare = 1
 
@@ -54,7 +54,7 @@ export class PacketTally {
     return [...reports.values()].sort((a, b) => (b.bytes || 0) - (a.bytes || 0))
   }
 
-  private tallyOf(sender: Direction | Side | null, name: string): PacketCounts {
+  private tallyOf(sender: Direction | SideView | null, name: string): PacketCounts {
     let tallies = this.senders.get(sender)
     if (tallies === undefined) this.senders.set(sender, (tallies = new Map()))
     let tally = tallies.get(name)

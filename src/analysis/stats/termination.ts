@@ -1,5 +1,5 @@
 // The records with which one end refuses or ends a connection.
-import type { Side } from '../../model/connection.ts'
+import type { SideView } from '../../model/connection.ts'
 import { cut, quote } from '../../support/text.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { DeclaredFields } from './declared-fields.ts'
@@ -18,7 +18,7 @@ export interface Termination {
 }
 
 export interface SeenTermination extends Termination {
-  readonly sender: Side
+  readonly sender: SideView
   readonly moment: Moment
 }
 

@@ -1,4 +1,4 @@
-import type { ClearPacket, PacketLayer, PacketReceiver } from '../../model/clear-packet.ts'
+import type { ClearPacket, GameLayer, GameReceiver } from '../../model/clear-packet.ts'
 import { Connection, type Side, type Transport } from '../../model/connection.ts'
 import { NO_ORIGIN, type Origin, type Stamp } from '../../model/origin.ts'
 import { recordType, type RecordListener } from '../../model/record.ts'
@@ -18,7 +18,7 @@ export interface TextOutlet {
 /** This thread's copy of one of the worker's connections. */
 interface Mirror {
   readonly connection: Connection
-  readonly receiver: PacketReceiver
+  readonly receiver: GameReceiver
 }
 
 /** Makes the calls that a BlockWriter was given, in the same order. */
@@ -34,7 +34,7 @@ export class BlockReader {
   private notes: ClearPacket['notes']
 
   constructor(
-    private readonly game: PacketLayer,
+    private readonly game: GameLayer,
     listener: RecordListener,
     private readonly text: TextOutlet | null,
   ) {
@@ -93,7 +93,7 @@ export class BlockReader {
   }
 
   private call(route: Route, call: Call): void {
-    const receiver = this.mirrors.get(route.connection)?.receiver
+    const mirror = this.mirrors.get(route.connection) as Mirror
     switch (call.kind) {
       case 'open': {
         const connection = connectionOf(route, call.transport)
@@ -104,12 +104,16 @@ export class BlockReader {
       }
       case 'notes':
         return void (this.notes = call.notes)
-      case 'narrow':
-        // JSON has made null of Infinity.
-        return receiver?.narrow(call.lowest, call.highest ?? Infinity)
+      case 'learn': {
+        const { protocols } = call.facts
+        // JSON has turned an open upper bound into null.
+        if (protocols) call.facts.protocols = [protocols[0], protocols[1] ?? Infinity]
+        Object.assign(mirror.connection, call.facts)
+        return mirror.receiver.learn(call.facts, call.overruledProtocol)
+      }
       case 'end':
         this.mirrors.delete(route.connection)
-        return receiver?.end(call.ending)
+        return mirror.receiver.end(call.ending)
       case 'problems': {
         const type = recordType(call.layer, call.name, [])
         const record = this.lowerRecords.begin(type, this.originOf(route), this.sideOf(route), NO_BYTES)

@@ -1,5 +1,5 @@
-import type { ClearPacket, PacketLayer, PacketReceiver } from '../../model/clear-packet.ts'
-import { peerOf, type Connection, type Side } from '../../model/connection.ts'
+import type { ClearPacket, GameLayer, GameReceiver } from '../../model/clear-packet.ts'
+import { peerOf, type ConnectionView, type SideView } from '../../model/connection.ts'
 import { NO_ORIGIN, type Origin, type Stamp } from '../../model/origin.ts'
 import { RouteCache, type Provenance } from '../../model/route.ts'
 import { ByteWriter } from '../../output/byte-writer.ts'
@@ -12,7 +12,7 @@ const FULL_ROUTES = 512
 const USUAL_BYTES = FULL_BYTES + 64 * 1024
 
 /** Stands in for the game layer in the worker, and sends what it is given a block at a time. */
-export class BlockWriter implements PacketLayer {
+export class BlockWriter implements GameLayer {
   readonly out = new ByteWriter((bytes) => this.store(bytes))
   /** Buffers for the blocks' bytes, used in turn: one is being filled while the main thread may still read the others. */
   private readonly ring = Array.from({ length: MOST_BLOCKS + 1 }, () => Buffer.from(new SharedArrayBuffer(USUAL_BYTES)))
@@ -30,7 +30,7 @@ export class BlockWriter implements PacketLayer {
   /** `send` must not return while more than MOST_BLOCKS, its own among them, are unread. */
   constructor(private readonly send: (block: Block) => void) {}
 
-  receiverFor(connection: Connection, fromStart: boolean): PacketReceiver {
+  receiverFor(connection: ConnectionView, fromStart: boolean): GameReceiver {
     const [first] = connection.sides
     const call = (call: Call): void => this.call(provenanceOf(first), call)
     const { transport, isLogged, isSelective } = connection
@@ -38,7 +38,7 @@ export class BlockWriter implements PacketLayer {
     return {
       packet: (packet) => this.packet(packet),
       gap: (side) => this.gap(side),
-      narrow: (lowest, highest) => call({ kind: 'narrow', lowest, highest }),
+      learn: (facts, overruledProtocol) => call({ kind: 'learn', facts, overruledProtocol }),
       end: (ending) => call({ kind: 'end', ending }),
     }
   }
@@ -88,7 +88,7 @@ export class BlockWriter implements PacketLayer {
     this.flushIfFull()
   }
 
-  private gap(side: Side): void {
+  private gap(side: SideView): void {
     this.pair(EVENT.gap, this.routeIndexes.get(provenanceOf(side)))
     this.flushIfFull()
   }
@@ -145,7 +145,7 @@ export class BlockWriter implements PacketLayer {
 }
 
 /** For a call that belongs to a side, and to no frame. */
-function provenanceOf(side: Side): Provenance {
+function provenanceOf(side: SideView): Provenance {
   const [source, destination] = [side.endpoint, peerOf(side).endpoint]
   return { origin: { stamp: NO_ORIGIN.stamp, source, destination, carrier: null, parent: null }, side }
 }

@@ -1,7 +1,7 @@
 // What the worker sends to the main thread. Posting an object for each packet would cost as much as printing it, so
 // the common events are written as numbers, and thousands travel in one block.
 import type { Ending } from '../../model/clear-packet.ts'
-import type { Transport } from '../../model/connection.ts'
+import type { SessionFacts, Transport } from '../../model/connection.ts'
 import type { Layer } from '../../model/layer.ts'
 import type { PacketNotes } from '../../model/log-entry.ts'
 import type { Problem } from '../../model/problem.ts'
@@ -32,7 +32,7 @@ export const EVENT = {
 
 export const CHANNELS = [null, 'reliable', 'unreliable'] as const
 
-/** The rare events: the other calls of a PacketReceiver, and a lower record's problems. */
+/** The rare events: the other calls of a GameReceiver, and a lower record's problems. */
 export type Call =
   | {
       readonly kind: 'open'
@@ -43,7 +43,7 @@ export type Call =
     }
   | { readonly kind: 'notes'; readonly notes: PacketNotes }
   | { readonly kind: 'end'; readonly ending: Ending | undefined }
-  | { readonly kind: 'narrow'; readonly lowest: number; readonly highest: number | null }
+  | { readonly kind: 'learn'; readonly facts: Partial<SessionFacts>; readonly overruledProtocol: number | null }
   | { readonly kind: 'problems'; readonly layer: Layer; readonly name: string; readonly problems: readonly Problem[] }
 
 /** What events name by index. */

@@ -4,7 +4,7 @@ import { CaptureReader } from '../capture/capture-reader.ts'
 import { count } from '../../support/text.ts'
 import { isRemark } from '../../model/log-entry.ts'
 import type { Frame } from '../../model/origin.ts'
-import type { PacketLayer } from '../../model/clear-packet.ts'
+import type { GameLayer } from '../../model/clear-packet.ts'
 import type { RecordListener } from '../../model/record.ts'
 import type { LoggedProblem } from '../../model/problem-log.ts'
 import { showsBedrock } from '../../model/shows-bedrock.ts'
@@ -65,7 +65,7 @@ export class CaptureReading implements Reading {
     private readonly input: Input,
     options: ReadingOptions,
     listener: RecordListener,
-    game?: PacketLayer,
+    game?: GameLayer,
   ) {
     const observe: RecordListener = (record) => {
       this.hasTraffic ||= record.type.layer !== 'udp'

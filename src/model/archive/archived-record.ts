@@ -1,6 +1,6 @@
 // One record, packed and unpacked. Both sides must take its parts in the same order.
 import type { Endpoint } from '../address.ts'
-import type { Side } from '../connection.ts'
+import type { SideView } from '../connection.ts'
 import type { Field } from '../field.ts'
 import type { Fields } from '../fields.ts'
 import type { Channel } from '../json.ts'
@@ -135,7 +135,7 @@ export class ArchivedRecord implements LayerRecord {
     readonly number: number,
     readonly parent: number | null,
     readonly type: RecordType,
-    readonly side: Side | null,
+    readonly side: SideView | null,
   ) {}
 
   get origin(): Origin {

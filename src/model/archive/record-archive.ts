@@ -1,5 +1,5 @@
 import { NumberList } from '../../support/number-list.ts'
-import type { Side } from '../connection.ts'
+import type { SideView } from '../connection.ts'
 import type { LayerRecord, MentionedEntities, RecordType } from '../record.ts'
 import { ArchivedRecord, packRecord, type Shared } from './archived-record.ts'
 import { Numbering, Packer } from './packing.ts'
@@ -32,7 +32,7 @@ export class RecordArchive {
   private readonly offsets = new NumberList()
   private readonly lengths = new NumberList()
   private readonly types = new Numbering<RecordType>()
-  private readonly sides = new Numbering<Side | null>()
+  private readonly sides = new Numbering<SideView | null>()
   private readonly shared: Shared
   private readonly packer = new Packer()
   private carrier: Carrier | null = null

@@ -1,5 +1,5 @@
 // Decides what a written log holds. docs/packet-logs.md describes the keys.
-import type { Side } from '../../model/connection.ts'
+import type { SideView } from '../../model/connection.ts'
 import { detailsOf, digestIfUnread } from '../../model/json-record.ts'
 import { LOG_FORMAT } from '../../model/log-entry.ts'
 import { epochText, NO_ORIGIN, type Origin } from '../../model/origin.ts'
@@ -145,6 +145,6 @@ function routeKeys({ side, origin, channel }: LayerRecord): object {
   }
 }
 
-function senderOf(side: Side | null): string {
+function senderOf(side: SideView | null): string {
   return `${side?.connection.number} ${side?.index}`
 }

@@ -1,4 +1,4 @@
-import type { Side } from '../../model/connection.ts'
+import type { SideView } from '../../model/connection.ts'
 import type { ListLine } from './list-columns.ts'
 
 /** Two packets say more on two lines than on one. */
@@ -14,7 +14,7 @@ interface Run {
   bytes: number
   /** How many leading facts all its summaries share. */
   sharedFacts: number
-  readonly senders: Set<Side | null>
+  readonly senders: Set<SideView | null>
 }
 
 /**

@@ -1,4 +1,4 @@
-import type { Connection } from '../../model/connection.ts'
+import type { ConnectionView } from '../../model/connection.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { ByteWriter } from '../byte-writer.ts'
 import type { Printer } from '../printer.ts'
@@ -17,7 +17,7 @@ export class LinePrinter implements Printer {
   private readonly columns: ListColumns
   private readonly summaryOf = createSummariser()
   private readonly runs: FoldedRuns | null
-  private readonly introduced = new WeakSet<Connection>()
+  private readonly introduced = new WeakSet<ConnectionView>()
   private hadAddresses: boolean | null = null
   private details = ''
   private readonly detailsOut = new ByteWriter((bytes) => (this.details += bytes.toString()))

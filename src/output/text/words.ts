@@ -1,5 +1,5 @@
 // How figures and the two ends of a connection are put into sentences.
-import type { Side } from '../../model/connection.ts'
+import type { SideView } from '../../model/connection.ts'
 
 const BYTE_UNITS = ['B', 'kB', 'MB', 'GB', 'TB']
 
@@ -32,6 +32,6 @@ export function rounded(value: number, decimals: number): number {
 }
 
 /** "the client", "the server", or the endpoint while the roles are not known. */
-export function who({ direction, endpoint }: Side): string {
+export function who({ direction, endpoint }: SideView): string {
   return direction === null ? endpoint.text : direction === 'c2s' ? 'the client' : 'the server'
 }

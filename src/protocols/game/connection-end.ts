@@ -1,5 +1,5 @@
 import type { Ending } from '../../model/clear-packet.ts'
-import type { Connection } from '../../model/connection.ts'
+import type { ConnectionView } from '../../model/connection.ts'
 import type { RecordBuilder } from '../../model/record-builder.ts'
 import { recordType, type RecordType } from '../../model/record.ts'
 import type { Recorder } from '../../model/recorder.ts'
@@ -15,7 +15,7 @@ export function endConnection(
   state: GameState,
   { stamp, logEnd, number, endpoints, closed }: Ending,
 ): void {
-  const { sides }: Connection = state.connection
+  const { sides }: ConnectionView = state.connection
   const closer = closed && sides[closed.sideIndex].direction
   let record = null as RecordBuilder | null
   state.end({

@@ -1,5 +1,5 @@
-import type { ClearPacket, PacketLayer, PacketReceiver } from '../../model/clear-packet.ts'
-import type { Connection } from '../../model/connection.ts'
+import type { ClearPacket, GameLayer, GameReceiver } from '../../model/clear-packet.ts'
+import type { ConnectionView } from '../../model/connection.ts'
 import type { Recorder } from '../../model/recorder.ts'
 import { HeldBytes } from '../../support/held-bytes.ts'
 import { LIMITS } from '../../support/limits.ts'
@@ -27,8 +27,12 @@ export interface GameOptions {
   readonly takesNewestFit?: boolean
 }
 
+export function givenProtocolOf({ gameVersion }: GameOptions): number | null {
+  return gameVersion === undefined ? null : parseGameVersion(gameVersion).protocol
+}
+
 /** Turns clear game packets into records, and shows each to its connection's trackers before any listener. */
-export class GameDissector implements PacketLayer {
+export class GameDissector implements GameLayer {
   private readonly decoder = new PacketDecoder()
   private readonly passwords = new TypedPasswords()
   private readonly held = new HeldBytes(LIMITS.earlyPieceBytes)
@@ -50,7 +54,7 @@ export class GameDissector implements PacketLayer {
     }
   }
 
-  receiverFor(connection: Connection, fromStart: boolean): PacketReceiver {
+  receiverFor(connection: ConnectionView, fromStart: boolean): GameReceiver {
     const version = new ConnectionVersion(connection, this.given)
     const state = new GameState(connection, fromStart, this.subscriptions, this.held, this.tableWork)
     const isAfterGap = [false, false]
@@ -64,7 +68,7 @@ export class GameDissector implements PacketLayer {
         state.hasSeenAll = false
         if (side.direction !== 'c2s') this.passwords.forgetForms(connection.number)
       },
-      narrow: (lowest, highest) => version.narrow(lowest, highest),
+      learn: (facts, overruledProtocol) => version.learn(facts, overruledProtocol),
       end: (ending) => ending && endConnection(this.recorder, state, ending),
     }
   }
@@ -72,8 +76,6 @@ export class GameDissector implements PacketLayer {
   private dissect(packet: ClearPacket, version: ConnectionVersion, state: GameState, isAfterGap: boolean): void {
     const { bytes, side, notes } = packet
     this.tableWork.refill(packet.wireBytes)
-    if (notes?.protocol !== undefined) version.learnFromLog(notes.protocol, notes.version ?? null)
-    if (side.direction !== 's2c') version.learnFrom(bytes)
     const header = readHeader(bytes, side.connection.protocol)
     const record = this.recorder.begin(UNKNOWN_PACKET, packet.origin, side, bytes)
     record.number = packet.number

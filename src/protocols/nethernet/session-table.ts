@@ -31,7 +31,7 @@ export class SessionTable {
     if (session.isEnded) return
     const { side, origin } = record
     if (stage === 'disconnected' && side !== null)
-      side.connection.closed ??= { sideIndex: side.index, stamp: origin.stamp }
+      session.connection.closed ??= { sideIndex: side.index, stamp: origin.stamp }
     const before = this.evictions
     const overflow = this.table.see(session, session, (session.stage = stage))
     if (overflow !== null) record.addProblem(overflow)

@@ -1,4 +1,4 @@
-import { peerOf } from '../../model/connection.ts'
+import { peerOf, type Connection } from '../../model/connection.ts'
 import type { TransportContext } from '../../model/handover.ts'
 import { datagramFromNowhere, NO_ORIGIN, type Datagram, type Stamp } from '../../model/origin.ts'
 import type { RecordBuilder } from '../../model/record-builder.ts'
@@ -118,7 +118,7 @@ export class RakNetDissector {
     const fields = record.unmasked()
     if (session !== null && fields !== null) this.sessions.learn(session, layout, fields)
     if (isWhole && fields !== null) session?.receiverLimits.handshake(record, layout, fields)
-    showProxiedClient(record, datagram)
+    showProxiedClient(record, session?.connection, datagram)
     record.emit()
   }
 
@@ -139,7 +139,7 @@ export class RakNetDissector {
     })
     const overflow = this.sessions.keepAlive(first, session)
     if (overflow !== null) record.addProblem(overflow)
-    showProxiedClient(record, datagram)
+    showProxiedClient(record, session.connection, datagram)
     if (type === ACK) session.streamOf(peerOf(side)).acknowledge(record, ranges)
     const fresh = set.sequence === NONE ? null : session.streamOf(side).arrive(record, set, isWhole)
     if (fresh !== null) {
@@ -153,8 +153,8 @@ export class RakNetDissector {
   }
 }
 
-function showProxiedClient(record: RecordBuilder, { proxiedFor }: Datagram): void {
+function showProxiedClient(record: RecordBuilder, connection: Connection | undefined, { proxiedFor }: Datagram): void {
   if (proxiedFor === null) return
   record.annotate(PROXY_CLIENT, proxiedFor.text)
-  if (record.side !== null) record.side.connection.proxiedFor ??= proxiedFor
+  if (connection !== undefined) connection.proxiedFor ??= proxiedFor
 }

@@ -7,7 +7,8 @@ import type { RecordListener } from '../../../src/model/record.ts'
 import { Recorder } from '../../../src/model/recorder.ts'
 import { readNegotiation } from '../../../src/protocols/batch/negotiation.ts'
 import type { TrackerType } from '../../../src/protocols/game/state/tracker.ts'
-import { GameDissector, type GameOptions } from '../../../src/protocols/game/game-dissector.ts'
+import { withSessionFacts } from '../../../src/protocols/envelope/session-facts.ts'
+import { GameDissector, givenProtocolOf, type GameOptions } from '../../../src/protocols/game/game-dissector.ts'
 import { createSummariser } from '../../../src/output/text/summary.ts'
 
 const summaryOf = createSummariser()
@@ -25,7 +26,8 @@ export function connect(options: Options = {}, inspect?: RecordListener) {
   }, options.reveal ?? false)
   const connection = new Connection(1, 'raknet', NOWHERE, NOWHERE)
   connection.assignRoles(connection.sides[0], 'c2s')
-  const receiver = new GameDissector(recorder, options, options.trackers).receiverFor(connection, true)
+  const game = new GameDissector(recorder, options, options.trackers)
+  const receiver = withSessionFacts(game, givenProtocolOf(options)).receiverFor(connection, true)
   function send(bytes: Buffer, direction: Direction = 'c2s', afterGap = false) {
     const side = connection.sides[direction === 'c2s' ? 0 : 1]
     const negotiation = readNegotiation(bytes, connection.protocol)

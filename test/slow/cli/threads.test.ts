@@ -4,6 +4,8 @@ import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
 import { availableParallelism } from 'node:os'
 import { describe, expect, test } from 'vitest'
+import { createVocabulary } from '../../../src/api/filter.ts'
+import { createRegistry } from '../../../src/protocols/registry.ts'
 import { pcapng } from '../../input/capture/files.ts'
 import { bedshark, BIN, sample, scratch } from '../../helpers/cli.ts'
 import { framesOf, pcapFile, udpFrame } from '../../helpers/frames.ts'
@@ -68,6 +70,21 @@ test.each([
   ['--ndjson --reveal -c 1000', '"frame":1000,'],
 ])('%s', (flags, shown) => {
   expect(bothWays(capture, [...KEYS, ...flags.split(' ')]).stdout).toContain(shown)
+})
+
+test('every name that filters know has the same values in both ways', () => {
+  // The fields of a packet are read after the seam, on one thread either way. All other names are tested.
+  const gamePackets = new Set(createRegistry({}).names('game'))
+  const names = createVocabulary({})
+    .entries((record) => record !== 'content' && !gamePackets.has(record))
+    .map(({ name }) => name)
+    .filter((name) => !gamePackets.has(name))
+  expect(names).toEqual(expect.arrayContaining(['player', 'entity', 'udp.stream', '_ws.col.Info']))
+  bothWays(capture, [...KEYS, ...names.flatMap((name) => ['-e', name])])
+})
+
+test('a record below the game has the player of its connection', () => {
+  expect(bothWays(capture, [...KEYS, '-Y', 'player && ack', '-e', 'name']).stdout).toContain('ack\n')
 })
 
 test('with no keys, the advice is the same', () => {

@@ -1,4 +1,4 @@
-import type { Connection } from '../../../model/connection.ts'
+import type { ConnectionView } from '../../../model/connection.ts'
 import type { Direction } from '../../../model/json.ts'
 import type { Stamp } from '../../../model/origin.ts'
 import type { ProblemKind } from '../../../model/problem.ts'
@@ -56,7 +56,7 @@ export class GameState {
 
   /** `hasSeenAll` holds until a packet is missed. Without it, no tracker can say that something was never sent. */
   constructor(
-    readonly connection: Connection,
+    readonly connection: ConnectionView,
     public hasSeenAll: boolean,
     private readonly subscriptions: Subscriptions,
     /** The budget of all connections for the bytes that trackers copy. */
