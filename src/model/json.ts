@@ -12,6 +12,8 @@ export type Value = Scalar | Value[] | { [name: string]: Value }
 export interface NbtTags {
   types: string
   root?: string
+  /** A hex digit for each empty list: the type that it states for its items. Left out if all are 0. */
+  empty?: string
 }
 
 /** A record as JSON and the library give it. docs/records.md describes each key. */

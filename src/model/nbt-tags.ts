@@ -48,9 +48,14 @@ export function nbtTagsOf(fields: Fields): Record<string, NbtTags> | null {
   eachPath(fields, isRoot, (row, path) => {
     const root = fields.detail(row)
     if (root === '' && fields.next(row) === row + 1 && significantTag(fields.field(row)) === undefined) return
-    let types = ''
-    eachTag(fields, row, (tag) => (types += DIGITS[tagOf(fields.field(tag)) ?? END]))
-    found.push([path(), root === '' ? { types } : { types, root }])
+    let [types, empty] = ['', '']
+    eachTag(fields, row, (tag) => {
+      const declared = fields.field(tag)
+      types += DIGITS[tagOf(declared) ?? END]
+      // The field of an empty list has the type of its items as its only child.
+      if (declared.children.length > 0) empty += DIGITS[tagOf(declared.children[0]) ?? END]
+    })
+    found.push([path(), { types, ...(root !== '' && { root }), ...(/[^0]/.test(empty) && { empty }) }])
   })
   return found.length === 0 ? null : Object.fromEntries(found)
 }

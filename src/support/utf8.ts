@@ -28,3 +28,9 @@ export function unescapeStrayBytes(text: string): Buffer {
     .replace(/\\(?:x([89a-f][\da-f])|\\)/g, (_, hex?: string) => (hex ? String.fromCharCode(parseInt(hex, 16)) : '\\'))
   return Buffer.from(unescaped, 'latin1')
 }
+
+/** The bytes of a text that may be the result of `escapeStrayBytes`. */
+export function restoreStrayBytes(text: string): Buffer {
+  const bytes = text.includes('\\x') ? unescapeStrayBytes(text) : null
+  return bytes !== null && !isUtf8(bytes) && escapeStrayBytes(bytes) === text ? bytes : Buffer.from(text)
+}

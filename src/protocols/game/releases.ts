@@ -1,15 +1,19 @@
 import { readFileSync } from 'node:fs'
 import { Trouble } from '../../support/trouble.ts'
+import { WriterCompiler } from './codec/write/compiler.ts'
+import type { WriteValue } from './codec/write/scalars.ts'
+import { TOKEN_WRITERS } from './codec/write/tokens.ts'
 import { compileLayout, type Layout } from './layout.ts'
 import { TOKEN_LAYOUTS } from './token-layouts.ts'
 import type { ProtoDefRelease } from './schema/protodef.ts'
 import { parseSchemaFile, type SchemaFile } from './schema/schema-file.ts'
 import { correctUserSchema } from './schema/user-schema.ts'
 
-/** A packet as some releases have it. Its layout is compiled on first use. */
+/** A packet as some releases have it. Its layout and its writer are compiled on first use. */
 export interface Packet {
   readonly name: string
   layout(): Layout
+  writer(): WriteValue
 }
 
 export interface Release {
@@ -17,6 +21,8 @@ export interface Release {
   readonly version: string
   /** By id. */
   readonly packets: readonly (Packet | undefined)[]
+  /** -1 if the release has no packet of this name. */
+  idOf(name: string): number
 }
 
 let bundledFile: SchemaFile | undefined
@@ -49,12 +55,20 @@ export function userRelease(schema: unknown): Release {
 
 function releasesOf({ packets: packetShapes, releases, shapeAt }: SchemaFile): Release[] {
   const packets = packetShapes.map((shape): Packet => {
-    const [name] = shape
+    const [name, body] = shape
     let layout = TOKEN_LAYOUTS.get(name)
-    return { name, layout: () => (layout ??= compileLayout(shapeAt, shape)) }
+    let writer = TOKEN_WRITERS.get(name)
+    return {
+      name,
+      layout: () => (layout ??= compileLayout(shapeAt, shape)),
+      writer: () => (writer ??= new WriterCompiler(shapeAt).body(body)),
+    }
   })
-  return releases.map((release) => ({
-    ...release,
-    packets: release.packets.map((place) => (place === null ? undefined : packets[place])),
-  }))
+  return releases.map((release) => {
+    const byId = release.packets.map((place) => (place === null ? undefined : packets[place]))
+    let ids: ReadonlyMap<string | undefined, number> | undefined
+    const idOf = (name: string): number =>
+      (ids ??= new Map(byId.map((packet, id) => [packet?.name, id]))).get(name) ?? -1
+    return { ...release, packets: byId, idOf }
+  })
 }

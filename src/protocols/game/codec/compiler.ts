@@ -5,7 +5,7 @@ import type { Member, Shape, ShapeId, ShapeOf, ShapeSource } from '../schema/sha
 import { counter } from './counter.ts'
 import { nbtPart } from './nbt.ts'
 import { leaf, NOTHING, unreadable, type Part, type Read } from './part.ts'
-import { caseKeys, reference, type Scope, type Slot } from './references.ts'
+import { caseKeys, INDEX_WIDTHS, indexWidth, reference, unusedName, type Scope, type Slot } from './references.ts'
 import { bitsPart, enumPart, flagsPart, numberPart, runPart, uuidPart } from './scalars.ts'
 import { sequence } from './sequence.ts'
 import { groupPart, listPart, optionPart, sizedPart, trailingPart } from './structures.ts'
@@ -25,7 +25,6 @@ interface Place {
 
 /** The shapes that hold text or bytes. */
 const SHAPES_WITH_RUNS: ReadonlySet<Shape['kind']> = new Set(['text', 'bytes', 'uuid', 'nbt'])
-const INDEX_WIDTHS: ReadonlyMap<number, string> = new Map(['byte', 'short', 'int'].entries())
 
 /** Turns the shape of one packet into closures that read it onto the tape. */
 export class Compiler {
@@ -99,7 +98,7 @@ export class Compiler {
     const extra = this.widensEarly ? 1 : 0
     const read: Read = (cursor) => {
       const needed = values.read(cursor, declared) + extra
-      cursor.derived(declared, needed <= 0x100 ? 0 : needed <= 0x10000 ? 1 : 2)
+      cursor.derived(declared, indexWidth(needed))
     }
     return { read, fields: [declared], mayBeEmpty: true }
   }
@@ -162,10 +161,4 @@ export class Compiler {
       mayBeEmpty: parts.some((part) => part.mayBeEmpty),
     }
   }
-}
-
-function unusedName(name: string, taken: ReadonlySet<string>): string {
-  let unused = name
-  for (let times = 2; taken.has(unused); times++) unused = `${name}_${times}`
-  return unused
 }

@@ -2,7 +2,7 @@ import type { Cursor } from '../../../model/cursor.ts'
 import { Fault } from '../../../model/fault.ts'
 import { field, type Field, type Kind } from '../../../model/field.ts'
 import { escapeStrayBytes, isValidText } from '../../../support/utf8.ts'
-import type { ShapeOf } from '../schema/shape.ts'
+import type { NumberType, ShapeOf } from '../schema/shape.ts'
 import { checkCount, checkEmptyItem } from './items.ts'
 import { addNumber, NUMBERS, type ReadNumber } from './numbers.ts'
 import { leaf, type Part } from './part.ts'
@@ -24,17 +24,38 @@ const TAGS = [
   ['long array', 'list'],
 ] as const satisfies [string, Kind][]
 
-const [END, BYTE, SHORT, INT, LONG, FLOAT, DOUBLE, BYTE_ARRAY, STRING, LIST, COMPOUND, INT_ARRAY] = TAGS.keys()
+export const TAG = { end: 0, byte: 1, int: 3, long: 4, float: 5, double: 6, string: 8, list: 9, compound: 10 } as const
+/** The type of the items of each array tag. */
+export const ARRAY_ITEMS: Readonly<Record<number, number>> = { 7: TAG.byte, 11: TAG.int, 12: TAG.long }
 
-/** What differs between the two forms. A count is an int. */
-interface Encoding {
-  readonly int: ReadNumber
-  readonly long: ReadNumber
+/** The number types of one form of NBT. */
+export interface NbtEncoding {
+  /** By tag type, for the tags that are a number. */
+  readonly numbers: readonly (NumberType | undefined)[]
+  readonly count: NumberType
+  readonly textLength: NumberType
+}
+
+function encodingOf(int: NumberType, long: NumberType, textLength: NumberType): NbtEncoding {
+  return { numbers: [undefined, 'i8', 'li16', int, long, 'lf32', 'lf64'], count: int, textLength }
+}
+
+export const NETWORK = encodingOf('zigzag32', 'zigzag64', 'varint')
+export const LITTLE_ENDIAN = encodingOf('li32', 'li64', 'lu16')
+
+/** An encoding with its readers looked up once. */
+interface Readers {
+  readonly numbers: readonly (ReadNumber | undefined)[]
+  readonly count: ReadNumber
   readonly textLength: ReadNumber
 }
 
-const NETWORK: Encoding = { int: NUMBERS.zigzag32.read, long: NUMBERS.zigzag64.read, textLength: NUMBERS.varint.read }
-const LITTLE_ENDIAN: Encoding = { int: NUMBERS.li32.read, long: NUMBERS.li64.read, textLength: NUMBERS.lu16.read }
+const [NETWORK_READERS, LITTLE_ENDIAN_READERS] = [NETWORK, LITTLE_ENDIAN].map((encoding): Readers => ({
+  numbers: encoding.numbers.map((type) => type && NUMBERS[type].read),
+  count: NUMBERS[encoding.count].read,
+  textLength: NUMBERS[encoding.textLength].read,
+}))
+const { end: END, list: LIST, compound: COMPOUND } = TAG
 
 function tagField(name: string, tag: number): Field {
   const [type, kind] = TAGS[tag]
@@ -42,12 +63,14 @@ function tagField(name: string, tag: number): Field {
 }
 
 const UNNAMED = TAGS.map((_, tag) => tagField('', tag))
+/** An empty list, by the type that it states for its items. */
+const EMPTY_LISTS = UNNAMED.map((item) => field('', 'list', { type: 'nbt list', open: true, children: [item] }))
 
 export function nbtPart(name: string, shape: ShapeOf<'nbt'>): Part {
   const roots = TAGS.map((_, tag) => tagField(name, tag))
   const root = roots[COMPOUND]
-  if (shape.form === 'tags') return leaf(root, (cursor) => readPayload(cursor, NETWORK, COMPOUND, root))
-  const form = shape.form === 'little' ? LITTLE_ENDIAN : NETWORK
+  if (shape.form === 'tags') return leaf(root, (cursor) => readPayload(cursor, NETWORK_READERS, COMPOUND, root))
+  const form = shape.form === 'little' ? LITTLE_ENDIAN_READERS : NETWORK_READERS
   return leaf(root, (cursor) => {
     const { offset: start, tape } = cursor
     const row = tape.rows
@@ -67,47 +90,37 @@ function readTagType(cursor: Cursor, of: Field): number {
   return tag
 }
 
-function readName(cursor: Cursor, form: Encoding, of: Field): string {
+function readName(cursor: Cursor, form: Readers, of: Field): string {
   const { bytes, offset: start } = cursor
   const at = cursor.take(Number(form.textLength(cursor, of)), of, start)
   if (isValidText(bytes, at, cursor.offset)) return bytes.toString('utf8', at, cursor.offset)
   return escapeStrayBytes(bytes.subarray(at, cursor.offset))
 }
 
-function readPayload(cursor: Cursor, form: Encoding, tag: number, into: Field): void {
+function readPayload(cursor: Cursor, form: Readers, tag: number, into: Field): void {
   const start = cursor.offset
+  const readNumber = form.numbers[tag]
+  if (readNumber !== undefined) return addNumber(cursor, into, readNumber)
   switch (tag) {
     case END:
       return cursor.derived(into, 0)
-    case BYTE:
-      return addNumber(cursor, into, NUMBERS.i8.read)
-    case SHORT:
-      return addNumber(cursor, into, NUMBERS.li16.read)
-    case INT:
-      return addNumber(cursor, into, form.int)
-    case LONG:
-      return addNumber(cursor, into, form.long)
-    case FLOAT:
-      return addNumber(cursor, into, NUMBERS.lf32.read)
-    case DOUBLE:
-      return addNumber(cursor, into, NUMBERS.lf64.read)
-    case STRING:
+    case TAG.string:
       return cursor.text(into, Number(form.textLength(cursor, into)), start)
     case COMPOUND:
       return readCompound(cursor, form, into)
     case LIST:
       return readItems(cursor, form, readTagType(cursor, into), into, start)
     default:
-      return readItems(cursor, form, tag === BYTE_ARRAY ? BYTE : tag === INT_ARRAY ? INT : LONG, into, start)
+      return readItems(cursor, form, ARRAY_ITEMS[tag], into, start)
   }
 }
 
 // These two call themselves directly, because a fault takes half a microsecond to leave each call of deep nesting.
 
-function readItems(cursor: Cursor, form: Encoding, tag: number, into: Field, start: number): void {
-  const items = Number(form.int(cursor, into))
+function readItems(cursor: Cursor, form: Readers, tag: number, into: Field, start: number): void {
+  const items = Number(form.count(cursor, into))
   checkCount(cursor, into, start, items, tag === END)
-  cursor.tape.open(into, start)
+  cursor.tape.open(items === 0 && into === UNNAMED[LIST] ? EMPTY_LISTS[tag] : into, start)
   for (let index = 0; index < items; index++) {
     const { offset } = cursor
     if (tag === LIST) readItems(cursor, form, readTagType(cursor, UNNAMED[tag]), UNNAMED[tag], offset)
@@ -117,7 +130,7 @@ function readItems(cursor: Cursor, form: Encoding, tag: number, into: Field, sta
   cursor.close()
 }
 
-function readCompound(cursor: Cursor, form: Encoding, into: Field): void {
+function readCompound(cursor: Cursor, form: Readers, into: Field): void {
   const { tape } = cursor
   const first = tape.rows + 1
   let seen: Map<string, number> | undefined

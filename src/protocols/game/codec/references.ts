@@ -10,10 +10,24 @@ export interface Slot {
   row: number
 }
 
-/** The members that come before a place in a packet, container by container. */
-export interface Scope {
-  readonly slots: ReadonlyMap<string, Slot>
-  readonly outer: Scope | null
+/** The members that come before a position in a packet, container by container. */
+export interface Scope<Member = Slot> {
+  readonly slots: ReadonlyMap<string, Member>
+  readonly outer: Scope<Member> | null
+}
+
+export const INDEX_WIDTHS: ReadonlyMap<number, string> = new Map(['byte', 'short', 'int'].entries())
+
+/** The key in INDEX_WIDTHS of the type that can index this many values. */
+export function indexWidth(values: number): number {
+  return values <= 0x100 ? 0 : values <= 0x10000 ? 1 : 2
+}
+
+/** A name that a group already has becomes `name_2`. */
+export function unusedName(name: string, taken: ReadonlySet<string>): string {
+  let unused = name
+  for (let times = 2; taken.has(unused); times++) unused = `${name}_${times}`
+  return unused
 }
 
 /** An earlier value as a switch compares it: a number, or a name, a text, `true` or `false`. Null if it is absent. */
@@ -21,31 +35,41 @@ type Reference = (tape: Tape) => string | number | null
 
 /** Resolves `name`, `../name`, `name.flag` or `a.flag || b.flag`. Null if there is no such member. */
 export function reference(text: string, scope: Scope | null): Reference | null {
-  if (text.includes('.', text.lastIndexOf('/') + 1)) {
-    const tests = text.split('||').map((term) => flagTest(term.trim(), scope))
+  const tests = flagTerms(text)?.map(([path, flag]) => flagTest(usedSlot(path, scope), flag))
+  if (tests !== undefined) {
     if (!tests.every((test) => test !== null)) return null
     return (tape) => {
       for (const test of tests) if (test(tape)) return 'true'
       return 'false'
     }
   }
-  const slot = findSlot(text, scope)
+  const slot = usedSlot(text, scope)
   return slot && ((tape) => (slot.row === ABSENT ? null : caseKey(tape, slot.row)))
 }
 
-function findSlot(path: string, scope: Scope | null): Slot | null {
+/** The members and flags of `a.flag || b.flag`. Null if the reference is to a member's whole value. */
+export function flagTerms(text: string): [path: string, flag: string][] | null {
+  if (!text.includes('.', text.lastIndexOf('/') + 1)) return null
+  return text.split('||').map((term) => {
+    const dot = term.lastIndexOf('.')
+    return [term.slice(0, dot).trim(), term.slice(dot + 1).trim()]
+  })
+}
+
+export function findSlot<Member>(path: string, scope: Scope<Member> | null): Member | null {
   if (scope === null) return null
   if (path.startsWith('../')) return findSlot(path.slice(3), scope.outer)
-  const slot = scope.slots.get(path)
-  if (slot === undefined) return findSlot(path, scope.outer)
-  slot.isUsed = true
+  return scope.slots.get(path) ?? findSlot(path, scope.outer)
+}
+
+function usedSlot(path: string, scope: Scope | null): Slot | null {
+  const slot = findSlot(path, scope)
+  if (slot !== null) slot.isUsed = true
   return slot
 }
 
-function flagTest(path: string, scope: Scope | null): ((tape: Tape) => boolean) | null {
-  const dot = path.lastIndexOf('.')
-  const slot = findSlot(path.slice(0, dot), scope)
-  const flag = slot?.fields.flatMap(({ flags }) => flags).find(({ name }) => name === path.slice(dot + 1))
+function flagTest(slot: Slot | null, flagName: string): ((tape: Tape) => boolean) | null {
+  const flag = slot?.fields.flatMap(({ flags }) => flags).find(({ name }) => name === flagName)
   if (!slot || !flag) return null
   const bit = Number.isInteger(Math.log2(Number(flag.mask))) ? Number(flag.mask) : NaN
   return (tape) => {

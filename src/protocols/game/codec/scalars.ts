@@ -46,7 +46,7 @@ function plainNumber(declared: Field, type: NumberType): Part {
   return leaf(declared, numberReader(declared, NUMBERS[type].read))
 }
 
-function labelsOf(shape: ShapeOf<'enum'>): ReadonlyMap<number, string> {
+export function labelsOf(shape: ShapeOf<'enum'>): ReadonlyMap<number, string> {
   let labels = labelsByShape.get(shape)
   if (labels === undefined) {
     // The schemas take a varint as signed, where we read it as unsigned.
@@ -57,11 +57,15 @@ function labelsOf(shape: ShapeOf<'enum'>): ReadonlyMap<number, string> {
   return labels
 }
 
-export function flagsPart(name: string, { type, flags: names }: ShapeOf<'flags'>): Part {
-  const flags = Array.isArray(names)
-    ? names.map((flag, bit) => ({ name: flag, mask: 1n << BigInt(bit) }))
-    : Object.entries(names).map(([flag, mask]) => ({ name: flag, mask: BigInt(mask) }))
-  const declared = field(name, 'flags', { type, flags })
+export function flagsOf({ flags }: ShapeOf<'flags'>): Field['flags'] {
+  return Array.isArray(flags)
+    ? flags.map((name, bit) => ({ name, mask: 1n << BigInt(bit) }))
+    : Object.entries(flags).map(([name, mask]) => ({ name, mask: BigInt(mask) }))
+}
+
+export function flagsPart(name: string, shape: ShapeOf<'flags'>): Part {
+  const { type } = shape
+  const declared = field(name, 'flags', { type, flags: flagsOf(shape) })
   const { bits, read } = NUMBERS[type]
   const readUnsigned: ReadNumber = (cursor) => {
     const value = read(cursor, declared)

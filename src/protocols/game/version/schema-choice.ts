@@ -19,6 +19,12 @@ export function choiceFor(stated: StatedVersion): SchemaChoice {
   return { kind: 'open', elimination: new Elimination(releases) }
 }
 
+/** The releases by whose layouts the packets of this version may be read. None if it is too old. */
+export function possibleReleases(stated: StatedVersion): readonly Release[] {
+  const releases = releasesFor(stated)
+  return releases.length > 0 || stated.protocol < FIRST_PROTOCOL ? releases : [nearestRelease(stated.protocol)]
+}
+
 export function tooOld(subject: string): SchemaChoice {
   const first = `${FIRST_VERSION} (protocol ${FIRST_PROTOCOL})`
   return { kind: 'old', reason: `${subject} older than ${first}, where the schemas begin, so only ids are shown` }
