@@ -41,6 +41,12 @@ test.each([
   '00000000  fe 06 c1 01 00 00 08 91  |........|\n00000008',
   'fe06 c101\n0000 0891',
   '_gbBAQAA\nCJE',
+  'While decoding fe06c10100000891',
+  '[12:00:00] [Server thread/DEBUG]: Unhandled packet 0xc1 received from Steve123: 0xfe06c10100000891',
+  '[12:00:00.000] [Server thread/DEBUG]: [NetworkSession: Steve] Unhandled RequestNetworkSettingsPacket: /gbBAQAACJE=',
+  '2026-01-31T18:30:00Z WARN 192.0.2.1:19132 sent fe 06 c1 01 00 00 08 91 (8 bytes) at tick 1234567890123456789',
+  'level=error uuid=6b1f3c52-0000-4000-8000-0123456789ab data="fe06c10100000891" err="unexpected EOF"',
+  'Error: bad packet fe:06:c1:01:00:00:08:91.\n    at read (file.js:10:20)',
 ])('%j is understood', (text) => {
   expect(parsePasted(text).bytes.toString('hex')).toBe(SETTINGS_REQUEST)
 })
@@ -107,6 +113,14 @@ describe('the reading is found', () => {
     expect(decode(...text.split(' '))).toMatchObject({ status: 0, stderr: '', names })
   })
 
+  test('where none fits, the one that gets furthest is shown', () => {
+    // 0xc0 starts an ACK, and also the header of packet 320. The first category's name reads whole.
+    const { names, stderr } = decode(`c002 01 40 ${'61'.repeat(64)} 00 08 11`, '--game-version', '1.21.50')
+    expect([names, stderr]).toEqual([['camera_aim_assist_presets'], expect.stringContaining('no reading fits')])
+    // 0x09 starts a Connection Request, which ends after 18 bytes, and also a text packet that is cut in its message.
+    expect(decode(`09 01 00 28 ${'61'.repeat(40)} 7f 61`, '--game-version', '1.21.50').names).toEqual(['text'])
+  })
+
   test('where two fit, it says so, and --as chooses', () => {
     // Either a batch of two packets, or a play_status with no name for its number.
     const args = ['02 0a02 01 04', '--game-version', '1.21.50']
@@ -141,6 +155,8 @@ test('ciphertext is not shown as packets', () => {
 
 test.each([
   [['not hex!'], 'neither hex nor base64'],
+  [['[12:00:00 INFO] Player joined: Steve123'], 'neither hex nor base64'],
+  [['{"direction":"s2c","id":2,"body":"00000003"}'], 'a line of a packet log'],
   [['fe0'], 'odd number'],
   [['10 20 30'], 'hex or decimal'],
   [['[1, 300]'], '300 in the list'],

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { gzipSync } from 'node:zlib'
 import { expect, test } from 'vitest'
-import { bedshark, sample, scratch } from '../helpers/cli.ts'
+import { bedshark, records, sample, scratch } from '../helpers/cli.ts'
 import { framesOf, pcapFile } from '../helpers/frames.ts'
 
 const frames = framesOf(readFileSync(sample('join.pcap')))
@@ -58,4 +58,10 @@ test.each(['utf16le', 'utf16be'])('a key file in %s is the same as in UTF-8', (e
   const text = Buffer.from(`\ufeff${KEYS.replaceAll('\n', '\r\n')}`, 'utf16le')
   const keys = scratch('wide.keys', encoding === 'utf16be' ? text.swap16() : text)
   expect(list(sample('join.pcap'), '--keys', keys)).toEqual(list(sample('join.pcap')))
+})
+
+test('the key file beside a capture is found in any letter case', () => {
+  scratch('UPPER.KEYS', readFileSync(sample('session.keys')))
+  const capture = scratch('UPPER.PCAP', readFileSync(sample('session.pcap')))
+  expect(records(capture, '-Y', 'start_game')).toHaveLength(1)
 })

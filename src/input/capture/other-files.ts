@@ -27,7 +27,12 @@ const OTHER_FILES: readonly (readonly [RegExp, string, mayBeLog?: boolean])[] = 
   ],
   [
     /^\{[^\n]*"packet_id"/,
-    "this is spyglass's events.jsonl, which holds only failures: switch on its recording, and give traffic.bin",
+    "this is spyglass's events.jsonl, which holds only failures: give its JSON export, or traffic.bin",
+    MAY_BE_LOG,
+  ],
+  [
+    /^\{\s*"session":\s*\{\s*"spyglass"/,
+    "this is spyglass's JSON export, but no line of it is a packet: if it was reformatted, use jq -c . FILE | bedshark -",
     MAY_BE_LOG,
   ],
   [/^PK(\x03\x04|\x05\x06)/, 'this is a zip archive: unpack it, and give the capture that is inside'],

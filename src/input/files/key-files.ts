@@ -1,20 +1,29 @@
-import { existsSync, statSync } from 'node:fs'
-import { format, parse } from 'node:path'
+import { existsSync, readdirSync, statSync } from 'node:fs'
+import { join, normalize, parse } from 'node:path'
 import { Trouble } from '../../support/trouble.ts'
 import type { KeyStore } from '../../protocols/keys/key-store.ts'
 import { checkKeyText } from '../../protocols/keys/key-text.ts'
 import { fileTrouble } from './file-trouble.ts'
 import { readTextFile } from './whole-file.ts'
 
-/** `join.keys` for `join.pcap`, `join.pcap1` or `join.pcapng.gz`, if it is there. */
+/** `join.keys` for `join.pcap`, `join.pcap1` or `join.pcapng.gz`, if it is there in any letter case. */
 export function keysBeside(captures: readonly string[]): KeyFile[] {
-  const paths = captures.map((capture) => {
+  const paths = captures.flatMap((capture) => {
     const { dir, name } = parse(capture.replace(/\.gz$/i, ''))
-    return format({ dir, name, ext: '.keys' })
+    const wanted = `${name}.keys`
+    const isWanted = (file: string): boolean => file.toLowerCase() === wanted.toLowerCase()
+    const found = existsSync(join(dir, wanted)) ? wanted : filesIn(dir).find(isWanted)
+    return found === undefined ? [] : join(dir, found)
   })
-  return [...new Set(paths)]
-    .filter((path) => !captures.includes(path) && existsSync(path))
-    .map((path) => new KeyFile(path))
+  return [...new Set(paths)].filter((path) => !captures.map(normalize).includes(path)).map((path) => new KeyFile(path))
+}
+
+function filesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder || '.')
+  } catch {
+    return []
+  }
 }
 
 /** A key file, which may still be growing. It keeps its text for further readings, since a pipe gives it only once. */

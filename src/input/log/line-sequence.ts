@@ -20,7 +20,8 @@ export class LineSequence {
   private sequence: number | null = null
   private damagedSince = 0
   private isPartial = false
-  private earlyDamage: [place: string, predicate: string] | null = null
+  /** The first damaged line, while no packet has been found. */
+  earlyDamage: [place: string, predicate: string] | null = null
 
   constructor(private readonly feed: EntryFeed) {}
 
@@ -101,7 +102,7 @@ export class LineSequence {
     if (this.earlyDamage !== null) this.damaged(...this.earlyDamage)
   }
 
-  private partial(reason: string): void {
+  partial(reason: string): void {
     if (this.isPartial) return
     this.isPartial = true
     const message = `the log is not whole: ${reasonOf(reason)}`

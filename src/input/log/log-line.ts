@@ -4,13 +4,13 @@ import { parseEndpoint } from '../../model/address.ts'
 import { isObject } from '../../model/is-object.ts'
 import type { Direction } from '../../model/json.ts'
 import { HASH_FINDINGS, type LoggedPacket, type LoggedRoute, type PacketNotes } from '../../model/log-entry.ts'
-import { headerBytes, LATEST_SECONDS, NO_TIME, timeOfMilliseconds, type Time } from './entry-feed.ts'
+import { headerBytes, NO_TIME, timeOfMilliseconds, type Time } from './entry-feed.ts'
 
 export type Line = Readonly<Record<string, unknown>>
 
 const HIGHEST_HEADER = 0x3fff
-/** As seconds this is past the year 5000, and as milliseconds, which `Date.now()` gives, it is in 1973. */
-const EARLIEST_MILLISECONDS = 1e11
+/** More digits than this would be seconds past the year 5000, so they are milli-, micro- or nanoseconds since 1970. */
+const DIGITS_OF_SECONDS = 11
 const DIGEST = /^[\da-f]{1,64}$/
 
 /** Any value of a line as text. `String` throws on an object with the key "toString", and on very deep arrays. */
@@ -23,6 +23,11 @@ export function isPacketLine(line: Line): boolean {
   if ('layer' in line && 'problems' in line) return line.layer === 'game'
   const hasRoute = 'direction' in line || 'connection' in line
   return (hasRoute && ('hex' in line || ('id' in line && 'body' in line))) || directionOf(line) !== null
+}
+
+/** Whether the line is a packet, a gap, or another record that bedshark wrote. */
+export function isLogLine(line: Line): boolean {
+  return isPacketLine(line) || ('layer' in line && 'problems' in line) || ('log' in line && 'sequence' in line)
 }
 
 /** The packet and its bytes, or what is wrong, in words that go on from "line 3". */
@@ -62,11 +67,12 @@ export function timeOf({ time }: Line, json: string): Time {
   const seconds = typeof time === 'string' && time.trim() !== '' ? Number(time) : time
   if (typeof seconds !== 'number') return NO_TIME
   if (Number.isNaN(seconds)) return Date.parse(String(time)) ? timeOfMilliseconds(Date.parse(String(time))) : NO_TIME
-  if (Math.abs(seconds) > LATEST_SECONDS) return NO_TIME
-  if (seconds >= EARLIEST_MILLISECONDS) return timeOfMilliseconds(seconds)
-  const [, whole, part = ''] = /"time":\s*"?(\d+)(?:\.(\d+))?/.exec(json) ?? []
-  if (Number(`${whole}.${part}0`) !== seconds) return timeOfMilliseconds(seconds * 1000)
-  return [Number(whole), Number(part.padEnd(9, '0').slice(0, 9))]
+  if (seconds < 0) return timeOfMilliseconds(seconds * 1000)
+  if (seconds >= 1e20) return NO_TIME
+  const written = /["']time["']:\s*["']?([\d.]+)/.exec(json)?.[1]
+  const [whole, fraction = ''] = (written && Number(written) === seconds ? written : seconds.toFixed(9)).split('.')
+  const point = whole.length - 3 * Math.max(0, Math.ceil((whole.length - DIGITS_OF_SECONDS) / 3))
+  return [Number(whole.slice(0, point)), Number((whole.slice(point) + fraction).padEnd(9, '0').slice(0, 9))]
 }
 
 function directionOf({ direction }: Line): Direction | null {

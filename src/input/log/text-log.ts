@@ -5,19 +5,28 @@ import { Trouble } from '../../support/trouble.ts'
 import { withoutStacks } from '../../support/without-stacks.ts'
 import type { CaptureListener, Format } from '../capture/format.ts'
 import { EntryFeed } from './entry-feed.ts'
+import { isChat, LoggerPrefix } from './line-prefix.ts'
 import { LineSequence } from './line-sequence.ts'
-import { timeOf } from './log-line.ts'
+import { isLogLine, timeOf, type Line } from './log-line.ts'
+import { isSpyglassLine, SpyglassExport } from './spyglass-export.ts'
 
-const OBJECT_START = /\{\s*"/
+const OBJECT_START = /\{\s*["']/
+/** A packet's keys in any notation: JSON, JSON inside a string, a printed object, or `key=value`. */
+const PACKET_KEYS =
+  /direction\W{1,9}(?:c2s|s2c)|\b(?:hex|body)\\*["']\W{2,9}(?:[\da-f]{2}){1,64}(?:[\da-f]{2}|\\*["'])/i
 /** What is left of a packet's line after a cut, or after another thread wrote into it. */
 const PIECE_OF_PACKET =
-  /"(?:hex|body)"\s*:\s*"[\da-f]|"direction"\s*:\s*"[cs]|\{\s*"(?:time|frame|log|connection|direction)"[^{}]*$|\{"[a-z]{0,10}\s*$|[\da-f]{8}"\}\s*$/i
+  /"(?:hex|body)"\s*:\s*"[\da-f]|"direction"\s*:\s*"[cs]|\{\s*["'](?:time|frame|log|connection|direction)["'][^{}]*$|\{"[a-z]{0,10}\s*$|[\da-f]{8}["']\}\s*$/i
+const PYTHON_WORDS: Readonly<Record<string, string>> = { "'": '"', None: 'null', True: 'true', False: 'false' }
+const DEEPEST_NESTING = 4
 
 /** Reads NDJSON with a packet to a line, among any other text. */
 export class TextLog implements Format {
   readonly needed = 1
   private readonly decoder: InstanceType<typeof TextDecoder>
   private readonly lines: LineSequence
+  private readonly spyglass: SpyglassExport
+  private readonly prefix = new LoggerPrefix()
   private unfinished = ''
   private lineNumber = 0
 
@@ -29,6 +38,7 @@ export class TextLog implements Format {
   ) {
     this.decoder = new TextDecoder(getBOMEncoding(start) ?? 'utf-8')
     this.lines = new LineSequence(new EntryFeed(listener))
+    this.spyglass = new SpyglassExport(this.lines)
   }
 
   read(bytes: Buffer): number {
@@ -44,7 +54,9 @@ export class TextLog implements Format {
 
   end(): void {
     this.line(this.unfinished)
-    if (!this.lines.isLog) throw new Trouble(this.otherwise)
+    const { isLog, earlyDamage } = this.lines
+    if (!isLog) throw new Trouble(earlyDamage ? `${this.otherwise} (${earlyDamage.join(' ')})` : this.otherwise)
+    this.spyglass.end()
     this.lines.end()
   }
 
@@ -56,14 +68,37 @@ export class TextLog implements Format {
 
   private readObject(text: string, place: string): void {
     const start = text.search(OBJECT_START)
-    const json = start === -1 ? '' : text.slice(start, text.lastIndexOf('}') + 1)
-    const line = json === '' ? null : parsed(json)
-    if (isObject(line)) this.lines.line(line, timeOf(line, json), place)
-    else if (PIECE_OF_PACKET.test(text)) this.lines.damaged(place, 'is not whole JSON')
+    const prefix = start === -1 ? text : text.slice(0, start)
+    const json = text.slice(prefix.length, text.lastIndexOf('}') + 1)
+    const object = json === '' ? null : parsed(json)
+    const lines = logLinesIn(object)
+    if (lines.length === 0) {
+      const at = Math.max(text.search(PACKET_KEYS), object === null ? text.search(PIECE_OF_PACKET) : -1)
+      if (at === -1 || isChat(text.slice(0, at))) return
+      const cause = object === null ? 'is not whole JSON' : "has a packet's keys inside a string, or lacks one of them"
+      return this.lines.damaged(place, cause)
+    }
+    if (prefix !== '' && isChat(prefix)) return
+    for (const found of lines) {
+      const line = isSpyglassLine(found) ? this.spyglass.translate(found) : found
+      if (line === null) continue
+      if (this.prefix.matches(prefix, line.connection)) this.lines.line(line, timeOf(line, json), place)
+      else this.lines.damaged(place, 'may be chat: the text before its JSON is not that of the first packet line')
+    }
   }
 }
 
-function parsed(json: string): unknown {
+/** The value itself, or the lines that a logger has nested in it. Strings are not opened, since they may be chat. */
+function logLinesIn(value: unknown, depth: number = 0): Line[] {
+  if (isObject(value) && (isLogLine(value) || isSpyglassLine(value))) return [value]
+  if (typeof value !== 'object' || value === null || depth === DEEPEST_NESTING) return []
+  const nested = Object.values(value).flatMap((inner) => logLinesIn(inner, depth + 1))
+  return 'time' in value ? nested.map((line) => ({ time: value.time, ...line })) : nested
+}
+
+/** Parses JSON, or a dictionary as Python prints it. */
+function parsed(text: string): unknown {
+  const json = text[1] === "'" ? text.replace(/'|(?<=: )(?:None|True|False)\b/g, (word) => PYTHON_WORDS[word]) : text
   try {
     return withoutStacks(() => JSON.parse(json))
   } catch {

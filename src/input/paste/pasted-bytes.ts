@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util'
 import { Trouble } from '../../support/trouble.ts'
 import { fromHexDump } from './hex-dump.ts'
 
@@ -17,6 +18,12 @@ const DECIMAL = /^(0|-?[1-9]\d{0,2})$/
 const HEX_SEPARATORS = /[\s,;:[\]{}()-]+|\\x/
 const HEX_WORD = /^(?:0x)?([0-9a-f]+)$/i
 const BASE64 = /^[\w+/-]+={0,2}$/
+const DATE_OR_CLOCK = /\b\d{4}-\d\d-\d\d|(?<![\da-f]:)\d\d:\d\d:\d\d(?!:[\da-f])/gi
+const SPACED_HEX = /(?<![\w.:-])(?:0x)?[\da-f]{2}(?:(?:, ?|[ :-])(?:0x)?[\da-f]{2}(?![\w=+/]|\.\w))+/gi
+/** Hex that no word or decimal number looks like, and base64 that no name looks like. */
+const SURELY_HEX = /^(?:0x[\da-f]{4,}|0[\da-f]{3,}|(?=.*\d)(?=.*[a-f])(?:(?:[\da-f]{2}){3,}|[\da-f]{16,}))$/i
+const SURELY_BASE64 = /^(?:[A-Za-z\d+/]{2,}==?|(?=.*(?:AA|\d.*\d))(?=.*[A-Z])[A-Za-z\d+/]{24,})$/
+const WORDS_OF_A_NAME = /^(?:[A-Z]?[a-z]{2,})+\d*$/
 
 /** Reads bytes as people paste them into bug reports. Text that is valid hex is never taken for base64. */
 export function parsePasted(pasted: string): PastedBytes {
@@ -30,7 +37,11 @@ export function parsePasted(pasted: string): PastedBytes {
   const list = LAST_BRACKETS.exec(text)?.[1]
   const bytes =
     buffer === null
-      ? (fromDecimal(list ?? text, list !== undefined) ?? fromHex(text) ?? fromHex(list ?? '?') ?? fromBase64(text))
+      ? (fromDecimal(list ?? text, list !== undefined) ??
+        fromHex(text) ??
+        fromHex(list ?? '?') ??
+        fromBase64(text) ??
+        fromLogLine(text))
       : fromHex(buffer[1])
   if (bytes === null) throw new Trouble('that is neither hex nor base64, nor a list of bytes; --file reads raw bytes')
   return { bytes, missing: Number(buffer?.[2] ?? NODE_MORE_ITEMS.exec(pasted)?.[1] ?? 0) }
@@ -72,6 +83,22 @@ function fromHex(text: string): Buffer | null {
 function fromBase64(text: string): Buffer | null {
   const joined = text.replace(/\s*\n\s*/g, '')
   return BASE64.test(joined) && joined.replace(/=/g, '').length % 4 !== 1 ? Buffer.from(joined, 'base64') : null
+}
+
+/** Finds the bytes among other words: the longest word that can be nothing else, or the last word after a colon. */
+function fromLogLine(text: string): Buffer | null {
+  if (/\bdirection: ?(?:c2s|s2c)\b.*\bbody:/.test(text)) {
+    throw new Trouble('that is a line of a packet log, whose body has no header: pipe it into "bedshark -"')
+  }
+  const line = stripVTControlCharacters(text)
+    .replace(DATE_OR_CLOCK, '_')
+    .replace(SPACED_HEX, (run) => (/^\d\d\D+\d\d$/.test(run) ? run : `0x${run.replace(/0x|[^\da-f]/gi, '')}`))
+  const words = line.split(/[\s,;:()[\]{}<>]+|=(?=[\w+/])|\.(?!\w)/)
+  const isBase64 = (word: string): boolean => word.length % 4 === 0 && SURELY_BASE64.test(word)
+  const sure = words.filter((word) => SURELY_HEX.test(word) || isBase64(word))
+  const last = /[:=]\s*((?:[\da-f]{2})+|(?:[A-Za-z\d+/]{4})+)$/i.exec(line.slice(-1024))?.[1]
+  const word = sure.sort((a, b) => a.length - b.length).at(-1) ?? (WORDS_OF_A_NAME.test(last ?? '') ? null : last)
+  return word ? (fromHex(word) ?? fromBase64(word)) : null
 }
 
 /** Whether a file's content is bytes written out as text, rather than the bytes themselves. */

@@ -10,7 +10,7 @@ import { Dissector, type DissectorOptions } from '../../protocols/stack.ts'
 export const READINGS = ['datagram', 'batch', 'packet', 'message'] as const
 export type Reading = (typeof READINGS)[number]
 
-/** How well a reading accounts for the bytes, from worst to best. */
+/** How well a reading accounts for the bytes. A broken reading adds the share of the bytes that it read, below 1. */
 const FIT = { none: 0, broken: 1, undecided: 2, whole: 3 } as const
 
 export function dissectAs(reading: Reading, bytes: Buffer, options: DissectorOptions, listener: RecordListener): void {
@@ -36,16 +36,22 @@ export function chooseReading(bytes: Buffer, options: DissectorOptions): Choice 
   const fits = candidates.map((reading) => fitOf(reading, bytes, options))
   const best = Math.max(...fits)
   const readings = best === FIT.none ? ['packet' as const] : candidates.filter((_, index) => fits[index] === best)
-  return { readings, fits: best > FIT.broken }
+  return { readings, fits: best >= FIT.undecided }
 }
 
 /** The outermost record decides. What it carries may be broken, and may be why the bytes were pasted. */
 function fitOf(reading: Reading, bytes: Buffer, options: DissectorOptions): number {
   let fit: number | undefined
-  dissectAs(reading, bytes, options, (record) => (fit ??= fitOfRecord(record)))
-  if (reading === 'batch' && fit === FIT.broken) return bytes[0] === BATCH_ID ? FIT.broken : FIT.none
-  if (reading === 'datagram' && fit === FIT.broken && !mayBeDatagram(bytes)) return FIT.none
-  return fit ?? FIT.none
+  let share = 0
+  dissectAs(reading, bytes, options, (record) => {
+    if (fit !== undefined) return
+    fit = fitOfRecord(record)
+    share = bytesUnderstood(record) / (bytes.length + 1)
+  })
+  if (fit !== FIT.broken) return fit ?? FIT.none
+  // 0xfe marks a batch clearly enough, even one that is encrypted.
+  if (reading === 'batch') return bytes[0] === BATCH_ID ? FIT.broken + bytes.length / (bytes.length + 1) : FIT.none
+  return reading === 'datagram' && !mayBeDatagram(bytes) ? FIT.none : FIT.broken + share
 }
 
 function fitOfRecord(record: LayerRecord): number {
@@ -53,12 +59,19 @@ function fitOfRecord(record: LayerRecord): number {
   if (record.type.name === 'unknown') return FIT.none
   if (record.problems().some(({ severity }) => severity === 'error')) return FIT.broken
   if (tape === null) return FIT.undecided
-  // Any bytes at all can follow a Connection Request as its password, and the game sends none.
-  const isWhole = record.bytesRead() === record.bytes.length && tape.child('password') === ABSENT
-  return isWhole ? FIT.whole : FIT.broken
+  return bytesUnderstood(record) === record.bytes.length ? FIT.whole : FIT.broken
+}
+
+/** Any bytes at all can follow a Connection Request as its password, and the game sends none. */
+function bytesUnderstood(record: LayerRecord): number {
+  const fields = record.fields()
+  const password = fields?.child('password') ?? ABSENT
+  return fields === null || password === ABSENT ? record.bytesRead() : fields.start(password)
 }
 
 /** A game packet with an id from 128 on starts with a high bit too, and then with a small second byte. */
 function mayBeDatagram([first, second]: Buffer): boolean {
-  return first < 0x80 || ([0x80, 0x84, 0x88, 0x8c, 0xa0, 0xc0].includes(first) && second !== 1)
+  // An ACK or a NACK goes on with a big-endian count, and one with hundreds of ranges is rare.
+  if (first === 0xa0 || first === 0xc0) return second === 0
+  return first < 0x80 || ([0x80, 0x84, 0x88, 0x8c].includes(first) && second !== 1)
 }

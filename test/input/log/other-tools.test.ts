@@ -121,3 +121,28 @@ test('a log line is read whatever its other keys hold', async () => {
   const line = `{"direction":"s2c","hex":"0a02","connection":${deep},"protocol":{"toString":1}}\n`
   expect((await read(Buffer.from(line))).map(({ name }) => name)).toEqual(['set_time'])
 })
+
+describe("spyglass's JSON export", () => {
+  const packets = [
+    { number: 1, time: 0.5, source: 'server', id: 2, length: 4, decoded: true, bytes: 'atob(AAAAAw==)' },
+    { number: 2, time: 0.75, source: 'server', id: 10, length: 1, decoded: false, bytes: 'atob(Ag==)' },
+    { number: 3, time: 1, source: 'client', id: 113, length: 1, decoded: true },
+    { number: 4, time: 1, source: 'client', id: 113, length: 2, decoded: true, bytes: 'atob(cQE=)' },
+  ]
+  const file = (captured: number) =>
+    `{\n  "session": ${JSON.stringify({ spyglass: '0.2.0', captured })},\n  "packets": [\n    ` +
+    `${packets.map((packet) => JSON.stringify(packet)).join(',\n    ')}\n  ]\n}\n`
+
+  test.each([file(4), JSON.stringify(JSON.parse(file(4)))])('gives its packets: %#', async (text) => {
+    expect(await read(Buffer.from(text))).toMatchObject([
+      { time: 0.5, direction: 's2c', hex: '0200000003', problems: [] },
+      { time: 0.75, fields: { time: 1 }, problems: [{ code: 'game.rejected' }] },
+      { direction: 'c2s', id: 113, fields: null, problems: [{ code: 'game.no_body' }] },
+      { direction: 'c2s', hex: '7101', problems: [] },
+    ])
+  })
+
+  test('says so if it holds only some packets', () => {
+    expect(bedshark(['check', '-', '--game-version', '2193'], { input: file(6) }).stdout).toContain('lacks 2 of')
+  })
+})

@@ -49,6 +49,17 @@ describe('a packet log', () => {
     ['with CR as the line end', LINES.join('\r')],
     ['with ids in quotes', LINES.join('\n').replace(/"id":(\d+)/g, '"id":"$1"')],
     ['in UTF-16', Buffer.from(`\ufeff${LINES.join('\r\n')}`, 'utf16le')],
+    ['printed by Python', LINES.join('\n').replaceAll('"', "'").replaceAll("':", "': ")],
+    [
+      "nested in a logger's JSON",
+      LINES.map((text) => `{"level":30,"msg":"packet","data":{"packet":${text}}}`).join('\n'),
+    ],
+    [
+      'logged by several threads, with the direction before it',
+      LINES.map((text, at) => `Jan 3 [Netty ${'abc'[at]} #${at}/INFO] [Log] ${at ? 'sent' : 'recv'} ${text}`).join(
+        '\n',
+      ),
+    ],
     ["in a server's console", `${'Loading\n'.repeat(100)}${console.join('\n')}`],
   ])('may be %s', async (_, file) => {
     expect(await read(file, 7)).toEqual(await read(LINES.join('\n')))
@@ -59,6 +70,10 @@ describe('a packet log', () => {
     [`${LINES[1].slice(0, -5)}[INFO] Saved`, 'is not whole JSON'],
     [line('s2c', { hex: '020' }), 'has a "hex" that is not pairs of hex digits'],
     [line('s2c', { id: -1, body: '' }), 'has an "id" that is not a whole number up to 16383'],
+    ["{ connection: 1, direction: 's2c', id: 2, body: '00' }", 'is not whole JSON'],
+    ['connection=1 direction=s2c hex=0a02', 'is not whole JSON'],
+    [JSON.stringify({ msg: LINES[1] }), "has a packet's keys inside a string, or lacks one of them"],
+    ['{"Direction":"s2c","Hex":"0a02"}', "has a packet's keys inside a string, or lacks one of them"],
     [line('down', { hex: '02' }), 'has no "direction" of c2s or s2c'],
   ])('has a gap for the line %s', async (damaged, why) => {
     const all = await read([LINES[0], damaged, LINES[2]].join('\n'))
@@ -67,9 +82,35 @@ describe('a packet log', () => {
     expect(codes(all)).toEqual(['log.damaged', 'game.after_gap'])
   })
 
-  test('may give its times in milliseconds since 1970', async () => {
-    const log = [1700000000250, 1700000001250].map((time) => line('s2c', { time, hex: '0a02' }))
-    expect((await read(log.join('\n'))).map(({ time }) => time)).toEqual([1700000000.25, 1700000001.25])
+  test.each(['1700000000.25', '1700000000250', '1700000000250000', '"1700000000250000000"', '1.70000000025e15'])(
+    'may give a time as %s',
+    async (time) => {
+      expect(await read(LINES[1].replace('1700000000.25', time))).toMatchObject([{ time: 1700000000.25 }])
+    },
+  )
+
+  describe('with a line that a player typed', () => {
+    const withChat = async (chat: string) => {
+      const logged = LINES.map((text) => `[12:00:00 INFO] [PacketLog] ${text}`)
+      return (await read([logged[0], `[12:00:01 INFO] ${chat}`, logged[2]].join('\n'))).map(({ name }) => name)
+    }
+
+    test.each([
+      `<Eve> ${LINES[1]}`,
+      `<Eve 2> [PacketLog] ${LINES[1]}`,
+      `<Eve> ${LINES[1].slice(0, -9)}`,
+      `Eve issued server command: /say ${LINES[1]}`,
+      JSON.stringify({ msg: `<Eve> ${LINES[1]}` }),
+    ])('passes over %s', async (chat) => {
+      expect(await withChat(chat)).toEqual(['request_network_settings', 'set_time'])
+    })
+
+    test.each(['Eve: ', '[Eve] ', '* Eve ', '[VIP] Eve » [PacketLog] ', '<Eve> hi\n'])(
+      'has a gap for %j',
+      async (before) => {
+        expect(await withChat(before + LINES[1])).toEqual(['request_network_settings', 'gap', 'set_time'])
+      },
+    )
   })
 
   test('may state the protocol', async () => {
