@@ -23,9 +23,9 @@ const MAY_IMPORT = {
   input: [...BASE, 'protocols'],
   output: BASE,
   analysis: [...BASE, 'protocols/envelope', 'protocols/game', 'rules', 'output'],
-  proxy: [...BASE, 'protocols'],
-  api: [...BASE, 'protocols', 'rules', 'input', 'output', 'analysis', 'proxy'],
-  cli: [...BASE, 'protocols', 'rules', 'input', 'output', 'analysis', 'proxy', 'api', '../package.json'],
+  endpoint: [...BASE, 'protocols'],
+  api: [...BASE, 'protocols', 'rules', 'input', 'output', 'analysis', 'endpoint'],
+  cli: [...BASE, 'protocols', 'rules', 'input', 'output', 'analysis', 'endpoint', 'api', '../package.json'],
   keylog: [],
   build: [...BASE, 'protocols/game', 'cli'],
 }

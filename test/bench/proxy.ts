@@ -6,9 +6,9 @@ import { cpus, tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { parseArgs } from 'node:util'
 import Table from 'cli-table3'
-import { filler, Game, Inbox, login, type Carrier, type GameOptions } from '../proxy/mock-game.ts'
-import { mockClient, mockServer } from '../proxy/mock-raknet.ts'
-import { BIN, envAt, portOf, started } from '../proxy/recorder.ts'
+import { filler, Game, Inbox, login, type Carrier, type GameOptions } from '../endpoint/mock-game.ts'
+import { mockClient, mockServer } from '../endpoint/mock-raknet.ts'
+import { BIN, envAt, portOf, started } from '../endpoint/recorder.ts'
 import { LAN, namespace } from '../shared/record/namespace.ts'
 
 const { values } = parseArgs({

@@ -3,7 +3,7 @@ import { isIP } from 'node:net'
 import type { Endpoint } from '../../model/address.ts'
 import { SERVER_PORTS } from '../../model/bedrock.ts'
 import { Trouble } from '../../support/trouble.ts'
-import { isOwnAddress, isWildcard, resolve } from '../../proxy/addresses.ts'
+import { isOwnAddress, isWildcard, resolve } from '../../endpoint/addresses.ts'
 
 /** Not the game's own, which the server on the same machine is likely to have. */
 export const DEFAULT_LISTEN_PORT = 19140

@@ -1,7 +1,7 @@
 import type { Endpoint } from '../../model/address.ts'
 import { NO_BYTES } from '../../support/bytes.ts'
 import { interfaceBlock, LINK_RAW_IP, packetBlock, secretsBlock, sectionBlock } from '../../output/pcapng/blocks.ts'
-import type { StreamTap, Tap } from '../../proxy/context.ts'
+import type { StreamTap, Tap } from '../../endpoint/context.ts'
 import { TCP_FLAG, tcpFrame, udpFrame } from './ip-frames.ts'
 
 const LONGEST_SEGMENT = 32_768

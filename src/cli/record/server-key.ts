@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path'
 import envPaths from 'env-paths'
 import { Trouble } from '../../support/trouble.ts'
 import { fileTrouble } from '../../input/files/file-trouble.ts'
-import { Signer } from '../../proxy/login/signer.ts'
+import { Signer } from '../../endpoint/login/signer.ts'
 import { OWNER_ONLY } from './capture-file.ts'
 
 /** The key that the game asks the player to trust. It is made once and kept, so that the game asks only once. */

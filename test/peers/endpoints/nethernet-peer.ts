@@ -1,7 +1,7 @@
 // One end of scripted NetherNet joins: nethernet-peer.ts client|server OPTIONS. It prints a line of JSON for each join.
 import { randomBytes } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { disconnect, filler, Game, pack, sha256, unpack } from '../../proxy/mock-game.ts'
+import { disconnect, filler, Game, pack, sha256, unpack } from '../../endpoint/mock-game.ts'
 import { dial, listen, type Peer } from './webrtc.ts'
 
 const [role, json] = process.argv.slice(2)

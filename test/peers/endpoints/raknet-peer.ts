@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto'
 import os from 'node:os'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { memoised } from '../../../src/support/memoised.ts'
-import { sha256 } from '../../proxy/mock-game.ts'
+import { sha256 } from '../../endpoint/mock-game.ts'
 import { loadPeer } from '../load.ts'
 
 // raknet-native, which is the original RakNet, looks for a build under the kernel's major version, and has one for 5.

@@ -4,7 +4,7 @@ import { createServer, request } from 'node:http'
 import { createRequire } from 'node:module'
 import { text } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { assert, asserted, Inbox, Key, PLAYER, type Carrier } from '../../proxy/mock-game.ts'
+import { assert, asserted, Inbox, Key, PLAYER, type Carrier } from '../../endpoint/mock-game.ts'
 
 const load = createRequire(import.meta.url)
 const [RELIABLE, UNRELIABLE] = ['ReliableDataChannel', 'UnreliableDataChannel']

@@ -7,7 +7,7 @@ import { BIN, records, ROOT, scratch } from '../../helpers/cli.ts'
 import { readPage } from '../../helpers/doc-commands.ts'
 import { network } from './joins.ts'
 
-const MOCKS = ['mock-game', 'mock-raknet'].map((name) => pathToFileURL(join(ROOT, `test/proxy/${name}.ts`)))
+const MOCKS = ['mock-game', 'mock-raknet'].map((name) => pathToFileURL(join(ROOT, `test/endpoint/${name}.ts`)))
 const START = `const [{ Game, login }, { mockClient, mockServer }] = await Promise.all(${JSON.stringify(MOCKS)}.map((url) => import(url)))
 const options = { protocol: 766, framing: 'marked deflate', encryption: 'on' }`
 const PROGRAMS = {

@@ -1,9 +1,9 @@
 // The proxy's RakNet on a clock of the test's own, with datagrams worked out from the protocol.
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { Leg } from '../../src/proxy/raknet/leg.ts'
-import { withServerPort } from '../../src/proxy/raknet/offline.ts'
-import type { Message } from '../../src/proxy/raknet/wire.ts'
+import { Leg } from '../../src/endpoint/raknet/leg.ts'
+import { withServerPort } from '../../src/endpoint/raknet/offline.ts'
+import type { Message } from '../../src/endpoint/raknet/wire.ts'
 
 const hex = (text: string) => Buffer.from(text.replaceAll(' ', ''), 'hex')
 const spaced = (...datagrams: string[]) => datagrams.map((text) => text.replaceAll(' ', ''))

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest'
 import { bedshark, records, scratch } from '../../helpers/cli.ts'
-import { join, MODERN, record, server, silentServer } from '../../proxy/harness.ts'
-import { filler } from '../../proxy/mock-game.ts'
-import { portOf } from '../../proxy/recorder.ts'
+import { join, MODERN, record, server, silentServer } from '../../endpoint/harness.ts'
+import { filler } from '../../endpoint/mock-game.ts'
+import { portOf } from '../../endpoint/recorder.ts'
 
 const isPosix = process.platform !== 'win32'
 
