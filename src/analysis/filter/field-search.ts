@@ -1,6 +1,7 @@
 import { ABSENT, ROOT, type Fields } from '../../model/fields.ts'
 import type { Value } from '../../model/json.ts'
 import type { LayerRecord } from '../../model/record.ts'
+import { blockText } from '../diff/naming.ts'
 import { numberOf, type Occurrence } from './occurrence.ts'
 import type { PathStep } from './syntax.ts'
 import { ValueType } from './value-type.ts'
@@ -38,13 +39,20 @@ function searchFields(search: Search, fields: Fields, row: number, depth: number
     else if (step === undefined && (isFlags || items.length === 0)) found.push({ value: fields.value(row), type })
     else for (const item of items) searchFields(search, fields, item, depth)
   } else if (step === undefined) {
-    found.push({ value: fields.value(row), type, stored: storedAt(fields, row) })
+    found.push(occurrenceAt(fields, row, type))
   } else if (typeof step === 'string') {
     searchFields(search, fields, fields.child(step, row), depth + 1)
   } else if (kind === 'flags' && depth + 1 === search.steps.length) {
     const value = (fields.value(row) as Value[]).at(step)
     if (value !== undefined) found.push({ value, type })
   }
+}
+
+export function occurrenceAt(fields: Fields, row: number, type: ValueType): Occurrence {
+  const value = fields.value(row)
+  const hasStates = fields.field(row).derived && row + 1 < fields.rows && fields.field(row + 1).name.endsWith('states')
+  if (!hasStates) return { value, type, stored: storedAt(fields, row) }
+  return { value, type, withStates: () => blockText(String(value), Object.entries(fields.object(row + 1))) }
 }
 
 /** The number behind an enum or flags. Flags too wide for a double are put together from their names. */

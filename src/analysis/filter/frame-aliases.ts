@@ -19,9 +19,8 @@ function address(version: 4 | 6, ...ends: End[]): Term {
 }
 
 function port(...ends: End[]): Term {
-  return headerTerm(typeOf('integer'), (record) =>
-    isOverUdp(record) ? ends.map((end) => record.origin[end].port) : null,
-  )
+  const ports = (record: LayerRecord): number[] => (isOverUdp(record) ? ends.map((end) => record.origin[end].port) : [])
+  return { ...headerTerm(typeOf('integer'), ports), bounds: [0, 0xffff] }
 }
 
 function stampOf(record: LayerRecord, name: string): Stamp {

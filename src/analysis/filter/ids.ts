@@ -1,19 +1,23 @@
 // The names that reach an id wherever a packet has it.
+import { field } from '../../model/field.ts'
 import type { Fields } from '../../model/fields.ts'
-import type { Value } from '../../model/json.ts'
 import type { LayerRecord, MentionedEntities } from '../../model/record.ts'
 import { entityIdAt } from '../../protocols/game/names/entities.ts'
 import { contextOf } from '../../protocols/game/packet-context.ts'
 import { introducedEntity } from '../../protocols/game/state/entity-table.ts'
+import { occurrenceAt } from './field-search.ts'
+import type { Occurrence } from './occurrence.ts'
 import { bodyTerm, captured, headerTerm, type Term } from './term.ts'
-import { typeOf } from './value-type.ts'
+import { typeOf, ValueType } from './value-type.ts'
+
+const ID_NAME = new ValueType([field('name', 'text', { derived: true })])
 
 export function idTerms(): Record<string, Term> {
-  const entity = (key: 'ids' | 'names', kind: 'long' | 'text'): Term =>
-    bodyTerm(typeOf(kind), (record) => [...(record.entities ?? entitiesIn(record))[key]])
+  const entity = (key: 'ids' | 'names', type: ValueType): Term =>
+    bodyTerm(type, (record) => [...(record.entities ?? entitiesIn(record))[key]])
   return {
     player: headerTerm(typeOf('text'), (record) => captured(record, 'player').side?.connection.player ?? null),
-    entity: { ...entity('ids', 'long'), named: entity('names', 'text') },
+    entity: { ...entity('ids', typeOf('long')), named: entity('names', ID_NAME) },
     ...anywhere('network_id'),
     ...anywhere('block_runtime_id'),
   }
@@ -48,15 +52,19 @@ export function entitiesIn(record: LayerRecord): MentionedEntities {
 
 /** Terms for the ids of this name at any depth of any packet, and for the names beside them. */
 function anywhere(name: string): Record<string, Term> {
-  const values = (wanted: string) => (record: LayerRecord) => {
-    const fields = gameFields(record)
-    const found: Value[] = []
-    for (let row = 0; fields !== null && row < fields.rows; row++) {
-      const declared = fields.field(row)
-      if (declared.name === wanted && (declared.idOf !== null || declared.derived)) found.push(fields.value(row))
-    }
-    return found
-  }
-  const named = bodyTerm(typeOf('text'), values(`${name}_name`))
-  return { [name]: { ...bodyTerm(typeOf('integer'), values(name)), named }, [`${name}_name`]: named }
+  const term = (wanted: string, type: ValueType): Term => ({
+    type,
+    needsBody: true,
+    read(record) {
+      const fields = gameFields(record)
+      const found: Occurrence[] = []
+      for (let row = 0; fields !== null && row < fields.rows; row++) {
+        const { name: own, idOf, derived } = fields.field(row)
+        if (own === wanted && (idOf !== null || derived)) found.push(occurrenceAt(fields, row, type))
+      }
+      return found
+    },
+  })
+  const named = term(`${name}_name`, ID_NAME)
+  return { [name]: { ...term(name, typeOf('integer')), named }, [`${name}_name`]: named }
 }

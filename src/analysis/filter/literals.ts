@@ -12,9 +12,9 @@ import type { ValueType } from './value-type.ts'
 export interface Comparand {
   /** Below 0 if the value is less, 0 if equal, above 0 if greater, and NaN if the two cannot be compared. */
   readonly order: (occurrence: Occurrence) => number
-  readonly isNumber: boolean
+  readonly number?: Numeric
   /** The name of an enum value, a flag or a choice. Such names have no order. */
-  readonly isLabel?: boolean
+  readonly label?: string | undefined
 }
 
 const LISTED_LABELS = 12
@@ -60,12 +60,15 @@ export function comparandFor(term: Term, literal: Literal): Comparand | null {
   if (!isQuoted && /^(true|false)$/i.test(text) && (type.isOpen || type.declares('bool')))
     return byTruth(/^t/i.test(text))
   const label = labelFor(term, text)
-  if (label !== null) return { ...byText(label), isLabel: !type.mayBeText() || term.choices !== undefined }
+  if (label !== null) return { ...byText(label), label: !type.mayBeText() || term.choices ? label : undefined }
   if (term.choices !== undefined) return null
+  if (isQuoted && type.forms.some(({ derived, name }) => derived && name.endsWith('name'))) return byName(text)
+  if (isQuoted && text !== MASKED && type.isOnly('uuid')) return byText(text.toLowerCase())
   if (type.isIp()) return byAddress(text, type.isCalled('ipv4') ? 4 : 6)
   if (type.isCalled('address')) {
     const address = byAddress(text, null)
     if (address !== null || /^[\d.]+:\d+$/.test(text)) return address ?? byText(text)
+    if (!/:\d+$/.test(text) && text !== MASKED) return null
   }
   const bytes = type.declares('bytes') && text !== MASKED ? parseBytes(literal) : null
   if (bytes !== null) return byBytes(bytes, literal, type)
@@ -83,6 +86,7 @@ export function explainMismatch(term: Term, literal: Literal, written: string): 
     const hint = labels.length <= LISTED_LABELS ? `; it takes ${labels.join(', ')}` : suggestion(literal.text, labels)
     return `is never ${written}${hint}`
   }
+  if (term.type.isCalled('address')) return `is an address, with or without a port, and never ${written}`
   const fitsInQuotes = literal.kind === 'word' && term.type.mayBeText() && !term.type.isIp()
   return fitsInQuotes
     ? `is compared with text in quotes: "${written}"`
@@ -101,7 +105,7 @@ function labelFor(term: Term, text: string): string | null {
 function byTruth(truth: boolean): Comparand {
   const order = (found: Occurrence): number =>
     typeof found.value !== 'string' ? compare(numberOf(found), Number(truth)) : found.value === String(truth) ? 0 : NaN
-  return { isNumber: false, order }
+  return { order }
 }
 
 function byNumber(number: Numeric, type: ValueType): Comparand {
@@ -109,7 +113,7 @@ function byNumber(number: Numeric, type: ValueType): Comparand {
   const isFloat32 = typeof number === 'number' && Math.fround(number) === number
   const asFloat = isFloat32 && type.declares('float') ? shortestFloat32(number) : number
   const isOnlyFloat = (of: ValueType): boolean => asFloat !== number && !of.declares('integer', 'long', 'double')
-  return { isNumber: true, order: (found) => compare(numberOf(found), isOnlyFloat(found.type) ? asFloat : number) }
+  return { number, order: (found) => compare(numberOf(found), isOnlyFloat(found.type) ? asFloat : number) }
 }
 
 /** A RakNet GUID is 64 bits, which some programs print signed and others unsigned. */
@@ -117,17 +121,27 @@ function byGuid(guid: bigint): Comparand {
   const unsigned = (number: bigint): bigint => (number < 0 ? number + 2n ** 64n : number)
   const order = ({ value }: Occurrence): number =>
     typeof value === 'string' && DECIMAL.test(value) ? compare(unsigned(BigInt(value)), unsigned(guid)) : NaN
-  return { isNumber: true, order }
+  return { number: guid, order }
 }
 
 function byText(text: string): Comparand {
-  return { isNumber: false, order: ({ value }) => (typeof value === 'string' ? compare(value, text) : NaN) }
+  return { order: ({ value }) => (typeof value === 'string' ? compare(value, text) : NaN) }
+}
+
+/** The name of an id equals the forms that `diff` prints too: without `minecraft:`, and a block with its states. */
+function byName(text: string): Comparand {
+  const [full, hasStates] = [`minecraft:${text}`, text.endsWith(']')]
+  const order = ({ value, withStates }: Occurrence): number => {
+    const name = hasStates && withStates ? withStates() : value
+    return typeof name !== 'string' ? NaN : name === full ? 0 : compare(name, text)
+  }
+  return { order }
 }
 
 function byAddress(text: string, version: number | null): Comparand | null {
   const network = parseNetwork(text)
   if (network === null || (version !== null && network.version !== version)) return null
-  return { isNumber: false, order: ({ value }) => (typeof value === 'string' ? network.place(value) : NaN) }
+  return { order: ({ value }) => (typeof value === 'string' ? network.place(value) : NaN) }
 }
 
 /** Quoted text stands for its bytes, as in Wireshark. It also equals the hex that JSON shows. */
@@ -135,7 +149,6 @@ function byBytes(bytes: Buffer, literal: Literal, type: ValueType): Comparand {
   const hex = bytes.toString('hex')
   const shown = literal.kind !== 'string' ? hex : type.mayBeText() ? literal.text : literal.text.toLowerCase()
   return {
-    isNumber: false,
     order: ({ value }) =>
       typeof value !== 'string' || value === MASKED ? NaN : value === shown ? 0 : compare(value, hex),
   }

@@ -10,6 +10,8 @@ export interface Occurrence {
   readonly type: ValueType
   /** The number on the wire, behind the names of an enum or of flags. JSON does not keep it. */
   readonly stored?: number | bigint | undefined
+  /** For a block's name: `minecraft:oak_log[pillar_axis=y]`. */
+  readonly withStates?: () => string
   /** The size of bytes that are partly masked. */
   readonly size?: number
 }

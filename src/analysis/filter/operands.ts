@@ -1,11 +1,12 @@
 import type { Value } from '../../model/json.ts'
-import { suggestion } from '../../support/text.ts'
+import { count, suggestion } from '../../support/text.ts'
 import { MASKED } from '../../model/fields.ts'
+import { NOT_NEGATIVE } from './bounds.ts'
 import { parseBytes, parseNumber } from './literals.ts'
 import { bytesOf, itemsOf, numberOf, type Occurrence } from './occurrence.ts'
 import { CLEAR_BYTES } from '../../model/masked-bytes.ts'
 import type { FilterText } from './filter-text.ts'
-import type { ByteRange, Operand, TextRange, BareWord } from './syntax.ts'
+import type { ByteRange, Literal, Operand, TextRange, BareWord } from './syntax.ts'
 import { NOTHING, type Term } from './term.ts'
 import { typeOf, type ValueType } from './value-type.ts'
 import type { Vocabulary } from './vocabulary.ts'
@@ -81,12 +82,17 @@ export class Operands {
     if (name === 'count') return countOf(term)
     if (name === 'len') {
       if (!holdsBytes(term.type)) this.refuse(argument, term, 'and len() takes text or bytes; count() counts values')
-      return derived(term, INTEGER, (found) => found.size ?? bytesOf(found)?.length ?? null)
+      return {
+        ...derived(term, INTEGER, (found) => found.size ?? bytesOf(found)?.length ?? null),
+        bounds: NOT_NEGATIVE,
+      }
     }
     if (!term.type.mayBeText()) this.refuse(argument, term, `and ${name}() takes text`)
-    return derived(term, TEXT, ({ value }) =>
-      typeof value !== 'string' ? null : name === 'lower' ? value.toLowerCase() : value.toUpperCase(),
-    )
+    const convert = (text: string): string => (name === 'lower' ? text.toLowerCase() : text.toUpperCase())
+    return {
+      ...derived(term, TEXT, ({ value }) => (typeof value === 'string' ? convert(value) : null)),
+      whyNever: ({ text }) => (convert(text) === text ? null : `is always in ${name} case`),
+    }
   }
 
   private slice(operand: TextRange, term: Term, ranges: readonly ByteRange[]): Term {
@@ -99,7 +105,10 @@ export class Operands {
       return bounds.map(([from, to]) => bytes.toString('hex', from, to)).join('')
     })
     const isNeverMasked = ranges.every((range) => boundsOf(range, Infinity)[1] <= CLEAR_BYTES)
-    return { ...sliced, caveat: isNeverMasked ? undefined : term.caveat }
+    const size = ranges.reduce((sum, { length }) => sum + (length ?? NaN), 0)
+    const whyNever = (literal: Literal): string | null =>
+      literal.kind === 'word' && size > 0 && parseBytes(literal)?.length !== size ? `has ${count(size, 'byte')}` : null
+    return { ...sliced, whyNever, caveat: isNeverMasked ? undefined : term.caveat }
   }
 
   private mask(operand: Operand, mask: Operand): Term {
@@ -121,10 +130,11 @@ function holdsBytes(type: ValueType): boolean {
 }
 
 /** A term with one value for each of another's. Null stands for none, and nothing is derived from a credential. */
-function derived({ needsBody, read }: Term, type: ValueType, valueOf: (found: Occurrence) => Value): Term {
+function derived({ needsBody, read, records }: Term, type: ValueType, valueOf: (found: Occurrence) => Value): Term {
   return {
     type,
     needsBody,
+    records,
     read: (record) =>
       read(record).flatMap((found) => {
         const value = found.value === MASKED ? null : valueOf(found)
@@ -134,9 +144,11 @@ function derived({ needsBody, read }: Term, type: ValueType, valueOf: (found: Oc
 }
 
 /** A name that the record lacks has no count, as in Wireshark. An empty list has the count 0. */
-function countOf({ needsBody, read }: Term): Term {
+function countOf({ needsBody, read, records }: Term): Term {
   return {
     type: INTEGER,
+    bounds: NOT_NEGATIVE,
+    records,
     needsBody,
     read(record) {
       const found = read(record)
@@ -155,7 +167,13 @@ function maskedNumber(term: Term, bits: bigint): Term {
     const number = numberOf(found)
     return Number.isInteger(Number(number)) ? String(BigInt(number) & bits) : null
   })
-  return { ...masked, isCondition: true }
+  const whyNever = ({ text }: Literal): string | null => {
+    const number = parseNumber(text)
+    return number !== null && Number.isInteger(Number(number)) && BigInt(number) & ~bits
+      ? 'has only the bits of its mask'
+      : null
+  }
+  return { ...masked, whyNever, isCondition: true }
 }
 
 function maskedBytes(term: Term, mask: Buffer): Term {

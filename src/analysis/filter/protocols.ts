@@ -27,3 +27,12 @@ export const PROTOCOLS: Readonly<Record<string, Picks>> = {
   mcpe: isBedrock,
   noise: ({ type }) => type.layer === 'game' && NOISE.has(type.name),
 }
+
+/** The layers that each word can pick, where that is not all of them. */
+export const LAYERS_OF: Readonly<Partial<Record<string, readonly string[]>>> = {
+  ...Object.fromEntries(LAYERS.filter((layer) => layer !== 'udp').map((layer) => [layer, [layer]])),
+  raknet: ['raknet', 'control', 'batch', 'game'],
+  dtls: ['dtls', 'sctp', 'batch', 'game'],
+  sctp: ['sctp', 'batch', 'game'],
+  mcpe: ['batch', 'game'],
+}

@@ -5,14 +5,20 @@ import { LAYERS } from '../../model/layer.ts'
 import { epochText } from '../../model/origin.ts'
 import { packetNameFor } from '../../protocols/game/packet-names.ts'
 import type { Problem } from '../../model/problem.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import type { Literal, PathStep } from './syntax.ts'
 import { bodyTerm, headerTerm, NOTHING, type Term } from './term.ts'
 import { typeOf } from './value-type.ts'
 
 const [INTEGER, TEXT, ADDRESS] = [typeOf('integer'), typeOf('text'), typeOf('text', 'address')]
 
-export const FRAME = headerTerm(INTEGER, ({ origin }) => origin.stamp.number)
-export const PACKET_ID = headerTerm(INTEGER, ({ header }) => header?.id ?? null)
+const counter = (highest: number, valueOf: (record: LayerRecord) => number | null): Term => ({
+  ...headerTerm(INTEGER, valueOf),
+  bounds: [0, highest],
+})
+
+export const FRAME = counter(Infinity, ({ origin }) => origin.stamp.number)
+export const PACKET_ID = counter(0x3ff, ({ header }) => header?.id ?? null)
 export const TIME = headerTerm(typeOf('double'), ({ origin: { stamp }, stored }) =>
   stamp.seconds === null ? null : (stored?.time ?? Number(epochText(stamp))),
 )
@@ -54,7 +60,7 @@ export function recordKeys(
     time: { ...TIME, show: (_, { origin }) => epochText(origin.stamp) ?? '', interpret: refuseElapsed },
     source: headerTerm(ADDRESS, ({ origin }) => origin.source.text || null),
     destination: headerTerm(ADDRESS, ({ origin }) => origin.destination.text || null),
-    connection: headerTerm(INTEGER, ({ side }) => side?.connection.number ?? null),
+    connection: counter(Infinity, ({ side }) => side?.connection.number ?? null),
     direction: { ...headerTerm(TEXT, ({ side }) => side?.direction ?? null), choices: () => ['c2s', 's2c'] },
     channel: { ...headerTerm(TEXT, ({ channel }) => channel), choices: () => ['reliable', 'unreliable'] },
     layer: { ...headerTerm(TEXT, ({ type }) => type.layer), choices: () => LAYERS },
@@ -64,9 +70,9 @@ export function recordKeys(
       interpret: (literal) => ({ ...literal, text: packetNameFor(literal.text, recordNames()) }),
     },
     id: PACKET_ID,
-    sender: headerTerm(INTEGER, ({ header }) => header?.sender ?? null),
-    target: headerTerm(INTEGER, ({ header }) => header?.target ?? null),
-    length: headerTerm(INTEGER, ({ length }) => length ?? null),
+    sender: counter(3, ({ header }) => header?.sender ?? null),
+    target: counter(3, ({ header }) => header?.target ?? null),
+    length: counter(Infinity, ({ length }) => length ?? null),
     sha256: bodyTerm(TEXT, digestIfUnread),
     problems: bodyTerm(typeOf('group'), (record) => record.problems().map((problem) => ({ ...problem }))),
     'problems.code': { ...problemTerm('code', 'text'), choices: () => problemCodes },

@@ -1,10 +1,11 @@
 // Comparisons, sets, `contains` and `matches`.
+import { boundsOfForms, boundsText, overlaps, type Bounds } from './bounds.ts'
 import { compare, explainMismatch, labelsOf, parseBytes, comparandFor, type Comparand } from './literals.ts'
 import { bytesOf, itemsOf, numberOf, type Occurrence } from './occurrence.ts'
 import type { Operands } from './operands.ts'
 import { compilePattern } from './pattern.ts'
 import type { Comparison, Literal, Membership, Operand, Ordering, Quantifier } from './syntax.ts'
-import type { Term, Test } from './term.ts'
+import { requirementsOf, type Term, type Test } from './term.ts'
 
 type Check = (found: Occurrence) => boolean
 
@@ -27,6 +28,8 @@ const MEANINGS: Readonly<Record<Ordering, Meaning>> = {
   '>=': { quantifier: 'any', passes: (order) => order >= 0, mirror: '<=' },
 }
 
+const SINGLE_KEYS = ['name', 'layer', 'direction', 'channel', 'connection', 'frame', 'id']
+
 export function compileComparison(operands: Operands, comparison: Comparison): Test {
   const { left, operator, right } = comparison
   if (operator === 'contains' || operator === 'matches') {
@@ -35,7 +38,13 @@ export function compileComparison(operands: Operands, comparison: Comparison): T
     }
     const term = termFor(operands, left, [right])
     const search = operator === 'contains' ? containing : matching
-    return quantified(term, comparison.quantifier ?? 'any', search(operands, left, term, literalAt(operands, right)))
+    const check = search(operands, left, term, literalAt(operands, right))
+    const names =
+      term.choices?.() ?? (term.type.mayBeText() || term.type.declares('bytes', 'flags') ? [] : labelsOf(term))
+    if (names.length > 0 && !names.some((value) => check({ value, type: term.type }))) {
+      operands.source.fail(`no value of ${operands.source.excerpt(left)} ${operator} this`, right)
+    }
+    return quantified(term, comparison.quantifier ?? 'any', check)
   }
   const { passes, mirror } = MEANINGS[operator]
   if (isValue(left) && !isValue(right)) {
@@ -44,9 +53,18 @@ export function compileComparison(operands: Operands, comparison: Comparison): T
   const quantifier = comparison.quantifier ?? MEANINGS[operator].quantifier
   const term = termFor(operands, left, [right])
   if (isTerm(operands, term, right)) return betweenTerms(operands, left, term, right, quantifier, passes)
-  const { order, isNumber } = comparandAt(operands, left, term, right, mirror !== undefined)
+  const comparand = comparandAt(operands, left, term, right, mirror !== undefined)
+  const { order, number } = comparand
+  const isEquality = operator === '==' || operator === '==='
+  const bounds = term.bounds ?? boundsOfType(term)
+  const reason = isEquality ? whyNever(term, literalAt(operands, right), comparand, comparand) : null
+  if (reason !== null) operands.source.fail(`${operands.source.excerpt(left)} ${reason}`, right)
+  if (mirror && number !== undefined && bounds !== null && !bounds.some((end) => passes(compare(end, number)))) {
+    operands.source.fail(`${operands.source.excerpt(left)} is ${boundsText(bounds)}, so this is never true`, right)
+  }
   const check: Check = (found) => passes(order(found))
-  return quantified(term, quantifier, check, { isNumber, holdsIfEmpty: operator === '!=' })
+  const test = quantified(term, quantifier, check, { isNumber: number !== undefined, holdsIfEmpty: operator === '!=' })
+  return isEquality ? requiring(test, operands, left, [comparand]) : test
 }
 
 export function compileMembership(operands: Operands, { left, members, quantifier }: Membership): Test {
@@ -59,7 +77,38 @@ export function compileMembership(operands: Operands, { left, members, quantifie
     [low, high ?? low].map((end) => comparandAt(operands, left, term, end, high !== null)),
   )
   const check: Check = (found) => ranges.some(([low, high]) => low.order(found) >= 0 && high.order(found) <= 0)
-  return quantified(term, quantifier ?? 'any', check, { isNumber: ranges.every(([low]) => low.isNumber) })
+  const reasons = members.map(({ low, high }, at) =>
+    whyNever(term, high === null ? literalAt(operands, low) : null, ranges[at][0], ranges[at][1]),
+  )
+  if (!reasons.includes(null)) operands.source.fail(`${operands.source.excerpt(left)} ${reasons[0]}`, members[0].low)
+  const test = quantified(term, quantifier ?? 'any', check, {
+    isNumber: ranges.every(([low]) => low.number !== undefined),
+  })
+  const values = ranges.map(([low]) => low)
+  return members.every(({ high }) => high === null) ? requiring(test, operands, left, values) : test
+}
+
+function boundsOfType({ type }: Term): Bounds | null {
+  return type.isOpen ? null : boundsOfForms(type.forms)
+}
+
+/** Why no value of the term lies from `low` to `high`, or null if one may. `literal` is null for a range. */
+function whyNever(term: Term, literal: Literal | null, low: Comparand, high: Comparand): string | null {
+  if (low.number !== undefined && high.number !== undefined) {
+    const bounds = term.bounds ?? boundsOfType(term)
+    if (low.number > high.number) return 'is never in a range that ends before it starts'
+    if (bounds !== null && !overlaps(bounds, low.number, high.number))
+      return `is ${boundsText(bounds)}, so this is never true`
+  }
+  return (literal && term.whyNever?.(literal)) ?? null
+}
+
+/** Adds to a test of equality that one of a record's own keys must have one of these values. */
+function requiring(test: Test, operands: Operands, left: Operand, comparands: readonly Comparand[]): Test {
+  if (left.kind !== 'word' || !SINGLE_KEYS.includes(left.text)) return test
+  const values = comparands.map(({ label, number }) => label ?? String(number))
+  const names = left.text === 'layer' ? values.flatMap((layer) => operands.vocabulary.namesIn(layer)) : null
+  return { ...test, requires: new Map([names === null ? [left.text, values] : ['name', names]]) }
 }
 
 /** `network_id == "minecraft:apple"` asks about the name beside the id. JSON has 64-bit ids in quotes too. */
@@ -78,6 +127,7 @@ function quantified(
 ): Test {
   return {
     needsBody: term.needsBody,
+    requires: requirementsOf(term),
     holds(record) {
       const found = term.read(record)
       if (found.length === 0) return false
@@ -116,7 +166,7 @@ function comparandAt(operands: Operands, left: Operand, term: Term, right: Opera
   if (comparand === null) {
     return source.fail(`${source.excerpt(left)} ${explainMismatch(term, literal, source.excerpt(right))}`, right)
   }
-  if (needsOrder && comparand.isLabel) source.fail('names have no order: use == or in {…}', right)
+  if (needsOrder && comparand.label !== undefined) source.fail('names have no order: use == or in {…}', right)
   operands.namesDatagrams ||= term.choices !== undefined && ['udp', 'datagram'].includes(literal.text)
   return comparand
 }

@@ -1,6 +1,7 @@
 import type { Value } from '../../model/json.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { Trouble } from '../../support/trouble.ts'
+import type { Bounds } from './bounds.ts'
 import type { Occurrence } from './occurrence.ts'
 import type { Literal } from './syntax.ts'
 import type { ValueType } from './value-type.ts'
@@ -15,6 +16,12 @@ export interface Term {
   readonly named?: Term | undefined
   /** Every text that it can be, if that is known. */
   readonly choices?: () => readonly string[]
+  /** The whole numbers that it can be, where its type does not tell. */
+  readonly bounds?: Bounds | undefined
+  /** Returns why the term never equals this value, in words that follow its name, or null if it may. */
+  readonly whyNever?: (literal: Literal) => string | null
+  /** The names of the only records that have it, if that is known. */
+  readonly records?: readonly string[] | undefined
   /** Standing alone, it asks whether a value is set, not whether there is one. */
   readonly isCondition?: boolean
   /** How `-T fields` writes a value, where that is not as in JSON. */
@@ -29,6 +36,15 @@ export interface Term {
 export interface Test {
   readonly needsBody: boolean
   readonly holds: (record: LayerRecord) => boolean
+  /** For keys that a record has once, such as `name` and `direction`: the only values that can pass. */
+  readonly requires?: Requirements | undefined
+}
+
+export type Requirements = ReadonlyMap<string, readonly string[]>
+
+/** What a test requires of a record if it needs the term to have a value. */
+export function requirementsOf({ records }: Term): Map<string, readonly string[]> {
+  return new Map(records && [['name', records]])
 }
 
 export type Picks = (record: LayerRecord) => boolean

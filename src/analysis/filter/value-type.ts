@@ -45,6 +45,11 @@ export class ValueType {
     return this.forms.some((form) => form.type === type)
   }
 
+  /** Whether every value has this type. */
+  isOnly(type: string): boolean {
+    return !this.isOpen && this.isCalled(type) && this.forms.every((form) => form.type === type || form.kind === 'list')
+  }
+
   /** The names of its enum values and flags. */
   labels(): string[] {
     return [

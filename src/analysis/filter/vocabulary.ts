@@ -1,10 +1,13 @@
+import type { Layer } from '../../model/layer.ts'
 import type { LayerRecord } from '../../model/record.ts'
+import { MASKED } from '../../model/fields.ts'
 import { cut, LONGEST_NAME, suggestion } from '../../support/text.ts'
 import type { RecordPart, Registry } from '../../model/registry.ts'
 import { packetNameFor } from '../../protocols/game/packet-names.ts'
+import { NOISE } from '../../protocols/game/summary/noise.ts'
 import { frameAliases } from './frame-aliases.ts'
 import { payloadAliases } from './payload.ts'
-import { PROTOCOLS } from './protocols.ts'
+import { LAYERS_OF, PROTOCOLS } from './protocols.ts'
 import { raknetAliases } from './raknet-aliases.ts'
 import { oneProblem, recordKeys } from './record-keys.ts'
 import { fieldsAt } from './field-search.ts'
@@ -33,6 +36,7 @@ const ANY_RECORD = 'fields'
 /** In place of a record's name: the content of any record. */
 const CONTENT = 'content'
 const LOWER_WORDS = ['control', 'query', 'discovery', 'signal', 'stun', 'tcp']
+const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i
 const RECORDS = typeOf('bool', 'records')
 
 /** Every name that a filter or `-e` takes. Layouts are compiled only for the records whose fields are named. */
@@ -46,7 +50,7 @@ export class Vocabulary {
     this.recordNames = registry.names()
     const fixed: Record<string, Term> = {
       ...recordKeys(() => this.recordNames, problemCodes),
-      ...Object.fromEntries(Object.entries(PROTOCOLS).map(([name, picks]) => [name, picker(picks)])),
+      ...Object.fromEntries(Object.entries(PROTOCOLS).map(([name, picks]) => [name, this.protocolTerm(name, picks)])),
       ...idTerms(),
       ...frameAliases(infoOf),
       ...payloadAliases(reveal),
@@ -63,7 +67,7 @@ export class Vocabulary {
     if (head === CONTENT) return this.fieldTerm([...CONTENT_FIELDS.keys()], path, CONTENT)
     const owners = this.ownersOf(head)
     if (owners.length === 0) return null
-    if (path.length === 0 && head !== ANY_RECORD) return picker(({ type }) => type.name === head)
+    if (path.length === 0 && head !== ANY_RECORD) return picker(({ type }) => type.name === head, owners)
     if (path[0] === CONTENT && CONTENT_FIELDS.has(String(head))) return this.fieldTerm(owners, path.slice(1), CONTENT)
     return this.fieldTerm(owners, path) ?? this.flagTerm(owners, path)
   }
@@ -120,6 +124,15 @@ export class Vocabulary {
     return types.length > 0 && types.every(({ layer }) => layer !== 'batch' && layer !== 'game')
   }
 
+  namesIn(layer: string): string[] {
+    return this.registry.names(layer as Layer)
+  }
+
+  private protocolTerm(name: string, picks: Picks): Term {
+    const layers = LAYERS_OF[name]
+    return picker(picks, name === 'noise' ? [...NOISE] : layers?.flatMap((layer) => this.namesIn(layer)))
+  }
+
   /** Takes Mojang's and gophertunnel's names for packets too. */
   private withOwnName([head, ...path]: readonly PathStep[]): PathStep[] {
     return [typeof head === 'string' && head !== ANY_RECORD ? packetNameFor(head, this.recordNames) : head, ...path]
@@ -139,12 +152,19 @@ export class Vocabulary {
     const all = [...types.values()]
     const isId = all.some(({ forms }) => forms.some(({ idOf }) => idOf !== null))
     const sibling = part === CONTENT ? 'name' : `${steps.at(-1)}_name`
+    const named = isId ? this.fieldTerm(owners, [...steps.slice(0, -1), sibling], part) : null
+    const forms = all.flatMap((type) => type.forms)
+    const type = new ValueType(
+      forms,
+      all.some(({ isOpen }) => isOpen),
+    )
+    const isPacketId = forms.every(({ idOf }) => idOf === 'packet')
     return {
-      named: (isId && this.fieldTerm(owners, [...steps.slice(0, -1), sibling], part)) || undefined,
-      type: new ValueType(
-        all.flatMap(({ forms }) => forms),
-        all.some(({ isOpen }) => isOpen),
-      ),
+      named: named === null ? undefined : isPacketId ? { ...named, choices: () => this.namesIn('game') } : named,
+      type,
+      records: [...types.keys()],
+      whyNever: ({ text }) =>
+        type.isOnly('uuid') && text !== MASKED && !UUID.test(text) ? 'is a UUID, with its dashes' : null,
       needsBody: true,
       read(record) {
         const type = types.get(record.type.name)
@@ -176,6 +196,7 @@ export class Vocabulary {
     const type = typeOf('bool')
     return {
       type,
+      records: flags.records,
       needsBody: true,
       isCondition: true,
       read(record) {
@@ -195,8 +216,8 @@ export class Vocabulary {
   }
 }
 
-function picker(picks: Picks): Term {
-  return { ...headerTerm(RECORDS, picks), isCondition: true }
+function picker(picks: Picks, records: Term['records']): Term {
+  return { ...headerTerm(RECORDS, picks), isCondition: true, records }
 }
 
 /** Lists are transparent in the registry's paths. */

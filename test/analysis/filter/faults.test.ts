@@ -3,7 +3,9 @@ import { expect, test } from 'vitest'
 import { filterFrom } from '../../../src/api/filter.ts'
 import { LIMITS } from '../../../src/support/limits.ts'
 import { Trouble } from '../../../src/support/trouble.ts'
-import { bedshark, sample, scratch } from '../../helpers/cli.ts'
+import { bedshark, records, sample, scratch } from '../../helpers/cli.ts'
+import { serverCapture } from '../../helpers/game-capture.ts'
+import { hashedStart, HASHES, updateBlock } from '../../helpers/game-packets.ts'
 import { pcapFile } from '../../helpers/frames.ts'
 import { Conversation } from '../../helpers/raknet.ts'
 import { textPacket } from '../../helpers/raknet-wire.ts'
@@ -56,6 +58,28 @@ test.each([
   ['name in {"text", «"tex"»}', 'did you mean text?'],
   ['direction == «"up"»', 'it takes c2s, s2c'],
   ['problems.code == «"capture.cutt"»', 'did you mean capture.cut?'],
+  ['text.type == «256»', 'from 0 to 255'],
+  ['move_player.runtime_id < «0»', 'never true'],
+  ['move_player.on_ground == «2»', 'from 0 to 1'],
+  ['length == «1.5»', 'a whole number'],
+  ['id > «1023»', 'from 0 to 1023'],
+  ['udp.port in {«65536», 70000..80000}', 'from 0 to 65535'],
+  ['id in {«50»..40}', 'ends before it starts'],
+  ['count(problems) < «0»', 'never true'],
+  ['frame_set.flags & 0x08 == «1»', 'only the bits of its mask'],
+  ['lower(player) == «"Alice"»', 'always in lower case'],
+  ['udp.payload[0:2] == «84»', 'has 2 bytes'],
+  ['name contains «"Text"»', 'no value of name contains this'],
+  ['text.type matches «"^shout"»', 'no value of text.type matches this'],
+  ['source == «"server"»', 'is an address'],
+  ['add_player.uuid == «"Steve"»', 'is a UUID'],
+  ['packet_violation_warning.packet_id == «"txet"»', 'did you mean text?'],
+  ['set_time.time == «"noon"»', 'is a number'],
+  ['frame_set && «text»', 'did you mean ||?'],
+  ['game && «ack»', 'has one name'],
+  ['(text || disconnect) && «move_player.pitch» > 0', 'has one name'],
+  ['layer == "batch" && «name» == "text"', 'has one name'],
+  ['direction == "c2s" && length > 5 && «direction» == s2c', 'has one direction'],
   ['name matches «"(a"»', 'not a regular expression'],
   ['text && «(»length > 5', 'this ( is never closed'],
   ['frame in «{»1, 2', 'this { is never closed'],
@@ -76,6 +100,41 @@ test.each([
   const trouble = troubleOf(before + fault + after)
   expect(trouble.message).toContain(message)
   expect(trouble.lines).toEqual([before + fault + after, ' '.repeat(before.length) + '^'.padEnd(fault.length, '~')])
+})
+
+test.each([
+  'text.type == 255',
+  'text.type != 256',
+  'id in {9, 5000}',
+  'length > 1.5',
+  'update_block.position.y == -64',
+  'network_id == "my_pack:ruby"',
+  'raknet && text && fields.message',
+  'text && !disconnect',
+  '(text || ack) && (ack || nack)',
+  'block_entity_data.nbt.x == 1.5e30',
+  'ip.addr == 10.0.0.1 && ip.addr == 10.0.0.2',
+])('%s can match, and is accepted', (text) => {
+  expect(filterFrom(text, {})).not.toBeNull()
+})
+
+test.each([
+  ['network_id == "apple"', 'network_id == "minecraft:apple"'],
+  ['network_id_name in {"apple"}', 'network_id == "minecraft:apple"'],
+  ['content.sub_chunks.layers.palette.name == "dirt"', 'content.sub_chunks.layers.palette.name == "minecraft:dirt"'],
+  ['entity == "pig"', 'entity == "minecraft:pig"'],
+])('%s takes the name as diff prints it', (short, full) => {
+  const [found, expected] = [short, full].map(
+    (filter) => bedshark([sample('session.pcap'), '-Y', filter, '-e', 'frame']).stdout,
+  )
+  expect(found).toBe(expected)
+  expect(found).not.toBe('')
+})
+
+test('a block may be named with its states', () => {
+  const capture = serverCapture('states', [hashedStart(), updateBlock(0, 0, 0, HASHES.oakLog)])
+  const count = (block: string) => records(capture, '-Y', `block_runtime_id == "${block}"`).length
+  expect(['oak_log', 'oak_log[pillar_axis=y]', 'oak_log[pillar_axis=x]'].map(count)).toEqual([1, 1, 0])
 })
 
 test('the command shows the fault before it opens the capture', () => {
@@ -126,7 +185,7 @@ test('any mix of tokens is refused with a caret, or runs', async () => {
   const [left, right] = [operand([...names, ...others]), operand([...values, 'id', 'name'])]
   const operator = fc.constantFrom('==', '!=', '<', 'contains', 'matches', 'in', '&&', '&')
   const texts = fc
-    .sample(fc.tuple(left, operator, right), { seed: 5, numRuns: trials(1500) })
+    .sample(fc.tuple(left, operator, right), { seed: 5, numRuns: trials(2500) })
     .map((parts) => parts.join(' '))
   const filters = texts.flatMap((text) => {
     try {
