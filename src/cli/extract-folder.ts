@@ -1,5 +1,6 @@
-import { lstatSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { randomUUID } from 'node:crypto'
+import { lstatSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
 import type { Extracted } from '../analysis/extract/extracted.ts'
 import { fileTrouble } from '../input/files/file-trouble.ts'
 
@@ -36,26 +37,28 @@ export class ExtractFolder {
     if (this.saved.has(identity)) return null
     this.saved.add(identity)
     const bytes = make()
-    for (let number = (this.lastNumbers.get(stem) ?? 0) + 1; ; number++) {
+    for (let number = (this.lastNumbers.get(stem + extension) ?? 0) + 1; ; number++) {
       const file = join(this.path, `${stem}${number === 1 ? '' : `~${number}`}.${extension}`)
       const outcome = create(file, bytes)
       if (outcome === 'taken') continue
-      this.lastNumbers.set(stem, number)
+      this.lastNumbers.set(stem + extension, number)
       return { file, bytes: bytes.length, existed: outcome === 'same' }
     }
   }
 }
 
 function create(file: string, bytes: Buffer): 'created' | 'same' | 'taken' {
+  const unfinished = join(dirname(file), `.${randomUUID()}.part`)
   try {
     const present = lstatSync(file, { throwIfNoEntry: false })
     if (present !== undefined) {
       return present.isFile() && present.size === bytes.length && readFileSync(file).equals(bytes) ? 'same' : 'taken'
     }
-    // This flag fails on any entry of that name, a symbolic link too.
-    writeFileSync(file, bytes, { flag: 'wx' })
+    writeFileSync(unfinished, bytes, { flag: 'wx', mode: 0o600 })
+    renameSync(unfinished, file)
     return 'created'
   } catch (error) {
+    rmSync(unfinished, { force: true })
     throw fileTrouble(file, error)
   }
 }

@@ -1,6 +1,7 @@
 import type { Fields } from '../model/fields.ts'
 import type { ProblemKind } from '../model/problem.ts'
 import { afterVarint } from '../model/wire.ts'
+import { contextOf } from '../protocols/game/packet-context.ts'
 import type { GameState, TrackedRecord, Tracker } from '../protocols/game/state/tracker.ts'
 import { frameOf, isFromServer, isSpawn, leadingRuntimeId, perSubClient, serverFields, type Rule } from './rule.ts'
 
@@ -102,7 +103,10 @@ class Publisher implements Tracker {
       Math.max(Math.abs(x - Math.floor(from.x / 16)), Math.abs(z - Math.floor(from.z / 16)))
     const lacks = (area: Area): boolean => Math.min(distance(area), distance(this.player)) > area.radius / 16 + MARGIN
     const [latest] = this.areas
-    if (latest === undefined || latest === this.reportedArea || !this.areas.every(lacks)) return
+    if (latest === undefined || !this.areas.every(lacks)) return
+    const column = contextOf(record)?.chunks?.column
+    if (column) column.isOutOfRange = true
+    if (latest === this.reportedArea) return
     this.reportedArea = latest
     const area = `the ${latest.radius} blocks around (${latest.x}, ${latest.z}) that frame ${latest.frame} published`
     record.report(OUT_OF_RANGE, `chunk (${x}, ${z}) is outside ${area}; the client drops it`)

@@ -46,6 +46,8 @@ export type Found = { readonly entry: PaletteEntry; readonly frame: number } | {
 
 export class World {
   readonly chunks = new Map<string, HeldChunk>()
+  /** The chunks that came outside the published radius, each with its frame. */
+  readonly dropped = new Map<string, number>()
   tables: Tables = NO_TABLES
   protocol: number | null = null
   dimension: number | null = null
@@ -70,7 +72,13 @@ export class World {
 
   put(chunk: HeldChunk): HeldChunk {
     this.chunks.set(keyOf(chunk.x, chunk.z), chunk)
+    this.dropped.delete(keyOf(chunk.x, chunk.z))
     return chunk
+  }
+
+  drop(x: number, z: number, frame: number): void {
+    this.chunks.delete(keyOf(x, z))
+    this.dropped.set(keyOf(x, z), frame)
   }
 
   setBlock(position: Position, layer: number, entry: PaletteEntry, frame: number): void {
@@ -92,7 +100,11 @@ export class World {
   block(position: Position, layer: number): Found {
     const { x, y, z } = position
     const chunk = this.chunkAt(position)
-    if (chunk === undefined) return { unknown: 'the capture holds no chunk there' }
+    if (chunk === undefined) {
+      const frame = this.dropped.get(keyOf(x >> 4, z >> 4))
+      if (frame === undefined) return { unknown: 'the capture holds no chunk there' }
+      return { unknown: `the client drops the chunk of frame ${frame}, which is outside the published radius` }
+    }
     const subChunk = chunk.subChunks.get(y >> 4)
     const update = subChunk?.updates?.get(layer * CELLS + cellAt(x, y, z))
     if (update !== undefined) return update

@@ -61,6 +61,7 @@ export class Worlds {
     }
     if (packet === 'start_game' || packet === 'change_dimension') {
       world.chunks.clear()
+      world.dropped.clear()
       world.view = null
       world.dimension = fields.numberOf('dimension')
     } else if (packet === 'network_chunk_publisher_update') {
@@ -84,11 +85,14 @@ export class Worlds {
     const frame = record.origin.stamp.number
     const { column } = facts
     if (record.type.name === 'client_cache_miss_response') return this.applyBlobs(record, facts)
-    world.dimension = facts.dimension ?? world.dimension
+    world.dimension ??= facts.dimension
+    // The client drops a chunk that was still on its way when the player changed dimension.
+    if (facts.dimension !== null && facts.dimension !== world.dimension) return
     if (column !== null) {
       const { x, z } = column
       if (!this.question.needsChunk(x, z)) return
       this.keep(0)
+      if (column.isOutOfRange) return world.drop(x, z, frame)
       const [given] = facts.biomes
       const biomes =
         given === undefined ? null : given.blob ? this.blob(given.blob) : this.storeBiomes(bytes, given, frame)
@@ -98,6 +102,7 @@ export class Worlds {
       const { x, z, blob, blocks } = subChunk
       const y = subChunk.y ?? blocks?.statedY ?? null
       if (x === null || y === null || z === null || !this.question.needsChunk(x, z)) continue
+      if (world.dropped.has(keyOf(x, z))) continue
       const chunk: HeldChunk = world.chunk(x, z)
       this.keep(0)
       chunk.subChunks.set(y, { frame, stored: blob ? this.blob(blob) : this.storeBlocks(bytes, subChunk, frame) })
@@ -159,7 +164,8 @@ export class Worlds {
   private size(): number {
     const stored = new Set<Stored | null>(this.blobs.values())
     let objects = 0
-    for (const { chunks } of this.byConnection.values()) {
+    for (const { chunks, dropped } of this.byConnection.values()) {
+      objects += dropped.size
       for (const { biomes, subChunks } of chunks.values()) {
         stored.add(biomes)
         objects += 1 + subChunks.size

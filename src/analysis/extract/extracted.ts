@@ -14,7 +14,7 @@ export interface Extracted extends Source {
   readonly kind: Kind
   /** From the capture, and so no file name yet. */
   readonly label: string
-  readonly extension: 'png' | 'json' | 'zip'
+  readonly extension: 'png' | 'json' | 'zip' | 'wrong-hash.zip'
   /** Tells repeats apart before any work is spent on them. */
   readonly digest: string
   readonly bytes: () => Buffer
@@ -23,6 +23,8 @@ export interface Extracted extends Source {
 export interface Collector {
   file(extracted: Extracted): void
   note(message: string): void
+  /** A note that also makes the command fail. */
+  fail(message: string): void
   /** Something was sent, and cannot be saved. */
   leaveOut(what: string, reason: string): void
 }

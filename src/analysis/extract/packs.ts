@@ -85,10 +85,9 @@ export class Packs {
     const zip = Buffer.concat([...pieces].sort(([a], [b]) => a - b).map(([, bytes]) => bytes))
     const file = fileOf('pack', download.id, source, zip)
     this.release(download)
-    this.collector.file(file)
-    if (file.digest === download.hash) return
-    if (!download.hasBadCopy)
-      this.collector.note(`pack ${download.id} does not have the SHA-256 that its server stated`)
+    if (file.digest === download.hash) return this.collector.file(file)
+    this.collector.file({ ...file, extension: 'wrong-hash.zip' })
+    this.collector.fail(`pack ${download.id} does not have the SHA-256 that its server stated`)
     Object.assign(download, { pieces: new Map(), received: 0, hasBadCopy: true })
   }
 

@@ -38,6 +38,10 @@ export function addExtractCommand(cli: Argv, terminal: Terminal): void {
       let files = 0
       let isComplete = true
       const sayOnce = memoised(REMEMBERED_NOTES, (message: string) => terminal.say(message) ?? null)
+      const fail = (message: string): void => {
+        isComplete = false
+        sayOnce(message)
+      }
       const extractor = new Extractor({
         file(extracted) {
           const saved = folder.save(extracted)
@@ -49,10 +53,8 @@ export function addExtractCommand(cli: Argv, terminal: Terminal): void {
           else list.add({ ...saved, kind, frame, connection })
         },
         note: sayOnce,
-        leaveOut(what, reason) {
-          isComplete = false
-          sayOnce(`${what} is left out: ${reason}`)
-        },
+        fail,
+        leaveOut: (what, reason) => fail(`${what} is left out: ${reason}`),
       })
       const outcome = await run(input, options, terminal.runHooks, (record) => extractor.see(record), GAME_ONLY)
       if (outcome.trouble !== null && outcome.frames === 0) throw outcome.trouble

@@ -71,13 +71,25 @@ test('follows blobs and requested sub-chunks, and says what it has not seen', ()
   ])
 })
 
-test('a change of dimension drops the chunks', () => {
+test('a change of dimension drops the chunks, also one that comes late', () => {
   const capture = serverCapture('dimension', [
     hashedStart(),
     inline(0, 0),
     packet(766, 'change_dimension', { dimension: '02' }),
+    inline(1, 1),
   ])
   expect(records('blocks', capture)).toMatchObject([{ dimension: 'nether', chunks: [], blocks: [] }])
+})
+
+test('every chunk outside the published radius is left out, until it is sent again within it', () => {
+  const view = (x: number) =>
+    packet(766, 'network_chunk_publisher_update', { coordinates: position(x, 0, 0), radius: '20' })
+  const login = [hashedStart(), view(0), inline(0, 0), inline(100, 0), inline(101, 0), view(1600), inline(100, 0)]
+  const capture = serverCapture('dropped', login)
+  expect(records('blocks', capture)[0].chunks.map(({ x }: Position) => x)).toEqual([0, 100])
+  expect(ask(capture, '1616,-64,0')).toMatchObject([
+    { name: null, unknown: expect.stringContaining('the client drops') },
+  ])
 })
 
 test('draws a hole, and counts blocks', () => {

@@ -1,9 +1,10 @@
+import { spawnSync } from 'node:child_process'
 import { createHash } from 'node:crypto'
-import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { PNG } from 'pngjs'
 import { expect, test } from 'vitest'
-import { bedshark, scratch } from '../../helpers/cli.ts'
+import { bedshark, BIN, scratch } from '../../helpers/cli.ts'
 import { serverCapture } from '../../helpers/game-capture.ts'
 import { listOf, little, sized, zigzag } from '../../helpers/game-packets.ts'
 import { noise } from '../../helpers/nethernet-wire.ts'
@@ -40,7 +41,7 @@ test('an unfinished pack is not saved, and a wrong hash is told', () => {
     info('b', noise('', 32)),
     ...[0, 1, 2].map((at) => piece('b', at)),
   ])
-  expect([status, files]).toEqual([2, ['pack-b.zip']])
+  expect([status, files]).toEqual([2, ['pack-b.wrong-hash.zip']])
   expect(stderr).toContain('pack a is left out: the capture has 10 of its 25 bytes')
   expect(stderr).toContain('pack b does not have the SHA-256')
 })
@@ -48,9 +49,9 @@ test('an unfinished pack is not saved, and a wrong hash is told', () => {
 test('a sound copy of a pack is saved after a damaged one', () => {
   const pieces = [0, 1, 2].map((at) => piece('a', at))
   const damaged = Buffer.concat([pieces[2].subarray(0, -1), Buffer.of(~zip[24])])
-  const { files, read } = extract('again', [info('a'), pieces[0], pieces[1], damaged, info('a'), ...pieces])
-  expect(files).toEqual(['pack-a.zip', 'pack-a~2.zip'])
-  expect(read('pack-a~2.zip')).toEqual(zip)
+  const { files, read, status } = extract('again', [info('a'), pieces[0], pieces[1], damaged, info('a'), ...pieces])
+  expect([status, files]).toEqual([2, ['pack-a.wrong-hash.zip', 'pack-a.zip']])
+  expect(read('pack-a.zip')).toEqual(zip)
 })
 
 test("a Login's skin keeps its pixels, transparent ones too", () => {
@@ -87,4 +88,22 @@ test('no name leaves the folder, replaces a file or follows a link', () => {
   expect(files).toEqual(['form-1.json', 'form-1~2.json', 'form-1~3.json', 'pack-.._.._x_.zip'])
   expect([String(read('form-1.json')), existsSync(scratch('outside'))]).toEqual(['mine', false])
   expect(extract('safe', packets)).toMatchObject({ files, stdout: expect.stringContaining('already there') })
+})
+
+test.skipIf(process.platform === 'win32')('files are private, and a failed write leaves nothing of its file', () => {
+  const capture = serverCapture('full', [form(1, '{}'), form(2, JSON.stringify('a'.repeat(9000)))])
+  const folder = scratch('full')
+  const { status } = spawnSync('sh', [
+    '-c',
+    'ulimit -f 2; exec "$@"',
+    'sh',
+    process.execPath,
+    BIN,
+    'extract',
+    capture,
+    '-o',
+    folder,
+  ])
+  expect([status, readdirSync(folder)]).toEqual([2, ['form-1.json']])
+  expect(statSync(join(folder, 'form-1.json')).mode & 0o777).toBe(0o600)
 })

@@ -63,6 +63,8 @@ export interface Column {
   readonly isRequested: boolean
   /** How many sub-chunks may hold more than air, from the bottom up. Null if the packet sets no limit. */
   readonly filled: number | null
+  /** It is outside the published radius, so the client drops it. The rule for that radius sets this. */
+  isOutOfRange?: boolean
 }
 
 export interface ChunkFacts {
