@@ -9,6 +9,8 @@ import { readJsonFile } from './input/files/whole-file.ts'
 export type { JsonRecord as DissectedRecord } from './model/json.ts'
 export type { Problem, Severity } from './model/problem.ts'
 export type { Layer } from './model/layer.ts'
+export { diff, type DiffOptions, type DiffResult } from './api/diff.ts'
+export type { Difference, FieldChange } from './analysis/diff/difference.ts'
 export { Trouble } from './support/trouble.ts'
 
 export interface DissectOptions {

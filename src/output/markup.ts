@@ -15,12 +15,6 @@ export function xml(text: string): string {
   return escapeControls(text).replace(/[&<>"\ufffe\uffff]/g, (character) => ENTITIES[character])
 }
 
-/** A JUnit test case. `result` is its failure or error element, or null if it passed. */
-export function testCase(className: string, name: string, result: string | null): string {
-  const start = `    <testcase classname="${className}" name="${xml(name)}"`
-  return result === null ? `${start}/>` : `${start}>\n      ${result}\n    </testcase>`
-}
-
 /** Inside code, GitHub makes no links, mentions or markup. */
 export function code(text: string): string {
   return `\`${inert(text) || ' '}\``

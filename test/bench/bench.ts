@@ -46,7 +46,7 @@ try {
     ['The list with no keys', [keyless], "tshark's list", tshark(traffic.path)],
     ['The list of NetherNet', [nethernet.path], "tshark's list", tshark(nethernet.path)],
     ['A small sample', [small], "tshark's list", tshark(small)],
-    ['diff of equal captures', ['diff', traffic.path, twin.path], 'NDJSON of one', bedshark(ndjson)],
+    ['diff of two runs', ['diff', traffic.path, twin.path], 'NDJSON of one', bedshark(ndjson)],
     ['-Y disconnect', [...list, '-Y', 'disconnect'], 'The text list', bedshark(list)],
     ['stats', ['stats', traffic.path], 'The text list', bedshark(list)],
     ['check', ['check', traffic.path], 'The text list', bedshark(list)],

@@ -118,9 +118,17 @@ export function writeTraffic(stem: string, session: Session, megabytes: number, 
     name === 'nethernet' ? netherNetPlayer(at) : rakNetPlayer(name, at),
   )
   writeFileSync(`${stem}.keys`, players.map(({ keyLog }) => keyLog).join(''))
-  send(players, session.join)
+  send(players, name === 'twin' ? session.join.map(withAnotherLogin) : session.join)
   while (statSync(input.path).size < megabytes * 1e6) send(players, session.play)
   return input
+}
+
+/** Two real runs never have the same Login, so this changes a letter of its last signature. */
+function withAnotherLogin(batch: Batch): Batch {
+  if (batch.names[0] !== 'login') return batch
+  const login = Buffer.from(batch.packets[0])
+  login.write(login.at(-9) === 0x41 ? 'B' : 'A', login.length - 9)
+  return { ...batch, packets: [login], payload: batchPayload([login], 'deflate', true) }
 }
 
 /** One whole session after another. */

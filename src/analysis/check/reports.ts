@@ -1,5 +1,6 @@
 import { escapeControls } from '../../output/escape.ts'
-import { code, fenced, testCase, xml } from '../../output/markup.ts'
+import { junit, type TestCase } from '../../output/junit.ts'
+import { code, fenced } from '../../output/markup.ts'
 import type { Palette } from '../../output/palette.ts'
 import { labelled } from '../../output/text/paragraph.ts'
 import type { ProblemGroup } from './problem-tally.ts'
@@ -27,24 +28,16 @@ export function textReport(result: CheckResult, palette: Palette): string {
 /** A test case for each group, which fails if it is grave enough, and one that errs if not everything was checked. */
 export function junitReport(result: CheckResult): string {
   const { name, groups, failing, unseen } = result
-  const isFailure = ({ severity }: ProblemGroup): boolean => failing.includes(severity)
-  const outcomeOf = (group: ProblemGroup): string => {
-    const text = xml(`${group.severity}, ${framesOf(group)}: ${group.message}`)
-    if (!isFailure(group)) return `<system-out>${text}</system-out>`
-    return `<failure type="${group.code}" message="${xml(group.message)}">${text}</failure>`
-  }
-  const failures = groups.filter(isFailure).length
-  const counts = `tests="${groups.length + 1}" failures="${failures}" errors="${Number(unseen !== null)}"`
-  return [
-    '<?xml version="1.0" encoding="UTF-8"?>',
-    `<testsuites name="bedshark check" ${counts}>`,
-    `  <testsuite name="${xml(name)}" ${counts}>`,
-    testCase('bedshark.check', 'Everything was checked', unseen && `<error message="${xml(unseen)}"/>`),
-    ...groups.map((group) => testCase('bedshark.check', `${group.code} ${placeOf(group)}`.trim(), outcomeOf(group))),
-    `    <system-out>${verdictOf(result)}</system-out>`,
-    '  </testsuite>',
-    '</testsuites>\n',
-  ].join('\n')
+  const cases: TestCase[] = [
+    { name: 'Everything was checked', ...(unseen !== null && { result: 'error', message: unseen }) },
+    ...groups.map((group): TestCase => ({
+      name: `${group.code} ${placeOf(group)}`.trim(),
+      result: 'system-out',
+      lines: [`${group.severity}, ${framesOf(group)}: ${group.message}`],
+      ...(failing.includes(group.severity) && { result: 'failure', type: group.code, message: group.message }),
+    })),
+  ]
+  return junit({ command: 'check', name, cases, output: [verdictOf(result)] })
 }
 
 export function markdownReport(result: CheckResult): string {

@@ -14,7 +14,7 @@ import { SEQUENCES, type Conversation, type Sequence, type Transcript } from './
 export interface PacketSource {
   readonly transcript: Transcript
   /** Makes the records of these packets available, which may take another pass over the input. */
-  fetch(packets: readonly number[]): Promise<void>
+  fetch(packets: ReadonlySet<number>): Promise<void>
   record(packet: number): LayerRecord
 }
 
@@ -38,11 +38,11 @@ export class CaptureComparison {
     const { a, b } = this.sources
     const streams = pairConversations({ a: a.transcript, b: b.transcript }).flatMap((pair) => this.align(pair))
     const wanted = this.wantedPackets(streams)
-    await a.fetch([...wanted.a])
-    await b.fetch([...wanted.b])
+    await a.fetch(wanted.a)
+    await b.fetch(wanted.b)
     let differences = 0
     for (const aligned of streams) {
-      this.observer.stream(aligned.stream)
+      this.observer.stream?.(aligned.stream)
       for (const step of aligned.alignment.steps()) {
         if (this.report(aligned, step, wanted.a.has(step.a) || wanted.b.has(step.b))) differences++
       }
@@ -125,7 +125,7 @@ export class CaptureComparison {
     const original = isPair && isFetched ? sources.a.record(step.a) : null
     const fields = original === null ? [] : comparer.compare(original, sources.b.record(step.b), root)
     if (isPair && !step.isMoved && (step.isEqual || (isFetched && fields.length === 0))) {
-      observer.equal({ name, a: a.frame, b: b.frame })
+      observer.equal?.({ name, a: a.frame, b: b.frame })
       return false
     }
     const change = step.isMoved ? 'moved' : isPair ? 'changed' : a === null ? 'added' : 'removed'
@@ -148,18 +148,6 @@ export class CaptureComparison {
 
   private place(which: Which, step: AlignedPair): { frame: number } | null {
     return step[which] === NO_PARTNER ? null : { frame: this.sources[which].transcript.fingerprints.frame(step[which]) }
-  }
-}
-
-/** Tells the observer of a side that is known to equal the other. */
-export function reportAllEqual(transcript: Transcript, observer: Observer): void {
-  for (const pair of pairConversations({ a: transcript, b: transcript })) {
-    for (const sequence of SEQUENCES) {
-      const packets = pair.a.sequences[sequence]
-      if (sequence === 'not compared' || packets.length === 0) continue
-      observer.stream(streamOf(pair, sequence))
-      for (const packet of packets) observer.equal({ name: transcript.packets[packet].name, a: 0, b: 0 })
-    }
   }
 }
 

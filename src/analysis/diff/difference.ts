@@ -23,7 +23,7 @@ export interface PartChange {
   readonly b?: Value
 }
 
-/** As JSON gives it. */
+/** One difference, as the JSON report and the library give it. */
 export interface Difference {
   readonly change: Change
   /** Its number in A, or in B if A has no such connection. */
@@ -53,14 +53,36 @@ export interface EqualPacket {
   readonly b: number
 }
 
-/** Is told of every compared packet, stream by stream. */
+/** The result of a comparison, apart from the differences themselves. */
+export interface DiffOutcome {
+  /** `incomplete` means that not everything could be compared, whether or not the rest differs. */
+  readonly status: 'pass' | 'fail' | 'incomplete'
+  /** The names of the two inputs. */
+  readonly a: string
+  readonly b: string
+  /** Why not everything was compared. */
+  readonly gaps: readonly string[]
+  /** What the rules did, a sentence each. */
+  readonly notes: readonly string[]
+  /** What the user can do about problems in the inputs, such as a missing key. */
+  readonly advice: readonly string[]
+}
+
+/** @internal Receives every compared packet, stream by stream. */
 export interface Observer {
+  /** Called when both inputs have been read, before any difference. */
+  begin?(isComplete: boolean): void
   /** How many differences it shows. Those that are only counted may come without their fields. */
   readonly shown: number
   /** Whether it shows what a removed or added packet holds. */
   readonly showsPackets: boolean
-  stream(stream: DiffStream): void
-  equal(packet: EqualPacket): void
+  stream?(stream: DiffStream): void
+  equal?(packet: EqualPacket): void
   /** `packet` has the fields of a packet that is on one side only. */
   difference(difference: Difference, packet: JsonRecord['fields']): void
+}
+
+/** @internal An observer that wants every difference with all its fields. */
+export function everyDifference(add: (difference: Difference) => void): Observer {
+  return { shown: Infinity, showsPackets: false, difference: (difference) => add(difference) }
 }

@@ -1,3 +1,5 @@
+import { hash } from 'node:crypto'
+import { withoutPasswords } from '../../model/masked-bytes.ts'
 import { digestIfUnread } from '../../model/json-record.ts'
 import { credentialDigest } from '../../model/masking.ts'
 import { tagOf } from '../../model/nbt-tags.ts'
@@ -58,8 +60,9 @@ export class FieldComparer {
 
   compare(a: LayerRecord, b: LayerRecord, rule: Rule): FieldChange[] {
     const [first, second] = [a, b].map((record) => ({ ...record.header, sha256: digestIfUnread(record) ?? undefined }))
-    const [bytesA, bytesB] = [first.sha256 ?? a.stored?.wholeSha256, second.sha256 ?? b.stored?.wholeSha256]
-    if ((first.sha256 ?? second.sha256) !== undefined && bytesA === bytesB) return []
+    // An older release may have stored only the digest of a packet that this release reads whole.
+    const digestOf = (record: LayerRecord): string => digestIfUnread(record) ?? hash('sha256', withoutPasswords(record))
+    if ((first.sha256 ?? second.sha256) !== undefined && digestOf(a) === digestOf(b)) return []
     this.unknownPaths = [a, b].flatMap(({ stored }) => stored?.unknownPaths ?? [])
     this.changes = []
     this.records = { a, b }

@@ -2,10 +2,10 @@
 import { Trouble } from '../../support/trouble.ts'
 import type { Difference } from './difference.ts'
 import { mergeRules } from '../rules-file/rule-table.ts'
-import type { DiffOptions } from './rules/options.ts'
+import type { DiffRules } from './rules/options.ts'
 
 /** Gives all the differences between the runs under these options. */
-export type CompareRuns = (options: DiffOptions) => Promise<Difference[]>
+export type CompareRuns = (options: DiffRules) => Promise<Difference[]>
 
 const KINDS = ['unordered', 'repeated', 'ignore'] as const
 type Learnt = Record<(typeof KINDS)[number], Set<string>>
@@ -14,9 +14,9 @@ type Learnt = Record<(typeof KINDS)[number], Set<string>>
 const WHOLE_PACKET: readonly string[] = ['sha256', 'sender', 'target']
 
 /** Widens the rules until nothing differs, and then takes back each that the others have made needless. */
-export async function learnRules(given: DiffOptions, compare: CompareRuns): Promise<DiffOptions> {
+export async function learnRules(given: DiffRules, compare: CompareRuns): Promise<DiffRules> {
   const learnt: Learnt = { unordered: new Set(), repeated: new Set(), ignore: new Set() }
-  const options = (): DiffOptions =>
+  const options = (): DiffRules =>
     mergeRules(given, Object.fromEntries(KINDS.map((kind) => [kind, [...learnt[kind]].sort()])))
   for (let found; (found = await compare(options())).length > 0;) {
     const names = new Set(found.map(({ name }) => name))

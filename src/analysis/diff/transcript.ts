@@ -1,4 +1,3 @@
-import { hash } from 'node:crypto'
 import { LIMITS } from '../../support/limits.ts'
 import { digestIfUnread } from '../../model/json-record.ts'
 import type { LayerRecord } from '../../model/record.ts'
@@ -26,9 +25,6 @@ export interface Conversation {
 
 /** Anything shorter could recur by chance. */
 const SHORTEST_ECHO = 8
-const SHORTEST_RECALLED = 1024
-const MOST_RECALLED = 16 * 1024
-const recalled = new WeakMap<Rules, Map<string, Fingerprint>>()
 const NO_RULE = new Rule()
 const [FIELDS, NAME, SUB_CLIENTS] = [1, 2, 3]
 
@@ -56,11 +52,7 @@ export class Transcript {
   /** The packets so far that may repeat. */
   private readonly seen = new Set<string>()
 
-  /** Without `hasFingerprints` it only counts and sorts the packets, and decodes almost none. */
-  constructor(
-    private readonly rules: Rules,
-    private readonly hasFingerprints: boolean = true,
-  ) {}
+  constructor(private readonly rules: Rules) {}
 
   /** `isSelected` is what the filter said. */
   add(record: LayerRecord, isSelected: boolean): void {
@@ -83,29 +75,12 @@ export class Transcript {
     if (isCompared) this.compared++
     else if (!rule.isIntroduction) return
     for (const path of record.stored?.unknownPaths ?? []) this.unknownPaths.add(`${type.name}.${path}`)
-    if (this.hasFingerprints || rule.mayRepeat) {
-      const fingerprint = this.recall(record, rule)
-      if (isCompared && rule.mayRepeat && this.isRepeat(`${number} ${sequence}`, fingerprint)) {
-        return void this.fingerprinter.leftOut.add(`repeats of ${type.name}`)
-      }
-      if (this.hasFingerprints)
-        this.fingerprints.set(packet, origin.stamp.number, channel === 'unreliable', fingerprint)
+    const fingerprint = this.fingerprint(record, rule)
+    if (isCompared && rule.mayRepeat && this.isRepeat(`${number} ${sequence}`, fingerprint)) {
+      return void this.fingerprinter.leftOut.add(`repeats of ${type.name}`)
     }
+    this.fingerprints.set(packet, origin.stamp.number, channel === 'unreliable', fingerprint)
     conversation.sequences[isCompared ? sequence : 'not compared'].push(packet)
-  }
-
-  /** Every join repeats the same registries and chunks. A large packet that either side has seen is not decoded again. */
-  private recall(record: LayerRecord, rule: PacketRule): Fingerprint {
-    const { bytes, side, passwords } = record
-    const protocol = side?.connection.protocol ?? null
-    if (bytes.length < SHORTEST_RECALLED || protocol === null || passwords.length > 0)
-      return this.fingerprint(record, rule)
-    const known = recalled.get(this.rules) ?? new Map<string, Fingerprint>()
-    recalled.set(this.rules, known)
-    const key = `${protocol} ${hash('sha256', bytes, 'base64')}`
-    const fingerprint = known.get(key) ?? this.fingerprint(record, rule)
-    if (known.size < MOST_RECALLED) known.set(key, fingerprint)
-    return fingerprint
   }
 
   private isRepeat(sender: string, { content, ids }: Fingerprint): boolean {

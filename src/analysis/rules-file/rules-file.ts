@@ -5,12 +5,12 @@ import { isObject } from '../../model/is-object.ts'
 import { suggestion } from '../../support/text.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { CHECK_RULES, type CheckOptions } from '../check/options.ts'
-import { DIFF_RULES, type DiffOptions } from '../diff/rules/options.ts'
+import { DIFF_RULES, type DiffRules } from '../diff/rules/options.ts'
 import { mergeRules, type KnownNames, type RuleKey } from './rule-table.ts'
 
 interface RulesOf {
   check: CheckOptions
-  diff: DiffOptions
+  diff: DiffRules
 }
 
 type Command = keyof RulesOf

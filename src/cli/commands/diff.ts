@@ -1,19 +1,35 @@
 import type { Argv } from 'yargs'
-import { runDiff } from '../diff/run.ts'
+import { everyDifference, type Difference } from '../../analysis/diff/difference.ts'
+import { learnRules } from '../../analysis/diff/learn.ts'
+import { junitReport } from '../../analysis/diff/reports/junit.ts'
+import { markdownReport } from '../../analysis/diff/reports/markdown.ts'
+import { Summary } from '../../analysis/diff/reports/summary.ts'
+import { textReport } from '../../analysis/diff/reports/text.ts'
+import type { DiffRules } from '../../analysis/diff/rules/options.ts'
+import { AMOUNT } from '../../analysis/rules-file/rule-table.ts'
+import type { LazyInput } from '../../api/diff-source.ts'
+import { compareInputs, diffRulesOf } from '../../api/diff.ts'
+import type { ReadingOptions } from '../../input/files/capture-reading.ts'
+import { isRegularFile, openInput } from '../../input/files/input.ts'
+import { JsonList } from '../../output/json/json-list.ts'
+import { Trouble } from '../../support/trouble.ts'
+import { refuseTerminal } from '../capture-operand.ts'
 import {
-  FILTER_FLAG,
   CAPTURE_FLAGS,
+  FILTER_FLAG,
   chosenFormat,
   COLOR_FLAG,
   formatFlags,
   GAME_FLAGS,
+  readingOptions,
   repeatable,
   single,
 } from '../flags.ts'
-import type { Terminal } from '../terminal.ts'
+import { EXIT, type Terminal } from '../terminal.ts'
 
 const FORMATS = ['text', 'json', 'ndjson', 'markdown', 'junit'] as const
 const RULES = 'Rules:'
+const EXIT_CODES = { pass: EXIT.done, fail: EXIT.found, incomplete: EXIT.trouble }
 
 export function addDiffCommand(cli: Argv, terminal: Terminal): void {
   cli.command(
@@ -51,7 +67,72 @@ export function addDiffCommand(cli: Argv, terminal: Terminal): void {
         .example('$0 diff --learn run1.pcap run2.pcap > rules.json', 'Rules for what differs by chance'),
     async (flags) => {
       const format = chosenFormat(flags, FORMATS)
-      await runDiff(flags, format, terminal)
+      const paths = [flags.a, flags.b, ...(flags.more ?? [])]
+      if ([...paths, flags.rules, flags.schema, ...(flags.keys ?? [])].filter((path) => path === '-').length > 1) {
+        throw new Trouble('standard input can be read only once: give - for one file only')
+      }
+      if (paths.length > 2 && !flags.learn) throw new Trouble(`diff compares two files, and ${paths[2]} is a third`)
+      if (flags.learn && format !== 'text' && format !== 'json')
+        throw new Trouble(`--learn writes a rules file, not ${format}`)
+      for (const path of paths) refuseTerminal(path, terminal)
+      const inputs = paths.map((path): LazyInput => {
+        return {
+          name: path === '-' ? 'standard input' : path,
+          open: () => openInput(path, undefined, terminal.host.stdin),
+        }
+      })
+      const reading = readingOptions(flags)
+      const [ignore, unordered, repeated] = [flags.ignore, flags.unordered, flags.repeated].map(splitNames)
+      const rules = diffRulesOf(
+        { ...flags, ignore, unordered, repeated, tolerance: toleranceOf(flags.tolerance) },
+        reading,
+      )
+      if (flags.learn) return learn(inputs, rules, reading, terminal)
+
+      const list = format === 'json' || format === 'ndjson' ? new JsonList(terminal.out, format === 'json') : null
+      const summary = new Summary()
+      // A closed pipe ends the process in the middle of the list, so the exit code must be known by then.
+      const begin = (isComplete: boolean): void => void (terminal.exitCode = isComplete ? EXIT.found : EXIT.trouble)
+      const observer = list === null ? summary : { ...everyDifference((difference) => list.add(difference)), begin }
+      const outcome = await compareInputs(inputs, rules, reading, terminal.runHooks, observer)
+      terminal.exitCode = EXIT_CODES[outcome.status]
+      if (list !== null) list.end()
+      else if (format === 'text') terminal.report(textReport(summary, outcome, terminal.palette(flags.color)))
+      else terminal.out.text((format === 'junit' ? junitReport : markdownReport)(summary, outcome))
+      for (const line of [...outcome.gaps, ...outcome.advice]) terminal.say(line)
     },
   )
+}
+
+function splitNames(lists: readonly string[] = []): string[] {
+  return lists.flatMap((list) => list.trim().split(/\s*,\s*/))
+}
+
+function toleranceOf(text: string | undefined): number | undefined {
+  const tolerance = text === undefined ? undefined : Number(text.trim() || NaN)
+  if (tolerance === undefined || AMOUNT.fits(tolerance)) return tolerance
+  throw new Trouble(`--tolerance takes a number of 0 or more, such as 0.001; not "${text}"`)
+}
+
+/** Prints a rules file under which the first run equals each of the others. It holds the given rules too. */
+async function learn(
+  inputs: LazyInput[],
+  given: DiffRules,
+  reading: ReadingOptions,
+  terminal: Terminal,
+): Promise<void> {
+  const pipe = inputs.find(({ name }) => !isRegularFile(name))
+  if (pipe) throw new Trouble(`${pipe.name}: there is no such regular file, and --learn reads each run several times`)
+  const learnt = await learnRules(given, async (rules) => {
+    const found: Difference[] = []
+    const observer = everyDifference((difference) => found.push(difference))
+    for (const other of inputs.slice(1)) {
+      const { gaps } = await compareInputs([inputs[0], other], rules, reading, terminal.runHooks, observer)
+      if (gaps.length > 0) throw new Trouble(`${gaps[0]}; rules are learnt only from whole runs`)
+    }
+    return found
+  })
+  const tidy = (_: string, value: unknown): unknown =>
+    Array.isArray(value) ? (value.length > 0 ? [...new Set(value)] : undefined) : value
+  terminal.out.text(`${JSON.stringify(learnt, tidy, 2)}\n`)
 }

@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto'
-import { openSync, readSync, unlinkSync, writeFileSync } from 'node:fs'
+import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { fileTrouble } from './file-trouble.ts'
 
 const HELD_BYTES = 4 * 1024 * 1024
 
-/** Bytes that are put aside. Beyond a few megabytes they go to a nameless file that ends with the process. */
+/** Bytes that are put aside. Beyond a few megabytes they go to a nameless file that ends with `close` or with the process. */
 export class ByteSpool {
   private readonly held = Buffer.allocUnsafeSlow(HELD_BYTES)
   private heldLength = 0
@@ -31,6 +31,11 @@ export class ByteSpool {
     if (this.file !== null && offset < this.written) readSync(this.file, bytes, 0, length, offset)
     else this.held.copy(bytes, 0, offset - this.written, offset - this.written + length)
     return bytes
+  }
+
+  close(): void {
+    if (this.file !== null) closeSync(this.file)
+    this.file = null
   }
 
   private write(bytes: Buffer): void {

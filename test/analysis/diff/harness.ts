@@ -1,7 +1,7 @@
 import type { JsonRecord } from '../../../src/model/json.ts'
 import { CaptureComparison } from '../../../src/analysis/diff/comparison.ts'
 import type { Difference } from '../../../src/analysis/diff/difference.ts'
-import type { DiffOptions } from '../../../src/analysis/diff/rules/options.ts'
+import type { DiffRules } from '../../../src/analysis/diff/rules/options.ts'
 import { Rules } from '../../../src/analysis/diff/rules/rules.ts'
 import { Transcript } from '../../../src/analysis/diff/transcript.ts'
 import { createRegistry } from '../../../src/protocols/registry.ts'
@@ -33,7 +33,7 @@ export function recordsOf(packets: Packet[]): JsonRecord[] {
 }
 
 /** Compares two lists of packets in this process. */
-export async function differences(a: Packet[], b: Packet[], options: DiffOptions = {}): Promise<Difference[]> {
+export async function differences(a: Packet[], b: Packet[], options: DiffRules = {}): Promise<Difference[]> {
   const rules = new Rules(registry, options)
   const source = (packets: Packet[]) => {
     const records = recordsOf(packets).map(stored)

@@ -69,9 +69,3 @@ describe('learning', () => {
     expect(bedshark(['diff', join, join, join]).stderr).toContain('is a third')
   })
 })
-
-it('finds captures with the same packets equal by their bytes, and no others', () => {
-  const verdict = (name: string) => bedshark(['diff', sample('join.pcap'), sample(name)]).stdout
-  expect(verdict('join.pcap')).toContain('equal byte for byte')
-  expect(verdict('join-again.pcap')).not.toContain('byte for byte')
-})

@@ -2,7 +2,7 @@
 import { code, fenced } from '../../../output/markup.ts'
 import { TALLY_HEAD, type Summary } from './summary.ts'
 import { HEADING, titleOf } from './lines.ts'
-import type { DiffOutcome } from './report.ts'
+import type { DiffOutcome } from '../difference.ts'
 
 export function markdownReport(summary: Summary, outcome: DiffOutcome): string {
   const blocks = [

@@ -1,14 +1,12 @@
-import type { DiffOptions } from '../rules/options.ts'
+import type { DiffRules } from '../rules/options.ts'
 import type { Transcript } from '../transcript.ts'
 
 const OLD_FORMAT =
   'The baseline is of format 1, so NBT types, NBT root names, pack keys and links were not compared, and a gap at the ' +
   'end of its capture would not show. Write it again to compare all.'
 
-export const EQUAL_BYTES = 'The game packets are equal byte for byte.'
-
 /** What the rules did to these two sides, so that a pass does not promise more than it checked. */
-export function notesOn(transcripts: readonly Transcript[], options: DiffOptions): string[] {
+export function notesOn(transcripts: readonly Transcript[], options: DiffRules): string[] {
   const { filter, unordered = [], tolerance = 0, strict = false } = options
   const seen = transcripts.map(({ fingerprinter }) => fingerprinter)
   const leftOut = new Set(seen.flatMap((side) => [...side.leftOut]))

@@ -1,9 +1,8 @@
 import { count } from '../../../support/text.ts'
 import { NOISE } from '../../../protocols/game/summary/noise.ts'
 import type { JsonRecord } from '../../../model/json.ts'
-import type { Change, Difference, EqualPacket, DiffStream } from '../difference.ts'
+import type { Change, Difference, DiffOutcome, DiffStream, EqualPacket, Observer } from '../difference.ts'
 import { differenceLines, equalLine, SKIPPED, type ReportLine } from './lines.ts'
-import type { DiffOutcome, DiffReport } from './report.ts'
 
 const DIFFERENCES_SHOWN = 50
 const PACKET_TYPES_SHOWN = 20
@@ -19,7 +18,7 @@ export interface Section {
 type Tally = Record<Change, number>
 
 /** What a report for people needs: the first differences, and counts of all. */
-export class Summary implements DiffReport {
+export class Summary implements Observer {
   readonly shown = DIFFERENCES_SHOWN
   readonly showsPackets = true
   readonly sections: Section[] = []
@@ -29,8 +28,6 @@ export class Summary implements DiffReport {
   private lastEqual: EqualPacket | null = null
   private equalRun = 0
   private wantsContext = false
-
-  constructor(private readonly print: (summary: Summary, outcome: DiffOutcome) => void) {}
 
   stream(stream: DiffStream): void {
     this.sections.push({ stream, lines: [], differences: 0 })
@@ -59,10 +56,6 @@ export class Summary implements DiffReport {
     section.lines.push(...differenceLines(difference, packet))
     this.lastEqual = null
     this.equalRun = 0
-  }
-
-  end(outcome: DiffOutcome): void {
-    this.print(this, outcome)
   }
 
   get hasDifferences(): boolean {

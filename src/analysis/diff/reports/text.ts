@@ -3,7 +3,7 @@ import type { Paint, Palette } from '../../../output/palette.ts'
 import { table } from '../../../output/text/table.ts'
 import { TALLY_HEAD, type Summary } from './summary.ts'
 import { HEADING, titleOf, type ReportLine } from './lines.ts'
-import type { DiffOutcome } from './report.ts'
+import type { DiffOutcome } from '../difference.ts'
 
 export function textReport(summary: Summary, outcome: DiffOutcome, palette: Palette): string {
   const paints: Record<ReportLine['kind'], Paint> = {

@@ -5,7 +5,7 @@ import { Trouble } from '../../../support/trouble.ts'
 import { AMOUNT, BOOLEAN, listOf, STRING, type KnownNames, type RuleTable } from '../../rules-file/rule-table.ts'
 
 /** What flags and a rules file can say. */
-export interface DiffOptions {
+export interface DiffRules {
   readonly ignore?: readonly string[] | undefined
   readonly unordered?: readonly string[] | undefined
   readonly repeated?: readonly string[] | undefined
@@ -14,7 +14,8 @@ export interface DiffOptions {
   readonly filter?: string | undefined
 }
 
-export const DIFF_RULES: RuleTable<DiffOptions> = {
+/** @internal */
+export const DIFF_RULES: RuleTable<DiffRules> = {
   ignore: listOf('names', resolvePacketOrField),
   unordered: listOf('names', resolvePacket),
   repeated: listOf('names', resolvePacket),

@@ -10,7 +10,7 @@ import {
   type IdKind,
 } from '../../../protocols/game/ids.ts'
 import { CLOCK_PACKETS, SIGN_IN, VOLATILE_FIELDS, VOLATILE_PACKETS, VOLATILE_SIGN_IN } from './defaults.ts'
-import { withNoiseSpelledOut, type DiffOptions } from './options.ts'
+import { withNoiseSpelledOut, type DiffRules } from './options.ts'
 
 /** How a packet or a field is compared. A list shares its rule with its items. */
 export class Rule {
@@ -69,7 +69,7 @@ export class Rules {
 
   constructor(
     private readonly registry: Registry,
-    { ignore = [], unordered = [], repeated = [], tolerance = 0, strict = false }: DiffOptions,
+    { ignore = [], unordered = [], repeated = [], tolerance = 0, strict = false }: DiffRules,
   ) {
     this.tolerance = tolerance
     this.isStrict = strict

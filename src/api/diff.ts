@@ -1,0 +1,98 @@
+import { CaptureComparison } from '../analysis/diff/comparison.ts'
+import { everyDifference, type Difference, type DiffOutcome, type Observer } from '../analysis/diff/difference.ts'
+import { notesOn } from '../analysis/diff/reports/notes.ts'
+import { DIFF_RULES, type DiffRules } from '../analysis/diff/rules/options.ts'
+import { Rules } from '../analysis/diff/rules/rules.ts'
+import { mergeRules } from '../analysis/rules-file/rule-table.ts'
+import { parseRulesFile, validRules } from '../analysis/rules-file/rules-file.ts'
+import type { ReadingOptions } from '../input/files/capture-reading.ts'
+import { readTextFile } from '../input/files/whole-file.ts'
+import { createRegistry, PROBLEM_KINDS } from '../protocols/registry.ts'
+import { Trouble } from '../support/trouble.ts'
+import { checkOptions, openSource, READ_OPTIONS, readingOptionsOf, type OptionKinds } from './arguments.ts'
+import { DiffSource, type LazyInput } from './diff-source.ts'
+import { filterFrom } from './filter.ts'
+import type { ReadOptions, Source } from './options.ts'
+import type { RunHooks } from './run.ts'
+
+export interface DiffOptions extends DiffRules, ReadOptions {
+  /** The path of a rules file. The other options add to its lists and replace its other values. */
+  readonly rules?: string | undefined
+}
+
+export interface DiffResult extends DiffOutcome {
+  readonly differences: readonly Difference[]
+}
+
+const RULE_OPTIONS = Object.fromEntries(Object.keys(DIFF_RULES).map((key) => [key, 'anything']))
+const DIFF_OPTIONS = { ...READ_OPTIONS, ...RULE_OPTIONS, rules: 'a string' } as OptionKinds<DiffOptions>
+
+/** Compares the game packets of two inputs. A bad option or rule throws Trouble. A bad input makes the result `incomplete`. */
+export async function diff(a: Source, b: Source, options: DiffOptions = {}): Promise<DiffResult> {
+  checkOptions('diff', options, DIFF_OPTIONS)
+  const { signal, onProgress } = options
+  const reading = readingOptionsOf(options)
+  const inputs = [a, b].map((source, index): LazyInput => {
+    return {
+      name: typeof source === 'string' ? source : `input ${'AB'[index]}`,
+      open: () => openSource(source, signal),
+    }
+  })
+  const differences: Difference[] = []
+  const observer = everyDifference((difference) => differences.push(difference))
+  try {
+    return {
+      ...(await compareInputs(inputs, diffRulesOf(options, reading), reading, { onProgress }, observer)),
+      differences,
+    }
+  } finally {
+    signal?.throwIfAborted()
+  }
+}
+
+/** @internal Validates the rules among these options, and adds them to those of the rules file. */
+export function diffRulesOf(options: DiffOptions, reading: ReadingOptions): DiffRules {
+  const known = { registry: createRegistry(reading), problemKinds: PROBLEM_KINDS }
+  const given = Object.fromEntries(Object.entries(options).filter(([key]) => key in DIFF_RULES))
+  const { rules: path } = options
+  const file = path === undefined ? {} : parseRulesFile(readTextFile(path), path, 'diff', known)
+  return mergeRules(file, validRules(given, 'diff', known))
+}
+
+/** @internal Gives the differences to the observer as they are found, so that the command need not hold them all. */
+export async function compareInputs(
+  inputs: readonly LazyInput[],
+  given: DiffRules,
+  reading: ReadingOptions,
+  hooks: RunHooks,
+  observer: Observer,
+): Promise<DiffOutcome> {
+  const rules = new Rules(createRegistry(reading), given)
+  const filter = filterFrom(given.filter, reading)
+  const sides = inputs.map((input) => new DiffSource(input, rules, reading))
+  const [a, b] = sides
+  const transcripts = sides.map(({ transcript }) => transcript)
+  const gaps = new Set<string>()
+  let differences = 0
+  let notes: string[] = []
+  try {
+    for (const side of sides) await side.read(filter, hooks)
+    for (const { gap } of sides) if (gap !== null) gaps.add(gap)
+    if (gaps.size === 0 && transcripts.every(({ compared }) => compared === 0)) {
+      gaps.add('the filter and the rules leave no game packet to compare')
+    }
+    observer.begin?.(gaps.size === 0)
+    if (transcripts.every(({ packets }) => packets.length > 0)) {
+      notes = notesOn(transcripts, given)
+      differences = await new CaptureComparison({ a, b }, rules, reading.reveal ?? false, observer).run()
+    }
+  } catch (error) {
+    if (!(error instanceof Trouble)) throw error
+    gaps.add(error.message)
+  } finally {
+    for (const side of sides) side.close()
+  }
+  const status = gaps.size > 0 ? 'incomplete' : differences > 0 ? 'fail' : 'pass'
+  const advice = [...new Set([...a.advice, ...b.advice, ...(filter?.caveats ?? [])])]
+  return { status, a: inputs[0].name, b: inputs[1].name, gaps: [...gaps], notes, advice }
+}
