@@ -12,6 +12,7 @@ import {
   type Stats,
 } from 'node:fs'
 import { constants, gunzipSync, gzipSync } from 'node:zlib'
+import { ByteSpool } from '../input/files/byte-spool.ts'
 import { fileTrouble } from '../input/files/file-trouble.ts'
 import { ByteWriter } from '../output/byte-writer.ts'
 import { LogWriter } from '../output/log/log-writer.ts'
@@ -29,16 +30,23 @@ const HEAD_BYTES = 8192
 export class LogFile {
   readonly writer: LogWriter
   private readonly draft: string
-  private readonly descriptor: number
+  private descriptor: number
+  private readonly isGzip: boolean
+  /** The length of each write to the draft. */
+  private readonly writes: number[] = []
   private readonly out: ByteWriter
   /** A full disk is kept for `finish` to report, since the reading would take it for the input's fault. */
   private failure: unknown = null
 
-  /** `sources` are the paths that the run reads. `selection` says why not every packet will be written, if so. */
+  /**
+   * `sources` are the paths that the run reads. `selection` says why not every packet will be written, if so.
+   * `isRedacted` is false for records that are revealed or anonymized.
+   */
   constructor(
     readonly path: string,
     sources: readonly string[],
     selection: string | null,
+    isRedacted: boolean,
   ) {
     const [, format, gzip] = ENDING.exec(path) ?? []
     if (format === undefined)
@@ -46,12 +54,14 @@ export class LogFile {
     this.draft = `${path}.${randomBytes(4).toString('hex')}.part`
     this.descriptor = this.guarded(() => {
       refuseTarget(statSync(path, { throwIfNoEntry: false }), sources)
-      return openSync(this.draft, 'wx', OWNER_ONLY)
+      return openSync(this.draft, 'wx+', OWNER_ONLY)
     })
     // A gzip file may be any number of members, so nothing needs to wait for zlib.
+    this.isGzip = gzip !== undefined
     this.out = new ByteWriter((bytes) => this.store(gzip ? gzipSync(bytes) : bytes))
     const lines = format.toLowerCase() === 'pcapng' ? pcapngFormat(this.out) : ndjsonFormat(this.out)
-    this.writer = new LogWriter(lines, { selection, kindOf })
+    const redaction = isRedacted ? { store: new ByteSpool(), position: () => this.out.position } : undefined
+    this.writer = new LogWriter(lines, { selection, kindOf, redaction })
   }
 
   /** `incomplete` is as for `LogWriter.end`. */
@@ -59,6 +69,7 @@ export class LogFile {
     this.writer.end(incomplete)
     this.out.flush()
     this.guarded(() => {
+      if (this.failure === null) this.revise()
       if (this.failure !== null) throw this.failure
       renameSync(this.draft, this.path)
     })
@@ -78,7 +89,34 @@ export class LogFile {
     rmSync(this.draft, { force: true })
   }
 
+  /** If lines must be replaced, copies the draft to a new one that has their revisions. */
+  private revise(): void {
+    const revisions = this.writer.revisions()
+    let revision = revisions.next().value
+    if (revision === undefined) return
+    const old = this.descriptor
+    rmSync(this.draft)
+    this.descriptor = openSync(this.draft, 'wx+', OWNER_ONLY)
+    let [inFile, start, copied] = [0, 0, 0]
+    for (const length of this.writes.splice(0)) {
+      const stored = Buffer.allocUnsafe(length)
+      inFile += readSync(old, stored, 0, length, inFile)
+      const bytes = this.isGzip ? gunzipSync(stored) : stored
+      for (; revision !== undefined && revision.start < start + bytes.length; revision = revisions.next().value) {
+        this.out.bytes(bytes.subarray(copied - start, revision.start - start))
+        revision.write()
+        copied = revision.end
+      }
+      this.out.bytes(bytes.subarray(copied - start))
+      start += bytes.length
+      copied = Math.max(copied, start)
+    }
+    this.out.flush()
+    closeSync(old)
+  }
+
   private store(bytes: Buffer): void {
+    this.writes.push(bytes.length)
     try {
       if (this.failure === null) writeFileSync(this.descriptor, bytes)
     } catch (error) {

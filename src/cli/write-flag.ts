@@ -50,7 +50,12 @@ export async function writeLog(
   const isSelected = createSelection(flags, filterFrom(flags.filter, options), terminal)
   const input = openInterruptible(paths, terminal)
   const sources = [...paths, ...keyFilesOf(input, options).map((file) => file.path)]
-  const file = new LogFile(path, sources, hasSearch(flags) ? 'a filter chose the packets' : null)
+  const file = new LogFile(
+    path,
+    sources,
+    hasSearch(flags) ? 'a filter chose the packets' : null,
+    !options.reveal && !options.anonymize,
+  )
   try {
     file.refuseToReplaceOriginal()
     const { writer } = file

@@ -1,11 +1,11 @@
 // A record's bytes with those of its credentials blanked, at the same length. masking.ts has decided which fields are.
 import { BATCH_ID } from './bedrock.ts'
 import { ABSENT, type Fields } from './fields.ts'
-import type { TypedPassword } from './masking.ts'
+import type { HiddenText } from './masking.ts'
 import type { LayerRecord } from './record.ts'
 import { idsOf, WITH_SECRET_FIELDS, WITH_TOKENS, WITH_TYPED_TEXT } from './secret-packets.ts'
 import { BLANK, blankEncodedRuns, blankTokens } from './tokens/blanking.ts'
-import { quotedArguments } from './tokens/passwords.ts'
+import { quotedArguments } from '../credentials/passwords/quoted.ts'
 import type { Span } from './tokens/secrets.ts'
 import { afterVarint, contentOf, varintAt } from './wire.ts'
 
@@ -54,14 +54,19 @@ export function withoutPasswords(record: LayerRecord): Buffer {
   const bytes = Buffer.from(record.bytes)
   if (record.type.layer !== 'game') return bytes
   const unread = bytes.subarray(record.bytesRead())
-  const fields = record.unmasked()
-  for (const password of record.passwords) {
-    if (password.row === ABSENT || fields === null) blankSpans(unread, password.spans)
-    else blankText(contentOf(bytes, fields, password.row), String(fields.value(password.row)), password)
-  }
+  blankHidden(bytes, record, record.passwords)
   // A command may also be in a packet whose id is broken.
   blankSpans(unread, quotedArguments(unread.toString('latin1')))
   return bytes
+}
+
+/** `bytes` is a copy of the record's. */
+export function blankHidden(bytes: Buffer, record: LayerRecord, hidden: readonly HiddenText[]): void {
+  const fields = record.unmasked()
+  for (const text of hidden) {
+    if (text.row === ABSENT || fields === null) blankSpans(bytes.subarray(record.bytesRead()), text.spans)
+    else blankText(contentOf(bytes, fields, text.row), String(fields.value(text.row)), text)
+  }
 }
 
 function blankSpans(bytes: Buffer, spans: readonly Span[]): void {
@@ -69,7 +74,7 @@ function blankSpans(bytes: Buffer, spans: readonly Span[]): void {
 }
 
 /** The spans count characters. Text that is not UTF-8 is longer than its bytes, and is blanked from the first span on. */
-function blankText(content: Buffer, text: string, { spans }: TypedPassword): void {
+function blankText(content: Buffer, text: string, { spans }: HiddenText): void {
   if (Buffer.byteLength(text) !== content.length) {
     return void content.subarray(Math.min(spans[0].start, text.search(/\\|$/))).fill(BLANK)
   }

@@ -1,23 +1,31 @@
 // Which fields are credentials. Decoders only declare; every output gets its masked fields from here.
-import { createHmac } from 'node:crypto'
+import { createHmac, randomBytes } from 'node:crypto'
 import { pathFinder } from './field-paths.ts'
 import { field, type Field } from './field.ts'
 import { ABSENT, MASKED, ROOT, type Fields } from './fields.ts'
-import type { Exposure } from './record.ts'
-import type { Tape } from './tape.ts'
+import type { Exposure, LayerRecord } from './record.ts'
+import { Tape } from './tape.ts'
 import { isBlank } from './tokens/blanking.ts'
 import { isSecretClaim, mayHoldToken, tokenSpans, type Span } from './tokens/secrets.ts'
 
-/** Where a typed password is in a text field's characters; or, if the row is ABSENT, in the packet's unread bytes. */
-export interface TypedPassword {
+export interface HiddenSpan extends Span {
+  /** It is a token that differs in every run, so diff does not compare it. */
+  readonly isRandom?: boolean
+}
+
+/** The secret parts of a text field, in characters. If the row is ABSENT, those of the packet's unread bytes. */
+export interface HiddenText {
   readonly row: number
   /** In order, and apart. */
-  readonly spans: readonly Span[]
+  readonly spans: readonly HiddenSpan[]
 }
 
 /** The credentials that stay the same from run to run, and are too random to guess: a pack's key and link. */
 const STABLE: ReadonlySet<string> = new Set(['content_key', 'cdn_url', 'url'])
 const DIGEST_DIGITS = 32
+
+/** The digests of typed passwords are good only within this process, so nobody can test a guess against one. */
+const PASSWORD_KEY = randomBytes(16)
 
 const masks = new WeakMap<Field, Field>()
 
@@ -26,7 +34,7 @@ export function maskedView(
   tape: Tape,
   exposure: Exposure,
   isExact: boolean,
-  passwords: readonly TypedPassword[] = [],
+  passwords: readonly HiddenText[] = [],
 ): Tape {
   if (exposure === 'nowhere') return tape
   const strays = exposure === 'declared' ? [] : strayTokenRows(tape)
@@ -35,8 +43,12 @@ export function maskedView(
   const view = tape.view()
   for (const row of roots) view.setDetail(row, MASKED)
   const mask = (row: number): void => maskRow(tape, view, row)
-  for (const { row, spans } of passwords)
-    if (row !== ABSENT) view.retext(row, maskedText(String(tape.value(row)), spans))
+  for (const { row, spans } of passwords) {
+    if (row === ABSENT) continue
+    const text = String(tape.value(row))
+    view.retext(row, maskedText(text, spans))
+    if (strays.length === 0 && exposure === 'stray') view.setDetail(row, passwordDigest(text, spans))
+  }
   for (const row of strays) {
     if (isRun(tape.field(row))) mask(row)
     else if (tape.field(row).kind === 'group') maskNames(tape, view, row)
@@ -47,6 +59,41 @@ export function maskedView(
   for (let row = 0; row < tape.rows; row++) if (isExact ? isPackLink(tape, row) : isRun(tape.field(row))) mask(row)
   if (isExact) addDigests(tape, view, ROOT)
   return view
+}
+
+/** A record's masked fields, with more of their text masked. `hidden` includes the passwords of its rows. */
+export function withHiddenText(record: LayerRecord, hidden: readonly HiddenText[]): Fields | null {
+  const [shown, unmasked] = [record.fields(), record.unmasked()]
+  if (!(shown instanceof Tape) || unmasked === null) return shown
+  const view = shown.view()
+  for (const { row, spans } of hidden) {
+    if (view.field(row).kind === 'text') view.retext(row, maskedText(String(unmasked.value(row)), spans))
+    else maskRow(shown, view, row)
+  }
+  return view
+}
+
+/** Lets diff tell that two passwords differ. Empty if there are only tokens, or if a written file has blanked them. */
+function passwordDigest(text: string, spans: readonly HiddenSpan[]): string {
+  const passwords = spans.flatMap(({ start, end, isRandom }) => (isRandom ? [] : text.slice(start, end)))
+  if (passwords.every((password) => /^(?:[*\s]|\[masked\])*$/.test(password))) return ''
+  return createHmac('sha256', PASSWORD_KEY).update(JSON.stringify(passwords)).digest('base64')
+}
+
+/** In order, with none that overlap. */
+export function mergedSpans(spans: HiddenSpan[]): HiddenSpan[] {
+  const apart: HiddenSpan[] = []
+  for (const span of spans.sort((a, b) => a.start - b.start)) {
+    const last = apart.at(-1)
+    if (last === undefined || span.start > last.end) apart.push(span)
+    else
+      apart[apart.length - 1] = {
+        ...(span.isRandom ? span : last),
+        start: last.start,
+        end: Math.max(last.end, span.end),
+      }
+  }
+  return apart
 }
 
 /** Gives the blanked credentials of a log's packet the digests that the log has kept, by path. */

@@ -8,14 +8,14 @@ import type { Fields } from './fields.ts'
 import type { Channel } from './json.ts'
 import type { PacketNotes } from './log-entry.ts'
 import { maskedBytes } from './masked-bytes.ts'
-import { maskedView, withDigests, withoutTokens, type TypedPassword } from './masking.ts'
+import { maskedView, withDigests, withoutTokens, type HiddenText } from './masking.ts'
 import { originWithin, type Origin } from './origin.ts'
 import { COMMON_PROBLEMS, problem, type FaultKinds, type Problem, type ProblemKind } from './problem.ts'
 import type { LayerRecord, GameHeader, RecordContext, RecordType } from './record.ts'
 import type { Recorder } from './recorder.ts'
 
 const NO_PROBLEMS: readonly Problem[] = []
-const NO_PASSWORDS: readonly TypedPassword[] = []
+const NO_PASSWORDS: readonly HiddenText[] = []
 const LONGEST_PATH = 200
 
 /** A record as its layer fills it. Listeners see the same object as a LayerRecord. */

@@ -4,7 +4,7 @@ import type { Fields } from './fields.ts'
 import type { Channel, JsonRecord } from './json.ts'
 import type { Layer } from './layer.ts'
 import type { PacketNotes } from './log-entry.ts'
-import type { TypedPassword } from './masking.ts'
+import type { HiddenText } from './masking.ts'
 import type { Origin } from './origin.ts'
 import type { Problem } from './problem.ts'
 import type { Cursor } from './cursor.ts'
@@ -111,7 +111,7 @@ export interface LayerRecord {
   readonly original?: LayerRecord | undefined
   /** What a packet log said of it. */
   readonly notes?: PacketNotes | undefined
-  readonly passwords: readonly TypedPassword[]
+  readonly passwords: readonly HiddenText[]
   /** Only on a record from an archive, which has no tables to look them up in. */
   readonly entities?: MentionedEntities
   /** Only on a record from a baseline: its JSON. It then has no bytes, and of its frame only the number and time. */

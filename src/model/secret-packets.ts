@@ -14,17 +14,23 @@ export const WITH_TOKENS: Readonly<Record<string, number>> = {
   sub_client_login: 94,
 }
 
-/** Those in which a player types, or a server may repeat what was typed. */
+/** Those in which a player types, or that carry a server's own text, links or messages between scripts. */
 export const WITH_TYPED_TEXT: Readonly<Record<string, number>> = {
   disconnect: 5,
   text: 9,
   command_request: 77,
   command_output: 79,
+  transfer: 85,
   set_title: 88,
+  automation_client_connect: 95,
   modal_form_request: 100,
   modal_form_response: 101,
   server_settings_response: 103,
+  script_custom_event: 117,
   settings_command: 140,
+  code_builder: 150,
+  npc_dialogue: 169,
+  script_message: 177,
   toast_request: 186,
 }
 

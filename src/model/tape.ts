@@ -50,6 +50,7 @@ export class Tape implements Fields {
       fields: this.fields.slice(0, rows),
       keys: this.keys.slice(0, rows),
       details: this.details && new Map(this.details),
+      ownsValues: false,
     })
   }
 

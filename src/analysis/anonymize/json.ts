@@ -1,6 +1,6 @@
 // Anonymizes JSON and tokens in place of their text, a byte to a character. Broken JSON stays broken in the same way.
 import { ENCODED_JSON_CLAIMS, IMAGE_CLAIMS, JSON_KEYS, JSON_TIMES, JSON_VALUES, NAME_FIELDS } from './allowed.ts'
-import { stringsIn } from '../../model/tokens/passwords.ts'
+import { stringsIn } from '../../credentials/passwords/forms.ts'
 import type { Pseudonyms } from './pseudonyms.ts'
 
 const BARE_WORD = /[^\s{}[\],:"]+/g

@@ -54,10 +54,13 @@ export class Session {
     this.drawing = new Drawing(this.browser, options.palette, options.timeFormat)
     this.input = paced(openInputs(paths, this.stopper.signal, terminal.host.stdin))
     if (this.input.isLive) this.browser.toggleFollowing()
-    this.writing = writePrompt([...paths, ...keyFilesOf(this.input, reading).map(({ path }) => path)], (writer) =>
-      this.outcome === null
-        ? 'it was written before the input had ended'
-        : whyLogIsIncomplete(this.outcome, writer, reading),
+    this.writing = writePrompt(
+      [...paths, ...keyFilesOf(this.input, reading).map(({ path }) => path)],
+      !reading.reveal,
+      (writer) =>
+        this.outcome === null
+          ? 'it was written before the input had ended'
+          : whyLogIsIncomplete(this.outcome, writer, reading),
     )
   }
 

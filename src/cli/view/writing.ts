@@ -11,6 +11,7 @@ import { CONCERN } from './records.ts'
 /** `sources` are the files that the run reads. `whyIncomplete` says what else the log lacks, if anything. */
 export function writePrompt(
   sources: readonly string[],
+  isRedacted: boolean,
   whyIncomplete: (writer: LogWriter) => string | null,
 ): WritePrompt {
   function* writing({ records, selection: { filter } }: Browser, file: LogFile): Generator<void, string> {
@@ -41,7 +42,7 @@ export function writePrompt(
         }
         const steps = writing(
           browser,
-          new LogFile(path, sources, browser.filterText ? 'a filter chose the packets' : null),
+          new LogFile(path, sources, browser.filterText ? 'a filter chose the packets' : null, isRedacted),
         )
         // Only a job that has begun removes its draft when it is stopped.
         steps.next()

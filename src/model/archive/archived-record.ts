@@ -6,7 +6,7 @@ import type { Fields } from '../fields.ts'
 import type { Channel } from '../json.ts'
 import type { PacketNotes } from '../log-entry.ts'
 import { maskedBytes } from '../masked-bytes.ts'
-import type { TypedPassword } from '../masking.ts'
+import type { HiddenText } from '../masking.ts'
 import type { Origin } from '../origin.ts'
 import type { Problem } from '../problem.ts'
 import type { LayerRecord, GameHeader, MentionedEntities, RecordContext, RecordType, SummaryLine } from '../record.ts'
@@ -26,7 +26,7 @@ export interface Shared {
 /** The parts that most records lack. */
 interface Extras {
   readonly problems?: readonly Problem[] | undefined
-  readonly passwords?: readonly TypedPassword[] | undefined
+  readonly passwords?: readonly HiddenText[] | undefined
   readonly frames?: readonly number[] | undefined
   readonly notes?: PacketNotes | undefined
   readonly entities?: MentionedEntities | undefined
@@ -158,7 +158,7 @@ export class ArchivedRecord implements LayerRecord {
     return this.head.extras.frames ?? [this.origin.stamp.number]
   }
 
-  get passwords(): readonly TypedPassword[] {
+  get passwords(): readonly HiddenText[] {
     return this.head.extras.passwords ?? []
   }
 

@@ -1,0 +1,100 @@
+import { parseObject } from '../../model/tokens/jwt.ts'
+import type { Span } from '../../model/tokens/secrets.ts'
+import { RecentTable } from '../../support/recent-table.ts'
+import { commandName, mayTakePassword } from './commands.ts'
+import { before } from './quoted.ts'
+import { isDistinctive, isMissingValue, namesSecret, plainText } from './words.ts'
+
+interface KnownPassword {
+  readonly text: string
+  readonly isDistinctive: boolean
+  /** It was typed as a chat line, which the server may pass on to every player. */
+  readonly wasChat: boolean
+}
+
+const SHORTEST_PASSWORD = 3
+const LONGEST_PASSWORD = 256
+/** A distinctive password of this length is masked also inside a longer word. */
+const UNMISTAKABLE_LENGTH = 8
+/** What joins a password to its name: "password is", "password changed to:". */
+const AFTER_NAME = /(?:\s(?:has been |was |is now )?(?:changed |set )?(?:is|to|ist|es|est|e))?[\s:="'\\]*$/
+/** An ordinary word that a text repeats this often is not there as a password. */
+const MOST_OCCURRENCES = 16
+
+/**
+ * The latest passwords, and where a text repeats them. One that is also an ordinary word is masked only where a password
+ * would stand. Anywhere else the mask would hide the server's words, and the sentence would give the password away.
+ */
+export class KnownPasswords {
+  private readonly table = new RecentTable<string, KnownPassword>()
+  private list: readonly KnownPassword[] = []
+
+  constructor(private readonly most: number) {}
+
+  get isEmpty(): boolean {
+    return this.list.length === 0
+  }
+
+  has(text: string): boolean {
+    return this.table.get(text) !== undefined
+  }
+
+  /** A text may repeat all that was typed or one word of it, inside JSON or outside. */
+  add(typed: string, wasChat: boolean = false, isPublic: (word: string) => boolean = () => false): void {
+    if (typed.length > LONGEST_PASSWORD) return
+    const unescaped = typed.includes('\\') ? String(parseObject(`{"text":"${typed}"}`)?.text ?? '') : typed
+    for (const word of [typed, unescaped, ...typed.split(/\s+/).map((word) => word.replace(/^"(.+)"$/, '$1'))]) {
+      for (const text of [word, JSON.stringify(word).slice(1, -1)]) {
+        if (text.length < SHORTEST_PASSWORD || /^\*+$|\[masked\]/.test(text) || isMissingValue(text)) continue
+        this.table.set(text, {
+          text,
+          isDistinctive: isDistinctive(text) && !isPublic(text),
+          wasChat: (wasChat && word === typed) || this.table.get(text)?.wasChat === true,
+        })
+      }
+    }
+    this.table.trim(this.most)
+    this.list = this.table.values()
+  }
+
+  /** A quick test of a packet's bytes, which needs no decoding. */
+  mayBeIn(bytes: Buffer): boolean {
+    return this.list.some(({ text, isDistinctive }) => isDistinctive && bytes.includes(text))
+  }
+
+  /** With `isLatin1`, each character of the text is a byte. */
+  findIn(text: string, isLatin1: boolean = false): Span[] {
+    const spans: Span[] = []
+    for (const password of this.list) {
+      const word = isLatin1 ? Buffer.from(password.text).toString('latin1') : password.text
+      let left = password.isDistinctive ? Infinity : MOST_OCCURRENCES
+      for (
+        let start = text.indexOf(word);
+        start !== -1 && left-- > 0;
+        start = text.indexOf(word, start + word.length)
+      ) {
+        const end = start + word.length
+        if (!isRepeated(password, text, start, end)) continue
+        // Occurrences that touch become one span, so a text of nothing else costs no more than any other.
+        const last = spans.at(-1)
+        if (last?.end === start) spans[spans.length - 1] = { start: last.start, end }
+        else spans.push({ start, end })
+      }
+    }
+    return spans
+  }
+}
+
+function isRepeated(password: KnownPassword, text: string, start: number, end: number): boolean {
+  if (password.isDistinctive && end - start >= UNMISTAKABLE_LENGTH) return true
+  const startsWord = !/[a-z\d]/i.test(text[start - 1] ?? '') || ['§', '\\'].includes(text[start - 2])
+  if (!startsWord || /[a-z\d]/i.test(text[end] ?? '')) return false
+  if (password.isDistinctive) return true
+  const lead = plainText(before(text, start))
+  if (password.wasChat && /(?:^|[>:»\]]\s*)$/.test(lead) && /^(?:§.|\s)*$/.test(text.slice(end, end + 16))) return true
+  const command = /\/(\S+) (?:\S+ )?$/.exec(lead)?.[1]
+  if (command !== undefined && mayTakePassword(commandName(command)))
+    return /^(?:$|["'§]| \S+$)/.test(text.slice(end, end + 64))
+  const name = /\S*$/.exec(lead.replace(AFTER_NAME, ''))?.[0] ?? ''
+  return (namesSecret(name) && !/[.,!?]$/.test(name)) || name.endsWith('"default')
+}
