@@ -1,5 +1,5 @@
 // Checks the arguments of a library call, and turns them into what the run loop takes.
-import { addAbortSignal, Readable } from 'node:stream'
+import { PassThrough, pipeline } from 'node:stream'
 import type { ReadingOptions } from '../input/files/capture-reading.ts'
 import { openInputs, streamInput, type Input } from '../input/files/input.ts'
 import { KeyFile } from '../input/files/key-files.ts'
@@ -73,7 +73,8 @@ export function openSource(source: Source, signal?: AbortSignal): Input {
     throw new Trouble('the input must be a path, a list of paths, bytes or a stream')
   }
   const chunks = isBytes ? chunksOf(source) : (source as AsyncIterable<Uint8Array>)
-  const abortable = signal === undefined ? chunks : addAbortSignal(signal, Readable.from(chunks))
+  // The pipeline's errors reach whoever reads its last stream, also while the source is silent.
+  const abortable = signal === undefined ? chunks : pipeline(chunks, new PassThrough({ signal }), () => {})
   return streamInput(isBytes ? 'the bytes' : 'the stream', abortable, !isBytes)
 }
 

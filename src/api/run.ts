@@ -78,13 +78,11 @@ export function whyIncomplete(outcome: Outcome, { frameLimit = Infinity, anonymi
 /** Returns what ended the reading early, if anything did. Ctrl-C is the normal end of live input. */
 async function readToEnd(reading: Reading, input: Input, hooks: RunHooks): Promise<Trouble | null> {
   const steps = reading.steps()
-  let nextProgress = performance.now() + PROGRESS_EVERY_MS
+  const reportProgress = progressReporter(input, reading, hooks)
   try {
     while (!(await steps.next()).done) {
       hooks.onChunk?.()
-      if (performance.now() < nextProgress) continue
-      nextProgress = performance.now() + PROGRESS_EVERY_MS
-      hooks.onProgress?.({ name: input.name, frames: reading.frames, fraction: reading.progress })
+      reportProgress()
     }
     return null
   } catch (error) {
@@ -93,5 +91,15 @@ async function readToEnd(reading: Reading, input: Input, hooks: RunHooks): Promi
     return input.isLive ? null : new Trouble(`${input.name}: interrupted after ${count(reading.frames, 'frame')}`)
   } finally {
     hooks.onEnd?.()
+  }
+}
+
+/** Gives a function to call after each chunk. It calls `onProgress` if the last call was long enough ago. */
+export function progressReporter({ name }: Input, reading: Reading, { onProgress }: RunHooks): () => void {
+  let nextAt = performance.now() + PROGRESS_EVERY_MS
+  return () => {
+    if (performance.now() < nextAt) return
+    nextAt = performance.now() + PROGRESS_EVERY_MS
+    onProgress?.({ name, frames: reading.frames, fraction: reading.progress })
   }
 }

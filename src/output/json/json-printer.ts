@@ -36,7 +36,7 @@ const KEY = {
 } as const
 const NO_PROBLEMS = literal(`,"problems":[],"format":${FORMAT}`)
 
-const CLOSING_GAP: Omit<JsonRecord, 'frame' | 'number'> = {
+export const CLOSING_GAP: Omit<JsonRecord, 'frame' | 'number'> = {
   ...{ time: null, source: null, destination: null, connection: null, direction: null, parent: null },
   ...{ layer: 'batch', name: 'gap', length: 0, fields: null, problems: [], format: FORMAT },
 }
