@@ -6,10 +6,8 @@ import { GAME_PROBLEMS } from '../protocols/game/problems.ts'
 import { adviceFor, kindOf } from '../protocols/registry.ts'
 import { count, listed } from '../support/text.ts'
 
-const { versionUnknown, nearestSchema, tooOld, unknownId } = GAME_PROBLEMS
-const NO_SCHEMA: ReadonlySet<string> = new Set(
-  [versionUnknown, nearestSchema, tooOld, unknownId].map(({ code }) => code),
-)
+const { versionUnknown, otherLayout, tooOld, unknownId } = GAME_PROBLEMS
+const NO_SCHEMA: ReadonlySet<string> = new Set([versionUnknown, otherLayout, tooOld, unknownId].map(({ code }) => code))
 
 /** A run's lines for standard error: the advice, and on its last line how much could hide a match of `-Y` or `--layer`. */
 export function caveatsOf(

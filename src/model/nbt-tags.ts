@@ -35,10 +35,12 @@ export function holdsNbt(declared: Field, seen: Set<Field> = new Set()): boolean
 /** Calls `visit` for a tag and all that it holds. A compound goes by its sorted names, which no JSON tool can reorder. */
 export function eachTag(fields: Fields, row: number, visit: (row: number) => void): void {
   visit(row)
-  if (fields.next(row) === row + 1) return
-  const children = fields.children(row)
-  if (fields.field(row).kind === 'group') children.sort((a, b) => (fields.name(a) < fields.name(b) ? -1 : 1))
-  for (const child of children) eachTag(fields, child, visit)
+  if (fields.field(row).kind !== 'group') {
+    for (let item = row + 1; item < fields.next(row); item = fields.next(item)) eachTag(fields, item, visit)
+    return
+  }
+  const members = fields.children(row).sort((a, b) => (fields.name(a) < fields.name(b) ? -1 : 1))
+  for (const member of members) eachTag(fields, member, visit)
 }
 
 /** The `nbt` key of a record's JSON, by the path of each root. A root that JSON shows in full has no entry. */
@@ -48,13 +50,16 @@ export function nbtTagsOf(fields: Fields): Record<string, NbtTags> | null {
   eachPath(fields, isRoot, (row, path) => {
     const root = fields.detail(row)
     if (root === '' && fields.next(row) === row + 1 && significantTag(fields.field(row)) === undefined) return
-    let [types, empty] = ['', '']
+    // Appending to a string would take 32 bytes for each of up to two million tags.
+    const digits = Buffer.allocUnsafe(fields.next(row) - row)
+    let [tags, empty] = [0, '']
     eachTag(fields, row, (tag) => {
       const declared = fields.field(tag)
-      types += DIGITS[tagOf(declared) ?? END]
+      digits[tags++] = DIGITS.charCodeAt(tagOf(declared) ?? END)
       // The field of an empty list has the type of its items as its only child.
       if (declared.children.length > 0) empty += DIGITS[tagOf(declared.children[0]) ?? END]
     })
+    const types = digits.toString('latin1', 0, tags)
     found.push([path(), { types, ...(root !== '' && { root }), ...(/[^0]/.test(empty) && { empty }) }])
   })
   return found.length === 0 ? null : Object.fromEntries(found)

@@ -1,7 +1,7 @@
 const KiB = 1024
 const MiB = 1024 * KiB
 
-/** Every limit of the product. Each is well above real traffic, and docs/limits.md says what reaching it does. */
+/** The limits that input can reach. Each is well above real traffic, and docs/limits.md says what reaching it does. */
 export const LIMITS = {
   /** One record of a capture file. Wireshark's own limit is the same. */
   frameBytes: 256 * KiB,
@@ -23,14 +23,12 @@ export const LIMITS = {
   batchBytes: 32 * MiB,
   /** Game packets in one batch. */
   batchPackets: 65_536,
-  /** Bytes that batches may decompress to beyond what the input's size allows. */
-  expandedBytes: 512 * MiB,
-  /** What the input's size allows of those, for every compressed byte. */
-  expandedBytesPerByte: 128,
-  /** Game packets that batches may be split into beyond what the input's size allows. */
+  /** How many times its own size a block of a bedrocktool file may expand to. DEFLATE cannot exceed 1,032 in any case. */
+  s2Expansion: 50_000,
+  /** The reserve of the work budget for game packets that batches are split into. */
   splitPackets: 1_000_000,
-  /** The bytes of a batch, as sent, that allow one more. An uncompressed packet takes as many. */
-  bytesPerPacket: 2,
+  /** What each byte of a batch, as sent, adds to that budget. */
+  splitPacketsPerByte: 8,
   /** All that waits for missing pieces or earlier messages, in all connections together. */
   heldBytes: 96 * MiB,
   /** Batches that wait for a late key, or after a late start until it is clear how to read them. */
@@ -61,10 +59,12 @@ export const LIMITS = {
   values: 2_000_000,
   /** Values for each byte of a game packet. Only a list whose items take no bytes can reach it. */
   valuesPerByte: 8,
-  /** Values that game packets may be decoded to beyond what the input's size allows. */
-  decodedValues: 16_000_000,
-  /** What the input's size allows of those, for every byte of a batch as sent. */
-  decodedValuesPerByte: 16,
+  /** The reserve of the work budget for values that game packets are decoded to. */
+  decodedValues: 32_000_000,
+  /** What each byte of a batch, as sent, adds to that budget. A blank map compresses almost as far as DEFLATE can. */
+  decodedValuesPerByte: 1032,
+  /** Values that one run decodes to find hints for broken packets. */
+  hintValues: 32_000_000,
   /** Values in one token of a Login or a handshake. */
   claims: 20_000,
   /** Sub-chunks, palette entries and NBT values in the chunks of one packet. An entry is shown as about eight values. */
@@ -99,9 +99,9 @@ export const LIMITS = {
   unfinishedMaps: 1024,
   /** Problems on one record. */
   problems: 100,
-  /** Bytes that may be hashed or decrypted in search of keys and keystreams beyond what the input's size allows. */
+  /** The reserve of the work budget for bytes that are hashed or decrypted in search of keys and keystream positions. */
   searchBytes: 1024 * MiB,
-  /** What the input's size allows of those, for every byte of batches read. */
+  /** What each byte of an encrypted batch adds to that budget. */
   searchBytesPerByte: 64,
   /** Connections that stats lists for good. Of those that end within a few datagrams, it lists `candidateFlows`. */
   listedConnections: 32_768,

@@ -20,7 +20,8 @@ export class WorkBudget {
     this.available = Math.min(this.available + bytesRead * this.perByte, this.capacity)
   }
 
+  /** Work that cost more than was left becomes a debt, which later input has to pay off. */
   spend(amount: number): void {
-    this.available = Math.max(this.available - amount, 0)
+    this.available -= amount
   }
 }

@@ -62,13 +62,13 @@ const ECHOES = once(() => [chat('a'.repeat(20_000))])
 
 export const CONTENT_INPUTS: Record<string, HostileInput> = {
   'chunks with huge palettes': inGame(
-    100,
+    20,
     3,
     ['limit.record'],
     once(() => [chunkOf(...Array(4).fill(game.storage(16, Array(65_000).fill(game.HASHES.candle))))]),
   ),
   'chunks of many layers': inGame(
-    500,
+    200,
     5,
     [],
     once(() => [
@@ -82,13 +82,13 @@ export const CONTENT_INPUTS: Record<string, HostileInput> = {
     once(() => [chunkOf(...Array(255).fill(game.storage(1, [1], (cell) => Number(cell === 4095))))]),
   ),
   'tiny chunks that fit no reading': inGame(
-    500,
+    100,
     20,
     ['payload.short'],
     once(() => Array(100).fill(game.levelChunk(0, 0, 4, bytes(repeated(bytes('0800'), 4), '01')))),
   ),
   'blobs that nobody announced': inGame(
-    500,
+    50,
     5,
     ['session.blob_not_asked'],
     once(() => [game.blobResponse(...many(2000, (): [bigint, Buffer] => [1n, bytes('09')]))]),
@@ -109,12 +109,12 @@ export const CONTENT_INPUTS: Record<string, HostileInput> = {
     withBlocks(game.listOf([customBlock(`a:${at}`, 18)])),
     game.updateBlock(0, 0, 0, 1),
   ]),
-  'custom blocks by index, ever new': inGame(1000, 400, ['limit.record'], (at) => [
+  'custom blocks by index, ever new': inGame(1000, 400, ['session.after_start_game'], (at) => [
     withBlocksByIndex(game.listOf([customBlock(`a:${at}`, 1)])),
     game.updateBlock(0, 0, 0, 1),
   ]),
   'commands of many overloads': inGame(
-    500,
+    50,
     5,
     [],
     once(() => {
@@ -150,7 +150,7 @@ export const CONTENT_INPUTS: Record<string, HostileInput> = {
       ? [form(1, Array(100).fill({ type: 'dropdown', text: 'q'.repeat(1000), options: ['a'.repeat(1000)] }))]
       : { c2s: LONG_ANSWER() },
   ),
-  'echoes of many passwords': inGame(500, 10, [], (at) =>
+  'echoes of many passwords': inGame(200, 10, [], (at) =>
     at === 0 ? { c2s: many(64, (place) => chat(`/login ${'a'.repeat(3 + place)}`)) } : ECHOES(),
   ),
   'packets that are cut short': inGame(

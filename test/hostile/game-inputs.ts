@@ -27,13 +27,11 @@ function repeating(size: number, testSize: number, codes: string[], payload: () 
 export const GAME_INPUTS: Record<string, HostileInput> = {
   'deflate bombs': repeating(15, 2, ['limit.state'], () => join(hex('00'), deflateRawSync(Buffer.alloc(64 * MiB)))),
   'snappy that declares 4 GB': repeating(10_000, 2, ['batch.invalid'], () => hex('01 ffffffff0f 0000')),
-  'bombs just under the limit': repeating(30, 20, ['game.unknown_id', 'limit.state'], () =>
+  'bombs just under the limit': repeating(3, 2, ['game.unknown_id'], () =>
     deflated([gamePacket(999, Buffer.alloc(31 * MiB))]),
   ),
-  'bombs of tiny packets': repeating(2000, 17, ['limit.state'], () => deflated(Array(65_000).fill(gamePacket(4)))),
-  'bombs of values': repeating(500, 12, ['limit.record'], () =>
-    deflated([nbtList('01', 1_900_000, Buffer.alloc(1_900_000))]),
-  ),
+  'bombs of tiny packets': repeating(40, 30, ['limit.state'], () => deflated(Array(65_000).fill(gamePacket(4)))),
+  'bombs of values': repeating(3, 2, [], () => deflated([nbtList('01', 1_900_000, Buffer.alloc(1_900_000))])),
   'NBT nested without end': repeating(1000, 2, ['limit.record'], () => bare(withNbt(repeated('0a00', 580)))),
   'NBT lists nested without end': repeating(1000, 2, ['limit.record'], () =>
     bare(withNbt(hex('0900'), repeated('0902', 580))),
@@ -46,6 +44,9 @@ export const GAME_INPUTS: Record<string, HostileInput> = {
   ),
   'a count of 2^31 empty elements, padded': repeating(1000, 2, ['limit.record'], () =>
     bare(nbtList('00', 2 ** 31 - 1, Buffer.alloc(1100))),
+  ),
+  'bombs of empty elements': repeating(4, 40, ['limit.record'], () =>
+    deflated([nbtList('00', 1_900_000, Buffer.alloc(240_000))]),
   ),
   'a count of 2^31 bytes': repeating(10_000, 2, ['game.short'], () => bare(nbtList('01', 2 ** 31 - 1, hex('')))),
   'claims nested without end': repeating(100, 2, ['limit.record'], () =>

@@ -1,4 +1,4 @@
-// Writes each hostile input at two sizes, runs the built command on it, and compares the cost with ordinary play's.
+// Writes each hostile input at two sizes, runs the built command on it, and holds its CPU time and memory to the bound.
 //   npm run hostile -- [PLAY.pcap] [--only PATTERN] [--command list|stats] [--scale N] [--keep FOLDER]
 import { appendFileSync, mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
@@ -7,14 +7,15 @@ import { fileURLToPath } from 'node:url'
 import { parseArgs } from 'node:util'
 import { measure as measureCommand } from '../bench/measure.ts'
 import { appendToPcap, pcapFile, type TestFrame } from '../helpers/frames.ts'
-import { COST_BOUND } from './bounds.ts'
+import { BOUND } from './bounds.ts'
 import { HostileCapture } from './hostile-input.ts'
 import { HOSTILE_INPUTS } from './inputs.ts'
 import { LOG_INPUTS, type HostileLog } from './log-inputs.ts'
 import { writeSampleInput } from './sample-play.ts'
 
-/** `growth` is that of the time, as a share of the size's. */
-const BOUNDS = { megabytes: 512, ratio: COST_BOUND, growth: 1.2 }
+const PEAK_MEGABYTES = 512
+/** The growth of the time, as a share of the growth of the size. More means that the cost is not linear. */
+const MOST_GROWTH = 1.2
 const PLAY_MEGABYTES = 20
 const BIN = fileURLToPath(new URL('../../bin/bedshark.js', import.meta.url))
 const COMMANDS: Record<string, string> = { list: '--ndjson', stats: 'stats' }
@@ -71,12 +72,12 @@ function print(name: string, ...cells: (string | number)[]): void {
 
 const quiet = writeCapture(join(folder, 'quiet'), new HostileCapture({ frames: () => [] }, 0))
 const play = positionals[0] ?? (await writeSampleInput(join(folder, 'play'), PLAY_MEGABYTES))
-print(`input at ${scale}x`, 'command', 'file MB', 'peak MB', 'CPU s', 'ns/byte', 'ratio', 'growth')
+print(`input at ${scale}x`, 'command', 'file MB', 'peak MB', 'CPU s', 'bound s', 'x play', 'growth')
 const references = (flags.command ? [flags.command] : Object.keys(COMMANDS)).map((command) => {
   const startUp = measure(command, quiet).seconds
   const { seconds, bytes, megabytes } = measure(command, play)
   const perByte = (seconds - startUp) / bytes
-  print('ordinary play', command, bytes / 1e6, megabytes, seconds, perByte * 1e9)
+  print('ordinary play', command, bytes / 1e6, megabytes, seconds)
   return { command, perByte }
 })
 
@@ -85,15 +86,14 @@ for (const { name, write } of writers) {
   const paths = [1, scale].map((times) => write(join(folder, `${name} ${times}x`.replace(/\W+/g, '-')), times))
   for (const { command, perByte } of references) {
     const [small, large] = paths.map((path) => measure(command, path))
-    // The difference leaves out what any run may spend once: its start, and the reserves of the work budgets.
-    const cost = (large.seconds - small.seconds) / (large.bytes - small.bytes)
-    const [megabytes, ratio, growth] = [
-      Math.max(small.megabytes, large.megabytes),
-      cost / perByte,
-      large.seconds / small.seconds / scale,
-    ]
-    const isOver = megabytes > BOUNDS.megabytes || ratio > BOUNDS.ratio || growth > BOUNDS.growth
-    print(name, command, large.bytes / 1e6, megabytes, large.seconds, cost * 1e9, ratio, growth, isOver ? 'OVER' : '')
+    const boundOf = ({ bytes }: typeof small) => BOUND.seconds + (BOUND.secondsPerMegabyte * bytes) / 1e6
+    const ratio = (large.seconds - small.seconds) / (large.bytes - small.bytes) / perByte
+    const megabytes = Math.max(small.megabytes, large.megabytes)
+    const growth = large.seconds / small.seconds / scale
+    const isOver =
+      megabytes > PEAK_MEGABYTES || growth > MOST_GROWTH || [small, large].some((run) => run.seconds > boundOf(run))
+    const figures = [megabytes, large.seconds, boundOf(large), ratio, growth]
+    print(name, command, (large.bytes / 1e6).toFixed(2), ...figures, isOver ? 'OVER' : '')
     if (isOver) process.exitCode = 1
   }
   if (flags.keep === undefined) for (const path of paths) rmSync(path)

@@ -3,6 +3,7 @@ import { CaptureReading } from '../../src/input/files/capture-reading.ts'
 import { openInput } from '../../src/input/files/input.ts'
 import { jsonRecord } from '../../src/model/json-record.ts'
 import { LIMITS } from '../../src/support/limits.ts'
+import { setLimits } from '../helpers/limits.ts'
 import { Dissector } from '../../src/protocols/stack.ts'
 import { sample } from '../helpers/cli.ts'
 import { batchPayload } from '../helpers/raknet-wire.ts'
@@ -36,7 +37,8 @@ test("a game packet's parent is its batch, whose frames it shares", async () => 
 })
 
 test('a limit is reached at the same packet, whether or not the listener reads the others', () => {
-  const items = 1_000_000
+  const items = 100_000
+  setLimits({ decodedValues: 2_000_000, decodedValuesPerByte: 16 })
   // A network_chunk_publisher_update with a long list of saved chunks, each of three values.
   const bomb = bytes('79 000000 00', Buffer.from(new Uint32Array([items / 2]).buffer), Buffer.alloc(items))
   const batch = batchPayload([bomb], 'deflate', true)

@@ -15,7 +15,7 @@ const FILLER_FAILS_TOO: readonly string[] = [
   GAME_PROBLEMS.header.code,
   GAME_PROBLEMS.unknownId.code,
   GAME_PROBLEMS.tooOld.code,
-  GAME_PROBLEMS.nearestSchema.code,
+  GAME_PROBLEMS.otherLayout.code,
 ]
 
 /** A game packet's bytes with all replaced that may not stay, and what a reader must know of them. */
@@ -58,6 +58,7 @@ export function anonymizePacket(record: LayerRecord, pseudonyms: Pseudonyms): { 
   })
   const read = record.bytesRead()
   if (!context?.isWhole) packet.rewriteBroken(fields, read, bytes.length)
-  if (codes.includes(GAME_PROBLEMS.spare.code)) bytes.fill(FILLER, read)
+  if (codes.includes(GAME_PROBLEMS.spare.code) || codes.includes(GAME_PROBLEMS.otherLayout.code))
+    bytes.fill(FILLER, read)
   return { bytes, notes }
 }

@@ -8,8 +8,11 @@ export class UnreadPackets {
   private first = ''
 
   record(record: LayerRecord): void {
-    if (record.header === null || record.notes?.lacksBody || record.bytesRead() > 0) return
-    const cause = record.problems().find(({ code }) => code !== GAME_PROBLEMS.afterGap.code)
+    if (record.header === null || record.notes?.lacksBody) return
+    const problems = record.problems()
+    const misfit = problems.find(({ code }) => code === GAME_PROBLEMS.otherLayout.code)
+    if (misfit === undefined && record.bytesRead() > 0) return
+    const cause = misfit ?? problems.find(({ code }) => code !== GAME_PROBLEMS.afterGap.code)
     // An id that its version lacks is a finding in itself.
     if (cause === undefined || cause.code === GAME_PROBLEMS.unknownId.code) return
     if (this.count++ === 0) this.first = `frame ${record.origin.stamp.number}: ${cause.message} (${cause.code})`

@@ -1,11 +1,9 @@
 // bedrocktool's .pcap2. All integers are little-endian.
 import { createInflateRaw } from 'node:zlib'
 import type { LoggedRoute } from '../../model/log-entry.ts'
-import { varintAt } from '../../model/wire.ts'
 import { LOG_PROBLEMS } from '../../protocols/log/problems.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { Trouble } from '../../support/trouble.ts'
-import { WorkBudget } from '../../support/work-budget.ts'
 import type { CaptureListener, Format } from '../capture/format.ts'
 import { Inflater } from '../capture/gunzip.ts'
 import { EntryFeed, timeOfMilliseconds } from './entry-feed.ts'
@@ -27,7 +25,6 @@ class Pcap2 implements Format {
   needed = FILE_HEADER
   private version: number | null = null
   private zipLeft = 0
-  private readonly expansion = new WorkBudget(LIMITS.expandedBytes, LIMITS.expandedBytesPerByte)
 
   constructor(private readonly feed: EntryFeed) {}
 
@@ -81,20 +78,12 @@ class Pcap2 implements Format {
     const route: LoggedRoute = { connection: MAGIC, direction: bytes[8] === 0 ? 's2c' : 'c2s', isSelective: true }
     const time = timeOfMilliseconds(Number(bytes.readBigInt64LE(9)))
     const payload = bytes.subarray(RECORD_HEADER, end)
-    const packet = this.version === S2_BLOCKS ? this.decompress(payload) : payload
+    const most = Math.min(LIMITS.batchBytes, LIMITS.s2Expansion * length)
+    const packet = this.version === S2_BLOCKS ? decompressS2(payload, most) : payload
     const message = `the S2 block at byte ${offset} is damaged, or expands past the limit`
     if (packet === null) feed.add({ kind: 'gap', route, code: LOG_PROBLEMS.damaged.code, message }, time)
     else feed.add({ kind: 'packet', route }, time, packet)
     return end + 4
-  }
-
-  /** A damaged block is charged what it declares, since the damage may be in its last byte. */
-  private decompress(block: Buffer): Buffer | null {
-    const { expansion } = this
-    expansion.refill(block.length)
-    const [size, most] = [varintAt(block, 0), Math.min(LIMITS.batchBytes, expansion.left)]
-    if (size <= most) expansion.spend(size)
-    return decompressS2(block, most)
   }
 }
 

@@ -1,5 +1,12 @@
-import type { GameLayer, PacketLayer, PacketReceiver } from '../../model/clear-packet.ts'
-import type { Connection, SessionFacts } from '../../model/connection.ts'
+import type {
+  ClearPacket,
+  Ending,
+  GameLayer,
+  GameReceiver,
+  PacketLayer,
+  PacketReceiver,
+} from '../../model/clear-packet.ts'
+import type { Connection, SessionFacts, Side } from '../../model/connection.ts'
 import { openToken } from '../../model/tokens/jwt.ts'
 import { isSecretClaim } from '../../model/tokens/secrets.ts'
 import { PACKET_ID, readHeader } from './header.ts'
@@ -12,66 +19,76 @@ import { loginFacts, splitLogin } from './login.ts'
  * `givenProtocol` is the user's, for connections that state none.
  */
 export function withSessionFacts(game: GameLayer, givenProtocol: number | null): PacketLayer {
-  return { receiverFor: (connection, fromStart) => learningReceiver(game, connection, fromStart, givenProtocol) }
+  return {
+    receiverFor: (connection, fromStart) =>
+      new FactLearner(game.receiverFor(connection, fromStart), connection, givenProtocol),
+  }
 }
 
-function learningReceiver(
-  game: GameLayer,
-  connection: Connection,
-  fromStart: boolean,
-  givenProtocol: number | null,
-): PacketReceiver {
-  const receiver = game.receiverFor(connection, fromStart)
-  let hasStatedProtocol = false
-  let hasLoggedIn = false
+/** A class, since closures take several times the memory under a flood of connections. */
+class FactLearner implements PacketReceiver {
+  private hasStatedProtocol = false
+  private hasLoggedIn = false
 
-  function learn(facts: Partial<SessionFacts>, overruledProtocol: number | null = null): void {
-    Object.assign(connection, facts)
-    receiver.learn(facts, overruledProtocol)
+  constructor(
+    private readonly receiver: GameReceiver,
+    private readonly connection: Connection,
+    givenProtocol: number | null,
+  ) {
+    if (givenProtocol !== null) this.learn({ protocol: givenProtocol })
   }
 
-  function learnProtocol(protocol: number): void {
-    if (hasStatedProtocol || protocol <= 0) return
-    hasStatedProtocol = true
-    learn({ protocol }, connection.protocol === protocol ? null : connection.protocol)
+  packet(packet: ClearPacket): void {
+    const { notes, side, bytes } = packet
+    if (!this.hasLoggedIn && notes?.protocol !== undefined) this.learnFromLog(notes.protocol, notes.version ?? null)
+    if (!this.hasLoggedIn && side.direction !== 's2c') this.learnFromClient(bytes)
+    this.receiver.packet(packet)
+  }
+
+  narrow(lowest: number, highest: number): void {
+    const [low, high] = this.connection.protocols ?? [0, Infinity]
+    const isNews = lowest > low || highest < high
+    const overlaps = lowest <= high && highest >= low
+    if (this.connection.protocol !== null || !isNews || !overlaps) return
+    this.learn({ protocols: [Math.max(low, lowest), Math.min(high, highest)] })
+  }
+
+  gap(side: Side): void {
+    this.receiver.gap(side)
+  }
+
+  end(ending?: Ending): void {
+    this.receiver.end(ending)
+  }
+
+  private learn(facts: Partial<SessionFacts>, overruledProtocol: number | null = null): void {
+    Object.assign(this.connection, facts)
+    this.receiver.learn(facts, overruledProtocol)
+  }
+
+  private learnProtocol(protocol: number): void {
+    if (this.hasStatedProtocol || protocol <= 0) return
+    this.hasStatedProtocol = true
+    this.learn({ protocol }, this.connection.protocol === protocol ? null : this.connection.protocol)
   }
 
   /** The first Login is final, so that a broken packet with its id cannot change the version. */
-  function learnFromClient(bytes: Buffer): void {
-    const header = readHeader(bytes, connection.protocol)
+  private learnFromClient(bytes: Buffer): void {
+    const header = readHeader(bytes, this.connection.protocol)
     if (header?.id === PACKET_ID.requestNetworkSettings && bytes.length >= header.size + 4) {
-      return learnProtocol(bytes.readInt32BE(header.size))
+      return this.learnProtocol(bytes.readInt32BE(header.size))
     }
     const login = header?.id === PACKET_ID.login ? splitLogin(bytes, header.size) : null
     if (login === null) return
     const { player, gameVersion } = loginFacts(openIdentity(login.identity), openToken(login.client))
-    learnProtocol(login.protocol)
-    learn({ player: unlessSecret(player), gameVersion: unlessSecret(gameVersion) })
-    hasLoggedIn = true
+    this.learnProtocol(login.protocol)
+    this.learn({ player: unlessSecret(player), gameVersion: unlessSecret(gameVersion) })
+    this.hasLoggedIn = true
   }
 
-  function learnFromLog(protocol: number, gameVersion: string | null): void {
-    if (protocol === connection.protocol && gameVersion === connection.gameVersion) return
-    learn(hasStatedProtocol ? { gameVersion } : { protocol, gameVersion })
-  }
-
-  if (givenProtocol !== null) learn({ protocol: givenProtocol })
-  return {
-    packet(packet) {
-      const { notes, side, bytes } = packet
-      if (!hasLoggedIn && notes?.protocol !== undefined) learnFromLog(notes.protocol, notes.version ?? null)
-      if (!hasLoggedIn && side.direction !== 's2c') learnFromClient(bytes)
-      receiver.packet(packet)
-    },
-    narrow(lowest, highest) {
-      const [low, high] = connection.protocols ?? [0, Infinity]
-      const isNews = lowest > low || highest < high
-      const overlaps = lowest <= high && highest >= low
-      if (connection.protocol !== null || !isNews || !overlaps) return
-      learn({ protocols: [Math.max(low, lowest), Math.min(high, highest)] })
-    },
-    gap: (side) => receiver.gap(side),
-    end: (ending) => receiver.end(ending),
+  private learnFromLog(protocol: number, gameVersion: string | null): void {
+    if (protocol === this.connection.protocol && gameVersion === this.connection.gameVersion) return
+    this.learn(this.hasStatedProtocol ? { gameVersion } : { protocol, gameVersion })
   }
 }
 

@@ -3,7 +3,6 @@ import type { ConnectionView } from '../../model/connection.ts'
 import type { Recorder } from '../../model/recorder.ts'
 import { HeldBytes } from '../../support/held-bytes.ts'
 import { LIMITS } from '../../support/limits.ts'
-import { WorkBudget } from '../../support/work-budget.ts'
 import { readHeader } from '../envelope/header.ts'
 import { endConnection } from './connection-end.ts'
 import { UNKNOWN_PACKET } from './layout.ts'
@@ -36,7 +35,6 @@ export class GameDissector implements GameLayer {
   private readonly decoder = new PacketDecoder()
   private readonly passwords = new TypedPasswords()
   private readonly held = new HeldBytes(LIMITS.earlyPieceBytes)
-  private readonly tableWork = new WorkBudget(LIMITS.decodedValues, LIMITS.decodedValuesPerByte)
   private readonly given: GivenVersion
   private readonly subscriptions: Subscriptions
 
@@ -56,7 +54,7 @@ export class GameDissector implements GameLayer {
 
   receiverFor(connection: ConnectionView, fromStart: boolean): GameReceiver {
     const version = new ConnectionVersion(connection, this.given)
-    const state = new GameState(connection, fromStart, this.subscriptions, this.held, this.tableWork)
+    const state = new GameState(connection, fromStart, this.subscriptions, this.held, this.decoder.values)
     const isAfterGap = [false, false]
     return {
       packet: (packet) => {
@@ -75,7 +73,6 @@ export class GameDissector implements GameLayer {
 
   private dissect(packet: ClearPacket, version: ConnectionVersion, state: GameState, isAfterGap: boolean): void {
     const { bytes, side, notes } = packet
-    this.tableWork.refill(packet.wireBytes)
     const header = readHeader(bytes, side.connection.protocol)
     const record = this.recorder.begin(UNKNOWN_PACKET, packet.origin, side, bytes)
     record.number = packet.number

@@ -21,9 +21,6 @@ export const CONTENT_FIELDS: ReadonlyMap<string, readonly Field[]> = new Map([
   ['modal_form_response', FORM_ANSWER_CONTENT],
 ])
 
-/** A reading of a chunk that fails takes as long as this many of its values. */
-const FAULT_VALUES = 4
-
 /** A game packet's place in its connection: the tables of that moment, and what they let its payload say. */
 export class PacketContext implements RecordContext, NameSource {
   /** As they were before this packet. */
@@ -60,7 +57,7 @@ export class PacketContext implements RecordContext, NameSource {
       this.hasContent = type.content === COMMAND_CONTENT || tables.forms.has(fields.numberOf('form_id'))
       return
     }
-    const tally = { values: 0, faults: 0 }
+    const tally = { values: 0 }
     const { facts, problems } = read({
       bytes,
       tally,
@@ -71,7 +68,7 @@ export class PacketContext implements RecordContext, NameSource {
     })
     this.chunks = facts
     this.hasContent = true
-    this.payloadValues = tally.values + FAULT_VALUES * tally.faults
+    this.payloadValues = tally.values
     for (const problem of problems) record.addProblem(problem)
   }
 

@@ -1,9 +1,9 @@
+import type { ConnectionView } from '../../model/connection.ts'
 import type { Fields } from '../../model/fields.ts'
 import { COMMON_PROBLEMS } from '../../model/problem.ts'
 import type { RecordBuilder } from '../../model/record-builder.ts'
-import type { RecordType } from '../../model/record.ts'
-import { WITH_TYPED_TEXT } from '../../model/secret-packets.ts'
 import { LIMITS } from '../../support/limits.ts'
+import { count } from '../../support/text.ts'
 import { WorkBudget } from '../../support/work-budget.ts'
 import type { Header } from '../envelope/header.ts'
 import { earlierFaultHint, otherVersionHint } from './hints.ts'
@@ -20,8 +20,6 @@ import { describeReleases } from './version/version-ranges.ts'
 
 /** What a value of a chunk costs, in plain values: it is checked, named, and shown as several. */
 const PAYLOAD_WEIGHT = 8
-/** What a byte of text costs where it is searched for passwords and read as a form. */
-const TEXT_WEIGHT = 4
 /** What a hint costs, besides the values that it reads: the packet is tried in every other version. */
 const HINT_VALUES = 500
 
@@ -31,17 +29,18 @@ const HINT_VALUES = 500
  */
 export class PacketDecoder {
   /** A few compressed bytes can hold millions of values, so their number is limited by the bytes sent. */
-  private readonly values = new WorkBudget(LIMITS.decodedValues, LIMITS.decodedValuesPerByte)
+  readonly values = new WorkBudget(LIMITS.decodedValues, LIMITS.decodedValuesPerByte)
   private readonly registries = new KnownRegistries()
   private readonly trial = new Trial(this.values)
   private readonly rival = new Trial(this.values)
-  /** Hints are worked out only when asked for, so they have a budget of their own, which decides nothing else. */
-  private readonly hints = new WorkBudget(LIMITS.decodedValues, LIMITS.decodedValuesPerByte)
+  /** The connections that have had the note that their protocol has no schema. */
+  private readonly noted = new WeakSet<ConnectionView>()
+  /** Hints are worked out only when asked for, so their allowance is apart from the budget, and decides nothing else. */
+  private readonly hints = new WorkBudget(LIMITS.hintValues, 0)
   private readonly hintTrial = new Trial(this.hints)
 
   decode(record: RecordBuilder, header: Header, choice: SchemaChoice, wireBytes: number): void {
     this.values.refill(wireBytes)
-    this.hints.refill(wireBytes)
     if (choice.kind === 'known') this.decodeKnown(record, header, choice.release, wireBytes)
     else if (choice.kind === 'nearest') this.decodeByNearest(record, header, choice.release, choice.protocol)
     else if (choice.kind === 'open') this.decodeByElimination(record, header, choice.elimination, wireBytes)
@@ -61,19 +60,32 @@ export class PacketDecoder {
   }
 
   private decodeByNearest(record: RecordBuilder, { id, size }: Header, release: Release, protocol: number): void {
-    const say = (outcome: string): void => {
+    const connection = record.side?.connection
+    if (connection !== undefined && !this.noted.has(connection)) {
+      this.noted.add(connection)
       const nearest = `${release.version} (protocol ${release.protocol})`
       record.report(
         GAME_PROBLEMS.nearestSchema,
-        `protocol ${protocol} has no schema; the nearest, ${nearest}, ${outcome}`,
+        `protocol ${protocol} has no schema, so the nearest is used: ${nearest}`,
       )
     }
+    const reportMisfit = (outcome: string, offset?: number): void =>
+      record.report(GAME_PROBLEMS.otherLayout, `the nearest schema, ${release.version}, ${outcome}`, offset)
     const layout = release.packets[id]?.layout()
-    if (layout === undefined) return say(`has no packet ${id}`)
+    if (layout === undefined) return reportMisfit(`has no packet ${id}`)
     if (!this.admit(record, layout)) return
-    if (!this.trial.fits(layout, record.bytes, size)) return say('gave the name but does not fit the bytes')
-    say('gave the name and the fields')
-    this.read(record, layout, size)
+    if (this.trial.fits(layout, record.bytes, size)) return this.read(record, layout, size)
+    // An odd value suggests that a field was added in the middle, and then the later fields would be misread.
+    const { completeFields } = this.trial
+    if (completeFields === null || earlierFaultHint(completeFields) !== null) {
+      return reportMisfit('gives the name but does not fit the bytes')
+    }
+    record.read(GAME_PROBLEMS, (cursor) => {
+      cursor.offset = size
+      layout.read(cursor, record)
+      const rest = `${count(cursor.left, 'byte')} after them`
+      reportMisfit(`gives these fields, but not the ${rest} (byte ${cursor.offset})`, cursor.offset)
+    })
   }
 
   private decodeByElimination(
@@ -135,16 +147,12 @@ export class PacketDecoder {
     })
   }
 
-  /**
-   * Defers decoding where that cannot exhaust the budget: the packet's bytes as sent allow the most values that it
-   * could hold. The budget is charged that many at once.
-   */
+  /** Defers decoding where the packet's own bytes, as sent, pay for the most values that it could hold. */
   private readWhenAsked(record: RecordBuilder, layout: Layout, start: number, wireBytes: number): void {
-    const values = record.bytes.length * weightOf(layout.type)
     // A payload's values are known only once it is opened, and a blob is read by what was announced just before it.
     const mayWait = layout.alternative === null && layout.type.content !== CHUNK_CONTENT
-    if (mayWait && values <= wireBytes * LIMITS.decodedValuesPerByte) {
-      this.values.spend(values)
+    if (mayWait && mostValuesOf(record) <= wireBytes * LIMITS.decodedValuesPerByte) {
+      this.values.spend(record.bytes.length)
       record.type = layout.type
       record.defer((asked) => this.readAndExplain(asked, layout, start))
     } else if (this.admit(record, layout)) {
@@ -161,15 +169,14 @@ export class PacketDecoder {
     return false
   }
 
-  private canAfford({ bytes, type }: RecordBuilder): boolean {
-    return this.values.left >= Math.min(bytes.length * weightOf(type), LIMITS.values)
+  private canAfford(record: RecordBuilder): boolean {
+    return this.values.left >= mostValuesOf(record)
   }
 
   private read(record: RecordBuilder, layout: Layout, start: number): void {
     this.readAndExplain(record, this.trial.choose(layout, record.bytes, start), start)
     const payloadValues = PAYLOAD_WEIGHT * (contextOf(record)?.payloadValues ?? 0)
-    const textValues = isTypedText(layout.type) ? TEXT_WEIGHT * record.bytes.length : 0
-    this.values.spend((record.unmasked()?.rows ?? 0) + payloadValues + textValues)
+    this.values.spend((record.unmasked()?.rows ?? 0) + payloadValues)
   }
 
   private readAndExplain(record: RecordBuilder, layout: Layout, start: number): void {
@@ -188,11 +195,6 @@ export class PacketDecoder {
   }
 }
 
-function isTypedText({ name }: RecordType): boolean {
-  return Object.hasOwn(WITH_TYPED_TEXT, name)
-}
-
-/** About the most values that one byte of such a packet costs. */
-function weightOf(type: RecordType): number {
-  return type.content === CHUNK_CONTENT ? PAYLOAD_WEIGHT : isTypedText(type) ? TEXT_WEIGHT : 1
+function mostValuesOf({ bytes }: RecordBuilder): number {
+  return Math.min(bytes.length * LIMITS.valuesPerByte, LIMITS.values)
 }

@@ -75,8 +75,15 @@ export const GAME_PROBLEMS = {
     severity: 'note',
     advice:
       "a protocol number has no schema, so the nearest was used: give minecraft-data's protocol.json with --schema",
-    meaning: 'The protocol number has no schema, so the nearest was tried',
+    meaning: 'The protocol number has no schema, so the nearest is used. It is noted once for a connection',
     cause: 'The game is newer than this release of bedshark, or is a preview',
+  },
+  otherLayout: {
+    code: 'game.other_layout',
+    severity: 'note',
+    meaning:
+      'The nearest schema lacks the packet, does not fit it, or fits only its start. In the last case, those fields are shown',
+    cause: 'The packet was added or changed in a protocol that has no schema',
   },
   tooOld: {
     code: 'game.too_old',

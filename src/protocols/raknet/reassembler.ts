@@ -66,6 +66,19 @@ export class Reassembler {
     this.abandoned.length = 0
   }
 
+  /** For a receiver that has closed: forgets the last splits if their ends were never sent, since those are no loss. */
+  dropUnsentSplits(): void {
+    const isUnsent = (message: HeldMessage): boolean =>
+      message.piece(message.pieceCount - 1) === undefined &&
+      message.missing === 0 &&
+      !message.isTooLarge &&
+      this.window.lastLoss < message.place.datagram
+    for (const { waiting, next } of this.queues.values()) {
+      if (!waiting.every((message, at) => message.place.orderIndex === next + at && isUnsent(message))) continue
+      for (const message of waiting.splice(0)) this.forget(message)
+    }
+  }
+
   private queueFor({ channel, orderIndex, messageIndex }: RakNetFrame): OrderQueue {
     let queue = this.queues.get(channel)
     if (queue === undefined) {

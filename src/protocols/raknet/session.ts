@@ -84,7 +84,8 @@ export class RakNetSession {
   }
 
   private flush(byLimit: boolean): void {
-    for (const stream of this.streams) stream?.flush(byLimit)
+    const closer = byLimit ? undefined : this.connection.closed?.sideIndex
+    for (const stream of this.streams) stream?.flush(byLimit, closer === 1 - stream.side.index)
   }
 
   end(byLimit: boolean, unreadable: UnreadableLog): void {

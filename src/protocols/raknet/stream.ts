@@ -81,8 +81,9 @@ export class FrameStream {
     this.reassembler.expire(time)
   }
 
-  flush(byLimit: boolean): void {
+  flush(byLimit: boolean, hasReceiverClosed: boolean): void {
     this.releaseCut(true)
+    if (hasReceiverClosed) this.reassembler.dropUnsentSplits()
     this.reassembler.flush(byLimit)
   }
 

@@ -18,7 +18,7 @@ const violation = (severity: number, reason: string) =>
 
 describe('packets that went unread', () => {
   test.each([
-    ['the nearest schema does not fit', 9999, 'game.nearest_schema'],
+    ['the nearest schema does not fit', 9999, 'game.other_layout'],
     ['the version is too old', 419, 'game.too_old'],
   ])('exit with 2 where %s', (_, protocol, code) => {
     const { frames } = opened({ protocol }).send('s2c', BROKEN)

@@ -80,17 +80,32 @@ describe('one protocol number with two layouts', () => {
   })
 })
 
-test('a newer protocol number is read by the nearest schema, and every record says so', () => {
-  const { send } = connect()
-  const records = [stating(99_999), SET_TIME, bytes(SET_TIME, '00'), bytes('ff07')].map((packet) => send(packet))
-  expect(records.map(({ name, fields }) => [name, fields])).toEqual([
-    ['request_network_settings', { client_protocol: 99_999 }],
-    ['set_time', { time: 1 }],
-    ['set_time', null],
-    ['unknown', null],
-  ])
-  expect(records.map(codes)).toEqual(Array(4).fill(['game.nearest_schema']))
-  expect(decode('765', SET_TIME).problems[0].message).toContain('1.21.50 (protocol 766)')
+describe('a protocol number with no schema', () => {
+  test('is read by the nearest schema, with one note, and a mark on each packet that does not fit exactly', () => {
+    const { send } = connect()
+    const packets = [stating(99_999), SET_TIME, bytes(SET_TIME, '00'), bytes('0a'), bytes('ff07')]
+    const records = packets.map((packet) => send(packet))
+    expect(records.map((record) => [record.name, record.fields, codes(record)])).toEqual([
+      ['request_network_settings', { client_protocol: 99_999 }, ['game.nearest_schema']],
+      ['set_time', { time: 1 }, []],
+      ['set_time', { time: 1 }, ['game.other_layout']],
+      ['set_time', null, ['game.other_layout']],
+      ['unknown', null, ['game.other_layout']],
+    ])
+    expect(records[2].problems[0]).toMatchObject({
+      offset: 2,
+      message: expect.stringContaining('not the 1 byte after'),
+    })
+    expect(decode('765', SET_TIME).problems[0].message).toContain('1.21.50 (protocol 766)')
+  })
+
+  test('shows no fields where an odd value suggests that the packet grew in the middle', () => {
+    const { send } = connect()
+    send(stating(99_999))
+    // client_cache_status has one bool.
+    expect(send(bytes('8101 01 07')).fields).toEqual({ enabled: true })
+    expect(send(bytes('8101 07 01')).fields).toBeNull()
+  })
 })
 
 describe('a version older than the schemas', () => {

@@ -185,3 +185,30 @@ test('RangeSet agrees with a plain Set', () => {
   })
   fc.assert(property, { seed: 24, numRuns: trials(300) })
 })
+
+describe('a last batch that lacks its end', () => {
+  const gapsAfter = (sent: number[], finish: (talk: Conversation) => void) => {
+    const talk = new Conversation().open()
+    const pieces = framesFor(talk, 's2c', 5000)
+    for (const index of sent) talk.transmit('s2c', pieces[index])
+    finish(talk)
+    return read(talk).codes.filter((code) => code === 'batch.gap').length
+  }
+
+  test('is no gap if its receiver had closed', () => {
+    expect(gapsAfter([0, 1], (talk) => talk.close('c2s'))).toBe(0)
+  })
+
+  test('is a gap if the capture merely ends, or the sender closed', () => {
+    expect(gapsAfter([0, 1], () => {})).toBe(1)
+    expect(gapsAfter([0, 1], (talk) => talk.close('s2c'))).toBe(1)
+  })
+
+  test('is a gap if the receiver acknowledged more than the capture holds', () => {
+    const acknowledgeMore = (talk: Conversation) => {
+      talk.next.s2c.sequence += 3
+      talk.acknowledge('s2c', talk.next.s2c.sequence - 5).close('c2s')
+    }
+    expect(gapsAfter([0, 1], acknowledgeMore)).toBe(1)
+  })
+})

@@ -21,11 +21,9 @@ export interface Payload extends Span {
 /** A storage for each of so many sub-chunks; storages until something else comes; or an id for each column. */
 export type BiomeForm = number | 'storages' | 'columns'
 
-/** The sub-chunks, palette entries and NBT values that all readings of one packet have met. */
+/** The sub-chunks, palette entries, NBT values and faults that all readings of one packet have met. */
 export interface Tally {
   values: number
-  /** The readings that ended in a fault. */
-  faults: number
 }
 
 export const COLUMNS = 256
@@ -58,7 +56,7 @@ export class ChunkReader {
   constructor(
     private readonly bytes: Buffer,
     readonly facts: ChunkFacts,
-    private readonly tally: Tally = { values: 0, faults: 0 },
+    private readonly tally: Tally = { values: 0 },
   ) {}
 
   /** Reads one payload, for which `readParts` calls the methods below. A fault ends it, and keeps what was read. */
@@ -73,7 +71,7 @@ export class ChunkReader {
       if (cursor.left > 0) this.misfit(PAYLOAD_PROBLEMS.spare, cursor.offset, spareBytes(cursor.left))
     } catch (fault) {
       if (!(fault instanceof Fault)) throw fault
-      this.tally.faults++
+      this.tally.values++
       const kind = fault.reason === 'limit' ? COMMON_PROBLEMS.recordLimit : PAYLOAD_PROBLEMS[fault.reason]
       const name = cut(cursor.tape.pathTo(fault.name), LONGEST_NAME)
       this.misfit(kind, fault.offset, name === '' ? fault.message : `${name} ${fault.message}`)

@@ -14,6 +14,11 @@ export class Trial {
 
   constructor(private readonly values: WorkBudget | null) {}
 
+  /** The fields of the last reading, if it reached its last field. Bytes may be left after them. */
+  get completeFields(): Tape | null {
+    return this.failure === null ? this.cursor.tape : null
+  }
+
   /** Whether the layout, or its alternative, uses the body's bytes exactly. */
   fits(layout: Layout, bytes: Buffer, start: number): boolean {
     return this.read(this.choose(layout, bytes, start), bytes, start)

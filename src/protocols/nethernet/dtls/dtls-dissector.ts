@@ -113,6 +113,7 @@ export class DtlsDissector {
       if (mayWait && isData && (result.code === noKey.code || result.code === wrongKey.code)) return false
       this.undecrypted(packet, sender, wire, result)
     } else {
+      sender.session.association?.recordNumber(sender, result.epoch, result.sequence, packet.stamp)
       this.content(packet, sender, wire, result)
     }
     return true

@@ -8,7 +8,7 @@ import type { HeldBytes } from '../../../support/held-bytes.ts'
 import { LIMITS } from '../../../support/limits.ts'
 import { NO_BYTES, padded } from '../../../support/bytes.ts'
 import { Holding } from '../../flows/holding.ts'
-import { unreadableTail } from '../../flows/loss.ts'
+import { lostDatagrams, unreadableTail } from '../../flows/loss.ts'
 import type { UnreadableLog } from '../../flows/unreadable-log.ts'
 import { NETHERNET_PROBLEMS } from '../problems.ts'
 import type { SessionTable } from '../session-table.ts'
@@ -19,6 +19,7 @@ import type { DataChunk } from './data-chunk.ts'
 import { DataFlow } from './data-flow.ts'
 import { BatchReassembler } from './fragments.ts'
 import { chunkLength, COMMON_HEADER_BYTES, isSctp } from './framing.ts'
+import { RecordHoles } from './record-holes.ts'
 import { addMissingRange, DISCARDED_DATA, MISSING_DATA } from './records.ts'
 
 const COOKIE_ACK = 11
@@ -26,8 +27,9 @@ const COOKIE_ACK = 11
 interface SctpSender extends ChannelSender {
   readonly flow: DataFlow
   readonly holding: Holding
-  /** The latest frame with new DATA. */
-  lastDataFrame: number
+  readonly holes: RecordHoles
+  /** The latest frame at which TSNs were reported missing. */
+  lastMissingFrame: number
 }
 
 /** The SCTP association inside one DTLS connection. Each chunk is a record. */
@@ -64,13 +66,28 @@ export class Association {
     } while (at < packet.length)
   }
 
+  /** Takes the number of each DTLS record that was decrypted, whatever the record holds. */
+  recordNumber({ side }: Peer, epoch: number, sequence: number, stamp: Stamp): void {
+    this.senders[side.index].holes.record(epoch, sequence, stamp)
+  }
+
   end(stamp: Stamp): void {
-    for (const sender of this.senders) {
+    const { closed } = this.session.connection
+    for (const [index, sender] of this.senders.entries()) {
       sender.origin = { ...sender.origin, stamp, parent: null }
-      this.finish(sender)
+      this.finish(sender, closed?.sideIndex === 1 - index)
       const frame = this.unreadable.latest(sender.origin.source, sender.origin.destination)
-      const mayCarryBatches = this.session.isNetherNet || !this.hasData
-      if (mayCarryBatches && frame > sender.lastDataFrame) this.channels.gap(sender, 'reliable', unreadableTail(frame))
+      const hole = sender.holes.unexplained(this.senders[1 - index].holes)
+      if (!this.session.isNetherNet && this.hasData) continue
+      if (frame > sender.holes.lastDataFrame) {
+        this.channels.gap(sender, 'reliable', unreadableTail(frame))
+      } else if (hole !== null && hole.after.number > sender.lastMissingFrame) {
+        // Nothing that is sent after the close is delivered.
+        if (hole.before.number >= (closed?.stamp.number ?? Infinity)) continue
+        const records = hole.first === hole.last ? `record ${hole.first}` : `records ${hole.first} to ${hole.last}`
+        const reason = `the capture lacks DTLS ${records}, before frame ${hole.after.number}, which may have held or acknowledged a batch`
+        this.channels.gap(sender, 'reliable', lostDatagrams(reason))
+      }
     }
     this.channels.end()
   }
@@ -78,14 +95,16 @@ export class Association {
   /** RFC 9260, 5.2.4: a whole new handshake replaces the association. An INIT alone does not. */
   private restart(): void {
     for (const sender of this.senders) {
-      this.finish(sender)
+      this.finish(sender, false)
       sender.flow.restart()
     }
   }
 
-  private finish(sender: SctpSender): void {
+  private finish(sender: SctpSender, hasReceiverClosed: boolean): void {
     const { flow, fragments } = sender
-    flow.end()
+    const lacksChunks = flow.end()
+    // The capture has all that was sent: the sender stopped in mid-batch because the receiver had left.
+    if (hasReceiverClosed && !lacksChunks) return fragments.discard()
     const unfinished = [...flow.streams].filter(([, { ordered }]) => ordered.discardedBytes > 0)
     if (fragments.due !== null) this.channels.endInside(sender, null, fragments.heldBytes)
     else for (const [id, { ordered }] of unfinished) this.channels.endInside(sender, id, ordered.discardedBytes)
@@ -108,7 +127,8 @@ export class Association {
       fragments: new BatchReassembler(holding),
       origin: NO_ORIGIN,
       limit: null,
-      lastDataFrame: 0,
+      holes: new RecordHoles(),
+      lastMissingFrame: 0,
     }
     return sender
   }
@@ -132,11 +152,14 @@ export class Association {
     sender.origin = record.emit()
     receiver.origin = { ...sender.origin, source: origin.destination, destination: origin.source }
     if (event?.kind === 'data' && isNewData) {
-      sender.lastDataFrame = origin.stamp.number
+      sender.holes.data(origin.stamp, receiver.holes)
       sender.flow.data(event, origin.stamp)
       sender.holding.enforceLimits(origin.stamp, LIMITS.messageBytes)
     }
-    if (event?.kind === 'acknowledge') receiver.flow.acknowledge(event.tsn, origin.stamp)
+    if (event?.kind === 'acknowledge') {
+      sender.holes.sack(origin.stamp)
+      receiver.flow.acknowledge(event.tsn, origin.stamp)
+    }
     if (event?.kind === 'forward') sender.flow.forward(event.tsn, event.skipped)
     if (event?.kind === 'init') {
       sender.flow.offerStart(event.tsn, this.hasData)
@@ -158,7 +181,9 @@ export class Association {
     return !isRepeat
   }
 
-  private missing({ origin, peer }: SctpSender, first: number, last: number, isAcknowledged: boolean): void {
+  private missing(sender: SctpSender, first: number, last: number, isAcknowledged: boolean): void {
+    const { origin, peer } = sender
+    sender.lastMissingFrame = origin.stamp.number
     const tsns = first === last ? `TSN ${first >>> 0}` : `TSNs ${first >>> 0} to ${last >>> 0}`
     const record = this.recorder.begin(MISSING_DATA, origin, peer.side, NO_BYTES)
     record.read(SCTP_FAULTS, (cursor) => addMissingRange(cursor, first, last))

@@ -112,9 +112,15 @@ export class DataFlow {
     }
   }
 
-  end(): void {
-    if (this.window !== null) this.skipMissing(this.window, Math.max(this.acknowledged, this.window.highest))
+  /** Returns true if the capture lacks chunks that were sent. */
+  end(): boolean {
+    const { window } = this
+    if (window === null) return false
+    const last = Math.max(this.acknowledged, window.highest)
+    const lacksChunks = window.cumulative < last
+    this.skipMissing(window, last)
     this.flush()
+    return lacksChunks
   }
 
   /** After `end`: begins anew at the TSN that was offered. */
