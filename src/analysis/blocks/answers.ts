@@ -5,7 +5,7 @@ import { biomeName, DIMENSIONS, heightOf } from '../../protocols/game/names/tabl
 import type { PaletteEntry } from '../../protocols/game/content/palette.ts'
 import { CELLS } from '../../protocols/game/content/storage.ts'
 import type { Position } from './question.ts'
-import type { HeldChunk, HeldSubChunk, World } from './world.ts'
+import type { HeldChunk, World } from './world.ts'
 
 export interface BlockAnswer extends Position {
   readonly layer: number
@@ -27,13 +27,8 @@ export interface Overview {
   readonly connection: number
   readonly player: string | null
   readonly dimension: string | number | null
-  readonly view: { readonly x: number; readonly z: number; readonly radius: number } | null
-  readonly chunks: {
-    readonly x: number
-    readonly z: number
-    readonly state: ChunkState
-    readonly frame: number | null
-  }[]
+  readonly view: World['view']
+  readonly chunks: (Pick<HeldChunk, 'x' | 'z' | 'frame'> & { readonly state: ChunkState })[]
   readonly blocks: { readonly name: string | null; readonly id?: number; readonly count: number }[]
 }
 
@@ -73,10 +68,7 @@ export function overviewOf(world: World): Overview {
     dimension: dimension === null ? null : (DIMENSIONS[dimension] ?? dimension),
     view: view && { x: view.x, z: view.z, radius: view.radius },
     chunks: held.map((chunk) => ({ x: chunk.x, z: chunk.z, state: stateOfChunk(world, chunk), frame: chunk.frame })),
-    blocks: countBlocks(
-      world,
-      held.flatMap(({ subChunks }) => [...subChunks.values()]),
-    ),
+    blocks: countBlocks(world, held),
   }
 }
 
@@ -89,14 +81,14 @@ function stateOfChunk(world: World, { column, subChunks, isMalformed }: HeldChun
   return 'whole'
 }
 
-/** The commonest first, without air. A block that has no name goes by its id. */
-function countBlocks(world: World, subChunks: readonly HeldSubChunk[]): Overview['blocks'] {
+/** Counts blocks other than air, the most common first. A block without a name is listed by its id. */
+function countBlocks(world: World, chunks: readonly HeldChunk[]): Overview['blocks'] {
   const counts = new Map<string | number, number>()
   const add = (entry: PaletteEntry | undefined, amount: number): void => {
     const key = stateOf(world, entry ?? null)?.name ?? entry
     if (typeof key === 'string' || typeof key === 'number') counts.set(key, (counts.get(key) ?? 0) + amount)
   }
-  for (const { stored, updates } of subChunks) {
+  for (const { stored, updates } of chunks.flatMap(({ subChunks }) => [...subChunks.values()])) {
     for (const layer of stored?.cells ?? []) for (const [entry, amount] of layer.counts()) add(entry, amount)
     for (const [place, { entry }] of updates ?? []) {
       add(stored?.cells?.[Math.floor(place / CELLS)]?.at(place % CELLS), -1)

@@ -2,6 +2,7 @@ import { escapeControls, safeJson } from '../../output/escape.ts'
 import type { Palette } from '../../output/palette.ts'
 import { table } from '../../output/text/table.ts'
 import { count } from '../../support/text.ts'
+import { blockText } from '../diff/naming.ts'
 import type { BlockAnswer, Overview } from './answers.ts'
 import { keyOf } from './question.ts'
 
@@ -11,8 +12,7 @@ const SHOWN_BLOCKS = 40
 
 export function answerText(palette: Palette, answer: BlockAnswer): string {
   const { x, y, z, layer, id, name, states, biome, biome_id, block_entity, frame, unknown } = answer
-  const pairs = Object.entries(states ?? {}).map((state) => state.join('='))
-  const block = name === null ? `block ${id}` : `${name}${pairs.length > 0 ? `[${pairs.join(',')}]` : ''}`
+  const block = name === null ? `block ${id}` : blockText(name, Object.entries(states ?? {}))
   const facts = [
     biome_id !== null && layer === 0 && `biome ${biome ?? biome_id}`,
     connectionText(answer),

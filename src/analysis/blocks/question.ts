@@ -29,10 +29,10 @@ export function keyOf(...coordinates: number[]): string {
   return coordinates.join()
 }
 
-/** What `blocks` is asked, and so what it keeps: the blocks at some positions or, with none, the whole world. */
+/** The positions that `blocks` was asked for, which decide what it keeps. With none, it keeps the whole world. */
 export class Question {
   readonly isOverview: boolean
-  /** The positions' places in their sub-chunks. A blob's bytes can come before anything says where it belongs. */
+  /** The cell index of each position. These cells are kept of every blob, since its position may come later. */
   readonly cells: readonly number[] | null
   private readonly chunks: ReadonlySet<string>
   private readonly blocks: ReadonlySet<string>

@@ -8,15 +8,15 @@ import { cellAt, CELLS } from '../../protocols/game/content/storage.ts'
 import type { Cells } from './cells.ts'
 import { keyOf, type Position } from './question.ts'
 
-/** The bytes of a sub-chunk or of a chunk's biomes. Those of a blob are shared by all who point at it. */
+/** The cells of a sub-chunk or of a chunk's biomes. All chunks that point at one blob share its cells. */
 export interface Stored {
-  /** The frame that brought them. Null for a blob that the capture has not shown. */
+  /** The frame that carried the cells. Null for a blob that the capture has not shown. */
   frame: number | null
   /** A sub-chunk's layers, or a chunk's biomes from the bottom up. Null if they could not be read. */
   cells: readonly Cells[] | null
-  /** The one Cells of the biomes holds at every height. */
+  /** The biomes are the same at every height, so `cells` has one entry. */
   isFlat?: boolean
-  /** Those inside a blob, by position. */
+  /** The block entities inside a blob, by position. */
   blockEntities?: Map<string, Value>
 }
 
@@ -26,14 +26,14 @@ export interface HeldSubChunk {
   readonly stored: Stored | null
   /** By `layer * CELLS + cell`. */
   updates?: Map<number, { readonly entry: PaletteEntry; readonly frame: number }>
-  /** By cell. Null for one that went with its block. */
+  /** By cell. Null for a block entity whose block was replaced. */
   blockEntities?: Map<number, Value>
 }
 
 export interface HeldChunk {
   readonly x: number
   readonly z: number
-  /** The frame of its level_chunk, and what that said. Null if the capture lacks it. */
+  /** The frame and the header of its level_chunk. Both are null if the capture lacks that packet. */
   readonly frame: number | null
   readonly column: Column | null
   readonly biomes: Stored | null
@@ -63,7 +63,7 @@ export class World {
     return this.chunks.get(keyOf(x >> 4, z >> 4))
   }
 
-  /** The chunk, which is made if its level_chunk was not captured. */
+  /** Returns the chunk, and creates it if its level_chunk was not captured. */
   chunk(x: number, z: number): HeldChunk {
     const chunk = this.chunks.get(keyOf(x, z))
     if (chunk !== undefined) return chunk

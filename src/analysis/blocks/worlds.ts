@@ -16,9 +16,9 @@ const WORLD_PACKETS: ReadonlySet<string> = new Set([
   ...['level_chunk', 'subchunk', 'client_cache_miss_response'],
   ...['update_block', 'update_block_synced', 'update_subchunk_blocks', 'block_entity_data'],
 ])
-/** About what the objects take that stand for a chunk, a layer or an update. */
+/** The approximate memory of the object for one chunk, layer or update. */
 const OBJECT_BYTES = 200
-/** How often the size is taken on the way to the limit. */
+/** How many times memory use is measured before it can reach the limit. */
 const MEASUREMENTS = 8
 
 /** Applies each connection's packets to its world, and keeps no more than the question needs. */
@@ -26,7 +26,7 @@ export class Worlds {
   readonly byConnection = new Map<number, World>()
   /** Packets about the world whose fields could not be read. */
   unread = 0
-  /** An id is a hash of the bytes, and a client's cache outlives a connection, so all connections share these. */
+  /** All connections share the blobs: an id is a hash of the bytes, and a client's cache outlives a connection. */
   private readonly blobs = new Map<string, Stored>()
   private addedBytes = 0
 
@@ -179,7 +179,7 @@ export class Worlds {
     return cells.reduce((sum, { size }) => sum + size, OBJECT_BYTES * (objects + stored.size + cells.length))
   }
 
-  /** What replaces something is counted as if it were added, so the true size is taken now and then. */
+  /** Counts added bytes. Replaced data is not subtracted, so the true size is measured at intervals. */
   private keep(bytes: number): void {
     this.addedBytes += bytes + OBJECT_BYTES
     if (this.addedBytes < this.mostBytes / MEASUREMENTS) return

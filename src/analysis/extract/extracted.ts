@@ -12,10 +12,10 @@ export interface Source {
 
 export interface Extracted extends Source {
   readonly kind: Kind
-  /** From the capture, and so no file name yet. */
+  /** Text from the capture, which is not yet safe as a file name. */
   readonly label: string
   readonly extension: 'png' | 'json' | 'zip' | 'wrong-hash.zip'
-  /** Tells repeats apart before any work is spent on them. */
+  /** Identifies the content, so that a repeated file is skipped before it is encoded. */
   readonly digest: string
   readonly bytes: () => Buffer
 }
@@ -41,19 +41,13 @@ function sha256(bytes: Buffer): string {
 }
 
 export function fileOf(kind: Kind, label: string, source: Source, bytes: Buffer): Extracted {
-  return {
-    ...source,
-    kind,
-    label,
-    extension: kind === 'pack' ? 'zip' : 'json',
-    digest: sha256(bytes),
-    bytes: () => bytes,
-  }
+  const extension = kind === 'pack' ? 'zip' : 'json'
+  return { ...source, kind, label, extension, digest: sha256(bytes), bytes: () => bytes }
 }
 
 export function imageOf(kind: Kind, label: string, source: Source, { width, height, pixels }: Image): Extracted {
   const bytes = (): Buffer => {
-    // It is loaded late, since no other command needs it.
+    // pngjs is loaded here, since no other command needs it.
     const Png: typeof PNG = createRequire(import.meta.url)('pngjs').PNG
     return Png.sync.write(Object.assign(new Png(), { width, height, data: pixels }))
   }

@@ -18,11 +18,9 @@ export class Extractor {
     const maps = (this.maps = new Maps(collector))
     const packs = (this.packs = new Packs(collector))
     const form: Take = (fields, source) => this.form(fields, source)
+    const skins: Take = (fields, source, { type }) => extractSkins(type.name, fields, source, collector)
     this.takers = new Map<string, Take>([
-      ...[...SKIN_PACKETS].map((name): [string, Take] => [
-        name,
-        (fields, source) => extractSkins(name, fields, source, collector),
-      ]),
+      ...SKIN_PACKETS.map((name) => [name, skins] as const),
       ['clientbound_map_item_data', (fields, source) => maps.update(fields, source)],
       ['modal_form_request', form],
       ['server_settings_response', form],

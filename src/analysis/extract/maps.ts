@@ -25,16 +25,10 @@ export class Maps {
     const [width, height] = ['width', 'height'].map((name) => fields.numberOf(name, parent))
     const [left, top] = ['x_offset', 'y_offset'].map((name) => fields.numberOf(name, parent) || 0)
     const id = fields.textOf('map_id')
-    if (
-      width * height !== colours.length ||
-      Math.min(width, left, top) < 0 ||
-      Math.max(left + width, top + height) > SIDE
-    ) {
-      return this.collector.leaveOut(
-        `the update of map ${id} in frame ${source.frame}`,
-        'its pixels do not fit the map',
-      )
-    }
+    const isInside = Math.min(width, left, top) >= 0 && Math.max(left + width, top + height) <= SIDE
+    const what = `the update of map ${id} in frame ${source.frame}`
+    if (width * height !== colours.length || !isInside)
+      return this.collector.leaveOut(what, 'its pixels do not fit the map')
     const key = `${source.connection} ${id}`
     const pixels = this.canvases.get(key)?.pixels ?? Buffer.alloc(4 * SIDE * SIDE)
     colours.forEach((row, place) => {

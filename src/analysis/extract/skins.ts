@@ -10,7 +10,7 @@ interface Skin {
   readonly geometry: Buffer
 }
 
-export const SKIN_PACKETS: ReadonlySet<string> = new Set(['login', 'sub_client_login', 'player_list', 'player_skin'])
+export const SKIN_PACKETS = ['login', 'sub_client_login', 'player_list', 'player_skin']
 
 export function extractSkins(packet: string, fields: Fields, source: Source, collector: Collector): void {
   for (const { player, skin, cape, animations, geometry } of skinsIn(packet, fields)) {
@@ -18,15 +18,13 @@ export function extractSkins(packet: string, fields: Fields, source: Source, col
       const { width, height, pixels } = image
       if (pixels.length === 0) return
       if (width > 0 && 4 * width * height === pixels.length) return collector.file(imageOf(kind, player, source, image))
-      collector.leaveOut(
-        `the ${kind} of frame ${source.frame}`,
-        `${pixels.length} bytes are not ${width} by ${height} pixels`,
-      )
+      const reason = `${pixels.length} bytes are not ${width} by ${height} pixels`
+      collector.leaveOut(`the ${kind} of frame ${source.frame}`, reason)
     }
     save('skin', skin)
     save('cape', cape)
     for (const animation of animations) save('animation', animation)
-    // A skin with the standard model has none.
+    // A skin with the standard model has no geometry.
     const hasGeometry = geometry.length > 0 && !/^\s*null\s*$/.test(geometry.toString('latin1', 0, 16))
     if (hasGeometry) collector.file(fileOf('geometry', player, source, geometry))
   }
@@ -49,11 +47,8 @@ function wireSkin(fields: Fields, skin: number, player: string): Skin {
   }
   const image = (name: string, parent: number): Image => {
     const row = fields.child(name, parent)
-    return {
-      width: fields.numberOf('width', row),
-      height: fields.numberOf('height', row),
-      pixels: bytesOf('data', row),
-    }
+    const [width, height] = [fields.numberOf('width', row), fields.numberOf('height', row)]
+    return { width, height, pixels: bytesOf('data', row) }
   }
   return {
     player,
@@ -64,7 +59,7 @@ function wireSkin(fields: Fields, skin: number, player: string): Skin {
   }
 }
 
-/** A Login has the same in base64, among the claims of its client token. */
+/** A Login carries the skin in base64, among the claims of its client token. */
 function loginSkin(fields: Fields): Skin {
   const claims = fields.child('claims', fields.child('client'))
   const bytesOf = (name: string, parent: number): Buffer => Buffer.from(fields.textOf(name, parent), 'base64')

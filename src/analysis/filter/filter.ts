@@ -4,7 +4,7 @@ import { Operands } from './operands.ts'
 import { compileComparison, compileMembership } from './relations.ts'
 import { FilterText } from './filter-text.ts'
 import type { Expression, Operand } from './syntax.ts'
-import { requirementsOf, type Requirements, type Term, type Test } from './term.ts'
+import type { Requirements, Term, Test } from './term.ts'
 import type { Vocabulary } from './vocabulary.ts'
 
 export interface Filter {
@@ -22,19 +22,13 @@ export interface Filter {
 export function compileFilter(text: string, vocabulary: Vocabulary): Filter {
   const source = new FilterText(text)
   const operands = new Operands(source, vocabulary)
-  const expression = source.expression()
-  const { holds } = compile(operands, expression)
-  const mayMatchGame = !isBelowBatches(expression, vocabulary)
+  const { holds, requires } = compile(operands, source.expression())
+  const allows = (key: string, values: readonly string[]): boolean =>
+    requires?.get(key)?.some((value) => values.includes(value)) ?? true
+  const mayMatchGame = ['batch', 'game'].some(
+    (layer) => allows('layer', [layer]) && allows('name', vocabulary.namesIn(layer)),
+  )
   return { matches: holds, caveats: [...operands.caveats], namesDatagrams: operands.namesDatagrams, mayMatchGame }
-}
-
-function isBelowBatches(expression: Expression, vocabulary: Vocabulary): boolean {
-  const isBelow = (test: Expression): boolean => isBelowBatches(test, vocabulary)
-  if ('tests' in expression)
-    return expression.kind === 'and' ? expression.tests.some(isBelow) : expression.tests.every(isBelow)
-  if (expression.kind === 'not') return false
-  const operand = firstOperand(expression)
-  return operand.kind === 'word' && vocabulary.isBelowBatches(operand.steps)
 }
 
 function compile(operands: Operands, expression: Expression): Test {
@@ -49,10 +43,8 @@ function compile(operands: Operands, expression: Expression): Test {
       const { needsBody, holds } = compile(operands, expression.test)
       return { needsBody, holds: (record) => !holds(record) }
     }
-    case 'presence': {
-      const term = operands.term(expression.operand)
-      return { ...presence(term), requires: requirementsOf(term) }
-    }
+    case 'presence':
+      return presence(operands.term(expression.operand))
     case 'comparison':
       return compileComparison(operands, expression)
     case 'membership':
@@ -99,9 +91,9 @@ function joined(kind: 'and' | 'or', tests: readonly Test[]): Test {
   }
 }
 
-function presence({ needsBody, read, isCondition }: Term): Test {
-  if (isCondition) return { needsBody, holds: (record) => read(record).some(isSet) }
-  return { needsBody, holds: (record) => itemsOf(read(record)).length > 0 }
+function presence({ needsBody, read, isCondition, requires }: Term): Test {
+  if (isCondition) return { needsBody, requires, holds: (record) => read(record).some(isSet) }
+  return { needsBody, requires, holds: (record) => itemsOf(read(record)).length > 0 }
 }
 
 /** A condition gives true or false, or the digits that a mask left. */

@@ -130,11 +130,11 @@ function holdsBytes(type: ValueType): boolean {
 }
 
 /** A term with one value for each of another's. Null stands for none, and nothing is derived from a credential. */
-function derived({ needsBody, read, records }: Term, type: ValueType, valueOf: (found: Occurrence) => Value): Term {
+function derived({ needsBody, read, requires }: Term, type: ValueType, valueOf: (found: Occurrence) => Value): Term {
   return {
     type,
     needsBody,
-    records,
+    requires,
     read: (record) =>
       read(record).flatMap((found) => {
         const value = found.value === MASKED ? null : valueOf(found)
@@ -144,11 +144,11 @@ function derived({ needsBody, read, records }: Term, type: ValueType, valueOf: (
 }
 
 /** A name that the record lacks has no count, as in Wireshark. An empty list has the count 0. */
-function countOf({ needsBody, read, records }: Term): Term {
+function countOf({ needsBody, read, requires }: Term): Term {
   return {
     type: INTEGER,
     bounds: NOT_NEGATIVE,
-    records,
+    requires,
     needsBody,
     read(record) {
       const found = read(record)

@@ -1,11 +1,14 @@
 // The bare words other than record names. As in Wireshark, a protocol's name also picks what that protocol carries.
-import { LAYERS } from '../../model/layer.ts'
+import { LAYERS, type Layer } from '../../model/layer.ts'
 import type { LayerRecord } from '../../model/record.ts'
-import { NOISE } from '../../protocols/game/summary/noise.ts'
 import type { Picks } from './term.ts'
 
 export function ipVersionOf({ origin: { source } }: LayerRecord): 4 | 6 | null {
   return source.text === '' ? null : source.text.startsWith('[') ? 6 : 4
+}
+
+function isOverIp(version: 4 | 6): Picks {
+  return (record) => ipVersionOf(record) === version
 }
 
 const isOverTcp: Picks = ({ origin }) => origin.carrier === 'tcp'
@@ -14,25 +17,19 @@ export const isOverUdp: Picks = (record) => ipVersionOf(record) !== null && !isO
 const isBedrock: Picks = ({ type }) => type.layer === 'batch' || type.layer === 'game'
 const isOverSctp: Picks = ({ type, channel }) => type.layer === 'sctp' || channel !== null
 
-export const PROTOCOLS: Readonly<Record<string, Picks>> = {
-  ...Object.fromEntries(LAYERS.map((name): [string, Picks] => [name, ({ type }) => type.layer === name])),
-  ip: (record) => ipVersionOf(record) === 4,
-  ipv6: (record) => ipVersionOf(record) === 6,
-  udp: isOverUdp,
-  tcp: isOverTcp,
-  raknet: (record) =>
-    record.type.layer === 'raknet' || record.type.layer === 'control' || (isBedrock(record) && !isOverSctp(record)),
-  dtls: (record) => record.type.layer === 'dtls' || isOverSctp(record),
-  sctp: isOverSctp,
-  mcpe: isBedrock,
-  noise: ({ type }) => type.layer === 'game' && NOISE.has(type.name),
-}
+const isOverDtls: Picks = (record) => record.type.layer === 'dtls' || isOverSctp(record)
+const isOverRaknet: Picks = (record) =>
+  record.type.layer === 'raknet' || record.type.layer === 'control' || (isBedrock(record) && !isOverSctp(record))
 
-/** The layers that each word can pick, where that is not all of them. */
-export const LAYERS_OF: Readonly<Partial<Record<string, readonly string[]>>> = {
-  ...Object.fromEntries(LAYERS.filter((layer) => layer !== 'udp').map((layer) => [layer, [layer]])),
-  raknet: ['raknet', 'control', 'batch', 'game'],
-  dtls: ['dtls', 'sctp', 'batch', 'game'],
-  sctp: ['sctp', 'batch', 'game'],
-  mcpe: ['batch', 'game'],
+/** For each word: which records it picks, and the layers that they can be in, where that is not all layers. */
+export const PROTOCOLS: Readonly<Record<string, readonly [picks: Picks, layers?: readonly Layer[]]>> = {
+  ...Object.fromEntries(LAYERS.map((name) => [name, [({ type }) => type.layer === name, [name]]])),
+  ip: [isOverIp(4)],
+  ipv6: [isOverIp(6)],
+  udp: [isOverUdp],
+  tcp: [isOverTcp, LAYERS.filter((layer) => layer !== 'batch' && layer !== 'game')],
+  raknet: [isOverRaknet, ['raknet', 'control', 'batch', 'game']],
+  dtls: [isOverDtls, ['dtls', 'sctp', 'batch', 'game']],
+  sctp: [isOverSctp, ['sctp', 'batch', 'game']],
+  mcpe: [isBedrock, ['batch', 'game']],
 }

@@ -6,17 +6,17 @@ import { numberOf } from './occurrence.ts'
 import { PACKET_ID } from './record-keys.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { fieldsAt } from './field-search.ts'
-import { bodyTerm, NOTHING, type Picks, type Term } from './term.ts'
+import { bodyTerm, NOTHING, type Picks, type Requirements, type Term } from './term.ts'
 import { typeOf, ValueType } from './value-type.ts'
 
 const ANYTHING = new ValueType([], true)
 
 const isFrameSet: Picks = ({ type }) => type.layer === 'raknet' && type.name === 'frame_set'
 const isAck: Picks = ({ type }) => type.layer === 'raknet' && type.name === 'ack'
-const isAcknowledgement: Picks = (record) =>
-  isAck(record) || (record.type.layer === 'raknet' && record.type.name === 'nack')
+const isAcknowledgement: Picks = ({ type }) => type.layer === 'raknet' && /^n?ack$/.test(type.name)
 const isConnected: Picks = (record) => isFrameSet(record) || isAcknowledgement(record)
 const isOffline: Picks = (record) => record.type.layer === 'raknet' && !isConnected(record)
+const statesMtu: Picks = (record) => isOffline(record) && record.type.name !== 'open_connection_request_1'
 const isControl: Picks = ({ type }) => type.layer === 'control'
 const isMessage: Picks = (record) => isOffline(record) || isControl(record)
 
@@ -75,7 +75,7 @@ function reassembledLength(record: LayerRecord): Value {
   return record.channel === null && values(record, 'frames').length > 1 ? record.length : null
 }
 
-export function raknetAliases(registry: Registry): Record<string, Term> {
+export function raknetAliases(registry: Registry, requires: Requirements): Record<string, Term> {
   const declared = (name: string, path: string): ValueType => new ValueType(registry.paths(name).get(path) ?? [])
   const flagTypes = new Map(['frame_set', 'ack', 'nack'].map((name) => [name, declared(name, 'flags')]))
   const firstByte = (record: LayerRecord): number[] =>
@@ -84,15 +84,11 @@ export function raknetAliases(registry: Registry): Record<string, Term> {
     computed(where, 'bool', (record) => firstByte(record).map((byte) => (byte & mask) !== 0))
   const reliability = declared('frame_set', 'frames.reliability')
 
-  return {
+  const terms: Record<string, Term> = {
     'raknet.offline.message.id': messageId(isOffline, registry.names('raknet')),
     'raknet.system.message.id': messageId(isControl, registry.names('control')),
     'raknet.proto_ver': same(isOffline, 'integer', 'raknet_version'),
-    'raknet.MTU': same(
-      (record) => isOffline(record) && record.type.name !== 'open_connection_request_1',
-      'integer',
-      'mtu',
-    ),
+    'raknet.MTU': same(statesMtu, 'integer', 'mtu'),
     'raknet.cookie': inHex(8, same(isOffline, 'integer', 'cookie')),
     'raknet.client.guid': guid('client_guid'),
     'raknet.server_id': guid('server_guid'),
@@ -127,6 +123,9 @@ export function raknetAliases(registry: Registry): Record<string, Term> {
     'raknet.split.count': same(isFrameSet, 'integer', 'frames.split.count'),
     'raknet.split.id': same(isFrameSet, 'integer', 'frames.split.id'),
     'raknet.split.index': same(isFrameSet, 'integer', 'frames.split.index'),
+  }
+  return {
+    ...Object.fromEntries(Object.entries(terms).map(([name, term]) => [name, { ...term, requires }])),
     'raknet.reassembled.length': computed(({ type }) => type.layer === 'batch', 'integer', reassembledLength),
     'mcpe.packet.id': inHex(2, PACKET_ID),
   }

@@ -5,7 +5,7 @@ import { bytesOf, itemsOf, numberOf, type Occurrence } from './occurrence.ts'
 import type { Operands } from './operands.ts'
 import { compilePattern } from './pattern.ts'
 import type { Comparison, Literal, Membership, Operand, Ordering, Quantifier } from './syntax.ts'
-import { requirementsOf, type Term, type Test } from './term.ts'
+import type { Term, Test } from './term.ts'
 
 type Check = (found: Occurrence) => boolean
 
@@ -107,8 +107,10 @@ function whyNever(term: Term, literal: Literal | null, low: Comparand, high: Com
 function requiring(test: Test, operands: Operands, left: Operand, comparands: readonly Comparand[]): Test {
   if (left.kind !== 'word' || !SINGLE_KEYS.includes(left.text)) return test
   const values = comparands.map(({ label, number }) => label ?? String(number))
-  const names = left.text === 'layer' ? values.flatMap((layer) => operands.vocabulary.namesIn(layer)) : null
-  return { ...test, requires: new Map([names === null ? [left.text, values] : ['name', names]]) }
+  return {
+    ...test,
+    requires: left.text === 'layer' ? operands.vocabulary.inLayers(values) : new Map([[left.text, values]]),
+  }
 }
 
 /** `network_id == "minecraft:apple"` asks about the name beside the id. JSON has 64-bit ids in quotes too. */
@@ -127,7 +129,7 @@ function quantified(
 ): Test {
   return {
     needsBody: term.needsBody,
-    requires: requirementsOf(term),
+    requires: term.requires,
     holds(record) {
       const found = term.read(record)
       if (found.length === 0) return false

@@ -20,8 +20,8 @@ export interface Term {
   readonly bounds?: Bounds | undefined
   /** Returns why the term never equals this value, in words that follow its name, or null if it may. */
   readonly whyNever?: (literal: Literal) => string | null
-  /** The names of the only records that have it, if that is known. */
-  readonly records?: readonly string[] | undefined
+  /** What a record must be to have a value for this term. */
+  readonly requires?: Requirements | undefined
   /** Standing alone, it asks whether a value is set, not whether there is one. */
   readonly isCondition?: boolean
   /** How `-T fields` writes a value, where that is not as in JSON. */
@@ -36,16 +36,11 @@ export interface Term {
 export interface Test {
   readonly needsBody: boolean
   readonly holds: (record: LayerRecord) => boolean
-  /** For keys that a record has once, such as `name` and `direction`: the only values that can pass. */
   readonly requires?: Requirements | undefined
 }
 
+/** For keys that a record has once, such as `name` and `direction`: the only values that can match. */
 export type Requirements = ReadonlyMap<string, readonly string[]>
-
-/** What a test requires of a record if it needs the term to have a value. */
-export function requirementsOf({ records }: Term): Map<string, readonly string[]> {
-  return new Map(records && [['name', records]])
-}
 
 export type Picks = (record: LayerRecord) => boolean
 

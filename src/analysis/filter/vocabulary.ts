@@ -1,4 +1,4 @@
-import type { Layer } from '../../model/layer.ts'
+import { LAYERS, type Layer } from '../../model/layer.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { MASKED } from '../../model/fields.ts'
 import { cut, LONGEST_NAME, suggestion } from '../../support/text.ts'
@@ -7,12 +7,12 @@ import { packetNameFor } from '../../protocols/game/packet-names.ts'
 import { NOISE } from '../../protocols/game/summary/noise.ts'
 import { frameAliases } from './frame-aliases.ts'
 import { payloadAliases } from './payload.ts'
-import { LAYERS_OF, PROTOCOLS } from './protocols.ts'
+import { PROTOCOLS } from './protocols.ts'
 import { raknetAliases } from './raknet-aliases.ts'
 import { oneProblem, recordKeys } from './record-keys.ts'
 import { fieldsAt } from './field-search.ts'
 import type { PathStep } from './syntax.ts'
-import { headerTerm, NOTHING, type Picks, type Term } from './term.ts'
+import { headerTerm, NOTHING, type Picks, type Requirements, type Term } from './term.ts'
 import { typeOf, ValueType } from './value-type.ts'
 import { idTerms } from './ids.ts'
 import { CONTENT_FIELDS } from '../../protocols/game/packet-context.ts'
@@ -35,7 +35,6 @@ export interface VocabularyEntry {
 const ANY_RECORD = 'fields'
 /** In place of a record's name: the content of any record. */
 const CONTENT = 'content'
-const LOWER_WORDS = ['control', 'query', 'discovery', 'signal', 'stun', 'tcp']
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i
 const RECORDS = typeOf('bool', 'records')
 
@@ -50,11 +49,14 @@ export class Vocabulary {
     this.recordNames = registry.names()
     const fixed: Record<string, Term> = {
       ...recordKeys(() => this.recordNames, problemCodes),
-      ...Object.fromEntries(Object.entries(PROTOCOLS).map(([name, picks]) => [name, this.protocolTerm(name, picks)])),
+      ...Object.fromEntries(
+        Object.entries(PROTOCOLS).map(([name, [picks, layers]]) => [name, picker(picks, this.inLayers(layers))]),
+      ),
+      noise: picker(({ type }) => type.layer === 'game' && NOISE.has(type.name), namedAs([...NOISE])),
       ...idTerms(),
       ...frameAliases(infoOf),
       ...payloadAliases(reveal),
-      ...raknetAliases(registry),
+      ...raknetAliases(registry, this.inLayers(['raknet', 'control'])),
     }
     this.fixed = new Map(Object.entries(fixed))
   }
@@ -67,7 +69,7 @@ export class Vocabulary {
     if (head === CONTENT) return this.fieldTerm([...CONTENT_FIELDS.keys()], path, CONTENT)
     const owners = this.ownersOf(head)
     if (owners.length === 0) return null
-    if (path.length === 0 && head !== ANY_RECORD) return picker(({ type }) => type.name === head, owners)
+    if (path.length === 0 && head !== ANY_RECORD) return picker(({ type }) => type.name === head, namedAs(owners))
     if (path[0] === CONTENT && CONTENT_FIELDS.has(String(head))) return this.fieldTerm(owners, path.slice(1), CONTENT)
     return this.fieldTerm(owners, path) ?? this.flagTerm(owners, path)
   }
@@ -77,18 +79,12 @@ export class Vocabulary {
     const [head] = this.withOwnName(steps)
     const [name, path] = [pathOf(steps), pathOf(steps.slice(1))]
     if (name.length > LONGEST_NAME) return `nothing is called ${cut(name, LONGEST_NAME)}`
-    if (head === CONTENT)
-      return `no content has ${path}${suggestion(
-        name,
-        this.contentEntries().map((entry) => entry.name),
-      )}`
+    const contentNames = (): string[] => this.contentEntries().map((entry) => entry.name)
+    if (head === CONTENT) return `no content has ${path}${suggestion(name, contentNames())}`
     const owners = this.ownersOf(head)
     if (owners.length > 0) {
-      const paths = new Set(owners.flatMap((owner) => this.pathsNear(owner, path)))
-      const near = suggestion(
-        name,
-        [...paths].map((known) => `${head}.${known}`),
-      )
+      const paths = new Set(owners.flatMap((owner) => this.pathsNear(owner, path).map((known) => `${head}.${known}`)))
+      const near = suggestion(name, [...paths])
       return `${head === ANY_RECORD ? 'no record has a' : `${head} has no`} field ${path}${near}`
     }
     const asField = this.fieldTerm(this.recordNames, steps) === null ? '' : `, or ${ANY_RECORD}.${name}`
@@ -116,21 +112,12 @@ export class Vocabulary {
     return [...paths].map(([path, forms]) => ({ name: `${CONTENT}.${path}`, type: typeNames(new ValueType(forms)) }))
   }
 
-  /** Whether only records below the batch layer have this name, so that no game packet can match it. */
-  isBelowBatches(steps: readonly PathStep[]): boolean {
-    const head = String(steps[0])
-    if (LOWER_WORDS.includes(head) || (head === 'raknet' && steps.length > 1)) return true
-    const types = this.fixed.has(head) ? [] : this.registry.typesNamed(head)
-    return types.length > 0 && types.every(({ layer }) => layer !== 'batch' && layer !== 'game')
-  }
-
   namesIn(layer: string): string[] {
     return this.registry.names(layer as Layer)
   }
 
-  private protocolTerm(name: string, picks: Picks): Term {
-    const layers = LAYERS_OF[name]
-    return picker(picks, name === 'noise' ? [...NOISE] : layers?.flatMap((layer) => this.namesIn(layer)))
+  inLayers(layers: readonly string[] = LAYERS): Requirements {
+    return new Map([...namedAs(layers.flatMap((layer) => this.namesIn(layer))), ['layer', layers]])
   }
 
   /** Takes Mojang's and gophertunnel's names for packets too. */
@@ -162,7 +149,7 @@ export class Vocabulary {
     return {
       named: named === null ? undefined : isPacketId ? { ...named, choices: () => this.namesIn('game') } : named,
       type,
-      records: [...types.keys()],
+      requires: namedAs([...types.keys()]),
       whyNever: ({ text }) =>
         type.isOnly('uuid') && text !== MASKED && !UUID.test(text) ? 'is a UUID, with its dashes' : null,
       needsBody: true,
@@ -196,7 +183,7 @@ export class Vocabulary {
     const type = typeOf('bool')
     return {
       type,
-      records: flags.records,
+      requires: flags.requires,
       needsBody: true,
       isCondition: true,
       read(record) {
@@ -216,8 +203,12 @@ export class Vocabulary {
   }
 }
 
-function picker(picks: Picks, records: Term['records']): Term {
-  return { ...headerTerm(RECORDS, picks), isCondition: true, records }
+function picker(picks: Picks, requires: Requirements): Term {
+  return { ...headerTerm(RECORDS, picks), isCondition: true, requires }
+}
+
+function namedAs(names: readonly string[]): Requirements {
+  return new Map([['name', names]])
 }
 
 /** Lists are transparent in the registry's paths. */

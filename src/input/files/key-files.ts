@@ -42,7 +42,7 @@ export class KeyFile {
     return (this.cached ??= readTextFile(this.path))
   }
 
-  /** Gives the store any new keys. A file that does not exist yet is waited for. */
+  /** Adds any new keys to the store. A file that does not exist yet is waited for. */
   refresh(store: KeyStore): void {
     const stats = statSync(this.path, { throwIfNoEntry: false })
     if (stats === undefined) return
@@ -55,7 +55,7 @@ export class KeyFile {
     this.stock(store)
   }
 
-  /** Gives the store the keys, and throws if there are none. */
+  /** Adds the keys to the store, and throws if the file has none. */
   demandKeys(store: KeyStore): void {
     this.stock(store)
     if (this.hasKeys) return

@@ -1,13 +1,12 @@
 import { closeSync, openSync, readSync } from 'node:fs'
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
-import { firstWhere } from '../../support/binary-search.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { fileTrouble } from './file-trouble.ts'
 
 const STEP = 64 * 1024
 
-/** A file that is read at once, such as keys, rules or a schema. It may be a pipe, whose size is not known before. */
+/** Reads a small file in one go, such as keys, rules or a schema. It may be a pipe, whose size is not known before. */
 export function readWholeFile(path: string): Buffer {
   let descriptor: number | undefined
   try {
@@ -41,22 +40,10 @@ export function readJsonFile(path: string): unknown {
   const text = readTextFile(path)
   try {
     return JSON.parse(text)
-  } catch {
-    // The parser's own message quotes the text, and a key file may have been named by mistake.
-    const json = text.trimEnd()
-    const fault = firstWhere(json.length, (at) => breaksBeforeItsEnd(json.slice(0, at + 1)))
-    throw new Trouble(`${path}: it is not valid JSON (line ${json.slice(0, fault).split('\n').length})`)
-  }
-}
-
-/** The parser gives no position for an unexpected token, but it does tell one from a text that ends too soon. */
-function breaksBeforeItsEnd(json: string): boolean {
-  try {
-    JSON.parse(json)
-    return false
   } catch (error) {
-    const { message } = error as SyntaxError
-    const position = /JSON at position (\d+)/.exec(message)?.[1]
-    return position === undefined ? !message.startsWith('Unexpected end') : Number(position) < json.length
+    // The parser's own message quotes the text, and a key file may have been named by mistake.
+    const position = /JSON at position (\d+)/.exec((error as SyntaxError).message)?.[1]
+    const line = position === undefined ? '' : ` (line ${text.slice(0, Number(position)).split('\n').length})`
+    throw new Trouble(`${path}: it is not valid JSON${line}`)
   }
 }

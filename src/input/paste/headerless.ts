@@ -3,6 +3,7 @@ import { packetNameFor } from '../../protocols/game/packet-names.ts'
 import { bundledReleases, userRelease } from '../../protocols/game/releases.ts'
 import { suggestion } from '../../support/text.ts'
 import { Trouble } from '../../support/trouble.ts'
+import { headerBytes } from '../log/entry-feed.ts'
 
 const HIGHEST_ID = 0x3ff
 
@@ -10,7 +11,7 @@ const HIGHEST_ID = 0x3ff
 export function withHeader(body: Buffer, nameOrId: string, { schema }: GameOptions): Buffer {
   const id = /^(\d+|0x[0-9a-f]+)$/i.test(nameOrId) ? Number(nameOrId) : idOf(nameOrId, schema)
   if (id > HIGHEST_ID) throw new Trouble(`--packet takes a name or an id up to ${HIGHEST_ID}; not ${nameOrId}`)
-  return Buffer.concat([id < 0x80 ? Buffer.of(id) : Buffer.of(id | 0x80, id >> 7), body])
+  return Buffer.concat([headerBytes(id), body])
 }
 
 function idOf(name: string, schema: unknown): number {

@@ -24,14 +24,14 @@ export function dissectAs(reading: Reading, bytes: Buffer, options: DissectorOpt
 }
 
 export interface Choice {
-  /** The readings that fit best. The first is the likeliest. */
+  /** The readings that fit best, the likeliest first. */
   readonly readings: readonly Reading[]
-  /** False if even they leave the bytes broken. */
+  /** False if even the best reading is malformed. */
   readonly fits: boolean
 }
 
 export function chooseReading(bytes: Buffer, options: DissectorOptions): Choice {
-  // A message that starts with 0xfe is a batch, and so no second reading.
+  // A message that starts with 0xfe is a batch, which is tried already.
   const candidates = READINGS.filter((reading) => reading !== 'message' || bytes[0] !== BATCH_ID)
   const fits = candidates.map((reading) => fitOf(reading, bytes, options))
   const best = Math.max(...fits)
@@ -39,7 +39,7 @@ export function chooseReading(bytes: Buffer, options: DissectorOptions): Choice 
   return { readings, fits: best >= FIT.undecided }
 }
 
-/** The outermost record decides. What it carries may be broken, and may be why the bytes were pasted. */
+/** Judges only the outermost record, since a malformed packet inside it may be why the bytes were pasted. */
 function fitOf(reading: Reading, bytes: Buffer, options: DissectorOptions): number {
   let fit: number | undefined
   let share = 0

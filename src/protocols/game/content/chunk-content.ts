@@ -38,19 +38,11 @@ const BLOCK_ENTITIES = list('block_entities', COMPOUND)
 const UNKNOWN_BLOB = field('', 'long')
 const UNKNOWN_BLOBS = list('unknown_blobs', UNKNOWN_BLOB)
 
-export const CHUNK_CONTENT: readonly Field[] = [
-  DIMENSION,
-  MODE,
-  SUB_CHUNKS,
-  BIOMES,
-  BORDER,
-  BLOCK_ENTITIES,
-  UNKNOWN_BLOBS,
-]
+export const CHUNK_CONTENT = [DIMENSION, MODE, SUB_CHUNKS, BIOMES, BORDER, BLOCK_ENTITIES, UNKNOWN_BLOBS]
 
 const SIDE = 16
 
-/** Writes the facts of a packet as rows. A row that was worked out covers no bytes. */
+/** Writes the facts of a packet as rows. A derived row covers no bytes. */
 export class ChunkContent {
   private readonly tape: Tape
   private readonly bytes: Buffer
@@ -85,7 +77,7 @@ export class ChunkContent {
   private subChunk(subChunk: SubChunk): void {
     const { tape } = this
     const { blob, blocks, heightMap } = subChunk
-    // Its entry in `fields` says all there is to say.
+    // An all-air sub-chunk adds nothing to its entry in `fields`.
     if (blocks?.version === null && heightMap === null) return
     const span = blocks ?? blob ?? NO_SPAN
     const y = subChunk.y ?? blocks?.statedY ?? null
@@ -110,7 +102,7 @@ export class ChunkContent {
     tape.close(span.end)
   }
 
-  /** Storages that equal the one below are folded into it. */
+  /** Writes a run of equal storages as one entry with `repeats`. */
   private biomes(biomes: Biomes): void {
     const { tape, bytes } = this
     const { y, blob, storages, columns } = biomes
@@ -184,7 +176,7 @@ export class ChunkContent {
     tape.close(storage.end)
   }
 
-  /** A level one has no `heights`, which would be most of a flat world's output. */
+  /** A level height map has no `heights`, since they would be most of a flat world's output. */
   private heightMap(start: number): void {
     const { tape, bytes } = this
     const heights = new Int8Array(bytes.buffer, bytes.byteOffset + start, COLUMNS)

@@ -6,7 +6,7 @@ export interface Span {
   readonly end: number
 }
 
-/** A position in sub-chunks. Null is what the capture does not tell. */
+/** A position in sub-chunks. A coordinate is null if the capture does not tell it. */
 export interface Place {
   readonly x: number | null
   readonly y: number | null
@@ -19,9 +19,9 @@ export interface BlobId extends Span {
 }
 
 export interface SubChunk extends Place {
-  /** The blob that holds it, or that it is. */
+  /** The blob that holds the sub-chunk. */
   readonly blob: BlobId | null
-  /** Null if they are in a blob of another packet. */
+  /** Null if the blocks are in a blob of another packet. */
   blocks: SubChunkBlocks | null
   /** Where its 256 heights begin. */
   heightMap: number | null
@@ -32,9 +32,9 @@ export interface SubChunkBlocks {
   end: number
   /** Null for air that is sent as no bytes. */
   readonly version: number | null
-  /** Version 9 says where it belongs. */
+  /** The y that a sub-chunk of version 9 states. */
   readonly statedY: number | null
-  /** None is air. Null for the versions that have no palette, which are not opened. */
+  /** An empty list means air. Null for the versions without a palette, which are not decoded. */
   readonly layers: Storage[] | null
   /** No fault stopped the reading. */
   isWhole: boolean
@@ -43,7 +43,7 @@ export interface SubChunkBlocks {
 /** The biomes of one chunk. Its `y` is that of the lowest sub-chunk. */
 export interface Biomes extends Place {
   readonly blob: BlobId | null
-  /** From the bottom up. One that repeats the one below is the same object. */
+  /** From the bottom up. A storage that repeats the storage below is the same object. */
   readonly storages: Storage[]
   /** Before 1.18: where the 256 ids begin, one for each column. */
   columns: number | null
@@ -78,7 +78,7 @@ export interface ChunkFacts {
   readonly blockEntities: BlockEntity[]
   /** Blobs that no captured packet announced, and whose bytes do not tell what they are. */
   readonly unknownBlobs: BlobId[]
-  /** Every payload was read to its end. Stray indexes do not count against that. */
+  /** Every payload was read to its end. Indexes outside a palette are allowed. */
   isExact: boolean
 }
 
@@ -93,4 +93,14 @@ export function noFacts(dimension: number | null, column: Column | null = null):
     unknownBlobs: [],
     isExact: true,
   }
+}
+
+export const NOWHERE: Place = { x: null, y: null, z: null }
+
+export function addSubChunk(facts: ChunkFacts, { x, y, z }: Place, blob: BlobId | null = null): SubChunk {
+  return facts.subChunks[facts.subChunks.push({ x, y, z, blob, blocks: null, heightMap: null }) - 1]
+}
+
+export function addBiomes(facts: ChunkFacts, { x, y, z }: Place, blob: BlobId | null = null): Biomes {
+  return facts.biomes[facts.biomes.push({ x, y, z, blob, storages: [], columns: null }) - 1]
 }

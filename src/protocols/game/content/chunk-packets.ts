@@ -3,7 +3,7 @@ import { ABSENT, ROOT, type Fields } from '../../../model/fields.ts'
 import { problem } from '../../../model/problem.ts'
 import { count } from '../../../support/text.ts'
 import { FIRST_TALL_WORLD, heightOf, type Tables } from '../names/tables.ts'
-import { noFacts, type Biomes, type BlobId, type Column, type Place, type SubChunk } from './chunk-facts.ts'
+import { addBiomes, addSubChunk, noFacts, NOWHERE, type BlobId, type Column, type Place } from './chunk-facts.ts'
 import { ChunkReader, COLUMNS, type BiomeForm, type Payload, type Tally } from './chunk-reader.ts'
 import { PAYLOAD_PROBLEMS } from './problems.ts'
 
@@ -22,14 +22,13 @@ export interface ChunkPacket {
   readonly announced: (blob: string) => Announcement | undefined
 }
 
-/** Each reads a packet whose fields are whole. */
+/** The reader of each packet that holds chunks. The packet's fields must have decoded without a fault. */
 export const CHUNK_PACKETS: ReadonlyMap<string, (packet: ChunkPacket) => ChunkReader> = new Map([
   ['level_chunk', readLevelChunk],
   ['subchunk', readSubChunks],
   ['client_cache_miss_response', readBlobs],
 ])
 
-const NOWHERE: Place = { x: null, y: null, z: null }
 const RESULT = { success: 1, allAir: 6 } as const
 /** How far from the stated count of sub-chunks the true one is looked for. */
 const MISCOUNTS = [-1, 1, -2, 2, -3, 3, -4, 4]
@@ -59,8 +58,8 @@ function readLevelChunk(packet: ChunkPacket): ChunkReader {
     const hashes = fields.child('hashes', list)
     const blobs = fields.children(hashes === ABSENT ? list : hashes)
     blobs.forEach((row, number) => {
-      if (number === blobs.length - 1) reader.facts.biomes.push(biomesAt(placeOf(0), blobAt(fields, row)))
-      else reader.facts.subChunks.push(subChunkAt(placeOf(number), blobAt(fields, row)))
+      if (number === blobs.length - 1) addBiomes(reader.facts, placeOf(0), blobAt(fields, row))
+      else addSubChunk(reader.facts, placeOf(number), blobAt(fields, row))
     })
     return reader.read(payload, () => readRest(reader))
   }
@@ -69,11 +68,10 @@ function readLevelChunk(packet: ChunkPacket): ChunkReader {
   const readAs = (subChunks: number, form: BiomeForm): ChunkReader => {
     const reader = new ChunkReader(bytes, noFacts(dimension, column), tally)
     return reader.read(payload, () => {
-      for (let number = 0; number < subChunks; number++) {
-        reader.subChunk(added(reader.facts.subChunks, subChunkAt(placeOf(number), null)), number)
-      }
+      for (let number = 0; number < subChunks; number++)
+        reader.subChunk(addSubChunk(reader.facts, placeOf(number)), number)
       if (reader.endsBefore('biomes')) return
-      reader.biomes(added(reader.facts.biomes, biomesAt(placeOf(0), null)), form, expected)
+      reader.biomes(addBiomes(reader.facts, placeOf(0)), form, expected)
       readRest(reader)
     })
   }
@@ -109,7 +107,7 @@ function readSubChunks({ bytes, tally, fields }: ChunkPacket): ChunkReader {
     const offset = (axis: number): number => (entry === ROOT ? 0 : fields.number(entry + 1 + axis))
     const place = { x: x + offset(0), y: y + offset(1), z: z + offset(2) }
     const blob = isCached && result === RESULT.success && rows.blob !== ABSENT ? blobAt(fields, rows.blob) : null
-    const subChunk = added(reader.facts.subChunks, subChunkAt(place, blob))
+    const subChunk = addSubChunk(reader.facts, place, blob)
     if (rows.heights !== ABSENT) subChunk.heightMap = fields.end(rows.heights) - COLUMNS
     const isEmpty = result === RESULT.allAir || rows.payload === ABSENT || fields.bytes(rows.payload)?.length === 0
     if (isEmpty && blob === null) {
@@ -118,18 +116,16 @@ function readSubChunks({ bytes, tally, fields }: ChunkPacket): ChunkReader {
     }
     if (isEmpty) return
     const path = entry === ROOT ? 'data' : `entries[${number}].payload`
-    reader.read(
-      payloadAt(fields, rows.payload, path, () => `sub-chunk ${placeText(place)}`),
-      () => {
-        if (blob === null) reader.subChunk(subChunk)
-        reader.blockEntities()
-      },
-    )
+    const payload = payloadAt(fields, rows.payload, path, () => `sub-chunk ${placeText(place)}`)
+    reader.read(payload, () => {
+      if (blob === null) reader.subChunk(subChunk)
+      reader.blockEntities()
+    })
   })
   return reader
 }
 
-/** One pass over an entry, of which a packet has hundreds. */
+/** Finds an entry's rows in one pass, since a packet has hundreds of entries. */
 function entryRows(fields: Fields, entry: number): Record<'result' | 'payload' | 'heights' | 'blob', number> {
   const rows = { result: ABSENT, payload: ABSENT, heights: ABSENT, blob: ABSENT }
   for (let row = entry + 1, end = fields.next(entry); row < end; row = fields.next(row)) {
@@ -158,15 +154,14 @@ function readBlobs(packet: ChunkPacket): ChunkReader {
     const readAs = (form: BiomeForm | 'sub-chunk'): ChunkReader => {
       const reader = new ChunkReader(bytes, noFacts(null), tally)
       return reader.read(payload, () => {
-        if (form !== 'sub-chunk')
-          return reader.biomes(added(reader.facts.biomes, biomesAt(place, blob)), form, expected)
-        reader.subChunk(added(reader.facts.subChunks, subChunkAt(place, blob)))
+        if (form !== 'sub-chunk') return reader.biomes(addBiomes(reader.facts, place, blob), form, expected)
+        reader.subChunk(addSubChunk(reader.facts, place, blob))
         reader.blockEntities(blob)
       })
     }
     const readBiomes = (): ChunkReader => firstExact(expected, readAs)
     if (announced !== undefined) return all.include(announced.holds === 'biomes' ? readBiomes() : readAs('sub-chunk'))
-    // A blob does not say what it is, so one that was not announced counts only if just one reading fits.
+    // A blob does not say what it is, so an unannounced blob is decoded only if exactly one form fits.
     const fitting = [readAs('sub-chunk'), readBiomes()].filter(({ problems }) => problems.length === 0)
     if (fitting.length === 1) all.include(fitting[0])
     else all.facts.unknownBlobs.push(blob)
@@ -179,7 +174,7 @@ function expectedBiomes({ tables, protocol }: ChunkPacket, dimension: number | n
   return heightOf(tables, dimension, protocol)?.count ?? 'storages'
 }
 
-/** The form of the biomes depends on more than a capture may show, so the one that ends exactly is taken. */
+/** The form of the biomes depends on more than a capture may show, so the form that ends exactly is taken. */
 function firstExact(expected: BiomeForm, readAs: (form: BiomeForm) => ChunkReader): ChunkReader {
   const first = readAs(expected)
   if (first.facts.isExact) return first
@@ -199,22 +194,9 @@ function blobAt(fields: Fields, row: number): BlobId {
   return { id: String(fields.value(row)), start: fields.start(row), end: fields.end(row) }
 }
 
-function subChunkAt({ x, y, z }: Place, blob: BlobId | null): SubChunk {
-  return { x, y, z, blob, blocks: null, heightMap: null }
-}
-
-function biomesAt({ x, y, z }: Place, blob: BlobId | null): Biomes {
-  return { x, y, z, blob, storages: [], columns: null }
-}
-
 function optional(fields: Fields, name: string): number | null {
   const row = fields.child(name)
   return row === ABSENT ? null : fields.number(row)
-}
-
-function added<Item>(list: Item[], item: Item): Item {
-  list.push(item)
-  return item
 }
 
 function placeText({ x, y, z }: Place): string {

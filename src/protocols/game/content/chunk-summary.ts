@@ -20,13 +20,9 @@ export function describeChunks(bytes: Buffer, facts: ChunkFacts, tables: Tables,
   if (inBlobs > 0) line.fact().text(`${count(inBlobs, 'sub-chunk')} in blobs`)
   if (biomes.length > 0) {
     const [{ storages, columns, blob }] = biomes
-    // That of the lowest corner.
-    const id =
-      columns !== null
-        ? bytes[columns]
-        : storages.length > 0
-          ? readPalette(bytes, storages[0])[indexAt(bytes, storages[0], 0)]
-          : null
+    // The biome of the lowest corner stands for the chunk.
+    const [lowest] = storages
+    const id = columns === null ? lowest && readPalette(bytes, lowest)[indexAt(bytes, lowest, 0)] : bytes[columns]
     if (typeof id === 'number') line.fact().text(`biome ${cut(biomeName(tables, id) ?? String(id), LONGEST_NAME)}`)
     else if (blob !== null && column !== null) line.fact().text('biomes in a blob')
   }

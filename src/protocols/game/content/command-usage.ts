@@ -1,6 +1,7 @@
 import type { Cursor } from '../../../model/cursor.ts'
 import { field, list, type Field } from '../../../model/field.ts'
 import { ABSENT, type Fields } from '../../../model/fields.ts'
+import { memoised } from '../../../support/memoised.ts'
 import { cut } from '../../../support/text.ts'
 
 const LINE = field('', 'text', { type: 'usage' })
@@ -15,7 +16,7 @@ const LISTS: ReadonlyMap<number, string> = new Map([
   [0x100, 'suffixes'],
   [0x810, 'chained_subcommands'],
 ])
-/** A choice of more values goes by its name. */
+/** An enum with more values than this is shown by its name. */
 const MOST_CHOICES = 8
 /** Many parameters can point at one long text. */
 const LONGEST_WORD = 64
@@ -23,13 +24,10 @@ const LONGEST_WORD = 64
 /** Writes a line for each overload of `available_commands`: `/paint <colour: red|green> [note: string]`. */
 export function writeUsage({ tape }: Cursor, fields: Fields): void {
   const lists = new Map([...LISTS.values(), 'enum_values'].map((name) => [name, fields.children(fields.child(name))]))
-  const words = new Map<number, string>()
+  const word = memoised(Infinity, (row: number | undefined) =>
+    row === undefined || row === ABSENT ? '?' : cut(String(fields.value(row)), LONGEST_WORD),
+  )
   const choices = new Map<number, string>()
-  const word = (row: number | undefined): string => {
-    if (row === undefined || row === ABSENT) return '?'
-    return words.get(row) ?? remember(words, row, cut(String(fields.value(row)), LONGEST_WORD))
-  }
-
   const choice = (list: string, row: number): string => {
     const values = fields.children(fields.child('values', row))
     if (list === 'chained_subcommands' || values.length === 0 || values.length > MOST_CHOICES) {
@@ -46,7 +44,9 @@ export function writeUsage({ tape }: Cursor, fields: Fields): void {
     if (list === undefined) return typeof fields.value(type) === 'number' ? `type ${fields.number(type)}` : word(type)
     const row = lists.get(list)?.[fields.number(type)]
     if (row === undefined) return `missing ${list}[${fields.number(type)}]`
-    return list === 'suffixes' ? `int + ${word(row)}` : (choices.get(row) ?? remember(choices, row, choice(list, row)))
+    if (list === 'suffixes') return `int + ${word(row)}`
+    if (!choices.has(row)) choices.set(row, choice(list, row))
+    return choices.get(row) ?? ''
   }
 
   tape.open(USAGE, 0)
@@ -64,9 +64,4 @@ export function writeUsage({ tape }: Cursor, fields: Fields): void {
     }
   }
   tape.close(0)
-}
-
-function remember(texts: Map<number, string>, row: number, text: string): string {
-  texts.set(row, text)
-  return text
 }

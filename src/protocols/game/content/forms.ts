@@ -4,10 +4,10 @@ import { isObject } from '../../../model/is-object.ts'
 import type { Value } from '../../../model/json.ts'
 import { cut } from '../../../support/text.ts'
 
-/** What a form asked, which is all that its answer needs. */
+/** The parts of a form that are needed to explain its answer. */
 export interface Form {
   readonly title: string
-  /** A `custom_form` has one for each element. The other types have one, whose options are their buttons. */
+  /** A `custom_form` has a question for each element. Other forms have one question, with the buttons as options. */
   readonly questions: readonly Question[]
   readonly isCustom: boolean
 }
@@ -41,7 +41,7 @@ function parseJson(text: string): Value | undefined {
   }
 }
 
-/** Null if the text is no form of a known type. */
+/** Null if the text is not a form of a known type. */
 export function parseForm(text: string): Form | null {
   const form = parseJson(text)
   if (!isObject(form)) return null
@@ -86,7 +86,7 @@ function pairs({ questions, isCustom }: Form, response: Value | undefined): (rea
   return asked.map((question, index) => [question, answers[index]] as const).filter(([{ text }]) => text !== null)
 }
 
-/** A string, or raw text, whose translation keys stand for themselves. */
+/** Reads a string or raw text. Translation keys are not translated. */
 function textOf(value: Value | undefined): string {
   const parts = isObject(value) ? objectsOf(value.rawtext).map((part) => part.text ?? part.translate) : [value]
   return cut(parts.filter((part) => typeof part === 'string').join(''), LONGEST_TEXT)

@@ -3,7 +3,7 @@ import { Cursor } from '../../../model/cursor.ts'
 import { list } from '../../../model/field.ts'
 import type { Fields } from '../../../model/fields.ts'
 import { Tape } from '../../../model/tape.ts'
-import { noFacts, type ChunkFacts, type SubChunk } from './chunk-facts.ts'
+import { addSubChunk, noFacts, NOWHERE, type ChunkFacts } from './chunk-facts.ts'
 import { ChunkReader, type BiomeForm } from './chunk-reader.ts'
 import { COMPOUND, readCompound } from './network-nbt.ts'
 
@@ -18,16 +18,11 @@ const BLOCK_ENTITIES = list('block_entities', COMPOUND)
 
 /** Null unless it can be read to its end. Its sub-chunks and biomes have no place. */
 export function readLonePayload(bytes: Buffer, { subChunks, hasBiomes, hasBorder }: PayloadParts): ChunkFacts | null {
-  const nowhere = { x: null, y: null, z: null, blob: null }
   for (const form of ['storages', 'columns'] satisfies BiomeForm[]) {
     const reader = new ChunkReader(bytes, noFacts(null))
     reader.read({ start: 0, end: bytes.length, path: '', subject: () => '' }, () => {
-      for (let number = 0; number < subChunks; number++) {
-        const subChunk: SubChunk = { ...nowhere, blocks: null, heightMap: null }
-        reader.facts.subChunks.push(subChunk)
-        reader.subChunk(subChunk)
-      }
-      if (hasBiomes) reader.biomes({ ...nowhere, storages: [], columns: null }, form, form)
+      for (let number = 0; number < subChunks; number++) reader.subChunk(addSubChunk(reader.facts, NOWHERE))
+      if (hasBiomes) reader.biomes({ ...NOWHERE, blob: null, storages: [], columns: null }, form, form)
       if (hasBorder) reader.border()
       reader.blockEntities()
     })

@@ -6,7 +6,7 @@ import { stateValue } from '../names/custom-blocks.ts'
 import { readCompound } from './network-nbt.ts'
 import { readId, type Storage } from './storage.ts'
 
-/** An id, or what an NBT entry says. Null is an NBT entry without a name. */
+/** An id, or the block state of an NBT entry. Null for an NBT entry without a name. */
 export type PaletteEntry = number | BlockState | null
 
 /** The row of the compound in what `compoundAt` gives. */
@@ -14,7 +14,7 @@ export const COMPOUND_ROW = ROOT + 1
 
 const cursor = new Cursor(new Tape())
 
-/** A compound that a ChunkReader has checked. It is valid until the next call. */
+/** Decodes a compound that a ChunkReader has checked. The result is valid until the next call. */
 export function compoundAt(bytes: Buffer, start: number): Fields {
   cursor.reset(bytes)
   cursor.offset = start

@@ -7,7 +7,7 @@ import { skipCompound } from './network-nbt.ts'
 
 export const CELLS = 4096
 
-/** Where the parts of a storage lie in its packet. Nothing is unpacked until someone asks. */
+/** Where the parts of a storage lie in its packet. Nothing is unpacked until it is needed. */
 export interface Storage {
   /** The header byte. The words follow it. */
   readonly start: number
@@ -83,17 +83,17 @@ export function countIndexes(bytes: Buffer, { start, bits, size }: Storage): Uin
 /** The first cell whose index is outside the palette, or -1. */
 export function firstStrayCell(bytes: Buffer, storage: Storage): number {
   if (storage.size >= 1 << storage.bits) return -1
-  const first = soundWords(bytes, storage) * Math.floor(32 / storage.bits)
+  const first = validWords(bytes, storage) * Math.floor(32 / storage.bits)
   for (let cell = first; cell < CELLS; cell++) if (indexAt(bytes, storage, cell) >= storage.size) return cell
   return -1
 }
 
 /**
- * How many words come before the first with a stray index. It tests a word at a time, since every chunk of a capture
- * comes through here. Adding `2 ** bits - size` to an index overflows it just if it is too large. Every other index is
+ * How many words come before the first word with an index outside the palette. It tests a word at a time, since every chunk of a capture
+ * comes through here. Adding `2 ** bits - size` to an index overflows it exactly when the index is too large. Every other index is
  * masked out, to leave room for that carry.
  */
-function soundWords(bytes: Buffer, { start, bits, size }: Storage): number {
+function validWords(bytes: Buffer, { start, bits, size }: Storage): number {
   const perWord = Math.floor(32 / bits)
   let ones = 0
   for (let index = 0; index < perWord; index += 2) ones |= 1 << (index * bits)

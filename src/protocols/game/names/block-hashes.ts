@@ -57,16 +57,11 @@ function hashStates({ name, properties }: BlockDefinition, take: Take): void {
     return [key, step] as const
   })
   const start = [ROOT, tagOf('name', name), STATES].reduce(extend, FNV_BASIS)
-  hashFrom(
-    steps.sort(byName).map(([, step]) => step),
-    0,
-    start,
-    0,
-    take,
-  )
+  const sorted = steps.sort(byName).map(([, step]) => step)
+  hashFrom(sorted, 0, start, 0, take)
 }
 
-/** States that begin alike share the hash of that beginning, so most bytes are hashed once for a block. */
+/** States with a common prefix share the hash of that prefix, so most bytes are hashed once for a block. */
 function hashFrom(steps: readonly Step[], depth: number, hash: number, place: number, take: Take): void {
   if (depth === steps.length) return take(extend(hash, TWO_ENDS), place)
   const { tags, stride } = steps[depth]

@@ -14,7 +14,7 @@ export interface BlockState {
   readonly name: string
   /** Sorted by name. Null if the block is certain but its state is not. */
   readonly states: readonly (readonly [name: string, value: StateValue])[] | null
-  /** Only on states that a table hands out many times. No other state has this number. */
+  /** A unique number, set on the states that a table caches, so that printers can cache their text. */
   readonly serial?: number
 }
 
@@ -26,7 +26,7 @@ export function stateCount({ properties }: BlockDefinition): number {
 
 let lastSerial = 0
 
-/** The state at a place among the block's own. */
+/** Returns the block's state with this index, counted from 0. */
 export function stateAt({ name, properties }: BlockDefinition, place: number): BlockState {
   const states = properties.toReversed().map(([property, values]): [string, StateValue] => {
     const value = values[place % values.length]

@@ -21,10 +21,10 @@ const TRAIT_VALUES: ReadonlyMap<string, readonly string[]> = new Map([
   ['vertical_half', ['bottom', 'top']],
 ])
 
-/** At this protocol the client skips an entry without `vanilla_block_data`. What later ones do is not known. */
+/** At this protocol the client skips an entry without `vanilla_block_data`. What later clients do is not known. */
 const NEEDS_VANILLA_DATA = 1001
 
-/** Reads the list `block_properties`. The first entry of a name stands. */
+/** Reads the list `block_properties`. If a name is repeated, its first entry is used. */
 export function customBlocks(fields: Fields, list: number, protocol: number): CustomBlock[] {
   const blocks = new Map<string, CustomBlock>()
   for (const entry of fields.children(list)) {

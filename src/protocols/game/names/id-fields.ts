@@ -2,7 +2,7 @@ import type { NamedId } from '../../../model/field.ts'
 import { ID_FIELDS } from '../ids.ts'
 
 /**
- * Which numbers are ids, apart from those of entities, by the packet's name and the path, in which lists are transparent. The first match counts.
+ * Which numbers are ids of items, blocks, biomes and packets, by packet name and field path. The first match is used.
  * Names such as `runtime_id` and `network_id` mean several things, so their places are spelled out.
  */
 const NAMED_FIELDS: readonly (readonly [NamedId | null, RegExp])[] = [
@@ -18,7 +18,7 @@ const NAMED_FIELDS: readonly (readonly [NamedId | null, RegExp])[] = [
   [null, /^\w+_volume_entity\./],
 ]
 
-/** Spares most fields the patterns, since a layout is compiled during the run. */
+/** A quick test that rules out most fields, since layouts are compiled during the run. */
 const MAY_BE_ID = /(_ids?|_self|_block|target|_vehicle|_entity)$/
 
 export function idKindAt(path: string): NamedId | null {

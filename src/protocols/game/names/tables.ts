@@ -10,22 +10,22 @@ export interface Height {
 }
 
 /**
- * What a connection has been told up to one packet, and needs to read the next. It never changes: the trackers
- * replace it, so a record keeps the tables of its own time.
+ * What the server has declared so far, which is needed to name the ids of the next packet. The object is immutable:
+ * trackers replace it, so a record keeps the tables of its own time.
  */
 export interface Tables {
   readonly hasStarted: boolean
   readonly blocks: BlockNames
   /** The latest list of items, and the largest before it: Dragonfly sends a second with only its custom items. */
   readonly items: readonly ReadonlyMap<number, string>[]
-  /** Those that the server numbered itself. */
+  /** The biomes that the server numbered itself. */
   readonly biomes: ReadonlyMap<number, string>
   readonly entities: Entities
-  /** The player's. */
+  /** The dimension that the player is in. */
   readonly dimension: number | null
-  /** By dimension, those that the server set. */
+  /** The heights that the server set, by dimension. */
   readonly heights: ReadonlyMap<number, Height>
-  /** By id, the latest that were shown. */
+  /** The forms shown most recently, by id. */
   readonly forms: ReadonlyMap<number, Form>
 }
 
