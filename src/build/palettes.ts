@@ -4,9 +4,9 @@
 import { deepStrictEqual } from 'node:assert'
 import { readFileSync, writeFileSync } from 'node:fs'
 import { parseArgs } from 'node:util'
-import { inIdOrder } from '../protocols/game/names/block-order.ts'
 import {
   byName,
+  inIdOrder,
   stateAt,
   stateCount,
   type BlockDefinition,

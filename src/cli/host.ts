@@ -1,4 +1,4 @@
-import type { StandardInput } from '../input/files/standard-input.ts'
+import type { StandardInput } from '../input/files/input.ts'
 
 /** What a command uses of the process around it. Tests pass their own, and so run commands without starting one. */
 export interface Host {

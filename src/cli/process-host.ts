@@ -1,6 +1,6 @@
 import { fstatSync, writeSync } from 'node:fs'
 import { isatty } from 'node:tty'
-import { PROCESS_STDIN } from '../input/files/standard-input.ts'
+import { PROCESS_STDIN } from '../input/files/input.ts'
 import type { Host } from './host.ts'
 
 const [STDIN, STDOUT, STDERR] = [0, 1, 2]

@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs'
 import { gunzipSync } from 'node:zlib'
 import { PNG } from 'pngjs'
 import { describe, expect, test } from 'vitest'
-import { Question } from '../../src/analysis/blocks/question.ts'
+import { BlockQuery } from '../../src/analysis/blocks/question.ts'
 import { Worlds } from '../../src/analysis/blocks/worlds.ts'
 import { CaptureReading } from '../../src/input/files/capture-reading.ts'
 import { openInput } from '../../src/input/files/input.ts'
@@ -55,7 +55,7 @@ describe.each(['plain', 'hashes', '766', 'nethernet-http'])('Dragonfly %s', (nam
   })
 
   test('the 4,096 ids of each sub-chunk', async () => {
-    const worlds = new Worlds(new Question([]))
+    const worlds = new Worlds(new BlockQuery([]))
     const options = { frameLimit: Number(beforeUpdates[1]) }
     const steps = new CaptureReading(openInput(capture), options, (record) => worlds.see(record)).steps()
     while (!(await steps.next()).done);

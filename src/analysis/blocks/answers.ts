@@ -4,10 +4,10 @@ import { AIR, type BlockState } from '../../protocols/game/names/block-states.ts
 import { biomeName, DIMENSIONS, heightOf } from '../../protocols/game/names/tables.ts'
 import type { PaletteEntry } from '../../protocols/game/content/palette.ts'
 import { CELLS } from '../../protocols/game/content/storage.ts'
-import type { Position } from './question.ts'
-import type { HeldChunk, World } from './world.ts'
+import type { BlockPosition } from './question.ts'
+import type { WorldChunk, World } from './world.ts'
 
-export interface BlockAnswer extends Position {
+export interface BlockAnswer extends BlockPosition {
   readonly layer: number
   readonly id: number | null
   readonly name: string | null
@@ -28,12 +28,12 @@ export interface Overview {
   readonly player: string | null
   readonly dimension: string | number | null
   readonly view: World['view']
-  readonly chunks: (Pick<HeldChunk, 'x' | 'z' | 'frame'> & { readonly state: ChunkState })[]
+  readonly chunks: (Pick<WorldChunk, 'x' | 'z' | 'frame'> & { readonly state: ChunkState })[]
   readonly blocks: { readonly name: string | null; readonly id?: number; readonly count: number }[]
 }
 
 /** Layer 0, and each further layer that is known to hold more than air. */
-export function blocksAt(world: World, position: Position): BlockAnswer[] {
+export function blocksAt(world: World, position: BlockPosition): BlockAnswer[] {
   const biome = world.biome(position)
   return Array.from({ length: world.layerCount(position) }).flatMap((_, layer): BlockAnswer | [] => {
     const found = world.block(position, layer)
@@ -72,7 +72,7 @@ export function overviewOf(world: World): Overview {
   }
 }
 
-function stateOfChunk(world: World, { column, subChunks, isMalformed }: HeldChunk): ChunkState {
+function stateOfChunk(world: World, { column, subChunks, isMalformed }: WorldChunk): ChunkState {
   const stored = [...subChunks.values()].map((subChunk) => subChunk.stored)
   if (isMalformed || stored.some((bytes) => bytes?.frame && bytes.cells === null)) return 'malformed'
   const filled = column?.filled ?? heightOf(world.tables, world.dimension, world.protocol)?.count
@@ -82,7 +82,7 @@ function stateOfChunk(world: World, { column, subChunks, isMalformed }: HeldChun
 }
 
 /** Counts blocks other than air, the most common first. A block without a name is listed by its id. */
-function countBlocks(world: World, chunks: readonly HeldChunk[]): Overview['blocks'] {
+function countBlocks(world: World, chunks: readonly WorldChunk[]): Overview['blocks'] {
   const counts = new Map<string | number, number>()
   const add = (entry: PaletteEntry | undefined, amount: number): void => {
     const key = stateOf(world, entry ?? null)?.name ?? entry

@@ -1,7 +1,7 @@
 import { cellAt } from '../../protocols/game/content/storage.ts'
 import { Trouble } from '../../support/trouble.ts'
 
-export interface Position {
+export interface BlockPosition {
   readonly x: number
   readonly y: number
   readonly z: number
@@ -10,7 +10,7 @@ export interface Position {
 const LARGEST_COORDINATE = 2 ** 31 - 1
 
 /** `1,-60,3`, or as the game and the list print it: `(1.5, -60, 3.5)`. A fraction lies in the block that holds it. */
-export function parsePosition(text: string): Position {
+export function parsePosition(text: string): BlockPosition {
   const parts = text
     .trim()
     .replace(/^\((.*)\)$/, '$1')
@@ -30,14 +30,14 @@ export function keyOf(...coordinates: number[]): string {
 }
 
 /** The positions that `blocks` was asked for, which decide what it keeps. With none, it keeps the whole world. */
-export class Question {
+export class BlockQuery {
   readonly isOverview: boolean
   /** The cell index of each position. These cells are kept of every blob, since its position may come later. */
   readonly cells: readonly number[] | null
   private readonly chunks: ReadonlySet<string>
   private readonly blocks: ReadonlySet<string>
 
-  constructor(readonly positions: readonly Position[]) {
+  constructor(readonly positions: readonly BlockPosition[]) {
     this.isOverview = positions.length === 0
     this.cells = this.isOverview ? null : [...new Set(positions.map(({ x, y, z }) => cellAt(x, y, z)))]
     this.chunks = new Set(positions.map(({ x, z }) => keyOf(x >> 4, z >> 4)))
@@ -48,7 +48,7 @@ export class Question {
     return this.isOverview || this.chunks.has(keyOf(x, z))
   }
 
-  names({ x, y, z }: Position): boolean {
+  names({ x, y, z }: BlockPosition): boolean {
     return this.blocks.has(keyOf(x, y, z))
   }
 }

@@ -2,14 +2,14 @@
 import type { Value } from '../../model/json.ts'
 import { AIR } from '../../protocols/game/names/block-states.ts'
 import { NO_TABLES, type Tables } from '../../protocols/game/names/tables.ts'
-import type { Column } from '../../protocols/game/content/chunk-facts.ts'
+import type { ChunkColumn } from '../../protocols/game/content/chunk-facts.ts'
 import type { PaletteEntry } from '../../protocols/game/content/palette.ts'
 import { cellAt, CELLS } from '../../protocols/game/content/storage.ts'
 import type { Cells } from './cells.ts'
-import { keyOf, type Position } from './question.ts'
+import { keyOf, type BlockPosition } from './question.ts'
 
 /** The cells of a sub-chunk or of a chunk's biomes. All chunks that point at one blob share its cells. */
-export interface Stored {
+export interface StoredCells {
   /** The frame that carried the cells. Null for a blob that the capture has not shown. */
   frame: number | null
   /** A sub-chunk's layers, or a chunk's biomes from the bottom up. Null if they could not be read. */
@@ -20,32 +20,32 @@ export interface Stored {
   blockEntities?: Map<string, Value>
 }
 
-export interface HeldSubChunk {
+export interface WorldSubChunk {
   readonly frame: number
   /** Null if only updates have come. */
-  readonly stored: Stored | null
+  readonly stored: StoredCells | null
   /** By `layer * CELLS + cell`. */
   updates?: Map<number, { readonly entry: PaletteEntry; readonly frame: number }>
   /** By cell. Null for a block entity whose block was replaced. */
   blockEntities?: Map<number, Value>
 }
 
-export interface HeldChunk {
+export interface WorldChunk {
   readonly x: number
   readonly z: number
   /** The frame and the header of its level_chunk. Both are null if the capture lacks that packet. */
   readonly frame: number | null
-  readonly column: Column | null
-  readonly biomes: Stored | null
-  readonly subChunks: Map<number, HeldSubChunk>
+  readonly column: ChunkColumn | null
+  readonly biomes: StoredCells | null
+  readonly subChunks: Map<number, WorldSubChunk>
   isMalformed: boolean
 }
 
 /** A block, or why it is not known. */
-export type Found = { readonly entry: PaletteEntry; readonly frame: number } | { readonly unknown: string }
+export type BlockLookup = { readonly entry: PaletteEntry; readonly frame: number } | { readonly unknown: string }
 
 export class World {
-  readonly chunks = new Map<string, HeldChunk>()
+  readonly chunks = new Map<string, WorldChunk>()
   /** The chunks that came outside the published radius, each with its frame. */
   readonly dropped = new Map<string, number>()
   tables: Tables = NO_TABLES
@@ -59,18 +59,18 @@ export class World {
     readonly player: string | null,
   ) {}
 
-  chunkAt({ x, z }: Position): HeldChunk | undefined {
+  chunkAt({ x, z }: BlockPosition): WorldChunk | undefined {
     return this.chunks.get(keyOf(x >> 4, z >> 4))
   }
 
   /** Returns the chunk, and creates it if its level_chunk was not captured. */
-  chunk(x: number, z: number): HeldChunk {
+  chunk(x: number, z: number): WorldChunk {
     const chunk = this.chunks.get(keyOf(x, z))
     if (chunk !== undefined) return chunk
     return this.put({ x, z, frame: null, column: null, biomes: null, subChunks: new Map(), isMalformed: false })
   }
 
-  put(chunk: HeldChunk): HeldChunk {
+  put(chunk: WorldChunk): WorldChunk {
     this.chunks.set(keyOf(chunk.x, chunk.z), chunk)
     this.dropped.delete(keyOf(chunk.x, chunk.z))
     return chunk
@@ -81,7 +81,7 @@ export class World {
     this.dropped.set(keyOf(x, z), frame)
   }
 
-  setBlock(position: Position, layer: number, entry: PaletteEntry, frame: number): void {
+  setBlock(position: BlockPosition, layer: number, entry: PaletteEntry, frame: number): void {
     const before = this.block(position, 0)
     const subChunk = this.changed(position, frame)
     if (subChunk === null) return
@@ -92,12 +92,12 @@ export class World {
     if (isReplaced) (subChunk.blockEntities ??= new Map()).set(cell, null)
   }
 
-  setBlockEntity(position: Position, nbt: Value, frame: number): void {
+  setBlockEntity(position: BlockPosition, nbt: Value, frame: number): void {
     const subChunk = this.changed(position, frame)
     if (subChunk !== null) (subChunk.blockEntities ??= new Map()).set(cellAt(position.x, position.y, position.z), nbt)
   }
 
-  block(position: Position, layer: number): Found {
+  block(position: BlockPosition, layer: number): BlockLookup {
     const { x, y, z } = position
     const chunk = this.chunkAt(position)
     if (chunk === undefined) {
@@ -118,11 +118,11 @@ export class World {
       : { entry, frame: Math.max(frame, subChunk.frame) }
   }
 
-  layerCount(position: Position): number {
+  layerCount(position: BlockPosition): number {
     return Math.max(2, this.chunkAt(position)?.subChunks.get(position.y >> 4)?.stored?.cells?.length ?? 0)
   }
 
-  biome(position: Position): number | null {
+  biome(position: BlockPosition): number | null {
     const { x, y, z } = position
     const { biomes, column } = this.chunkAt(position) ?? {}
     const bottom = column?.bottom ?? null
@@ -131,7 +131,7 @@ export class World {
     return typeof id === 'number' ? id : null
   }
 
-  blockEntity(position: Position): Value {
+  blockEntity(position: BlockPosition): Value {
     const { x, y, z } = position
     const subChunk = this.chunkAt(position)?.subChunks.get(y >> 4)
     const own = subChunk?.blockEntities?.get(cellAt(x, y, z))
@@ -139,7 +139,7 @@ export class World {
   }
 
   /** A client ignores a change in a chunk that it lacks. If the capture began late, it may have any chunk. */
-  private changed(position: Position, frame: number): HeldSubChunk | null {
+  private changed(position: BlockPosition, frame: number): WorldSubChunk | null {
     if (this.tables.hasStarted && this.chunkAt(position) === undefined) return null
     const { subChunks } = this.chunk(position.x >> 4, position.z >> 4)
     const subChunk = subChunks.get(position.y >> 4) ?? { frame, stored: null }
@@ -153,7 +153,7 @@ export class World {
   }
 }
 
-function withoutSubChunk({ column, frame, isMalformed }: HeldChunk, y: number): Found {
+function withoutSubChunk({ column, frame, isMalformed }: WorldChunk, y: number): BlockLookup {
   if (column === null || frame === null) return { unknown: 'the capture holds no sub-chunk there' }
   const { bottom, filled, isRequested } = column
   if (bottom === null) return { unknown: "the capture does not tell the dimension's height" }

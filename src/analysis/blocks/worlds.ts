@@ -8,8 +8,8 @@ import type { Storage } from '../../protocols/game/content/storage.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { keepCells, keepColumns, type Cells } from './cells.ts'
-import { keyOf, type Position, type Question } from './question.ts'
-import { World, type HeldChunk, type Stored } from './world.ts'
+import { keyOf, type BlockPosition, type BlockQuery } from './question.ts'
+import { World, type WorldChunk, type StoredCells } from './world.ts'
 
 const WORLD_PACKETS: ReadonlySet<string> = new Set([
   ...['start_game', 'change_dimension', 'network_chunk_publisher_update'],
@@ -27,11 +27,11 @@ export class Worlds {
   /** Packets about the world whose fields could not be read. */
   unread = 0
   /** All connections share the blobs: an id is a hash of the bytes, and a client's cache outlives a connection. */
-  private readonly blobs = new Map<string, Stored>()
+  private readonly blobs = new Map<string, StoredCells>()
   private addedBytes = 0
 
   constructor(
-    private readonly question: Question,
+    private readonly question: BlockQuery,
     private readonly mostBytes: number = LIMITS.worldBytes,
   ) {}
 
@@ -50,11 +50,11 @@ export class Worlds {
   }
 
   private apply(world: World, packet: string, fields: Fields, frame: number): void {
-    const positionOf = (parent: number): Position => {
+    const positionOf = (parent: number): BlockPosition => {
       const named = fields.child('position', parent)
       return positionAt(fields, named === ABSENT ? fields.child('coordinates', parent) : named)
     }
-    const update = (position: Position, layer: number, id: number): void => {
+    const update = (position: BlockPosition, layer: number, id: number): void => {
       if (!this.question.isOverview && !this.question.names(position)) return
       this.keep(0)
       world.setBlock(position, layer, id | 0, frame)
@@ -103,7 +103,7 @@ export class Worlds {
       const y = subChunk.y ?? blocks?.statedY ?? null
       if (x === null || y === null || z === null || !this.question.needsChunk(x, z)) continue
       if (world.dropped.has(keyOf(x, z))) continue
-      const chunk: HeldChunk = world.chunk(x, z)
+      const chunk: WorldChunk = world.chunk(x, z)
       this.keep(0)
       chunk.subChunks.set(y, { frame, stored: blob ? this.blob(blob) : this.storeBlocks(bytes, subChunk, frame) })
     }
@@ -112,7 +112,7 @@ export class Worlds {
 
   private applyBlobs(record: LayerRecord, facts: ChunkFacts): void {
     const frame = record.origin.stamp.number
-    const fill = (blob: BlobId | null, store: () => Stored): void => {
+    const fill = (blob: BlobId | null, store: () => StoredCells): void => {
       if (blob !== null && this.blob(blob).frame === null) Object.assign(this.blob(blob), store())
     }
     for (const subChunk of facts.subChunks) fill(subChunk.blob, () => this.storeBlocks(record.bytes, subChunk, frame))
@@ -122,7 +122,7 @@ export class Worlds {
     }
   }
 
-  private *blockEntities(record: LayerRecord, facts: ChunkFacts): Iterable<[Position, Value, BlobId | null]> {
+  private *blockEntities(record: LayerRecord, facts: ChunkFacts): Iterable<[BlockPosition, Value, BlobId | null]> {
     for (const { start, blob } of this.question.isOverview ? [] : facts.blockEntities) {
       const nbt = compoundAt(record.bytes, start)
       const position = positionAt(nbt, COMPOUND_ROW)
@@ -132,7 +132,7 @@ export class Worlds {
     }
   }
 
-  private blob({ id }: BlobId): Stored {
+  private blob({ id }: BlobId): StoredCells {
     let stored = this.blobs.get(id)
     if (stored === undefined) {
       this.keep(0)
@@ -141,11 +141,11 @@ export class Worlds {
     return stored
   }
 
-  private storeBlocks(bytes: Buffer, { blocks }: SubChunk, frame: number): Stored {
+  private storeBlocks(bytes: Buffer, { blocks }: SubChunk, frame: number): StoredCells {
     return { frame, cells: (blocks?.isWhole && blocks.layers?.map((layer) => this.cells(bytes, layer))) || null }
   }
 
-  private storeBiomes(bytes: Buffer, { storages, columns }: Biomes, frame: number): Stored {
+  private storeBiomes(bytes: Buffer, { storages, columns }: Biomes, frame: number): StoredCells {
     if (this.question.isOverview) return { frame, cells: [] }
     if (columns !== null) return { frame, cells: [keepColumns(bytes, columns)], isFlat: true }
     const cells: Cells[] = []
@@ -162,7 +162,7 @@ export class Worlds {
   }
 
   private size(): number {
-    const stored = new Set<Stored | null>(this.blobs.values())
+    const stored = new Set<StoredCells | null>(this.blobs.values())
     let objects = 0
     for (const { chunks, dropped } of this.byConnection.values()) {
       objects += dropped.size
@@ -191,7 +191,7 @@ export class Worlds {
 }
 
 /** minecraft-data, and so a user's --schema, reads a block's y as unsigned. */
-function positionAt(fields: Fields, group: number): Position {
+function positionAt(fields: Fields, group: number): BlockPosition {
   const [x, y, z] = ['x', 'y', 'z'].map((axis) => fields.numberOf(axis, group))
   return { x, y: y >= 2 ** 31 ? y | 0 : y, z }
 }

@@ -2,16 +2,16 @@ import { createHash } from 'node:crypto'
 import { createRequire } from 'node:module'
 import type { PNG } from 'pngjs'
 
-export type Kind = 'skin' | 'cape' | 'animation' | 'geometry' | 'map' | 'form' | 'pack'
+export type FileKind = 'skin' | 'cape' | 'animation' | 'geometry' | 'map' | 'form' | 'pack'
 
 /** Where in the capture a file was complete. */
-export interface Source {
+export interface FileOrigin {
   readonly frame: number
   readonly connection: number | null
 }
 
-export interface Extracted extends Source {
-  readonly kind: Kind
+export interface Extracted extends FileOrigin {
+  readonly kind: FileKind
   /** Text from the capture, which is not yet safe as a file name. */
   readonly label: string
   readonly extension: 'png' | 'json' | 'zip' | 'wrong-hash.zip'
@@ -40,12 +40,17 @@ function sha256(bytes: Buffer): string {
   return createHash('sha256').update(bytes).digest('hex')
 }
 
-export function fileOf(kind: Kind, label: string, source: Source, bytes: Buffer): Extracted {
+export function fileOf(kind: FileKind, label: string, source: FileOrigin, bytes: Buffer): Extracted {
   const extension = kind === 'pack' ? 'zip' : 'json'
   return { ...source, kind, label, extension, digest: sha256(bytes), bytes: () => bytes }
 }
 
-export function imageOf(kind: Kind, label: string, source: Source, { width, height, pixels }: Image): Extracted {
+export function imageOf(
+  kind: FileKind,
+  label: string,
+  source: FileOrigin,
+  { width, height, pixels }: Image,
+): Extracted {
   const bytes = (): Buffer => {
     // pngjs is loaded here, since no other command needs it.
     const Png: typeof PNG = createRequire(import.meta.url)('pngjs').PNG

@@ -1,25 +1,25 @@
 import { ABSENT, type Fields } from '../../model/fields.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { contextOf } from '../../protocols/game/packet-context.ts'
-import { fileOf, type Collector, type Source } from './extracted.ts'
+import { fileOf, type Collector, type FileOrigin } from './extracted.ts'
 import { Maps } from './maps.ts'
 import { Packs } from './packs.ts'
 import { extractSkins, SKIN_PACKETS } from './skins.ts'
 
-type Take = (fields: Fields, source: Source, record: LayerRecord) => void
+type PacketHandler = (fields: Fields, source: FileOrigin, record: LayerRecord) => void
 
 /** Finds the files that game packets carry. */
 export class Extractor {
   private readonly maps: Maps
   private readonly packs: Packs
-  private readonly takers: ReadonlyMap<string, Take>
+  private readonly takers: ReadonlyMap<string, PacketHandler>
 
   constructor(private readonly collector: Collector) {
     const maps = (this.maps = new Maps(collector))
     const packs = (this.packs = new Packs(collector))
-    const form: Take = (fields, source) => this.form(fields, source)
-    const skins: Take = (fields, source, { type }) => extractSkins(type.name, fields, source, collector)
-    this.takers = new Map<string, Take>([
+    const form: PacketHandler = (fields, source) => this.form(fields, source)
+    const skins: PacketHandler = (fields, source, { type }) => extractSkins(type.name, fields, source, collector)
+    this.takers = new Map<string, PacketHandler>([
       ...SKIN_PACKETS.map((name) => [name, skins] as const),
       ['clientbound_map_item_data', (fields, source) => maps.update(fields, source)],
       ['modal_form_request', form],
@@ -47,7 +47,7 @@ export class Extractor {
     this.packs.end()
   }
 
-  private form(fields: Fields, source: Source): void {
+  private form(fields: Fields, source: FileOrigin): void {
     const row = fields.child('data')
     const json = row === ABSENT ? null : fields.bytes(row)
     if (json !== null) return this.collector.file(fileOf('form', fields.textOf('form_id'), source, json))

@@ -1,13 +1,13 @@
 import { ABSENT, ROOT, type Fields } from '../../model/fields.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { RecentTable } from '../../support/recent-table.ts'
-import { imageOf, type Collector, type Source } from './extracted.ts'
+import { imageOf, type Collector, type FileOrigin } from './extracted.ts'
 
 const SIDE = 128
 
 interface Canvas {
   readonly id: string
-  readonly source: Source
+  readonly source: FileOrigin
   readonly pixels: Buffer
 }
 
@@ -17,7 +17,7 @@ export class Maps {
 
   constructor(private readonly collector: Collector) {}
 
-  update(fields: Fields, source: Source): void {
+  update(fields: Fields, source: FileOrigin): void {
     const texture = fields.child('texture')
     const parent = texture === ABSENT ? ROOT : texture
     const colours = fields.children(fields.child('pixels', parent))

@@ -3,7 +3,7 @@ import { count, cut } from '../../support/text.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { NO_BYTES } from '../../support/bytes.ts'
 import { RecentTable } from '../../support/recent-table.ts'
-import { fileOf, type Collector, type Source } from './extracted.ts'
+import { fileOf, type Collector, type FileOrigin } from './extracted.ts'
 
 interface Download {
   readonly id: string
@@ -34,7 +34,7 @@ export class Packs {
     }
   }
 
-  announce(fields: Fields, { connection }: Source): void {
+  announce(fields: Fields, { connection }: FileOrigin): void {
     const id = idOf(fields)
     const size = Number(fields.textOf('size') || fields.textOf('compressed_package_size'))
     const hash = cut(fields.textOf('hash'), LONGEST_ID)
@@ -48,7 +48,7 @@ export class Packs {
     this.announced.trim(LIMITS.connections)
   }
 
-  piece(fields: Fields, source: Source): void {
+  piece(fields: Fields, source: FileOrigin): void {
     const id = idOf(fields)
     const download = this.announced.get(`${source.connection} ${uuidOf(id)}`)
     if (download === undefined)
@@ -81,7 +81,7 @@ export class Packs {
     }
   }
 
-  private save(download: Download, pieces: ReadonlyMap<number, Buffer>, source: Source): void {
+  private save(download: Download, pieces: ReadonlyMap<number, Buffer>, source: FileOrigin): void {
     const zip = Buffer.concat([...pieces].sort(([a], [b]) => a - b).map(([, bytes]) => bytes))
     const file = fileOf('pack', download.id, source, zip)
     this.release(download)

@@ -1,6 +1,6 @@
 import { ABSENT, ROOT, type Fields } from '../../model/fields.ts'
 import { NO_BYTES } from '../../support/bytes.ts'
-import { fileOf, imageOf, type Collector, type Image, type Kind, type Source } from './extracted.ts'
+import { fileOf, imageOf, type Collector, type Image, type FileKind, type FileOrigin } from './extracted.ts'
 
 interface Skin {
   readonly player: string
@@ -12,9 +12,9 @@ interface Skin {
 
 export const SKIN_PACKETS = ['login', 'sub_client_login', 'player_list', 'player_skin']
 
-export function extractSkins(packet: string, fields: Fields, source: Source, collector: Collector): void {
+export function extractSkins(packet: string, fields: Fields, source: FileOrigin, collector: Collector): void {
   for (const { player, skin, cape, animations, geometry } of skinsIn(packet, fields)) {
-    const save = (kind: Kind, image: Image): void => {
+    const save = (kind: FileKind, image: Image): void => {
       const { width, height, pixels } = image
       if (pixels.length === 0) return
       if (width > 0 && 4 * width * height === pixels.length) return collector.file(imageOf(kind, player, source, image))

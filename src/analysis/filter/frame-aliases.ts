@@ -4,21 +4,24 @@ import { COMMON_PROBLEMS, type Problem } from '../../model/problem.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { ipVersionOf, isOverUdp } from './protocols.ts'
 import { FRAME, TIME } from './record-keys.ts'
-import type { Literal } from './syntax.ts'
-import { bodyTerm, captured, headerTerm, type Term } from './term.ts'
+import type { FilterLiteral } from './syntax.ts'
+import { bodyTerm, captured, headerTerm, NOTHING, type Term } from './term.ts'
 import { typeOf } from './value-type.ts'
+import type { Layer } from '../../model/layer.ts'
+import { MASKED } from '../../model/fields.ts'
+import { CLEAR_BYTES } from '../../model/masked-bytes.ts'
 
-type End = 'source' | 'destination'
+type EndpointKey = 'source' | 'destination'
 
 const NANOSECOND_DIGITS = 9
 
-function address(version: 4 | 6, ...ends: End[]): Term {
+function address(version: 4 | 6, ...ends: EndpointKey[]): Term {
   return headerTerm(typeOf('text', `ipv${version}`), (record) =>
     ipVersionOf(record) === version ? ends.map((end) => record.origin[end].address) : null,
   )
 }
 
-function port(...ends: End[]): Term {
+function port(...ends: EndpointKey[]): Term {
   const ports = (record: LayerRecord): number[] => (isOverUdp(record) ? ends.map((end) => record.origin[end].port) : [])
   return { ...headerTerm(typeOf('integer'), ports), bounds: [0, 0xffff] }
 }
@@ -49,7 +52,7 @@ function dateText({ seconds, nanoseconds }: Stamp): string {
 }
 
 /** A date with no zone is local. One of numbers alone must start with its year, since 01/02 has two readings. */
-function secondsOfDate(literal: Literal): Literal | string {
+function secondsOfDate(literal: FilterLiteral): FilterLiteral | string {
   const [, date, clock = ' 00:00', fraction = '', zone = ''] =
     /^(\d{4}-\d\d-\d\d|[a-z]{3} +\d\d?, \d{4})([ T]\d\d:\d\d(?::\d\d)?)?(\.\d+)?(.*)$/i.exec(literal.text) ?? []
   const seconds = Date.parse(`${date} ${clock.slice(1)} ${zone}`) / 1000
@@ -91,5 +94,42 @@ export function frameAliases(infoOf: (record: LayerRecord) => string): Record<st
     '_ws.malformed': problemCodes(({ severity }) => severity === 'error'),
     '_ws.short': problemCodes(({ code }) => code === COMMON_PROBLEMS.cut.code),
     '_ws.col.Info': bodyTerm(typeOf('text'), (record) => infoOf(captured(record, '_ws.col.Info'))),
+  }
+}
+
+// tshark's names for a UDP payload. Raw bytes may hold a credential, so without --reveal only some of them are seen.
+
+const UDP_HEADER = 8
+
+/** The layers whose records are a whole UDP payload. */
+const WHOLE_DATAGRAMS: ReadonlySet<Layer> = new Set(['udp', 'raknet', 'query'])
+const CAVEAT = `udp.payload is masked after ${CLEAR_BYTES} bytes where it may hold a credential, as in a frame set: add --reveal`
+
+/** Only bytes that the record's own fields show in full are known to be harmless. */
+function mayHoldCredential(record: LayerRecord): boolean {
+  if (record.type.layer === 'udp' || record.type.name === 'frame_set') return true
+  const fields = record.fields()
+  if (fields === null || record.bytesRead() < record.bytes.length) return true
+  return Array.from({ length: fields.rows }).some((_, row) => fields.field(row).kind === 'masked')
+}
+
+export function payloadAliases(reveal: boolean): Record<string, Term> {
+  const type = typeOf('bytes')
+  return {
+    'udp.length': headerTerm(typeOf('integer'), (record) =>
+      WHOLE_DATAGRAMS.has(record.type.layer) ? record.length + UDP_HEADER : null,
+    ),
+    'udp.payload': {
+      type,
+      needsBody: true,
+      caveat: reveal ? undefined : CAVEAT,
+      read(record) {
+        if (!WHOLE_DATAGRAMS.has(record.type.layer)) return NOTHING
+        const { bytes } = captured(record, 'udp.payload')
+        const isShown = reveal || bytes.length <= CLEAR_BYTES || !mayHoldCredential(record)
+        const value = isShown ? bytes.toString('hex') : bytes.toString('hex', 0, CLEAR_BYTES) + MASKED
+        return [{ value, type, size: bytes.length }]
+      },
+    },
   }
 }

@@ -4,7 +4,7 @@ import { suggestion } from '../../support/text.ts'
 import { MASKED } from '../../model/fields.ts'
 import { parseNetwork } from './addresses.ts'
 import { numberOf, type Numeric, type Occurrence } from './occurrence.ts'
-import type { Literal } from './syntax.ts'
+import type { FilterLiteral } from './syntax.ts'
 import type { Term } from './term.ts'
 import type { ValueType } from './value-type.ts'
 
@@ -38,7 +38,7 @@ export function parseNumber(text: string): Numeric | null {
 }
 
 /** `0a:ff`, `0aff`, `0x0aff`, or the bytes of a quoted text. */
-export function parseBytes(literal: Literal): Buffer | null {
+export function parseBytes(literal: FilterLiteral): Buffer | null {
   if (literal.kind === 'string') return literal.bytes
   const text = literal.text.replace(/^0x/i, '')
   if (BYTE_PAIRS.test(text)) return Buffer.from(text, 'hex')
@@ -50,7 +50,7 @@ export function labelsOf({ choices, type }: Term): readonly string[] {
 }
 
 /** Null if the term cannot be compared with the literal. */
-export function comparandFor(term: Term, literal: Literal): Comparand | null {
+export function comparandFor(term: Term, literal: FilterLiteral): Comparand | null {
   const { type } = term
   const { text } = literal
   const isQuoted = literal.kind === 'string'
@@ -80,7 +80,7 @@ export function comparandFor(term: Term, literal: Literal): Comparand | null {
 }
 
 /** The message is appended to the term's name. */
-export function explainMismatch(term: Term, literal: Literal, written: string): string {
+export function explainMismatch(term: Term, literal: FilterLiteral, written: string): string {
   const labels = labelsOf(term)
   if (labels.length > 0 && (term.choices !== undefined || !term.type.mayBeText())) {
     const hint = labels.length <= LISTED_LABELS ? `; it takes ${labels.join(', ')}` : suggestion(literal.text, labels)
@@ -145,7 +145,7 @@ function byAddress(text: string, version: number | null): Comparand | null {
 }
 
 /** Quoted text stands for its bytes, as in Wireshark. It also equals the hex that JSON shows. */
-function byBytes(bytes: Buffer, literal: Literal, type: ValueType): Comparand {
+function byBytes(bytes: Buffer, literal: FilterLiteral, type: ValueType): Comparand {
   const hex = bytes.toString('hex')
   const shown = literal.kind !== 'string' ? hex : type.mayBeText() ? literal.text : literal.text.toLowerCase()
   return {

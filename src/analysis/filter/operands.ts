@@ -6,7 +6,7 @@ import { parseBytes, parseNumber } from './literals.ts'
 import { bytesOf, itemsOf, numberOf, type Occurrence } from './occurrence.ts'
 import { CLEAR_BYTES } from '../../model/masked-bytes.ts'
 import type { FilterText } from './filter-text.ts'
-import type { ByteRange, Literal, Operand, TextRange, BareWord } from './syntax.ts'
+import type { ByteRange, FilterLiteral, Operand, TextRange, BareWord } from './syntax.ts'
 import { NOTHING, type Term } from './term.ts'
 import { typeOf, type ValueType } from './value-type.ts'
 import type { Vocabulary } from './vocabulary.ts'
@@ -106,7 +106,7 @@ export class Operands {
     })
     const isNeverMasked = ranges.every((range) => boundsOf(range, Infinity)[1] <= CLEAR_BYTES)
     const size = ranges.reduce((sum, { length }) => sum + (length ?? NaN), 0)
-    const whyNever = (literal: Literal): string | null =>
+    const whyNever = (literal: FilterLiteral): string | null =>
       literal.kind === 'word' && size > 0 && parseBytes(literal)?.length !== size ? `has ${count(size, 'byte')}` : null
     return { ...sliced, whyNever, caveat: isNeverMasked ? undefined : term.caveat }
   }
@@ -167,7 +167,7 @@ function maskedNumber(term: Term, bits: bigint): Term {
     const number = numberOf(found)
     return Number.isInteger(Number(number)) ? String(BigInt(number) & bits) : null
   })
-  const whyNever = ({ text }: Literal): string | null => {
+  const whyNever = ({ text }: FilterLiteral): string | null => {
     const number = parseNumber(text)
     return number !== null && Number.isInteger(Number(number)) && BigInt(number) & ~bits
       ? 'has only the bits of its mask'

@@ -6,30 +6,30 @@ import { numberOf } from './occurrence.ts'
 import { PACKET_ID } from './record-keys.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { fieldsAt } from './field-search.ts'
-import { bodyTerm, NOTHING, type Picks, type Requirements, type Term } from './term.ts'
+import { bodyTerm, NOTHING, type RecordTest, type Requirements, type Term } from './term.ts'
 import { typeOf, ValueType } from './value-type.ts'
 
 const ANYTHING = new ValueType([], true)
 
-const isFrameSet: Picks = ({ type }) => type.layer === 'raknet' && type.name === 'frame_set'
-const isAck: Picks = ({ type }) => type.layer === 'raknet' && type.name === 'ack'
-const isAcknowledgement: Picks = ({ type }) => type.layer === 'raknet' && /^n?ack$/.test(type.name)
-const isConnected: Picks = (record) => isFrameSet(record) || isAcknowledgement(record)
-const isOffline: Picks = (record) => record.type.layer === 'raknet' && !isConnected(record)
-const statesMtu: Picks = (record) => isOffline(record) && record.type.name !== 'open_connection_request_1'
-const isControl: Picks = ({ type }) => type.layer === 'control'
-const isMessage: Picks = (record) => isOffline(record) || isControl(record)
+const isFrameSet: RecordTest = ({ type }) => type.layer === 'raknet' && type.name === 'frame_set'
+const isAck: RecordTest = ({ type }) => type.layer === 'raknet' && type.name === 'ack'
+const isAcknowledgement: RecordTest = ({ type }) => type.layer === 'raknet' && /^n?ack$/.test(type.name)
+const isConnected: RecordTest = (record) => isFrameSet(record) || isAcknowledgement(record)
+const isOffline: RecordTest = (record) => record.type.layer === 'raknet' && !isConnected(record)
+const statesMtu: RecordTest = (record) => isOffline(record) && record.type.name !== 'open_connection_request_1'
+const isControl: RecordTest = ({ type }) => type.layer === 'control'
+const isMessage: RecordTest = (record) => isOffline(record) || isControl(record)
 
 function values(record: LayerRecord, path: string): Value[] {
   return fieldsAt(record, path.split('.'), ANYTHING).flatMap(({ value }) => value)
 }
 
-function computed(where: Picks, kind: Kind, valuesOf: (record: LayerRecord) => Value): Term {
+function computed(where: RecordTest, kind: Kind, valuesOf: (record: LayerRecord) => Value): Term {
   const term = bodyTerm(typeOf(kind), (record) => (where(record) ? valuesOf(record) : null))
   return kind === 'bool' ? { ...term, show: (value) => String(Number(value)) } : term
 }
 
-function same(where: Picks, kind: Kind, ...paths: string[]): Term {
+function same(where: RecordTest, kind: Kind, ...paths: string[]): Term {
   return computed(where, kind, (record) => paths.flatMap((path) => values(record, path)))
 }
 
@@ -42,7 +42,7 @@ function hexOf(value: Value, digits: number): string {
 }
 
 /** A number that also goes by its record's name. */
-function messageId(where: Picks, names: readonly string[]): Term {
+function messageId(where: RecordTest, names: readonly string[]): Term {
   const id = same(where, 'integer', 'id')
   return {
     ...id,
@@ -80,7 +80,7 @@ export function raknetAliases(registry: Registry, requires: Requirements): Recor
   const flagTypes = new Map(['frame_set', 'ack', 'nack'].map((name) => [name, declared(name, 'flags')]))
   const firstByte = (record: LayerRecord): number[] =>
     fieldsAt(record, ['flags'], flagTypes.get(record.type.name) ?? ANYTHING).map((flags) => Number(numberOf(flags)))
-  const bit = (where: Picks, mask: number): Term =>
+  const bit = (where: RecordTest, mask: number): Term =>
     computed(where, 'bool', (record) => firstByte(record).map((byte) => (byte & mask) !== 0))
   const reliability = declared('frame_set', 'frames.reliability')
 

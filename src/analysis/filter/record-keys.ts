@@ -6,7 +6,7 @@ import { epochText } from '../../model/origin.ts'
 import { packetNameFor } from '../../protocols/game/packet-names.ts'
 import type { Problem } from '../../model/problem.ts'
 import type { LayerRecord } from '../../model/record.ts'
-import type { Literal, PathStep } from './syntax.ts'
+import type { FilterLiteral, PathStep } from './syntax.ts'
 import { bodyTerm, headerTerm, NOTHING, type Term } from './term.ts'
 import { typeOf } from './value-type.ts'
 
@@ -44,7 +44,7 @@ export function oneProblem(ofAll: Term | undefined, steps: readonly PathStep[]):
 /** No capture is older than this, in seconds since 1970, and none lasts as long. */
 const EARLIEST_TIME = 1e8
 
-function refuseElapsed(literal: Literal): Literal | string {
+function refuseElapsed(literal: FilterLiteral): FilterLiteral | string {
   const seconds = Number(literal.text)
   if (!(seconds > 0 && seconds < EARLIEST_TIME)) return literal
   return 'time is in seconds since 1970, as frame.time_epoch is; for the Time column, use frame.time_relative'

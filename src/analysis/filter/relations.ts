@@ -4,7 +4,7 @@ import { compare, explainMismatch, labelsOf, parseBytes, comparandFor, type Comp
 import { bytesOf, itemsOf, numberOf, type Occurrence } from './occurrence.ts'
 import type { Operands } from './operands.ts'
 import { compilePattern } from './pattern.ts'
-import type { Comparison, Literal, Membership, Operand, Ordering, Quantifier } from './syntax.ts'
+import type { Comparison, FilterLiteral, Membership, Operand, Ordering, Quantifier } from './syntax.ts'
 import type { Term, Test } from './term.ts'
 
 type Check = (found: Occurrence) => boolean
@@ -93,7 +93,7 @@ function boundsOfType({ type }: Term): Bounds | null {
 }
 
 /** Why no value of the term lies from `low` to `high`, or null if one may. `literal` is null for a range. */
-function whyNever(term: Term, literal: Literal | null, low: Comparand, high: Comparand): string | null {
+function whyNever(term: Term, literal: FilterLiteral | null, low: Comparand, high: Comparand): string | null {
   if (low.number !== undefined && high.number !== undefined) {
     const bounds = term.bounds ?? boundsOfType(term)
     if (low.number > high.number) return 'is never in a range that ends before it starts'
@@ -152,7 +152,7 @@ function isTerm({ vocabulary }: Operands, left: Term, right: Operand): boolean {
   return term === null ? right.steps.length > 1 && labelsOf(left).length === 0 : !term.type.isCalled('records')
 }
 
-function literalAt({ source }: Operands, operand: Operand): Literal {
+function literalAt({ source }: Operands, operand: Operand): FilterLiteral {
   return operand.kind === 'word' || operand.kind === 'string' ? operand : source.fail('expected a value here', operand)
 }
 
@@ -203,7 +203,7 @@ function betweenTerms(
   }
 }
 
-function containing(operands: Operands, left: Operand, term: Term, literal: Literal): Check {
+function containing(operands: Operands, left: Operand, term: Term, literal: FilterLiteral): Check {
   const { type } = term
   // A set of flags contains a flag, not a part of one's name.
   if (type.declares('flags') && !type.mayBeText()) {
@@ -218,7 +218,7 @@ function containing(operands: Operands, left: Operand, term: Term, literal: Lite
   return ({ value }) => typeof value === 'string' && value.includes(literal.text)
 }
 
-function matching(operands: Operands, left: Operand, term: Term, literal: Literal): Check {
+function matching(operands: Operands, left: Operand, term: Term, literal: FilterLiteral): Check {
   const { source } = operands
   const { type } = term
   if (!type.mayBeText() && !type.declares('bytes', 'enum', 'flags')) {

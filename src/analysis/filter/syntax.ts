@@ -22,7 +22,7 @@ interface Quoted extends TextRange {
   readonly bytes: Buffer
 }
 
-export type Literal = BareWord | Quoted
+export type FilterLiteral = BareWord | Quoted
 
 /** `offset:length` or `offset-last`. With neither, it runs to the end. A negative place counts from the end. */
 export interface ByteRange {
@@ -32,7 +32,7 @@ export interface ByteRange {
 }
 
 export type Operand =
-  | Literal
+  | FilterLiteral
   | (TextRange & { readonly kind: 'call'; readonly name: string; readonly argument: Operand })
   | (TextRange & { readonly kind: 'mask'; readonly operand: Operand; readonly mask: Operand })
   | (TextRange & { readonly kind: 'slice'; readonly operand: BareWord; readonly ranges: readonly ByteRange[] })

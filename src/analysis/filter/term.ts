@@ -3,7 +3,7 @@ import type { LayerRecord } from '../../model/record.ts'
 import { Trouble } from '../../support/trouble.ts'
 import type { Bounds } from './bounds.ts'
 import type { Occurrence } from './occurrence.ts'
-import type { Literal } from './syntax.ts'
+import type { FilterLiteral } from './syntax.ts'
 import type { ValueType } from './value-type.ts'
 
 /** Something that has values in a record: a name, or what a function, a mask or a slice makes of one. */
@@ -19,7 +19,7 @@ export interface Term {
   /** The whole numbers that it can be, where its type does not tell. */
   readonly bounds?: Bounds | undefined
   /** Returns why the term never equals this value, in words that follow its name, or null if it may. */
-  readonly whyNever?: (literal: Literal) => string | null
+  readonly whyNever?: (literal: FilterLiteral) => string | null
   /** What a record must be to have a value for this term. */
   readonly requires?: Requirements | undefined
   /** Standing alone, it asks whether a value is set, not whether there is one. */
@@ -27,7 +27,7 @@ export interface Term {
   /** How `-T fields` writes a value, where that is not as in JSON. */
   readonly show?: (value: Value, record: LayerRecord) => string
   /** Rewrites a value that is compared with it, such as a date. A text is the reason why it is refused. */
-  readonly interpret?: (literal: Literal) => Literal | string
+  readonly interpret?: (literal: FilterLiteral) => FilterLiteral | string
   /** What the user should be told before trusting the result. */
   readonly caveat?: string | undefined
 }
@@ -42,7 +42,7 @@ export interface Test {
 /** For keys that a record has once, such as `name` and `direction`: the only values that can match. */
 export type Requirements = ReadonlyMap<string, readonly string[]>
 
-export type Picks = (record: LayerRecord) => boolean
+export type RecordTest = (record: LayerRecord) => boolean
 
 /** Refuses a record from a baseline, for a name that only a capture can answer. */
 export function captured(record: LayerRecord, name: string): LayerRecord {

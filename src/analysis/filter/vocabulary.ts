@@ -5,14 +5,13 @@ import { cut, LONGEST_NAME, suggestion } from '../../support/text.ts'
 import type { RecordPart, Registry } from '../../model/registry.ts'
 import { packetNameFor } from '../../protocols/game/packet-names.ts'
 import { NOISE } from '../../protocols/game/summary/noise.ts'
-import { frameAliases } from './frame-aliases.ts'
-import { payloadAliases } from './payload.ts'
+import { frameAliases, payloadAliases } from './frame-aliases.ts'
 import { PROTOCOLS } from './protocols.ts'
 import { raknetAliases } from './raknet-aliases.ts'
 import { oneProblem, recordKeys } from './record-keys.ts'
 import { fieldsAt } from './field-search.ts'
 import type { PathStep } from './syntax.ts'
-import { headerTerm, NOTHING, type Picks, type Requirements, type Term } from './term.ts'
+import { headerTerm, NOTHING, type RecordTest, type Requirements, type Term } from './term.ts'
 import { typeOf, ValueType } from './value-type.ts'
 import { idTerms } from './ids.ts'
 import { CONTENT_FIELDS } from '../../protocols/game/packet-context.ts'
@@ -203,7 +202,7 @@ export class Vocabulary {
   }
 }
 
-function picker(picks: Picks, requires: Requirements): Term {
+function picker(picks: RecordTest, requires: Requirements): Term {
   return { ...headerTerm(RECORDS, picks), isCondition: true, requires }
 }
 

@@ -1,7 +1,7 @@
 import type { Argv } from 'yargs'
 import { blocksAt, overviewOf } from '../../analysis/blocks/answers.ts'
 import { answerText, overviewText } from '../../analysis/blocks/blocks-text.ts'
-import { parsePosition, Question } from '../../analysis/blocks/question.ts'
+import { parsePosition, BlockQuery } from '../../analysis/blocks/question.ts'
 import { Worlds } from '../../analysis/blocks/worlds.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { writeJsonList } from '../../output/json/json-list.ts'
@@ -33,7 +33,7 @@ export function addBlocksCommand(cli: Argv, terminal: Terminal): void {
     async (flags) => {
       const paths = capturePaths(flags)
       const format = chosenFormat(flags, FORMATS)
-      const question = new Question((flags.at ?? []).map(parsePosition))
+      const question = new BlockQuery((flags.at ?? []).map(parsePosition))
       const only = connectionNumber(flags.connection)
       const worlds = new Worlds(question)
       const listener = (record: LayerRecord): void => {

@@ -2,9 +2,8 @@ import type { Argv } from 'yargs'
 import { Trouble } from '../../support/trouble.ts'
 import { decodeText, readTextFile, readWholeFile } from '../../input/files/whole-file.ts'
 import { print } from '../../output/printer.ts'
-import { withHeader } from '../../input/paste/headerless.ts'
+import { chooseReading, dissectAs, READINGS, withHeader, type LayerChoice } from '../../input/paste/readings.ts'
 import { isPastedText, parsePasted, type PastedBytes } from '../../input/paste/pasted-bytes.ts'
-import { chooseReading, dissectAs, READINGS, type Choice } from '../../input/paste/readings.ts'
 import { GAME_FLAGS, oneOf, readingOptions, single } from '../flags.ts'
 import { filterFrom } from '../../api/filter.ts'
 import { createPrinter, createSelection, RECORD_FLAGS } from '../record-output.ts'
@@ -67,7 +66,7 @@ function bytesToDecode(text: string, file: string | undefined): PastedBytes {
   return { bytes, missing: 0 }
 }
 
-function doubtOf({ readings, fits }: Choice): string {
+function doubtOf({ readings, fits }: LayerChoice): string {
   const verdict = fits ? `more than one reading fits (${readings.join(', ')})` : 'no reading fits these bytes exactly'
   return `${verdict}; shown as a ${readings[0]}. Choose with ${AS_USAGE}`
 }

@@ -1,4 +1,4 @@
-import { openSync, statSync } from 'node:fs'
+import { fstatSync, openSync, statSync } from 'node:fs'
 import { open } from 'node:fs/promises'
 import { Socket } from 'node:net'
 import { addAbortSignal, Readable } from 'node:stream'
@@ -6,7 +6,6 @@ import { count } from '../../support/text.ts'
 import { gunzipped } from '../capture/gunzip.ts'
 import { withPcap2Inflated } from '../log/bedrocktool.ts'
 import { fileTrouble } from './file-trouble.ts'
-import { PROCESS_STDIN, type StandardInput } from './standard-input.ts'
 
 const CHUNK_BYTES = 256 * 1024
 
@@ -104,3 +103,12 @@ export function isRegularFile(path: string): boolean {
     return false
   }
 }
+
+/** What a capture named `-` is read from. */
+export interface StandardInput {
+  open(): Readable
+  /** A redirected file is complete, whereas a pipe may still be recording. */
+  isFile(): boolean
+}
+
+export const PROCESS_STDIN: StandardInput = { open: () => process.stdin, isFile: () => fstatSync(0).isFile() }

@@ -5,15 +5,26 @@ import { datagramFromNowhere, NO_ORIGIN } from '../../model/origin.ts'
 import type { LayerRecord, RecordListener } from '../../model/record.ts'
 import { ABSENT } from '../../model/fields.ts'
 import { Dissector, type DissectorOptions } from '../../protocols/stack.ts'
+import type { GameOptions } from '../../protocols/game/game-dissector.ts'
+import { packetNameFor } from '../../protocols/game/packet-names.ts'
+import { bundledReleases, userRelease } from '../../protocols/game/releases.ts'
+import { suggestion } from '../../support/text.ts'
+import { Trouble } from '../../support/trouble.ts'
+import { headerBytes } from '../log/entry-feed.ts'
 
 /** Where several fit equally well, the earlier is shown. */
 export const READINGS = ['datagram', 'batch', 'packet', 'message'] as const
-export type Reading = (typeof READINGS)[number]
+export type PastedLayer = (typeof READINGS)[number]
 
 /** How well a reading accounts for the bytes. A broken reading adds the share of the bytes that it read, below 1. */
 const FIT = { none: 0, broken: 1, undecided: 2, whole: 3 } as const
 
-export function dissectAs(reading: Reading, bytes: Buffer, options: DissectorOptions, listener: RecordListener): void {
+export function dissectAs(
+  reading: PastedLayer,
+  bytes: Buffer,
+  options: DissectorOptions,
+  listener: RecordListener,
+): void {
   const dissector = new Dissector(listener, { ...options, takesNewestFit: true, raknetPorts: [NO_ORIGIN.source.port] })
   if (reading === 'datagram') dissector.datagram(datagramFromNowhere(bytes))
   else if (reading === 'packet')
@@ -23,14 +34,14 @@ export function dissectAs(reading: Reading, bytes: Buffer, options: DissectorOpt
   dissector.end()
 }
 
-export interface Choice {
+export interface LayerChoice {
   /** The readings that fit best, the likeliest first. */
-  readonly readings: readonly Reading[]
+  readonly readings: readonly PastedLayer[]
   /** False if even the best reading is malformed. */
   readonly fits: boolean
 }
 
-export function chooseReading(bytes: Buffer, options: DissectorOptions): Choice {
+export function chooseReading(bytes: Buffer, options: DissectorOptions): LayerChoice {
   // A message that starts with 0xfe is a batch, which is tried already.
   const candidates = READINGS.filter((reading) => reading !== 'message' || bytes[0] !== BATCH_ID)
   const fits = candidates.map((reading) => fitOf(reading, bytes, options))
@@ -40,7 +51,7 @@ export function chooseReading(bytes: Buffer, options: DissectorOptions): Choice 
 }
 
 /** Judges only the outermost record, since a malformed packet inside it may be why the bytes were pasted. */
-function fitOf(reading: Reading, bytes: Buffer, options: DissectorOptions): number {
+function fitOf(reading: PastedLayer, bytes: Buffer, options: DissectorOptions): number {
   let fit: number | undefined
   let share = 0
   dissectAs(reading, bytes, options, (record) => {
@@ -74,4 +85,24 @@ function mayBeDatagram([first, second]: Buffer): boolean {
   // An ACK or a NACK goes on with a big-endian count, and one with hundreds of ranges is rare.
   if (first === 0xa0 || first === 0xc0) return second === 0
   return first < 0x80 || ([0x80, 0x84, 0x88, 0x8c].includes(first) && second !== 1)
+}
+
+const HIGHEST_ID = 0x3ff
+
+/** Puts the header of the packet that `--packet` names before a body that was logged without one. */
+export function withHeader(body: Buffer, nameOrId: string, { schema }: GameOptions): Buffer {
+  const id = /^(\d+|0x[0-9a-f]+)$/i.test(nameOrId) ? Number(nameOrId) : idOf(nameOrId, schema)
+  if (id > HIGHEST_ID) throw new Trouble(`--packet takes a name or an id up to ${HIGHEST_ID}; not ${nameOrId}`)
+  return Buffer.concat([headerBytes(id), body])
+}
+
+function idOf(name: string, schema: unknown): number {
+  const releases = schema === undefined ? bundledReleases() : [userRelease(schema)]
+  const ids = new Map(
+    releases.flatMap(({ packets }) => packets.flatMap((packet, id) => (packet ? [[packet.name, id] as const] : []))),
+  )
+  const names = [...ids.keys()]
+  const id = ids.get(packetNameFor(name, names))
+  if (id === undefined) throw new Trouble(`--packet: there is no game packet "${name}"${suggestion(name, names)}`)
+  return id
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { parsePosition, Question, type Position } from '../../../src/analysis/blocks/question.ts'
+import { parsePosition, BlockQuery, type BlockPosition } from '../../../src/analysis/blocks/question.ts'
 import { Worlds } from '../../../src/analysis/blocks/worlds.ts'
 import { bedshark, records } from '../../helpers/cli.ts'
 import { serverCapture } from '../../helpers/game-capture.ts'
@@ -86,7 +86,7 @@ test('every chunk outside the published radius is left out, until it is sent aga
     packet(766, 'network_chunk_publisher_update', { coordinates: position(x, 0, 0), radius: '20' })
   const login = [hashedStart(), view(0), inline(0, 0), inline(100, 0), inline(101, 0), view(1600), inline(100, 0)]
   const capture = serverCapture('dropped', login)
-  expect(records('blocks', capture)[0].chunks.map(({ x }: Position) => x)).toEqual([0, 100])
+  expect(records('blocks', capture)[0].chunks.map(({ x }: BlockPosition) => x)).toEqual([0, 100])
   expect(ask(capture, '1616,-64,0')).toMatchObject([
     { name: null, unknown: expect.stringContaining('the client drops') },
   ])
@@ -113,8 +113,8 @@ test('draws a hole, and counts blocks', () => {
 })
 
 test('the limit is on what is held, and --at holds only its own chunk', () => {
-  const feed = (positions: Position[], placeOf: (step: number) => number) => () => {
-    const worlds = new Worlds(new Question(positions), 50_000)
+  const feed = (positions: BlockPosition[], placeOf: (step: number) => number) => () => {
+    const worlds = new Worlds(new BlockQuery(positions), 50_000)
     const { keep } = session(766)
     for (let step = 0; step < 60; step++) worlds.see(keep(inline(placeOf(step), 0)))
   }

@@ -4,7 +4,7 @@ import { enumeration, field, group, list, type Field } from '../../../model/fiel
 import type { Tape } from '../../../model/tape.ts'
 import { addBlockState, statesField } from '../names/state-rows.ts'
 import { biomeName, DIMENSIONS, type Tables } from '../names/tables.ts'
-import type { Biomes, BlobId, ChunkFacts, Place, Span, SubChunk } from './chunk-facts.ts'
+import type { Biomes, BlobId, ChunkFacts, SubChunkPosition, Span, SubChunk } from './chunk-facts.ts'
 import { COLUMNS } from './chunk-reader.ts'
 import { COMPOUND, readCompound } from './network-nbt.ts'
 import { readNbtState } from './palette.ts'
@@ -205,7 +205,7 @@ export class ChunkContent {
     if (name !== undefined) this.tape.addText(NAME, 0, 0, name)
   }
 
-  private place({ x, z }: Place, y: number | null): void {
+  private place({ x, z }: SubChunkPosition, y: number | null): void {
     this.derived(X, x)
     this.derived(Y, y)
     this.derived(Z, z)

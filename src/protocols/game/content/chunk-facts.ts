@@ -7,7 +7,7 @@ export interface Span {
 }
 
 /** A position in sub-chunks. A coordinate is null if the capture does not tell it. */
-export interface Place {
+export interface SubChunkPosition {
   readonly x: number | null
   readonly y: number | null
   readonly z: number | null
@@ -18,7 +18,7 @@ export interface BlobId extends Span {
   readonly id: string
 }
 
-export interface SubChunk extends Place {
+export interface SubChunk extends SubChunkPosition {
   /** The blob that holds the sub-chunk. */
   readonly blob: BlobId | null
   /** Null if the blocks are in a blob of another packet. */
@@ -41,7 +41,7 @@ export interface SubChunkBlocks {
 }
 
 /** The biomes of one chunk. Its `y` is that of the lowest sub-chunk. */
-export interface Biomes extends Place {
+export interface Biomes extends SubChunkPosition {
   readonly blob: BlobId | null
   /** From the bottom up. A storage that repeats the storage below is the same object. */
   readonly storages: Storage[]
@@ -54,7 +54,7 @@ export interface BlockEntity extends Span {
   readonly blob: BlobId | null
 }
 
-export interface Column {
+export interface ChunkColumn {
   readonly x: number
   readonly z: number
   /** The y of the lowest sub-chunk. */
@@ -70,7 +70,7 @@ export interface Column {
 export interface ChunkFacts {
   readonly dimension: number | null
   /** Only for a level_chunk. */
-  readonly column: Column | null
+  readonly column: ChunkColumn | null
   readonly subChunks: SubChunk[]
   readonly biomes: Biomes[]
   /** Education's border blocks: a count, and a byte for each. */
@@ -82,7 +82,7 @@ export interface ChunkFacts {
   isExact: boolean
 }
 
-export function noFacts(dimension: number | null, column: Column | null = null): ChunkFacts {
+export function noFacts(dimension: number | null, column: ChunkColumn | null = null): ChunkFacts {
   return {
     dimension,
     column,
@@ -95,12 +95,12 @@ export function noFacts(dimension: number | null, column: Column | null = null):
   }
 }
 
-export const NOWHERE: Place = { x: null, y: null, z: null }
+export const NOWHERE: SubChunkPosition = { x: null, y: null, z: null }
 
-export function addSubChunk(facts: ChunkFacts, { x, y, z }: Place, blob: BlobId | null = null): SubChunk {
+export function addSubChunk(facts: ChunkFacts, { x, y, z }: SubChunkPosition, blob: BlobId | null = null): SubChunk {
   return facts.subChunks[facts.subChunks.push({ x, y, z, blob, blocks: null, heightMap: null }) - 1]
 }
 
-export function addBiomes(facts: ChunkFacts, { x, y, z }: Place, blob: BlobId | null = null): Biomes {
+export function addBiomes(facts: ChunkFacts, { x, y, z }: SubChunkPosition, blob: BlobId | null = null): Biomes {
   return facts.biomes[facts.biomes.push({ x, y, z, blob, storages: [], columns: null }) - 1]
 }

@@ -3,12 +3,20 @@ import { ABSENT, ROOT, type Fields } from '../../../model/fields.ts'
 import { problem } from '../../../model/problem.ts'
 import { count } from '../../../support/text.ts'
 import { FIRST_TALL_WORLD, heightOf, type Tables } from '../names/tables.ts'
-import { addBiomes, addSubChunk, noFacts, NOWHERE, type BlobId, type Column, type Place } from './chunk-facts.ts'
+import {
+  addBiomes,
+  addSubChunk,
+  noFacts,
+  NOWHERE,
+  type BlobId,
+  type ChunkColumn,
+  type SubChunkPosition,
+} from './chunk-facts.ts'
 import { ChunkReader, COLUMNS, type BiomeForm, type Payload, type Tally } from './chunk-reader.ts'
 import { PAYLOAD_PROBLEMS } from './problems.ts'
 
 /** What an earlier packet said that a blob is. */
-export interface Announcement extends Place {
+export interface Announcement extends SubChunkPosition {
   readonly holds: 'sub-chunk' | 'biomes'
   readonly dimension: number | null
 }
@@ -43,9 +51,9 @@ function readLevelChunk(packet: ChunkPacket): ChunkReader {
   const bottom =
     protocol !== null && protocol < FIRST_TALL_WORLD ? 0 : (heightOf(tables, dimension, protocol)?.bottom ?? null)
   const filled = !isRequested ? stated : limit !== null && limit >= 0 ? limit : null
-  const column: Column = { x, z, bottom, isRequested, filled }
+  const column: ChunkColumn = { x, z, bottom, isRequested, filled }
   const payload = payloadAt(fields, fields.child('payload'), 'payload', () => `chunk (${x}, ${z})`)
-  const placeOf = (number: number): Place => ({ x, y: bottom === null ? null : bottom + number, z })
+  const placeOf = (number: number): SubChunkPosition => ({ x, y: bottom === null ? null : bottom + number, z })
   const readRest = (reader: ChunkReader): void => {
     if (reader.endsBefore('border')) return
     reader.border()
@@ -199,6 +207,6 @@ function optional(fields: Fields, name: string): number | null {
   return row === ABSENT ? null : fields.number(row)
 }
 
-function placeText({ x, y, z }: Place): string {
+function placeText({ x, y, z }: SubChunkPosition): string {
   return `(${x}, ${y ?? '?'}, ${z})`
 }

@@ -5,14 +5,14 @@ import type { Value } from '../../../model/json.ts'
 import { cut } from '../../../support/text.ts'
 
 /** The parts of a form that are needed to explain its answer. */
-export interface Form {
+export interface ShownForm {
   readonly title: string
   /** A `custom_form` has a question for each element. Other forms have one question, with the buttons as options. */
-  readonly questions: readonly Question[]
+  readonly questions: readonly FormQuestion[]
   readonly isCustom: boolean
 }
 
-interface Question {
+interface FormQuestion {
   /** Null for an element that asks nothing. */
   readonly text: string | null
   readonly options: readonly string[]
@@ -42,7 +42,7 @@ function parseJson(text: string): Value | undefined {
 }
 
 /** Null if the text is not a form of a known type. */
-export function parseForm(text: string): Form | null {
+export function parseForm(text: string): ShownForm | null {
   const form = parseJson(text)
   if (!isObject(form)) return null
   const title = textOf(form.title)
@@ -60,7 +60,7 @@ export function parseForm(text: string): Form | null {
 }
 
 /** Pairs each answer with its question, and gives a choice by its text. */
-export function writeAnswers({ tape }: Cursor, form: Form, data: string): void {
+export function writeAnswers({ tape }: Cursor, form: ShownForm, data: string): void {
   tape.addText(TITLE, 0, 0, form.title)
   tape.open(ANSWERS, 0)
   for (const [{ text, options }, given] of pairs(form, parseJson(data))) {
@@ -75,7 +75,7 @@ export function writeAnswers({ tape }: Cursor, form: Form, data: string): void {
   tape.close(0)
 }
 
-function pairs({ questions, isCustom }: Form, response: Value | undefined): (readonly [Question, Value])[] {
+function pairs({ questions, isCustom }: ShownForm, response: Value | undefined): (readonly [FormQuestion, Value])[] {
   if (response === undefined || response === null) return []
   // A modal form answers true for its first button.
   if (!isCustom) return [[questions[0], typeof response === 'boolean' ? Number(!response) : response]]

@@ -35,17 +35,17 @@ export class BlockHashes {
 }
 
 /** One property of a block: the NBT tag of each of its values, and how far apart their states are. */
-interface Step {
+interface PropertyTags {
   readonly tags: readonly Buffer[]
   readonly stride: number
 }
 
-type Take = (hash: number, place: number) => void
+type HashListener = (hash: number, place: number) => void
 
 /** Hundreds of blocks share each of the game's properties. */
 const tagsByProperty = new WeakMap<Property, readonly Buffer[]>()
 
-function hashStates({ name, properties }: BlockDefinition, take: Take): void {
+function hashStates({ name, properties }: BlockDefinition, take: HashListener): void {
   if (name === UNKNOWN.name) return take(UNKNOWN.id, 0)
   let stride = 1
   const steps = properties.toReversed().map((property) => {
@@ -62,7 +62,13 @@ function hashStates({ name, properties }: BlockDefinition, take: Take): void {
 }
 
 /** States with a common prefix share the hash of that prefix, so most bytes are hashed once for a block. */
-function hashFrom(steps: readonly Step[], depth: number, hash: number, place: number, take: Take): void {
+function hashFrom(
+  steps: readonly PropertyTags[],
+  depth: number,
+  hash: number,
+  place: number,
+  take: HashListener,
+): void {
   if (depth === steps.length) return take(extend(hash, TWO_ENDS), place)
   const { tags, stride } = steps[depth]
   for (let index = 0; index < tags.length; index++) {

@@ -2,8 +2,14 @@ import { firstWhere } from '../../../support/binary-search.ts'
 import { LIMITS } from '../../../support/limits.ts'
 import { memoised } from '../../../support/memoised.ts'
 import { BlockHashes } from './block-hashes.ts'
-import { inIdOrder } from './block-order.ts'
-import { stateAt, stateCount, type BlockDefinition, type BlockState, type StateValue } from './block-states.ts'
+import {
+  inIdOrder,
+  stateAt,
+  stateCount,
+  type BlockDefinition,
+  type BlockState,
+  type StateValue,
+} from './block-states.ts'
 import type { CustomBlock } from './custom-blocks.ts'
 import { palettes, vanillaBlocks } from './palettes.ts'
 

@@ -1,4 +1,4 @@
-import type { Form } from '../content/forms.ts'
+import type { ShownForm } from '../content/forms.ts'
 import { WITHOUT_START_GAME, type BlockNames } from './block-names.ts'
 import { Entities } from './entities.ts'
 import { palettes } from './palettes.ts'
@@ -26,7 +26,7 @@ export interface Tables {
   /** The heights that the server set, by dimension. */
   readonly heights: ReadonlyMap<number, Height>
   /** The forms shown most recently, by id. */
-  readonly forms: ReadonlyMap<number, Form>
+  readonly forms: ReadonlyMap<number, ShownForm>
 }
 
 export const NO_TABLES: Tables = {

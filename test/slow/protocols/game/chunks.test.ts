@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process'
 import { expect, test } from 'vitest'
 import { blocksAt } from '../../../../src/analysis/blocks/answers.ts'
-import { Question } from '../../../../src/analysis/blocks/question.ts'
+import { BlockQuery } from '../../../../src/analysis/blocks/question.ts'
 import { Worlds } from '../../../../src/analysis/blocks/worlds.ts'
 import { packet, session, sized } from '../../../helpers/game-packets.ts'
 import { loadPeer } from '../../../peers/load.ts'
@@ -40,7 +40,7 @@ test.each([
   const payload = Buffer.concat(await Promise.all([...sections, column.networkEncodeNoCache()]))
 
   const { keep } = session(protocol)
-  const worlds = new Worlds(new Question([]))
+  const worlds = new Worlds(new BlockQuery([]))
   worlds.see(keep(packet(protocol, 'start_game')))
   const chunk = keep(
     packet(protocol, 'level_chunk', { sub_chunk_count: varint(kinds.length), payload: sized(payload) }),
