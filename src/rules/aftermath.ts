@@ -3,7 +3,7 @@ import type { Stamp } from '../model/origin.ts'
 import type { ProblemKind } from '../model/problem.ts'
 import { CHUNK_PUBLISHER_RULE } from './chunk-publisher.ts'
 import { ENTITY_LIFETIMES_RULE } from './entity-lifetimes.ts'
-import { SENDERS, type Rule } from './rule.ts'
+import { SENDERS, type SessionRule } from './rule.ts'
 
 const AFTER_PROBLEM: ProblemKind = {
   code: 'session.ended_after_problem',
@@ -22,8 +22,8 @@ const HARMLESS: ReadonlySet<string> = new Set(
   [ENTITY_LIFETIMES_RULE, CHUNK_PUBLISHER_RULE].flatMap(({ problems }) => problems.map(({ code }) => code)),
 )
 
-/** Points from a connection's end at the problems just before it. It must be the last of the trackers. */
-export const AFTERMATH_RULE: Rule = {
+/** Points from a connection's end at the problems just before it. This must be the last rule. */
+export const AFTERMATH_RULE: SessionRule = {
   problems: [AFTER_PROBLEM],
   packets: 'all',
   create() {
@@ -53,8 +53,8 @@ export const AFTERMATH_RULE: Rule = {
         }
       },
       end({ closed, stamp, report }) {
-        const say = (by: Direction, deed: string, when: Stamp): void => {
-          const close = `${SENDERS[by]} ${deed} frame ${when.number}`
+        const say = (by: Direction, action: string, when: Stamp): void => {
+          const close = `${SENDERS[by]} ${action} frame ${when.number}`
           if (suspects(when)) report(AFTER_PROBLEM, by, `${close}, within seconds of ${suspects(when)}`)
         }
         if (hasLeft) return

@@ -4,8 +4,7 @@ import { contextOf } from '../protocols/game/packet-context.ts'
 import type { Biomes } from '../protocols/game/content/chunk-facts.ts'
 import { COLUMNS } from '../protocols/game/content/chunk-reader.ts'
 import { haveEqualPalettes, readPalette } from '../protocols/game/content/palette.ts'
-import { isFromServer, type Rule } from './rule.ts'
-import { hasWholeTables } from './sound-tables.ts'
+import { hasWholeTables, isFromServer, type SessionRule } from './rule.ts'
 
 const UNKNOWN: ProblemKind = {
   code: 'session.unknown_biome',
@@ -15,13 +14,13 @@ const UNKNOWN: ProblemKind = {
   evidence: "The game crashed in 1.17.10 and 1.18.0: Geyser's BiomeIdentifierRegistryLoader, PocketMine-MP",
 }
 
-/** Until 1.21.80 the list of biomes does not give the ids of custom ones, which begin here. */
+/** Until 1.21.80 the list of biomes does not give the ids of custom biomes, which begin here. */
 const FIRST_CUSTOM_ID = 30_000
-/** The game's own ids are known up to this protocol. Later ones follow on from the last of those. */
+/** The game's own ids are known up to this protocol. Later protocols add ids after the last known id. */
 const LAST_KNOWN_PROTOCOL = 1001
 const LATER_IDS = { lowest: 195, highest: 255 }
 
-export const BIOME_IDS_RULE: Rule = {
+export const BIOME_IDS_RULE: SessionRule = {
   problems: [UNKNOWN],
   packets: ['level_chunk', 'client_cache_miss_response'],
   create: (game) => ({

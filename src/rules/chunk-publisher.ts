@@ -3,7 +3,15 @@ import type { ProblemKind } from '../model/problem.ts'
 import { afterVarint } from '../model/wire.ts'
 import { contextOf } from '../protocols/game/packet-context.ts'
 import type { GameState, TrackedRecord, Tracker } from '../protocols/game/state/tracker.ts'
-import { frameOf, isFromServer, isSpawn, leadingRuntimeId, perSubClient, serverFields, type Rule } from './rule.ts'
+import {
+  frameOf,
+  isFromServer,
+  isSpawn,
+  leadingRuntimeId,
+  perSubClient,
+  serverFields,
+  type SessionRule,
+} from './rule.ts'
 
 const NO_UPDATE: ProblemKind = {
   code: 'session.no_publisher_update',
@@ -36,7 +44,7 @@ interface Area {
   readonly frame: number
 }
 
-export const CHUNK_PUBLISHER_RULE: Rule = {
+export const CHUNK_PUBLISHER_RULE: SessionRule = {
   problems: [NO_UPDATE, OUT_OF_RANGE],
   packets: ['start_game', 'play_status', UPDATE, 'level_chunk', 'player_auth_input', 'move_player', 'change_dimension'],
   create: perSubClient((game) => new Publisher(game)),
@@ -45,7 +53,7 @@ export const CHUNK_PUBLISHER_RULE: Rule = {
 class Publisher implements Tracker {
   private playerId = NaN
   private readonly player = { x: NaN, z: NaN }
-  /** The latest, and the one before it, whose chunks may still be on their way. */
+  /** The latest published area and the area before it, whose chunks may still be on their way. */
   private areas: readonly Area[] = []
   private reportedArea: Area | null = null
   private owesUpdate = false

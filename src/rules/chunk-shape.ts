@@ -2,8 +2,7 @@ import type { ProblemKind } from '../model/problem.ts'
 import { count } from '../support/text.ts'
 import { FIRST_TALL_WORLD, heightOf } from '../protocols/game/names/tables.ts'
 import { contextOf } from '../protocols/game/packet-context.ts'
-import { isFromServer, serverFields, type Rule } from './rule.ts'
-import { hasWholeTables } from './sound-tables.ts'
+import { hasWholeTables, isFromServer, serverFields, type SessionRule } from './rule.ts'
 
 const TOO_TALL: ProblemKind = {
   code: 'session.chunk_height',
@@ -21,7 +20,7 @@ const BORDER: ProblemKind = {
 }
 
 /** Whether a chunk parses to its end is for the `payload.*` problems to say. */
-export const CHUNK_SHAPE_RULE: Rule = {
+export const CHUNK_SHAPE_RULE: SessionRule = {
   problems: [TOO_TALL, BORDER],
   packets: ['start_game', 'level_chunk', 'subchunk'],
   create(game) {

@@ -1,6 +1,6 @@
 import { ROOT, type Fields } from '../model/fields.ts'
 import type { ProblemKind } from '../model/problem.ts'
-import { quotedName, serverFields, type Rule } from './rule.ts'
+import { quotedName, serverFields, type SessionRule } from './rule.ts'
 
 const UPPER_CASE: ProblemKind = {
   code: 'session.command_name',
@@ -29,7 +29,7 @@ const IS_BASIC = 0x10
 const HIGHEST_BASIC_TYPE = 255
 const NO_ALIAS = -1
 
-export const COMMANDS_RULE: Rule = {
+export const COMMANDS_RULE: SessionRule = {
   problems: [UPPER_CASE, DANGLING],
   packets: ['available_commands'],
   create: () => ({
@@ -43,7 +43,7 @@ export const COMMANDS_RULE: Rule = {
       }
       let reported = ROOT
       const report = (subject: number, path: string, row: number, fault: string | null): void => {
-        // One fault is enough for each, whose name may be long.
+        // Each command or enum is reported once, since its name may be long.
         if (fault === null || subject === reported) return
         reported = subject
         const name = quotedName(fields, fields.child('name', subject))

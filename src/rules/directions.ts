@@ -1,5 +1,5 @@
 import type { ProblemKind } from '../model/problem.ts'
-import { SENDERS, type Rule } from './rule.ts'
+import { SENDERS, type SessionRule } from './rule.ts'
 
 const WRONG_WAY: ProblemKind = {
   code: 'session.wrong_direction',
@@ -26,7 +26,7 @@ const SERVER_ONLY: readonly string[] = `network_settings server_to_client_handsh
   set_display_objective remove_objective item_stack_response container_set_data update_trade update_abilities
   correct_player_move_prediction`.split(/\s+/)
 
-export const DIRECTIONS_RULE: Rule = {
+export const DIRECTIONS_RULE: SessionRule = {
   problems: [WRONG_WAY],
   packets: [...CLIENT_ONLY, ...SERVER_ONLY],
   create: () => ({

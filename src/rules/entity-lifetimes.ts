@@ -3,10 +3,11 @@ import type { ProblemKind } from '../model/problem.ts'
 import { LIMITS } from '../support/limits.ts'
 import { RecentTable } from '../support/recent-table.ts'
 import { INTRODUCTIONS } from '../protocols/game/ids.ts'
-import { entityIdAt, type EntityId } from '../protocols/game/names/entities.ts'
+import { Entities, entityIdAt, type EntityId } from '../protocols/game/names/entities.ts'
+import { contextOf } from '../protocols/game/packet-context.ts'
 import { introducedEntity } from '../protocols/game/state/entity-table.ts'
 import type { GameState, TrackedRecord, Tracker } from '../protocols/game/state/tracker.ts'
-import { frameOf, isFromServer, leadingRuntimeId, perSubClient, wholeFields, type Rule } from './rule.ts'
+import { frameOf, isFromServer, leadingRuntimeId, subClientOf, wholeFields, type SessionRule } from './rule.ts'
 
 const EVIDENCE = "ViaBedrock's EntityPackets, which follows the game's client. No crash is known"
 const UNKNOWN: ProblemKind = {
@@ -31,94 +32,84 @@ const UNLISTED: ProblemKind = {
   evidence: "The player is not shown: gophertunnel's add_player.go",
 }
 
-/** Each begins with a runtime id, in every version. */
+/** Each of these packets begins with a runtime id, in every version. */
 const UPDATES: ReadonlySet<string> = new Set([
   ...['move_entity', 'move_entity_delta', 'move_player', 'set_entity_motion', 'set_entity_data'],
   ...['entity_event', 'update_attributes', 'mob_effect', 'mob_equipment', 'mob_armor_equipment'],
 ])
 
 /** Only the server's packets are judged: a client's may cross a removal on the way. */
-export const ENTITY_LIFETIMES_RULE: Rule = {
+export const ENTITY_LIFETIMES_RULE: SessionRule = {
   problems: [UNKNOWN, ADDED_TWICE, UNLISTED],
   packets: [...INTRODUCTIONS, 'remove_entity', 'change_dimension', 'player_list', ...UPDATES],
-  create: perSubClient((game, subClient) => new Lifetimes(game, subClient)),
+  create: (game) => new Lifetimes(game),
 }
 
 class Lifetimes implements Tracker {
-  private playerId: EntityId | null = null
-  /** A packet could not be read, or there are too many entities to follow. */
+  /** A packet could not be read, there are too many entities, or the players of a split screen share the table. */
   private isLost = false
-  /** By runtime id, the frame that added each entity. */
-  private readonly added = new Map<EntityId, number>()
-  private readonly runtimeIds = new Map<EntityId, EntityId>()
-  /** By runtime id, how each of the latest went. Null once that has been reported. */
+  /** By runtime id, how each of the latest entities went. Null once that has been reported. */
   private readonly gone = new RecentTable<EntityId, string | null>()
+  /** The entities that were there before the latest change of dimension. */
+  private left = { entities: Entities.NONE, fate: '' }
   private readonly listedPlayers = new Set<string>()
 
-  constructor(
-    private readonly game: GameState,
-    private readonly subClient: number,
-  ) {}
+  constructor(private readonly game: GameState) {}
 
   see(record: TrackedRecord): void {
     if (this.isLost || !this.game.hasSeenAll || !isFromServer(record)) return
     const { name } = record.type
     if (UPDATES.has(name)) return this.update(record)
     const fields = wholeFields(record)
-    this.isLost = Math.max(this.added.size, this.runtimeIds.size, this.listedPlayers.size) > LIMITS.entities
-    if (fields === null) this.isLost = true
-    else if (name === 'player_list') this.list(fields)
+    const before = contextOf(record)?.tables.entities ?? Entities.NONE
+    if (
+      fields === null ||
+      subClientOf(record) !== 0 ||
+      Math.max(before.size, this.listedPlayers.size) >= LIMITS.entities
+    ) {
+      this.isLost = true
+    } else if (name === 'player_list') this.list(fields)
     else if (name === 'remove_entity')
-      this.remove(entityIdAt(fields, ROOT + 1), `was removed in frame ${frameOf(record)}`)
-    else if (name !== 'change_dimension') this.add(record, fields)
-    else
-      for (const id of this.runtimeIds.keys())
-        this.remove(id, `left with the change of dimension in frame ${frameOf(record)}`)
+      this.remember(
+        before.byUniqueId(entityIdAt(fields, ROOT + 1))?.runtimeId,
+        `was removed in frame ${frameOf(record)}`,
+      )
+    else if (name === 'change_dimension')
+      this.left = { entities: before, fate: `left with the change of dimension in frame ${frameOf(record)}` }
+    else this.add(record, fields, before)
   }
 
   private update(record: TrackedRecord): void {
     const id = leadingRuntimeId(record)
-    if (this.playerId === null || id === this.playerId || !id || this.added.has(id)) return
+    const { hasStarted, entities } = this.game.knowledge.tables
+    if (!hasStarted || !id || entities.byRuntimeId(id)) return
     const fate = this.gone.get(id)
-    // The players of a split screen share their entities.
-    if (fate === null || this.game.knowledge.tables.entities.byRuntimeId(id) || wholeFields(record) === null) return
+    if (fate === null || wholeFields(record) === null) return
     const unadded = this.gone.size < LIMITS.entities ? 'was never added' : 'is not in the world'
+    const reason = fate ?? (this.left.entities.byRuntimeId(id) ? this.left.fate : unadded)
     this.remember(id, null)
-    record.report(UNKNOWN, `entity ${id} ${fate ?? unadded}; the client ignores this`)
+    record.report(UNKNOWN, `entity ${id} ${reason}; the client ignores this`)
   }
 
-  private add(record: TrackedRecord, fields: Fields): void {
+  private add(record: TrackedRecord, fields: Fields, before: Entities): void {
     const entity = introducedEntity(record, fields)
-    if (entity === null) return void (this.isLost = true)
-    const { runtimeId, uniqueId, isLocal } = entity
-    if (isLocal) return void (this.playerId ??= runtimeId)
-    const frame = this.added.get(runtimeId)
-    if (frame !== undefined) {
-      record.report(
-        ADDED_TWICE,
-        `entity ${runtimeId} was added in frame ${frame} and never removed; the client keeps one of the two`,
-      )
+    if (entity === null || entity.isLocal) return
+    // The table drops an entity whose unique id is used again. What the client does with it is not known.
+    this.remember(before.byUniqueId(entity.uniqueId)?.runtimeId, null)
+    this.gone.delete(entity.runtimeId)
+    const twin = before.byRuntimeId(entity.runtimeId)
+    if (twin?.isLocal === false) {
+      const fact = `entity ${twin.runtimeId} was added in frame ${twin.frame} and never removed`
+      record.report(ADDED_TWICE, `${fact}; the client keeps one of the two`)
     }
-    this.added.set(runtimeId, frameOf(record))
-    this.runtimeIds.set(uniqueId, runtimeId)
-    const hasOwnList = this.playerId !== null && this.subClient === 0
-    if (record.type.name !== 'add_player' || !hasOwnList || this.listedPlayers.has(fields.textOf('uuid'))) return
-    record.report(
-      UNLISTED,
-      `no player_list entry has the UUID ${fields.textOf('uuid')}; the client does not show the player`,
-    )
+    const uuid = fields.textOf('uuid')
+    if (record.type.name !== 'add_player' || !this.game.knowledge.tables.hasStarted || this.listedPlayers.has(uuid))
+      return
+    record.report(UNLISTED, `no player_list entry has the UUID ${uuid}; the client does not show the player`)
   }
 
-  private remove(uniqueId: EntityId, fate: string): void {
-    const id = this.runtimeIds.get(uniqueId)
-    if (id === undefined) return
-    this.runtimeIds.delete(uniqueId)
-    this.added.delete(id)
-    this.remember(id, fate)
-  }
-
-  private remember(id: EntityId, fate: string | null): void {
-    this.gone.set(id, fate)
+  private remember(id: EntityId | undefined, fate: string | null): void {
+    if (id !== undefined) this.gone.set(id, fate)
     this.gone.trim(LIMITS.entities)
   }
 

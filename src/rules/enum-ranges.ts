@@ -2,7 +2,7 @@ import { ROOT, type Fields } from '../model/fields.ts'
 import type { ProblemKind } from '../model/problem.ts'
 import { METADATA_PACKETS } from '../protocols/game/ids.ts'
 import { bundledReleases } from '../protocols/game/releases.ts'
-import type { Rule } from './rule.ts'
+import type { SessionRule } from './rule.ts'
 
 const OUT_OF_RANGE: ProblemKind = {
   code: 'session.enum_range',
@@ -13,7 +13,7 @@ const OUT_OF_RANGE: ProblemKind = {
 }
 
 /** The schemas' labels lag behind the game, so each range is stated here. Other enums, such as sounds, are left alone. */
-interface Range {
+interface EnumRange {
   readonly words: string
   /** The fields that hold it, from the packet down. Lists are passed through. */
   readonly paths: readonly (readonly string[])[]
@@ -21,13 +21,13 @@ interface Range {
   readonly highest: (protocol: number) => number
 }
 
-function range(words: string, paths: string, lowest: number, highest: number | Range['highest']): Range {
+function range(words: string, paths: string, lowest: number, highest: number | EnumRange['highest']): EnumRange {
   const steps = paths.split(' ').map((path) => path.split('.'))
   return { words, paths: steps, lowest, highest: typeof highest === 'number' ? () => highest : highest }
 }
 
 const ORIGIN = range('command origin', 'origin.type', 0, 15)
-const RANGES: ReadonlyMap<string, Range> = new Map([
+const RANGES: ReadonlyMap<string, EnumRange> = new Map([
   ['player_list', range('player list action', 'records.type', 0, 1)],
   // The effects are known up to 1.21.130, and later versions are left room for more.
   ['mob_effect', range('effect', 'effect_id', 0, (protocol) => (protocol <= 898 ? 37 : 63))],
@@ -37,7 +37,7 @@ const RANGES: ReadonlyMap<string, Range> = new Map([
   ...METADATA_PACKETS.map((name) => [name, range('metadata type', 'metadata.type', 0, 8)] as const),
 ])
 
-export const ENUM_RANGES_RULE: Rule = {
+export const ENUM_RANGES_RULE: SessionRule = {
   problems: [OUT_OF_RANGE],
   packets: [...RANGES.keys()],
   create: ({ connection }) => ({

@@ -1,7 +1,6 @@
 import type { ProblemKind } from '../model/problem.ts'
 import { itemName } from '../protocols/game/names/tables.ts'
-import { isFromServer, serverFields, type Rule } from './rule.ts'
-import { hasWholeTables } from './sound-tables.ts'
+import { hasWholeTables, isFromServer, serverFields, type SessionRule } from './rule.ts'
 
 const UNKNOWN: ProblemKind = {
   code: 'session.unknown_item',
@@ -21,7 +20,7 @@ const EMPTY_DROP: ProblemKind = {
 /** Some servers list only their custom items and the shield, and leave the rest to the client. */
 const FEWEST_VANILLA_ITEMS = 2
 
-export const ITEM_IDS_RULE: Rule = {
+export const ITEM_IDS_RULE: SessionRule = {
   problems: [UNKNOWN, EMPTY_DROP],
   packets: [
     ...['inventory_content', 'inventory_slot', 'mob_equipment', 'mob_armor_equipment'],

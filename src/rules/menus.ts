@@ -2,7 +2,7 @@ import type { Fields } from '../model/fields.ts'
 import type { Stamp } from '../model/origin.ts'
 import type { ProblemKind } from '../model/problem.ts'
 import type { TrackedRecord } from '../protocols/game/state/tracker.ts'
-import { firstPlayerOnly, isFromServer, isSpawn, serverFields, type Rule } from './rule.ts'
+import { firstPlayerOnly, isFromServer, isSpawn, serverFields, type SessionRule } from './rule.ts'
 
 const NO_CREATIVE: ProblemKind = {
   code: 'session.no_creative_content',
@@ -30,7 +30,7 @@ const NO_COMMANDS: ProblemKind = {
 const GRACE_SECONDS = 3
 
 /** The client needs the contents of its creative inventory and of its command menu, even if they are empty. */
-export const MENUS_RULE: Rule = {
+export const MENUS_RULE: SessionRule = {
   problems: [NO_CREATIVE, EMPTY_GROUP, NO_COMMANDS],
   packets: ['start_game', 'play_status', 'creative_content', 'available_commands', 'disconnect', 'transfer'],
   create: firstPlayerOnly((game) => {
@@ -63,7 +63,7 @@ export const MENUS_RULE: Rule = {
   }),
 }
 
-/** There are groups from 1.21.60. Dragonfly sends empty ones that have no icon, and clients play on it. */
+/** There are groups from 1.21.60. Dragonfly sends empty groups that have no icon, and clients play on it. */
 function checkGroups(record: TrackedRecord, fields: Fields | null): void {
   if (fields === null) return
   const used = new Set(fields.children(fields.child('items')).map((item) => fields.numberOf('group_index', item)))

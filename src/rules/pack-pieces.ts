@@ -4,7 +4,7 @@ import type { ProblemKind } from '../model/problem.ts'
 import type { HeldBytes } from '../support/held-bytes.ts'
 import { LIMITS } from '../support/limits.ts'
 import { RecentTable } from '../support/recent-table.ts'
-import { bytesOf, frameOf, hashWasRight, reportStoredHashError, serverFields, type Rule } from './rule.ts'
+import { bytesOf, frameOf, hashWasRight, reportStoredHashError, serverFields, type SessionRule } from './rule.ts'
 
 const EVIDENCE = "gophertunnel's conn.go and ViaBedrock's ResourcePackDownloadTracker give up. The game was not tried"
 const WRONG_SIZE: ProblemKind = {
@@ -25,11 +25,11 @@ const WRONG_HASH: ProblemKind = {
 const UUID_LENGTH = 36
 
 /** A pack that the client has, or fetches from a URL, sends no pieces and is not judged. */
-export const PACK_PIECES_RULE: Rule = {
+export const PACK_PIECES_RULE: SessionRule = {
   problems: [WRONG_SIZE, WRONG_HASH],
   packets: ['resource_pack_data_info', 'resource_pack_chunk_data'],
   create({ held }) {
-    const downloads = new RecentTable<string, Download>()
+    const downloads = new RecentTable<string, PackHasher>()
     return {
       see(record) {
         const fields = serverFields(record)
@@ -39,7 +39,7 @@ export const PACK_PIECES_RULE: Rule = {
         const download = downloads.get(id)
         if (record.type.name === 'resource_pack_data_info') {
           download?.abandon()
-          downloads.set(id, new Download(fields, frameOf(record), held))
+          downloads.set(id, new PackHasher(fields, frameOf(record), held))
           return downloads.trim(LIMITS.packDownloads, (oldest) => oldest.abandon())
         }
         const piece = bytesOf(fields, 'payload')
@@ -54,14 +54,14 @@ export const PACK_PIECES_RULE: Rule = {
   },
 }
 
-/** Hashes one pack's pieces in their order. They may come in any. */
-class Download {
+/** Hashes one pack's pieces in order, although they may arrive out of order. */
+class PackHasher {
   private readonly size: number
   private readonly pieceSize: number
   private readonly announcedHash: string
   private readonly hash = createHash('sha256')
   private readonly early = new Map<number, Buffer>()
-  /** The piece that the hash needs next, or Infinity once it needs none. */
+  /** The piece that the hash needs next, or Infinity once the pack is complete or abandoned. */
   private next = 0
 
   constructor(

@@ -8,13 +8,13 @@ import { contextOf } from '../protocols/game/packet-context.ts'
 import { nameAt } from '../protocols/game/state/server-facts.ts'
 import type { GameState, TrackedRecord, Tracker, TrackerType } from '../protocols/game/state/tracker.ts'
 
-export interface Rule<Made extends Tracker = Tracker> extends TrackerType<Made> {
+export interface SessionRule<Made extends Tracker = Tracker> extends TrackerType<Made> {
   readonly problems: readonly ProblemKind[]
 }
 
 export const SENDERS: Readonly<Record<Direction, string>> = { c2s: 'the client', s2c: 'the server' }
 
-/** A packet's fields if all were read with no fault. No rule trusts the values of any other. */
+/** A packet's fields, if all were read with no fault. No rule trusts the values of a malformed packet. */
 export function wholeFields(record: TrackedRecord): Fields | null {
   return contextOf(record)?.isWhole ? record.unmasked() : null
 }
@@ -43,7 +43,7 @@ export function bytesOf(fields: Fields, name: string, parent?: number): Buffer |
   return row === ABSENT ? null : fields.bytes(row)
 }
 
-/** A name from the capture, for a message. One that looks like a credential is left out. */
+/** A name from the capture, for a message. A name that looks like a credential is left out. */
 export function quotedName(fields: Fields, row: number): string {
   return quote(nameAt(fields, row) ?? '')
 }
@@ -83,8 +83,8 @@ export function subClientOf({ header }: TrackedRecord): number {
   return header === null ? 0 : header.target || header.sender
 }
 
-/** Gives each player of a split screen a tracker of its own. Packets of an unknown direction are passed over. */
-export function perSubClient(create: (game: GameState, subClient: number) => Tracker): Rule['create'] {
+/** Gives each player of a split screen a separate tracker. Packets of an unknown direction are skipped. */
+export function perSubClient(create: (game: GameState, subClient: number) => Tracker): SessionRule['create'] {
   return (game) => {
     const trackers: Tracker[] = []
     return {
@@ -97,7 +97,24 @@ export function perSubClient(create: (game: GameState, subClient: number) => Tra
   }
 }
 
-/** For what the players of a split screen share, and only the first is sent. */
-export function firstPlayerOnly(create: (game: GameState) => Tracker): Rule['create'] {
+/** For packets that only the first player of a split screen is sent. */
+export function firstPlayerOnly(create: (game: GameState) => Tracker): SessionRule['create'] {
   return perSubClient((game, subClient) => (subClient === 0 ? create(game) : { see() {} }))
+}
+
+/** Notices a malformed packet among the packets that fill the connection's tables. */
+export const TABLE_VALIDITY: SessionRule<Tracker & { areValid: boolean }> = {
+  problems: [],
+  packets: ['start_game', 'item_registry', 'biome_definition_list', 'dimension_data', 'change_dimension'],
+  create: () => ({
+    areValid: true,
+    see(record) {
+      if (isFromServer(record) && wholeFields(record) === null) this.areValid = false
+    },
+  }),
+}
+
+/** Whether the tables hold all that the server has defined, so that an id that they lack is undefined. */
+export function hasWholeTables(game: GameState): boolean {
+  return game.hasSeenAll && game.knowledge.tables.hasStarted && game.get(TABLE_VALIDITY).areValid
 }

@@ -1,10 +1,8 @@
 import type { ProblemKind } from '../model/problem.ts'
-import { NO_JOIN } from './no-join.ts'
-import type { Rule } from './rule.ts'
+import { TABLE_VALIDITY, type SessionRule } from './rule.ts'
 import { AFTERMATH_RULE } from './aftermath.ts'
 import { BIOME_IDS_RULE } from './biome-ids.ts'
-import { BLOB_RESPONSES_RULE } from './blob-responses.ts'
-import { CACHED_CHUNKS_RULE } from './cached-chunks.ts'
+import { BLOB_RESPONSES_RULE, CACHED_CHUNKS_RULE } from './blob-cache.ts'
 import { CHUNK_PUBLISHER_RULE } from './chunk-publisher.ts'
 import { CHUNK_SHAPE_RULE } from './chunk-shape.ts'
 import { COMMANDS_RULE } from './commands.ts'
@@ -12,21 +10,18 @@ import { DIRECTIONS_RULE } from './directions.ts'
 import { ENTITY_LIFETIMES_RULE } from './entity-lifetimes.ts'
 import { ENUM_RANGES_RULE } from './enum-ranges.ts'
 import { ITEM_IDS_RULE } from './item-ids.ts'
-import { ITEM_REGISTRY_RULE } from './item-registry.ts'
+import { ITEM_REGISTRY_RULE, SAME_DIMENSION_RULE, START_ORDER_RULE } from './packet-order.ts'
 import { MENUS_RULE } from './menus.ts'
 import { PACK_PIECES_RULE } from './pack-pieces.ts'
-import { SAME_DIMENSION_RULE } from './same-dimension.ts'
-import { SOUND_TABLES } from './sound-tables.ts'
 import { STALLED_JOIN_RULE } from './stalled-join.ts'
-import { START_ORDER_RULE } from './start-order.ts'
 import { SUB_CHUNK_REQUESTS_RULE } from './sub-chunk-requests.ts'
 import { VERSION_TRAPS_RULE } from './version-traps.ts'
 import { VIOLATION_RULE } from './violation.ts'
 import { WINDOWS_RULE } from './windows.ts'
 
 /** Every session rule. They see a packet in this order, after the trackers that fill the connection's tables. */
-export const RULES: readonly Rule[] = [
-  SOUND_TABLES,
+export const RULES: readonly SessionRule[] = [
+  TABLE_VALIDITY,
   VIOLATION_RULE,
   STALLED_JOIN_RULE,
   START_ORDER_RULE,
@@ -51,5 +46,5 @@ export const RULES: readonly Rule[] = [
 ]
 
 export const SESSION_PROBLEMS: Readonly<Record<string, ProblemKind>> = Object.fromEntries(
-  [NO_JOIN, ...RULES.flatMap(({ problems }) => problems)].map((kind) => [kind.code, kind]),
+  RULES.flatMap(({ problems }) => problems).map((kind) => [kind.code, kind]),
 )

@@ -1,7 +1,7 @@
 import type { ProblemKind } from '../model/problem.ts'
 import { LIMITS } from '../support/limits.ts'
 import { contextOf } from '../protocols/game/packet-context.ts'
-import { isFromServer, type Rule } from './rule.ts'
+import { isFromServer, type SessionRule } from './rule.ts'
 
 const EVIDENCE = "Mojang's SubChunk Request System"
 const NO_CHUNK: ProblemKind = {
@@ -23,7 +23,7 @@ const EARLY_ENTITIES: ProblemKind = {
 const WIDTH = 2 ** 23
 
 /** The players of a split screen share their chunks, so this rule keeps one state for all. */
-export const SUB_CHUNK_REQUESTS_RULE: Rule = {
+export const SUB_CHUNK_REQUESTS_RULE: SessionRule = {
   problems: [NO_CHUNK, EARLY_ENTITIES],
   packets: ['level_chunk', 'subchunk'],
   create(game) {

@@ -1,6 +1,6 @@
 import { ABSENT, type Fields } from '../model/fields.ts'
 import type { ProblemKind } from '../model/problem.ts'
-import { bytesOf, quotedName, serverFields, type Rule } from './rule.ts'
+import { bytesOf, quotedName, serverFields, type SessionRule } from './rule.ts'
 
 /** A value that is known to crash the game, in the protocols from `first` to `last`. */
 interface Trap extends ProblemKind {
@@ -70,7 +70,7 @@ const TRAPS: readonly Trap[] = [
   },
 ]
 
-export const VERSION_TRAPS_RULE: Rule = {
+export const VERSION_TRAPS_RULE: SessionRule = {
   problems: TRAPS,
   packets: TRAPS.map(({ packet }) => packet),
   create: ({ connection }) => ({

@@ -1,6 +1,6 @@
 import type { ProblemKind } from '../model/problem.ts'
 import { quote } from '../support/text.ts'
-import { frameOf, SENDERS, wholeFields, type Rule } from './rule.ts'
+import { frameOf, SENDERS, wholeFields, type SessionRule } from './rule.ts'
 
 const VIOLATION: ProblemKind = {
   code: 'session.violation',
@@ -19,7 +19,7 @@ const FIRST_WARNING: ProblemKind = {
 }
 
 /** Points from a `packet_violation_warning` at the packet that it blames. */
-export const VIOLATION_RULE: Rule = {
+export const VIOLATION_RULE: SessionRule = {
   problems: [VIOLATION, FIRST_WARNING],
   packets: 'all',
   create() {

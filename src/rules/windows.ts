@@ -1,7 +1,7 @@
 import type { Stamp } from '../model/origin.ts'
 import type { ProblemKind } from '../model/problem.ts'
 import type { ConnectionEnd, GameState, TrackedRecord, Tracker } from '../protocols/game/state/tracker.ts'
-import { frameOf, isFromServer, perSubClient, wholeFields, type Rule } from './rule.ts'
+import { frameOf, isFromServer, perSubClient, wholeFields, type SessionRule } from './rule.ts'
 
 const OPENED_TWICE: ProblemKind = {
   code: 'session.inventory_opened_twice',
@@ -21,7 +21,7 @@ const UNANSWERED: ProblemKind = {
 /** Far more than a round trip, in which the server may have sent something else. */
 const ANSWER_SECONDS = 5
 
-export const WINDOWS_RULE: Rule = {
+export const WINDOWS_RULE: SessionRule = {
   problems: [OPENED_TWICE, UNANSWERED],
   packets: ['container_open', 'container_close', 'change_dimension', 'respawn', 'disconnect', 'transfer'],
   create: perSubClient((game) => new Windows(game)),
@@ -58,7 +58,7 @@ class Windows implements Tracker {
     if (overdue !== null) end.report(UNANSWERED, 's2c', overdue)
   }
 
-  /** Gives the message only once for each request. */
+  /** Returns the message only once for each request. */
   private overdue(now: Stamp): string | null {
     const request = this.closeRequest
     if (request === null || now.elapsed - request.elapsed < ANSWER_SECONDS) return null

@@ -1,20 +1,20 @@
 import { describe, expect, test } from 'vitest'
 import * as make from '../helpers/game-packets.ts'
-import { bytes, string, varint } from '../protocols/game/harness.ts'
+import { packet } from '../helpers/packet.ts'
+import { bytes } from '../protocols/game/harness.ts'
 import { allows, client, flags, flagsIfWhole, forSubClient, loggingIn, play, SPAWN, start } from './script.ts'
 
-const { biomes, blobResponse, levelChunk, listOf, little, nbt, packet, storage, subChunk, subChunks, zigzag } = make
+const { biomes, blobResponse, levelChunk, nbt, storage, subChunk, subChunks } = make
 const START = start()
 const stone = (y: number) => subChunk(y, storage(0, [1]))
 const column = (count: number, biome = 1, rest: string | Buffer = '00') =>
   bytes(...Array.from({ length: count }, (_, y) => stone(y)), biomes(biome), rest)
 const chunk = (x: number, z: number) => levelChunk(x, z, 1, column(1))
 const requested = (x: number, z: number, rest: string | Buffer = '00') => levelChunk(x, z, -1, column(0, 1, rest))
-const publish = (x: number, radius: number) => bytes('79', zigzag(x), '00 00', varint(radius), '00000000')
-const floats = (...values: number[]) => Buffer.from(Float32Array.from(values).buffer)
+const publish = (x: number, radius: number) => packet('network_chunk_publisher_update', { coordinates: { x }, radius })
 
 describe('dimensions', () => {
-  const change = (dimension: number) => packet(766, 'change_dimension', { dimension: zigzag(dimension) })
+  const change = (dimension: number) => packet('change_dimension', { dimension })
   flagsIfWhole('a change to the first', [START, change(0)], ['2 session.same_dimension', 'since frame 1'])
   flags('the same change twice', [START, change(1), change(1)], '3 session.same_dimension')
   allows('there and back', [START, change(1), change(0)])
@@ -22,8 +22,8 @@ describe('dimensions', () => {
 })
 
 describe('the chunk publisher', () => {
-  const input = client(packet(766, 'player_auth_input', { position: floats(800, 0, 0) }))
-  const teleport = packet(766, 'move_player', { runtime_id: '01', position: floats(800, 0, 0) })
+  const input = client(packet('player_auth_input', { position: { x: 800 } }))
+  const teleport = packet('move_player', { runtime_id: 1, position: { x: 800 } })
   flagsIfWhole(
     'chunks with no update',
     [START, chunk(0, 0), SPAWN, chunk(1, 0)],
@@ -45,7 +45,9 @@ describe('the chunk publisher', () => {
 describe('the shape of a chunk', () => {
   const tall = levelChunk(0, 0, 25, column(25))
   const bordered = levelChunk(0, 0, 0, column(0, 1, '01 23'))
-  const heights = bytes('b401 01', string('minecraft:overworld'), zigzag(336), zigzag(-64), '02')
+  const heights = packet('dimension_data', {
+    definitions: [{ id: 'minecraft:overworld', max_height: 336, min_height: -64 }],
+  })
   flagsIfWhole('25 sub-chunks in the overworld', [START, tall], ['session.chunk_height', '(0, 20, 0)', '-4 to 19'])
   flags(
     'a sub-chunk above the world',
@@ -56,18 +58,15 @@ describe('the shape of a chunk', () => {
   allows('a world that was made higher', [heights, START, levelChunk(0, 0, 25, bytes(column(25, 1, 'ff00')))])
   allows('25 biomes', [START, levelChunk(0, 0, 1, column(1, 1, 'ff00'))])
   allows('air above the world', [START, requested(0, 0), subChunks(0, 0, [20, 6, bytes()])])
-  allows('border blocks in Education', [start(766, { edu_features_enabled: '01' }), bordered])
+  allows('border blocks in Education', [start(766, { edu_features_enabled: true }), bordered])
 })
 
 describe('biomes', () => {
   const withBiome = (id: number) => levelChunk(0, 0, 0, column(0, id))
-  const defined = bytes(
-    '7a 01',
-    '0000',
-    little(2, 500),
-    Buffer.alloc(20),
-    '00000000 00 00 00',
-    listOf([string('my:fen')]),
+  const defined = packet(
+    'biome_definition_list',
+    { biome_definitions: [{ biome_id: 500 }], string_list: ['my:fen'] },
+    898,
   )
   flagsIfWhole('an id that does not exist', [START, withBiome(120)], ['session.unknown_biome', 'biome 120'])
   allows('the latest ids, and custom ones', [START, withBiome(192), withBiome(30_000)])
@@ -83,10 +82,15 @@ describe('the blob cache', () => {
   // Mojang's documentation gives this blob's hash.
   const [ID, BLOB] = [13304731967790798388n, Buffer.from('Hello_World_This_Is_A_Data_Blob!')]
   const cached = (count: number, ...ids: bigint[]) => levelChunk(0, 0, count, bytes('00'), ids)
-  const cacheStatus = (isOn: boolean) => client(bytes('8101', Buffer.of(+isOn)))
+  const cacheStatus = (enabled: boolean) => client(packet('client_cache_status', { enabled }))
   const lists = (missing: bigint[], have: bigint[]) =>
     client(
-      bytes('8701', varint(missing.length), varint(have.length), ...[...missing, ...have].map((id) => little(8, id))),
+      packet('client_cache_blob_status', {
+        misses: missing.length,
+        haves: have.length,
+        missing: missing.map(String),
+        have: have.map(String),
+      }),
     )
   const JOINED = [loggingIn(), START]
 
@@ -116,7 +120,11 @@ describe('the blob cache', () => {
   // A sub-chunk with no layers, and its hash as Python's xxhash gives it.
   const [AIR_ID, AIR] = [5908083164086853007n, bytes('090000')]
   const ahead = [...JOINED, cached(1, AIR_ID, 2n), blobResponse([AIR_ID, AIR])]
-  flags('a blob sent ahead, at the end', [...ahead, client(bytes('71 01'))], ['5 session.blob_not_asked', 'frame 4'])
+  flags(
+    'a blob sent ahead, at the end',
+    [...ahead, client(packet('set_local_player_as_initialized'))],
+    ['5 session.blob_not_asked', 'frame 4'],
+  )
   allows('a blob whose request turns out to be in a gap', [...ahead, 'gap'])
 })
 
@@ -136,7 +144,7 @@ describe('sub-chunk requests', () => {
   allows('entries that nobody asked for', [START, requested(1, 0), answer(1)])
   allows('a request with no answer, and a column that is not found', [
     START,
-    client(packet(766, 'subchunk_request')),
+    client(packet('subchunk_request')),
     subChunks(5, 5, [0, 2, bytes()]),
   ])
 })

@@ -1,27 +1,25 @@
 import { describe, expect, test } from 'vitest'
-import { listOf, little, packet, zigzag } from '../helpers/game-packets.ts'
-import { bytes, string, varint } from '../protocols/game/harness.ts'
+import { packet } from '../helpers/packet.ts'
 import { allows, client, flags, flagsIfWhole, forSubClient, play, start } from './script.ts'
 
-const of = (name: string, given = {}, protocol = 766) => packet(protocol, name, given)
 const START = start()
 
 describe('item ids', () => {
   const table = (...names: string[]) =>
-    start(766, { itemstates: listOf(names.map((name, index) => bytes(string(name), little(2, index + 1), '00'))) })
+    start(766, { itemstates: names.map((name, index) => ({ name, runtime_id: index + 1 })) })
   const VANILLA = table('minecraft:apple', 'minecraft:bread')
-  const slot = (id: number) => of('inventory_slot', { item: id === 0 ? '00' : bytes(zigzag(id), '0100 00 00 00 00') })
+  const slot = (id: number) => packet('inventory_slot', { item: id === 0 ? {} : { network_id: id, count: 1 } })
   flagsIfWhole('an id that is not in the table', [VANILLA, slot(3)], ['2 session.unknown_item', 'item 3'])
-  flags('an empty dropped item', [of('add_item_entity')], 'session.empty_dropped_item')
+  flags('an empty dropped item', [packet('add_item_entity')], 'session.empty_dropped_item')
   allows('a listed id, and an empty slot', [VANILLA, slot(2), slot(0)])
   allows('any id if the table is empty', [START, slot(3)])
   allows('any id if the table has only custom items', [table('my:gem', 'minecraft:shield'), slot(3)])
 })
 
 describe('windows', () => {
-  const open = (id: number, type: string) => bytes('2e', Buffer.of(id), type, '000000 01')
-  const close = (id: number) => bytes('2f', Buffer.of(id), '00 00')
-  const [INVENTORY, CHEST] = [open(2, 'ff'), open(3, '00')]
+  const open = (id: number, type: string) => packet('container_open', { window_id: id, window_type: type })
+  const close = (id: number) => packet('container_close', { window_id: id })
+  const [INVENTORY, CHEST] = [open(2, 'inventory'), open(3, 'container')]
   flagsIfWhole('the inventory twice', [INVENTORY, INVENTORY], ['2 session.inventory_opened_twice', 'frame 1'])
   flagsIfWhole('a close with no answer', [CHEST, client(close(3)), 6], ['session.close_unanswered', 'frame 2'])
   flags(
@@ -29,41 +27,39 @@ describe('windows', () => {
     [CHEST, client(close(3)), 6, INVENTORY, 6],
     '3 session.close_unanswered',
   )
-  allows('repeated requests', [client(of('interact')), client(of('interact')), INVENTORY])
+  allows('repeated requests', [client(packet('interact')), client(packet('interact')), INVENTORY])
   allows('a close and its answer', [INVENTORY, client(close(2)), client(close(2)), close(2), INVENTORY, 60])
   allows('a close that answers the server', [CHEST, close(3), client(close(3)), 60])
-  allows('the close of a trade', [client(close(255)), 60])
-  allows('a lectern, which closes with no packet', [open(4, '19'), 60, INVENTORY])
+  allows('the close of a trade', [client(close(-1)), 60])
+  allows('a lectern, which closes with no packet', [open(4, 'lectern'), 60, INVENTORY])
   allows('a close just before the end', [CHEST, client(close(3)), 1, 'client closes', 60])
   allows('an inventory for each player of a split screen', [INVENTORY, forSubClient(INVENTORY, 1)])
 })
 
 describe('enums', () => {
-  const effect = (id: number, protocol = 766) => of('mob_effect', { effect_id: zigzag(id) }, protocol)
+  const effect = (id: number, protocol = 766) => packet('mob_effect', { effect_id: id }, protocol)
   const OUT = 'session.enum_range: there is no'
-  flags('a player list action', [bytes('3f 02 00')], `${OUT} player list action 2`)
+  flags('a player list action', [packet('player_list', { records: { type: 2 } })], `${OUT} player list action 2`)
   flags('an effect', [effect(40)], `${OUT} effect 40`)
-  flags('a metadata type', [bytes('27 01 02 00 00 00 04 09 00 00 00')], `${OUT} metadata type 9`)
-  flags('a score entry type', [bytes('6c 00 01 02', string('a'), '00000000 04')], `${OUT} score entry type 4`)
-  flags(
-    'a command origin',
-    [client(of('command_request', { origin: bytes('10', Buffer.alloc(17)) }))],
-    `${OUT} command origin 16`,
-  )
-  allows('the last effect, and an unknown sound', [effect(36), of('level_sound_event', { sound_id: varint(9999) })])
+  flags('a metadata type', [packet('set_entity_data', { metadata: [{ key: 4, type: 9 }] })], `${OUT} metadata type 9`)
+  flags('a score entry type', [packet('set_score', { entries: [{ entry_type: 4 }] })], `${OUT} score entry type 4`)
+  flags('a command origin', [client(packet('command_request', { origin: { type: 16 } }))], `${OUT} command origin 16`)
+  allows('the last effect, and an unknown sound', [effect(36), packet('level_sound_event', { sound_id: 9999 })])
   test('allows any value in a version that has no schema', () => {
     expect(play([effect(99, 2225)], 9999)).toEqual([expect.stringContaining('game.nearest_schema')])
   })
 })
 
 describe('entities', () => {
-  const add = (id: number) => of('add_entity', { unique_id: zigzag(-id), runtime_id: varint(id) })
-  const remove = (id: number) => bytes('0e', zigzag(-id))
-  const event = (id: number) => bytes('1b', varint(id), '02 00')
-  const UUID = Buffer.alloc(16, 7)
-  const player = of('add_player', { uuid: UUID, runtime_id: '05' })
-  const entry = of('player_list', { records: bytes('00 01', UUID, Buffer.alloc(200)) })
-  const NETHER = of('change_dimension', { dimension: '02' })
+  const add = (id: number) => packet('add_entity', { unique_id: -id, runtime_id: id })
+  const remove = (id: number) => packet('remove_entity', { entity_id_self: -id })
+  const event = (id: number) => packet('entity_event', { runtime_entity_id: id })
+  const UUID = '07070707-0707-0707-0707-070707070707'
+  const player = packet('add_player', { uuid: UUID, runtime_id: 5 })
+  const entry = packet('player_list', {
+    records: { type: 'add', records_count: 1, records: [{ uuid: UUID }], verified: [true] },
+  })
+  const NETHER = packet('change_dimension', { dimension: 1 })
   flagsIfWhole(
     'one that was never added, once',
     [START, event(300), event(300)],
@@ -79,7 +75,12 @@ describe('entities', () => {
   flagsIfWhole('a player with no entry', [START, player], 'session.player_not_listed')
   flags(
     'a player whose entry was removed',
-    [START, entry, bytes('3f 01 01', UUID), player],
+    [
+      START,
+      entry,
+      packet('player_list', { records: { type: 'remove', records_count: 1, records: [{ uuid: UUID }] } }),
+      player,
+    ],
     'session.player_not_listed',
   )
   allows('a player whose entry came before start_game', [entry, START, player, event(5)])
@@ -88,7 +89,7 @@ describe('entities', () => {
   allows('an id that is used again', [START, add(7), remove(7), add(7), event(7), NETHER, add(7)])
   allows('a split screen', [
     START,
-    forSubClient(start(766, { runtime_entity_id: '02' }), 1),
+    forSubClient(start(766, { runtime_entity_id: 2 }), 1),
     add(7),
     forSubClient(event(7), 1),
     forSubClient(add(7), 1),
@@ -99,14 +100,18 @@ describe('entities', () => {
 describe('directions', () => {
   flags(
     "a server's packet from the client",
-    [client(of('set_time'))],
+    [client(packet('set_time'))],
     'session.wrong_direction: only the server sends set_time',
   )
-  flags("a client's packet from the server", [of('modal_form_response')], 'only the client sends modal_form_response')
+  flags(
+    "a client's packet from the server",
+    [packet('modal_form_response')],
+    'only the client sends modal_form_response',
+  )
   allows("what Mojang's software sends against minecraft-data's word", [
-    ...['player_action', 'inventory_transaction', 'script_message'].map((name) => of(name)),
+    ...['player_action', 'inventory_transaction', 'script_message'].map((name) => packet(name)),
     ...['show_credits', 'block_entity_data', 'level_sound_event', 'move_player', 'disconnect'].map((name) =>
-      client(of(name)),
+      client(packet(name)),
     ),
   ])
 })

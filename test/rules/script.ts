@@ -7,19 +7,17 @@ import { Recorder } from '../../src/model/recorder.ts'
 import { withSessionFacts } from '../../src/protocols/envelope/session-facts.ts'
 import { GameDissector } from '../../src/protocols/game/game-dissector.ts'
 import { RULES } from '../../src/rules/rules.ts'
-import { packet } from '../helpers/game-packets.ts'
-import { login } from '../helpers/raknet-wire.ts'
+import { packet } from '../helpers/packet.ts'
 import { bytes, varint } from '../protocols/game/harness.ts'
 
 /** A packet from the server, or one from the client, seconds that pass, a gap, or a close of the transport. */
 export type Step = Buffer | { client: Buffer } | number | 'gap' | 'client closes' | 'server closes'
 
 export const client = (sent: Buffer): Step => ({ client: sent })
-export const status = (value: number) => bytes('02 000000', Buffer.of(value))
+export const status = (value: number) => packet('play_status', { status: value })
 export const SPAWN = status(3)
-export const start = (protocol = 766, given = {}) =>
-  packet(protocol, 'start_game', { runtime_entity_id: '01', ...given })
-export const loggingIn = (protocol = 766) => client(login(protocol))
+export const start = (protocol = 766, given = {}) => packet('start_game', { runtime_entity_id: 1, ...given }, protocol)
+export const loggingIn = (protocol = 766) => client(packet('login', {}, protocol))
 
 /** The same packet, for another player on a split screen. */
 export function forSubClient(sent: Buffer, subClient: number): Buffer {

@@ -1,17 +1,13 @@
+import type { ProblemKind } from '../../model/problem.ts'
+import { suggestion } from '../../support/text.ts'
+import { Trouble } from '../../support/trouble.ts'
 import { listOf, STRING, type RuleTable } from '../rules-file/rule-table.ts'
-import { kindsMatching } from './codes.ts'
 import { SEVERITIES } from './problem-tally.ts'
+import type { CheckRules } from './result.ts'
 
-/** What a rules file for `check` can say. */
-export interface CheckOptions {
-  readonly ignore?: readonly string[] | undefined
-  readonly fail_on?: string | undefined
-  readonly filter?: string | undefined
-}
-
-export const CHECK_RULES: RuleTable<CheckOptions> = {
+export const CHECK_RULES: RuleTable<CheckRules> = {
   ignore: listOf('problem codes', (codes, { problemKinds }) => {
-    for (const code of codes.split(',')) if (code.trim() !== '') kindsMatching(code, problemKinds)
+    codesOf([codes], problemKinds)
     return codes
   }),
   fail_on: {
@@ -19,4 +15,23 @@ export const CHECK_RULES: RuleTable<CheckOptions> = {
     fits: (value) => typeof value === 'string' && SEVERITIES.some((name) => name === value.toLowerCase()),
   },
   filter: STRING,
+}
+
+/** The codes that these lists name. A list has codes or families, with commas between them. */
+export function codesOf(lists: readonly string[], kinds: readonly ProblemKind[]): Set<string> {
+  const names = lists.flatMap((list) => list.split(',')).filter((name) => name.trim() !== '')
+  return new Set(names.flatMap((name) => kindsMatching(name, kinds)).map(({ code }) => code))
+}
+
+/** The kind with this code, or all those of a family: `session`, or `session.*`. */
+export function kindsMatching(typed: string, kinds: readonly ProblemKind[]): ProblemKind[] {
+  const name = typed
+    .trim()
+    .toLowerCase()
+    .replace(/\.\*?$/, '')
+  const matching = kinds.filter(({ code }) => code === name || code.startsWith(`${name}.`))
+  if (matching.length > 0) return matching
+  const codes = kinds.map(({ code }) => code)
+  const hint = suggestion(codes.find((code) => code.endsWith(`.${name}`)) ?? name, codes)
+  throw new Trouble(`there is no problem code "${typed}"${hint || '; bedshark explain lists them'}`)
 }

@@ -1,25 +1,11 @@
-import type { Layer } from '../../model/layer.ts'
 import { LIMITS } from '../../support/limits.ts'
 import type { Severity } from '../../model/problem.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import type { LoggedProblem } from '../../model/problem-log.ts'
+import type { ProblemGroup } from './result.ts'
 
 /** The gravest first. */
 export const SEVERITIES = ['error', 'warning', 'note'] as const satisfies readonly Severity[]
-
-/** Problems of one code, in one field of one kind of record. `frame` and `message` are those of the first. */
-export interface ProblemGroup {
-  readonly severity: Severity
-  readonly code: string
-  readonly layer: Layer | null
-  readonly name: string | null
-  readonly field: string | null
-  /** Null for a problem of frames that gave no record, which is only noted once. */
-  count: number | null
-  readonly frame: number
-  readonly connection: number | null
-  readonly message: string
-}
 
 export class ProblemTally {
   /** Some groups have no name or field, because the limit of groups was reached. */

@@ -3,8 +3,7 @@ import { junit, type TestCase } from '../../output/junit.ts'
 import { code, fenced } from '../../output/markup.ts'
 import type { Palette } from '../../output/palette.ts'
 import { labelled } from '../../output/text/paragraph.ts'
-import type { ProblemGroup } from './problem-tally.ts'
-import { framesOf, placeOf, verdictOf, type CheckResult } from './result.ts'
+import { framesOf, placeOf, verdictOf, type CheckResult, type ProblemGroup } from './result.ts'
 
 /** A comment on GitHub holds 65,536 characters. */
 const MARKDOWN_GROUPS = 50

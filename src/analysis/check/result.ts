@@ -1,23 +1,52 @@
-// What a check found, and the words that all its reports share.
+// The rules and the result of a check, and the words that all its reports share.
+import type { Layer } from '../../model/layer.ts'
 import type { Severity } from '../../model/problem.ts'
-import { cut } from '../../support/text.ts'
 import { several } from '../../output/text/words.ts'
-import { SEVERITIES, type ProblemGroup } from './problem-tally.ts'
+import { cut } from '../../support/text.ts'
+import { SEVERITIES } from './problem-tally.ts'
 
 const LONGEST_PLACE = 200
 
+/** What a rules file for `check` can say. */
+export interface CheckRules {
+  /** Problem codes to leave out, or families such as `session`. */
+  readonly ignore?: readonly string[] | undefined
+  /** The mildest severity that fails the check. The default is `error`. */
+  readonly fail_on?: Severity | undefined
+  /** A display filter. Only the problems of the records that match are reported. */
+  readonly filter?: string | undefined
+}
+
+/** Problems of one code, in one field of one kind of record. `frame` and `message` are those of the first. */
+export interface ProblemGroup {
+  readonly severity: Severity
+  readonly code: string
+  readonly layer: Layer | null
+  readonly name: string | null
+  readonly field: string | null
+  /** Null for a problem of frames that gave no record, which is only noted once. */
+  count: number | null
+  readonly frame: number
+  readonly connection: number | null
+  readonly message: string
+}
+
 export interface CheckResult {
+  /** `incomplete` wins over `fail`: part of the input could not be checked, and `unseen` says why. */
+  readonly status: 'pass' | 'fail' | 'incomplete'
   /** The input's name. */
   readonly name: string
   readonly frames: number
   /** The gravest first. */
   readonly groups: readonly ProblemGroup[]
-  /** How many problems `--ignore` left out. */
+  /** How many problems `ignore` left out. */
   readonly ignored: number
   /** The severities that fail the check. */
   readonly failing: readonly Severity[]
-  /** Why not all of the capture could be checked, or null. */
+  /** Why not all of the input could be checked, or null. */
   readonly unseen: string | null
+  /** Advice and caveats, which the command prints on standard error. */
+  readonly notes: readonly string[]
 }
 
 /** "1 error, 2 notes in 195 frames". */

@@ -2,7 +2,7 @@ import type { LayerRecord } from '../../model/record.ts'
 import { GAME_PROBLEMS } from '../../protocols/game/problems.ts'
 import { several } from '../../output/text/words.ts'
 
-/** Counts the game packets whose bodies were not read, for want of a schema, a version or budget. */
+/** Counts the game packets whose bodies were not read, because the schema or the version is unknown, or a limit was reached. */
 export class UnreadPackets {
   private count = 0
   private first = ''

@@ -4,12 +4,13 @@ import type * as Jsonc from 'jsonc-parser'
 import { isObject } from '../../model/is-object.ts'
 import { suggestion } from '../../support/text.ts'
 import { Trouble } from '../../support/trouble.ts'
-import { CHECK_RULES, type CheckOptions } from '../check/options.ts'
+import { CHECK_RULES } from '../check/options.ts'
+import type { CheckRules } from '../check/result.ts'
 import { DIFF_RULES, type DiffRules } from '../diff/rules/options.ts'
 import { mergeRules, type KnownNames, type RuleKey } from './rule-table.ts'
 
 interface RulesOf {
-  check: CheckOptions
+  check: CheckRules
   diff: DiffRules
 }
 

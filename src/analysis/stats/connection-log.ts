@@ -1,7 +1,6 @@
 import type { ConnectionView, SideView } from '../../model/connection.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { terminationIn, type SeenTermination } from './termination.ts'
-import { DeclaredFields } from './declared-fields.ts'
 import { Flow } from './flow.ts'
 import { Handshake } from './handshake.ts'
 import type { Moment } from './moment.ts'
@@ -11,7 +10,7 @@ import { showsBedrock } from '../../model/shows-bedrock.ts'
 const LEAVING_SECONDS = 5
 const BY_THE_GAME: readonly SeenTermination['kind'][] = ['disconnect', 'transfer', 'login_failed']
 
-/** What happened on one connection. It sees every record, whatever the filter. */
+/** What happened on one connection. The log sees every record, whatever the filter. */
 export class ConnectionLog {
   readonly flows: readonly [Flow, Flow]
   readonly handshake = new Handshake()
@@ -75,10 +74,9 @@ export class ConnectionLog {
   }
 
   private followProbe(record: LayerRecord): void {
-    const fields = DeclaredFields.of(record)
-    this.raknetVersion = fields.number('raknet_version') || null
+    this.raknetVersion = record.fields()?.numberOf('raknet_version') || null
     if (this.handshake.progress?.step.name !== record.type.name) return
-    this.lastProbe = fields.number('mtu') || 0
+    this.lastProbe = record.fields()?.numberOf('mtu') || 0
     this.firstProbe ||= this.lastProbe
   }
 }

@@ -1,7 +1,7 @@
 // A connection as JSON has it. docs/stats.md describes each key.
 import type { Compression, SideView, Transport } from '../../model/connection.ts'
 import type { ConnectionLog } from './connection-log.ts'
-import { endingOf, type Ending } from './ending.ts'
+import { outcomeOf, type ConnectionOutcome } from './ending.ts'
 import type { Flow } from './flow.ts'
 import type { Moment } from './moment.ts'
 import { notesOn } from './notes.ts'
@@ -46,7 +46,7 @@ export interface ConnectionReport {
   readonly handshake: string
   readonly ended: string
   readonly ending: {
-    readonly kind: Ending['kind']
+    readonly kind: ConnectionOutcome['kind']
     readonly by: string | null
     readonly frame: number | null
     readonly time: number | null
@@ -86,7 +86,7 @@ function successorsAmong(logs: readonly ConnectionLog[]): Map<ConnectionLog, Con
 function connectionReport(log: ConnectionLog, captureEnd: Moment, successor?: ConnectionLog): ConnectionReport {
   const { connection, flows, first, last } = log
   const [client, server] = ['c2s', 's2c'].map((direction) => flows.find(({ side }) => side.direction === direction))
-  const ending = endingOf(log, captureEnd, successor)
+  const ending = outcomeOf(log, captureEnd, successor)
   const isReadable =
     (connection.transport === 'raknet' && !connection.isLogged) || flows.some(({ flight }) => flight !== null)
   return {

@@ -4,17 +4,17 @@ import { RecentTable } from '../../support/recent-table.ts'
 import { ConnectionLog } from './connection-log.ts'
 import type { Moment } from './moment.ts'
 
-/** More than a stranger's probe and its answer. */
+/** More than a port scanner's probe and its answer. */
 const LASTING_DATAGRAMS = 6
-/** While few are kept, a brief one is too, so a filter can pick it out of a flood. */
+/** While fewer connections are listed, a brief connection is kept too, so that a filter can pick it out of a flood. */
 const FEW = 1024
 
 /**
- * The logs of all connections. A connection is kept for good once it has lasted a few datagrams. The others have
- * a table of their own, so a flood pushes out only its like.
+ * The logs of all connections. A connection is kept for good once it has lasted a few datagrams. Brief connections
+ * have a separate table, so a flood never evicts a lasting connection.
  */
 export class ConnectionTable {
-  /** Connections that the filter let through and that were pushed out. */
+  /** Connections that the filter let through and that were evicted. */
   unlisted = 0
   private readonly lasting = new Map<ConnectionView, ConnectionLog>()
   private readonly brief = new RecentTable<ConnectionView, ConnectionLog>()

@@ -10,7 +10,7 @@ export const COPY_SECONDS = 0.01
 const WINDOW_SECONDS = { unseen: 0.0005, single: 0, copied: COPY_SECONDS }
 const SLOTS = 4096
 
-/** What the capture has shown of a sender's numbered datagrams, whose copies are beyond doubt. */
+/** What the capture has shown of a sender's numbered datagrams, whose duplicates are certain. */
 export type Numbered = keyof typeof WINDOW_SECONDS
 
 /** Finds copies among the datagrams that carry no number of their own: ACKs, pings, handshakes and ICE checks. */

@@ -1,23 +1,24 @@
 // What the records of RakNet, SCTP and ICE say about loss and delay.
+import { ABSENT, type Fields } from '../../model/fields.ts'
 import type { LayerRecord } from '../../model/record.ts'
-import { DeclaredFields } from './declared-fields.ts'
-import { Flight } from './flight.ts'
+import { DeliveryLog } from './flight.ts'
 import type { Flow, DatagramFacts } from './flow.ts'
 import { RoundTrips } from './round-trips.ts'
 
 export function followRakNet(record: LayerRecord, sender: Flow, receiver: Flow, facts: DatagramFacts): void {
   const { name } = record.type
-  const fields = DeclaredFields.of(record)
+  const fields = record.fields()
+  if (fields === null) return
   if (name === 'frame_set') return followFrameSet(fields, timeOf(record), sender, facts)
   if (name !== 'ack' && name !== 'nack') return
   facts.isNack = name === 'nack'
-  if (name === 'ack') receiver.missing += fields.number('missing') || 0
+  if (name === 'ack') receiver.missing += fields.numberOf('missing') || 0
   const { flight } = receiver
   if (flight === null) return
-  for (const range of fields.items('ranges')) {
-    const min = range.number('min')
+  for (const range of fields.children(fields.child('ranges'))) {
+    const min = fields.numberOf('min', range)
     const first = flight.widen(min)
-    const last = first + range.number('max') - min
+    const last = first + fields.numberOf('max', range) - min
     if (!(first <= last)) continue
     if (facts.isNack) {
       flight.reportLost(first, last)
@@ -28,46 +29,47 @@ export function followRakNet(record: LayerRecord, sender: Flow, receiver: Flow, 
   }
 }
 
-function followFrameSet(fields: DeclaredFields, seconds: number, sender: Flow, facts: DatagramFacts): void {
-  const sequence = fields.number('sequence')
+function followFrameSet(fields: Fields, seconds: number, sender: Flow, facts: DatagramFacts): void {
+  const sequence = fields.numberOf('sequence')
   if (Number.isNaN(sequence)) return
-  const flight = (sender.flight ??= new Flight(24))
+  const flight = (sender.flight ??= new DeliveryLog(24))
   const number = flight.widen(sequence)
-  facts.isCopy = fields.has('copy')
+  facts.isCopy = fields.child('copy') !== ABSENT
   if (facts.isCopy) return flight.copy(number, seconds)
-  facts.resends = fields.number('resends') || 0
+  facts.resends = fields.numberOf('resends') || 0
   flight.send(number, seconds, facts.bytes, facts.resends > 0)
-  if (!fields.has('after_ack')) return
+  if (fields.child('after_ack') === ABSENT) return
   sender.missing--
   flight.acknowledge(number, number, NaN)
 }
 
 export function followSctp(record: LayerRecord, sender: Flow, receiver: Flow, facts: DatagramFacts): void {
   const { name } = record.type
-  const fields = DeclaredFields.of(record)
-  const flight = (sender.flight ??= new Flight(32))
+  const fields = record.fields()
+  if (fields === null) return
+  const flight = (sender.flight ??= new DeliveryLog(32))
   if (name === 'missing_data') {
-    sender.missing += fields.number('count') || 0
+    sender.missing += fields.numberOf('count') || 0
   } else if (name === 'sack') {
-    followSack(fields, timeOf(record), (receiver.flight ??= new Flight(32)), facts)
-  } else if ((name === 'data' || name === 'i_data') && fields.has('tsn')) {
+    followSack(fields, timeOf(record), (receiver.flight ??= new DeliveryLog(32)), facts)
+  } else if ((name === 'data' || name === 'i_data') && fields.child('tsn') !== ABSENT) {
     const isResend = hasProblem(record, 'sctp.resend')
     if (isResend) facts.resends++
-    flight.send(flight.widen(fields.number('tsn')), timeOf(record), facts.bytes, isResend)
+    flight.send(flight.widen(fields.numberOf('tsn')), timeOf(record), facts.bytes, isResend)
   }
 }
 
 /** The holes between a SACK's blocks are what RakNet would put in a NACK. */
-function followSack(fields: DeclaredFields, seconds: number, flight: Flight, facts: DatagramFacts): void {
-  if (!fields.has('cumulative_tsn')) return
-  let reached = flight.widen(fields.number('cumulative_tsn'))
+function followSack(fields: Fields, seconds: number, flight: DeliveryLog, facts: DatagramFacts): void {
+  if (fields.child('cumulative_tsn') === ABSENT) return
+  let reached = flight.widen(fields.numberOf('cumulative_tsn'))
   flight.acknowledge(-Infinity, reached, seconds)
-  for (const block of fields.items('gap_blocks')) {
-    if (!block.has('last_tsn')) return
-    const first = flight.widen(block.number('first_tsn'))
+  for (const block of fields.children(fields.child('gap_blocks'))) {
+    if (fields.child('last_tsn', block) === ABSENT) return
+    const first = flight.widen(fields.numberOf('first_tsn', block))
     facts.isNack = true
     flight.reportLost(reached + 1, first - 1)
-    reached = flight.widen(block.number('last_tsn'))
+    reached = flight.widen(fields.numberOf('last_tsn', block))
     if (first <= reached) flight.acknowledge(first, reached, seconds)
   }
 }
@@ -76,7 +78,7 @@ function followSack(fields: DeclaredFields, seconds: number, flight: Flight, fac
 export function followIce(record: LayerRecord, sender: Flow, receiver: Flow): void {
   const { name } = record.type
   if (name !== 'binding_request' && name !== 'binding_success_response') return
-  const id = DeclaredFields.of(record).text('transaction_id')
+  const id = record.fields()?.textOf('transaction_id') ?? ''
   if (name === 'binding_request') {
     sender.iceCheck = { id, seconds: sender.iceCheck?.id === id ? NaN : timeOf(record) }
   } else if (receiver.iceCheck?.id === id) {

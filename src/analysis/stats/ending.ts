@@ -17,7 +17,7 @@ const SILENCE_SECONDS = 10
 /** The steps that an end takes without having heard the other. */
 const FIRST_STEPS: readonly string[] = ['open_connection_request_1', 'connect_request', 'binding_request']
 
-export interface Ending extends Pick<Termination, 'reason' | 'message'> {
+export interface ConnectionOutcome extends Pick<Termination, 'reason' | 'message'> {
   readonly kind: Termination['kind'] | 'unanswered' | 'silent' | 'replaced' | 'open'
   readonly sentence: string
   /** The end that ended it, failed to answer, or fell silent. */
@@ -26,7 +26,11 @@ export interface Ending extends Pick<Termination, 'reason' | 'message'> {
 }
 
 /** `successor` is a later connection between the same endpoints. */
-export function endingOf(log: ConnectionLog, captureEnd: Moment, successor: ConnectionLog | undefined): Ending {
+export function outcomeOf(
+  log: ConnectionLog,
+  captureEnd: Moment,
+  successor: ConnectionLog | undefined,
+): ConnectionOutcome {
   const { termination, handshake, last } = log
   if (termination !== null) {
     const { sender, action, ...facts } = termination
@@ -55,7 +59,7 @@ export function endingOf(log: ConnectionLog, captureEnd: Moment, successor: Conn
 }
 
 /** The step of the join that waited in vain until the connection or the capture ended. */
-export function stallOf(log: ConnectionLog, captureEnd: Moment): Ending | null {
+export function stallOf(log: ConnectionLog, captureEnd: Moment): ConnectionOutcome | null {
   const { progress, hasReachedGame } = log.handshake
   const stall = progress?.step.stall
   if (progress === null || stall === undefined || progress.mayBeAnswered || log.connection.isLogged) return null
@@ -73,8 +77,8 @@ export function stallOf(log: ConnectionLog, captureEnd: Moment): Ending | null {
   return { kind: 'unanswered', sentence: stall.replace('PEER', who(peer)) + repeats, by: peer, moment }
 }
 
-/** One end stopped, and the other kept calling. */
-export function oneSidedSilence(log: ConnectionLog): Ending | null {
+/** One end stopped, and the other kept sending. */
+export function oneSidedSilence(log: ConnectionLog): ConnectionOutcome | null {
   for (const flow of log.flows) {
     const { lastHeard, side } = flow
     const caller = log.peerOf(flow)

@@ -20,7 +20,7 @@ interface Unacknowledged {
 }
 
 /** What one end has sent under a number (RakNet's frame sets, SCTP's chunks), and what the other end said of it. */
-export class Flight {
+export class DeliveryLog {
   readonly roundTrips = new RoundTrips()
   sent = 0
   /** How many of those repeat something. */

@@ -1,6 +1,6 @@
 import type { SideView } from '../../model/connection.ts'
 import type { Numbered } from './copies.ts'
-import type { Flight } from './flight.ts'
+import type { DeliveryLog } from './flight.ts'
 import type { Moment } from './moment.ts'
 import type { RoundTrips } from './round-trips.ts'
 
@@ -10,13 +10,13 @@ export interface DatagramFacts {
   resends: number
   isNack: boolean
   isCopy: boolean
-  /** It has a number, by which its own layer knows a copy. */
+  /** The datagram has a sequence number, by which its layer detects a duplicate. */
   isNumbered: boolean
 }
 
 /** All that one end of a connection has sent. */
 export class Flow {
-  /** Only what the filter lets through. Every other member covers the whole connection, and sentences rest on those. */
+  /** Only what the filter lets through. Every other member covers the whole connection, for the notes and the ending. */
   readonly counted = { datagrams: 0, bytes: 0, resends: 0, nacks: 0, copies: 0 }
   datagrams = 0
   copies = 0
@@ -27,7 +27,7 @@ export class Flow {
   /** Datagrams since the other end was last heard. */
   unanswered = 0
   /** Made when first needed, since a flood has a million flows that need none of them. */
-  flight: Flight | null = null
+  flight: DeliveryLog | null = null
   iceRoundTrips: RoundTrips | null = null
   iceCheck: { readonly id: string; readonly seconds: number } | null = null
 

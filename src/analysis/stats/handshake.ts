@@ -1,7 +1,6 @@
 import { peerOf, type SideView } from '../../model/connection.ts'
 import type { LayerRecord } from '../../model/record.ts'
-import { JOIN_STEPS } from '../../protocols/game/join.ts'
-import { DeclaredFields } from './declared-fields.ts'
+import { JOIN_STEPS } from '../../rules/stalled-join.ts'
 import type { Moment } from './moment.ts'
 
 /** One step of a join, named after the record that shows it. */
@@ -11,7 +10,7 @@ export interface HandshakeStep {
   readonly words: string
   /** What to say if a join stops here, where it must not. `PEER` stands for the end that should have gone on. */
   readonly stall: string | undefined
-  /** It recurs throughout a connection, so it does not show that the opening was captured. */
+  /** Such a record recurs throughout a connection, so it does not show that the opening was captured. */
   readonly isRoutine: boolean
 }
 
@@ -50,9 +49,12 @@ const STEPS: readonly HandshakeStep[] = [
   ['data_channel_ack', 'an open data channel'],
 
   ['batch', 'the first batches'],
-  ...JOIN_STEPS.map(({ name, words, awaits }) =>
-    awaits === 'answer' ? unanswered(name, words) : [name, words, ...(awaits ? [`PEER never sent ${awaits}`] : [])],
-  ),
+  ...JOIN_STEPS.flatMap(({ name, words, awaits }) => {
+    if (words === undefined) return []
+    return [
+      awaits === 'answer' ? unanswered(name, words) : [name, words, ...(awaits ? [`PEER never sent ${awaits}`] : [])],
+    ]
+  }),
 ].map(([name, words, stall], rank) => ({ name, rank, words, stall, isRoutine: ROUTINE.has(name) }))
 
 const rankOf = (name: string): number => STEPS.findIndex((step) => step.name === name)
@@ -67,7 +69,7 @@ const STEP_OF: ReadonlyMap<string, HandshakeStep> = new Map([
 ])
 
 /** The furthest step of a join. */
-interface Progress {
+interface JoinPosition {
   readonly step: HandshakeStep
   readonly sender: SideView
   readonly moment: Moment
@@ -78,7 +80,7 @@ interface Progress {
 
 /** How far a join got. */
 export class Handshake {
-  progress: Progress | null = null
+  progress: JoinPosition | null = null
   /** The capture holds some step that only an opening has. */
   isCaptured = false
 
@@ -108,5 +110,5 @@ export class Handshake {
 function isNewSending(record: LayerRecord, { name, isRoutine }: HandshakeStep): boolean {
   if (isRoutine || name === 'data_channel_open') return false
   const hasOffset = record.type.layer === 'dtls' && record.type.name !== 'encrypted_handshake'
-  return !hasOffset || !DeclaredFields.of(record).number('fragment_offset')
+  return !hasOffset || !record.fields()?.numberOf('fragment_offset')
 }

@@ -1,6 +1,6 @@
-// Plain sentences about a connection. Each is said only where the whole connection's records support it.
+// Plain sentences about a connection. A sentence is given only where the whole connection's records support it.
 import type { ConnectionLog } from './connection-log.ts'
-import { oneSidedSilence, stallOf, type Ending } from './ending.ts'
+import { oneSidedSilence, stallOf, type ConnectionOutcome } from './ending.ts'
 import type { Flow } from './flow.ts'
 import type { Moment } from './moment.ts'
 import { grouped, percent, several, who } from '../../output/text/words.ts'
@@ -15,7 +15,7 @@ const MANY_RESENDS = 10
 const SAFE_BYTES = 576 - 28
 const IGNORED_SENDINGS = 3
 
-export function notesOn(log: ConnectionLog, ending: Ending, captureEnd: Moment): string[] {
+export function notesOn(log: ConnectionLog, ending: ConnectionOutcome, captureEnd: Moment): string[] {
   const flows = log.flows.toSorted((a, b) => Number(a.side.direction === 's2c') - Number(b.side.direction === 's2c'))
   return [
     ending.kind === 'unanswered' ? null : stallOf(log, captureEnd)?.sentence,
@@ -74,7 +74,7 @@ function captureLoss({ missing, side }: Flow, log: ConnectionLog): string | null
   return `the capture lacks ${several(missing, unitOf(log))} from ${who(side)} that the network did deliver`
 }
 
-function oneWay(log: ConnectionLog, ending: Ending): string | null {
+function oneWay(log: ConnectionLog, ending: ConnectionOutcome): string | null {
   const unheard = log.flows.find(({ lastHeard }) => lastHeard === null)
   if (unheard === undefined || ending.kind === 'unanswered' || log.peerOf(unheard).datagrams < 2) return null
   return `the capture holds nothing from ${who(unheard.side)}, so it may have recorded only one direction`

@@ -2,7 +2,6 @@ import type { SideView } from '../../model/connection.ts'
 import { LIMITS } from '../../support/limits.ts'
 import type { Direction } from '../../model/json.ts'
 import type { LayerRecord } from '../../model/record.ts'
-import { DeclaredFields } from './declared-fields.ts'
 
 interface PacketCounts {
   count: number
@@ -25,7 +24,7 @@ export class PacketTally {
 
   /** The packets of a batch follow its record. */
   batch(record: LayerRecord): void {
-    this.wireShare = record.length / (DeclaredFields.of(record).number('size') || record.length || 1)
+    this.wireShare = record.length / (record.fields()?.numberOf('size') || record.length || 1)
   }
 
   packet({ type, side, length, notes }: LayerRecord): void {

@@ -1,7 +1,6 @@
 import { LIMITS } from '../../support/limits.ts'
 import { cut } from '../../support/text.ts'
 import type { LayerRecord } from '../../model/record.ts'
-import { DeclaredFields } from './declared-fields.ts'
 import type { Moment } from './moment.ts'
 import { several } from '../../output/text/words.ts'
 
@@ -76,9 +75,9 @@ function isCounted({ report }: Server): boolean {
 }
 
 function describe(report: ServerReport, record: LayerRecord): void {
-  const [group, name, version] =
-    record.type.layer === 'raknet' ? ['server', 'name', 'version'] : ['server_data', 'server_name', 'game_version']
-  const server = DeclaredFields.of(record).group(group)
-  report.name = cut(server.text(name), LONGEST_NAME) || null
-  report.version = cut(server.text(version), LONGEST_NAME) || null
+  const fields = record.fields()
+  if (fields === null) return
+  const server = Math.max(fields.child('server'), fields.child('server_data'))
+  report.name = cut(fields.textOf('name', server) || fields.textOf('server_name', server), LONGEST_NAME) || null
+  report.version = cut(fields.textOf('version', server) || fields.textOf('game_version', server), LONGEST_NAME) || null
 }

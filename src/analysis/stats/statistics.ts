@@ -40,7 +40,7 @@ export type ProblemReport = Pick<LoggedProblem, 'severity' | 'code' | 'count' | 
 const DATAGRAM_LAYERS: ReadonlySet<Layer> = new Set(['raknet', 'query', 'discovery', 'stun', 'dtls'])
 const NUMBERED: ReadonlySet<string> = new Set(['frame_set', 'application_data', 'encrypted_record'])
 
-/** The datagram whose records are coming in. It is counted once they all have. */
+/** The datagram whose records are coming in. It is counted after its last record. */
 interface PendingDatagram extends DatagramFacts {
   readonly stamp: Stamp
   /** The numbers of its own record and of all that descend from it. */
@@ -51,7 +51,7 @@ interface PendingDatagram extends DatagramFacts {
   matches: boolean
 }
 
-/** Listens to every record of a capture. It counts those that `matches` accepts, and concludes from all. */
+/** Listens to every record of a capture. Counts cover the records that `matches` accepts, and conclusions use all records. */
 export class Statistics {
   private readonly clock = new CaptureClock()
   private readonly connections = new ConnectionTable()
@@ -73,7 +73,7 @@ export class Statistics {
 
   record(record: LayerRecord): void {
     const { type, side, origin } = record
-    // It is no traffic, and its problems are counted with the others.
+    // This record is not traffic. Its problems reach the report through the problem log.
     if (type === CONNECTION_END) return
     this.clock.tick(origin.stamp)
     const matches = this.matches(record)
@@ -116,7 +116,7 @@ export class Statistics {
       servers: this.servers.reports(),
       packets: this.packets.reports(),
       timeline: this.timeline.report(),
-      // The others are not all known here, since no packet is decoded for the statistics' sake.
+      // Other problems may be missing here, since no packet is decoded just for the statistics.
       problems: problems
         .filter(({ code }) => code.startsWith('session.'))
         .map(({ severity, code, count, frame, message }) => ({ severity, code, count, frame, message })),

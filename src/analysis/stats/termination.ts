@@ -1,8 +1,8 @@
 // The records with which one end refuses or ends a connection.
 import type { SideView } from '../../model/connection.ts'
+import type { Fields } from '../../model/fields.ts'
 import { cut, quote } from '../../support/text.ts'
 import type { LayerRecord } from '../../model/record.ts'
-import { DeclaredFields } from './declared-fields.ts'
 import type { Moment } from './moment.ts'
 
 /** Far more than a screen of the game holds. */
@@ -22,9 +22,10 @@ export interface SeenTermination extends Termination {
   readonly moment: Moment
 }
 
-type TerminationReader = (fields: DeclaredFields) => Termination | null
+type TerminationReader = (fields: Fields | null) => Termination | null
 
-const text = (fields: DeclaredFields, name: string): string => cut(fields.text(name), LONGEST_MESSAGE)
+const text = (fields: Fields | null, name: string, parent?: number): string =>
+  cut(fields?.textOf(name, parent) ?? '', LONGEST_MESSAGE)
 const closed = (how: string): Termination => ({ kind: 'closed', action: `closed the connection (${how})` })
 const refused = (reason: string, why: string): Termination => ({
   kind: 'refused',
@@ -69,10 +70,10 @@ const READERS: ReadonlyMap<string, TerminationReader> = new Map<string, Terminat
 export function terminationIn(record: LayerRecord): Termination | null {
   const read = READERS.get(record.type.name)
   if (read === undefined || record.header?.sender || record.header?.target) return null
-  return read(DeclaredFields.of(record))
+  return read(record.fields())
 }
 
-function readDisconnect(fields: DeclaredFields): Termination {
+function readDisconnect(fields: Fields | null): Termination {
   const [reason, message] = [text(fields, 'reason'), text(fields, 'message')]
   const named = reason === '' || reason === 'unknown' ? '' : ` (${reason})`
   return {
@@ -83,30 +84,30 @@ function readDisconnect(fields: DeclaredFields): Termination {
   }
 }
 
-function readTransfer(fields: DeclaredFields): Termination {
+function readTransfer(fields: Fields | null): Termination {
   const address = text(fields, 'server_address')
   const target = address && ` to ${quote(address)}, port ${text(fields, 'port')}`
   return { kind: 'transfer', action: `transferred the player${target}` }
 }
 
-function readPlayStatus(fields: DeclaredFields): Termination | null {
+function readPlayStatus(fields: Fields | null): Termination | null {
   const reason = text(fields, 'status')
   if (!reason.startsWith('failed_')) return null
   const why = LOGIN_FAILURES[reason]
   return { kind: 'login_failed', action: `refused the login (play_status ${reason})${why ? `: ${why}` : ''}`, reason }
 }
 
-function readConnectError(fields: DeclaredFields): Termination {
+function readConnectError(fields: Fields | null): Termination {
   const reason = text(fields, 'error')
   return { kind: 'refused', action: `signalled a connect error${reason && `: ${reason}`}`, ...(reason && { reason }) }
 }
 
-function readHttpResponse(fields: DeclaredFields): Termination | null {
+function readHttpResponse(fields: Fields | null): Termination | null {
   const status = text(fields, 'status')
   return Number(status) >= 400 ? refused(`http_${status}`, `it answered the offer with HTTP status ${status}`) : null
 }
 
-function readAlert(fields: DeclaredFields): Termination | null {
+function readAlert(fields: Fields | null): Termination | null {
   const reason = text(fields, 'description')
   if (reason === 'close_notify') return closed('DTLS close_notify')
   return text(fields, 'level') === 'fatal'
@@ -114,9 +115,9 @@ function readAlert(fields: DeclaredFields): Termination | null {
     : null
 }
 
-function readAbort(fields: DeclaredFields): Termination {
-  const [cause] = fields.items('causes')
+function readAbort(fields: Fields | null): Termination {
+  const [cause] = fields?.children(fields.child('causes')) ?? []
   if (cause === undefined) return closed('SCTP ABORT')
-  const [reason, message] = [cause.text('cause'), text(cause, 'reason')]
+  const [reason, message] = [text(fields, 'cause', cause), text(fields, 'reason', cause)]
   return { ...closed(`SCTP ABORT, ${message ? quote(message) : reason}`), reason, ...(message && { message }) }
 }

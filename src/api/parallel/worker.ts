@@ -1,5 +1,6 @@
 // The second thread. It reads the input up to the clear game packets, and sends those to the main thread.
 import { workerData, type MessagePort } from 'node:worker_threads'
+import { JoinAttempts } from '../../analysis/check/join-attempts.ts'
 import { CaptureReading, type Findings, type ReadingOptions } from '../../input/files/capture-reading.ts'
 import { isAbort, openInputs } from '../../input/files/input.ts'
 import { KeyFile } from '../../input/files/key-files.ts'
@@ -57,14 +58,15 @@ export async function work(createLister: ListerFactory): Promise<void> {
     backlog.add(block.bytes.length)
     port.postMessage({ block, frames: reading?.frames ?? 0, progress: reading?.progress ?? null } satisfies Shipment)
   })
+  const attempts = job.lower.need === 'problems' ? new JoinAttempts() : null
   let trouble: string | null = null
   try {
     const keyFiles = job.keyFiles.map(({ path, text }) => new KeyFile(path, text))
     reading = new CaptureReading(
       openInputs(job.paths, stopper.signal),
       { ...options, keyFiles },
-      listenerFor(job, blocks, createLister),
-      blocks,
+      listenerFor(job, blocks, createLister, attempts),
+      attempts?.beside(blocks, options) ?? blocks,
     )
     const steps = reading.steps()
     for (let chunks = 1; !(await steps.next()).done; chunks++) {
@@ -76,14 +78,20 @@ export async function work(createLister: ListerFactory): Promise<void> {
     else if (!isAbort(error)) throw error
   }
   blocks.flush()
-  const findings = reading?.findings ?? null
+  const findings = reading ? { ...reading.findings, failedJoin: attempts?.failure() } : null
   port.postMessage({ findings, trouble, wasInterrupted: stopper.signal.aborted } satisfies Result)
 }
 
-function listenerFor({ lower, options }: Job, blocks: BlockWriter, createLister: ListerFactory): RecordListener {
+function listenerFor(
+  { lower, options }: Job,
+  blocks: BlockWriter,
+  createLister: ListerFactory,
+  attempts: JoinAttempts | null,
+): RecordListener {
   if (lower.need === 'lines') return createLister(lower.setup, options, blocks)
   if (lower.need === 'nothing') return () => {}
   return (record) => {
+    attempts?.record(record)
     const problems = record.problems()
     const { layer, name } = record.type
     if (problems.length > 0) blocks.call(record, { kind: 'problems', layer, name, problems })

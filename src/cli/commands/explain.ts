@@ -1,6 +1,6 @@
 import type { Argv } from 'yargs'
 import { labelled } from '../../output/text/paragraph.ts'
-import { kindsMatching } from '../../analysis/check/codes.ts'
+import { kindsMatching } from '../../analysis/check/options.ts'
 import type { ProblemKind } from '../../model/problem.ts'
 import { writeJsonList } from '../../output/json/json-list.ts'
 import type { Palette } from '../../output/palette.ts'

@@ -10,6 +10,8 @@ export interface Entity {
   readonly name: string
   /** It is a player of this connection, which stays when the dimension changes. */
   readonly isLocal: boolean
+  /** The frame that added the entity. */
+  readonly frame: number
 }
 
 export function entityIdAt(fields: Fields, row: number): EntityId {

@@ -8,7 +8,7 @@ import { INTRODUCTIONS } from '../ids.ts'
 import { nameAt, serverTracker, shortName } from './server-facts.ts'
 import type { TrackerType } from './tracker.ts'
 
-/** The type of an entity whose packet does not state one. */
+/** The type of an entity whose packet states no type. */
 const TYPES: Readonly<Record<string, string>> = {
   start_game: 'minecraft:player',
   add_player: 'minecraft:player',
@@ -37,17 +37,18 @@ export const ENTITY_TABLE: TrackerType = serverTracker(
 )
 
 /** The entity that a packet adds, or null. */
-export function introducedEntity({ type, side, header }: LayerRecord, fields: Fields): Entity | null {
+export function introducedEntity({ type, side, header, origin }: LayerRecord, fields: Fields): Entity | null {
   if (!INTRODUCTIONS.has(type.name)) return null
   const [runtimeId, uniqueId] = [idOf(fields, 'runtime'), idOf(fields, 'unique')]
   if (runtimeId === null || uniqueId === null) return null
   const isLocal = type.name === 'start_game'
   const stated = nameAt(fields, fields.child(type.name === 'add_player' ? 'username' : 'entity_type'))
   const player = isLocal && header?.target === 0 ? side?.connection.player : null
-  return { runtimeId, uniqueId, name: stated ?? (player ? shortName(player) : (TYPES[type.name] ?? '')), isLocal }
+  const name = stated ?? (player ? shortName(player) : (TYPES[type.name] ?? ''))
+  return { runtimeId, uniqueId, name, isLocal, frame: origin.stamp.number }
 }
 
-/** Versions call the two ids by many names, so they are found by what they are. */
+/** Versions call the two ids by many names, so each is found by its `idOf`. */
 function idOf(fields: Fields, kind: NamedId): EntityId | null {
   const row = fields.children(ROOT).find((child) => fields.field(child).idOf === kind) ?? ABSENT
   return row === ABSENT ? null : entityIdAt(fields, row)

@@ -7,12 +7,12 @@ import { contextOf } from '../packet-context.ts'
 import type { Knowledge } from './knowledge.ts'
 import type { GameState, TrackedRecord, TrackerType } from './tracker.ts'
 
-/** A name is repeated beside every use of its id, so a long one would multiply the output. */
+/** A name is repeated beside every use of its id, so a long name would multiply the output. */
 const LONGEST_NAME = 128
 /** A capture seldom has more servers. */
 const SHARED_TABLES = 8
 
-/** A tracker that believes only whole packets from the server. */
+/** A tracker that reads only well-formed packets from the server. */
 export function serverTracker(
   packets: readonly string[],
   learn: (record: TrackedRecord, fields: Fields, knowledge: Knowledge, game: GameState) => void,
@@ -42,7 +42,7 @@ export function shortName(name: string): string {
 export class SharedTables<Table> {
   private readonly known: { readonly form: unknown; readonly digest: string; readonly table: Table }[] = []
 
-  /** `form` is whatever else decides how the bytes are read. A `build` that gives null is asked again next time. */
+  /** `form` is whatever else decides how the bytes are read. A null from `build` is not cached. */
   get<Built extends Table | null>(form: unknown, bytes: Buffer, build: () => Built): Table | Built {
     const digest = hash('sha256', bytes)
     const found = this.known.find((entry) => entry.form === form && entry.digest === digest)

@@ -29,12 +29,12 @@ export interface Tracker {
 }
 
 export interface TrackerType<Made extends Tracker = Tracker> {
-  /** The names of the packets that it sees. No other packet is decoded for its sake. */
+  /** The names of the packets that the tracker sees. No other packet is decoded for it. */
   readonly packets: readonly string[] | 'all'
   create(game: GameState): Made
 }
 
-/** Gives the trackers that see the packets of a name. */
+/** Returns the trackers that see the packets of a name. */
 export type Subscriptions = (name: string) => readonly TrackerType[]
 
 export function subscriptionsOf(types: readonly TrackerType[]): Subscriptions {

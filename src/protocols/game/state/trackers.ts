@@ -1,9 +1,82 @@
 import type { TrackerType } from './tracker.ts'
-import { ANNOUNCED_BLOBS } from './announced-blobs.ts'
-import { DIMENSION_TABLE } from './dimensions.ts'
 import { ENTITY_TABLE } from './entity-table.ts'
 import { ID_TABLES } from './id-tables.ts'
-import { SHOWN_FORMS } from './shown-forms.ts'
+import { LIMITS } from '../../../support/limits.ts'
+import { contextOf } from '../packet-context.ts'
+import { serverTracker } from './server-facts.ts'
+import type { Fields } from '../../../model/fields.ts'
+import { DIMENSIONS, type Height } from '../names/tables.ts'
+import { mayHoldToken, tokenSpans } from '../../../model/tokens/secrets.ts'
+import { parseForm } from '../content/forms.ts'
 
-/** Every tracker. Those that subscribe to the same packet see it in this order. */
+/** Remembers what each blob was announced as, since the packet that brings it does not say. */
+const ANNOUNCED_BLOBS: TrackerType = serverTracker(['level_chunk', 'subchunk'], (record, _, { blobs }) => {
+  const facts = contextOf(record)?.chunks
+  if (!facts) return
+  const { dimension } = facts
+  for (const { x, y, z, blob } of facts.subChunks)
+    if (blob) blobs.set(blob.id, { holds: 'sub-chunk', dimension, x, y, z })
+  for (const { x, y, z, blob } of facts.biomes) if (blob) blobs.set(blob.id, { holds: 'biomes', dimension, x, y, z })
+  blobs.trim(LIMITS.announcedBlobs)
+})
+
+/** Learns where the player is, and how high each dimension is. */
+const DIMENSION_TABLE: TrackerType = serverTracker(
+  ['start_game', 'change_dimension', 'dimension_data'],
+  ({ type, header }, fields, knowledge) => {
+    if (type.name !== 'dimension_data') {
+      if (header?.target !== 0) return
+      const hasStarted = knowledge.tables.hasStarted || type.name === 'start_game'
+      return knowledge.learn({ hasStarted, dimension: fields.numberOf('dimension') })
+    }
+    // The client drops dimension_data once the game has started.
+    if (knowledge.tables.hasStarted) return
+    const definitions = fields.children(fields.child('definitions'))
+    knowledge.learn({ heights: new Map(definitions.map((row) => [dimensionOf(fields, row), heightOf(fields, row)])) })
+  },
+)
+
+/** The game's own dimensions go by their names. A custom dimension has its number in `dimension_type`. */
+function dimensionOf(fields: Fields, definition: number): number {
+  const name = fields.textOf('id', definition).replace(/^minecraft:(the_)?/, '')
+  const known = (DIMENSIONS as readonly string[]).indexOf(name)
+  return known === -1 ? fields.numberOf('dimension_type', definition) : known
+}
+
+function heightOf(fields: Fields, definition: number): Height {
+  const [low, high, minY, range] = ['min_height', 'max_height', 'min_y', 'height_range'].map((name) =>
+    fields.numberOf(name, definition),
+  )
+  const [lowest, end] = Number.isNaN(minY) ? [low, high] : [minY, minY + range]
+  return { bottom: lowest >> 4, count: Math.ceil(end / 16) - (lowest >> 4) }
+}
+
+const QUESTIONS = serverTracker(['modal_form_request', 'server_settings_response'], ({ bytes }, fields, knowledge) => {
+  const id = fields.numberOf('form_id')
+  const text = fields.textOf('data')
+  const isMasked = mayHoldToken(bytes) && tokenSpans(text).length > 0
+  const form = isMasked || bytes.length > LIMITS.formBytes ? null : parseForm(text)
+  const others = [...knowledge.tables.forms].filter(([shown]) => shown !== id).slice(1 - LIMITS.openForms)
+  knowledge.learn({ forms: new Map(form === null ? others : [...others, [id, form]]) })
+})
+
+const ANSWER = 'modal_form_response'
+
+/** Remembers the questions of the latest forms until they are answered, which closes a form. */
+const SHOWN_FORMS: TrackerType = {
+  packets: [...QUESTIONS.packets, ANSWER],
+  create(game) {
+    const questions = QUESTIONS.create(game)
+    const { knowledge } = game
+    return {
+      see(record) {
+        if (record.type.name !== ANSWER) return questions.see(record)
+        const id = record.unmasked()?.numberOf('form_id')
+        knowledge.learn({ forms: new Map([...knowledge.tables.forms].filter(([shown]) => shown !== id)) })
+      },
+    }
+  },
+}
+
+/** Every tracker, in the order in which they see a packet. */
 export const TRACKERS: readonly TrackerType[] = [ID_TABLES, DIMENSION_TABLE, ENTITY_TABLE, ANNOUNCED_BLOBS, SHOWN_FORMS]

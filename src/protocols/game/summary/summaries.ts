@@ -21,7 +21,7 @@ const position = point('at', 'position', 'player_position', 'coordinates')
 const player = [value('', 'player'), value('version', 'game_version')]
 const packChunk = [value('chunk', 'chunk_index'), value('pack', 'pack_id')]
 
-const SUMMARIES: ReadonlyMap<string, readonly Fact[]> = new Map(
+export const SUMMARIES: ReadonlyMap<string, readonly Fact[]> = new Map(
   Object.entries({
     add_entity: [value('', 'entity_type'), entity, position],
     add_item_entity: [item, value('entity', 'runtime_entity_id'), position],

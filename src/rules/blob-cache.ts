@@ -1,10 +1,66 @@
+// The blob cache: chunks name their blobs, the client lists the blobs that it lacks, and the server sends those.
+import type { ProblemKind } from '../model/problem.ts'
+import { count } from '../support/text.ts'
+import { contextOf } from '../protocols/game/packet-context.ts'
+import {
+  bytesOf,
+  frameOf,
+  hashWasRight,
+  isFromServer,
+  reportStoredHashError,
+  serverFields,
+  wholeFields,
+  type SessionRule,
+} from './rule.ts'
 import getHashDigest from 'loader-utils/lib/getHashDigest.js'
 import type { Fields } from '../model/fields.ts'
-import type { ProblemKind } from '../model/problem.ts'
 import { LIMITS } from '../support/limits.ts'
 import { RecentTable } from '../support/recent-table.ts'
 import type { ConnectionEnd, GameState, TrackedRecord, Tracker } from '../protocols/game/state/tracker.ts'
-import { bytesOf, frameOf, hashWasRight, isFromServer, reportStoredHashError, wholeFields, type Rule } from './rule.ts'
+
+const BLOB_COUNT: ProblemKind = {
+  code: 'session.blob_count',
+  severity: 'error',
+  meaning:
+    'A cached chunk lacks one blob for each sub-chunk and one for its biomes. In request mode it has only the last',
+  cause: 'The server forgot the blob of the biomes',
+  evidence: "The game is likely to crash: ViaBedrock's WorldPackets",
+}
+const CACHE_OFF: ProblemKind = {
+  code: 'session.cache_disabled',
+  severity: 'error',
+  meaning: 'A chunk uses the blob cache, which the client has declined',
+  cause: 'The server or a proxy ignores `client_cache_status`',
+  evidence: "The client cannot load the chunk: gophertunnel's client_cache_status.go",
+}
+
+export const CACHED_CHUNKS_RULE: SessionRule = {
+  problems: [BLOB_COUNT, CACHE_OFF],
+  packets: ['client_cache_status', 'level_chunk', 'subchunk'],
+  create(game) {
+    let declinedIn: number | null = null
+    return {
+      see(record) {
+        if (record.type.name === 'client_cache_status') {
+          if (!isFromServer(record))
+            declinedIn = wholeFields(record)?.numberOf('enabled') === 0 ? frameOf(record) : null
+          return
+        }
+        const facts = serverFields(record)?.numberOf('cache_enabled') === 1 ? contextOf(record)?.chunks : null
+        if (!facts) return
+        if (declinedIn !== null && game.hasSeenAll) {
+          record.report(CACHE_OFF, `the client declined the blob cache in frame ${declinedIn}; it cannot load this`)
+        }
+        const { column, subChunks, biomes } = facts
+        if (column === null) return
+        const [held, due] = [subChunks.length + biomes.length, column.isRequested ? 1 : Number(column.filled) + 1]
+        if (held === due) return
+        const has = `chunk (${column.x}, ${column.z}) has ${count(held, 'blob')} and needs ${due}`
+        record.report(BLOB_COUNT, `${has}; the game is likely to crash`, undefined, 'blobs')
+      },
+    }
+  },
+}
 
 const EVIDENCE = "The client disconnects: Mojang's ClientCacheMissResponsePacketValidation"
 const WRONG_HASH: ProblemKind = {
@@ -22,17 +78,17 @@ const UNASKED: ProblemKind = {
   evidence: EVIDENCE,
 }
 
-export const BLOB_RESPONSES_RULE: Rule = {
+export const BLOB_RESPONSES_RULE: SessionRule = {
   problems: [WRONG_HASH, UNASKED],
   packets: ['login', 'client_cache_blob_status', 'client_cache_miss_response'],
   create: (game) => new Blobs(game),
 }
 
 class Blobs implements Tracker {
-  /** By id, whether the client has ever listed the blob as missing, or only as one that it has. */
+  /** By id, whether the client has ever listed the blob as missing, or only as cached. */
   private readonly listed = new RecentTable<string, boolean>()
   private knowsLists = false
-  /** The first blob that came with no word from the client. Its request may be in a gap that has yet to show. */
+  /** The first blob that the client had not listed. The request may be in a gap that is noticed later. */
   private suspect: { readonly id: string; readonly frame: number } | null = null
 
   constructor(private readonly game: GameState) {}

@@ -1,0 +1,104 @@
+import { JoinAttempts } from '../analysis/check/join-attempts.ts'
+import { CHECK_RULES, codesOf } from '../analysis/check/options.ts'
+import { ProblemTally, SEVERITIES } from '../analysis/check/problem-tally.ts'
+import type { CheckResult, CheckRules, ProblemGroup } from '../analysis/check/result.ts'
+import { UnreadPackets } from '../analysis/check/unread-packets.ts'
+import { validRules } from '../analysis/rules-file/rules-file.ts'
+import type { ReadingOptions } from '../input/files/capture-reading.ts'
+import type { Input } from '../input/files/input.ts'
+import type { LayerRecord } from '../model/record.ts'
+import { GAME_PROBLEMS } from '../protocols/game/problems.ts'
+import { adviceFor, createRegistry, kindOf, PROBLEM_KINDS } from '../protocols/registry.ts'
+import { LIMITS } from '../support/limits.ts'
+import { count } from '../support/text.ts'
+import { checkOptions, openSource, READ_OPTIONS, readingOptionsOf, type OptionKinds } from './arguments.ts'
+import { filterFrom } from './filter.ts'
+import type { ReadOptions, Source } from './options.ts'
+import { usesTwoThreads } from './parallel/threaded-reading.ts'
+import { blindSpot, run, type Outcome, type RunHooks } from './run.ts'
+
+export interface CheckOptions extends CheckRules, ReadOptions {}
+
+const RULE_OPTIONS = Object.fromEntries(Object.keys(CHECK_RULES).map((key) => [key, 'anything']))
+
+/**
+ * Finds the problems of a capture or a packet log, and gives the verdict of `bedshark check`.
+ * It rejects with Trouble if an option is wrong, or if nothing of the input can be read.
+ */
+export async function check(source: Source, options: CheckOptions = {}): Promise<CheckResult> {
+  checkOptions('check', options, { ...READ_OPTIONS, ...RULE_OPTIONS } as OptionKinds<CheckOptions>)
+  const reading = readingOptionsOf(options)
+  const given = Object.fromEntries(Object.entries(options).filter(([key]) => key in RULE_OPTIONS))
+  const rules = validRules(given, 'check', { registry: createRegistry(reading), problemKinds: PROBLEM_KINDS })
+  try {
+    return await checkInput(() => openSource(source, options.signal), rules, reading, options)
+  } finally {
+    options.signal?.throwIfAborted()
+  }
+}
+
+/** @internal The input is opened only once the rules have been accepted. */
+export async function checkInput(
+  open: () => Input,
+  rules: CheckRules,
+  options: ReadingOptions,
+  hooks: RunHooks,
+): Promise<CheckResult> {
+  const filter = filterFrom(rules.filter, options)
+  const tally = new ProblemTally(codesOf(rules.ignore ?? [], PROBLEM_KINDS))
+  const unread = new UnreadPackets()
+  const attempts = new JoinAttempts()
+  let hasMatched = filter === null
+  // A filter needs whole records, and the second thread sends only their problems.
+  const sharing = filter === null ? ({ lower: { need: 'problems' } } as const) : null
+  const input = open()
+  const isThreaded = sharing !== null && usesTwoThreads(input, options)
+  const listener = (record: LayerRecord): void => {
+    unread.record(record)
+    if (!isThreaded) attempts.record(record)
+    if (filter !== null && !filter.matches(record)) return
+    hasMatched = true
+    tally.record(record)
+  }
+  const outcome = await run(input, options, hooks, listener, sharing)
+  const { name, frames, trouble } = outcome
+  if (trouble !== null && frames === 0) throw trouble
+  if (filter === null) tally.addUnrecorded(outcome.problems)
+
+  let unseen = trouble?.message ?? incompleteReason(outcome, tally.sorted(), unread.reason)
+  if (unseen === null) {
+    const failedJoin = isThreaded ? outcome.failedJoin : attempts.failure()
+    if (failedJoin && frames !== options.frameLimit) tally.add(failedJoin)
+    if (!hasMatched && tally.sorted().length === 0) unseen = 'the filter matched no record, so nothing was checked'
+  }
+
+  const groups = tally.sorted()
+  const mildest = SEVERITIES.findIndex((severity) => severity === (rules.fail_on?.toLowerCase() ?? 'error'))
+  const failing = SEVERITIES.slice(0, mildest + 1)
+  const hasFailed = groups.some(({ severity }) => failing.includes(severity))
+  const notes = [
+    ...(filter?.caveats ?? []),
+    ...(tally.isOverLimit ? [`past the limit of ${LIMITS.problemGroups} groups, only the code is kept`] : []),
+    ...(trouble === null ? adviceFor(outcome.problems) : []),
+  ]
+  const status = unseen !== null ? 'incomplete' : hasFailed ? 'fail' : 'pass'
+  return { status, name, frames, groups, ignored: tally.ignored, failing, unseen, notes }
+}
+
+/** Why a clean result would promise too much. Packets that a reported error hides do not count: the error is the result. */
+function incompleteReason(outcome: Outcome, groups: readonly ProblemGroup[], unread: string | null): string | null {
+  const errors = new Set(groups.filter(({ severity }) => severity === 'error').map(({ code }) => code))
+  const errorHidesPackets = outcome.problems.some((problem) => kindOf(problem)?.blinds && errors.has(problem.code))
+  const unseen =
+    blindSpot(
+      outcome,
+      (kind) =>
+        errors.has(kind.code) ||
+        (kind === GAME_PROBLEMS.afterGap && errorHidesPackets) ||
+        (kind === GAME_PROBLEMS.noBody && errors.size > 0),
+    ) ?? unread
+  if (unseen !== null) return `not everything could be checked: ${unseen}`
+  if (outcome.hasBedrock) return null
+  const seen = outcome.hasTraffic ? ', only packets that show no game, such as unanswered pings' : ''
+  return `${outcome.name} holds no Bedrock traffic in its ${count(outcome.frames, 'frame')}${seen}`
+}

@@ -1,0 +1,55 @@
+import { createReadStream, readFileSync } from 'node:fs'
+import { expect, test } from 'vitest'
+import { check } from '../../src/api/check.ts'
+import { bedshark, sample } from '../helpers/cli.ts'
+
+const JOIN = sample('join.pcap')
+const keys = [sample('join.keys')]
+
+test('a path, bytes and a stream give the groups of the command', async () => {
+  const groups = JSON.parse(bedshark(['check', JOIN, '--json']).stdout)
+  expect(groups).not.toEqual([])
+  for (const source of [JOIN, readFileSync(JOIN), createReadStream(JOIN)]) {
+    expect(await check(source, { keys })).toMatchObject({ status: 'pass', frames: 195, unseen: null, groups })
+  }
+})
+
+test('the rules decide the status, and the result is plain data', async () => {
+  const failed = await check(JOIN, { fail_on: 'warning' })
+  expect([failed.status, JSON.parse(JSON.stringify(failed))]).toEqual(['fail', failed])
+  expect(await check(JOIN, { fail_on: 'warning', ignore: ['session'] })).toMatchObject({ status: 'pass' })
+})
+
+test('input that stays encrypted is incomplete, with advice', async () => {
+  const result = await check(readFileSync(sample('session.pcap')))
+  expect(result).toMatchObject({ status: 'incomplete', unseen: expect.stringContaining('no_key') })
+  expect(result.notes.join()).toContain('--keys')
+})
+
+test('a filter that matches no record is incomplete, and exits with 2', async () => {
+  const filter = 'player == "nobody"'
+  expect(await check(JOIN, { filter })).toMatchObject({ status: 'incomplete' })
+  expect(bedshark(['check', JOIN, '-Y', filter])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('matched no record'),
+  })
+})
+
+test.each([
+  [{ failOn: 'note' }, 'did you mean fail_on?'],
+  [{ fail_on: 'fatal' }, 'must be one of'],
+  [{ ignore: ['nonsense'] }, 'no problem code'],
+  [{ filter: 'text &&' }, 'filter'],
+])('%j is refused', async (options, reason) => {
+  await expect(check(JOIN, options as never)).rejects.toThrow(reason)
+})
+
+test("a signal stops the call with the signal's reason", async () => {
+  const stopper = new AbortController()
+  async function* chunks() {
+    yield readFileSync(JOIN)
+    stopper.abort(new Error('enough'))
+    yield Buffer.alloc(1)
+  }
+  await expect(check(chunks(), { signal: stopper.signal })).rejects.toThrow('enough')
+})
