@@ -3,17 +3,27 @@ import { ABSENT } from '../model/fields.ts'
 import { blankHidden } from '../model/masked-bytes.ts'
 import { mergedSpans, withHiddenText, type HiddenText } from '../model/masking.ts'
 import type { LayerRecord } from '../model/record.ts'
-import { idsOf, WITH_TYPED_TEXT } from '../model/secret-packets.ts'
+import { idsOf, WITH_TOKENS, WITH_TYPED_TEXT } from '../model/secret-packets.ts'
 import { LatePasswords } from './passwords/late-passwords.ts'
+import { PlayerIds } from './player-ids.ts'
 
+const TOKEN_IDS = idsOf(WITH_TOKENS)
 const TYPED_TEXT_IDS = idsOf(WITH_TYPED_TEXT)
 
 /** Removes the players' ids from the game packets of one run, and the passwords that only a later packet gave away. */
 export class Redactor {
+  private readonly ids = new PlayerIds()
   readonly latePasswords = new LatePasswords()
 
   withoutIds(record: LayerRecord): LayerRecord {
-    return record
+    const ids = this.ids.findIn(record)
+    const holdsTokens = TOKEN_IDS.has(record.header?.id ?? NaN)
+    if (ids.length === 0 && !holdsTokens) return record
+    const bytes = record.shownBytes()
+    // The rows of a token's claims cover the whole token, and so do not say where a claim is.
+    if (holdsTokens) this.ids.blankClaims(bytes)
+    else blankHidden(bytes, record, ids)
+    return redacted(record, ids, bytes, record.passwords)
   }
 
   /** Whether the packet must be kept for `withoutLatePasswords`. */

@@ -81,6 +81,7 @@ export class CaptureComparison {
       isAcrossVersions,
       isRevealed,
       isOldFormat,
+      hasBlanks: sources.a.transcript.hasBlanks || sources.b.transcript.hasBlanks,
     })
     return sequences
       .filter((sequence) => sequence !== 'not compared')

@@ -9,6 +9,8 @@ export interface FieldChange {
   readonly b?: Value
   /** The path with names in place of indexes, where items have them: `gamerules[keepinventory].value`. */
   readonly label?: string
+  /** The values differ in a part that is masked. */
+  readonly masked?: true
   /** What an id stands for on each side. */
   readonly a_name?: string
   readonly b_name?: string

@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto'
+import { fitsBlanked } from '../../credentials/blanked-values.ts'
 import { withoutPasswords } from '../../model/masked-bytes.ts'
 import { digestIfUnread } from '../../model/json-record.ts'
 import { credentialDigest } from '../../model/masking.ts'
@@ -29,6 +30,8 @@ interface Leniency {
   readonly isRevealed: boolean
   /** A side is of format 1, which has no NBT types or digests, and which masked empty credentials too. */
   readonly isOldFormat: boolean
+  /** A side was written with ids or passwords blanked, which the other side may show. */
+  readonly hasBlanks: boolean
 }
 
 /** A field's path, and the same with the names of a list's items. */
@@ -54,8 +57,8 @@ export class FieldComparer {
 
   /** Whether packets whose content hashes differ are sure to differ. */
   get isExact(): boolean {
-    const { tolerance, isAcrossVersions, isRevealed, isOldFormat } = this.leniency
-    return tolerance === 0 && !isAcrossVersions && !isRevealed && !isOldFormat
+    const { tolerance, isAcrossVersions, isRevealed, isOldFormat, hasBlanks } = this.leniency
+    return tolerance === 0 && !isAcrossVersions && !isRevealed && !isOldFormat && !hasBlanks
   }
 
   compare(a: LayerRecord, b: LayerRecord, rule: Rule): FieldChange[] {
@@ -87,7 +90,18 @@ export class FieldComparer {
       if (kind === 'group' && fields.b.field(b).kind === kind) return this.groups(fields, a, b, rule, at)
     }
     const [first, second] = [a === ABSENT ? undefined : fields.a.value(a), b === ABSENT ? undefined : fields.b.value(b)]
-    if (!isScalar(first) || !isScalar(second) || !this.areEqual(first, second, rule)) this.note(at, first, second)
+    if (!isScalar(first) || !isScalar(second)) return this.note(at, first, second)
+    if (first === second && haveOtherPasswords(fields, a, b)) return this.noteMasked(at, first, second)
+    if (this.areEqual(first, second, rule)) return
+    if (!this.isBlankOf('a', fields.a, a, second) && !this.isBlankOf('b', fields.b, b, first))
+      this.note(at, first, second)
+  }
+
+  /** Whether one side has asterisks where the other has `other`. */
+  private isBlankOf(which: Which, fields: Fields, row: number, other: Scalar): boolean {
+    const record = this.records?.[which]
+    const isBlanked = record?.notes?.isBlanked || (record?.stored && String(fields.value(row)).includes(MASKED))
+    return isBlanked === true && fields.field(row).kind === 'text' && fitsBlanked(fields.value(row), other)
   }
 
   private nbtDetails(fields: Both<Fields>, a: number, b: number, at: FieldPlace): void {
@@ -95,7 +109,7 @@ export class FieldComparer {
     if (tagOf(first) !== undefined && tagOf(second) !== undefined && first.type !== second.type) {
       this.note(below(at, ' (NBT type)'), first.type.replace('nbt ', ''), second.type.replace('nbt ', ''))
     }
-    if (first.kind === 'masked' || second.kind === 'masked' || this.leniency.isOldFormat) return
+    if ([first, second].some(({ kind }) => kind === 'masked' || kind === 'text') || this.leniency.isOldFormat) return
     const [rootA, rootB] = [fields.a.detail(a), fields.b.detail(b)]
     if (rootA !== rootB) this.note(below(at, ' (NBT root name)'), rootA, rootB)
   }
@@ -107,7 +121,8 @@ export class FieldComparer {
       const rows = { a: first.get(name) ?? ABSENT, b: second.get(name) ?? ABSENT }
       const place = below(at, at.path === '' ? name : `.${name}`)
       const before = changes.length
-      if (haveOtherDigests(fields, rows, { a, b })) this.note(place, fields.a.value(rows.a), fields.b.value(rows.b))
+      if (haveOtherDigests(fields, rows, { a, b }))
+        this.noteMasked(place, fields.a.value(rows.a), fields.b.value(rows.b))
       else this.rows(fields, rows.a, rows.b, rule.child(name), place)
       if (changes[before]?.path !== place.path) continue
       const explained = this.explain(fields, { a, b }, rows, name)
@@ -211,6 +226,10 @@ export class FieldComparer {
     return areFloats && Math.abs(a - b) <= tolerance * (1 + 1e-6)
   }
 
+  private noteMasked(at: FieldPlace, a: Value, b: Value): void {
+    this.changes.push({ path: at.path, a, b, ...(at.label !== at.path && { label: at.label }), masked: true })
+  }
+
   private note({ path, label }: FieldPlace, a: Value | undefined, b: Value | undefined): void {
     this.changes.push({
       path,
@@ -237,6 +256,12 @@ function byPosition(entities: Fields): Map<string, number> {
 
 function isScalar(value: Value | undefined): value is Scalar {
   return value === null || (value !== undefined && typeof value !== 'object')
+}
+
+/** A text with a masked password has a digest of it, unless a written file has blanked the password. */
+function haveOtherPasswords(fields: Both<Fields>, a: number, b: number): boolean {
+  const [first, second] = [fields.a.detail(a), fields.b.detail(b)]
+  return fields.a.field(a).kind === 'text' && first !== '' && second !== '' && first !== second
 }
 
 /** Whether two credentials are known to differ, although one or both are masked. */

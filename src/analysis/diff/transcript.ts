@@ -46,6 +46,8 @@ export class Transcript {
   compared = 0
   /** It holds records of format 1. */
   isOldFormat = false
+  /** It comes from a written file, in which ids or passwords may be blanked. */
+  hasBlanks = false
   /** The fields of those records that could not be converted, as `packet.path`. */
   readonly unknownPaths = new Set<string>()
 
@@ -65,6 +67,7 @@ export class Transcript {
     this.conversations.set(number, conversation)
     if (type.name === 'login') this.noteLogin(conversation, record.fields())
     this.isOldFormat ||= record.stored?.format === 1
+    this.hasBlanks ||= record.notes?.isBlanked === true || record.stored !== undefined
     const rule = this.rules.of(type.name)
     const packet = this.packets.push(rule) - 1
     const { leftOutAs } = rule.root
@@ -95,7 +98,7 @@ export class Transcript {
     const claims = fields.child('claims', fields.child('client'))
     for (const claim of this.rules.isStrict ? [] : ECHOED_CLAIMS) {
       const id = fields.textOf(claim, claims)
-      if (id.length < SHORTEST_ECHO || id === MASKED) continue
+      if (id.length < SHORTEST_ECHO || id === MASKED || id.startsWith('*')) continue
       // The NUL keeps it apart from any ordinary text.
       for (const form of [id, id.toLowerCase()])
         this.fingerprinter.echoes.set(form, `\0${claim} ${conversation.player}`)

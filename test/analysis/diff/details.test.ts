@@ -46,7 +46,7 @@ describe("a pack's key", () => {
   it('is compared, and never shown', () => {
     expect(against('SECRET', 'SECRET').status).toBe(0)
     const { status, stdout } = against('SECRET', 'SECRET2')
-    expect([status, stdout]).toEqual([1, expect.stringContaining('content_key: "[masked]" → "[masked]" (their')])
+    expect([status, stdout]).toEqual([1, expect.stringContaining('content_key: "[masked]" → "[masked]" (the masked')])
     expect(stdout).not.toContain('SECRET')
   })
 

@@ -42,7 +42,10 @@ describe.each(['ndjson.gz', 'pcapng'])('-w to .%s', (ending) => {
   test('gives back every packet, with no key', () => {
     const { path, stdout } = write(`join.${ending}`, JOIN)
     expect(stdout).toBe('')
-    expect(packets(path)).toEqual(packets(JOIN))
+    // These two hold the player's ids, which are left out.
+    const withoutIds = (file: string) => packets(file, '-Y', 'not (login or player_list)')
+    expect(withoutIds(path)).toEqual(withoutIds(JOIN))
+    expect(bedshark(['diff', '--strict', path, JOIN]).status).toBe(0)
     expect(statSync(path).mode & 0o777).toBe(0o600)
   })
 

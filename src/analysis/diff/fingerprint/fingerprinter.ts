@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto'
 import { memoised } from '../../../support/memoised.ts'
 import type { Scalar } from '../../../model/json.ts'
-import type { Fields } from '../../../model/fields.ts'
+import { MASKED, type Fields } from '../../../model/fields.ts'
 import type { Field } from '../../../model/field.ts'
 import { significantTag } from '../../../model/nbt-tags.ts'
 import { idOf } from '../../../protocols/game/ids.ts'
@@ -44,7 +44,7 @@ const FLOAT_WORDS = new Int32Array(FLOAT.buffer)
 export class Fingerprinter {
   /** What the rules have kept out of the hashes so far, in the summary's words. */
   readonly leftOut = new Set<string>()
-  /** It has met a credential that has no digest. */
+  /** It has met a masked value that has no digest. */
   hasSeenMask = false
   /** The random ids of this side's Logins, each with what it stands for. Wherever one recurs, that is compared. */
   readonly echoes = new Map<string, string>()
@@ -113,7 +113,8 @@ export class Fingerprinter {
     if (tag !== undefined) this.high = (this.high + mix(place, tag)) | 0
     const detail = fields.detail(row)
     if (detail !== '') this.low = (this.low + mix(place, hashText(detail) | 0)) | 0
-    this.hasSeenMask ||= declared.kind === 'masked' && detail === ''
+    this.hasSeenMask ||=
+      detail === '' && (declared.kind === 'masked' || (declared.kind === 'text' && isPartlyMasked(fields, row)))
   }
 
   private addScalar(value: Scalar, rule: Rule, place: number): void {
@@ -151,4 +152,9 @@ export class Fingerprinter {
     this.high = (this.high + mix(mix(second, place), first + type)) | 0
     this.eighths[place & 7] += low
   }
+}
+
+/** Masking gives a text a value that is not in the packet's bytes. */
+function isPartlyMasked(fields: Fields, row: number): boolean {
+  return fields.number(row) < 0 && String(fields.value(row)).includes(MASKED)
 }

@@ -1,6 +1,5 @@
 // Differences as the lines that the text, Markdown and JUnit reports share. No line holds a control character.
 import { count, cut } from '../../../support/text.ts'
-import { MASKED } from '../../../model/fields.ts'
 import type { Value, JsonRecord } from '../../../model/json.ts'
 import { escapeControls } from '../../../output/escape.ts'
 import type { Change, Difference, EqualPacket, FieldChange, DiffStream } from '../difference.ts'
@@ -55,7 +54,18 @@ function packetLine(kind: Change | 'equal', a: number | string, b: number | stri
   return { kind, text: `${kind === 'equal' ? ' ' : MARKS[kind]} ${frames}  ${escapeControls(text)}`.trimEnd() }
 }
 
-function describeField({ path, label = path, a, b, a_name, b_name, parts, part_count = 0 }: FieldChange): string[] {
+function describeField({
+  path,
+  label = path,
+  a,
+  b,
+  a_name,
+  b_name,
+  masked,
+  parts,
+  part_count = 0,
+}: FieldChange): string[] {
+  if (masked) return [`${cut(label, LONGEST_PATH)}: ${show(a)} → ${show(b)} (the masked values differ)`]
   if (parts !== undefined) {
     const shown = parts.slice(0, FIELDS_SHOWN).map((part) => {
       const isBlock = part.label.startsWith('block (')
@@ -82,7 +92,6 @@ function describeChange(path: string, a: Value | undefined, b: Value | undefined
     // Otherwise both would be cut before they differ.
     if (same > 2 * LEAD_IN) return `${label}: …${show(a.slice(same - LEAD_IN))} → …${show(b.slice(same - LEAD_IN))}`
   }
-  if (a === MASKED && b === MASKED) return `${label}: ${show(a)} → ${show(b)} (their digests differ)`
   // An id that shows the same on both sides differs because it names another entity, stack or request in B.
   return `${label}: ${show(a)} → ${show(b)}${a === b ? ' (this id stands for something else in B)' : ''}`
 }

@@ -17,7 +17,7 @@ export function notesOn(transcripts: readonly Transcript[], options: DiffRules):
     unordered.length > 0 && `In any order: ${unordered.join(', ')}.`,
     tolerance > 0 && `Floats within ${tolerance} of each other count as equal.`,
     seen.some((side) => side.hasSeenMask) &&
-      'Masked values that have no digest, such as passwords and tokens, were not compared.',
+      'Masked values that have no digest, such as tokens and the passwords and ids of a baseline, were not compared.',
     transcripts.some(({ isOldFormat }) => isOldFormat) && OLD_FORMAT,
     unknown.size > 0 && `Format 1 misread these fields, so they were not compared: ${[...unknown].join(', ')}.`,
     !strict && 'Entity, item and request ids were renumbered. --strict drops the default rules.',

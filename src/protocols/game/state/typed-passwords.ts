@@ -1,1 +1,0 @@
-export { TypedPasswords } from '../../../credentials/passwords/typed-passwords.ts'
