@@ -130,7 +130,7 @@ class Blobs implements Tracker {
 
     const isAsked = this.listed.get(id)
     if (isAsked || !this.knowsLists || !this.game.hasSeenAll) return
-    const { blobs } = this.game.knowledge
+    const { blobs } = this.game.server
     if (isAsked === false) report(UNASKED, 'is one that the client said it has')
     else if (blobs.size < LIMITS.announcedBlobs && !blobs.get(id)) report(UNASKED, 'is one that no chunk has named')
     else this.suspect ??= { id, frame: frameOf(record) }

@@ -81,7 +81,7 @@ class Lifetimes implements Tracker {
 
   private update(record: TrackedRecord): void {
     const id = leadingRuntimeId(record)
-    const { hasStarted, entities } = this.game.knowledge.tables
+    const { hasStarted, entities } = this.game.server.tables
     if (!hasStarted || !id || entities.byRuntimeId(id)) return
     const fate = this.gone.get(id)
     if (fate === null || wholeFields(record) === null) return
@@ -103,8 +103,7 @@ class Lifetimes implements Tracker {
       record.report(ADDED_TWICE, `${fact}; the client keeps one of the two`)
     }
     const uuid = fields.textOf('uuid')
-    if (record.type.name !== 'add_player' || !this.game.knowledge.tables.hasStarted || this.listedPlayers.has(uuid))
-      return
+    if (record.type.name !== 'add_player' || !this.game.server.tables.hasStarted || this.listedPlayers.has(uuid)) return
     record.report(UNLISTED, `no player_list entry has the UUID ${uuid}; the client does not show the player`)
   }
 

@@ -32,7 +32,7 @@ export const ITEM_IDS_RULE: SessionRule = {
     return {
       see(record) {
         if (!isFromServer(record)) return
-        const { tables } = game.knowledge
+        const { tables } = game.server
         if (judged !== tables.items) isComplete = (judged = tables.items).some(hasVanillaItems)
         const isDrop = record.type.name === 'add_item_entity'
         const checksIds = isComplete && hasWholeTables(game)

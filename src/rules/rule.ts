@@ -116,5 +116,5 @@ export const TABLE_VALIDITY: SessionRule<Tracker & { areValid: boolean }> = {
 
 /** Whether the tables hold all that the server has defined, so that an id that they lack is undefined. */
 export function hasWholeTables(game: GameState): boolean {
-  return game.hasSeenAll && game.knowledge.tables.hasStarted && game.get(TABLE_VALIDITY).areValid
+  return game.hasSeenAll && game.server.tables.hasStarted && game.get(TABLE_VALIDITY).areValid
 }

@@ -88,7 +88,7 @@ function connectionReport(log: ConnectionLog, captureEnd: Moment, successor?: Co
   const [client, server] = ['c2s', 's2c'].map((direction) => flows.find(({ side }) => side.direction === direction))
   const ending = outcomeOf(log, captureEnd, successor)
   const isReadable =
-    (connection.transport === 'raknet' && !connection.isLogged) || flows.some(({ flight }) => flight !== null)
+    (connection.transport === 'raknet' && !connection.isLogged) || flows.some(({ deliveries }) => deliveries !== null)
   return {
     connection: connection.number,
     transport: connection.transport,
@@ -140,8 +140,8 @@ function handshakeSentence({ handshake: { progress, isCaptured }, undecrypted }:
 }
 
 /** `isReadable` says that the transport's numbers and acknowledgements can be read. */
-function flowReport({ counted, flight, iceRoundTrips, missing, side }: Flow, isReadable: boolean): FlowReport {
-  const trips = [flight?.roundTrips, iceRoundTrips].find((candidate) => candidate?.count)
+function flowReport({ counted, deliveries, iceRoundTrips, missing, side }: Flow, isReadable: boolean): FlowReport {
+  const trips = [deliveries?.roundTrips, iceRoundTrips].find((candidate) => candidate?.count)
   const known = (amount: number): number | null => (isReadable ? amount : null)
   const captured = (amount: number): number | null => (side.connection.isLogged ? null : amount)
   const milliseconds = (seconds?: number): number | null => (seconds === undefined ? null : rounded(seconds * 1000, 3))
@@ -150,7 +150,7 @@ function flowReport({ counted, flight, iceRoundTrips, missing, side }: Flow, isR
     bytes: captured(counted.bytes),
     resends: known(counted.resends),
     nacks: known(counted.nacks),
-    lost: known(flight?.lost ?? 0),
+    lost: known(deliveries?.lost ?? 0),
     missing: known(missing),
     copies: captured(counted.copies),
     rtt_ms: milliseconds(trips?.median),

@@ -1,9 +1,8 @@
 // What the records of RakNet, SCTP and ICE say about loss and delay.
 import { ABSENT, type Fields } from '../../model/fields.ts'
 import type { LayerRecord } from '../../model/record.ts'
-import { DeliveryLog } from './flight.ts'
+import { DeliveryLog, RoundTrips } from './delivery-log.ts'
 import type { Flow, DatagramFacts } from './flow.ts'
-import { RoundTrips } from './round-trips.ts'
 
 export function followRakNet(record: LayerRecord, sender: Flow, receiver: Flow, facts: DatagramFacts): void {
   const { name } = record.type
@@ -13,18 +12,18 @@ export function followRakNet(record: LayerRecord, sender: Flow, receiver: Flow, 
   if (name !== 'ack' && name !== 'nack') return
   facts.isNack = name === 'nack'
   if (name === 'ack') receiver.missing += fields.numberOf('missing') || 0
-  const { flight } = receiver
-  if (flight === null) return
+  const { deliveries } = receiver
+  if (deliveries === null) return
   for (const range of fields.children(fields.child('ranges'))) {
     const min = fields.numberOf('min', range)
-    const first = flight.widen(min)
+    const first = deliveries.widen(min)
     const last = first + fields.numberOf('max', range) - min
     if (!(first <= last)) continue
     if (facts.isNack) {
-      flight.reportLost(first, last)
+      deliveries.reportLost(first, last)
     } else {
-      flight.acknowledge(first, last, timeOf(record))
-      flight.reportReceived(first, last)
+      deliveries.acknowledge(first, last, timeOf(record))
+      deliveries.reportReceived(first, last)
     }
   }
 }
@@ -32,45 +31,45 @@ export function followRakNet(record: LayerRecord, sender: Flow, receiver: Flow, 
 function followFrameSet(fields: Fields, seconds: number, sender: Flow, facts: DatagramFacts): void {
   const sequence = fields.numberOf('sequence')
   if (Number.isNaN(sequence)) return
-  const flight = (sender.flight ??= new DeliveryLog(24))
-  const number = flight.widen(sequence)
+  const deliveries = (sender.deliveries ??= new DeliveryLog(24))
+  const number = deliveries.widen(sequence)
   facts.isCopy = fields.child('copy') !== ABSENT
-  if (facts.isCopy) return flight.copy(number, seconds)
+  if (facts.isCopy) return deliveries.copy(number, seconds)
   facts.resends = fields.numberOf('resends') || 0
-  flight.send(number, seconds, facts.bytes, facts.resends > 0)
+  deliveries.send(number, seconds, facts.bytes, facts.resends > 0)
   if (fields.child('after_ack') === ABSENT) return
   sender.missing--
-  flight.acknowledge(number, number, NaN)
+  deliveries.acknowledge(number, number, NaN)
 }
 
 export function followSctp(record: LayerRecord, sender: Flow, receiver: Flow, facts: DatagramFacts): void {
   const { name } = record.type
   const fields = record.fields()
   if (fields === null) return
-  const flight = (sender.flight ??= new DeliveryLog(32))
+  const deliveries = (sender.deliveries ??= new DeliveryLog(32))
   if (name === 'missing_data') {
     sender.missing += fields.numberOf('count') || 0
   } else if (name === 'sack') {
-    followSack(fields, timeOf(record), (receiver.flight ??= new DeliveryLog(32)), facts)
+    followSack(fields, timeOf(record), (receiver.deliveries ??= new DeliveryLog(32)), facts)
   } else if ((name === 'data' || name === 'i_data') && fields.child('tsn') !== ABSENT) {
     const isResend = hasProblem(record, 'sctp.resend')
     if (isResend) facts.resends++
-    flight.send(flight.widen(fields.numberOf('tsn')), timeOf(record), facts.bytes, isResend)
+    deliveries.send(deliveries.widen(fields.numberOf('tsn')), timeOf(record), facts.bytes, isResend)
   }
 }
 
 /** The holes between a SACK's blocks are what RakNet would put in a NACK. */
-function followSack(fields: Fields, seconds: number, flight: DeliveryLog, facts: DatagramFacts): void {
+function followSack(fields: Fields, seconds: number, deliveries: DeliveryLog, facts: DatagramFacts): void {
   if (fields.child('cumulative_tsn') === ABSENT) return
-  let reached = flight.widen(fields.numberOf('cumulative_tsn'))
-  flight.acknowledge(-Infinity, reached, seconds)
+  let reached = deliveries.widen(fields.numberOf('cumulative_tsn'))
+  deliveries.acknowledge(-Infinity, reached, seconds)
   for (const block of fields.children(fields.child('gap_blocks'))) {
     if (fields.child('last_tsn', block) === ABSENT) return
-    const first = flight.widen(fields.numberOf('first_tsn', block))
+    const first = deliveries.widen(fields.numberOf('first_tsn', block))
     facts.isNack = true
-    flight.reportLost(reached + 1, first - 1)
-    reached = flight.widen(fields.numberOf('last_tsn', block))
-    if (first <= reached) flight.acknowledge(first, reached, seconds)
+    deliveries.reportLost(reached + 1, first - 1)
+    reached = deliveries.widen(fields.numberOf('last_tsn', block))
+    if (first <= reached) deliveries.acknowledge(first, reached, seconds)
   }
 }
 

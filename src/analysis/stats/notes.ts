@@ -45,19 +45,19 @@ function loweredMtu({ firstProbe, lastProbe, handshake }: ConnectionLog): string
   return `the client lowered its MTU from ${grouped(firstProbe)} to ${grouped(lastProbe)} before the server answered`
 }
 
-function ignoredSizes({ flight, side }: Flow, { lastHeard }: Flow): string | null {
-  if (flight === null || lastHeard === null || flight.largestAcknowledged === 0) return null
-  const { sendings, largest } = flight.ignored(lastHeard.seconds)
+function ignoredSizes({ deliveries, side }: Flow, { lastHeard }: Flow): string | null {
+  if (deliveries === null || lastHeard === null || deliveries.largestAcknowledged === 0) return null
+  const { sendings, largest } = deliveries.ignored(lastHeard.seconds)
   if (sendings < IGNORED_SENDINGS || largest <= SAFE_BYTES) return null
   return (
-    `no datagram above ${grouped(flight.largestAcknowledged)} bytes was acknowledged, although ${who(side)} kept ` +
+    `no datagram above ${grouped(deliveries.largestAcknowledged)} bytes was acknowledged, although ${who(side)} kept ` +
     `sending up to ${grouped(largest)} bytes: the path may drop large datagrams, so try a lower MTU`
   )
 }
 
-function networkLoss({ flight, side }: Flow, log: ConnectionLog): string | null {
-  if (flight === null) return null
-  const { lost, span, resent, sent } = flight
+function networkLoss({ deliveries, side }: Flow, log: ConnectionLog): string | null {
+  if (deliveries === null) return null
+  const { lost, span, resent, sent } = deliveries
   const unit = unitOf(log)
   if (lost >= HANDFUL && lost >= span * NOTABLE_SHARE) {
     const verb = unit === 'chunk' ? 'lost or reordered' : 'lost'
@@ -87,7 +87,7 @@ function copies({ flows: [first, second], connection: { alsoSeenAs, transport } 
   }
   const [copied, datagrams] = [first.copies + second.copies, first.datagrams + second.datagrams]
   // Where the clocks of merged captures differ, only the copies of numbered datagrams can be told.
-  const numbered = transport === 'raknet' ? (first.flight?.sent ?? 0) + (second.flight?.sent ?? 0) : 0
+  const numbered = transport === 'raknet' ? (first.deliveries?.sent ?? 0) + (second.deliveries?.sent ?? 0) : 0
   if (copied < HANDFUL || copied < (numbered || datagrams) * 0.9) return null
   return 'datagrams are seen twice, as when a capture covers two interfaces: the copies are not counted as traffic'
 }

@@ -92,7 +92,7 @@ export class GameDissector implements GameLayer {
     } else {
       record.header = { id: header.id, sender: header.sender, target: header.target }
       const { choice } = version
-      record.context = new PacketContext(state.knowledge, side.connection.protocol, choice)
+      record.context = new PacketContext(state.server, side.connection.protocol, choice)
       if (notes?.lacksBody) nameOnly(record, header.id, choice)
       else this.decoder.decode(record, header, choice, packet.wireBytes)
     }

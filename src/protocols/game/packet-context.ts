@@ -11,7 +11,7 @@ import { CHUNK_PACKETS } from './content/chunk-packets.ts'
 import { describeChunks } from './content/chunk-summary.ts'
 import { COMMAND_CONTENT, writeUsage } from './content/command-usage.ts'
 import { FORM_ANSWER_CONTENT, writeAnswers } from './content/forms.ts'
-import type { Knowledge } from './state/knowledge.ts'
+import type { ServerTables } from './state/tracker.ts'
 import type { SchemaChoice } from './version/schema-choice.ts'
 
 /** The packets that have `content`, and what it may hold. */
@@ -34,11 +34,11 @@ export class PacketContext implements RecordContext, NameSource {
   payloadValues = 0
 
   constructor(
-    private readonly knowledge: Knowledge,
+    private readonly server: ServerTables,
     private readonly protocol: number | null,
     private readonly choice: SchemaChoice,
   ) {
-    this.tables = knowledge.tables
+    this.tables = server.tables
   }
 
   packetName(id: number): string | undefined {
@@ -47,7 +47,7 @@ export class PacketContext implements RecordContext, NameSource {
 
   /** Opens the payload of a whole packet, and reports what is wrong with it. */
   open(record: RecordBuilder): void {
-    const { tables, protocol, knowledge } = this
+    const { tables, protocol, server } = this
     const { bytes, type } = record
     this.isWhole = true
     const fields = type.content === null ? null : record.unmasked()
@@ -64,7 +64,7 @@ export class PacketContext implements RecordContext, NameSource {
       fields,
       protocol,
       tables,
-      announced: (id) => knowledge.blobs.get(id),
+      announced: (id) => server.blobs.get(id),
     })
     this.chunks = facts
     this.hasContent = true

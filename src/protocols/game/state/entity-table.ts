@@ -19,18 +19,18 @@ const TYPES: Readonly<Record<string, string>> = {
 /** Learns which entity each runtime id and unique id stands for. */
 export const ENTITY_TABLE: TrackerType = serverTracker(
   [...INTRODUCTIONS, 'remove_entity', 'change_dimension'],
-  (record, fields, knowledge) => {
-    const { entities } = knowledge.tables
-    if (record.type.name === 'change_dimension') return knowledge.learn({ entities: entities.onlyLocal() })
+  (record, fields, server) => {
+    const { entities } = server.tables
+    if (record.type.name === 'change_dimension') return server.learn({ entities: entities.onlyLocal() })
     const entity = introducedEntity(record, fields)
     if (entity === null) {
       const removed = idOf(fields, 'unique')
-      return knowledge.learn({
+      return server.learn({
         entities: entities.without(removed === null ? undefined : entities.byUniqueId(removed)),
       })
     }
     const added = entities.with(entity)
-    if (added.size <= LIMITS.entities) knowledge.learn({ entities: added })
+    if (added.size <= LIMITS.entities) server.learn({ entities: added })
     else
       record.report(COMMON_PROBLEMS.recordLimit, `the entity gets no name: it is past the limit of ${LIMITS.entities}`)
   },

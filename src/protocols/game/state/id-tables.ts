@@ -22,21 +22,21 @@ const itemTables = new SharedTables<ReadonlyMap<number, string>>()
 /** Learns what the ids of blocks, items and biomes stand for. */
 export const ID_TABLES: TrackerType = serverTracker(
   ['start_game', 'item_registry', 'biome_definition_list'],
-  (record, fields, knowledge, { tableWork }) => {
+  (record, fields, server, { tableWork }) => {
     const { bytes, type, side } = record
-    if (type.name === 'biome_definition_list') return knowledge.learn({ biomes: customBiomes(fields) })
+    if (type.name === 'biome_definition_list') return server.learn({ biomes: customBiomes(fields) })
     const items = fields.child('itemstates')
     if (items !== ABSENT) {
       const source = bytes.subarray(fields.start(items), fields.end(items))
-      const largest = knowledge.tables.items.toSorted((a, b) => b.size - a.size).slice(0, 1)
-      knowledge.learn({ items: [itemTables.get(type, source, () => itemNames(fields, items)), ...largest] })
+      const largest = server.tables.items.toSorted((a, b) => b.size - a.size).slice(0, 1)
+      server.learn({ items: [itemTables.get(type, source, () => itemNames(fields, items)), ...largest] })
     }
     if (type.name !== 'start_game') return
 
     const protocol = side?.connection.protocol ?? null
     const areHashes = fields.numberOf('block_network_ids_are_hashes') > 0
     const list = Math.max(fields.child('block_properties'), fields.child('block_palette'))
-    if (list === ABSENT) return knowledge.learn({ blocks: WITHOUT_START_GAME })
+    if (list === ABSENT) return server.learn({ blocks: WITHOUT_START_GAME })
     const source = bytes.subarray(fields.start(list), fields.end(list))
     const table = blockTables.get(`${protocol} ${areHashes}`, source, () => {
       const custom = customBlocks(fields, list, protocol ?? 0)
@@ -48,7 +48,7 @@ export const ID_TABLES: TrackerType = serverTracker(
         isOverLimit: exceedsLimit(custom),
       }
     })
-    knowledge.learn({ blocks: table?.names ?? WITHOUT_START_GAME })
+    server.learn({ blocks: table?.names ?? WITHOUT_START_GAME })
     if (table?.isOverLimit === false) return
     const limit =
       table === null

@@ -4,8 +4,7 @@ import { ABSENT, type Fields } from '../../../model/fields.ts'
 import { isSecretClaim } from '../../../model/tokens/secrets.ts'
 import { cut } from '../../../support/text.ts'
 import { contextOf } from '../packet-context.ts'
-import type { Knowledge } from './knowledge.ts'
-import type { GameState, TrackedRecord, TrackerType } from './tracker.ts'
+import type { GameState, ServerTables, TrackedRecord, TrackerType } from './tracker.ts'
 
 /** A name is repeated beside every use of its id, so a long name would multiply the output. */
 const LONGEST_NAME = 128
@@ -15,14 +14,14 @@ const SHARED_TABLES = 8
 /** A tracker that reads only well-formed packets from the server. */
 export function serverTracker(
   packets: readonly string[],
-  learn: (record: TrackedRecord, fields: Fields, knowledge: Knowledge, game: GameState) => void,
+  learn: (record: TrackedRecord, fields: Fields, server: ServerTables, game: GameState) => void,
 ): TrackerType {
   return {
     packets,
     create: (game) => ({
       see(record) {
         const fields = record.side?.direction !== 'c2s' && contextOf(record)?.isWhole ? record.unmasked() : null
-        if (fields !== null) learn(record, fields, game.knowledge, game)
+        if (fields !== null) learn(record, fields, game.server, game)
       },
     }),
   }

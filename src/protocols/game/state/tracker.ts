@@ -6,7 +6,9 @@ import type { RecordBuilder } from '../../../model/record-builder.ts'
 import type { LayerRecord } from '../../../model/record.ts'
 import type { HeldBytes } from '../../../support/held-bytes.ts'
 import type { WorkBudget } from '../../../support/work-budget.ts'
-import { Knowledge } from './knowledge.ts'
+import { RecentTable } from '../../../support/recent-table.ts'
+import { NO_TABLES, type Tables } from '../names/tables.ts'
+import type { Announcement } from '../content/chunk-packets.ts'
 
 /** A game packet as a tracker sees it: before any listener, so that it can still be given problems. */
 export type TrackedRecord = LayerRecord & Pick<RecordBuilder, 'report' | 'problemsSoFar'>
@@ -50,7 +52,7 @@ export function subscriptionsOf(types: readonly TrackerType[]): Subscriptions {
 
 /** The trackers of one connection. Each is made when it is first needed. */
 export class GameState {
-  readonly knowledge = new Knowledge()
+  readonly server = new ServerTables()
   private readonly trackers = new Map<TrackerType, Tracker>()
   private readonly subscribers = new Map<string, readonly Tracker[]>()
 
@@ -81,5 +83,16 @@ export class GameState {
 
   end(end: ConnectionEnd): void {
     for (const tracker of this.trackers.values()) tracker.end?.(end)
+  }
+}
+
+/** What the server of one connection has told its client so far. Trackers write these tables, and later packets are read with them. */
+export class ServerTables {
+  tables: Tables = NO_TABLES
+  /** By id, the latest blobs that were announced. Chunks are never decoded late, so this needs no history. */
+  readonly blobs = new RecentTable<string, Announcement>()
+
+  learn(changes: Partial<Tables>): void {
+    this.tables = { ...this.tables, ...changes }
   }
 }

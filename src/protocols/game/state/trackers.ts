@@ -23,16 +23,16 @@ const ANNOUNCED_BLOBS: TrackerType = serverTracker(['level_chunk', 'subchunk'], 
 /** Learns where the player is, and how high each dimension is. */
 const DIMENSION_TABLE: TrackerType = serverTracker(
   ['start_game', 'change_dimension', 'dimension_data'],
-  ({ type, header }, fields, knowledge) => {
+  ({ type, header }, fields, server) => {
     if (type.name !== 'dimension_data') {
       if (header?.target !== 0) return
-      const hasStarted = knowledge.tables.hasStarted || type.name === 'start_game'
-      return knowledge.learn({ hasStarted, dimension: fields.numberOf('dimension') })
+      const hasStarted = server.tables.hasStarted || type.name === 'start_game'
+      return server.learn({ hasStarted, dimension: fields.numberOf('dimension') })
     }
     // The client drops dimension_data once the game has started.
-    if (knowledge.tables.hasStarted) return
+    if (server.tables.hasStarted) return
     const definitions = fields.children(fields.child('definitions'))
-    knowledge.learn({ heights: new Map(definitions.map((row) => [dimensionOf(fields, row), heightOf(fields, row)])) })
+    server.learn({ heights: new Map(definitions.map((row) => [dimensionOf(fields, row), heightOf(fields, row)])) })
   },
 )
 
@@ -51,13 +51,13 @@ function heightOf(fields: Fields, definition: number): Height {
   return { bottom: lowest >> 4, count: Math.ceil(end / 16) - (lowest >> 4) }
 }
 
-const QUESTIONS = serverTracker(['modal_form_request', 'server_settings_response'], ({ bytes }, fields, knowledge) => {
+const QUESTIONS = serverTracker(['modal_form_request', 'server_settings_response'], ({ bytes }, fields, server) => {
   const id = fields.numberOf('form_id')
   const text = fields.textOf('data')
   const isMasked = mayHoldToken(bytes) && tokenSpans(text).length > 0
   const form = isMasked || bytes.length > LIMITS.formBytes ? null : parseForm(text)
-  const others = [...knowledge.tables.forms].filter(([shown]) => shown !== id).slice(1 - LIMITS.openForms)
-  knowledge.learn({ forms: new Map(form === null ? others : [...others, [id, form]]) })
+  const others = [...server.tables.forms].filter(([shown]) => shown !== id).slice(1 - LIMITS.openForms)
+  server.learn({ forms: new Map(form === null ? others : [...others, [id, form]]) })
 })
 
 const ANSWER = 'modal_form_response'
@@ -67,12 +67,12 @@ const SHOWN_FORMS: TrackerType = {
   packets: [...QUESTIONS.packets, ANSWER],
   create(game) {
     const questions = QUESTIONS.create(game)
-    const { knowledge } = game
+    const { server: server } = game
     return {
       see(record) {
         if (record.type.name !== ANSWER) return questions.see(record)
         const id = record.unmasked()?.numberOf('form_id')
-        knowledge.learn({ forms: new Map([...knowledge.tables.forms].filter(([shown]) => shown !== id)) })
+        server.learn({ forms: new Map([...server.tables.forms].filter(([shown]) => shown !== id)) })
       },
     }
   },
