@@ -1,7 +1,5 @@
-import { createHash } from 'node:crypto'
-import type { Fields } from '../model/fields.ts'
 import type { ProblemKind } from '../model/problem.ts'
-import type { HeldBytes } from '../support/held-bytes.ts'
+import { PackDownload, packIdOf, uuidOf } from '../protocols/game/content/pack-download.ts'
 import { LIMITS } from '../support/limits.ts'
 import { RecentTable } from '../support/recent-table.ts'
 import { bytesOf, frameOf, hashWasRight, reportStoredHashError, serverFields, type SessionRule } from './rule.ts'
@@ -22,89 +20,44 @@ const WRONG_HASH: ProblemKind = {
   evidence: EVIDENCE,
 }
 
-const UUID_LENGTH = 36
-
 /** A pack that the client has, or fetches from a URL, sends no pieces and is not judged. */
 export const PACK_PIECES_RULE: SessionRule = {
   problems: [WRONG_SIZE, WRONG_HASH],
   packets: ['resource_pack_data_info', 'resource_pack_chunk_data'],
   create({ held }) {
-    const downloads = new RecentTable<string, PackHasher>()
+    const downloads = new RecentTable<string, [download: PackDownload, frame: number]>()
     return {
       see(record) {
         const fields = serverFields(record)
         if (fields === null) return
-        // The id is the UUID, with or without a version after it.
-        const id = (fields.textOf('pack_id') || fields.textOf('package_id')).slice(0, UUID_LENGTH).toLowerCase()
-        const download = downloads.get(id)
+        const id = uuidOf(packIdOf(fields))
+        const [download, frame] = downloads.get(id) ?? []
         if (record.type.name === 'resource_pack_data_info') {
-          download?.abandon()
-          downloads.set(id, new PackHasher(fields, frameOf(record), held))
-          return downloads.trim(LIMITS.packDownloads, (oldest) => oldest.abandon())
+          download?.close()
+          downloads.set(id, [new PackDownload(fields, held), frameOf(record)])
+          return downloads.trim(LIMITS.packDownloads, ([oldest]) => oldest.close())
         }
         const piece = bytesOf(fields, 'payload')
-        const fault = piece && download?.add(fields.numberOf('chunk_index'), piece)
-        if (fault && !(fault.kind === WRONG_HASH && hashWasRight(record, WRONG_HASH))) {
-          record.report(fault.kind, `${fault.fact} in frame ${download?.frame}; clients may give the pack up`)
+        const [kind, fact] = (piece && download && addPiece(download, fields.numberOf('chunk_index'), piece)) ?? []
+        if (held.exhausted) download?.close()
+        if (kind && !(kind === WRONG_HASH && hashWasRight(record, WRONG_HASH))) {
+          record.report(kind, `${fact} in frame ${frame}; clients may give the pack up`)
         }
         reportStoredHashError(record, WRONG_HASH)
       },
-      end: () => downloads.values().forEach((download) => download.abandon()),
+      end: () => downloads.values().forEach(([download]) => download.close()),
     }
   },
 }
 
-/** Hashes one pack's pieces in order, although they may arrive out of order. */
-class PackHasher {
-  private readonly size: number
-  private readonly pieceSize: number
-  private readonly announcedHash: string
-  private readonly hash = createHash('sha256')
-  private readonly early = new Map<number, Buffer>()
-  /** The piece that the hash needs next, or Infinity once the pack is complete or abandoned. */
-  private next = 0
-
-  constructor(
-    info: Fields,
-    readonly frame: number,
-    private readonly held: HeldBytes,
-  ) {
-    this.size = info.numberOf('size') || info.numberOf('compressed_package_size') || 0
-    this.pieceSize = info.numberOf('max_chunk_size')
-    this.announcedHash = bytesOf(info, 'hash')?.toString('hex', 0, 64) ?? ''
+/** Returns what is wrong with the piece or with the pack that it completes, or null. */
+function addPiece(download: PackDownload, index: number, piece: Buffer): [kind: ProblemKind, fact: string] | null {
+  const due = Math.max(0, Math.min(download.pieceSize, download.size - index * download.pieceSize))
+  if (piece.length !== due) {
+    download.close()
+    return [WRONG_SIZE, `piece ${index} has ${piece.length} bytes, and ${due} follow from the sizes given`]
   }
-
-  add(index: number, piece: Buffer): { kind: ProblemKind; fact: string } | null {
-    const due = Math.max(0, Math.min(this.pieceSize, this.size - index * this.pieceSize))
-    if (piece.length !== due) {
-      this.abandon()
-      return {
-        kind: WRONG_SIZE,
-        fact: `piece ${index} has ${piece.length} bytes, and ${due} follow from the sizes given`,
-      }
-    }
-    if (index < this.next || due === 0 || this.early.has(index)) return null
-    if (index > this.next) {
-      this.early.set(index, this.held.copy(piece))
-      if (this.held.exhausted) this.abandon()
-      return null
-    }
-    this.hash.update(piece)
-    for (let early; (early = this.early.get(++this.next)); this.early.delete(this.next)) {
-      this.hash.update(early)
-      this.held.release(early)
-    }
-    if (this.next * this.pieceSize < this.size) return null
-    this.abandon()
-    const hash = this.hash.digest('hex')
-    return hash === this.announcedHash
-      ? null
-      : { kind: WRONG_HASH, fact: `the pack's SHA-256 is ${hash}, and not the one announced` }
-  }
-
-  abandon(): void {
-    for (const piece of this.early.values()) this.held.release(piece)
-    this.early.clear()
-    this.next = Infinity
-  }
+  const hash = due === 0 ? undefined : download.add(index, piece)?.hash
+  if (hash === undefined || hash === download.statedHash) return null
+  return [WRONG_HASH, `the pack's SHA-256 is ${hash}, and not the one announced`]
 }

@@ -1,30 +1,21 @@
 import type { Fields } from '../../model/fields.ts'
-import { count, cut } from '../../support/text.ts'
-import { LIMITS } from '../../support/limits.ts'
+import { PackDownload, packIdOf, uuidOf } from '../../protocols/game/content/pack-download.ts'
 import { NO_BYTES } from '../../support/bytes.ts'
+import { HeldBytes } from '../../support/held-bytes.ts'
+import { LIMITS } from '../../support/limits.ts'
 import { RecentTable } from '../../support/recent-table.ts'
+import { count } from '../../support/text.ts'
 import { fileOf, type Collector, type FileOrigin } from './extracted.ts'
-
-interface Download {
-  readonly id: string
-  readonly size: number
-  readonly hash: string
-  /** By their number. Null once the pack is saved or given up. */
-  pieces: Map<number, Buffer> | null
-  received: number
-  /** A copy with the wrong hash has been saved, and another is awaited. */
-  hasBadCopy: boolean
-}
-
-const LONGEST_ID = 80
 
 /** Reassembles resource packs. Connections that are sent the same pack add to one download. */
 export class Packs {
-  private readonly downloads = new Map<string, Download>()
+  private readonly downloads = new Map<string, PackDownload>()
   /** By connection and UUID. */
-  private readonly announced = new RecentTable<string, Download>()
+  private readonly announced = new RecentTable<string, PackDownload>()
   private readonly offered = new Set<string>()
-  private heldBytes = 0
+  /** The downloads that gave the wrong hash, and wait for another copy. */
+  private readonly failed = new Set<PackDownload>()
+  private readonly held = new HeldBytes(LIMITS.packBytes)
 
   constructor(private readonly collector: Collector) {}
 
@@ -35,73 +26,45 @@ export class Packs {
   }
 
   announce(fields: Fields, { connection }: FileOrigin): void {
-    const id = idOf(fields)
-    const size = Number(fields.textOf('size') || fields.textOf('compressed_package_size'))
-    const hash = cut(fields.textOf('hash'), LONGEST_ID)
-    const key = `${id} ${size} ${hash}`
+    const fresh = new PackDownload(fields, this.held, true)
+    const key = `${fresh.id} ${fresh.size} ${fresh.statedHash}`
     if (!this.downloads.has(key) && this.downloads.size >= LIMITS.extractedPacks) {
       return this.collector.leaveOut('a pack', `the capture announces more than the limit of ${LIMITS.extractedPacks}`)
     }
-    const download = this.downloads.get(key) ?? { id, size, hash, pieces: new Map(), received: 0, hasBadCopy: false }
+    const download = this.downloads.get(key) ?? fresh
     this.downloads.set(key, download)
-    this.announced.set(`${connection} ${uuidOf(id)}`, download)
+    this.announced.set(`${connection} ${uuidOf(download.id)}`, download)
     this.announced.trim(LIMITS.connections)
   }
 
   piece(fields: Fields, source: FileOrigin): void {
-    const id = idOf(fields)
+    const { collector } = this
+    const id = packIdOf(fields)
     const download = this.announced.get(`${source.connection} ${uuidOf(id)}`)
-    if (download === undefined)
-      return this.collector.leaveOut(`pack ${id}`, 'the capture lacks its resource_pack_data_info')
-    const { pieces } = download
-    const number = fields.numberOf('chunk_index')
-    if (pieces === null || pieces.has(number)) return
-    const bytes = fields.bytes(fields.child('payload')) ?? NO_BYTES
-    pieces.set(number, Buffer.from(bytes))
-    download.received += bytes.length
-    this.heldBytes += bytes.length
-    if (download.received >= download.size) {
-      this.save(download, pieces, source)
-    } else if (this.heldBytes > LIMITS.packBytes) {
-      this.release(download)
-      this.collector.leaveOut(`pack ${id}`, `unfinished packs are past the limit of ${LIMITS.packBytes / 2 ** 20} MiB`)
+    if (download === undefined) return collector.leaveOut(`pack ${id}`, 'the capture lacks its resource_pack_data_info')
+    const whole = download.add(fields.numberOf('chunk_index'), fields.bytes(fields.child('payload')) ?? NO_BYTES)
+    if (whole !== null) {
+      const file = fileOf('pack', download.id, source, Buffer.concat(whole.kept))
+      if (whole.hash === download.statedHash) return collector.file(file)
+      collector.file({ ...file, extension: 'wrong-hash.zip' })
+      collector.fail(`pack ${download.id} does not have the SHA-256 that its server stated`)
+      this.failed.add(download)
+      download.restart()
+    } else if (this.held.exhausted) {
+      download.close()
+      collector.leaveOut(`pack ${id}`, `unfinished packs are past the limit of ${LIMITS.packBytes / 2 ** 20} MiB`)
     }
   }
 
   end(): void {
-    for (const { id, size, pieces, received, hasBadCopy } of this.downloads.values()) {
+    for (const download of this.downloads.values()) {
+      const { id, size, received, isOpen } = download
       this.offered.delete(uuidOf(id))
-      if (pieces !== null && !hasBadCopy)
-        this.collector.leaveOut(`pack ${id}`, `the capture has ${received} of its ${count(size, 'byte')}`)
+      if (!isOpen || this.failed.has(download)) continue
+      this.collector.leaveOut(`pack ${id}`, `the capture has ${received} of its ${count(size, 'byte')}`)
     }
-    for (const uuid of this.offered) {
-      this.collector.note(
-        `pack ${uuid} was offered, and the capture has no download of it: the client may have it cached, or fetch it from a URL`,
-      )
-    }
+    const cause = 'the client may have it cached, or fetch it from a URL'
+    for (const id of this.offered)
+      this.collector.note(`pack ${id} was offered, and the capture has no download of it: ${cause}`)
   }
-
-  private save(download: Download, pieces: ReadonlyMap<number, Buffer>, source: FileOrigin): void {
-    const zip = Buffer.concat([...pieces].sort(([a], [b]) => a - b).map(([, bytes]) => bytes))
-    const file = fileOf('pack', download.id, source, zip)
-    this.release(download)
-    if (file.digest === download.hash) return this.collector.file(file)
-    this.collector.file({ ...file, extension: 'wrong-hash.zip' })
-    this.collector.fail(`pack ${download.id} does not have the SHA-256 that its server stated`)
-    Object.assign(download, { pieces: new Map(), received: 0, hasBadCopy: true })
-  }
-
-  private release(download: Download): void {
-    this.heldBytes -= download.received
-    download.pieces = null
-  }
-}
-
-function idOf(fields: Fields): string {
-  return cut(fields.textOf('pack_id') || fields.textOf('package_id'), LONGEST_ID)
-}
-
-/** A pack's id is its UUID, with or without `_version`. */
-function uuidOf(id: string): string {
-  return cut(id, LONGEST_ID).split('_')[0].toLowerCase()
 }
