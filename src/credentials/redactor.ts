@@ -1,5 +1,5 @@
 // What a written file leaves out beyond what every output masks.
-import { ABSENT } from '../model/fields.ts'
+import { ABSENT, type Fields } from '../model/fields.ts'
 import { blankHidden } from '../model/masked-bytes.ts'
 import { mergedSpans, withHiddenText, type HiddenText } from '../model/masking.ts'
 import type { LayerRecord } from '../model/record.ts'
@@ -47,13 +47,35 @@ function redacted(
   bytes: Buffer,
   passwords: readonly HiddenText[],
 ): LayerRecord {
-  const inFields = joined(hidden, record.passwords).filter(({ row }) => row !== ABSENT)
-  const fields = withHiddenText(record, inFields)
-  return Object.create(record, {
-    fields: { value: () => fields },
-    shownBytes: { value: () => Buffer.from(bytes) },
-    passwords: { value: passwords },
-  })
+  const { number, parent, frames, type, origin, side, channel, header, context, length, notes } = record
+  const maskFields = (): Fields | null =>
+    withHiddenText(
+      record,
+      joined(hidden, record.passwords).filter(({ row }) => row !== ABSENT),
+    )
+  let fields: Fields | null | undefined
+  return {
+    number,
+    parent,
+    frames,
+    type,
+    origin,
+    side,
+    channel,
+    header,
+    context,
+    length,
+    notes,
+    passwords,
+    bytes: record.bytes,
+    fields: () => (fields ??= maskFields()),
+    shownBytes: () => Buffer.from(bytes),
+    unmasked: () => record.unmasked(),
+    content: () => null,
+    problems: () => record.problems(),
+    bytesRead: () => record.bytesRead(),
+    keep: () => redacted(record.keep(), hidden, bytes, passwords),
+  }
 }
 
 /** One entry for each row. */

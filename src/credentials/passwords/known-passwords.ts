@@ -58,8 +58,8 @@ export class KnownPasswords {
   }
 
   /** A quick test of a packet's bytes, which needs no decoding. */
-  mayBeIn(bytes: Buffer): boolean {
-    return this.list.some(({ text, isDistinctive }) => isDistinctive && bytes.includes(text))
+  mayBeIn(bytes: Buffer, withOrdinaryWords: boolean = false): boolean {
+    return this.list.some(({ text, isDistinctive }) => (isDistinctive || withOrdinaryWords) && bytes.includes(text))
   }
 
   /** With `isLatin1`, each character of the text is a byte. */

@@ -6,7 +6,7 @@ import { commandName, isOneWord, takesPassword, wordsOf } from './commands.ts'
 import { KnownPasswords } from './known-passwords.ts'
 import { repeatsIn } from './typed-passwords.ts'
 
-const REMEMBERED_PASSWORDS = 1024
+const REMEMBERED_PASSWORDS = 256
 
 /** Finds passwords in packets that came before the word was known to be one. Only a written file can be given that. */
 export class LatePasswords {
@@ -37,6 +37,7 @@ export class LatePasswords {
 
   /** Call it after the run, with the packets in their order. */
   findIn(record: LayerRecord): HiddenText[] {
+    if (!this.known.mayBeIn(record.bytes, true)) return []
     const fields = record.side?.direction === 's2c' ? null : record.unmasked()
     const row = Math.max(fields?.child('message') ?? ABSENT, fields?.child('command') ?? ABSENT)
     const found = row === ABSENT ? [] : this.asTyped(record, row, String(fields?.value(row)))
