@@ -1,7 +1,7 @@
 import { MASKED } from '../model/fields.ts'
 import { isMissingValue } from './passwords/words.ts'
 
-const BLANKS = /(?:\*|\[masked\])+/
+const BLANKS = /(?:\*+|\[masked\])+/
 
 /**
  * Whether a value of a written file can have been `other` before it was blanked. Each run of asterisks stands for some

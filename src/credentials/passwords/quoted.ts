@@ -23,9 +23,10 @@ export function quotedArguments(text: string): Span[] {
 
 /** The passwords of commands that a text repeats, such as a log line for staff. Advice on a command has none. */
 export function repeatedArguments(text: string): Span[] {
+  const lineEnd = text.trimEnd().length
   return quotedCommands(text).flatMap(({ name, start, end, commandStart }) => {
     const words = wordsOf(text.slice(start, end))
-    const isWholeLine = end === text.trimEnd().length && /(?:^|[:>\]»])(?:\s|§.)*$/.test(before(text, commandStart))
+    const isWholeLine = end === lineEnd && /(?:^|[:>\]»])(?:\s|§.)*$/.test(before(text, commandStart))
     const isTyped = isWholeLine && takesPassword(name) && isOneWord(words) && !namesSecret(plainText(words[0].text))
     const last = words.findLast((word) => isTyped || isDistinctive(word.text.replace(/§./g, '')))
     return last === undefined || isMissingValue(last.text) ? [] : { start, end: start + last.end }

@@ -61,7 +61,7 @@ export function isMissingValue(text: string): boolean {
 
 /** Whether a word cannot occur in ordinary text by chance, so that masking it anywhere hides nothing else. */
 export function isDistinctive(word: string): boolean {
-  if (word.length < 5 || /\s/.test(word)) return false
+  if (word.length < 5 || word.length > 256 || /\s/.test(word)) return false
   if (/\d/.test(word)) return /[\p{L}]/u.test(word) || /\d{6}/.test(word)
   return /\p{L}[@#$%^&*+=!?]+\p{L}|(?:\p{Ll}\p{Lu}.*){2}|[b-df-hj-np-tv-xz]{6}|^[!-~]{18}/u.test(word)
 }
