@@ -2,14 +2,12 @@ import type { PacketSource } from '../analysis/diff/comparison.ts'
 import type { Rules } from '../analysis/diff/rules/rules.ts'
 import { Transcript } from '../analysis/diff/transcript.ts'
 import type { Filter } from '../analysis/filter/filter.ts'
-import { BaselineReading } from '../input/baseline/reading.ts'
-import { sniffBaseline } from '../input/baseline/sniff.ts'
 import { ByteSpool } from '../input/files/byte-spool.ts'
 import { CaptureReading, type ReadingOptions } from '../input/files/capture-reading.ts'
 import type { Input } from '../input/files/input.ts'
 import { RecordArchive } from '../model/archive/record-archive.ts'
 import type { LayerRecord, RecordListener } from '../model/record.ts'
-import { adviceFor, createRegistry, PROBLEM_KINDS } from '../protocols/registry.ts'
+import { adviceFor } from '../protocols/registry.ts'
 import { Trouble } from '../support/trouble.ts'
 import { blindSpot, GAME_ONLY, run, type RunHooks } from './run.ts'
 
@@ -31,7 +29,6 @@ export class DiffSource implements PacketSource {
   private readonly archive: RecordArchive
   /** The archive's index of each stored packet. */
   private readonly indexes = new Map<number, number>()
-  private readonly baseline: LayerRecord[] = []
 
   constructor(
     private readonly input: LazyInput,
@@ -47,23 +44,15 @@ export class DiffSource implements PacketSource {
     const { transcript, options } = this
     const add: RecordListener = (record) => {
       if (record.type.layer !== 'game') return
-      if (record.stored !== undefined) this.baseline.push(record)
-      else if (this.isStream) this.archive.add(record, undefined)
+      if (this.isStream) this.archive.add(record, undefined)
       transcript.add(record, filter?.matches(record) ?? true)
     }
     try {
-      const { input, isBaseline, close } = await sniffBaseline(this.input.open())
-      this.isStream = input.path === null || isBaseline
-      if (isBaseline) {
-        const known = { problemKinds: PROBLEM_KINDS, registry: createRegistry(options), reveal: !!options.reveal }
-        const reading = new BaselineReading(input, known, add)
-        for (const steps = reading.steps(); !(await steps.next()).done;);
-        this.gap = reading.blindSpot()
-      } else {
-        const outcome = await run(input, options, hooks, add, GAME_ONLY).finally(close)
-        this.gap = outcome.trouble?.message ?? blindSpot(outcome)
-        this.advice = adviceFor(outcome.problems)
-      }
+      const input = this.input.open()
+      this.isStream = input.path === null
+      const outcome = await run(input, options, hooks, add, GAME_ONLY)
+      this.gap = outcome.trouble?.message ?? blindSpot(outcome)
+      this.advice = adviceFor(outcome.problems)
       if (transcript.packets.length === 0) this.gap ??= `${this.input.name}: it holds no game packet`
     } catch (error) {
       if (!(error instanceof Trouble)) throw error
@@ -92,7 +81,7 @@ export class DiffSource implements PacketSource {
   }
 
   record(packet: number): LayerRecord {
-    return this.baseline[packet] ?? this.archive.get(this.indexes.get(packet) ?? packet)
+    return this.archive.get(this.indexes.get(packet) ?? packet)
   }
 
   close(): void {

@@ -16,11 +16,14 @@ export interface PacketToEncode extends Partial<Omit<JsonRecord, 'name' | 'field
   fields: { readonly [name: string]: unknown } | null
 }
 
-/** Returns a game packet's bytes, with its header. Throws Trouble with the path of a value that does not fit. */
-export function encode(packet: PacketToEncode, options: VersionOptions): Bytes {
-  checkOptions('encode', options ?? {}, VERSION_OPTIONS)
+/**
+ * Returns a game packet's bytes, with its header. Without `gameVersion`, the record's own `protocol` counts.
+ * Throws Trouble with the path of a value that does not fit.
+ */
+export function encode(packet: PacketToEncode, options: VersionOptions = {}): Bytes {
+  checkOptions('encode', options, VERSION_OPTIONS)
   if (typeof packet?.name !== 'string') throw new Trouble('encode takes a packet as { name, fields }')
-  const releases = releasesToTry(options ?? {})
+  const releases = releasesToTry({ ...options, gameVersion: options.gameVersion ?? packet.protocol })
   const names = (): string[] => releases.flatMap(({ packets }) => packets.flatMap((known) => known?.name ?? []))
   const name = releases[0].idOf(packet.name) === -1 ? packetNameFor(packet.name, names()) : packet.name
   let firstRefusal = null

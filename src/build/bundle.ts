@@ -85,7 +85,9 @@ const { metafile } = await build({
 })
 escapeNonAscii('dist/cli.cjs')
 copyFileSync('src/protocols/game/schemas.json', 'dist/schemas.json')
-copyFileSync('src/input/baseline/format-1-schemas.json.br', 'dist/format-1-schemas.json.br')
+for (const frozen of ['format-1-schemas.json.br', 'format-2-schemas.json.br']) {
+  copyFileSync(`src/input/log/${frozen}`, `dist/${frozen}`)
+}
 copyFileSync('src/protocols/game/names/palettes.json', 'dist/palettes.json')
 execFileSync(process.execPath, [...process.execArgv, 'src/build/code-cache.ts'], {
   stdio: ['ignore', 'ignore', 'inherit'],

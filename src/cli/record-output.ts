@@ -90,7 +90,14 @@ export function createPrinter(
   const withHex = flags.x ?? false
   const isFiltered = hasSearch(flags)
   const isFull = flags.full ?? false
-  if (format !== 'text') return new JsonPrinter(outlet.out, { isArray: format === 'json', withHex, isFiltered, isFull })
+  if (format !== 'text')
+    return new JsonPrinter(outlet.out, {
+      isArray: format === 'json',
+      withHex,
+      isFiltered,
+      isFull,
+      isRevealed: options.reveal,
+    })
   const palette = outlet.palette(flags.color)
   const text = { palette, timeFormat, withTree: flags.V ?? isFull, withHex, isFull }
   const isPlain = palette.columns === Infinity && !flags.g && !hasGroups

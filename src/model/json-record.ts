@@ -17,6 +17,7 @@ export function jsonRecord(record: LayerRecord, withHex: boolean = false): JsonR
   const time = epochText(origin.stamp)
   const content = record.content()
   const sha256 = digestIfUnread(record)
+  const protocol = record.header && side?.connection.protocol
   return {
     frame: origin.stamp.number,
     time: time === null ? null : Number(time),
@@ -30,6 +31,7 @@ export function jsonRecord(record: LayerRecord, withHex: boolean = false): JsonR
     layer: record.type.layer,
     name: record.type.name,
     ...record.header,
+    ...(protocol && { protocol }),
     length: record.length,
     fields: record.fields()?.object() ?? null,
     ...(content !== null && { content: content.object() }),
@@ -37,7 +39,7 @@ export function jsonRecord(record: LayerRecord, withHex: boolean = false): JsonR
     format: FORMAT,
     ...detailsOf(record),
     ...(sha256 !== null && { sha256 }),
-    ...(withHex && { hex: record.shownBytes().toString('hex') }),
+    ...(withHex && record.notes?.unread === undefined && { hex: record.shownBytes().toString('hex') }),
   }
 }
 
@@ -61,7 +63,6 @@ export function detailsOf(record: LayerRecord): Pick<JsonRecord, 'nbt' | 'digest
  * packets, also from a baseline, without printing bytes that may hold a credential.
  */
 export function digestIfUnread(record: LayerRecord): string | null {
-  if (record.stored !== undefined) return record.stored.sha256 ?? null
   if (record.type.layer !== 'game') return null
   const isWhole = record.bytesRead() === record.bytes.length && !record.problems().some(isError)
   return isWhole ? null : (record.notes?.sha256 ?? hash('sha256', withoutPasswords(record)))

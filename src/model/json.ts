@@ -32,6 +32,7 @@ export interface JsonRecord {
   id?: number
   sender?: number
   target?: number
+  protocol?: number
   length: number
   fields: { [name: string]: Value } | null
   content?: { [name: string]: Value }

@@ -2,6 +2,7 @@
 import type { Endpoint } from './address.ts'
 import type { Transport } from './connection.ts'
 import type { Channel, Direction } from './json.ts'
+import type { Problem } from './problem.ts'
 
 /** The version of the packet logs and pcapng files that `-w` writes. It goes up when a key changes its meaning. */
 export const LOG_FORMAT = 1
@@ -16,7 +17,7 @@ export interface PacketNotes {
   /** These two hold for the connection's later packets too. */
   readonly protocol?: number | undefined
   readonly version?: string | undefined
-  /** The bytes are only the header, since the log has no body. */
+  /** The log has no body, so the bytes are only the header, or what `unread` says. */
   readonly lacksBody?: boolean | undefined
   /** The real client failed to decode it. */
   readonly wasRejected?: boolean | undefined
@@ -26,6 +27,18 @@ export interface PacketNotes {
   readonly sha256?: string | undefined
   /** Set if it is anonymized: those of HASH_FINDINGS that it had before. They stand, whatever its bytes now give. */
   readonly findings?: readonly string[] | undefined
+  /** The release by whose layout the bytes were encoded from JSON. */
+  readonly encodedAs?: string | undefined
+  /** Set if that JSON is of format 1. It has no NBT types or digests, and gives two numbers one name at these paths. */
+  readonly format1?: { readonly unknownPaths: readonly string[] } | undefined
+  /** The JSON is of a packet that was not read whole. The bytes are those of its fields, and one more. */
+  readonly unread?: UnreadPacket | undefined
+}
+
+interface UnreadPacket {
+  readonly length: number
+  readonly hasFields: boolean
+  readonly problems: readonly Problem[]
 }
 
 /** Who sent something, as far as the log tells. */

@@ -1,7 +1,7 @@
 import type { SideView } from './connection.ts'
 import { holdsCredential, type Field } from './field.ts'
 import type { Fields } from './fields.ts'
-import type { Channel, JsonRecord } from './json.ts'
+import type { Channel } from './json.ts'
 import type { Layer } from './layer.ts'
 import type { PacketNotes } from './log-entry.ts'
 import type { HiddenText } from './masking.ts'
@@ -76,14 +76,6 @@ export interface GameHeader {
   readonly target: number
 }
 
-/** A record's JSON, with what diff adds when it reads one or spools one. */
-export interface StoredJson extends JsonRecord {
-  /** Set if format 1 read the packet by another layout: the paths, without list indexes, that cannot be converted. */
-  unknownPaths?: readonly string[] | undefined
-  /** As `sha256`, for a packet that is read to its end today, but that format 1 may have failed on. */
-  wholeSha256?: string | undefined
-}
-
 /**
  * One unit of one layer: a datagram, a RakNet frame set, a batch, a game packet. Its bytes and fields are borrowed,
  * and valid only during the listener's call. `keep` gives a record that stays valid.
@@ -114,8 +106,6 @@ export interface LayerRecord {
   readonly passwords: readonly HiddenText[]
   /** Only on a record from an archive, which has no tables to look them up in. */
   readonly entities?: MentionedEntities
-  /** Only on a record from a baseline: its JSON. It then has no bytes, and of its frame only the number and time. */
-  readonly stored?: StoredJson
   /** With credentials masked, unless the user asked to reveal them. Null where the layout is not known. */
   fields(): Fields | null
   /** `bytes` with those of credentials blanked, unless the user asked to reveal them. */

@@ -57,11 +57,7 @@ describe('a value that fits no shape is refused with its path and the reason', (
     ['update_block', { ...update, flags: ['netwrk'] }, 'flags has no flag named "netwrk"; did you mean network?'],
     ['update_block', { ...update, layer: -1 }, 'update_block.layer must be from 0 to 4294967295, not -1'],
     ['client_cache_miss_response', { blobs: [{ hash: 1, payload: 'xy' }] }, 'blobs[0].payload must be pairs of hex'],
-    [
-      'client_cache_blob_status',
-      { misses: 2, haves: 0, missing: [1], have: [] },
-      'have 2 items, as misses says, not 1',
-    ],
+    ['client_cache_blob_status', { misses: 2, haves: 0, missing: [1], have: [] }, 'has the length 1, but misses is 2'],
     ['disconnect', { reason: 0, hide_disconnect_reason: true, message: 'x' }, 'message is not sent with these other'],
     ['block_entity_data', { position, nbt: { a: [1, 'x'] } }, 'block_entity_data.nbt.a[1] must be a number'],
   ])('%s %o', (name, fields, message) => {

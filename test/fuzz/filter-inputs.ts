@@ -1,14 +1,12 @@
 // Display filters, damaged, and tried on the records of a sample.
 import assert from 'node:assert/strict'
 import { createVocabulary } from '../../src/api/filter.ts'
-import { jsonRecord } from '../../src/model/json-record.ts'
 import { Dissector } from '../../src/protocols/stack.ts'
 import { compileFilter, type Filter } from '../../src/analysis/filter/filter.ts'
 import { SAMPLES } from './corpus.ts'
 import { registry, troubleOf } from './examiner.ts'
 import { mutateText } from './mutations.ts'
 import type { Random } from './random.ts'
-import { stored } from '../helpers/stored.ts'
 
 const FILTERS_PER_INPUT = 20
 const FILTERS = [
@@ -35,7 +33,7 @@ function anyRelation(random: Random, name: string): string {
   return `${name}.${random.pick([...registry.paths(name).keys()])} ${random.pick(RELATIONS)} ${random.pick(VALUES)}`
 }
 
-/** A filter must give one answer for a record and for its JSON. Returns the names of the records that were tried. */
+/** A filter that compiles must give an answer for every record. Returns the names of the records that were tried. */
 export function filterText(random: Random): string[] {
   const { frames, keys, pieces } = random.pick(SAMPLES)
   const filters = new Map<string, Filter>()
@@ -46,15 +44,8 @@ export function filterText(random: Random): string[] {
   }
   const tried: string[] = []
   const dissector = new Dissector((record) => {
-    const plain = jsonRecord(record)
-    for (const [text, filter] of filters) {
-      const matches = filter.matches(record)
-      if (plain.layer !== 'game') continue
-      const agree = () => assert.equal(filter.matches(stored(plain)), matches, `a filter differs on JSON\n${text}`)
-      // Some filters need more than JSON holds.
-      if (troubleOf(agree) !== null) filters.delete(text)
-    }
-    tried.push(`${plain.name}\n`)
+    for (const filter of filters.values()) assert.equal(typeof filter.matches(record), 'boolean')
+    tried.push(`${record.type.name}\n`)
   })
   dissector.keys.addText(keys)
   for (const frame of frames.slice(0, 20 + random.small(frames.length))) dissector.frame(frame)

@@ -1,36 +1,15 @@
 // Builds packets with the product's encoder, for tests of what packets mean. Tests of the decoder write their own bytes.
-import { WriterCompiler } from '../../src/protocols/game/codec/write/compiler.ts'
-import { TOKEN_WRITERS } from '../../src/protocols/game/codec/write/tokens.ts'
+import type { Field } from '../../src/model/field.ts'
 import { encodings, type PacketValues } from '../../src/protocols/game/packet-encoder.ts'
-import { bundledSchemas } from '../../src/protocols/game/releases.ts'
-import type { Shape } from '../../src/protocols/game/schema/shape.ts'
 import { parseGameVersion } from '../../src/protocols/game/version/game-version.ts'
 import { possibleReleases } from '../../src/protocols/game/version/schema-choice.ts'
 
-class CompilerWithDefaults extends WriterCompiler {
-  protected override defaultFor(shape: Shape) {
-    const fixed = 'count' in shape && shape.count !== null && 'fixed' in shape.count ? shape.count.fixed : 0
-    switch (shape.kind) {
-      case 'enum':
-        return shape.labels[0] ?? Object.values(shape.labels)[0]
-      case 'text':
-        return ' '.repeat(fixed)
-      case 'bytes':
-        return '00'.repeat(fixed)
-      case 'list':
-        return Array.from({ length: fixed })
-      case 'uuid':
-        return '0'.repeat(32)
-      case 'bits':
-        return Object.fromEntries(shape.parts.map(({ name }) => [name, 0]))
-      case 'container':
-      case 'again':
-      case 'nbt':
-        return {}
-      default:
-        return 0
-    }
-  }
+function defaultFor({ kind, type, labels }: Field, length: any = 0) {
+  if (kind === 'enum') return labels.has(0) ? 0 : ([...labels.keys()][0] ?? 0)
+  if (kind === 'text') return type === 'uuid' ? '0'.repeat(32) : ' '.repeat(length)
+  if (kind === 'bytes') return '00'.repeat(length)
+  if (kind === 'list') return Array.from({ length })
+  return kind === 'group' ? {} : 0
 }
 
 const UNSIGNED = { header: { alg: 'none' }, claims: {} }
@@ -47,16 +26,11 @@ export function packet(
   more: Partial<PacketValues> = {},
 ): Buffer {
   const release = possibleReleases(parseGameVersion(String(version))).at(-1)!
-  const { releases, packets, shapeAt } = bundledSchemas()
-  const id = release.idOf(name)
-  if (id === -1) throw new Error(`${release.version} has no packet ${name}`)
-  const [, body] = packets[releases.find((other) => other.version === release.version)!.packets[id]!]
-  const writer = () => TOKEN_WRITERS.get(name) ?? new CompilerWithDefaults(shapeAt).body(body)
-  const withDefaults = { ...release, packets: release.packets.with(id, { ...release.packets[id]!, writer }) }
+  if (release.idOf(name) === -1) throw new Error(`${release.version} has no packet ${name}`)
   const tokens = name.endsWith('login')
     ? { protocol_version: release.protocol, ...(!fields.tokens && { identity: {}, client: UNSIGNED }) }
     : name === 'server_to_client_handshake' && !fields.token && UNSIGNED
-  const [{ bytes, refusal }] = encodings({ ...more, name, fields: { ...tokens, ...fields } }, [withDefaults])
+  const [{ bytes, refusal }] = encodings({ ...more, name, fields: { ...tokens, ...fields }, defaultFor }, [release])
   if (refusal !== null) throw new Error(refusal)
   return bytes
 }

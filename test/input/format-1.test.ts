@@ -1,11 +1,16 @@
 // The `old` fields are what release 0.1.0 printed for these packets.
 import { expect, test } from 'vitest'
-import { upgradeFields } from '../../src/input/baseline/format-1.ts'
+import { diff, ndjson, packet, recordsOf } from '../analysis/diff/harness.ts'
+import { records, scratch } from '../helpers/cli.ts'
 import { bytes, decode } from '../protocols/game/harness.ts'
 
 const BLOCK = { position: { x: 1, y: 4294967236, z: 0 }, block_runtime_id: 2186211206, flags: ['network'], layer: 0 }
 const STILL = { runtime_entity_id: '1', flags: 0, position: { x: 0, y: 0, z: 0 } }
 const FLAGS = { runtime_entity_id: '1', properties: { ints: [], floats: [] }, tick: '0' }
+
+const format1 = (name: string, fields: object, more = {}) =>
+  scratch('old.ndjson', ndjson(recordsOf([packet(name, fields, { format: undefined, ...more })])))
+const log = (hex: string) => scratch('log.ndjson', ndjson([{ direction: 's2c', hex: bytes(hex).toString('hex') }]))
 
 // prettier-ignore
 test.each([
@@ -19,43 +24,43 @@ test.each([
   ['event', 898, '41 02 22 00 0c 0501',
     { runtime_id: '1', event_type: 'bell_block_used', use_player_id: 0, event_data: '0c0501' }],
 ])('%s of protocol %i converts to what its bytes give today', (name, protocol, hex, old) => {
-  const today = Object.entries(decode(String(protocol), bytes(hex)).fields!)
-  const fields = Object.fromEntries(today.filter(([key]) => !/_(name|states)$/.test(key)))
-  expect(fields).not.toEqual(old)
-  const before = structuredClone(old)
-  expect(upgradeFields(name, old, protocol)).toEqual({ fields, leftOut: [] })
-  expect(old).toEqual(before)
+  const today = decode(String(protocol), bytes(hex)).fields
+  const [record] = records(format1(name, old), '--game-version', String(protocol), '-x')
+  expect(today).not.toMatchObject(old)
+  expect(record).toMatchObject({ fields: today, hex: bytes(hex).toString('hex') })
 })
 
-test('a field that the old release did not read is left out', () => {
-  expect(upgradeFields('hurt_armor', { health: 1 }, 440)).toEqual({ fields: { cause: 1 }, leftOut: ['damage'] })
+test('a packet that the old release did not read to its end matches by its digest', () => {
+  // printf '\x26\x02\x04' | sha256sum
+  const sha256 = 'edee71180a9aeb5e7d87f1ae1269d907391fb272ca78bf34bb9ecfbb29db37af'
+  const old = format1('hurt_armor', { health: 1 }, { id: 38, sha256 })
+  expect(diff(old, log('26 02 04'), '--game-version', '440')).toMatchObject({ status: 0, found: [] })
+  expect(diff(old, log('26 02 06'), '--game-version', '440').status).toBe(1)
 })
 
-test('a name that stood for two numbers is left out', () => {
+test('a name that stood for two numbers is not compared', () => {
   const decorations = [{ type: 'marker_white', rotation: 0, x: 0, y: 0, label: '', color_abgr: 0 }]
   const map = { map_id: '1', update_flags: ['decoration'], dimension: 0, locked: false, scale: 0 }
-  const old = { ...map, origin: { x: 0, y: 0, z: 0 }, tracked: { objects: [], decorations } }
-  expect(upgradeFields('clientbound_map_item_data', old, 766).leftOut).toEqual(['tracked.decorations.type'])
+  const old = format1('clientbound_map_item_data', {
+    ...map,
+    origin: { x: 0, y: 0, z: 0 },
+    tracked: { objects: [], decorations },
+  })
+  const sent = (type: string, rotation = '00') => log(`43 02 04 00 00 000000 00 00 01 ${type} ${rotation} 00 00 00 00`)
+  for (const type of ['00', '18']) expect(diff(old, sent(type), '--game-version', '766').status).toBe(0)
+  expect(diff(old, sent('18', '01'), '--game-version', '766').status).toBe(1)
 })
 
-test('with no protocol, only what all versions agree on is converted', () => {
+test('with no protocol, a packet is read as the newest release that takes its fields', () => {
   const rotation = { yaw: 45, pitch: 90, head_yaw: 0 }
-  expect(upgradeFields('move_entity', { ...STILL, rotation }, null)).toMatchObject({
-    fields: { rotation: { pitch: 45 } },
-    leftOut: [],
-  })
-  expect(upgradeFields('update_block', BLOCK, null).leftOut.sort()).toEqual(['block_runtime_id', 'position.y'])
-})
-
-test('an edited value stays in the comparison', () => {
-  const edited = { ...BLOCK, position: { x: 1, y: 'low', z: 0 }, extra: 1 }
-  expect(upgradeFields('update_block', edited, 766)).toMatchObject({
-    fields: { position: { y: 'low' }, extra: 1 },
-    leftOut: [],
+  expect(records(format1('move_entity', { ...STILL, rotation }))[0].fields.rotation).toMatchObject({
+    pitch: 45,
+    yaw: 90,
   })
 })
 
-test('a packet that has not changed, or that no version has, stays as it is', () => {
-  const fields = { time: 5 }
-  for (const name of ['set_time', 'unknown']) expect(upgradeFields(name, fields, 766).fields).toBe(fields)
+test('an edited value that fits no layout is refused', () => {
+  const edited = format1('update_block', { ...BLOCK, position: { x: 1, y: 'low', z: 0 } })
+  const stderr = expect.stringContaining('line 1 cannot be encoded: update_block.position.y must be a whole number')
+  expect(diff(edited, edited, '--game-version', '766')).toMatchObject({ status: 2, stderr })
 })

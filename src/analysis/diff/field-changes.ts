@@ -66,14 +66,11 @@ export class FieldComparer {
     // An older release may have stored only the digest of a packet that this release reads whole.
     const digestOf = (record: LayerRecord): string => digestIfUnread(record) ?? hash('sha256', withoutPasswords(record))
     if ((first.sha256 ?? second.sha256) !== undefined && digestOf(a) === digestOf(b)) return []
-    this.unknownPaths = [a, b].flatMap(({ stored }) => stored?.unknownPaths ?? [])
+    this.unknownPaths = [a, b].flatMap(({ notes }) => notes?.format1?.unknownPaths ?? [])
     this.changes = []
     this.records = { a, b }
     const [fieldsA, fieldsB] = [a.fields(), b.fields()]
     if (fieldsA !== null && fieldsB !== null) this.groups({ a: fieldsA, b: fieldsB }, ROOT, ROOT, rule, TOP)
-    // Bytes that fitted format 1's wrong layout may not fit today's. That alone is no difference.
-    const wasReadWhole = ({ stored }: LayerRecord): boolean => stored?.unknownPaths !== undefined && !stored.sha256
-    if (a.length === b.length && [a, b].some(wasReadWhole)) first.sha256 = second.sha256
     for (const key of ['sender', 'target', 'sha256'] as const) {
       if (first[key] !== second[key]) this.note(below(TOP, key), first[key], second[key])
     }
@@ -88,6 +85,7 @@ export class FieldComparer {
       const { kind } = fields.a.field(a)
       if (kind === 'list' && fields.b.field(b).kind === kind) return this.lists(fields, a, b, rule, at)
       if (kind === 'group' && fields.b.field(b).kind === kind) return this.groups(fields, a, b, rule, at)
+      if (kind === 'flags' && fields.b.field(b).kind === kind) return this.flags(fields, a, b, at)
     }
     const [first, second] = [a === ABSENT ? undefined : fields.a.value(a), b === ABSENT ? undefined : fields.b.value(b)]
     if (!isScalar(first) || !isScalar(second)) return this.note(at, first, second)
@@ -99,17 +97,17 @@ export class FieldComparer {
 
   /** Whether one side has asterisks where the other has `other`. */
   private isBlankOf(which: Which, fields: Fields, row: number, other: Scalar): boolean {
-    const record = this.records?.[which]
-    const isBlanked = record?.notes?.isBlanked || (record?.stored && String(fields.value(row)).includes(MASKED))
+    const isBlanked = this.records?.[which].notes?.isBlanked
     return isBlanked === true && fields.field(row).kind === 'text' && fitsBlanked(fields.value(row), other)
   }
 
   private nbtDetails(fields: Both<Fields>, a: number, b: number, at: FieldPlace): void {
+    if (this.leniency.isOldFormat) return
     const [first, second] = [fields.a.field(a), fields.b.field(b)]
     if (tagOf(first) !== undefined && tagOf(second) !== undefined && first.type !== second.type) {
       this.note(below(at, ' (NBT type)'), first.type.replace('nbt ', ''), second.type.replace('nbt ', ''))
     }
-    if ([first, second].some(({ kind }) => kind === 'masked' || kind === 'text') || this.leniency.isOldFormat) return
+    if ([first, second].some(({ kind }) => kind === 'masked' || kind === 'text')) return
     const [rootA, rootB] = [fields.a.detail(a), fields.b.detail(b)]
     if (rootA !== rootB) this.note(below(at, ' (NBT root name)'), rootA, rootB)
   }
@@ -176,6 +174,16 @@ export class FieldComparer {
   }
 
   /** A path has an item's index in A, or in B if it was added. */
+  /** Flags differ as the lists of their names do. */
+  private flags(fields: Both<Fields>, a: number, b: number, at: FieldPlace): void {
+    const [first, second] = [fields.a.value(a), fields.b.value(b)] as string[][]
+    const note = (index: number, ...names: [Value | undefined, Value | undefined]): void =>
+      this.note(below(at, `[${index}]`), ...names)
+    if (first.length === 1 && second.length === 1 && first[0] !== second[0]) return note(0, first[0], second[0])
+    first.forEach((name, index) => second.includes(name) || note(index, name, undefined))
+    second.forEach((name, index) => first.includes(name) || note(index, undefined, name))
+  }
+
   private lists(fields: Both<Fields>, a: number, b: number, rule: Rule, at: FieldPlace): void {
     const items = { a: fields.a.children(a), b: fields.b.children(b) }
     const partners = rule.idEntry === null ? this.alignItems(fields, items, rule) : matchEntries(fields, items)

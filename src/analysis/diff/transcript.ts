@@ -66,8 +66,8 @@ export class Transcript {
     const conversation = this.conversations.get(number) ?? newConversation(number)
     this.conversations.set(number, conversation)
     if (type.name === 'login') this.noteLogin(conversation, record.fields())
-    this.isOldFormat ||= record.stored?.format === 1
-    this.hasBlanks ||= record.notes?.isBlanked === true || record.stored !== undefined
+    this.isOldFormat ||= record.notes?.format1 !== undefined
+    this.hasBlanks ||= record.notes?.isBlanked === true
     const rule = this.rules.of(type.name)
     const packet = this.packets.push(rule) - 1
     const { leftOutAs } = rule.root
@@ -77,7 +77,7 @@ export class Transcript {
     const isCompared = leftOutAs === null && isSelected
     if (isCompared) this.compared++
     else if (!rule.isIntroduction) return
-    for (const path of record.stored?.unknownPaths ?? []) this.unknownPaths.add(`${type.name}.${path}`)
+    for (const path of record.notes?.format1?.unknownPaths ?? []) this.unknownPaths.add(`${type.name}.${path}`)
     const fingerprint = this.fingerprint(record, rule)
     if (isCompared && rule.mayRepeat && this.isRepeat(`${number} ${sequence}`, fingerprint)) {
       return void this.fingerprinter.leftOut.add(`repeats of ${type.name}`)

@@ -33,10 +33,8 @@ function searchFields(search: Search, fields: Fields, row: number, depth: number
   const step = search.steps.at(depth)
   if (kind === 'list') {
     const items = fields.children(row)
-    // A baseline has flags as a list of their names.
-    const isFlags = type.declares('flags') && items.every((item) => fields.field(item).kind === 'text')
     if (typeof step === 'number') searchFields(search, fields, items.at(step) ?? ABSENT, depth + 1)
-    else if (step === undefined && (isFlags || items.length === 0)) found.push({ value: fields.value(row), type })
+    else if (step === undefined && items.length === 0) found.push({ value: fields.value(row), type })
     else for (const item of items) searchFields(search, fields, item, depth)
   } else if (step === undefined) {
     found.push(occurrenceAt(fields, row, type))

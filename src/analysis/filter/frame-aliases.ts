@@ -5,7 +5,7 @@ import type { LayerRecord } from '../../model/record.ts'
 import { ipVersionOf, isOverUdp } from './protocols.ts'
 import { FRAME, TIME } from './record-keys.ts'
 import type { FilterLiteral } from './syntax.ts'
-import { bodyTerm, captured, headerTerm, NOTHING, type Term } from './term.ts'
+import { bodyTerm, headerTerm, NOTHING, type Term } from './term.ts'
 import { typeOf } from './value-type.ts'
 import type { Layer } from '../../model/layer.ts'
 import { MASKED } from '../../model/fields.ts'
@@ -26,12 +26,8 @@ function port(...ends: EndpointKey[]): Term {
   return { ...headerTerm(typeOf('integer'), ports), bounds: [0, 0xffff] }
 }
 
-function stampOf(record: LayerRecord, name: string): Stamp {
-  return captured(record, name).origin.stamp
-}
-
-function seconds(name: string, key: 'elapsed' | 'delta'): Term {
-  const rounded = (record: LayerRecord): string => stampOf(record, name)[key].toFixed(NANOSECOND_DIGITS)
+function seconds(key: 'elapsed' | 'delta'): Term {
+  const rounded = (record: LayerRecord): string => record.origin.stamp[key].toFixed(NANOSECOND_DIGITS)
   return {
     ...headerTerm(typeOf('double'), (record) => Number(rounded(record))),
     show: (_, record) => rounded(record),
@@ -39,7 +35,7 @@ function seconds(name: string, key: 'elapsed' | 'delta'): Term {
 }
 
 function paddedEpoch(record: LayerRecord): string {
-  const [whole, part = ''] = String(epochText(stampOf(record, 'frame.time_epoch'))).split('.')
+  const [whole, part = ''] = String(epochText(record.origin.stamp)).split('.')
   return `${whole}.${part.padEnd(NANOSECOND_DIGITS, '0')}`
 }
 
@@ -73,11 +69,11 @@ function problemCodes(isWanted: (problem: Problem) => boolean): Term {
 export function frameAliases(infoOf: (record: LayerRecord) => string): Record<string, Term> {
   return {
     'frame.number': FRAME,
-    'frame.len': headerTerm(typeOf('integer'), (record) => stampOf(record, 'frame.len').length),
-    'frame.time': { ...TIME, show: (_, record) => dateText(stampOf(record, 'frame.time')), interpret: secondsOfDate },
+    'frame.len': headerTerm(typeOf('integer'), (record) => record.origin.stamp.length),
+    'frame.time': { ...TIME, show: (_, record) => dateText(record.origin.stamp), interpret: secondsOfDate },
     'frame.time_epoch': { ...TIME, show: (_, record) => paddedEpoch(record) },
-    'frame.time_relative': seconds('frame.time_relative', 'elapsed'),
-    'frame.time_delta': seconds('frame.time_delta', 'delta'),
+    'frame.time_relative': seconds('elapsed'),
+    'frame.time_delta': seconds('delta'),
     'ip.addr': address(4, 'source', 'destination'),
     'ip.src': address(4, 'source'),
     'ip.dst': address(4, 'destination'),
@@ -87,13 +83,10 @@ export function frameAliases(infoOf: (record: LayerRecord) => string): Record<st
     'udp.port': port('source', 'destination'),
     'udp.srcport': port('source'),
     'udp.dstport': port('destination'),
-    'udp.stream': headerTerm(
-      typeOf('integer'),
-      (record) => captured(record, 'udp.stream').origin.source.udpStream ?? null,
-    ),
+    'udp.stream': headerTerm(typeOf('integer'), (record) => record.origin.source.udpStream ?? null),
     '_ws.malformed': problemCodes(({ severity }) => severity === 'error'),
     '_ws.short': problemCodes(({ code }) => code === COMMON_PROBLEMS.cut.code),
-    '_ws.col.Info': bodyTerm(typeOf('text'), (record) => infoOf(captured(record, '_ws.col.Info'))),
+    '_ws.col.Info': bodyTerm(typeOf('text'), (record) => infoOf(record)),
   }
 }
 
@@ -125,7 +118,7 @@ export function payloadAliases(reveal: boolean): Record<string, Term> {
       caveat: reveal ? undefined : CAVEAT,
       read(record) {
         if (!WHOLE_DATAGRAMS.has(record.type.layer)) return NOTHING
-        const { bytes } = captured(record, 'udp.payload')
+        const { bytes } = record
         const isShown = reveal || bytes.length <= CLEAR_BYTES || !mayHoldCredential(record)
         const value = isShown ? bytes.toString('hex') : bytes.toString('hex', 0, CLEAR_BYTES) + MASKED
         return [{ value, type, size: bytes.length }]

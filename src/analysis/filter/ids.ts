@@ -7,7 +7,7 @@ import { contextOf } from '../../protocols/game/packet-context.ts'
 import { introducedEntity } from '../../protocols/game/state/entity-table.ts'
 import { occurrenceAt } from './field-search.ts'
 import type { Occurrence } from './occurrence.ts'
-import { bodyTerm, captured, headerTerm, type Term } from './term.ts'
+import { bodyTerm, headerTerm, type Term } from './term.ts'
 import { typeOf, ValueType } from './value-type.ts'
 
 const ID_NAME = new ValueType([field('name', 'text', { derived: true })])
@@ -16,7 +16,7 @@ export function idTerms(): Record<string, Term> {
   const entity = (key: 'ids' | 'names', type: ValueType): Term =>
     bodyTerm(type, (record) => [...(record.entities ?? entitiesIn(record))[key]])
   return {
-    player: headerTerm(typeOf('text'), (record) => captured(record, 'player').side?.connection.player ?? null),
+    player: headerTerm(typeOf('text'), (record) => record.side?.connection.player ?? null),
     entity: { ...entity('ids', typeOf('long')), named: entity('names', ID_NAME) },
     ...anywhere('network_id'),
     ...anywhere('block_runtime_id'),
@@ -30,7 +30,7 @@ function gameFields(record: LayerRecord): Fields | null {
 /** Both ids and the name of each entity that a packet mentions by either id. */
 export function entitiesIn(record: LayerRecord): MentionedEntities {
   const [ids, names] = [new Set<string>(), new Set<string>()]
-  const fields = gameFields(captured(record, 'entity'))
+  const fields = gameFields(record)
   if (fields === null) return { ids: [], names: [] }
   const entities = contextOf(record)?.tables.entities
   const introduced = introducedEntity(record, fields)

@@ -1,14 +1,12 @@
-// Filters compare values as JSON shows them. That is why a capture and its NDJSON give the same answer, and why a
-// masked credential gives nothing away.
+// Filters compare values as JSON shows them. That is why a masked credential gives nothing away.
 import type { Value } from '../../model/json.ts'
-import { Trouble } from '../../support/trouble.ts'
 import type { ValueType } from './value-type.ts'
 
 /** One value of a name in one record. It is an array only for a set of flags or an empty list. */
 export interface Occurrence {
   readonly value: Value
   readonly type: ValueType
-  /** The number on the wire, behind the names of an enum or of flags. JSON does not keep it. */
+  /** The number on the wire, behind the names of an enum or of flags. */
   readonly stored?: number | bigint | undefined
   /** For a block's name: `minecraft:oak_log[pillar_axis=y]`. */
   readonly withStates?: () => string
@@ -20,7 +18,6 @@ export type Numeric = number | bigint
 
 const INTEGER = /^-?\d+$/
 const INFINITY = /^-?Infinity$/
-const UNNAMED_BIT = /^bit_(\d{1,3})$/
 
 /** Each flag by itself, and nothing for an empty list. */
 export function itemsOf(occurrences: readonly Occurrence[]): readonly Occurrence[] {
@@ -41,8 +38,7 @@ export function numberOf({ value, type, stored }: Occurrence): Numeric {
   if (typeof value !== 'string') return NaN
   if ((type.isOpen || type.declares('long')) && INTEGER.test(value)) return BigInt(value)
   if ((type.isOpen || type.declares('float', 'double')) && INFINITY.test(value)) return Number(value)
-  const numbers = type.numbersOf(value)
-  return numbers === undefined ? NaN : agreed(value, [...numbers])
+  return [...(type.numbersOf(value) ?? [NaN])][0]
 }
 
 /** Null if it is neither text nor bytes. Of masked bytes, it gives what comes before the mask. */
@@ -55,14 +51,8 @@ export function bytesOf({ value, type }: Occurrence): Buffer | null {
 function bitsOfFlags(names: readonly string[], type: ValueType): bigint {
   let bits = 0n
   for (const name of names) {
-    const masks = type.forms.flatMap(({ flags }) => flags.filter((flag) => flag.name === name).map(({ mask }) => mask))
-    const unnamed = UNNAMED_BIT.exec(name)
-    bits |= unnamed === null ? agreed(name, type.declares('enum') ? [] : masks) : 1n << BigInt(unnamed[1])
+    const mask = type.forms.flatMap(({ flags }) => flags).find((flag) => flag.name === name)?.mask
+    bits |= mask ?? 1n << BigInt(name.slice('bit_'.length))
   }
   return bits
-}
-
-function agreed<Found extends Numeric>(label: string, numbers: readonly Found[]): Found {
-  if (new Set(numbers).size === 1) return numbers[0]
-  throw new Trouble(`NDJSON holds only the name "${label}", whose number depends on the version: filter by the name`)
 }

@@ -19,8 +19,8 @@ const counter = (highest: number, valueOf: (record: LayerRecord) => number | nul
 
 export const FRAME = counter(Infinity, ({ origin }) => origin.stamp.number)
 export const PACKET_ID = counter(0x3ff, ({ header }) => header?.id ?? null)
-export const TIME = headerTerm(typeOf('double'), ({ origin: { stamp }, stored }) =>
-  stamp.seconds === null ? null : (stored?.time ?? Number(epochText(stamp))),
+export const TIME = headerTerm(typeOf('double'), ({ origin: { stamp } }) =>
+  stamp.seconds === null ? null : Number(epochText(stamp)),
 )
 
 function problemTerm(key: keyof Problem, kind: Kind): Term {

@@ -1,6 +1,5 @@
 import type { Value } from '../../model/json.ts'
 import type { LayerRecord } from '../../model/record.ts'
-import { Trouble } from '../../support/trouble.ts'
 import type { Bounds } from './bounds.ts'
 import type { Occurrence } from './occurrence.ts'
 import type { FilterLiteral } from './syntax.ts'
@@ -43,12 +42,6 @@ export interface Test {
 export type Requirements = ReadonlyMap<string, readonly string[]>
 
 export type RecordTest = (record: LayerRecord) => boolean
-
-/** Refuses a record from a baseline, for a name that only a capture can answer. */
-export function captured(record: LayerRecord, name: string): LayerRecord {
-  if (record.stored !== undefined) throw new Trouble(`NDJSON does not hold ${name}: filter by what the records show`)
-  return record
-}
 
 export const NOTHING: readonly Occurrence[] = []
 

@@ -1,9 +1,12 @@
 import type { Frame } from '../../model/origin.ts'
+import type { GameOptions } from '../../protocols/game/game-dissector.ts'
 
 export interface CaptureListener {
   frame(frame: Frame): void
   /** A TLS key log that the file carries. */
   secrets(text: string): void
+  /** The version or schema that the user gave, by which JSON records are encoded. */
+  readonly game?: GameOptions | undefined
 }
 
 /** Reads one file format, a unit at a time: a header, a record or a block. */

@@ -45,7 +45,7 @@ const OTHER_FILES: readonly (readonly [RegExp, string, mayBeLog?: boolean])[] = 
   [/^(GMBU|RTSS)/, `this is a Microsoft Network Monitor capture: ${SAVE_AS_PCAPNG}`],
   [/^snoop\0/, `this is a snoop capture: ${SAVE_AS_PCAPNG}`],
   [
-    /^\xff\xfe/,
+    /^(\xff\xfe|\xfe\xff)/,
     'this is UTF-16 text, not a pcap or pcapng file: PowerShell\'s ">" turns a capture into text, so let the capture program write the file itself',
     MAY_BE_LOG,
   ],

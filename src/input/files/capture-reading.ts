@@ -63,7 +63,7 @@ export class CaptureReading implements Reading {
   /** Given `game`, the clear game packets go there and not to the listener. */
   constructor(
     private readonly input: Input,
-    options: ReadingOptions,
+    private readonly options: ReadingOptions,
     listener: RecordListener,
     game?: GameLayer,
   ) {
@@ -97,6 +97,7 @@ export class CaptureReading implements Reading {
     const listener: CaptureListener = {
       frame: (frame) => this.frame(frame),
       secrets: (text) => dissector.secrets(text),
+      game: this.options,
     }
     const steps = input.parts === undefined ? this.read(listener) : mergeFrames(input.parts, listener)
     try {
@@ -158,10 +159,12 @@ export class CaptureReading implements Reading {
   private frame(frame: Frame): void {
     if (frame.entry !== undefined) this.hasTraffic = this.hasBedrock = true
     if (isRemark(frame.entry)) return this.dissector.frame(frame)
-    if (frame.stamp.number <= this.frameLimit) {
+    // The records of JSON keep the numbers of their frames, which several may share.
+    const number = frame.entry === undefined ? frame.stamp.number : this.frames + 1
+    if (number <= this.frameLimit) {
       this.frames++
       this.dissector.frame(frame)
     }
-    if (frame.stamp.number >= this.frameLimit) throw FRAME_LIMIT_REACHED
+    if (number >= this.frameLimit) throw FRAME_LIMIT_REACHED
   }
 }

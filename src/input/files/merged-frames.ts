@@ -21,11 +21,11 @@ class Part {
 
   constructor(
     readonly input: Input,
-    secrets: (text: string) => void,
+    listener: CaptureListener,
   ) {
     this.chunks = input.chunks[Symbol.asyncIterator]()
     const frame = (frame: Frame): void => void this.frames.push({ ...frame, bytes: Buffer.from(frame.bytes) })
-    this.reader = new CaptureReader({ frame, secrets })
+    this.reader = new CaptureReader({ ...listener, frame })
   }
 
   get hasFrame(): boolean {
@@ -115,9 +115,9 @@ export async function* mergeFrames(inputs: readonly Input[], listener: CaptureLi
 }
 
 /** Learns when a file starts. It is closed until then, so that thousands of pieces need no more memory than one. */
-async function peek(input: Input, { secrets }: CaptureListener): Promise<Waiting> {
+async function peek(input: Input, listener: CaptureListener): Promise<Waiting> {
   const start = async (from: Input): Promise<Part> => {
-    const part = new Part(from, secrets)
+    const part = new Part(from, listener)
     await part.fill()
     return part
   }

@@ -18,8 +18,10 @@ export class EntryFeed {
 
   constructor(private readonly listener: CaptureListener) {}
 
-  add(entry: LogEntry, time: Time, bytes: Buffer = NO_BYTES): void {
-    this.last = this.counter.stamp(bytes.length, ...time)
+  /** `frame` is the number that the entry had in its capture, if it keeps that. */
+  add(entry: LogEntry, time: Time, bytes: Buffer = NO_BYTES, frame?: number): void {
+    const stamp = this.counter.stamp(bytes.length, ...time)
+    this.last = frame === undefined ? stamp : { ...stamp, number: frame }
     this.listener.frame({ stamp: this.last, linkType: NaN, bytes, entry })
   }
 

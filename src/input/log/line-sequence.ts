@@ -1,13 +1,16 @@
-import { isObject } from '../../model/is-object.ts'
+import { FORMAT } from '../../model/json-record.ts'
 import { LOG_FORMAT, type StoredProblem } from '../../model/log-entry.ts'
 import { BATCH_PROBLEMS } from '../../protocols/batch/problems.ts'
+import type { GameOptions } from '../../protocols/game/game-dissector.ts'
 import { GAME_PROBLEMS } from '../../protocols/game/problems.ts'
 import { LOG_PROBLEMS } from '../../protocols/log/problems.ts'
 import { PROBLEM_KINDS } from '../../protocols/registry.ts'
+import { NO_BYTES } from '../../support/bytes.ts'
 import { count, cut } from '../../support/text.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { NO_TIME, type EntryFeed, type Time } from './entry-feed.ts'
-import { isPacketLine, packetOf, routeOf, textOf, type Line } from './log-line.ts'
+import { isPacketLine, isRecordLine, packetOf, problemsOf, routeOf, textOf, type Line } from './log-line.ts'
+import { isFormat1, RecordLines } from './record-lines.ts'
 
 const LONGEST_REASON = 300
 const BLINDING: ReadonlySet<unknown> = new Set(PROBLEM_KINDS.flatMap(({ code, blinds }) => (blinds ? code : [])))
@@ -23,13 +26,25 @@ export class LineSequence {
   /** The first damaged line, while no packet has been found. */
   earlyDamage: [place: string, predicate: string] | null = null
 
-  constructor(private readonly feed: EntryFeed) {}
+  private readonly records: RecordLines
+  /** The first record whose fields could not be encoded. */
+  private firstRefusal: string | null = null
+  /** The connections of format 1 whose last packet is the handshake. That format has no sign of a missing key. */
+  private readonly endingInHandshake = new Set<unknown>()
+
+  constructor(
+    private readonly feed: EntryFeed,
+    given: GameOptions = {},
+  ) {
+    this.records = new RecordLines(given)
+  }
 
   /** `place` is "line 3" or "frame 3". */
   line(line: Line, time: Time, place: string): void {
     const isWritten = typeof line.log === 'number' && Number.isInteger(line.sequence)
     if (isWritten) this.follow(line, place)
-    const problems = Array.isArray(line.problems) ? line.problems.filter(isObject) : []
+    else if (isRecordLine(line)) this.checkRecord(line, place)
+    const problems = problemsOf(line)
     const route = (): StoredProblem['route'] => routeOf(line)
     if (isWritten && typeof line.problem === 'string') {
       this.feed.remark({ kind: 'problem', route: null, code: textOf(line.code), message: reasonOf(line.problem) })
@@ -46,7 +61,7 @@ export class LineSequence {
     } else if ('layer' in line) {
       const { code, message } = problems.find((problem) => BLINDING.has(problem.code)) ?? {}
       if (code !== undefined)
-        this.feed.add({ kind: 'gap', route: route(), code: textOf(code), message: reasonOf(message) }, time)
+        this.feed.add({ kind: 'gap', route: route(), code, message: reasonOf(message) }, time, NO_BYTES, frameOf(line))
     }
     if (typeof line.incomplete === 'string' && (isWritten || 'layer' in line)) this.partial(line.incomplete)
   }
@@ -57,23 +72,38 @@ export class LineSequence {
     // Any text may have such a line, so it is reported only once a packet has been found.
     if (!this.isLog) return void (this.earlyDamage ??= [place, predicate])
     const route = 'connection' in line ? routeOf(line) : null
-    this.feed.add({ kind: 'gap', route, code: LOG_PROBLEMS.damaged.code, message: `${place} ${predicate}` }, time)
+    this.feed.add(
+      { kind: 'gap', route, code: LOG_PROBLEMS.damaged.code, message: `${place} ${predicate}` },
+      time,
+      NO_BYTES,
+      frameOf(line),
+    )
   }
 
   end(): void {
     if (this.sequence !== null) this.partial('its last packets are cut off')
+    if (this.endingInHandshake.size > 0) this.partial('a connection ends where encryption starts: write it with --keys')
+    if (this.firstRefusal !== null) throw new Trouble(this.firstRefusal)
+  }
+
+  private checkRecord(line: Line, place: string): void {
+    const { format, layer, name, direction, connection } = line
+    if (Number(format) > FORMAT) {
+      throw new Trouble(
+        `${place} is of format ${format}, and this release reads only up to format ${FORMAT}: upgrade bedshark`,
+      )
+    }
+    if (!isFormat1(line) || layer !== 'game') return
+    if (name === 'server_to_client_handshake') this.endingInHandshake.add(connection)
+    else if (direction === 's2c' || name === 'client_to_server_handshake') this.endingInHandshake.delete(connection)
   }
 
   private packet(line: Line, time: Time, place: string, isAfterGap: boolean): void {
-    if (!this.isLog && 'layer' in line && !('hex' in line)) {
-      throw new Trouble(
-        "this is bedshark's JSON without the packets' bytes, which only diff reads: write it with -x, or use -w",
-      )
-    }
     this.begin()
-    const packet = packetOf(line)
+    const packet = packetOf(line, this.records)
+    if (typeof packet === 'string' && isRecordLine(line) && !('hex' in line)) this.firstRefusal ??= `${place} ${packet}`
     if (typeof packet === 'string') this.damaged(place, packet, line, time)
-    else this.feed.add(isAfterGap ? { ...packet.entry, isAfterGap } : packet.entry, time, packet.bytes)
+    else this.feed.add(isAfterGap ? { ...packet.entry, isAfterGap } : packet.entry, time, packet.bytes, frameOf(line))
   }
 
   private follow({ log, sequence, last }: Line, place: string): void {
@@ -108,6 +138,10 @@ export class LineSequence {
     const message = `the log is not whole: ${reasonOf(reason)}`
     this.feed.remark({ kind: 'problem', route: null, code: LOG_PROBLEMS.partial.code, message })
   }
+}
+
+function frameOf(line: Line): number | undefined {
+  return isRecordLine(line) && Number(line.frame) >>> 0 === line.frame ? line.frame : undefined
 }
 
 function reasonOf(text: unknown): string {

@@ -1,16 +1,22 @@
 // The keys of one line of a packet log. docs/packet-logs.md describes them.
 import { inspect } from 'node:util'
 import { parseEndpoint } from '../../model/address.ts'
+import { MASKED } from '../../model/fields.ts'
 import { isObject } from '../../model/is-object.ts'
 import type { Direction } from '../../model/json.ts'
 import { HASH_FINDINGS, type LoggedPacket, type LoggedRoute, type PacketNotes } from '../../model/log-entry.ts'
+import { withoutTokens } from '../../model/masking.ts'
+import type { Problem } from '../../model/problem.ts'
+import { cut } from '../../support/text.ts'
 import { headerBytes, NO_TIME, timeOfMilliseconds, type Time } from './entry-feed.ts'
+import type { RecordLines } from './record-lines.ts'
 
 export type Line = Readonly<Record<string, unknown>>
 
 const HIGHEST_HEADER = 0x3fff
 /** More digits than this would be seconds past the year 5000, so they are milli-, micro- or nanoseconds since 1970. */
 const DIGITS_OF_SECONDS = 11
+const LONGEST_MESSAGE = 1000
 const DIGEST = /^[\da-f]{1,64}$/
 
 /** Any value of a line as text. `String` throws on an object with the key "toString", and on very deep arrays. */
@@ -18,34 +24,52 @@ export function textOf(value: unknown): string {
   return typeof value === 'object' ? inspect(value, { depth: 8 }) : String(value)
 }
 
+/** Whether the line is a record as `--ndjson` prints it. */
+export function isRecordLine(line: Line): boolean {
+  return 'layer' in line && 'problems' in line
+}
+
+export function problemsOf({ problems }: Line): Problem[] {
+  return (Array.isArray(problems) ? problems.filter(isObject) : []).map(({ code, message, field, offset }) => ({
+    code: textOf(code),
+    severity: 'note',
+    message: withoutTokens(cut(textOf(message), LONGEST_MESSAGE)),
+    ...(typeof field === 'string' && { field: withoutTokens(field) }),
+    ...(typeof offset === 'number' && { offset }),
+  }))
+}
+
 /** Whether the line is meant to hold a packet. Other JSON may have one of these keys too. */
 export function isPacketLine(line: Line): boolean {
-  if ('layer' in line && 'problems' in line) return line.layer === 'game'
+  if (isRecordLine(line)) return line.layer === 'game'
   const hasRoute = 'direction' in line || 'connection' in line
   return (hasRoute && ('hex' in line || ('id' in line && 'body' in line))) || directionOf(line) !== null
 }
 
 /** Whether the line is a packet, a gap, or another record that bedshark wrote. */
 export function isLogLine(line: Line): boolean {
-  return isPacketLine(line) || ('layer' in line && 'problems' in line) || ('log' in line && 'sequence' in line)
+  return isPacketLine(line) || isRecordLine(line) || ('log' in line && 'sequence' in line)
 }
 
 /** The packet and its bytes, or what is wrong, in words that go on from "line 3". */
-export function packetOf(line: Line): { entry: LoggedPacket; bytes: Buffer } | string {
+export function packetOf(line: Line, records: RecordLines): { entry: LoggedPacket; bytes: Buffer } | string {
   const route = routeOf(line)
   if (route === null) return 'has no "direction" of c2s or s2c'
-  const bytes = bytesOf(line)
+  const encoded = isRecordLine(line) && !('hex' in line) ? records.packetOf(line) : null
+  if (typeof encoded === 'string') return encoded
+  const bytes = encoded?.bytes ?? bytesOf(line)
   if (typeof bytes === 'string') return bytes
+  const notes = encoded === null ? notesOf(line) : { ...notesOf(line), ...encoded.notes }
   const [lowest, highest] = Array.isArray(line.protocols) ? line.protocols : []
   const protocols = Number.isInteger(lowest) ? ([lowest, Number(textOf(highest ?? Infinity))] as const) : undefined
-  return { entry: { kind: 'packet', route, notes: notesOf(line), protocols }, bytes }
+  return { entry: { kind: 'packet', route, notes, protocols }, bytes }
 }
 
 /** Null if the line lacks a direction. Only bedshark's own lines may, where nothing showed it. */
 export function routeOf(line: Line): LoggedRoute | null {
   const direction = directionOf(line)
   const isOwn = ('log' in line || 'layer' in line) && Number.isSafeInteger(line.connection)
-  if (direction === null && !isOwn) return null
+  if (direction === null && !isOwn && !isRecordLine(line)) return null
   const connection = textOf(line.connection)
   const client = isOwn ? undefined : parseEndpoint(line.connection)
   const channel = line.channel === 'reliable' || line.channel === 'unreliable' ? line.channel : undefined
@@ -101,7 +125,8 @@ function fromHex(hex: unknown): Buffer | null {
 
 function notesOf(line: Line): PacketNotes | undefined {
   const { protocol, version, digests, sha256, anonymized } = line
-  const isBlanked = line.masked === true || isObject(digests)
+  const isMasked = isRecordLine(line) ? hasMaskedValue(line.fields) : line.masked === true
+  const isBlanked = isMasked || isObject(digests)
   const notes: PacketNotes = {
     protocol: /^[1-9]\d{0,8}$/.test(textOf(protocol)) ? Number(protocol) : undefined,
     version: typeof version === 'string' && /^[\d.]{1,20}$/.test(version) ? version : undefined,
@@ -111,9 +136,19 @@ function notesOf(line: Line): PacketNotes | undefined {
     findings: Array.isArray(anonymized) ? HASH_FINDINGS.filter((code) => anonymized.includes(code)) : undefined,
     digests:
       isObject(digests) && Object.values(digests).every(isDigest) ? (digests as Record<string, string>) : undefined,
-    sha256: line.masked === true && isDigest(sha256) ? sha256 : undefined,
+    sha256: (isMasked || (isRecordLine(line) && !('hex' in line))) && isDigest(sha256) ? sha256 : undefined,
   }
   return Object.values(notes).some((note) => note !== undefined) ? notes : undefined
+}
+
+function hasMaskedValue(fields: unknown): boolean {
+  const waiting = [fields]
+  while (waiting.length > 0) {
+    const value = waiting.pop()
+    if (typeof value === 'string' && value.includes(MASKED)) return true
+    if (typeof value === 'object' && value !== null) for (const inner of Object.values(value)) waiting.push(inner)
+  }
+  return false
 }
 
 function isDigest(value: unknown): value is string {

@@ -29,6 +29,8 @@ export class TextLog implements Format {
   private readonly prefix = new LoggerPrefix()
   private unfinished = ''
   private lineNumber = 0
+  /** `--json` has begun its array, which has a record on each line. */
+  private isInArray = false
 
   /** `otherwise` says what the file is, should it have no packet line. */
   constructor(
@@ -37,7 +39,7 @@ export class TextLog implements Format {
     private readonly otherwise: string,
   ) {
     this.decoder = new TextDecoder(getBOMEncoding(start) ?? 'utf-8')
-    this.lines = new LineSequence(new EntryFeed(listener))
+    this.lines = new LineSequence(new EntryFeed(listener), listener.game)
     this.spyglass = new SpyglassExport(this.lines)
   }
 
@@ -56,12 +58,15 @@ export class TextLog implements Format {
     this.line(this.unfinished)
     const { isLog, earlyDamage } = this.lines
     if (!isLog) throw new Trouble(earlyDamage ? `${this.otherwise} (${earlyDamage.join(' ')})` : this.otherwise)
+    if (this.isInArray) this.lines.partial('the file ends before its array does')
     this.spyglass.end()
     this.lines.end()
   }
 
   private line(text: string): void {
     const place = `line ${++this.lineNumber}`
+    if (this.lineNumber === 1 || this.isInArray)
+      this.isInArray = text.trim() === '[' || (this.isInArray && text.trim() !== ']')
     // A CR alone ends a line too, and a console redraws its prompt with one.
     for (const part of text.split('\r')) this.readObject(part, place)
   }
@@ -75,7 +80,10 @@ export class TextLog implements Format {
     if (lines.length === 0) {
       const at = Math.max(text.search(PACKET_KEYS), object === null ? text.search(PIECE_OF_PACKET) : -1)
       if (at === -1 || isChat(text.slice(0, at))) return
-      const cause = object === null ? 'is not whole JSON' : "has a packet's keys inside a string, or lacks one of them"
+      const cause =
+        object === null
+          ? `is not whole JSON${/^ +"/.test(text) ? ': write one record to a line, as jq -c does' : ''}`
+          : "has a packet's keys inside a string, or lacks one of them"
       return this.lines.damaged(place, cause)
     }
     if (prefix !== '' && isChat(prefix)) return

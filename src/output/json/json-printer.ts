@@ -17,6 +17,8 @@ interface JsonOptions {
   /** One array, with a record on each line. Otherwise NDJSON. */
   readonly isArray: boolean
   readonly withHex: boolean
+  /** A malformed packet then always has its `hex`, so that the JSON can be read back with nothing lost. */
+  readonly isRevealed?: boolean | undefined
   /** A filter picks the records. Each then says so, lest diff take them for a whole capture. */
   readonly isFiltered?: boolean
   /** The entries of a chunk's palettes get their counts. */
@@ -31,6 +33,7 @@ const KEY = {
   id: literal(',"id":'),
   sender: literal(',"sender":'),
   target: literal(',"target":'),
+  protocol: literal(',"protocol":'),
   length: literal(',"length":'),
   fields: literal(',"fields":'),
 } as const
@@ -91,6 +94,8 @@ export class JsonPrinter implements Printer {
       this.integer(KEY.id, header.id)
       this.integer(KEY.sender, header.sender)
       this.integer(KEY.target, header.target)
+      const protocol = record.side?.connection.protocol
+      if (protocol) this.integer(KEY.protocol, protocol)
     }
     this.integer(KEY.length, record.length)
     out.literal(KEY.fields)
@@ -105,7 +110,11 @@ export class JsonPrinter implements Printer {
     const details = detailsOf(record)
     if (details !== null) out.text(`,${safeJson(details).slice(1, -1)}`)
     if (sha256 !== null) out.text(`,"sha256":"${sha256}"`)
-    if (options.withHex) {
+    // The bytes of a malformed packet that was itself read from JSON are not known.
+    if (
+      (options.withHex || (options.isRevealed && sha256 !== null && !record.notes?.lacksBody)) &&
+      !record.notes?.unread
+    ) {
       out.text(',"hex":"')
       out.hex(record.shownBytes(), 0, record.bytes.length)
       out.text('"')

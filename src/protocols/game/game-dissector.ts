@@ -6,7 +6,7 @@ import { LIMITS } from '../../support/limits.ts'
 import { readHeader } from '../envelope/header.ts'
 import { endConnection } from './connection-end.ts'
 import { UNKNOWN_PACKET } from './layout.ts'
-import { nameOnly } from './name-only.ts'
+import { choiceOfLog, readWithoutBody } from './logged-packets.ts'
 import { PacketDecoder } from './packet-decoder.ts'
 import { GAME_PROBLEMS } from './problems.ts'
 import { userRelease } from './releases.ts'
@@ -91,9 +91,9 @@ export class GameDissector implements GameLayer {
       record.report(GAME_PROBLEMS.header, `${reason} (byte 0)`, 0)
     } else {
       record.header = { id: header.id, sender: header.sender, target: header.target }
-      const { choice } = version
+      const choice = choiceOfLog(version.choice, notes)
       record.context = new PacketContext(state.server, side.connection.protocol, choice)
-      if (notes?.lacksBody) nameOnly(record, header.id, choice)
+      if (notes?.lacksBody) readWithoutBody(record, header, choice)
       else this.decoder.decode(record, header, choice, packet.wireBytes)
     }
     record.passwords = this.passwords.see(record)

@@ -2,35 +2,36 @@ import type { Cursor } from '../../model/cursor.ts'
 import type { RecordBuilder } from '../../model/record-builder.ts'
 import { recordType, type RecordType } from '../../model/record.ts'
 import { Compiler } from './codec/compiler.ts'
+import type { PacketOutput } from './codec/packet-output.ts'
+import { objectWriter } from './codec/structures.ts'
 import type { PacketShape, ShapeSource } from './schema/shape.ts'
 import { summaryOf } from './summary/summaries.ts'
-import { IdParts } from './names/id-parts.ts'
-import { CONTENT_FIELDS, PacketContext } from './packet-context.ts'
+import { idParts } from './names/id-parts.ts'
+import { CONTENT_FIELDS } from './packet-context.ts'
 
 /** One form of a packet's body. Versions that agree on the form share the object. */
 export interface Layout {
   readonly type: RecordType
   /** `record` takes the problems that do not stop the reading. It is null in a trial. */
   readonly read: (cursor: Cursor, record: RecordBuilder | null) => void
+  readonly write: (out: PacketOutput, fields: Readonly<Record<string, unknown>>) => void
   /** Where the sources disagree on the form: what to try if this one does not fit. */
   readonly alternative: Layout | null
 }
 
 export function compileLayout(shapes: ShapeSource, packet: PacketShape, widensEarly: boolean = false): Layout {
   const [name, body] = packet
-  const ids = new IdParts(name)
-  const compiler = new Compiler(shapes, widensEarly, ids)
-  const { read, fields } = compiler.body(body)
-  const exposure = compiler.holdsCredential ? 'anywhere' : compiler.holdsRun ? 'stray' : 'nowhere'
+  const compiler = new Compiler(shapes, widensEarly, idParts(name))
+  const members = compiler.body(body)
+  const { read, fields } = members
+  const exposure = compiler.holdsCredential ? 'anywhere' : compiler.holdsTextOrBytes ? 'stray' : 'nowhere'
   return {
     type: {
       ...recordType('game', name, fields, summaryOf(name, fields), exposure),
       content: CONTENT_FIELDS.get(name) ?? null,
     },
-    read(cursor, record) {
-      ids.source = record?.context instanceof PacketContext ? record.context : null
-      read(cursor)
-    },
+    read: (cursor, record) => read(cursor, record?.context ?? null),
+    write: objectWriter(members),
     alternative: compiler.holdsIndexWidth && !widensEarly ? compileLayout(shapes, packet, true) : null,
   }
 }

@@ -1,6 +1,8 @@
 import { Fault } from '../../model/fault.ts'
 import { isObject } from '../../model/is-object.ts'
-import { PacketOutput, refuse, type RecordDetails } from './codec/write/output.ts'
+import { withoutTokens } from '../../model/masking.ts'
+import { cut, LONGEST_NAME } from '../../support/text.ts'
+import { PacketOutput, refuse, type RecordDetails } from './codec/packet-output.ts'
 import type { Release } from './releases.ts'
 
 /** A game packet's record, or the part of one that encoding needs. */
@@ -17,6 +19,7 @@ export interface EncodedPacket {
   readonly bytes: Buffer
   /** Such as "text.message must be a string". Null if every value was written. */
   readonly refusal: string | null
+  readonly ambiguousPaths: ReadonlySet<string>
 }
 
 /** Encodes the packet by each of the releases that has its name, newest first. Releases with one layout count once. */
@@ -34,11 +37,11 @@ export function* encodings(packet: PacketValues, releases: readonly Release[]): 
       if (![sender, target].every((player) => [0, 1, 2, 3].includes(player)))
         refuse('needs a sender and target of 0 to 3')
       out.number('varint', id | (sender << 10) | (target << 12))
-      definition.writer()(out, isObject(fields) ? fields : refuse('has no fields'))
+      definition.layout().write(out, isObject(fields) ? fields : refuse('has no fields'))
     } catch (fault) {
       if (!(fault instanceof Fault)) throw fault
-      refusal = `${name}${out.path && '.'}${out.path} ${fault.message}`
+      refusal = `${name}${out.path && '.'}${cut(withoutTokens(out.path), LONGEST_NAME)} ${fault.message}`
     }
-    yield { release, bytes: out.bytes, refusal }
+    yield { release, bytes: out.bytes, refusal, ambiguousPaths: out.ambiguousPaths }
   }
 }

@@ -1,19 +1,15 @@
 import { readFileSync } from 'node:fs'
 import { Trouble } from '../../support/trouble.ts'
-import { WriterCompiler } from './codec/write/compiler.ts'
-import type { WriteValue } from './codec/write/scalars.ts'
-import { TOKEN_WRITERS } from './codec/write/tokens.ts'
 import { compileLayout, type Layout } from './layout.ts'
 import { TOKEN_LAYOUTS } from './token-layouts.ts'
 import type { ProtoDefRelease } from './schema/protodef.ts'
 import { parseSchemaFile, type SchemaFile } from './schema/schema-file.ts'
 import { correctUserSchema } from './schema/user-schema.ts'
 
-/** A packet as some releases have it. Its layout and its writer are compiled on first use. */
+/** A packet as some releases have it. Its layout is compiled on first use. */
 export interface Packet {
   readonly name: string
   layout(): Layout
-  writer(): WriteValue
 }
 
 export interface Release {
@@ -53,16 +49,11 @@ export function userRelease(schema: unknown): Release {
   }
 }
 
-function releasesOf({ packets: packetShapes, releases, shapeAt }: SchemaFile): Release[] {
+export function releasesOf({ packets: packetShapes, releases, shapeAt }: SchemaFile): Release[] {
   const packets = packetShapes.map((shape): Packet => {
-    const [name, body] = shape
+    const [name] = shape
     let layout = TOKEN_LAYOUTS.get(name)
-    let writer = TOKEN_WRITERS.get(name)
-    return {
-      name,
-      layout: () => (layout ??= compileLayout(shapeAt, shape)),
-      writer: () => (writer ??= new WriterCompiler(shapeAt).body(body)),
-    }
+    return { name, layout: () => (layout ??= compileLayout(shapeAt, shape)) }
   })
   return releases.map((release) => {
     const byId = release.packets.map((place) => (place === null ? undefined : packets[place]))

@@ -10,6 +10,7 @@ import type { Span } from '../../model/tokens/secrets.ts'
 import type { Layout } from './layout.ts'
 import { GAME_PROBLEMS } from './problems.ts'
 import { summaryOf } from './summary/summaries.ts'
+import { writeHandshake, writeLogin, writeTokens } from './token-writers.ts'
 import { loginFacts, publicKeyOf } from '../envelope/login.ts'
 import { openIdentity } from '../envelope/identity.ts'
 
@@ -89,12 +90,12 @@ function readHandshake(cursor: Cursor, record: RecordBuilder | null): void {
   addClaims(tape, CLAIMS, token.claims, span)
 }
 
-function named(name: string, fields: readonly Field[], read: Layout['read']): [string, Layout] {
-  return [name, { type: recordType('game', name, fields, summaryOf(name, fields)), read, alternative: null }]
+function named(name: string, fields: readonly Field[], read: Layout['read'], write: Layout['write']): [string, Layout] {
+  return [name, { type: recordType('game', name, fields, summaryOf(name, fields)), read, write, alternative: null }]
 }
 
 export const TOKEN_LAYOUTS: ReadonlyMap<string, Layout> = new Map([
-  named('login', [PROTOCOL, ...OPENED_TOKENS], readLogin),
-  named('sub_client_login', OPENED_TOKENS, readTokens),
-  named('server_to_client_handshake', [TOKEN, PUBLIC_KEY, HEADER, CLAIMS], readHandshake),
+  named('login', [PROTOCOL, ...OPENED_TOKENS], readLogin, writeLogin),
+  named('sub_client_login', OPENED_TOKENS, readTokens, writeTokens),
+  named('server_to_client_handshake', [TOKEN, PUBLIC_KEY, HEADER, CLAIMS], readHandshake, writeHandshake),
 ])

@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs'
 import { gzipSync } from 'node:zlib'
 import { describe, expect, it } from 'vitest'
 import { bedshark, parseLines, sample, scratch } from '../../helpers/cli.ts'
-import { baseline, diff, ndjson, packet } from './harness.ts'
+import { packet as encoded } from '../../helpers/packet.ts'
+import { baseline, diff, ndjson, packet, recordsOf } from './harness.ts'
 
 const [JOIN, AGAIN, CHANGED] = ['join', 'join-again', 'join-changed'].map((name) => sample(`${name}.pcap`))
 const list = (...flags: string[]) => bedshark([JOIN, ...flags]).stdout
@@ -61,14 +62,22 @@ describe('a baseline', () => {
   const deep = `"fields":${'{"a":'.repeat(9000)}1${'}'.repeat(9000)},"old":`
   it.each([
     ['is cut', `${lines[0]}\n${lines[1].slice(0, 60)}`, 'line 2 is not whole JSON'],
-    ['is a cut array', `[\n${lines[0]},\n`, 'the file ends at line 2, before its array does'],
-    ['is an array on one line', `[${lines[0]}]`, "line 1 is an array: put its records one to a line, with jq -c '.[]'"],
-    ['is foreign', '\n{"name":"package"}\n', 'line 2 is not a record of bedshark --ndjson'],
-    ['is of a later format', `{"format":3}\n`, 'line 1 is of format 3, and this release reads only up to format 2'],
-    ['is nested without end', lines[0].replace('"fields":', deep), 'line 1 is nested deeper'],
-  ])('that %s is refused in one line', (_, content, message) => {
+    ['is a cut array', `[\n${lines[0]},\n`, 'the file ends before its array does'],
+    [
+      'has a record on many lines',
+      JSON.stringify(JSON.parse(lines[0]), null, 2),
+      'one record to a line, as jq -c does',
+    ],
+    ['is foreign', '\n{"name":"package"}\n', 'no line of it is a packet'],
+    [
+      'is of a later format',
+      lines[0].replace('"format":2', '"format":3'),
+      'line 1 is of format 3, and this release reads only up to format 2',
+    ],
+    ['is nested without end', lines[0].replace('"fields":', deep), 'line 1 cannot be encoded'],
+  ])('that %s is refused with the cause', (_, content, message) => {
     const { status, stderr } = diff(scratch('bad', content), JOIN)
-    expect([status, stderr.trimEnd().split('\n')]).toEqual([2, [expect.stringContaining(`bad: ${message}`)]])
+    expect([status, stderr.split('\n')[0]]).toEqual([2, expect.stringContaining(message)])
   })
 
   it.each([
@@ -104,7 +113,10 @@ describe('a baseline that is not whole', () => {
   })
 
   it('of format 1 is caught where a connection ends at its handshake', () => {
-    const path = baseline('old', [packet('server_to_client_handshake', {}, { format: undefined })])
+    const path = scratch(
+      'old',
+      ndjson(recordsOf([packet('server_to_client_handshake', { token: '' }, { format: undefined })])),
+    )
     expect(diff(path, path)).toMatchObject({ status: 2, stderr: expect.stringContaining('where encryption starts') })
   })
 })
@@ -127,18 +139,24 @@ describe('credentials in a baseline that was written with --reveal', () => {
   })
 
   it.each(['text', 'json', 'markdown', 'junit'])('do not reach a %s report', (format) => {
-    const a = baseline('secrets', [
-      packet('resource_packs_info', { texture_packs: [{ content_key: 'SECRET' }] }),
-      packet('resource_packs_info', { texture_packs: [{ version: 'SECRET' }] }, { sha256: 'aa' }),
-      packet('text', { message: `see ${TOKEN}` }),
-      packet('level_chunk', { payload: Buffer.from(TOKEN).toString('hex') }),
-    ])
-    const b = baseline(
-      'none',
-      [{}, {}].map((fields) => packet('resource_packs_info', fields)).concat(packet('text'), packet('level_chunk')),
+    const secrets = [
+      encoded('resource_packs_info', { texture_packs: [{ content_key: 'SECRET' }] }),
+      Buffer.concat([encoded('resource_packs_info', { texture_packs: [{ version: 'SECRET' }] }), Buffer.of(0)]),
+      encoded('text', { message: `see ${TOKEN}` }),
+      encoded('client_cache_miss_response', { blobs: [{ payload: Buffer.from(TOKEN) }] }),
+    ]
+    const log = scratch(
+      'log',
+      ndjson(secrets.map((sent) => ({ direction: 's2c', protocol: 766, hex: sent.toString('hex') }))),
     )
+    // Without its bytes, the malformed packet is read from its fields.
+    const written = parseLines(bedshark([log, '--ndjson', '--reveal']).stdout)
+    const a = scratch('secrets', ndjson(written.map((record) => ({ ...record, hex: undefined }))))
+    const packs = packet('resource_packs_info', { texture_packs: [{}] })
+    const b = baseline('none', [packs, packs, packet('text'), packet('client_cache_miss_response', { blobs: [{}] })])
     const { stdout } = bedshark(['diff', a, b, '-T', format])
-    expect(stdout.match(/\[masked\]/g)).toHaveLength(4)
+    // The key, the token twice, and the malformed packet's version and two UUIDs.
+    expect(stdout.match(/\[masked\]/g)).toHaveLength(6)
     expect(stdout).not.toMatch(/SECRET|eyJ|65794a/)
   })
 })

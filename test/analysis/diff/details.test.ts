@@ -36,8 +36,15 @@ describe('NBT', () => {
   })
 })
 
+it('names the flags that differ, and not those that are equal', () => {
+  const block = (flags: string[], layer = 0) => baseline(`flags-${files++}`, [packet('update_block', { flags, layer })])
+  const changed = (b: string) => diff(block(['neighbors', 'network']), b).found.flatMap(({ fields }) => fields)
+  expect(changed(block(['neighbors', 'network'], 1))).toEqual([{ path: 'layer', a: 0, b: 1 }])
+  expect(changed(block(['network']))).toEqual([{ path: 'flags[0]', a: 'neighbors' }])
+})
+
 describe("a pack's key", () => {
-  const packs = (content_key: string, uuid = 'one') => [
+  const packs = (content_key: string, uuid = '1'.repeat(32)) => [
     packet('resource_packs_info', { texture_packs: [{ uuid, content_key }] }),
   ]
   const against = (a: string, b: string, ...flags: string[]) =>
@@ -81,7 +88,7 @@ it('finds a changed answer to a form, though the form itself is equal and is not
   const run = (name: string) =>
     baseline(name, [
       packet('modal_form_request', { form_id: 1, data: form }),
-      packet('modal_form_response', { form_id: 1, data: `["${name}"]` }, { direction: 'c2s' }),
+      packet('modal_form_response', { form_id: 1, has_response_data: true, data: `["${name}"]` }, { direction: 'c2s' }),
     ])
   expect(diff(run('Ann'), run('Bob')).found).toMatchObject([{ fields: [{ a: '["Ann"]', b: '["Bob"]' }] }])
 })

@@ -6,6 +6,7 @@ import { Rules } from '../../../src/analysis/diff/rules/rules.ts'
 import { Transcript } from '../../../src/analysis/diff/transcript.ts'
 import { createRegistry } from '../../../src/protocols/registry.ts'
 import { bedshark, parseLines, scratch } from '../../helpers/cli.ts'
+import { packet as encoded } from '../../helpers/packet.ts'
 import { stored } from '../../helpers/stored.ts'
 
 export const registry = createRegistry({})
@@ -61,7 +62,13 @@ export function brief({ change, name, a, b, fields }: Difference): string {
 export const briefs = async (...args: Parameters<typeof differences>) => (await differences(...args)).map(brief)
 
 export const ndjson = (records: unknown[]) => records.map((record) => `${JSON.stringify(record)}\n`).join('')
-export const baseline = (name: string, packets: Packet[]) => scratch(name, ndjson(recordsOf(packets)))
+
+/** A file of these packets in protocol 766. The fields that are left out get defaults. */
+export function baseline(name: string, packets: Packet[]) {
+  const hexOf = ({ name, fields, sender, target }: JsonRecord) =>
+    encoded(name, fields!, 766, { sender, target }).toString('hex')
+  return scratch(name, ndjson(recordsOf(packets).map((record) => ({ ...record, protocol: 766, hex: hexOf(record) }))))
+}
 
 /** Runs the command with NDJSON output. */
 export function diff(...args: string[]) {

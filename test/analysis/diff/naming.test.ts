@@ -45,12 +45,12 @@ describe('a changed chunk', () => {
     expect(diff(capture(...send(stone())), capture(...send(holed))).found).toMatchObject([{ fields: [{ parts }] }])
   })
 
-  it('is the same from a baseline, and has ids from one that has no names', () => {
+  it('is the same from a baseline, also from one that has no content', () => {
     const lines = parseLines(bedshark([whole, '--ndjson']).stdout)
     expect(diff(scratch('new', ndjson(lines)), broken).found).toEqual(diff(whole, broken).found)
     const old = scratch('old', ndjson(lines.map((line) => ({ ...line, content: undefined }))))
     expect(diff(old, whole).status).toBe(0)
-    expect(diff(old, broken).found[0].fields[0].parts).toMatchObject([{ a: HASHES.stone, b: 'minecraft:air' }])
+    expect(diff(old, broken).found).toEqual(diff(whole, broken).found)
   })
 
   it('lists the first blocks, and counts all', () => {
@@ -91,12 +91,15 @@ it("the rules of the docs' CI job pass chunks in another order, and find a broke
 })
 
 it('names the item of a list and what an id stands for, and takes no name for a difference', () => {
-  const sword = (network_id: number, network_id_name?: string) =>
-    packet('mob_equipment', { runtime_entity_id: '7', item: { network_id, network_id_name } })
+  const itemstates = ['iron_sword', 'apple'].map((name, at) => ({ name: `minecraft:${name}`, runtime_id: at + 1 }))
+  const start = packet('start_game', { itemstates })
+  const sword = (network_id: number) => packet('mob_equipment', { runtime_entity_id: '7', item: { network_id } })
   const rule = (value: boolean) => packet('game_rules_changed', { rules: [{ name: 'pvp', value }] })
-  const a = baseline('a', [sword(1, 'minecraft:iron_sword'), rule(true)])
-  expect(diff(a, baseline('nameless', [sword(1), rule(true)])).status).toBe(0)
-  const { stdout } = bedshark(['diff', a, baseline('b', [sword(2, 'minecraft:apple'), rule(false)])])
+  const a = baseline('a', [start, sword(1), rule(true)])
+  expect(
+    diff(a, baseline('nameless', [packet('start_game'), sword(1), rule(true)]), '--ignore', 'start_game').status,
+  ).toBe(0)
+  const { stdout } = bedshark(['diff', a, baseline('b', [start, sword(2), rule(false)])])
   expect(stdout).toMatch(/mob_equipment entity 7\n +item.network_id: iron_sword → apple \(1 → 2\)\n/)
   expect(stdout).toContain('rules[pvp].value: true → false')
 })

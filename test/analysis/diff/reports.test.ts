@@ -7,9 +7,18 @@ const report = (a: string, b: string, format: string, ...flags: string[]) =>
   bedshark(['diff', a, b, '-T', format, ...flags]).stdout
 
 describe('hostile text', () => {
-  const login = packet('login', { player: `\`<b>|\n${HOSTILE}` })
-  const a = baseline('a', [login, packet('text', { message: 'hello' })])
-  const b = baseline('`b<i>', [login, packet('text', { message: HOSTILE, [HOSTILE]: 1 }), packet(HOSTILE, { HOSTILE })])
+  const login = packet(
+    'login',
+    { client: { header: {}, claims: { ThirdPartyName: `\`<b>|\n${HOSTILE}` } } },
+    { direction: 'c2s' },
+  )
+  const a = baseline('a', [login, packet('text', { message: 'hello' }), packet('block_entity_data')])
+  const b = baseline('`b<i>', [
+    login,
+    packet('text', { message: HOSTILE }),
+    packet('block_entity_data', { nbt: { [HOSTILE]: 1 } }),
+    packet('toast_request', { title: HOSTILE }),
+  ])
 
   it.each(['text', 'json', 'ndjson', 'markdown', 'junit'])('brings no control character into %s', (format) => {
     const text = report(a, b, format)
@@ -27,7 +36,7 @@ describe('hostile text', () => {
     const outsideCode = text.replace(/^```\w+\n[^`]*\n```$/gm, '').replace(/`[^`\n]+`/g, '')
     expect(outsideCode).not.toMatch(/[`<@[]/)
     const rows = text.split('\n').filter((line) => line.startsWith('|'))
-    expect(rows.map((row) => row.split(/(?<!\\)\|/).length)).toEqual([7, 7, 7, 7])
+    expect(rows.map((row) => row.split(/(?<!\\)\|/).length)).toEqual([7, 7, 7, 7, 7])
   })
 
   it('makes no element, attribute or entity in JUnit', () => {
@@ -35,7 +44,7 @@ describe('hostile text', () => {
     const text = report(a, b, 'junit')
     expect(text.replace(tag, '')).not.toMatch(/[<>"]/)
     expect(text).not.toMatch(/&(?!(amp|lt|gt|quot);)|\uffff/)
-    expect(text).toContain('tests="2" failures="1" errors="0"')
+    expect(text).toContain('tests="3" failures="1" errors="0"')
   })
 })
 

@@ -1,14 +1,12 @@
 import { describe, expect, it } from 'vitest'
-import { jsonRecord } from '../../../src/model/json-record.ts'
 import { VOLATILE_FIELDS } from '../../../src/analysis/diff/rules/defaults.ts'
 import { ID_FIELDS, METADATA_ID_KEYS } from '../../../src/protocols/game/ids.ts'
 import { Rules } from '../../../src/analysis/diff/rules/rules.ts'
 import { Transcript } from '../../../src/analysis/diff/transcript.ts'
 import { CaptureReading } from '../../../src/input/files/capture-reading.ts'
 import { openInput } from '../../../src/input/files/input.ts'
-import { sample } from '../../helpers/cli.ts'
+import { bedshark, sample, scratch } from '../../helpers/cli.ts'
 import { briefs, differences, packet, registry } from './harness.ts'
-import { stored } from '../../helpers/stored.ts'
 
 const add = (id: number, type: string, more = {}) =>
   packet('add_entity', { unique_id: `-${id}0`, runtime_id: `${id}`, entity_type: type, ...more })
@@ -181,12 +179,16 @@ describe('the default rules', () => {
   it.each(['join.pcap', 'old.pcap', 'nethernet.pcap'])('hash the tape of %s as they hash its JSON', async (name) => {
     const rules = new Rules(registry, {})
     const [live, plain] = [new Transcript(rules), new Transcript(rules)]
-    const reading = new CaptureReading(openInput(sample(name)), {}, (record) => {
-      if (record.type.layer !== 'game') return
-      live.add(record, true)
-      plain.add(stored(JSON.parse(JSON.stringify(jsonRecord(record)))), true)
-    })
-    for (const steps = reading.steps(); !(await steps.next()).done;);
+    const json = scratch('own.ndjson', bedshark([sample(name), '--ndjson']).stdout)
+    for (const [path, transcript] of [
+      [sample(name), live],
+      [json, plain],
+    ] as const) {
+      const reading = new CaptureReading(openInput(path), {}, (record) => {
+        if (record.type.layer === 'game') transcript.add(record, true)
+      })
+      for (const steps = reading.steps(); !(await steps.next()).done;);
+    }
     const hashes = ({ packets, fingerprints }: Transcript) =>
       packets.map((_, at) => [fingerprints.content(at), fingerprints.idsOf(at)])
     expect(live.compared).toBeGreaterThan(20)

@@ -165,7 +165,6 @@ describe("bedshark's own JSON", () => {
 })
 
 test.each([
-  ['{"layer":"game","name":"text","problems":[]}\n', 'write it with -x'],
   ['[12:00:00:000] [SERVER BOUND] - LoginPacket()\n', "ProxyPass's packets.log"],
   ['[{"meta":{"name":"login"}}]', 'pakkit'],
   ['{"packet_id":9,"kind":"failed"}\n', 'events.jsonl'],

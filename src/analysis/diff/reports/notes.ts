@@ -16,7 +16,7 @@ export function notesOn(transcripts: readonly Transcript[], options: DiffRules):
     filter?.trim() && `Only packets that match this filter were compared: ${filter}`,
     unordered.length > 0 && `In any order: ${unordered.join(', ')}.`,
     tolerance > 0 && `Floats within ${tolerance} of each other count as equal.`,
-    seen.some((side) => side.hasSeenMask) &&
+    (seen.some((side) => side.hasSeenMask) || transcripts.some((side) => side.hasBlanks)) &&
       'Masked values that have no digest, such as tokens and the passwords and ids of a baseline, were not compared.',
     transcripts.some(({ isOldFormat }) => isOldFormat) && OLD_FORMAT,
     unknown.size > 0 && `Format 1 misread these fields, so they were not compared: ${[...unknown].join(', ')}.`,

@@ -1,18 +1,20 @@
 import { field, group, type Field } from '../../../model/field.ts'
 import { ABSENT } from '../../../model/fields.ts'
 import { isCredential } from '../../../model/tokens/secrets.ts'
-import type { Member, Shape, ShapeId, ShapeOf, ShapeSource } from '../schema/shape.ts'
-import { counter } from './counter.ts'
-import { nbtPart } from './nbt.ts'
-import { leaf, NOTHING, unreadable, type Part, type Read } from './part.ts'
-import { caseKeys, INDEX_WIDTHS, indexWidth, reference, unusedName, type Scope, type Slot } from './references.ts'
-import { bitsPart, enumPart, flagsPart, numberPart, runPart, uuidPart } from './scalars.ts'
-import { sequence } from './sequence.ts'
-import { groupPart, listPart, optionPart, sizedPart, trailingPart } from './structures.ts'
-import type { IdParts } from '../names/id-parts.ts'
+import type { Member, NumberType, Shape, ShapeId, ShapeOf, ShapeSource } from '../schema/shape.ts'
+import { writeNbt } from './nbt-writer.ts'
+import { nbtReader } from './nbt.ts'
+import { NUMBERS } from './numbers.ts'
+import { fieldPart, NOTHING, unreadable, type Part, type Read } from './part.ts'
+import { caseKeys, counter, reference, type Scope, type Slot } from './references.ts'
+import { bitsPart, enumPart, flagsPart, numberPart, textOrBytesPart, uuidPart } from './scalars.ts'
+import { groupPart, listPart, optionPart, sequencePart, sizedPart, trailingPart } from './structures.ts'
+
+/** The part for a number that is an id, which puts a name beside it. Null for any other number. */
+export type IdPartAt = (path: string, name: string, type: NumberType) => Part | null
 
 /** Where in a packet a shape is compiled. */
-interface Place {
+interface Position {
   /** Empty for a list's item. Null for an anonymous member, whose fields go into the open group. */
   readonly name: string | null
   readonly scope: Scope | null
@@ -23,37 +25,40 @@ interface Place {
   readonly path: string
 }
 
-/** The shapes that hold text or bytes. */
-const SHAPES_WITH_RUNS: ReadonlySet<Shape['kind']> = new Set(['text', 'bytes', 'uuid', 'nbt'])
+const SHAPES_WITH_TEXT_OR_BYTES: ReadonlySet<Shape['kind']> = new Set(['text', 'bytes', 'uuid', 'nbt'])
+const INDEX_WIDTHS: ReadonlyMap<number, string> = new Map(['byte', 'short', 'int'].entries())
 
-/** Turns the shape of one packet into closures that read it onto the tape. */
+/** Turns the shape of one packet into closures that read and write it. */
 export class Compiler {
   holdsCredential = false
   holdsIndexWidth = false
-  holdsRun = false
-  /** The containers that hold themselves, by name. */
-  private readonly recurring = new Map<string, { readonly fields: Field[]; read: Read }>()
+  holdsTextOrBytes = false
+  /** The members of the containers that hold themselves, by name. Each is filled in once it is compiled. */
+  private readonly recursive = new Map<string, { fields: Field[]; members: Part }>()
 
-  /** `widensEarly`: implementations disagree on whether just 256 values, or 65536, take the wider index. */
+  /** `widensEarly`: implementations disagree on whether exactly 256 values, or 65536, take the wider index. */
   constructor(
     private readonly shapeAt: ShapeSource,
     private readonly widensEarly: boolean,
-    private readonly ids: IdParts | null = null,
+    private readonly idPartAt: IdPartAt = () => null,
   ) {}
 
   body(id: ShapeId): Part {
     return this.part(id, { name: null, scope: null, taken: new Set(), isSecret: false, path: '' })
   }
 
-  private part(id: ShapeId, place: Place): Part {
+  private part(id: ShapeId, position: Position): Part {
     const shape = this.shapeAt(id)
-    const name = place.name ?? unusedName('value', place.taken)
-    this.holdsRun ||= SHAPES_WITH_RUNS.has(shape.kind)
+    const name = position.name ?? unusedName('value', position.taken)
+    this.holdsTextOrBytes ||= SHAPES_WITH_TEXT_OR_BYTES.has(shape.kind)
     switch (shape.kind) {
       case 'void':
         return NOTHING
       case 'number':
-        return this.ids?.part(place.path, name, shape.type) ?? numberPart(name, shape)
+        return (
+          this.idPartAt(position.path, name, shape.type) ??
+          numberPart(field(name, NUMBERS[shape.type].kind, { type: shape.type }), shape.type)
+        )
       case 'enum':
         return enumPart(name, shape)
       case 'flags':
@@ -63,102 +68,110 @@ export class Compiler {
       case 'uuid':
         return uuidPart(name)
       case 'nbt':
-        return nbtPart(name, shape)
+        return fieldPart(...nbtReader(name, shape), (out, value) => writeNbt(out, shape, value))
       case 'text':
       case 'bytes':
-        this.holdsCredential ||= place.isSecret
-        return runPart(name, shape, counter(shape.count, place.scope), place.isSecret)
+        this.holdsCredential ||= position.isSecret
+        return textOrBytesPart(name, shape, counter(shape.count, position.scope), position.isSecret)
       case 'index_width':
-        return this.indexWidth(name, place)
+        return this.indexWidth(name, position)
       case 'container':
-        return this.container(shape, place)
+        return this.container(shape, position)
       case 'again':
         return this.again(name, shape)
       case 'list': {
-        const item = this.part(shape.item, { ...place, name: '' })
-        return listPart(name, counter(shape.count, place.scope), item, shape.mayEndEarly ?? false)
+        const item = this.part(shape.item, { ...position, name: '' })
+        return listPart(name, counter(shape.count, position.scope), item, shape.mayEndEarly ?? false)
       }
       case 'option':
-        return optionPart(place.name ?? '', this.part(shape.value, place))
+        return optionPart(position.name ?? '', this.part(shape.value, position))
       case 'trailing':
-        return trailingPart(this.part(shape.value, place), shape.size)
+        return trailingPart(this.part(shape.value, position), shape.size)
       case 'sized':
-        return sizedPart(place.name ?? '', counter(shape, null), this.part(shape.value, place))
+        return sizedPart(position.name ?? '', shape.prefix, this.part(shape.value, position))
       case 'switch':
-        return this.choice(shape, place)
+        return this.choice(shape, position)
       case 'foreign':
         return unreadable(name, `bedshark does not know the schema's type ${shape.name}`)
     }
   }
 
-  private indexWidth(name: string, place: Place): Part {
+  private indexWidth(name: string, position: Position): Part {
     this.holdsIndexWidth = true
     const declared = field(name, 'enum', { labels: INDEX_WIDTHS })
-    const values = counter({ field: 'values_len' }, place.scope)
-    const extra = this.widensEarly ? 1 : 0
-    const read: Read = (cursor) => {
-      const needed = values.read(cursor, declared) + extra
-      cursor.derived(declared, indexWidth(needed))
+    const values = counter({ field: 'values_len' }, position.scope)
+    const widthFor = (amount: number): number => (amount <= 0x100 ? 0 : amount <= 0x10000 ? 1 : 2)
+    const read: Read = (cursor) =>
+      cursor.derived(declared, widthFor(values.read(cursor, declared) + Number(this.widensEarly)))
+    // Where both widths are in use, the given value chooses.
+    const write: Part['write'] = (_, given) => {
+      const [late, early] = [0, 1].map((extra) => INDEX_WIDTHS.get(widthFor(Number(values.required?.()) + extra)))
+      given.written.push(name)
+      return given.values[name] === early ? early : late
     }
-    return { read, fields: [declared], mayBeEmpty: true }
+    return { read, write, fields: [declared], mayBeEmpty: true }
   }
 
-  private container(shape: ShapeOf<'container'>, place: Place): Part {
-    const itself = { fields: [] as Field[], read: NOTHING.read }
-    if (shape.name !== undefined) this.recurring.set(shape.name, itself)
-    const members = this.members(shape.members, place.name === null ? place : { ...place, taken: new Set() })
-    itself.fields.push(...members.fields)
-    itself.read = members.read
-    return place.name === null ? members : groupPart(group(place.name, itself.fields), members)
+  private container(shape: ShapeOf<'container'>, position: Position): Part {
+    const itself = { fields: [] as Field[], members: NOTHING }
+    if (shape.name !== undefined) this.recursive.set(shape.name, itself)
+    itself.members = this.members(shape.members, position.name === null ? position : { ...position, taken: new Set() })
+    itself.fields.push(...itself.members.fields)
+    return position.name === null ? itself.members : groupPart(group(position.name, itself.fields), itself.members)
   }
 
   private again(name: string, shape: ShapeOf<'again'>): Part {
-    const itself = this.recurring.get(shape.name)
+    const itself = this.recursive.get(shape.name)
     if (itself === undefined) throw new Error(`${shape.name} is used outside of itself`)
-    const declared = group(name, itself.fields)
-    return groupPart(
-      declared,
-      leaf(declared, (cursor) => itself.read(cursor)),
-    )
+    return groupPart(group(name, itself.fields), {
+      read: (cursor, context) => itself.members.read(cursor, context),
+      write: (out, values) => itself.members.write(out, values),
+      fields: itself.fields,
+      mayBeEmpty: false,
+    })
   }
 
-  private members(members: readonly Member[], place: Place): Part {
+  private members(members: readonly Member[], position: Position): Part {
     const slots = new Map<string, Slot>()
-    const scope = { slots, outer: place.scope }
-    const taken = new Set(place.taken)
+    const scope = { slots, outer: position.scope }
+    const taken = new Set(position.taken)
     const compiled = members.map(([name, id]) => {
-      const isSecret = place.isSecret || (name !== null && isCredential(name))
-      const path = name === null ? place.path : place.path === '' ? name : `${place.path}.${name}`
+      const isSecret = position.isSecret || (name !== null && isCredential(name))
+      const path = name === null ? position.path : position.path === '' ? name : `${position.path}.${name}`
       const part = this.part(id, { name: name && unusedName(name, taken), scope, taken, isSecret, path })
-      const slot = { fields: part.fields, isUsed: false, row: ABSENT }
+      const slot = { fields: part.fields, isUsed: false, row: ABSENT, written: undefined }
       if (name !== null) slots.set(name, slot)
       for (const added of part.fields) taken.add(added.name)
       return { part, slot }
     })
-    return {
-      read: sequence(compiled),
-      fields: compiled.flatMap(({ part }) => part.fields),
-      mayBeEmpty: compiled.every(({ part }) => part.mayBeEmpty),
-    }
+    return sequencePart(compiled)
   }
 
-  private choice(shape: ShapeOf<'switch'>, place: Place): Part {
-    const earlier = reference(shape.on, place.scope)
-    if (earlier === null) return unreadable(place.name ?? '', `the schema has no earlier field ${shape.on}`)
+  private choice(shape: ShapeOf<'switch'>, position: Position): Part {
+    const earlier = reference(shape.on, position.scope)
+    if (earlier === null) return unreadable(position.name ?? '', `the schema has no earlier field ${shape.on}`)
     const branches = new Map<ShapeId, Part>()
-    const branch = (id: ShapeId): Read => {
-      const part = branches.get(id) ?? this.part(id, place)
+    const branch = (id: ShapeId): Part => {
+      const part = branches.get(id) ?? this.part(id, position)
       branches.set(id, part)
-      return part.read
+      return part
     }
-    const cases = new Map<ReturnType<typeof earlier>, Read>()
+    const cases = new Map<unknown, Part>()
     for (const [key, id] of Object.entries(shape.cases)) for (const form of caseKeys(key)) cases.set(form, branch(id))
     const otherwise = branch(shape.otherwise)
     const parts = [...branches.values()]
     return {
-      read: (cursor) => (cases.get(earlier(cursor.tape)) ?? otherwise)(cursor),
+      read: (cursor, context) => (cases.get(earlier.read(cursor.tape)) ?? otherwise).read(cursor, context),
+      write: (out, values) => (cases.get(earlier.written()) ?? otherwise).write(out, values),
       fields: parts.flatMap((part) => part.fields),
       mayBeEmpty: parts.some((part) => part.mayBeEmpty),
     }
   }
+}
+
+/** A name that the group already has becomes `name_2`. */
+function unusedName(name: string, taken: ReadonlySet<string>): string {
+  let unused = name
+  for (let times = 2; taken.has(unused); times++) unused = `${name}_${times}`
+  return unused
 }

@@ -3,9 +3,9 @@ import { Fault } from '../../../model/fault.ts'
 import { field, type Field, type Kind } from '../../../model/field.ts'
 import { escapeStrayBytes, isValidText } from '../../../support/utf8.ts'
 import type { NumberType, ShapeOf } from '../schema/shape.ts'
-import { checkCount, checkEmptyItem } from './items.ts'
+import { checkCount, checkEmptyItem } from './structures.ts'
 import { addNumber, NUMBERS, type ReadNumber } from './numbers.ts'
-import { leaf, type Part } from './part.ts'
+import type { Read } from './part.ts'
 
 /** By their number on the wire. A tag is its type, its name and its payload. */
 const TAGS = [
@@ -66,12 +66,13 @@ const UNNAMED = TAGS.map((_, tag) => tagField('', tag))
 /** An empty list, by the type that it states for its items. */
 const EMPTY_LISTS = UNNAMED.map((item) => field('', 'list', { type: 'nbt list', open: true, children: [item] }))
 
-export function nbtPart(name: string, shape: ShapeOf<'nbt'>): Part {
+/** The field of a root compound, and the reader of a root tag. */
+export function nbtReader(name: string, shape: ShapeOf<'nbt'>): [Field, Read] {
   const roots = TAGS.map((_, tag) => tagField(name, tag))
   const root = roots[COMPOUND]
-  if (shape.form === 'tags') return leaf(root, (cursor) => readPayload(cursor, NETWORK_READERS, COMPOUND, root))
+  if (shape.form === 'tags') return [root, (cursor) => readPayload(cursor, NETWORK_READERS, COMPOUND, root)]
   const form = shape.form === 'little' ? LITTLE_ENDIAN_READERS : NETWORK_READERS
-  return leaf(root, (cursor) => {
+  const read: Read = (cursor) => {
     const { offset: start, tape } = cursor
     const row = tape.rows
     const tag = readTagType(cursor, root)
@@ -80,7 +81,8 @@ export function nbtPart(name: string, shape: ShapeOf<'nbt'>): Part {
     if (rootName !== '') tape.setDetail(row, rootName)
     readPayload(cursor, form, tag, roots[tag])
     tape.starts[row] = start
-  })
+  }
+  return [root, read]
 }
 
 function readTagType(cursor: Cursor, of: Field): number {

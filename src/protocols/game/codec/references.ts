@@ -1,81 +1,98 @@
+// Counts and switches that depend on an earlier field of the packet.
+import { Fault } from '../../../model/fault.ts'
 import type { Field } from '../../../model/field.ts'
 import { ABSENT } from '../../../model/fields.ts'
 import type { Tape } from '../../../model/tape.ts'
+import type { Count } from '../schema/shape.ts'
+import { NUMBERS } from './numbers.ts'
+import { refuse } from './packet-output.ts'
+import type { Counter } from './part.ts'
 
 /** A member of a container, which later members may take their count or their case from. */
 export interface Slot {
   readonly fields: readonly Field[]
   isUsed: boolean
-  /** Its row in the packet that is being read, or ABSENT. Only a used slot keeps it. */
+  /** Its row in the packet that is being read, or ABSENT. It is kept only if the slot is used. */
   row: number
+  /** Its value in the packet that is being written. */
+  written: unknown
 }
 
 /** The members that come before a position in a packet, container by container. */
-export interface Scope<Member = Slot> {
-  readonly slots: ReadonlyMap<string, Member>
-  readonly outer: Scope<Member> | null
+export interface Scope {
+  readonly slots: ReadonlyMap<string, Slot>
+  readonly outer: Scope | null
 }
 
-export const INDEX_WIDTHS: ReadonlyMap<number, string> = new Map(['byte', 'short', 'int'].entries())
-
-/** The key in INDEX_WIDTHS of the type that can index this many values. */
-export function indexWidth(values: number): number {
-  return values <= 0x100 ? 0 : values <= 0x10000 ? 1 : 2
+/** An earlier value as a switch compares it: a number, or a name, a text, `true` or `false`. */
+interface Reference {
+  /** Null if the field is absent. */
+  readonly read: (tape: Tape) => string | number | null
+  readonly written: () => unknown
 }
-
-/** A name that a group already has becomes `name_2`. */
-export function unusedName(name: string, taken: ReadonlySet<string>): string {
-  let unused = name
-  for (let times = 2; taken.has(unused); times++) unused = `${name}_${times}`
-  return unused
-}
-
-/** An earlier value as a switch compares it: a number, or a name, a text, `true` or `false`. Null if it is absent. */
-type Reference = (tape: Tape) => string | number | null
 
 /** Resolves `name`, `../name`, `name.flag` or `a.flag || b.flag`. Null if there is no such member. */
 export function reference(text: string, scope: Scope | null): Reference | null {
-  const tests = flagTerms(text)?.map(([path, flag]) => flagTest(usedSlot(path, scope), flag))
-  if (tests !== undefined) {
+  if (text.includes('.', text.lastIndexOf('/') + 1)) {
+    const tests = text.split('||').map((term) => flagTest(term.trim(), scope))
     if (!tests.every((test) => test !== null)) return null
-    return (tape) => {
-      for (const test of tests) if (test(tape)) return 'true'
+    const read: Reference['read'] = (tape) => {
+      for (const test of tests) if (test.isSetOn(tape)) return 'true'
       return 'false'
     }
+    return { read, written: () => String(tests.some((test) => test.wasWritten())) }
   }
-  const slot = usedSlot(text, scope)
-  return slot && ((tape) => (slot.row === ABSENT ? null : caseKey(tape, slot.row)))
+  const slot = findSlot(text, scope)
+  if (slot === null) return null
+  return {
+    read: (tape) => (slot.row === ABSENT ? null : caseKey(tape, slot.row)),
+    written: () => (typeof slot.written === 'bigint' ? Number(slot.written) : slot.written),
+  }
 }
 
-/** The members and flags of `a.flag || b.flag`. Null if the reference is to a member's whole value. */
-export function flagTerms(text: string): [path: string, flag: string][] | null {
-  if (!text.includes('.', text.lastIndexOf('/') + 1)) return null
-  return text.split('||').map((term) => {
-    const dot = term.lastIndexOf('.')
-    return [term.slice(0, dot).trim(), term.slice(dot + 1).trim()]
-  })
+export function counter(count: Count | null, scope: Scope | null): Counter {
+  if (count === null) return { read: (cursor) => cursor.left, write: () => {}, mayBeEmpty: true }
+  if ('prefix' in count) {
+    const { read } = NUMBERS[count.prefix]
+    const write: Counter['write'] = (out, length) => out.number(count.prefix, length)
+    return { read: (cursor, of) => Number(read(cursor, of)), write, mayBeEmpty: false }
+  }
+  const earlier = 'field' in count ? reference(count.field, scope) : null
+  const required = (): unknown => ('fixed' in count ? count.fixed : earlier?.written())
+  const write: Counter['write'] = (_, length) =>
+    length === required() ||
+    refuse(`has the length ${length}, but ${'fixed' in count ? 'it must be' : `${count.field} is`} ${required()}`)
+  if ('fixed' in count) return { read: () => count.fixed, write, required, mayBeEmpty: count.fixed === 0 }
+  const read: Counter['read'] = (cursor, of) => {
+    const value = earlier?.read(cursor.tape)
+    if (typeof value === 'number' && Number.isInteger(value)) return value
+    throw new Fault('invalid', of.name, cursor.offset, `cannot be read: ${count.field} gives it no count`)
+  }
+  return { read, write, required, mayBeEmpty: true }
 }
 
-export function findSlot<Member>(path: string, scope: Scope<Member> | null): Member | null {
+function findSlot(path: string, scope: Scope | null): Slot | null {
   if (scope === null) return null
   if (path.startsWith('../')) return findSlot(path.slice(3), scope.outer)
-  return scope.slots.get(path) ?? findSlot(path, scope.outer)
-}
-
-function usedSlot(path: string, scope: Scope | null): Slot | null {
-  const slot = findSlot(path, scope)
-  if (slot !== null) slot.isUsed = true
+  const slot = scope.slots.get(path)
+  if (slot === undefined) return findSlot(path, scope.outer)
+  slot.isUsed = true
   return slot
 }
 
-function flagTest(slot: Slot | null, flagName: string): ((tape: Tape) => boolean) | null {
-  const flag = slot?.fields.flatMap(({ flags }) => flags).find(({ name }) => name === flagName)
+function flagTest(path: string, scope: Scope | null): { isSetOn(tape: Tape): boolean; wasWritten(): boolean } | null {
+  const dot = path.lastIndexOf('.')
+  const slot = findSlot(path.slice(0, dot), scope)
+  const flag = slot?.fields.flatMap(({ flags }) => flags).find(({ name }) => name === path.slice(dot + 1))
   if (!slot || !flag) return null
   const bit = Number.isInteger(Math.log2(Number(flag.mask))) ? Number(flag.mask) : NaN
-  return (tape) => {
-    if (slot.row === ABSENT) return false
-    const isSet = Math.floor(tape.values[slot.row] / bit) % 2
-    return Number.isNaN(isSet) ? tape.flags(slot.row).includes(flag.name) : isSet === 1
+  return {
+    isSetOn(tape) {
+      if (slot.row === ABSENT) return false
+      const isSet = Math.floor(tape.values[slot.row] / bit) % 2
+      return Number.isNaN(isSet) ? tape.flags(slot.row).includes(flag.name) : isSet === 1
+    },
+    wasWritten: () => typeof slot.written === 'bigint' && (slot.written & flag.mask) === flag.mask,
   }
 }
 
@@ -87,7 +104,7 @@ function caseKey(tape: Tape, row: number): string | number {
   return kind === 'text' ? String(tape.value(row)) : value
 }
 
-/** What a reference may give for the case of this key. The schemas take a varint as signed, and we do not. */
+/** The values of a reference that select the case of this key. The schemas take a varint as signed, and we do not. */
 export function caseKeys(key: string): (string | number)[] {
   if (!/^-?\d+$/.test(key)) return [key]
   const value = Number(key)

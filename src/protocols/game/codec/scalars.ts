@@ -1,52 +1,62 @@
-import type { Cursor } from '../../../model/cursor.ts'
 import { field, group, type Field } from '../../../model/field.ts'
+import { MASKED } from '../../../model/fields.ts'
+import { cut, LONGEST_NAME, suggestion } from '../../../support/text.ts'
 import type { NumberType, ShapeOf } from '../schema/shape.ts'
-import type { Counter } from './counter.ts'
 import { NUMBERS, numberReader, type ReadNumber } from './numbers.ts'
-import { leaf, type Part, type Read } from './part.ts'
+import { BLANKED, isSigned, refuse, wholeNumber } from './packet-output.ts'
+import { fieldPart, type Counter, type Part, type Read, type WriteValue } from './part.ts'
 
 const UUID_BYTES = 16
+const UUID = /^[\da-f]{8}(-?[\da-f]{4}){3}-?[\da-f]{12}$/i
 
-// An item's enums are compiled at every place that holds an item, and some have hundreds of names.
+// An item's enums are compiled at every position that holds an item, and some have hundreds of names.
 const labelsByShape = new WeakMap<ShapeOf<'enum'>, ReadonlyMap<number, string>>()
 
-export function numberPart(name: string, { type }: ShapeOf<'number'>): Part {
-  const declared = field(name, NUMBERS[type].kind, { type })
-  return plainNumber(declared, type)
+export function numberPart(declared: Field, type: NumberType): Part {
+  const write: WriteValue = (out, value) =>
+    type === 'bool' ? String(out.number(type, value) === 1) : out.number(type, value)
+  return fieldPart(declared, numberReader(declared, NUMBERS[type].read), write)
 }
 
 export function enumPart(name: string, shape: ShapeOf<'enum'>): Part {
-  const { type } = shape
+  const { type, namedBefore } = shape
   const { kind, read } = NUMBERS[type]
-  const declared = field(name, 'enum', { type, labels: labelsOf(shape) })
-  if (shape.namedBefore !== undefined) return enumOrIndex(declared, type, shape.namedBefore)
-  if (kind !== 'long') return plainNumber(declared, type)
+  const labels = labelsOf(shape)
+  const declared = field(name, 'enum', { type, labels })
+  let numbers: ReadonlyMap<unknown, number> | undefined
+  const write: WriteValue = (out, value) => {
+    numbers ??= new Map([...labels].map(([number, label]) => [label, number] as const).reverse())
+    const isUnknown = typeof value === 'string' && !numbers.has(value) && !/^-?\d+$/.test(value)
+    if (isUnknown) refuseName('value', value, [...labels.values()])
+    if (numbers.size < labels.size && [...labels.values()].filter((label) => label === value).length > 1) {
+      out.ambiguousPaths.add(out.path.replace(/\[\d+\]/g, ''))
+    }
+    const number = out.number(type, numbers.get(value) ?? value)
+    return labels.get(Number(number)) ?? number
+  }
+  if (namedBefore !== undefined) {
+    // A command parameter's type is a name or an index into a list, and the two bytes after it say which.
+    const index = field(name, 'integer', { type })
+    const readNameOrIndex: Read = (cursor) => {
+      const start = cursor.offset
+      const value = Number(read(cursor, declared))
+      const isNamed = cursor.left >= 2 && cursor.bytes.readUInt16LE(cursor.offset) === namedBefore
+      cursor.tape.add(isNamed ? declared : index, start, cursor.offset, value)
+    }
+    return { ...fieldPart(declared, readNameOrIndex, write), fields: [declared, index] }
+  }
+  if (kind !== 'long') return fieldPart(declared, numberReader(declared, read), write)
   // An enum's row cannot hold all the digits of a large number, which has no name anyway.
   const large = field(name, 'long', { type })
-  return leaf(declared, (cursor) => {
+  const readLong: Read = (cursor) => {
     const start = cursor.offset
     const value = read(cursor, declared)
     cursor.tape.addBig(Number.isSafeInteger(Number(value)) ? declared : large, start, cursor.offset, BigInt(value))
-  })
-}
-
-/** A command parameter's type is a name or an index into a list, and the two bytes after it say which. */
-function enumOrIndex(named: Field, type: NumberType, namedBefore: number): Part {
-  const index = field(named.name, 'integer', { type })
-  const read: Read = (cursor) => {
-    const start = cursor.offset
-    const value = Number(NUMBERS[type].read(cursor, named))
-    const isNamed = cursor.left >= 2 && cursor.bytes.readUInt16LE(cursor.offset) === namedBefore
-    cursor.tape.add(isNamed ? named : index, start, cursor.offset, value)
   }
-  return { read, fields: [named, index], mayBeEmpty: false }
+  return fieldPart(declared, readLong, write)
 }
 
-function plainNumber(declared: Field, type: NumberType): Part {
-  return leaf(declared, numberReader(declared, NUMBERS[type].read))
-}
-
-export function labelsOf(shape: ShapeOf<'enum'>): ReadonlyMap<number, string> {
+function labelsOf(shape: ShapeOf<'enum'>): ReadonlyMap<number, string> {
   let labels = labelsByShape.get(shape)
   if (labels === undefined) {
     // The schemas take a varint as signed, where we read it as unsigned.
@@ -57,28 +67,43 @@ export function labelsOf(shape: ShapeOf<'enum'>): ReadonlyMap<number, string> {
   return labels
 }
 
-export function flagsOf({ flags }: ShapeOf<'flags'>): Field['flags'] {
-  return Array.isArray(flags)
-    ? flags.map((name, bit) => ({ name, mask: 1n << BigInt(bit) }))
-    : Object.entries(flags).map(([name, mask]) => ({ name, mask: BigInt(mask) }))
-}
-
-export function flagsPart(name: string, shape: ShapeOf<'flags'>): Part {
-  const { type } = shape
-  const declared = field(name, 'flags', { type, flags: flagsOf(shape) })
+/** Flags are written from an array of names, or from their bits as a number. */
+export function flagsPart(name: string, { type, flags: names }: ShapeOf<'flags'>): Part {
+  const flags = Array.isArray(names)
+    ? names.map((flag, bit) => ({ name: flag, mask: 1n << BigInt(bit) }))
+    : Object.entries(names).map(([flag, mask]) => ({ name: flag, mask: BigInt(mask) }))
+  const declared = field(name, 'flags', { type, flags })
   const { bits, read } = NUMBERS[type]
   const readUnsigned: ReadNumber = (cursor) => {
     const value = read(cursor, declared)
     return value < 0 ? BigInt.asUintN(bits, BigInt(value)) : value
   }
-  return leaf(declared, numberReader(declared, readUnsigned))
+  const maskOf = (flag: unknown): bigint => {
+    if (typeof flag !== 'string') refuse('must be an array of flag names')
+    if (/^bit_\d{1,3}$/.test(flag)) return 1n << BigInt(flag.slice('bit_'.length))
+    return (
+      flags.find((known) => known.name === flag)?.mask ??
+      refuseName(
+        'flag',
+        flag,
+        flags.map((known) => known.name),
+      )
+    )
+  }
+  const write: WriteValue = (out, value) => {
+    const isNames = Array.isArray(value)
+    const set: bigint = isNames ? value.reduce((sum, flag) => sum | maskOf(flag), 0n) : BigInt(wholeNumber(value))
+    out.number(type, isSigned(type) && set >> BigInt(bits) === 0n ? BigInt.asIntN(bits, set) : set)
+    return set
+  }
+  return fieldPart(declared, numberReader(declared, readUnsigned), write)
 }
 
 export function bitsPart(name: string, { parts }: ShapeOf<'bits'>): Part {
   const children = parts.map((part) => field(part.name, 'integer', { type: `${part.size} bits` }))
   const declared = group(name, children)
   const length = Math.ceil(parts.reduce((sum, { size }) => sum + size, 0) / 8)
-  return leaf(declared, (cursor) => {
+  const read: Read = (cursor) => {
     const start = cursor.take(length, declared)
     const whole = BigInt(`0x0${cursor.bytes.toString('hex', start, cursor.offset)}`)
     let below = length * 8
@@ -89,42 +114,71 @@ export function bitsPart(name: string, { parts }: ShapeOf<'bits'>): Part {
       cursor.tape.add(children[index], start, cursor.offset, Number(value))
     })
     cursor.close()
+  }
+  return fieldPart(declared, read, (out, values) => {
+    let [whole, below] = [0n, length * 8]
+    for (const { name: part, size, signed } of parts) {
+      const value = BigInt(wholeNumber(Object(values)[part] ?? out.details.defaultFor?.(children[0])))
+      if (value !== (signed ? BigInt.asIntN : BigInt.asUintN)(size, value))
+        refuse(`has a ${part} of more than ${size} bits`)
+      whole |= BigInt.asUintN(size, value) << BigInt((below -= size))
+    }
+    out.append(Buffer.from(whole.toString(16).padStart(2 * length, '0'), 'hex'))
   })
 }
 
 /** Two little-endian halves. */
 export function uuidPart(name: string): Part {
   const declared = field(name, 'text', { type: 'uuid' })
-  return leaf(declared, (cursor) => {
+  const read: Read = (cursor) => {
     const start = cursor.offset
     const hex = Buffer.from(cursor.slice(UUID_BYTES, declared)).swap64().toString('hex')
     const text = `${hex.slice(0, 8)}-${hex.slice(8, 12)}-${hex.slice(12, 16)}-${hex.slice(16, 20)}-${hex.slice(20)}`
     cursor.tape.addText(declared, start, cursor.offset, text)
+  }
+  return fieldPart(declared, read, (out, value) => {
+    if (value === MASKED) return out.append(Buffer.alloc(UUID_BYTES, BLANKED))
+    if (typeof value !== 'string' || !UUID.test(value)) refuse('must be a UUID')
+    out.append(Buffer.from(value.replaceAll('-', ''), 'hex').swap64())
   })
 }
 
-/** Text or bytes. */
-export function runPart(
+export function textOrBytesPart(
   name: string,
   shape: ShapeOf<'text'> | ShapeOf<'bytes'>,
   length: Counter,
-  secret: boolean,
+  isSecret: boolean,
 ): Part {
-  const declared = field(name, shape.kind, {
-    type: shape.kind === 'text' ? 'string' : 'bytes',
-    secrecy: secret ? 'secret' : 'public',
-  })
+  const type = shape.kind === 'text' ? 'string' : 'bytes'
+  const declared = field(name, shape.kind, { type, secrecy: isSecret ? 'secret' : 'public' })
   const read: Read = (cursor) => {
     const start = cursor.offset
-    const bytes = length.read(cursor, declared)
-    if (shape.kind === 'bytes') cursor.run(declared, bytes, start)
-    else if (shape.latin1) addLatin1(cursor, declared, bytes, start)
-    else cursor.text(declared, bytes, start)
+    const size = length.read(cursor, declared)
+    if (shape.kind === 'bytes') return cursor.run(declared, size, start)
+    if (!shape.latin1) return cursor.text(declared, size, start)
+    const at = cursor.take(size, declared, start)
+    cursor.tape.addText(declared, start, cursor.offset, cursor.bytes.toString('latin1', at, cursor.offset))
   }
-  return { read, fields: [declared], mayBeEmpty: length.mayBeEmpty }
+  const write: WriteValue = (out, value) => {
+    const isBlanked = value === MASKED && (isSecret || shape.kind === 'bytes' || out.details.digests?.[out.path])
+    const bytes = isBlanked
+      ? Buffer.from(BLANKED)
+      : shape.kind === 'bytes'
+        ? bytesOf(value)
+        : out.textBytes(value, shape.latin1)
+    length.write(out, bytes.length)
+    out.append(bytes)
+    return value
+  }
+  return fieldPart(declared, read, write, length)
 }
 
-function addLatin1(cursor: Cursor, into: Field, length: number, start: number): void {
-  const at = cursor.take(length, into, start)
-  cursor.tape.addText(into, start, cursor.offset, cursor.bytes.toString('latin1', at, cursor.offset))
+function bytesOf(value: unknown): Uint8Array {
+  if (value instanceof Uint8Array) return value
+  const isHex = typeof value === 'string' && value.length % 2 === 0 && !/[^\da-f]/i.test(value)
+  return isHex ? Buffer.from(value, 'hex') : refuse('must be pairs of hex digits')
+}
+
+function refuseName(noun: string, name: string, known: readonly string[]): never {
+  return refuse(`has no ${noun} named ${JSON.stringify(cut(name, LONGEST_NAME))}${suggestion(name, known)}`)
 }

@@ -1,12 +1,11 @@
 import type { Cursor } from '../../../model/cursor.ts'
 import { Fault } from '../../../model/fault.ts'
-import { nbtPart } from '../codec/nbt.ts'
+import { nbtReader } from '../codec/nbt.ts'
 
 const COMPOUND_TAG = 10
-const part = nbtPart('', { kind: 'nbt', form: 'network' })
 
-/** The declaration of what `readCompound` adds. */
-export const [COMPOUND] = part.fields
+/** The declaration of what `readCompound` adds, and its reader. */
+export const [COMPOUND, readRootTag] = nbtReader('', { kind: 'nbt', form: 'network' })
 
 /** Adds a compound of network NBT to the open list. */
 export function readCompound(cursor: Cursor): void {
@@ -14,7 +13,7 @@ export function readCompound(cursor: Cursor): void {
   if (cursor.left > 0 && tag !== COMPOUND_TAG) {
     throw new Fault('invalid', '', cursor.offset, `starts with the NBT tag type ${tag}, not with a compound`)
   }
-  part.read(cursor)
+  readRootTag(cursor, null)
 }
 
 /** Checks a compound and moves past it. */

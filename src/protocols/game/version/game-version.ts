@@ -46,9 +46,9 @@ export function releasesFor({ protocol, version }: StatedVersion): Release[] {
 }
 
 /** Between two that are as near, the older one. */
-export function nearestRelease(protocol: number): Release {
+export function nearestRelease(protocol: number, releases: readonly Release[] = bundledReleases()): Release {
   const distance = (release: Release): number => Math.abs(release.protocol - protocol)
-  return bundledReleases().reduce((best, release) => {
+  return releases.reduce((best, release) => {
     const isLaterHotfix = release.protocol === best.protocol && release.protocol < protocol
     return isLaterHotfix || distance(release) < distance(best) ? release : best
   })

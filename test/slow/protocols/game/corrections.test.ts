@@ -4,9 +4,8 @@ import { container } from '../../../../src/protocols/game/schema/corrections/not
 import { readReleases } from '../../../../src/build/minecraft-data.ts'
 import { suspects } from '../../../../src/build/suspects.ts'
 import { bundledSchemas } from '../../../../src/protocols/game/releases.ts'
-import { MergedShapes } from '../../../../src/protocols/game/schema/merged-shapes.ts'
 import type { SchemaFile } from '../../../../src/protocols/game/schema/schema-file.ts'
-import { correctUserSchema } from '../../../../src/protocols/game/schema/user-schema.ts'
+import { correctUserSchema, packetDigests } from '../../../../src/protocols/game/schema/user-schema.ts'
 import { bytes, connect } from '../../../protocols/game/harness.ts'
 import { correctedPackets } from '../../../protocols/game/correction-reach.ts'
 
@@ -52,24 +51,18 @@ describe('a stale correction fails the build', () => {
 
 describe('a --schema file', () => {
   const bundled = bundledSchemas()
-  const packetsOf = (file: SchemaFile, version: string, shapes: MergedShapes) => {
-    const merge = shapes.include(file.shapeAt)
+  const packetsOf = (file: SchemaFile, version: string) => {
+    const digests = packetDigests(file)
     const places = file.releases.find((candidate) => candidate.version === version)!.packets
-    return places.map((place) => place && [file.packets[place][0], merge(file.packets[place][1])])
+    return places.map((place) => place && [file.packets[place][0], digests[place]])
   }
 
   // minecraft-data has no file for 1.26.44.
   test.each(releases.filter(({ version }) => version !== '1.26.44'))(
     'of $version is read as that release is',
     ({ version, types }) => {
-      const shapes = new MergedShapes()
       const file = correctUserSchema(types, bundled)
-      // A type that holds itself never has the same id in two files.
-      const comparable = (packets: unknown[]) =>
-        packets.filter((packet: any) => packet?.[0] !== 'clientbound_data_store')
-      expect(comparable(packetsOf(file, file.releases[0].version, shapes))).toEqual(
-        comparable(packetsOf(bundled, version, shapes)),
-      )
+      expect(packetsOf(file, file.releases[0].version)).toEqual(packetsOf(bundled, version))
     },
   )
 

@@ -1,12 +1,21 @@
-import { Fault } from '../../../../model/fault.ts'
-import type { JsonRecord } from '../../../../model/json.ts'
-import { LIMITS } from '../../../../support/limits.ts'
-import type { NumberType } from '../../schema/shape.ts'
-import { NUMBERS } from '../numbers.ts'
+import { Fault } from '../../../model/fault.ts'
+import type { Field } from '../../../model/field.ts'
+import { MASKED } from '../../../model/fields.ts'
+import type { JsonRecord } from '../../../model/json.ts'
+import { COMMON_PROBLEMS } from '../../../model/problem.ts'
+import { LIMITS } from '../../../support/limits.ts'
+import { restoreStrayBytes } from '../../../support/utf8.ts'
+import type { NumberType } from '../schema/shape.ts'
+import { NUMBERS } from './numbers.ts'
 
 /** The keys of a record that say what its `fields` cannot. */
-export type RecordDetails = Partial<Pick<JsonRecord, 'nbt' | 'digests' | 'problems'>>
+export interface RecordDetails extends Partial<Pick<JsonRecord, 'nbt' | 'digests' | 'problems'>> {
+  /** The value of a field that is left out, which is otherwise refused. `length` is set if it must have one. */
+  readonly defaultFor?: (field: Field, length?: unknown) => unknown
+}
 
+/** Stands for a masked credential, whose length JSON does not give. */
+export const BLANKED = '*'.repeat(MASKED.length)
 const FLOAT_WRITERS = { f32: 'writeFloatBE', lf32: 'writeFloatLE', lf64: 'writeDoubleLE' } as const
 const NON_FINITE: readonly unknown[] = ['NaN', 'Infinity', '-Infinity']
 const LONGEST_NUMBER = 40
@@ -14,6 +23,8 @@ const LONGEST_NUMBER = 40
 /** The bytes of the packet that is being encoded, and the path of the value that is being written. */
 export class PacketOutput {
   length = 0
+  /** The paths, without indexes, of the enums whose name stands for more than one number. */
+  readonly ambiguousPaths = new Set<string>()
   private buffer = Buffer.allocUnsafe(256)
   private readonly steps: (string | number)[] = []
 
@@ -41,12 +52,25 @@ export class PacketOutput {
     this.length += bytes.length
   }
 
-  /** Puts the length of the bytes from `start` on before them. */
-  prefixLength(type: NumberType, start: number): void {
-    const content = Buffer.from(this.bytes.subarray(start))
-    this.length = start
-    this.number(type, content.length)
-    this.append(content)
+  textBytes(value: unknown, isLatin1: boolean = false): Buffer {
+    if (typeof value !== 'string') refuse('must be a string')
+    if (isLatin1) return /[\u0100-\uffff]/.test(value) ? refuse('must be Latin-1 text') : Buffer.from(value, 'latin1')
+    // `\x80` is an escape only in a record that has the note about its text.
+    const hasEscapes = this.details.problems?.some(({ code }) => code === COMMON_PROBLEMS.strayBytes.code)
+    return hasEscapes ? restoreStrayBytes(value) : Buffer.from(value)
+  }
+
+  /** Puts the length before what `write` writes. It does so after a refusal too, for the sake of a malformed packet. */
+  prefixed(type: NumberType, write: () => unknown): void {
+    const start = this.length
+    try {
+      write()
+    } finally {
+      const content = Buffer.from(this.bytes.subarray(start))
+      this.length = start
+      this.number(type, content.length)
+      this.append(content)
+    }
   }
 
   /** Writes a number in any form that JSON or a caller has it, and returns it as a number or a bigint. */

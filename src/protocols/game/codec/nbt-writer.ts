@@ -1,11 +1,10 @@
-import { isObject } from '../../../../model/is-object.ts'
-import { shortestFloat32 } from '../../../../support/float32.ts'
-import { count } from '../../../../support/text.ts'
-import { restoreStrayBytes } from '../../../../support/utf8.ts'
-import type { ShapeOf } from '../../schema/shape.ts'
-import { ARRAY_ITEMS, LITTLE_ENDIAN, NETWORK, TAG, type NbtEncoding } from '../nbt.ts'
-import { refuse, type PacketOutput } from './output.ts'
-import { textBytes } from './scalars.ts'
+import { isObject } from '../../../model/is-object.ts'
+import { shortestFloat32 } from '../../../support/float32.ts'
+import { count } from '../../../support/text.ts'
+import { restoreStrayBytes } from '../../../support/utf8.ts'
+import type { ShapeOf } from '../schema/shape.ts'
+import { ARRAY_ITEMS, LITTLE_ENDIAN, NETWORK, TAG, type NbtEncoding } from './nbt.ts'
+import { refuse, type PacketOutput } from './packet-output.ts'
 
 /** A value with its tag type. Only a compound's children have names. */
 interface Tag {
@@ -42,7 +41,7 @@ export function writeNbt(out: PacketOutput, { form }: ShapeOf<'nbt'>, value: unk
     const numberType = encoding.numbers[type]
     if (numberType !== undefined) return void out.number(numberType, typeof item === 'boolean' ? Number(item) : item)
     if (type === TAG.end) return item === null ? undefined : refuse('must be null, as its type in "nbt" says')
-    if (type === TAG.string) return writeText(textBytes(out, item))
+    if (type === TAG.string) return writeText(out.textBytes(item))
     if (type === TAG.compound) {
       if (!isObject(item)) refuse('must be an object, as its type in "nbt" says')
       for (const name of Object.keys(item)) {
