@@ -1,16 +1,18 @@
 import { Cursor } from '../model/cursor.ts'
 import { Fault } from '../model/fault.ts'
+import type { Fields } from '../model/fields.ts'
 import { Tape } from '../model/tape.ts'
 
 const cursor = new Cursor(new Tape())
 
-/** What `read` makes of the bytes, or null if they do not fit its layout. */
-export function tryReading<Result>(bytes: Buffer, read: (cursor: Cursor) => Result): Result | null {
+/** The fields that `read` finds, up to the first that is malformed. They are valid until the next call. */
+export function readFields(bytes: Buffer, read: (cursor: Cursor) => void): Fields {
   cursor.reset(bytes)
   try {
-    return read(cursor)
+    read(cursor)
   } catch (error) {
-    if (error instanceof Fault) return null
-    throw error
+    if (!(error instanceof Fault)) throw error
   }
+  cursor.tape.closeAll(cursor.offset)
+  return cursor.tape
 }

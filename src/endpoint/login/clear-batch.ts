@@ -4,6 +4,7 @@ import { compress as snappy } from 'snappyjs'
 import type { Compression } from '../../model/connection.ts'
 import { Decompressor } from '../../protocols/batch/decompressor.ts'
 import { ALL_FRAMINGS, probe } from '../../protocols/batch/unpack.ts'
+import { PacketOutput } from '../../protocols/game/codec/packet-output.ts'
 
 const COMPRESSORS: Readonly<Record<Compression, (bytes: Buffer) => Buffer>> = {
   none: (bytes) => bytes,
@@ -26,13 +27,15 @@ export function openBatch(payload: Buffer): ClearBatch | null {
   const compress = COMPRESSORS[unpacked.compression ?? 'none']
   return {
     packets: unpacked.packets,
-    repack: (packets) => Buffer.concat([marker, compress(Buffer.concat(packets.map(lengthPrefixed)))]),
+    repack: (packets) => Buffer.concat([marker, compress(joined(packets))]),
   }
 }
 
-export function lengthPrefixed(bytes: Buffer): Buffer {
-  const varint: number[] = []
-  let left = bytes.length
-  for (; left >= 0x80; left >>>= 7) varint.push((left & 0x7f) | 0x80)
-  return Buffer.concat([Buffer.of(...varint, left), bytes])
+function joined(packets: readonly Buffer[]): Buffer {
+  const out = new PacketOutput({})
+  for (const packet of packets) {
+    out.number('varint', packet.length)
+    out.append(packet)
+  }
+  return out.bytes
 }

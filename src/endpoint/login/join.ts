@@ -1,14 +1,16 @@
 import type { KeyObject } from 'node:crypto'
 import type { Endpoint } from '../../model/address.ts'
-import type { Cursor } from '../../model/cursor.ts'
-import { firstText, openToken } from '../../model/tokens/jwt.ts'
+import { openToken } from '../../model/tokens/jwt.ts'
 import { quote } from '../../support/text.ts'
 import { openIdentity } from '../../protocols/envelope/identity.ts'
-import { publicKeyOf } from '../../protocols/envelope/login.ts'
-import { parsePublicKey } from '../../protocols/keys/derivation.ts'
+import { publicKeyOf, splitHandshake, splitLogin } from '../../protocols/envelope/login.ts'
+import { PacketOutput } from '../../protocols/game/codec/packet-output.ts'
+import { writeHandshake, writeLogin } from '../../protocols/game/token-writers.ts'
+import { nearestRelease } from '../../protocols/game/version/game-version.ts'
+import { batchKeyOf, parsePublicKey } from '../../protocols/keys/derivation.ts'
 import type { End } from '../context.ts'
-import { tryReading } from '../reading.ts'
-import { lengthPrefixed, openBatch } from './clear-batch.ts'
+import { readFields } from '../reading.ts'
+import { openBatch } from './clear-batch.ts'
 import { offlineIdentity } from './offline-identity.ts'
 import type { Signer } from './signer.ts'
 
@@ -40,6 +42,7 @@ export interface JoinOptions {
 export class Join {
   private stage: 'before login' | 'awaiting verdict' | 'over' = 'before login'
   private searched = 0
+  private protocol = 0
   private clientKey: KeyObject | null = null
   private hasShakenHands = false
 
@@ -63,7 +66,7 @@ export class Join {
     if (this.searched++ >= BATCHES_SEARCHED) this.stage = 'over'
     return rewritten(payload, (packet) => {
       if (packet[0] === ID.handshake && !this.hasShakenHands) return this.handshake(packet)
-      if (packet[0] === ID.disconnect) this.refused(readableText(packet))
+      if (packet[0] === ID.disconnect) this.refused(messageOf(packet, this.protocol))
       // The player is in, or is refused for a cause that play_status names.
       if (packet[0] === ID.playStatus && packet.at(-1) !== 0) this.stage = 'over'
       if (packet[0] === ID.resourcePacksInfo || packet[0] === ID.startGame) this.stage = 'over'
@@ -73,11 +76,11 @@ export class Join {
 
   private login(packet: Buffer): Buffer {
     const { asClient, client, say } = this.options
-    const login = tryReading(packet, readLogin)
+    const login = splitLogin(packet, 1)
     const identity = login && openIdentity(login.identity)
-    const clientData = login && openToken(login.clientData)
+    const clientData = login && openToken(login.client)
     this.clientKey = parsePublicKey(publicKeyOf(identity, () => clientData) ?? '')
-    if (!login || !(identity?.chain ?? identity?.token) || !clientData || !this.clientKey) {
+    if (!login?.isWhole || !(identity?.chain ?? identity?.token) || !clientData || !this.clientKey) {
       this.stage = 'over'
       say(
         `the Login of ${client.text} cannot be read, so it is passed on as it is; what the server encrypts will need a key log`,
@@ -86,26 +89,28 @@ export class Join {
     }
     this.stage = 'awaiting verdict'
     this.searched = 0
-    const strings = [offlineIdentity(identity, login.protocol, asClient), asClient.signAgain(login.clientData)]
-    const tokens = Buffer.concat([...strings.map(littleString), login.spareInside])
-    return Buffer.concat([packet.subarray(0, 5), lengthPrefixed(tokens), login.spare])
+    this.protocol = login.protocol
+    const strings = {
+      identity: offlineIdentity(identity, login.protocol, asClient),
+      client: asClient.signAgain(login.client),
+    }
+    const tokens = { ...strings, spare: login.spareInTokens }
+    return encoded(ID.login, writeLogin, { protocol_version: login.protocol, tokens }, login.spare)
   }
 
   private handshake(packet: Buffer): Buffer {
     const { asClient, asServer, client, say, onKeys } = this.options
     this.hasShakenHands = true
-    const handshake = tryReading(packet, readHandshake)
-    const token = handshake && openToken(handshake.token)
-    const serverKey = parsePublicKey(firstText(token?.header.x5u) ?? '')
-    if (!handshake || !serverKey || !this.clientKey || typeof token?.claims.salt !== 'string') {
+    const { token, publicKey, salt, spare } = splitHandshake(packet, 1)
+    const serverKey = parsePublicKey(publicKey ?? '')
+    if (!serverKey || !this.clientKey || !salt) {
       this.stage = 'over'
       say(`the server's handshake to ${client.text} cannot be read, so it is passed on as it is`)
       return packet
     }
-    const salt = Buffer.from(token.claims.salt, 'base64')
-    onKeys?.({ client: asServer.batchKey(this.clientKey, salt), server: asClient.batchKey(serverKey, salt) })
-    const signed = Buffer.from(asServer.signAgain(handshake.token))
-    return Buffer.concat([packet.subarray(0, 1), lengthPrefixed(signed), handshake.spare])
+    const clientKey = batchKeyOf(asServer.privateKey, this.clientKey, salt)
+    onKeys?.({ client: clientKey, server: batchKeyOf(asClient.privateKey, serverKey, salt) })
+    return encoded(ID.handshake, writeHandshake, { token: asServer.signAgain(token) }, spare)
   }
 
   private refused(reason: string): void {
@@ -125,43 +130,15 @@ function rewritten(payload: Buffer, rewrite: (packet: Buffer) => Buffer): Buffer
   return packets.every((packet, index) => packet === batch.packets[index]) ? payload : batch.repack(packets)
 }
 
-interface Login {
-  readonly protocol: number
-  readonly identity: string
-  readonly clientData: string
-  /** Bytes after the two strings, within their common length and beyond it. A later version may use them. */
-  readonly spareInside: Buffer
-  readonly spare: Buffer
+function encoded(id: number, write: typeof writeLogin, fields: Record<string, unknown>, spare: Buffer): Buffer {
+  const out = new PacketOutput({})
+  out.number('varint', id)
+  write(out, fields)
+  out.append(spare)
+  return out.bytes
 }
 
-function readLogin(cursor: Cursor): Login {
-  cursor.u8()
-  const protocol = cursor.i32()
-  const start = cursor.take(cursor.rawVarint())
-  const spare = cursor.bytes.subarray(cursor.offset)
-  cursor.end = cursor.offset
-  cursor.offset = start
-  const identity = cursor.slice(cursor.u32le()).toString()
-  const clientData = cursor.slice(cursor.u32le()).toString()
-  return { protocol, identity, clientData, spareInside: cursor.slice(cursor.left), spare }
-}
-
-function readHandshake(cursor: Cursor): { readonly token: string; readonly spare: Buffer } {
-  cursor.u8()
-  return { token: cursor.slice(cursor.rawVarint()).toString(), spare: cursor.slice(cursor.left) }
-}
-
-function littleString(text: string): Buffer {
-  const bytes = Buffer.from(`\0\0\0\0${text}`)
-  bytes.writeUInt32LE(bytes.length - 4)
-  return bytes
-}
-
-/** The message of a Disconnect, whose layout differs by version: the first string that is not empty and fits. */
-function readableText(packet: Buffer): string {
-  for (let at = 2; at <= 4; at++) {
-    const text = tryReading(packet.subarray(at), (cursor) => cursor.slice(cursor.rawVarint()).toString())
-    if (text !== null && text.length > 1 && !/^\p{Cc}/u.test(text)) return text
-  }
-  return ''
+function messageOf(disconnect: Buffer, protocol: number): string {
+  const layout = nearestRelease(protocol).packets[ID.disconnect]?.layout()
+  return readFields(disconnect.subarray(1), (cursor) => layout?.read(cursor, null)).textOf('message')
 }

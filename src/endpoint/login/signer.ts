@@ -1,4 +1,4 @@
-import { createHash, createPublicKey, diffieHellman, generateKeyPairSync, type KeyObject } from 'node:crypto'
+import { createPublicKey, generateKeyPairSync, type KeyObject } from 'node:crypto'
 import jws from 'jws'
 import type { Claims } from '../../model/tokens/jwt.ts'
 
@@ -6,7 +6,7 @@ export const ALGORITHM = 'ES384'
 /** So that a server whose clock is behind, or in the wrong time zone, still takes the token. */
 const CLOCK_SLACK_SECONDS = 24 * 60 * 60
 
-/** A P-384 key of the proxy, which signs its tokens and agrees on keys. */
+/** A P-384 key of an endpoint, which signs its tokens. */
 export class Signer {
   readonly publicKey: KeyObject
   /** The public key as Bedrock writes it: base64 of SPKI DER. */
@@ -37,11 +37,5 @@ export class Signer {
       encoding: 'latin1',
       privateKey,
     })
-  }
-
-  /** The key of a RakNet connection's batches. */
-  batchKey(peer: KeyObject, salt: Buffer): Buffer {
-    const secret = diffieHellman({ privateKey: this.privateKey, publicKey: peer })
-    return createHash('sha256').update(salt).update(secret).digest()
   }
 }

@@ -1,6 +1,6 @@
 import { IS_ACK, IS_NACK, readAcknowledgement, type Range } from '../../protocols/raknet/acknowledgement.ts'
 import { readFrameSet, type FrameSet } from '../../protocols/raknet/frame-set.ts'
-import { tryReading } from '../reading.ts'
+import { readFields } from '../reading.ts'
 import { Receiver } from './receiver.ts'
 import { Sender } from './sender.ts'
 import { writeAcknowledgements, type Message } from './wire.ts'
@@ -25,12 +25,12 @@ export class Leg {
       if (isPaused) return
       const set: FrameSet = { sequence: NaN, frames: [] }
       // As in RakNet itself, the frames before a malformed one count.
-      tryReading(datagram, (cursor) => readFrameSet(cursor, set))
+      readFields(datagram, (cursor) => readFrameSet(cursor, set))
       if (!Number.isNaN(set.sequence)) this.receiver.frameSet(set)
       return
     }
     const ranges: Range[] = []
-    tryReading(datagram, (cursor) => readAcknowledgement(cursor, ranges))
+    readFields(datagram, (cursor) => readAcknowledgement(cursor, ranges))
     if (datagram[0] & IS_ACK) this.sender.acknowledged(ranges, now)
     else this.sender.reportedLost(ranges)
   }

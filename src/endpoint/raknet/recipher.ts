@@ -1,13 +1,14 @@
-import { createCipheriv, createDecipheriv, createHash, type Cipher, type Decipher } from 'node:crypto'
-import { CHECKSUM_BYTES, cipherParameters, type CipherMode } from '../../protocols/batch/cipher.ts'
+import { createCipheriv, createDecipheriv, type Cipher, type Decipher } from 'node:crypto'
+import { CHECKSUM_BYTES, Checksums, cipherParameters, type CipherMode } from '../../protocols/batch/cipher.ts'
 
 const MODES: readonly CipherMode[] = ['ctr', 'cfb8']
+const checksums = new Checksums()
 
 /** Takes one direction's batches out of the sender's encryption and puts them into the receiver's. */
 export class Recipher {
   /** Null until the first encrypted batch, whose checksum shows the mode. Batches before it are clear. */
   private streams: { readonly decipher: Decipher; readonly cipher: Cipher } | null = null
-  private counter = 0n
+  private counter = 0
 
   constructor(
     private readonly senderKey: Buffer,
@@ -23,8 +24,9 @@ export class Recipher {
     see(payload)
     if (streams === null) return sent
     // Only the difference between the two right checksums is applied, so a wrong one stays wrong.
-    const [old, fresh] = [this.checksum(payload, this.senderKey), this.checksum(payload, this.receiverKey)]
-    if (end >= 0) for (let at = 0; at < CHECKSUM_BYTES; at++) bytes[end + at] ^= old[at] ^ fresh[at]
+    const [old, fresh] = [this.senderKey, this.receiverKey].map((key) => checksums.digest(payload, key, this.counter))
+    if (end >= 0)
+      for (let at = 0; at < CHECKSUM_BYTES; at++) bytes[end + at] ^= old.charCodeAt(at) ^ fresh.charCodeAt(at)
     this.counter++
     return streams.cipher.update(bytes)
   }
@@ -32,17 +34,8 @@ export class Recipher {
   private streamsThatOpen(sent: Buffer): Recipher['streams'] {
     const decipher = (mode: CipherMode): Decipher =>
       createDecipheriv(...cipherParameters({ key: this.senderKey, mode }))
-    const mode = MODES.find((candidate) => {
-      const bytes = decipher(candidate).update(sent)
-      return this.checksum(bytes.subarray(0, -CHECKSUM_BYTES), this.senderKey).equals(bytes.subarray(-CHECKSUM_BYTES))
-    })
+    const mode = MODES.find((each) => checksums.counterOf(decipher(each).update(sent), this.senderKey, 0) === 0)
     if (mode === undefined) return null
     return { decipher: decipher(mode), cipher: createCipheriv(...cipherParameters({ key: this.receiverKey, mode })) }
-  }
-
-  private checksum(payload: Buffer, key: Buffer): Buffer {
-    const counter = Buffer.allocUnsafe(8)
-    counter.writeBigUInt64LE(this.counter)
-    return createHash('sha256').update(counter).update(payload).update(key).digest().subarray(0, CHECKSUM_BYTES)
   }
 }

@@ -41,28 +41,41 @@ export function decipherAt(cipher: Cipher, offset: number, tail: Buffer): Deciph
   return decipher
 }
 
-/** Checks checksums. One-shot hashing of a reused buffer is three times quicker than a Hash object for each batch. */
+/** One-shot hashing of a reused buffer is three times quicker than a Hash object for each batch. */
 export class Checksums {
   private scratch: Buffer = Buffer.allocUnsafeSlow(64 * 1024)
+
+  /** In Latin-1. The checksum is its start. */
+  digest(payload: Buffer, key: Buffer, counter: number): string {
+    return digestAt(this.inputFor(payload, payload.length, key), counter)
+  }
 
   /** The counter from `highest` down to `lowest` under which the decrypted bytes end in their own checksum, or -1. */
   counterOf(decrypted: Buffer, key: Buffer, highest: number, lowest: number = highest): number {
     const payloadLength = decrypted.length - CHECKSUM_BYTES
     if (payloadLength < 0) return -1
-    const length = COUNTER_BYTES + payloadLength + KEY_BYTES
-    if (length > this.scratch.length) this.scratch = Buffer.allocUnsafeSlow(length)
-    const { scratch } = this
-    scratch.set(decrypted, COUNTER_BYTES)
-    scratch.set(key, COUNTER_BYTES + payloadLength)
-    const input = scratch.subarray(0, length)
+    const input = this.inputFor(decrypted, payloadLength, key)
     for (let counter = highest; counter >= lowest; counter--) {
-      scratch.writeUInt32LE(counter % 2 ** 32, 0)
-      scratch.writeUInt32LE(Math.floor(counter / 2 ** 32), 4)
-      const digest = hash('sha256', input, 'binary')
+      const digest = digestAt(input, counter)
       let same = 0
       while (same < CHECKSUM_BYTES && digest.charCodeAt(same) === decrypted[payloadLength + same]) same++
       if (same === CHECKSUM_BYTES) return counter
     }
     return -1
   }
+
+  /** Room for the counter, and then the payload and the key. */
+  private inputFor(bytes: Buffer, payloadLength: number, key: Buffer): Buffer {
+    const length = COUNTER_BYTES + payloadLength + KEY_BYTES
+    if (length > this.scratch.length) this.scratch = Buffer.allocUnsafeSlow(length)
+    this.scratch.set(bytes, COUNTER_BYTES)
+    this.scratch.set(key, COUNTER_BYTES + payloadLength)
+    return this.scratch.subarray(0, length)
+  }
+}
+
+function digestAt(input: Buffer, counter: number): string {
+  input.writeUInt32LE(counter % 2 ** 32, 0)
+  input.writeUInt32LE(Math.floor(counter / 2 ** 32), 4)
+  return hash('sha256', input, 'binary')
 }

@@ -1,10 +1,9 @@
 // The four game packets that change how later batches are framed. They are read with no schema, and from as much of
 // a broken packet as there is.
-import { firstText, openToken } from '../../model/tokens/jwt.ts'
-import { afterVarint } from '../../model/wire.ts'
+import { openToken } from '../../model/tokens/jwt.ts'
 import { PACKET_ID, readHeader } from '../envelope/header.ts'
 import { openIdentity } from '../envelope/identity.ts'
-import { publicKeyOf, splitLogin } from '../envelope/login.ts'
+import { publicKeyOf, splitHandshake, splitLogin } from '../envelope/login.ts'
 
 const FIRST_WITH_ALGORITHM = 554
 
@@ -33,12 +32,8 @@ export function readNegotiation(bytes: Buffer, protocol: number | null): Negotia
       const publicKey = login && publicKeyOf(openIdentity(login.identity), () => openToken(login.client))
       return login && { kind: 'login', protocol: login.protocol, publicKey }
     }
-    case PACKET_ID.handshake: {
-      const token = openToken(bytes.toString('utf8', afterVarint(bytes, header.size)))
-      const salt = firstText(token?.claims.salt)
-      const publicKey = firstText(token?.header.x5u)
-      return { kind: 'handshake', publicKey, salt: salt === null ? null : Buffer.from(salt, 'base64') }
-    }
+    case PACKET_ID.handshake:
+      return { kind: 'handshake', ...splitHandshake(bytes, header.size) }
     default:
       return null
   }

@@ -1,14 +1,26 @@
 import { isObject } from '../../model/is-object.ts'
-import { firstText, type OpenToken } from '../../model/tokens/jwt.ts'
-import { afterVarint } from '../../model/wire.ts'
+import { firstText, openToken, type OpenToken } from '../../model/tokens/jwt.ts'
+import { afterVarint, varintAt } from '../../model/wire.ts'
 import { BYTE_HEADER_SIZE } from './header.ts'
 import type { Identity } from './identity.ts'
 
 /** A Login's protocol number, its identity as JSON, and the client's data as a JWT. */
-interface LoginParts {
+export interface LoginParts {
   readonly protocol: number
   readonly identity: string
   readonly client: string
+  /** All its lengths fit. */
+  readonly isWhole: boolean
+  /** Bytes after the two strings, within their common length and beyond it. A later version may use them. */
+  readonly spareInTokens: Buffer
+  readonly spare: Buffer
+}
+
+export interface HandshakeParts {
+  readonly token: string
+  readonly publicKey: string | null
+  readonly salt: Buffer | null
+  readonly spare: Buffer
 }
 
 /** What people want from a Login, wherever its version keeps it. */
@@ -25,13 +37,30 @@ export function splitLogin(bytes: Buffer, bodyStart: number): LoginParts | null 
   const hasByteHeader = bytes.readInt32BE(bodyStart) === 0 && bytes.length >= BYTE_HEADER_SIZE + 4
   const start = hasByteHeader ? BYTE_HEADER_SIZE : bodyStart
   let at = afterVarint(bytes, start + 4)
+  const end = at + varintAt(bytes, start + 4)
   const nextString = (): string => {
     const from = at + 4
     if (from > bytes.length) return ''
     at = from + bytes.readUInt32LE(at)
     return bytes.toString('utf8', from, Math.min(at, bytes.length))
   }
-  return { protocol: bytes.readInt32BE(start), identity: nextString(), client: nextString() }
+  const strings = { protocol: bytes.readInt32BE(start), identity: nextString(), client: nextString() }
+  const isWhole = at <= end && end <= bytes.length
+  return { ...strings, isWhole, spareInTokens: bytes.subarray(at, end), spare: bytes.subarray(end) }
+}
+
+/** The token is read whatever its stated length, which only says where spare bytes start. */
+export function splitHandshake(bytes: Buffer, bodyStart: number): HandshakeParts {
+  const start = afterVarint(bytes, bodyStart)
+  const token = bytes.toString('utf8', start)
+  const opened = openToken(token)
+  const salt = firstText(opened?.claims.salt)
+  return {
+    token,
+    publicKey: firstText(opened?.header.x5u),
+    salt: salt === null ? null : Buffer.from(salt, 'base64'),
+    spare: bytes.subarray(start + varintAt(bytes, bodyStart)),
+  }
 }
 
 export function loginFacts(identity: Identity | null, client: OpenToken | null): LoginFacts {

@@ -8,14 +8,18 @@ export interface KeyExchange {
   salt: Buffer | null
 }
 
-/** SHA-256(salt, ECDH secret), if the store holds the private key of either end. */
+export function batchKeyOf(privateKey: KeyObject, publicKey: KeyObject, salt: Buffer): Buffer {
+  return createHash('sha256').update(salt).update(diffieHellman({ privateKey, publicKey })).digest()
+}
+
+/** The batch key, if the store holds the private key of either end. */
 export function deriveKey(keys: KeyStore, { clientKey, serverKey, salt }: KeyExchange): BatchKey | null {
   if (clientKey === null || serverKey === null || salt === null) return null
   const ends = [parsePublicKey(clientKey), parsePublicKey(serverKey)]
   for (const [own, publicKey] of [ends, ends.toReversed()]) {
     const privateKey = own && keys.privateKeyOf(own)
     if (privateKey === null || publicKey === null) continue
-    return { bytes: createHash('sha256').update(salt).update(diffieHellman({ privateKey, publicKey })).digest() }
+    return { bytes: batchKeyOf(privateKey, publicKey, salt) }
   }
   return null
 }
