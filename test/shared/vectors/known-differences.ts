@@ -26,6 +26,7 @@ export const KNOWN_DIFFERENCES: KnownDifference[] = [
     theirs: 'times_crafted in the optional action, and none at a loom' },
 
   // Errors that gophertunnel mended later
+  { layout: /^CameraAimAssistPresets\./, from: 776, to: 776, sides: ['BDS', 'GT'], theirs: 'the category groups of 766' },
   { layout: /^(Add|Remove)VolumeEntity\.EntityRuntimeID$/, to: 827, sides: ['GT', 'MJ'], theirs: '8 bytes' },
   { layout: /^ChangeMobProperty\.EntityUniqueID$/, from: 582, to: 827, sides: ['GT', 'MJ'], theirs: '8 bytes' },
   { layout: /^AgentAction\.Action$/, from: 582, to: 827, sides: ['GT', 'MJ', 'CP'], theirs: 'zigzag' },
@@ -71,7 +72,8 @@ export const KNOWN_DIFFERENCES: KnownDifference[] = [
   { layout: /^CompressedBiomeDefinitionList\./, from: 712, to: 776, sides: ['MD'], theirs: 'no length' },
   { layout: /^EducationSettings\.CanModifyBlocks$/, from: 582, sides: ['PM', 'ES'], theirs: 'not optional' },
   { layout: /^PrimitiveShapes\..*LineGapHeight\?$/, from: 2193, sides: ['CP', 'ES'], theirs: 'optional' },
-  { layout: /^PlayerAuthInput\.ItemInteractionData\.HeldItem~$/, from: 2193, sides: ['MD', 'ES'], theirs: 'no hand' },
+  { layout: /^PlayerAuthInput\.ItemInteractionData\.HeldItem~$/, from: 2193, sides: ['MD', 'ES'],
+    theirs: 'no hand, although its inventory_transaction has one in the same structure' },
   { layout: /^StartGame\.ForceExperimentalGameplay$/, to: 471, sides: ['GT', 'MJ', 'PM'], theirs: 'two plain bools' },
   { layout: /^StartGame\.ForceExperimentalGameplay$/, from: 844, to: 924, sides: ['GT', 'MJ', 'PM'], theirs: 'a bool' },
   { layout: /^SubChunk\.SubChunkEntries\.\w*HeightMapData$/, from: 2193, sides: ['MD'], theirs: 'rows with no lengths' },

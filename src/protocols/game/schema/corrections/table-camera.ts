@@ -53,9 +53,10 @@ export const cameraCorrections = (): Correction[] => [
 
   { at: 'packet_camera_aim_assist_presets.categories.block_tags', from: 898, sources: ['GT', 'ES'],
     was: list('varint'), is: PRIORITIES },
-  { at: 'packet_camera_aim_assist_presets', from: 766, to: 786, sources: ['GT', 'PM', 'CP'],
+  // The game's own bytes have no groups in 776. gophertunnel kept them until the day after it took in 786.
+  { at: 'packet_camera_aim_assist_presets', from: 766, to: 766, sources: ['GT', 'PM', 'CP'],
     was: { categories: AIM_ASSIST_CATEGORIES },
     is: { category_groups: list(container({ id: 'string', categories: AIM_ASSIST_CATEGORIES })) } },
-  { at: 'packet_camera_aim_assist_presets.presets', from: 766, to: 786, sources: ['GT', 'PM', 'CP'],
+  { at: 'packet_camera_aim_assist_presets.presets', from: 766, to: 766, sources: ['GT', 'PM', 'CP'],
     was: { id: 'string' }, is: { id: 'string', category_group: 'string' } },
 ]
