@@ -7,7 +7,7 @@ import type { PathStep } from './syntax.ts'
 import { ValueType } from './value-type.ts'
 import type { RecordPart } from '../../model/registry.ts'
 
-/** The values at a path. A name steps into every item of a list, and an index into one. */
+/** The values at a path. A name steps into every item of a list, and an index into one item. */
 export function fieldsAt(
   record: LayerRecord,
   steps: readonly PathStep[],

@@ -7,7 +7,7 @@ import type { Expression, Operand, TextRange } from './syntax.ts'
 /** Characters shown on each side of a fault's start. */
 const CONTEXT = 70
 
-/** The text of a filter or of an `-e` name. It is parsed here, and whoever finds a fault in it points at it from here. */
+/** The text of a filter or of an `-e` name. This class parses the text, and reports faults with a caret under their place. */
 export class FilterText {
   constructor(private readonly text: string) {
     if (text.length > LIMITS.filterCharacters) {

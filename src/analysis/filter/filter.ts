@@ -8,13 +8,12 @@ import type { Requirements, Term, Test } from './term.ts'
 import type { Vocabulary } from './vocabulary.ts'
 
 export interface Filter {
-  /** Throws Trouble if a baseline's record lacks what the filter needs, such as `frame.len`. */
   matches(record: LayerRecord): boolean
   /** What the user should be told before trusting the result. */
   readonly caveats: readonly string[]
-  /** It asks for records of the udp layer, which are hidden by default. */
+  /** The filter names records of the udp layer, which are hidden by default. */
   readonly namesDatagrams: boolean
-  /** False if it asks only about the layers below batches. */
+  /** False if the filter matches only records of the layers below batches. */
   readonly mayMatchGame: boolean
 }
 

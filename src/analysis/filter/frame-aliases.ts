@@ -47,7 +47,7 @@ function dateText({ seconds, nanoseconds }: Stamp): string {
   return `${month} ${day.replace(/^0/, ' ')}, ${year} ${clock}.${String(nanoseconds).padStart(NANOSECOND_DIGITS, '0')} ${zone}`
 }
 
-/** A date with no zone is local. One of numbers alone must start with its year, since 01/02 has two readings. */
+/** A date with no zone is local. An all-numeric date must start with its year, since 01/02 is ambiguous. */
 function secondsOfDate(literal: FilterLiteral): FilterLiteral | string {
   const [, date, clock = ' 00:00', fraction = '', zone = ''] =
     /^(\d{4}-\d\d-\d\d|[a-z]{3} +\d\d?, \d{4})([ T]\d\d:\d\d(?::\d\d)?)?(\.\d+)?(.*)$/i.exec(literal.text) ?? []

@@ -101,7 +101,7 @@ function labelFor(term: Term, text: string): string | null {
   return !term.type.mayBeText() && labels.includes(snakeCase) ? snakeCase : null
 }
 
-/** What is a bool in one version may be an enum of "true" and "false" in another. */
+/** A field that is a bool in one version may be an enum of "true" and "false" in another. */
 function byTruth(truth: boolean): Comparand {
   const order = (found: Occurrence): number =>
     typeof found.value !== 'string' ? compare(numberOf(found), Number(truth)) : found.value === String(truth) ? 0 : NaN

@@ -28,7 +28,7 @@ export function itemsOf(occurrences: readonly Occurrence[]): readonly Occurrence
   })
 }
 
-/** NaN if it is no number. */
+/** NaN if the value is not a number. */
 export function numberOf({ value, type, stored }: Occurrence): Numeric {
   // Among values of every type, such as an entity's metadata, flags go by their names alone.
   if (Array.isArray(value) && type.declares('text', 'float')) return NaN
@@ -37,11 +37,10 @@ export function numberOf({ value, type, stored }: Occurrence): Numeric {
   if (Array.isArray(value)) return type.declares('flags') ? bitsOfFlags(value.map(String), type) : NaN
   if (typeof value !== 'string') return NaN
   if ((type.isOpen || type.declares('long')) && INTEGER.test(value)) return BigInt(value)
-  if ((type.isOpen || type.declares('float', 'double')) && INFINITY.test(value)) return Number(value)
-  return [...(type.numbersOf(value) ?? [NaN])][0]
+  return (type.isOpen || type.declares('float', 'double')) && INFINITY.test(value) ? Number(value) : NaN
 }
 
-/** Null if it is neither text nor bytes. Of masked bytes, it gives what comes before the mask. */
+/** Null if the value is neither text nor bytes. For masked bytes, returns the bytes before the mask. */
 export function bytesOf({ value, type }: Occurrence): Buffer | null {
   if (typeof value !== 'string') return null
   if (type.declares('bytes') && (!type.mayBeText() || /^([0-9a-f]{2})*$/.test(value))) return Buffer.from(value, 'hex')
@@ -49,10 +48,8 @@ export function bytesOf({ value, type }: Occurrence): Buffer | null {
 }
 
 function bitsOfFlags(names: readonly string[], type: ValueType): bigint {
-  let bits = 0n
-  for (const name of names) {
-    const mask = type.forms.flatMap(({ flags }) => flags).find((flag) => flag.name === name)?.mask
-    bits |= mask ?? 1n << BigInt(name.slice('bit_'.length))
-  }
-  return bits
+  const flags = type.forms.flatMap((form) => form.flags)
+  const maskOf = (name: string): bigint => flags.find((flag) => flag.name === name)?.mask ?? 1n << BigInt(name.slice(4))
+  // A flag without a name is called `bit_N`.
+  return names.reduce((bits, name) => bits | maskOf(name), 0n)
 }

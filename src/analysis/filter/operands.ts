@@ -33,7 +33,7 @@ export class Operands {
     return term
   }
 
-  /** Says what the operand is, and then what does not work on it. */
+  /** Throws a message with the operand's type, followed by `what`. */
   refuse(operand: TextRange, { type }: Term, what: string): never {
     this.source.fail(`${this.source.excerpt(operand)} is ${type.describe()}, ${what}`, operand)
   }
@@ -58,7 +58,7 @@ export class Operands {
     const term = this.vocabulary.find(steps)
     this.namesDatagrams ||= steps[0] === 'datagram'
     if (term !== null) return term
-    // What is no list takes a last index as a slice of one byte.
+    // On a field that is not a list, a final index is a slice of one byte.
     const offset = steps.at(-1)
     const whole = typeof offset === 'number' ? this.vocabulary.find(steps.slice(0, -1)) : null
     if (whole !== null && typeof offset === 'number') {
@@ -129,7 +129,7 @@ function holdsBytes(type: ValueType): boolean {
   return type.mayBeText() || type.declares('bytes')
 }
 
-/** A term with one value for each of another's. Null stands for none, and nothing is derived from a credential. */
+/** Maps each value of a term. A result of null is dropped, and so is a masked credential. */
 function derived({ needsBody, read, requires }: Term, type: ValueType, valueOf: (found: Occurrence) => Value): Term {
   return {
     type,

@@ -41,7 +41,7 @@ function hexOf(value: Value, digits: number): string {
   return `0x${Number(value).toString(16).padStart(digits, '0')}`
 }
 
-/** A number that also goes by its record's name. */
+/** A message's id, which a filter may also compare with the message's name. */
 function messageId(where: RecordTest, names: readonly string[]): Term {
   const id = same(where, 'integer', 'id')
   return {
@@ -110,7 +110,7 @@ export function raknetAliases(registry: Registry, requires: Requirements): Recor
       type: reliability,
       needsBody: true,
       read: (record) => (isFrameSet(record) ? fieldsAt(record, ['frames', 'reliability'], reliability) : NOTHING),
-      show: (value) => String(numberOf({ value, type: reliability })),
+      show: (value) => String([...reliability.forms[0].labels].find(([, name]) => name === value)?.[0] ?? value),
     },
     'raknet.message.has_split_packet': computed(isFrameSet, 'bool', (record) =>
       objects(record, 'frames').map((frame) => 'split' in frame),

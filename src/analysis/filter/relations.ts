@@ -120,7 +120,7 @@ function termFor(operands: Operands, left: Operand, values: readonly Operand[]):
   return areNames && term.named !== undefined ? term.named : term
 }
 
-/** Flags are one number beside a number, and a list of names beside anything else. */
+/** Flags count as one number when compared with a number, and otherwise as a list of names. */
 function quantified(
   term: Term,
   quantifier: Quantifier,
@@ -143,7 +143,7 @@ function isValue(operand: Operand): boolean {
   return operand.kind === 'string' || (operand.kind === 'word' && /^[-+\d:]/.test(operand.text))
 }
 
-/** A word on the right is a value if it can be one: `name == text`. */
+/** A word on the right is taken for a value where that is possible: `name == text`. */
 function isTerm({ vocabulary }: Operands, left: Term, right: Operand): boolean {
   if (right.kind !== 'word') return right.kind !== 'string'
   const literal = left.interpret?.(right) ?? right

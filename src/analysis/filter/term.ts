@@ -8,24 +8,24 @@ import type { ValueType } from './value-type.ts'
 /** Something that has values in a record: a name, or what a function, a mask or a slice makes of one. */
 export interface Term {
   readonly type: ValueType
-  /** Reading it may decode the record's body, so it is tested last. */
+  /** Reading the term may decode the record's body, so such terms are tested last. */
   readonly needsBody: boolean
   readonly read: (record: LayerRecord) => readonly Occurrence[]
-  /** On an id: the names beside it, which text in quotes is compared with. */
+  /** For an id: the term for its name. Quoted text is compared with that term. */
   readonly named?: Term | undefined
-  /** Every text that it can be, if that is known. */
+  /** Every text that the term can have, if that is known. */
   readonly choices?: () => readonly string[]
-  /** The whole numbers that it can be, where its type does not tell. */
+  /** The whole numbers that the term can have, where its type does not tell. */
   readonly bounds?: Bounds | undefined
   /** Returns why the term never equals this value, in words that follow its name, or null if it may. */
   readonly whyNever?: (literal: FilterLiteral) => string | null
   /** What a record must be to have a value for this term. */
   readonly requires?: Requirements | undefined
-  /** Standing alone, it asks whether a value is set, not whether there is one. */
+  /** Without a comparison, the term tests whether its value is true, and not whether it exists. */
   readonly isCondition?: boolean
   /** How `-T fields` writes a value, where that is not as in JSON. */
   readonly show?: (value: Value, record: LayerRecord) => string
-  /** Rewrites a value that is compared with it, such as a date. A text is the reason why it is refused. */
+  /** Rewrites a value that is compared with the term, such as a date. Returns a string to refuse the value, with the reason. */
   readonly interpret?: (literal: FilterLiteral) => FilterLiteral | string
   /** What the user should be told before trusting the result. */
   readonly caveat?: string | undefined

@@ -16,7 +16,6 @@ const NOUNS: Readonly<Partial<Record<Kind, string>>> = {
 /** What a name may hold: every form that it has, in any version. */
 export class ValueType {
   private readonly kinds: ReadonlySet<Kind>
-  private numbersByLabel: Map<string, Set<number>> | null = null
   /** The capture chooses the type, as in NBT, so no value can be ruled out. */
   readonly isOpen: boolean
 
@@ -50,25 +49,14 @@ export class ValueType {
     return !this.isOpen && this.isCalled(type) && this.forms.every((form) => form.type === type || form.kind === 'list')
   }
 
-  /** The names of its enum values and flags. */
+  /** The names of the type's enum values and flags. */
   labels(): string[] {
     return [
       ...new Set(this.forms.flatMap(({ labels, flags }) => [...labels.values(), ...flags.map(({ name }) => name)])),
     ]
   }
 
-  /** The numbers that an enum's label stands for. There are several if versions disagree. */
-  numbersOf(label: string): ReadonlySet<number> | undefined {
-    if (this.numbersByLabel === null) {
-      this.numbersByLabel = new Map()
-      for (const [number, name] of this.forms.flatMap(({ labels }) => [...labels])) {
-        this.numbersByLabel.set(name, (this.numbersByLabel.get(name) ?? new Set<number>()).add(number))
-      }
-    }
-    return this.numbersByLabel.get(label)
-  }
-
-  /** Whether it is a bare IP address, without a port. */
+  /** Whether the value is a bare IP address, without a port. */
   isIp(): boolean {
     return this.isCalled('ipv4') || this.isCalled('ipv6')
   }

@@ -11,13 +11,13 @@ const CHUNK_BYTES = 256 * 1024
 
 /** The bytes of a file, a pipe or a stream, with any gzip taken off. */
 export interface Input {
-  /** What messages call it. */
+  /** The input's name in messages. */
   readonly name: string
-  /** Null unless it is a regular file. */
+  /** Null unless the input is a regular file. */
   readonly path: string | null
-  /** 0 unless it is a regular file. */
+  /** 0 unless the input is a regular file. */
   readonly size: number
-  /** Once it is aborted, reading throws an AbortError. */
+  /** Once this signal is aborted, reading throws an AbortError. */
   readonly signal?: AbortSignal | undefined
   /** A pipe or stream, which may still be recording. */
   readonly isLive: boolean
@@ -95,7 +95,7 @@ export function isAbort(error: unknown): boolean {
   return error instanceof Error && error.name === 'AbortError'
 }
 
-/** Whether it can be read more than once. */
+/** Whether the path can be read more than once. */
 export function isRegularFile(path: string): boolean {
   try {
     return path !== '-' && statSync(path).isFile()

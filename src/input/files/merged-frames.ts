@@ -9,10 +9,10 @@ import { fileTrouble } from './file-trouble.ts'
 import { openInput, type Input } from './input.ts'
 
 /** One file's frames, read a chunk ahead. */
-class Part {
+class FileFrames {
   /** What cut the file short. */
   trouble: Trouble | null = null
-  /** Seconds and nanoseconds of the next frame. One with no time takes that of the frame before it. */
+  /** Seconds and nanoseconds of the next frame. A frame without a time takes the time of the previous frame. */
   time: readonly [number, number] = [-Infinity, 0]
   private frames: Frame[] = []
   private taken = 0
@@ -70,8 +70,8 @@ class Part {
 }
 
 /** A file whose first frame is still to come. */
-interface Waiting extends Pick<Part, 'time'> {
-  open(): Promise<Part>
+interface ClosedFile extends Pick<FileFrames, 'time'> {
+  open(): Promise<FileFrames>
 }
 
 /**
@@ -80,20 +80,17 @@ interface Waiting extends Pick<Part, 'time'> {
  */
 export async function* mergeFrames(inputs: readonly Input[], listener: CaptureListener): AsyncGenerator<void> {
   const counter = new FrameCounter()
-  const waiting: Waiting[] = []
-  const open: Part[] = []
+  const waiting: ClosedFile[] = []
+  const open: FileFrames[] = []
   let trouble: Trouble | null = null
   try {
     for (const input of inputs) waiting.push(await peek(input, listener))
     waiting.sort(byTime).reverse()
     for (;;) {
       const next = waiting.at(-1)
-      const part = open.reduce<Part | undefined>(
-        (best, other) => (best && byTime(best, other) <= 0 ? best : other),
-        undefined,
-      )
+      const part = open.length === 0 ? undefined : open.reduce((a, b) => (byTime(a, b) <= 0 ? a : b))
       if (next !== undefined && (part === undefined || byTime(next, part) < 0)) {
-        open.push(await (waiting.pop() as Waiting).open())
+        open.push(await (waiting.pop() as ClosedFile).open())
         continue
       }
       if (part === undefined) break
@@ -114,10 +111,10 @@ export async function* mergeFrames(inputs: readonly Input[], listener: CaptureLi
   if (trouble !== null) throw trouble
 }
 
-/** Learns when a file starts. It is closed until then, so that thousands of pieces need no more memory than one. */
-async function peek(input: Input, listener: CaptureListener): Promise<Waiting> {
-  const start = async (from: Input): Promise<Part> => {
-    const part = new Part(from, listener)
+/** Reads a file's first time and closes the file until then, so that thousands of files need no more memory than one. */
+async function peek(input: Input, listener: CaptureListener): Promise<ClosedFile> {
+  const start = async (from: Input): Promise<FileFrames> => {
+    const part = new FileFrames(from, listener)
     await part.fill()
     return part
   }
@@ -131,6 +128,6 @@ async function peek(input: Input, listener: CaptureListener): Promise<Waiting> {
   return { time: first.time, open: () => start(input) }
 }
 
-function byTime({ time: a }: Pick<Part, 'time'>, { time: b }: Pick<Part, 'time'>): number {
+function byTime({ time: a }: Pick<FileFrames, 'time'>, { time: b }: Pick<FileFrames, 'time'>): number {
   return a[0] === b[0] ? a[1] - b[1] : a[0] - b[0]
 }

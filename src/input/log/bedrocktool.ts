@@ -60,7 +60,7 @@ class Pcap2 implements Format {
     return skipped
   }
 
-  /** Gives 0 if it has only learnt how much it needs. */
+  /** Returns the bytes used, or 0 if the record is not complete yet. */
   private readRecord(bytes: Buffer, offset: number): number {
     const { feed } = this
     const length = bytes.readUInt32LE(4)

@@ -25,7 +25,7 @@ export class EntryFeed {
     this.listener.frame({ stamp: this.last, linkType: NaN, bytes, entry })
   }
 
-  /** For what is said about the log, and is no frame of its own. */
+  /** Passes on an entry about the log itself, which gets no frame number. */
   remark(entry: LogEntry): void {
     this.listener.frame({ stamp: this.last, linkType: NaN, bytes: NO_BYTES, entry })
   }

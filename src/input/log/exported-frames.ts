@@ -1,6 +1,7 @@
 import { LINK_EXPORTED_PDU } from '../../model/log-entry.ts'
 import type { Frame } from '../../model/origin.ts'
 import { LOG_PROBLEMS } from '../../protocols/log/problems.ts'
+import { parseJson } from '../../support/parse-json.ts'
 import type { CaptureListener, Format } from '../capture/format.ts'
 import { EntryFeed, type Time } from './entry-feed.ts'
 import { LineSequence } from './line-sequence.ts'
@@ -51,10 +52,8 @@ class ExportedFrames {
     if (json === null || !json.subarray(0, OWN_START.length).equals(OWN_START)) return this.listener.frame(frame)
     const place = `frame ${frame.stamp.number} of the file`
     const text = json.toString()
-    let line: Line
-    try {
-      line = JSON.parse(text)
-    } catch {
+    const line = parseJson<Line>(text)
+    if (line === null) {
       this.abandon()
       return this.lines.damaged(place, 'is not whole JSON')
     }

@@ -13,7 +13,7 @@ import { isPacketLine, isRecordLine, packetOf, problemsOf, routeOf, textOf, type
 import { isFormat1, RecordLines } from './record-lines.ts'
 
 const LONGEST_REASON = 300
-const BLINDING: ReadonlySet<unknown> = new Set(PROBLEM_KINDS.flatMap(({ code, blinds }) => (blinds ? code : [])))
+const HIDING_CODES: ReadonlySet<unknown> = new Set(PROBLEM_KINDS.flatMap(({ code, blinds }) => (blinds ? code : [])))
 
 /** Turns the parsed lines of a packet log into entries, and notices where a file that `-w` wrote has lost some. */
 export class LineSequence {
@@ -52,32 +52,24 @@ export class LineSequence {
       const code = textOf(line.code ?? BATCH_PROBLEMS.gap.code)
       this.feed.add({ kind: 'gap', route: route(), code, message: reasonOf(line.gap) }, time)
     } else if (isPacketLine(line)) {
-      this.packet(
-        line,
-        time,
-        place,
-        problems.some(({ code }) => code === GAME_PROBLEMS.afterGap.code),
-      )
+      const isAfterGap = problems.some(({ code }) => code === GAME_PROBLEMS.afterGap.code)
+      this.packet(line, time, place, isAfterGap)
     } else if ('layer' in line) {
-      const { code, message } = problems.find((problem) => BLINDING.has(problem.code)) ?? {}
+      const { code, message } = problems.find((problem) => HIDING_CODES.has(problem.code)) ?? {}
       if (code !== undefined)
         this.feed.add({ kind: 'gap', route: route(), code, message: reasonOf(message) }, time, NO_BYTES, frameOf(line))
     }
     if (typeof line.incomplete === 'string' && (isWritten || 'layer' in line)) this.partial(line.incomplete)
   }
 
-  /** `predicate` goes on from the place. */
+  /** Reports a line that cannot be read. The message is the place followed by `predicate`. */
   damaged(place: string, predicate: string, line: Line = {}, time: Time = NO_TIME): void {
     this.damagedSince++
     // Any text may have such a line, so it is reported only once a packet has been found.
     if (!this.isLog) return void (this.earlyDamage ??= [place, predicate])
     const route = 'connection' in line ? routeOf(line) : null
-    this.feed.add(
-      { kind: 'gap', route, code: LOG_PROBLEMS.damaged.code, message: `${place} ${predicate}` },
-      time,
-      NO_BYTES,
-      frameOf(line),
-    )
+    const gap = { kind: 'gap', route, code: LOG_PROBLEMS.damaged.code, message: `${place} ${predicate}` } as const
+    this.feed.add(gap, time, NO_BYTES, frameOf(line))
   }
 
   end(): void {

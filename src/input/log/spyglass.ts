@@ -48,7 +48,7 @@ class Spyglass implements Format {
     return FILE_HEADER
   }
 
-  /** Gives 0 if it has only learnt how much it needs. */
+  /** Returns the bytes used, or 0 if the record is not complete yet. */
   private readRecord(bytes: Buffer, offset: number): number {
     const { feed } = this
     const [id, isSent, hasFailed, length] = [bytes.readUInt16LE(20), bytes[22], bytes[23], bytes.readUInt32LE(24)]

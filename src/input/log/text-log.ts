@@ -1,8 +1,8 @@
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js'
 import { isObject } from '../../model/is-object.ts'
 import { LIMITS } from '../../support/limits.ts'
+import { parseJson } from '../../support/parse-json.ts'
 import { Trouble } from '../../support/trouble.ts'
-import { withoutStacks } from '../../support/without-stacks.ts'
 import type { CaptureListener, Format } from '../capture/format.ts'
 import { EntryFeed } from './entry-feed.ts'
 import { isChat, LoggerPrefix } from './line-prefix.ts'
@@ -17,6 +17,7 @@ const PACKET_KEYS =
 /** What is left of a packet's line after a cut, or after another thread wrote into it. */
 const PIECE_OF_PACKET =
   /"(?:hex|body)"\s*:\s*"[\da-f]|"direction"\s*:\s*"[cs]|\{\s*["'](?:time|frame|log|connection|direction)["'][^{}]*$|\{"[a-z]{0,10}\s*$|[\da-f]{8}["']\}\s*$/i
+const PYTHON_WORD = /'|(?<=: )(?:None|True|False)\b/g
 const PYTHON_WORDS: Readonly<Record<string, string>> = { "'": '"', None: 'null', True: 'true', False: 'false' }
 const DEEPEST_NESTING = 4
 
@@ -106,10 +107,5 @@ function logLinesIn(value: unknown, depth: number = 0): Line[] {
 
 /** Parses JSON, or a dictionary as Python prints it. */
 function parsed(text: string): unknown {
-  const json = text[1] === "'" ? text.replace(/'|(?<=: )(?:None|True|False)\b/g, (word) => PYTHON_WORDS[word]) : text
-  try {
-    return withoutStacks(() => JSON.parse(json))
-  } catch {
-    return null
-  }
+  return parseJson(text[1] === "'" ? text.replace(PYTHON_WORD, (word) => PYTHON_WORDS[word]) : text)
 }

@@ -12,7 +12,7 @@ import {
   type ChunkColumn,
   type SubChunkPosition,
 } from './chunk-facts.ts'
-import { ChunkReader, COLUMNS, type BiomeForm, type Payload, type Tally } from './chunk-reader.ts'
+import { ChunkReader, COLUMNS, type BiomeForm, type ChunkField, type ChunkCost } from './chunk-reader.ts'
 import { PAYLOAD_PROBLEMS } from './problems.ts'
 
 /** What an earlier packet said that a blob is. */
@@ -23,7 +23,7 @@ export interface Announcement extends SubChunkPosition {
 
 export interface ChunkPacket {
   readonly bytes: Buffer
-  readonly tally: Tally
+  readonly tally: ChunkCost
   readonly fields: Fields
   readonly protocol: number | null
   readonly tables: Tables
@@ -193,7 +193,7 @@ function firstExact(expected: BiomeForm, readAs: (form: BiomeForm) => ChunkReade
   return first
 }
 
-function payloadAt(fields: Fields, row: number, path: string, subject: () => string): Payload {
+function payloadAt(fields: Fields, row: number, path: string, subject: () => string): ChunkField {
   const end = fields.end(row)
   return { start: end - (fields.bytes(row)?.length ?? 0), end, path, subject }
 }

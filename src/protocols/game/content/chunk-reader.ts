@@ -11,10 +11,10 @@ import { PAYLOAD_PROBLEMS } from './problems.ts'
 import { firstStrayCell, indexAt, readStorage, wordOf, type Storage } from './storage.ts'
 
 /** A field of a packet that holds parts of a chunk. */
-export interface Payload extends Span {
-  /** Its path in `fields`. */
+export interface ChunkField extends Span {
+  /** The field's path in `fields`. */
   readonly path: string
-  /** What a message calls it: "chunk (1, 0)". */
+  /** The payload's name in a message: "chunk (1, 0)". */
   readonly subject: () => string
 }
 
@@ -22,7 +22,7 @@ export interface Payload extends Span {
 export type BiomeForm = number | 'storages' | 'columns'
 
 /** The sub-chunks, palette entries, NBT values and faults that all readings of one packet have met. */
-export interface Tally {
+export interface ChunkCost {
   values: number
 }
 
@@ -41,14 +41,14 @@ const USUAL_HEIGHTS: readonly number[] = [8, 16, 24, 25]
 const TALLEST = 64
 const LONGEST_NAME = 60
 
-/** Its tape takes only the NBT that is being checked. */
+/** This cursor's tape holds only the NBT that is being checked. */
 const cursor = new Cursor(new Tape())
 
 /** Reads the parts of a chunk into its facts, and collects what is wrong with them. */
 export class ChunkReader {
   readonly problems: Problem[] = []
-  private payload: Payload | null = null
-  /** The part being read, with its number. Only a problem makes text of them. */
+  private payload: ChunkField | null = null
+  /** The part being read, with its number. They become text only for a problem. */
   private part = ''
   private number: number | null = null
   private layer: number | null = null
@@ -56,11 +56,11 @@ export class ChunkReader {
   constructor(
     private readonly bytes: Buffer,
     readonly facts: ChunkFacts,
-    private readonly tally: Tally = { values: 0 },
+    private readonly tally: ChunkCost = { values: 0 },
   ) {}
 
-  /** Reads one payload, for which `readParts` calls the methods below. A fault ends it, and keeps what was read. */
-  read(payload: Payload, readParts: () => void): this {
+  /** Reads one payload, for which `readParts` calls the methods below. After a fault, the parts read so far are kept. */
+  read(payload: ChunkField, readParts: () => void): this {
     this.payload = payload
     cursor.reset(this.bytes)
     cursor.offset = payload.start
@@ -96,7 +96,7 @@ export class ChunkReader {
     return true
   }
 
-  /** `number` counts it from the bottom, in a payload that holds several. */
+  /** `number` counts the sub-chunk from the bottom, in a payload that holds several. */
   subChunk(into: SubChunk, number: number | null = null): void {
     this.begin(number === null ? '' : 'sub-chunk', number)
     this.count(1)
@@ -151,7 +151,7 @@ export class ChunkReader {
     this.report(PAYLOAD_PROBLEMS.spare, cursor.take(1), 'has a spare 0 after its border')
   }
 
-  /** They have no count, and go on to the payload's end. */
+  /** Block entities have no count, and go on to the payload's end. */
   blockEntities(blob: BlobId | null = null): void {
     for (let number = 0; cursor.left > 0; number++) {
       this.begin('block entity', number)
@@ -176,16 +176,12 @@ export class ChunkReader {
     return storage
   }
 
-  /** With 0, it only checks that the limit is not yet passed, before more work is done. */
+  /** Adds to the packet's count of values, and throws past the limit. Passing 0 only checks the limit. */
   private count(values: number): void {
     if ((this.tally.values += values) <= LIMITS.chunkValues) return
     cursor.tape.reset(this.bytes)
-    throw new Fault(
-      'limit',
-      '',
-      cursor.offset,
-      `is past the limit of ${LIMITS.chunkValues} values in one packet's chunks`,
-    )
+    const message = `is past the limit of ${LIMITS.chunkValues} values in one packet's chunks`
+    throw new Fault('limit', '', cursor.offset, message)
   }
 
   private begin(part: string, number: number | null = null): void {

@@ -2,6 +2,7 @@ import type { Cursor } from '../../../model/cursor.ts'
 import { field, group, list, type Field } from '../../../model/field.ts'
 import { isObject } from '../../../model/is-object.ts'
 import type { Value } from '../../../model/json.ts'
+import { parseJson } from '../../../support/parse-json.ts'
 import { cut } from '../../../support/text.ts'
 
 /** The parts of a form that are needed to explain its answer. */
@@ -32,14 +33,6 @@ export const FORM_ANSWER_CONTENT: readonly Field[] = [TITLE, ANSWERS]
 
 const DECORATIONS: ReadonlySet<Value> = new Set(['label', 'header', 'divider'])
 const LONGEST_TEXT = 1024
-
-function parseJson(text: string): Value | undefined {
-  try {
-    return JSON.parse(text)
-  } catch {
-    return undefined
-  }
-}
 
 /** Null if the text is not a form of a known type. */
 export function parseForm(text: string): ShownForm | null {
@@ -75,8 +68,8 @@ export function writeAnswers({ tape }: Cursor, form: ShownForm, data: string): v
   tape.close(0)
 }
 
-function pairs({ questions, isCustom }: ShownForm, response: Value | undefined): (readonly [FormQuestion, Value])[] {
-  if (response === undefined || response === null) return []
+function pairs({ questions, isCustom }: ShownForm, response: Value): (readonly [FormQuestion, Value])[] {
+  if (response === null) return []
   // A modal form answers true for its first button.
   if (!isCustom) return [[questions[0], typeof response === 'boolean' ? Number(!response) : response]]
   const answers = itemsOf(response)

@@ -1,4 +1,4 @@
-// Opens one payload apart from its packet and its connection, which is all that a baseline has of it.
+// Opens one payload apart from its packet and its connection, for `diff`.
 import { Cursor } from '../../../model/cursor.ts'
 import { list } from '../../../model/field.ts'
 import type { Fields } from '../../../model/fields.ts'

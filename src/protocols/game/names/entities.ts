@@ -22,12 +22,12 @@ export function entityIdAt(fields: Fields, row: number): EntityId {
 /** A tree of two levels, whose leaves are buckets. A change copies one path, and shares the rest. */
 type Index = readonly (readonly (readonly Entity[])[])[]
 type IdName = 'runtimeId' | 'uniqueId'
-type Group = Readonly<Record<IdName, Index>> & { readonly size: number }
+type EntitySet = Readonly<Record<IdName, Index>> & { readonly size: number }
 
 const LEVEL_BITS = 6
 const WIDTH = 1 << LEVEL_BITS
 const EMPTY_INDEX: Index = Array(WIDTH).fill(Array(WIDTH).fill([]))
-const EMPTY: Group = { runtimeId: EMPTY_INDEX, uniqueId: EMPTY_INDEX, size: 0 }
+const EMPTY: EntitySet = { runtimeId: EMPTY_INDEX, uniqueId: EMPTY_INDEX, size: 0 }
 /** It is random so that no capture can put all its ids into one bucket. No output depends on it. */
 const MIXER = (Math.random() * 2 ** 32) | 1
 
@@ -36,8 +36,8 @@ export class Entities {
   static readonly NONE = new Entities(EMPTY, EMPTY)
 
   private constructor(
-    private readonly local: Group,
-    private readonly others: Group,
+    private readonly local: EntitySet,
+    private readonly others: EntitySet,
   ) {}
 
   get size(): number {
@@ -80,7 +80,7 @@ export class Entities {
   }
 }
 
-function find(group: Group, name: IdName, id: EntityId): Entity | undefined {
+function find(group: EntitySet, name: IdName, id: EntityId): Entity | undefined {
   const place = placeOf(id)
   const isRuntime = name === 'runtimeId'
   for (const entity of (isRuntime ? group.runtimeId : group.uniqueId)[place >> LEVEL_BITS][place % WIDTH]) {
