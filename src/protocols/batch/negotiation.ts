@@ -32,8 +32,10 @@ export function readNegotiation(bytes: Buffer, protocol: number | null): Negotia
       const publicKey = login && publicKeyOf(openIdentity(login.identity), () => openToken(login.client))
       return login && { kind: 'login', protocol: login.protocol, publicKey }
     }
-    case PACKET_ID.handshake:
-      return { kind: 'handshake', ...splitHandshake(bytes, header.size) }
+    case PACKET_ID.handshake: {
+      const { publicKey, salt } = splitHandshake(bytes, header.size)
+      return { kind: 'handshake', publicKey, salt }
+    }
     default:
       return null
   }

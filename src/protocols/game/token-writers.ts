@@ -27,6 +27,7 @@ export function writeTokens(out: PacketOutput, fields: Values): void {
   out.prefixed('varint', () => {
     writeToken('identity', openIdentity, identityText)
     writeToken('client', openToken, tokenText)
+    if (Buffer.isBuffer(tokens.spare)) out.append(tokens.spare)
   })
 }
 
