@@ -5,7 +5,7 @@ import { NO_BYTES } from '../support/bytes.ts'
 import type { Tape } from './tape.ts'
 import { escapeStrayBytes, isValidText } from '../support/utf8.ts'
 
-/** Is told of a text that is not UTF-8. */
+/** Is notified of a text that is not valid UTF-8. */
 interface StrayBytesListener {
   strayBytes(field: Field, offset: number): void
 }
@@ -160,7 +160,7 @@ export class Cursor {
     return this.bytes.subarray(this.take(length, field), this.offset)
   }
 
-  /** Adds a number that was worked out, and so covers no bytes. */
+  /** Adds a computed number, which covers no bytes. */
   derived(field: Field, value: number | boolean): void {
     this.tape.add(field, this.offset, this.offset, Number(value))
   }
@@ -173,7 +173,7 @@ export class Cursor {
     this.tape.close(this.offset)
   }
 
-  /** The fault of a field that starts at `start` and cannot have `length` more bytes. */
+  /** The fault of a field that starts at `start` and needs `length` more bytes than are left. */
   shortage(length: number, field: Field | undefined, start: number): Fault {
     const name = field?.name ?? ''
     if (length < 0) return new Fault('invalid', name, start, `has the negative length ${length}`)

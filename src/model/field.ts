@@ -14,7 +14,7 @@ export type Kind =
   | 'null'
   | 'masked'
 
-/** What a number stands for. An entity has two ids, which count apart. */
+/** The kind of thing that an id identifies. An entity has a runtime id and a unique id, which are separate. */
 export type NamedId = 'block' | 'item' | 'biome' | 'packet' | 'runtime' | 'unique'
 
 interface Flag {
@@ -25,12 +25,12 @@ interface Flag {
 
 /** A field is declared once. The tree, JSON, filters, `-e` and diff all read this declaration. */
 export interface Field {
-  /** Lets a printer keep the name, ready to write, in an array. A copy with another `type` or `open` has the same. */
+  /** Index into the printer's cache of JSON keys. Copies of a field share it. */
   readonly serial: number
   /** Empty for the items of a list, and for rows that take their name from the capture. */
   readonly name: string
   readonly kind: Kind
-  /** The type's name for people: `varint`, `uuid`, `nbt short`. */
+  /** The type's name as it is printed: `varint`, `uuid`, `nbt short`. */
   readonly type: string
   readonly labels: ReadonlyMap<number, string>
   readonly flags: readonly Flag[]
@@ -40,9 +40,9 @@ export interface Field {
   readonly open: boolean
   /** A `suspect` text is secret if it looks like a credential, and so are the names in a `suspect` group. */
   readonly secrecy: 'public' | 'secret' | 'suspect'
-  /** Set on an id. Its name, if it has one, is the next row. */
+  /** Set on an id. If the id has a known name, the next row holds that name. */
   readonly idOf: NamedId | null
-  /** It was looked up from another field, as an id's name is, and so is no difference of its own. */
+  /** The value was looked up from another field, as an id's name is. diff does not compare it. */
   readonly derived: boolean
 }
 

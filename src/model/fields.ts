@@ -1,21 +1,21 @@
 import type { Field } from './field.ts'
 import type { Value } from './json.ts'
 
-/** The row that holds all the others. */
+/** The root of the tree. */
 export const ROOT = 0
-/** What a search gives when there is no such row. */
+/** What a search returns when there is no such row. */
 export const ABSENT = -1
 /** The value of a credential in a masked view. */
 export const MASKED = '[masked]'
 
-/** A record's fields, as a tree. Each is named by its row: a number that counts from ROOT in reading order. */
+/** A record's fields, as a tree. A field is identified by its row: its index in reading order, from ROOT. */
 export interface Fields {
   readonly rows: number
   /** The row's declaration. */
   field(row: number): Field
   /** The name of a group's child. In NBT and tokens it comes from the capture. */
   name(row: number): string
-  /** The value as JSON has it, with all that it holds. The caller may keep it. */
+  /** The value as JSON has it, including its children. The caller may keep it. */
   value(row: number): Value
   object(group?: number): { [name: string]: Value }
   /** The number behind an integer, float, bool, enum or flags, or a game list's stated count. NaN if a double cannot hold it exactly. */
@@ -28,7 +28,7 @@ export interface Fields {
   start(row: number): number
   end(row: number): number
 
-  /** The row after this one and all that it holds: its next sibling, if it has one. */
+  /** The first row after this row's subtree: its next sibling, if it has one. */
   next(row: number): number
   children(parent: number): number[]
   childCount(parent: number): number

@@ -25,13 +25,13 @@ export interface Batch extends Delivery {
 export interface Gap extends Delivery {
   /** What is missing and how that is known, as a sentence for the user. */
   readonly reason: string
-  /** True if a limit made bedshark give up, rather than the capture. */
+  /** True if the cause is one of bedshark's limits, and not a loss in the capture. */
   readonly byLimit: boolean
-  /** The most batches, and the fewest and most bytes, that it can have been. They guide the keystream search. */
+  /** Bounds on the size of the gap, in batches and bytes. They guide the keystream search. */
   readonly mostBatches: number
   readonly fewestBytes: number
   readonly mostBytes: number
-  /** How it ended, if that much was captured. Borrowed. */
+  /** The last bytes of the missing data, if they were captured. Borrowed. */
   readonly lastBytes?: Buffer
 }
 
@@ -39,7 +39,7 @@ export interface Gap extends Delivery {
 export interface BatchReceiver {
   batch(batch: Batch): void
   gap(gap: Gap): void
-  /** The capture starts after this side has sent at most so many batches and bytes. */
+  /** The capture starts after this side has sent at most this many batches and bytes. */
   missedStart(side: Side, mostBatches: number, mostBytes: number): void
   /** The connection is over, or the capture is. */
   end(): void

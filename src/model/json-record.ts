@@ -59,7 +59,7 @@ export function detailsOf(record: LayerRecord): Pick<JsonRecord, 'nbt' | 'digest
 }
 
 /**
- * Stands for the bytes of a game packet whose fields do not account for all of them. It lets diff compare such
+ * A digest of a game packet whose fields do not account for all its bytes. It lets diff compare such
  * packets, also from a baseline, without printing bytes that may hold a credential.
  */
 export function digestIfUnread(record: LayerRecord): string | null {
@@ -68,7 +68,7 @@ export function digestIfUnread(record: LayerRecord): string | null {
   return isWhole ? null : (record.notes?.sha256 ?? hash('sha256', withoutPasswords(record)))
 }
 
-/** A fault inside a payload, or a breach of the session's rules, leaves the fields right, and they hold all the bytes. */
+/** An error inside a payload, or against a session rule, does not count: the fields still cover every byte. */
 function isError({ code, severity }: Problem): boolean {
   return severity === 'error' && !code.startsWith('payload.') && !code.startsWith('session.')
 }

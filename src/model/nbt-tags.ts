@@ -32,7 +32,7 @@ export function holdsNbt(declared: Field, seen: Set<Field> = new Set()): boolean
   return tagOf(declared) !== undefined || declared.children.some((child) => holdsNbt(child, seen))
 }
 
-/** Calls `visit` for a tag and all that it holds. A compound goes by its sorted names, which no JSON tool can reorder. */
+/** Calls `visit` for a tag and its descendants. A compound's tags are sorted by name, since JSON tools may reorder keys. */
 export function eachTag(fields: Fields, row: number, visit: (row: number) => void): void {
   visit(row)
   if (fields.field(row).kind !== 'group') {

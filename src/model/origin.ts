@@ -10,7 +10,7 @@ export interface Stamp {
   /** Whole seconds since 1970, or null if the capture gives no time. */
   readonly seconds: number | null
   readonly nanoseconds: number
-  /** Seconds since the capture's first frame. A frame with no time takes that of the frame before it. */
+  /** Seconds since the capture's first frame. A frame with no time has the previous frame's value. */
   readonly elapsed: number
   /** Seconds since the frame before. */
   readonly delta: number
@@ -40,7 +40,7 @@ export function originWithin({ stamp, source, destination, carrier }: Origin, pa
   return { stamp, source, destination, carrier, parent }
 }
 
-/** What UDP and TCP both hand on. */
+/** The payload of a UDP datagram or a TCP segment. */
 export interface Payload extends Origin {
   /** Names the two endpoints, and is the same in both directions. */
   readonly flow: string
@@ -62,6 +62,9 @@ export interface TcpSegment extends Payload {
   readonly flags: number
 }
 
+/** A channel is packed as its index here. */
+export const CHANNELS = [null, 'reliable', 'unreliable'] as const
+
 /** The origin of bytes that come from no capture. */
 export const NO_ORIGIN: Origin = {
   stamp: { number: 1, length: 0, seconds: null, nanoseconds: 0, elapsed: 0, delta: 0 },
@@ -81,4 +84,16 @@ export function epochText({ seconds, nanoseconds }: Stamp): string | null {
   if (nanoseconds === 0) return String(seconds)
   const [whole, part] = seconds < 0 ? [`-${-seconds - 1}`, 1e9 - nanoseconds] : [seconds, nanoseconds]
   return `${whole}.${String(part).padStart(9, '0').replace(/0+$/, '')}`
+}
+
+/** Writes a stamp as six numbers, for an archive or for another thread. */
+export function packStamp(stamp: Stamp, out: { number(value: number): void }): void {
+  const { number, length, seconds, nanoseconds, elapsed, delta } = stamp
+  for (const value of [number, length, seconds ?? NaN, nanoseconds, elapsed, delta]) out.number(value)
+}
+
+export function unpackStamp(from: { number(): number }): Stamp {
+  const [number, length, time] = [from.number(), from.number(), from.number()]
+  const seconds = Number.isNaN(time) ? null : time
+  return { number, length, seconds, nanoseconds: from.number(), elapsed: from.number(), delta: from.number() }
 }

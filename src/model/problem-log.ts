@@ -3,7 +3,7 @@ import type { Problem } from './problem.ts'
 /** The first problem of one code, and how many there were. */
 export type LoggedProblem = Problem & { readonly frame: number; count: number }
 
-/** The problems of a whole run, by code. It also takes those of frames that gave no record. */
+/** The problems of a whole run, by code. That includes the problems of frames that gave no record. */
 export class ProblemLog {
   private readonly byCode = new Map<string, LoggedProblem>()
 
@@ -17,7 +17,7 @@ export class ProblemLog {
     return this.byCode.has(code)
   }
 
-  /** In the order in which they were first met. */
+  /** In the order in which they first occurred. */
   all(): LoggedProblem[] {
     return [...this.byCode.values()]
   }

@@ -20,7 +20,7 @@ const LONGEST_PATH = 200
 
 /** A record as its layer fills it. Listeners see the same object as a LayerRecord. */
 export class RecordBuilder implements LayerRecord {
-  /** Given when it is emitted, unless the layer below has set one aside. */
+  /** Assigned when the record is emitted, unless the layer below has reserved a number. */
   number = 0
   channel: Channel | null = null
   header: GameHeader | null = null
@@ -30,7 +30,7 @@ export class RecordBuilder implements LayerRecord {
   length: number
   private spannedFrames: readonly number[] | null = null
   private found: Problem[] | null = null
-  /** Holds the fields, once there are any. */
+  /** Holds the fields, once they are read. */
   private cursor: Cursor | null = null
   /** Holds the content, once someone has asked for it. */
   private contentCursor: Cursor | null = null
@@ -64,7 +64,7 @@ export class RecordBuilder implements LayerRecord {
     this.spannedFrames = frames
   }
 
-  /** Fills the fields, from the first byte. A Fault becomes a problem, keeps what was read, and gives false. */
+  /** Fills the fields, from the first byte. A Fault becomes a problem, and the result is then false. */
   read(kinds: FaultKinds, reader: (cursor: Cursor, record: RecordBuilder) => void): boolean {
     const cursor = (this.cursor ??= this.recorder.borrowCursor())
     cursor.reset(this.bytes, this.missing, this)
@@ -85,7 +85,7 @@ export class RecordBuilder implements LayerRecord {
     }
   }
 
-  /** Gives away the fields that were read, with a copy of the bytes, for later records with equal bytes to use. */
+  /** Detaches the fields, with a copy of the bytes, so that later records with equal bytes can reuse them. */
   shareFields(): Cursor {
     const cursor = this.cursor as Cursor
     cursor.bytes = cursor.tape.source = Buffer.from(this.bytes)
@@ -93,23 +93,23 @@ export class RecordBuilder implements LayerRecord {
     return cursor
   }
 
-  /** In place of `read`, for fields that `shareFields` gave. */
+  /** Uses fields from `shareFields` instead of reading. */
   useFields(cursor: Cursor): void {
     this.cursor = cursor
     this.isShared = this.isExact = true
   }
 
-  /** Puts off `decode`, which calls `read` and `report`, until someone asks for the fields or the problems. */
+  /** Defers `decode`, which calls `read` and `report`, until someone asks for the fields or the problems. */
   defer(decode: (record: RecordBuilder) => void): void {
     this.pendingDecode = decode
   }
 
-  /** Adds a value that comes from the connection's state, not from the bytes. A record with no fields takes none. */
+  /** Adds a value that comes from the connection's state, not from the bytes. Does nothing if the record has no fields. */
   annotate(field: Field, value: number | string): void {
     this.cursor?.tape.append(field, this.cursor.offset, value)
   }
 
-  /** Takes back the fields, and every problem but the first `keptProblems`. */
+  /** Discards the fields, and every problem but the first `keptProblems`. */
   discard(keptProblems: number = 0): void {
     this.returnCursor()
     this.found?.splice(keptProblems)
@@ -130,7 +130,7 @@ export class RecordBuilder implements LayerRecord {
     this.addProblem(problem(kind, message, offset, field))
   }
 
-  /** Adds to the message of the latest problem, if that is an error. `hint` is asked only then. */
+  /** Adds to the message of the latest problem, if that is an error. `hint` is called only in that case. */
   explainError(hint: (error: Problem) => string | null): void {
     const last = this.found?.at(-1)
     const text = last?.severity === 'error' ? hint(last) : null
@@ -150,7 +150,7 @@ export class RecordBuilder implements LayerRecord {
     this.reportAt(COMMON_PROBLEMS.strayBytes, field.name, offset, 'is not UTF-8: stray bytes are shown as \\xNN')
   }
 
-  /** Hands the record to the listener, after which its fields are gone. Returns the origin of what it carries. */
+  /** Hands the record to the listener, which invalidates its fields. Returns the origin of its payload. */
   emit(): Origin {
     this.number ||= this.recorder.nextNumber()
     this.recorder.listener(this)
@@ -201,7 +201,7 @@ export class RecordBuilder implements LayerRecord {
     return this.found ?? NO_PROBLEMS
   }
 
-  /** Those that are known without decoding a body that is still put off. */
+  /** The problems found so far, without running a deferred decode. */
   problemsSoFar(): readonly Problem[] {
     return this.found ?? NO_PROBLEMS
   }

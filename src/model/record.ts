@@ -38,10 +38,10 @@ export interface RecordType {
   readonly name: string
   /** Every field that such a record may hold. */
   readonly fields: readonly Field[]
-  /** Without it, the Info column shows the first simple fields. */
+  /** If null, the Info column shows the first simple fields. */
   readonly describe: Describe | null
   readonly exposure: Exposure
-  /** What its `content` may hold. Null if it never has any. */
+  /** The fields that the record's `content` may hold. Null if this type has no content. */
   readonly content: readonly Field[] | null
 }
 
@@ -55,9 +55,9 @@ export function recordType(
   return { layer, name, fields, describe, exposure, content: null }
 }
 
-/** What a record's layer knows of it beyond its fields. */
+/** What a layer knows about a record beyond its fields. */
 export interface RecordContext {
-  /** Known once the fields are. */
+  /** Valid once the fields have been decoded. */
   readonly hasContent: boolean
   writeContent(cursor: Cursor, record: LayerRecord, fields: Fields, withCounts: boolean): void
   /** Adds to the Info column. */
@@ -97,30 +97,30 @@ export interface LayerRecord {
   readonly context: RecordContext | null
   /** The size as sent. A batch's `bytes` are longer, and those of a cut datagram shorter. */
   readonly length: number
-  /** After decryption and decompression, and never masked. Nothing may print them. */
+  /** After decryption and decompression, and never masked. Never print them. */
   readonly bytes: Buffer
   /** Only on an anonymized record, until the listener returns: what it was made from. Filters match that. */
   readonly original?: LayerRecord | undefined
-  /** What a packet log said of it. */
+  /** What a packet log stated about the packet. */
   readonly notes?: PacketNotes | undefined
   readonly passwords: readonly HiddenText[]
   /** Only on a record from an archive, which has no tables to look them up in. */
   readonly entities?: MentionedEntities
   /** With credentials masked, unless the user asked to reveal them. Null where the layout is not known. */
   fields(): Fields | null
-  /** `bytes` with those of credentials blanked, unless the user asked to reveal them. */
+  /** `bytes` with credentials overwritten by asterisks, unless the user asked to reveal them. */
   shownBytes(): Buffer
-  /** For connection state and for writers. Nothing from it may be printed. */
+  /** For connection state and for writers. Never print these fields. */
   unmasked(): Fields | null
   /**
    * What the fields' bytes mean, as with the sub-chunks in a payload. Null for most records. `withCounts` adds how many
-   * cells have each entry of a palette, which is slow. It ends the life of what a call without it gave.
+   * cells have each entry of a palette, which is slow. Passing it invalidates the result of an earlier call.
    */
   content(withCounts?: boolean): Fields | null
   problems(): readonly Problem[]
   /** How many of `bytes` the fields account for. The rest is unread. */
   bytesRead(): number
-  /** A copy that owns its bytes. A game packet that is still undecoded takes its layout along. */
+  /** A copy that owns its bytes. An undecoded game packet can still be decoded from the copy. */
   keep(): LayerRecord
 }
 

@@ -32,7 +32,7 @@ export class Recorder {
     return ++this.records
   }
 
-  /** A tape's arrays cost more to make than a packet does to decode, so records pass them on. */
+  /** A tape's arrays cost more to make than a packet does to decode, so cursors are pooled. */
   borrowCursor(): Cursor {
     return this.spareCursors.pop() ?? new Cursor(new Tape())
   }

@@ -58,7 +58,7 @@ export class Registry {
 function collectPaths(field: Field, path: string, found: Map<string, Field[]>, above: readonly Field[]): void {
   const forms = found.get(path) ?? []
   if (forms.includes(field)) return
-  // A type that holds itself has no last path.
+  // A recursive type has infinitely many paths, so it is marked as open instead.
   const recurs = above.includes(field)
   forms.push(recurs ? { ...field, open: true } : field)
   found.set(path, forms)

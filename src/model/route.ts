@@ -10,7 +10,7 @@ export interface Provenance {
   readonly side: SideView | null
 }
 
-/** Who sent a record to whom. It is nearly always the same for all that one side sends. */
+/** Who sent a record to whom. It rarely changes between the records of one side. */
 export interface Route {
   readonly source: Endpoint
   readonly destination: Endpoint

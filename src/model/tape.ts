@@ -15,7 +15,7 @@ const FIRST_CAPACITY = 1024
 
 /**
  * How Fields are stored: a column for each property, reused for the next record. Text and bytes stay in the packet until
- * someone asks. Decoders write to it, and only the JSON printer reads its columns, since objects made NDJSON 1.8 times dearer.
+ * someone asks. Decoders write to it, and only the JSON printer reads its columns, since objects made NDJSON 1.8 times slower.
  */
 export class Tape implements Fields {
   /** The record's own bytes. Every offset counts from their start. */
@@ -24,13 +24,13 @@ export class Tape implements Fields {
   fields: Field[] = []
   starts: Int32Array
   ends: Int32Array
-  /** The row after this one and all that it holds. */
+  /** The first row after each row's subtree. */
   nexts: Int32Array
   /** A number's value, or NaN for a long that needs `texts`. For text and bytes: where they start, or COMPUTED. */
   values: Float64Array
   private texts: string[] = []
   private keys: string[] = []
-  /** Few rows have one. */
+  /** By row. Few rows have a detail. */
   private details: Map<number, string> | null = null
   private readonly openRows: number[] = []
   private lastNamedRow = ABSENT
@@ -80,7 +80,7 @@ export class Tape implements Fields {
     return this.details?.get(row) ?? ''
   }
 
-  /** Gives a text of a view another value. */
+  /** Replaces the value of a text field in a view. */
   retext(row: number, text: string): void {
     if (!this.ownsValues) Object.assign(this, { values: this.values.slice(0, this.rows), texts: [...this.texts] })
     this.ownsValues = true
@@ -135,7 +135,7 @@ export class Tape implements Fields {
 
   /**
    * Starts a group or a list. The rows added until `close` are its children. A list's `number` is the count that it
-   * states. Groups that share a `number` above 0 hold the same, so a printer may write them from memory.
+   * states. Groups with the same `number` above 0 have equal contents, so a printer may cache their text.
    */
   open(field: Field, start: number, number: number = 0): void {
     if (this.openRows.length > LIMITS.nesting) {
@@ -315,7 +315,7 @@ export class Tape implements Fields {
   }
 }
 
-/** Leaves no holes, since an array with wide ones becomes a hash table. */
+/** Fills the gap before the row, because V8 turns a sparse array into a hash table. */
 function put(column: string[], row: number, text: string): void {
   while (column.length < row) column.push('')
   column[row] = text

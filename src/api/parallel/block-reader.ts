@@ -1,13 +1,13 @@
 import type { ClearPacket, GameLayer, GameReceiver } from '../../model/clear-packet.ts'
 import { Connection, type Side, type Transport } from '../../model/connection.ts'
-import { NO_ORIGIN, type Origin, type Stamp } from '../../model/origin.ts'
+import { CHANNELS, NO_ORIGIN, unpackStamp, type Origin, type Stamp } from '../../model/origin.ts'
 import { recordType, type RecordListener } from '../../model/record.ts'
 import { Recorder } from '../../model/recorder.ts'
 import type { Route } from '../../model/route.ts'
 import type { ByteWriter } from '../../output/byte-writer.ts'
 import type { Printer } from '../../output/printer.ts'
 import { NO_BYTES } from '../../support/bytes.ts'
-import { CHANNELS, EVENT, type Block, type Call, type Tables } from './block.ts'
+import { EVENT, type Block, type Call, type Tables } from './block.ts'
 
 /** Where the text goes that the worker has printed. */
 export interface TextOutlet {
@@ -53,7 +53,7 @@ export class BlockReader {
         this.packet(this.number(), this.number(), bytes.subarray(taken, (taken = this.number())))
       else if (event === EVENT.body) this.text?.out.piece(text, taken, (taken = this.number()))
       else if (event === EVENT.lead) this.lead(this.route())
-      else if (event === EVENT.stamp) this.readStamp()
+      else if (event === EVENT.stamp) this.stamp = unpackStamp(this)
       else if (event === EVENT.batch) this.readBatch(this.route())
       else if (event === EVENT.gap) this.gap(this.route())
       else this.call(this.route(), calls[this.number()])
@@ -73,14 +73,6 @@ export class BlockReader {
 
   private gap(route: Route): void {
     this.mirrors.get(route.connection)?.receiver.gap(this.sideOf(route) as Side)
-  }
-
-  private readStamp(): void {
-    const number = this.number()
-    const length = this.number()
-    const time = this.number()
-    const seconds = Number.isNaN(time) ? null : time
-    this.stamp = { number, length, seconds, nanoseconds: this.number(), elapsed: this.number(), delta: this.number() }
   }
 
   private readBatch(route: Route): void {
@@ -139,7 +131,7 @@ export class BlockReader {
     return this.routes[this.number()]
   }
 
-  private number(): number {
+  number(): number {
     return this.events[this.at++]
   }
 }

@@ -1,9 +1,9 @@
 import type { ClearPacket, GameLayer, GameReceiver } from '../../model/clear-packet.ts'
 import { peerOf, type ConnectionView, type SideView } from '../../model/connection.ts'
-import { NO_ORIGIN, type Origin, type Stamp } from '../../model/origin.ts'
+import { CHANNELS, NO_ORIGIN, packStamp, type Origin, type Stamp } from '../../model/origin.ts'
 import { RouteCache, type Provenance } from '../../model/route.ts'
 import { ByteWriter } from '../../output/byte-writer.ts'
-import { CHANNELS, EVENT, FULL_BYTES, MOST_BLOCKS, type Block, type Call, type Tables } from './block.ts'
+import { EVENT, FULL_BYTES, MOST_BLOCKS, type Block, type Call, type Tables } from './block.ts'
 
 /** A block is also sent once it has this many event numbers or routes, however few its bytes. */
 const FULL_EVENTS = 16 * 1024
@@ -106,7 +106,7 @@ export class BlockWriter implements GameLayer {
     this.number(second)
   }
 
-  private number(value: number): void {
+  number(value: number): void {
     if (this.eventCount === this.events.length) {
       const grown = new Float64Array(2 * this.eventCount)
       grown.set(this.events)
@@ -125,9 +125,7 @@ export class BlockWriter implements GameLayer {
     if (stamp !== this.stamp) {
       this.stamp = stamp
       this.number(EVENT.stamp)
-      this.pair(stamp.number, stamp.length)
-      this.pair(stamp.seconds ?? NaN, stamp.nanoseconds)
-      this.pair(stamp.elapsed, stamp.delta)
+      packStamp(stamp, this)
     }
     return this.routeIndexes.get(provenance)
   }

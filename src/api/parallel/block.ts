@@ -30,8 +30,6 @@ export const EVENT = {
   call: 6,
 } as const
 
-export const CHANNELS = [null, 'reliable', 'unreliable'] as const
-
 /** The rare events: the other calls of a GameReceiver, and a lower record's problems. */
 export type Call =
   | {

@@ -10,8 +10,8 @@ import { Selection } from './selection.ts'
 
 export type Pane = 'list' | 'tree' | 'bytes'
 
-/** Long work in small steps. It returns what to tell the user. */
-export interface Job {
+/** A long task, such as a search, done in small steps. The last step returns a message for the user. */
+export interface BackgroundTask {
   readonly label: string
   readonly steps: Generator<void, string>
 }
@@ -23,12 +23,12 @@ export class Browser {
   showsLower = false
   focus: Pane = 'list'
   readonly listPane = new Scroller()
-  /** The first line of the help that is in sight, or null if the help is not. */
+  /** The first line of the help that is visible, or null if the help is closed. */
   helpTop: number | null = null
   prompt: Prompt | null = null
-  /** An answer to the last key. */
+  /** The response to the last key. */
   message = ''
-  job: Job | null = null
+  job: BackgroundTask | null = null
   isLoading = true
   hasQuit = false
   /** Set by the drawing. */
@@ -64,7 +64,7 @@ export class Browser {
     return this.shownDetails
   }
 
-  /** Does one small step of what is pending. False if nothing is. */
+  /** Does one small step of what is pending. Returns false if no work is pending. */
   work(): boolean {
     const { selection, job } = this
     if (!selection.isComplete) selection.step()
@@ -76,7 +76,7 @@ export class Browser {
     return true
   }
 
-  start(job: Job | null): void {
+  start(job: BackgroundTask | null): void {
     this.job?.steps.return('')
     this.job = job
   }
@@ -95,7 +95,7 @@ export class Browser {
     if (details === null) return
     this.focus = pane
     if (pane === 'list') return
-    // The record must hold still while it is read.
+    // Stop following the end, so that the record does not change while the user reads it.
     this.wanted = details.index
     details.select(details.cursor ?? 0)
   }
@@ -118,7 +118,7 @@ export class Browser {
     this.select(this.selection.filter)
   }
 
-  /** Goes to a record, also one that the list hides. Without one, it says `otherwise`. */
+  /** Selects a record, even if the list hides it. If there is no index, shows the message `otherwise`. */
   jump(index: number | undefined, otherwise: string): void {
     if (index === undefined) return void (this.message = otherwise)
     if (this.details !== null) this.visited.push(this.details.index)
@@ -131,7 +131,7 @@ export class Browser {
     else this.goTo(index)
   }
 
-  /** With no `text`, it looks for the last one again. */
+  /** With no `text`, repeats the last search. */
   search(step: 1 | -1, text: string = ''): void {
     if (text !== '') this.grep = new Grep(text)
     if (this.grep === null) this.message = 'press / to search first'
@@ -152,7 +152,7 @@ export class Browser {
     return `no record in the list${this.isLoading ? ' so far' : ''} has that text`
   }
 
-  private advance({ steps }: Job): void {
+  private advance({ steps }: BackgroundTask): void {
     try {
       const step = steps.next()
       if (!step.done) return

@@ -1,6 +1,6 @@
 import type { Grep } from '../../analysis/filter/grep.ts'
 import type { LayerRecord } from '../../model/record.ts'
-import { FieldTree, type TreeLine } from './field-tree.ts'
+import { FieldTree, type PaneLine } from './field-tree.ts'
 import { clamp, Scroller } from './scroller.ts'
 
 export const BYTES_PER_ROW = 16
@@ -24,7 +24,7 @@ export class Details {
     if (this.unreadFrom < this.bytes.length) this.showByte(this.unreadFrom)
   }
 
-  get line(): TreeLine | undefined {
+  get line(): PaneLine | undefined {
     return this.cursor === null ? undefined : this.tree.lines[this.cursor]
   }
 
@@ -47,7 +47,7 @@ export class Details {
     if (this.line?.isOpen !== undefined) this.tree.setOpen(this.line, isOpen)
   }
 
-  /** Closes the line, or goes to the one that holds it. False if there is none. */
+  /** Closes the selected line, or selects its parent. Returns false if the line is closed and has no parent. */
   goOut(): boolean {
     const parent = this.line === undefined ? -1 : this.tree.parentOf(this.cursor ?? 0)
     if (this.line?.isOpen) this.setOpen(false)
@@ -63,7 +63,7 @@ export class Details {
     }
   }
 
-  /** The id under the cursor, or else the record's first. */
+  /** The id under the cursor, or else the record's first entity id. */
   entityId(): string | undefined {
     const fields = this.record.fields()
     if (fields === null) return undefined
@@ -74,7 +74,7 @@ export class Details {
     return undefined
   }
 
-  /** The drawing scrolls back if that leaves the end of the pane empty. */
+  /** Scrolls the bytes pane to an offset. Drawing scrolls it back if the end of the pane would be empty. */
   private showByte(offset: number): void {
     const row = Math.floor(offset / BYTES_PER_ROW)
     const { top, height } = this.bytesPane

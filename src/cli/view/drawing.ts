@@ -132,7 +132,7 @@ export class Drawing {
     if (isLoading || !selection.isComplete)
       return `Nothing so far.${selection.showsLower ? '' : ' L shows the layers below the game.'}`
     if (selection.filter === null) return 'No RakNet or NetherNet traffic was found.'
-    const unseen = records.blindSpots > 0 ? `, but ${count(records.blindSpots, 'record')} could not be read` : ''
+    const unseen = records.unreadable > 0 ? `, but ${count(records.unreadable, 'record')} could not be read` : ''
     return `Nothing matches${unseen}. Esc clears the filter.`
   }
 

@@ -3,39 +3,46 @@ import type { Severity } from '../../model/problem.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { escapeControls } from '../../output/escape.ts'
 import { jsonIn, jsonLines } from '../../output/text/json-tree.ts'
-import { namedId, paletteEntryText } from '../../output/text/tree.ts'
-import { valueText } from '../../output/text/value-text.ts'
+import {
+  fieldText,
+  labelText,
+  lastRowOf,
+  LONGEST_VALUE,
+  paletteEntryText,
+  treeLines,
+  valueText,
+  type TreeLine,
+} from '../../output/text/value-text.ts'
 import { wrap } from '../../output/text/width.ts'
-import { count, cut } from '../../support/text.ts'
+import { cut } from '../../support/text.ts'
 
 /** A record with more rows than this starts with its groups and lists closed. */
 const MOST_ROWS_OPEN = 200
-/** A closed group shows this many of its values. One that has no more starts closed. */
+/** A closed group previews this many values. A group with no more values than that starts closed. */
 const PREVIEWED = 4
-const LONGEST_VALUE = 256
 const LONGEST_OPENED_TEXT = 4000
 const MOST_JSON_LINES = 5000
 /** A text of this length may be cut by the pane's edge, and so can be opened. */
 const LONG_TEXT = 30
 const DEEPEST_INDENT = 16
 
-export interface TreeLine {
+export interface PaneLine {
   readonly depth: number
-  /** Escaped. It is made when it is drawn, since few lines are. */
+  /** The escaped text. It is built on demand, because only the visible lines are drawn. */
   text(): string
-  /** The bytes that it stands for. */
+  /** The byte range of the field. */
   readonly start: number
   readonly end: number
   readonly severity?: Severity
   readonly fields?: Fields
   readonly row?: number
-  /** Undefined if it holds nothing to open. */
+  /** Undefined if the line cannot be opened. */
   readonly isOpen?: boolean | undefined
 }
 
 /** A record's problems, fields and content as lines that open and close. */
 export class FieldTree {
-  lines: TreeLine[] = []
+  lines: PaneLine[] = []
   private readonly chosen = new Map<Fields, Map<number, boolean>>()
 
   constructor(
@@ -51,20 +58,20 @@ export class FieldTree {
     this.rebuild()
   }
 
-  setOpen({ fields, row }: TreeLine, isOpen: boolean): void {
+  setOpen({ fields, row }: PaneLine, isOpen: boolean): void {
     if (fields === undefined || row === undefined) return
     this.choicesIn(fields).set(row, isOpen)
     this.rebuild()
   }
 
-  /** Opens all that holds the row, and returns its line. */
+  /** Opens the row's ancestors, and returns the index of the row's line. */
   uncover(fields: Fields, row: number): number {
     for (let above = ROOT; above < row; above++) if (fields.next(above) > row) this.choicesIn(fields).set(above, true)
     this.rebuild()
     return this.lines.findLastIndex((line) => line.fields === fields && line.row !== undefined && line.row <= row)
   }
 
-  /** The line that holds this one, or -1. */
+  /** The index of a line's parent, or -1. */
   parentOf(at: number): number {
     return this.lines.findLastIndex(({ depth }, other) => other < at && depth < this.lines[at].depth)
   }
@@ -85,33 +92,23 @@ export class FieldTree {
       )
       return lines.map((text) => ({ depth: 0, text: () => text, start: offset, end: offset, severity }))
     })
-    const [fields, content] = [record.fields(), record.content()]
-    if (fields !== null) this.addChildren(fields, ROOT, 0)
-    if (content !== null) this.addField(content, ROOT, 'content', 0)
+    treeLines(record, false, (line) => this.add(line))
   }
 
-  private addChildren(fields: Fields, parent: number, depth: number): void {
-    const isList = fields.field(parent).kind === 'list'
-    for (let row = parent + 1, index = 0; row < fields.next(parent); row = fields.next(row), index++) {
-      this.addField(fields, row, isList ? index : fields.name(row), depth)
-      row = namedId(fields, row)?.last ?? row
-    }
-  }
-
-  private addField(fields: Fields, row: number, label: string | number, depth: number): void {
+  /** Returns whether the line's children are shown. */
+  private add(line: TreeLine): boolean {
+    const { fields, row, depth, hasChildren } = line
     const [start, end] = [fields.start(row), fields.end(row)]
-    const hasChildren = fields.next(row) > row + 1
     const canOpen = hasChildren || isLongValue(fields, row)
     const isOpen = canOpen ? (this.choicesIn(fields).get(row) ?? startsOpen(fields, row)) : undefined
-    const name = (): string => (typeof label === 'number' ? `[${label}]` : cut(label, LONGEST_VALUE))
-    const text = (): string => escapeControls(name() + afterName(fields, row, isOpen === true))
+    const text = (): string => escapeControls(labelText(line, LONGEST_VALUE) + afterLabel(fields, row, isOpen === true))
     this.lines.push({ depth, text, start, end, fields, row, isOpen })
-    if (!isOpen) return
-    if (hasChildren) return this.addChildren(fields, row, depth + 1)
+    if (!isOpen || hasChildren) return isOpen === true
     const room = Math.max(LONG_TEXT, this.columns - indentOf(depth + 1).length - 2)
     for (const [below, part] of wholeValue(fields, row, room)) {
       this.lines.push({ depth: depth + 1 + below, text: () => escapeControls(part), start, end })
     }
+    return false
   }
 }
 
@@ -130,22 +127,18 @@ function startsOpen(fields: Fields, row: number): boolean {
   return fields.rows <= MOST_ROWS_OPEN && (fields.field(row).kind === 'list' ? held > 0 : held > PREVIEWED)
 }
 
-function afterName(fields: Fields, row: number, isOpen: boolean): string {
-  const { kind, labels } = fields.field(row)
-  if (kind === 'list') return `: ${count(fields.childCount(row), 'item')}`
-  if (kind === 'group') return isOpen ? '' : `: ${paletteEntryText(fields, row) ?? preview(fields, row)}`
-  const number = kind === 'enum' && labels.has(fields.number(row)) ? ` (${fields.number(row)})` : ''
-  return `: ${namedId(fields, row)?.text ?? valueText(fields, row, LONGEST_VALUE) + number}`
+function afterLabel(fields: Fields, row: number, isOpen: boolean): string {
+  if (fields.field(row).kind !== 'group') return `: ${fieldText(fields, row, LONGEST_VALUE)}`
+  return isOpen ? '' : `: ${paletteEntryText(fields, row) ?? preview(fields, row)}`
 }
 
 function preview(fields: Fields, group: number): string {
   const parts: string[] = []
-  for (let row = group + 1; row < fields.next(group); row = fields.next(row)) {
+  for (let row = group + 1; row < fields.next(group); row = fields.next(lastRowOf(fields, row))) {
     if (parts.length === PREVIEWED) return `${parts.join(', ')}, …`
     const { kind } = fields.field(row)
     const value = kind === 'group' || kind === 'list' ? '…' : valueText(fields, row, LONGEST_VALUE)
     parts.push(`${cut(fields.name(row), LONG_TEXT)} ${value}`)
-    row = namedId(fields, row)?.last ?? row
   }
   return parts.join(', ')
 }

@@ -7,7 +7,7 @@ import type { Browser } from './browser.ts'
 import type { Prompt } from './prompt.ts'
 
 const SHOWN_COMPLETIONS = 40
-/** The first ones give way last. */
+/** On a narrow screen, hints are dropped from the end. */
 const HINTS = {
   list: [
     'Enter open',
@@ -30,7 +30,7 @@ const HINTS = {
 
 export interface ReadingStatus {
   readonly name: string
-  /** How far the reading has come. Empty once a file has been read whole. */
+  /** The progress of loading. Empty once a file has been read whole. */
   readonly state: string
 }
 
@@ -49,7 +49,7 @@ function status(palette: Palette, browser: Browser, reading: ReadingStatus, colu
     job !== null && `${job.label}…`,
     selection.filter !== null && selection.progress < 0.99 && `filtering ${Math.floor(selection.progress * 100)}%`,
     browser.isFollowing && browser.isLoading && 'following',
-    // Whether more may come stands before the filter, which can push the rest out of sight.
+    // The loading state comes before the filter, because a long filter pushes what follows off the screen.
     reading.state,
     filterText !== '' && `filter: ${filterText}`,
     selection.showsLower ? 'all layers' : 'game',
@@ -61,7 +61,7 @@ function status(palette: Palette, browser: Browser, reading: ReadingStatus, colu
 function promptLines(palette: Palette, prompt: Prompt, columns: number): string[] {
   const label = `${prompt.options.label}: `
   const room = columns - label.length
-  // A long text scrolls, so that the cursor stays in sight.
+  // A long text scrolls, so that the cursor stays visible.
   const typed = [...escapeControls(prompt.before)].slice(-room)
   while (typed.length > 0 && widthOf(typed.join('')) > room - 2) typed.shift()
   const before = typed.join('')

@@ -15,9 +15,9 @@ export interface PromptOptions {
 export class Prompt {
   before: string
   after = ''
-  /** Why the last Enter was refused. It goes with the next key. */
+  /** Why the last Enter was refused. The next key clears it. */
   trouble: Trouble | null = null
-  /** What repeated Tabs go through. */
+  /** The completions that repeated Tabs cycle through. */
   private cycle: readonly string[] | null = null
 
   constructor(readonly options: PromptOptions) {
@@ -54,7 +54,7 @@ export class Prompt {
     }
   }
 
-  /** Adds what all the names share, or if that is nothing takes them in turn. */
+  /** Inserts the common prefix of the completions. If that adds nothing, cycles through them. */
   private complete(): void {
     const { word, completions } = this
     if (completions.length === 0) return

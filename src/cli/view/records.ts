@@ -5,16 +5,16 @@ import type { LayerRecord } from '../../model/record.ts'
 import { NumberList } from '../../support/number-list.ts'
 import { hidesPackets } from '../listing.ts'
 
-/** What a record's problems amount to. Notes, such as a resend, are routine. */
+/** How serious a record's problems are. Notes, such as a resend, are routine. */
 export const CONCERN = { none: 0, note: 1, problem: 2, hidesPackets: 3 } as const
 
-/** All that has been read so far, and the ways from one record to another. Each is named by its index. */
+/** The records that have been read so far, and the links between them. A record is identified by its index. */
 export class Records {
   readonly archive: RecordArchive
   readonly concerns = new NumberList()
   problems = 0
-  /** How many stand where game packets are missing or undecrypted. */
-  blindSpots = 0
+  /** How many records mark missing or undecrypted game packets. */
+  unreadable = 0
   lastFrame = 0
   private isFull = false
 
@@ -32,11 +32,11 @@ export class Records {
     const concern = concernOf(record)
     this.concerns.push(concern)
     if (concern >= CONCERN.problem) this.problems++
-    if (concern === CONCERN.hidesPackets) this.blindSpots++
+    if (concern === CONCERN.hidesPackets) this.unreadable++
     this.lastFrame = Math.max(this.lastFrame, record.origin.stamp.number)
   }
 
-  /** The nearest record with a warning or an error, going round at the end. */
+  /** The nearest record with a warning or an error, wrapping around at the end. */
   nextProblem(from: number, step: 1 | -1): number | undefined {
     const { length } = this.concerns
     for (let distance = 1; distance <= length; distance++) {
@@ -56,7 +56,7 @@ export class Records {
     return parents.indexesOf(numbers.at(index))
   }
 
-  /** In the frame that one of the record's problems names: the packet that it names too, or else the topmost record. */
+  /** The record that a problem's message refers to: the named packet of the mentioned frame, or that frame's last record. */
   pointedAt(index: number): number | undefined {
     const { archive } = this
     for (const { message } of archive.get(index).problems()) {

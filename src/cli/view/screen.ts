@@ -12,13 +12,13 @@ export interface ScreenListener {
   key(name: string): void
   /** `name` is terminal-kit's, such as MOUSE_WHEEL_UP. The place counts from 0. */
   mouse(name: string, column: number, row: number): void
-  /** All must be drawn anew. */
+  /** The whole screen must be redrawn. */
   changed(): void
   /** A signal is about to end the process. */
   ending(): void
 }
 
-/** The whole terminal, for as long as it is open. However the process ends, it is given back as it was. */
+/** Takes over the terminal. However the process ends, the terminal's state is restored. */
 export class Screen {
   private shown: readonly string[] = []
   private isOpen = false
@@ -42,7 +42,7 @@ export class Screen {
     const { createTerminal } = await import('./terminal-library.ts')
     const keyboard = openKeyboard()
     const keys = new PassThrough()
-    // Only the codes that all of xterm's kin share are used. Told of fewer colours, terminal-kit is slow to start.
+    // Only the codes that all xterm-like terminals share are used. With fewer colours, terminal-kit is slow to start.
     const screen = new Screen(
       createTerminal({ stdin: keys, generic: 'xterm', appId: 'xterm-256color', appName: 'xterm' }),
       keyboard,
@@ -104,7 +104,7 @@ export class Screen {
     if (name !== 'CTRL_Z' || process.platform === 'win32')
       return this.listener.key(name === 'KP_ENTER' ? 'ENTER' : name)
     this.leave()
-    // As the terminal would, were it not in raw mode. The call returns when the job is continued.
+    // In raw mode the terminal does not send this signal itself. The call returns when the job is continued.
     process.kill(0, 'SIGTSTP')
     this.enter()
   }

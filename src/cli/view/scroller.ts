@@ -1,10 +1,10 @@
-/** Which lines of a pane are in sight. */
+/** Which lines of a pane are visible. */
 export class Scroller {
   top = 0
   /** Set by the drawing. */
   height = 1
 
-  /** Scrolls as little as brings the line into sight, or after a jump puts it in the middle. */
+  /** Scrolls just far enough to show the line. A distant line is centred. */
   reveal(line: number, lines: number): void {
     const { top, height } = this
     const isFar = line < top - height || line >= top + 2 * height

@@ -7,8 +7,8 @@ export class Selection {
   /** Indexes of records, ascending. */
   readonly rows: number[] = []
   private scanned = 0
-  /** Records that were jumped to before the scan came to them. */
-  private readonly guests = new Set<number>()
+  /** Records that were jumped to before the scan reached them. */
+  private readonly jumpTargets = new Set<number>()
 
   /** Without `showsLower`, a record below the game is listed only if it has a warning or an error. */
   constructor(
@@ -25,25 +25,25 @@ export class Selection {
     return this.scanned / this.records.archive.size
   }
 
-  /** Looks at the next record. */
+  /** Tests the next record. */
   step(): void {
     const index = this.scanned++
-    if (this.picks(index) || this.guests.has(index)) this.rows.push(index)
+    if (this.isListed(index) || this.jumpTargets.has(index)) this.rows.push(index)
   }
 
   /** Lists a record whatever the filter says. */
   include(index: number): void {
     const row = this.rowFrom(index)
-    if (index >= this.scanned) this.guests.add(index)
+    if (index >= this.scanned) this.jumpTargets.add(index)
     else if (this.rows[row] !== index) this.rows.splice(row, 0, index)
   }
 
-  /** The first row whose record is this one or a later one. */
+  /** The first row whose record has this index or a higher one. */
   rowFrom(index: number): number {
     return firstWhere(this.rows.length, (row) => this.rows[row] >= index)
   }
 
-  private picks(index: number): boolean {
+  private isListed(index: number): boolean {
     const { archive, concerns } = this.records
     const { layer } = archive.typeAt(index)
     const isAskedFor = layer === 'udp' ? this.filter?.namesDatagrams : layer === 'game' || this.showsLower

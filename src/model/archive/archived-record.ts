@@ -1,4 +1,4 @@
-// One record, packed and unpacked. Both sides must take its parts in the same order.
+// Packs and unpacks one record. Both functions must take the parts in the same order.
 import type { Endpoint } from '../address.ts'
 import type { SideView } from '../connection.ts'
 import type { Field } from '../field.ts'
@@ -7,15 +7,15 @@ import type { Channel } from '../json.ts'
 import type { PacketNotes } from '../log-entry.ts'
 import { maskedBytes } from '../masked-bytes.ts'
 import type { HiddenText } from '../masking.ts'
-import type { Origin } from '../origin.ts'
+import { CHANNELS, packStamp, unpackStamp, type Origin } from '../origin.ts'
 import type { Problem } from '../problem.ts'
 import type { LayerRecord, GameHeader, MentionedEntities, RecordContext, RecordType, SummaryLine } from '../record.ts'
 import { packFields, unpackFields } from './packed-fields.ts'
 import { Unpacker, type Numbering, type Packer } from './packing.ts'
 import type { ByteStore } from './record-archive.ts'
 
-/** What all the records of an archive have in common. */
-export interface Shared {
+/** What all the records of an archive share. */
+export interface ArchiveTables {
   readonly store: ByteStore
   readonly reveal: boolean
   readonly declarations: Numbering<Field>
@@ -23,113 +23,80 @@ export interface Shared {
   readonly commonTexts: Numbering<string>
 }
 
-/** The parts that most records lack. */
-interface Extras {
-  readonly problems?: readonly Problem[] | undefined
-  readonly passwords?: readonly HiddenText[] | undefined
-  readonly frames?: readonly number[] | undefined
-  readonly notes?: PacketNotes | undefined
-  readonly entities?: MentionedEntities | undefined
-  /** What its content adds to the Info column. */
-  readonly facts?: readonly string[] | undefined
+/** The parts that most records lack. They are packed as JSON. */
+interface RareParts extends Partial<Pick<LayerRecord, 'passwords' | 'frames' | 'notes' | 'entities'>> {
+  readonly problems?: readonly Problem[]
+  /** What the record's content adds to the Info column. */
+  readonly contentSummary?: string
 }
 
-interface Head {
-  readonly origin: Origin
-  readonly header: GameHeader | null
-  readonly channel: Channel | null
-  readonly length: number
+interface PackedHead extends RareParts, Pick<LayerRecord, 'origin' | 'header' | 'channel' | 'length'> {
   readonly bytesAt: number
   readonly byteCount: number
   readonly bytesRead: number
-  readonly extras: Extras
-  /** Stands at the fields. */
+  /** Positioned at the record's fields. */
   readonly rest: Unpacker
 }
 
-type Body = Readonly<Record<'unmasked' | 'fields' | 'content', Fields | null>>
+type PackedBody = Readonly<Record<'unmasked' | 'fields' | 'content', Fields | null>>
 
 const CARRIERS = [null, 'udp', 'tcp'] as const
-const CHANNELS = [null, 'reliable', 'unreliable'] as const
 const NO_ENTITIES: MentionedEntities = { ids: [], names: [] }
 
 export function packRecord(
   out: Packer,
-  { declarations, endpoints }: Shared,
+  tables: ArchiveTables,
   record: LayerRecord,
   bytesAt: number,
   entities: MentionedEntities | undefined,
 ): void {
-  const { origin, header } = record
-  const { stamp } = origin
+  const { origin, header, frames, passwords, notes } = record
   // Reading the content may add a problem.
-  const [unmasked, fields, content] = [record.unmasked(), record.fields(), record.content()]
-  out.number(stamp.number)
-  out.number(stamp.length)
-  out.number(stamp.seconds ?? NaN)
-  out.number(stamp.nanoseconds)
-  out.number(stamp.elapsed)
-  out.number(stamp.delta)
-  out.number(endpoints.numberOf(origin.source))
-  out.number(endpoints.numberOf(origin.destination))
+  const [unmasked, fields, content, problems] = [
+    record.unmasked(),
+    record.fields(),
+    record.content(),
+    record.problems(),
+  ]
+  packStamp(origin.stamp, out)
+  for (const end of [origin.source, origin.destination]) out.number(tables.endpoints.numberOf(end))
   out.number(CARRIERS.indexOf(origin.carrier))
   out.number(Number(header !== null))
   if (header !== null) for (const part of [header.id, header.sender, header.target]) out.number(part)
   out.number(CHANNELS.indexOf(record.channel))
-  out.number(record.length)
-  out.number(bytesAt)
-  out.number(record.bytes.length)
-  out.number(record.bytesRead())
-  const extras = extrasOf(record, entities)
-  out.number(Number(extras !== null))
-  if (extras !== null) out.text(JSON.stringify(extras))
-  packFields(out, declarations, unmasked)
-  packFields(out, declarations, fields === unmasked ? null : fields)
-  packFields(out, declarations, content)
+  for (const size of [record.length, bytesAt, record.bytes.length, record.bytesRead()]) out.number(size)
+  const rare: RareParts = {
+    ...(problems.length > 0 && { problems }),
+    ...(passwords.length > 0 && { passwords }),
+    ...((frames.length !== 1 || frames[0] !== origin.stamp.number) && { frames }),
+    ...(notes && { notes }),
+    ...(entities && { entities }),
+    ...(record.type.content !== null && { contentSummary: contentSummary(record) }),
+  }
+  const isPlain = Object.keys(rare).length === 0
+  out.number(Number(isPlain))
+  if (!isPlain) out.text(JSON.stringify(rare))
+  for (const part of [unmasked, fields === unmasked ? null : fields, content])
+    packFields(out, tables.declarations, part)
 }
 
-function extrasOf(record: LayerRecord, entities: MentionedEntities | undefined): Extras | null {
-  const { frames, passwords, notes } = record
-  const problems = record.problems()
-  const spansFrames = frames.length !== 1 || frames[0] !== record.origin.stamp.number
-  const hasContent = record.type.content !== null
-  if (!(spansFrames || hasContent || notes || entities || problems.length + passwords.length > 0)) return null
-  return {
-    problems: problems.length > 0 ? problems : undefined,
-    passwords: passwords.length > 0 ? passwords : undefined,
-    frames: spansFrames ? frames : undefined,
-    notes,
-    entities,
-    facts: hasContent ? contentFacts(record) : undefined,
-  }
-}
-
-function contentFacts(record: LayerRecord): string[] {
-  const facts: string[] = []
-  const line: SummaryLine = {
-    fact() {
-      facts.push('')
-      return line
-    },
-    text(text) {
-      facts[facts.length - 1] += text
-      return line
-    },
-    integer: (value) => line.text(String(value)),
-    value: (fields, row) => line.text(String(fields.value(row))),
-  }
+function contentSummary(record: LayerRecord): string {
+  let summary = ''
+  const add = (part: unknown): SummaryLine => ((summary += part), line)
+  const value: SummaryLine['value'] = (fields, row) => add(fields.value(row))
+  const line: SummaryLine = { fact: () => add(summary && ', '), text: add, integer: add, value }
   record.context?.describeContent(record, line)
-  return facts
+  return summary
 }
 
-/** Reads each part from the store when it is first asked for. Its content has no counts. */
+/** Reads each part from the store when it is first asked for. Palette entries have no cell counts. */
 export class ArchivedRecord implements LayerRecord {
-  private unpackedHead: Head | undefined
-  private unpackedBody: Body | undefined
+  private unpackedHead: PackedHead | undefined
+  private unpackedBody: PackedBody | undefined
   private ownBytes: Buffer | undefined
 
   constructor(
-    private readonly shared: Shared,
+    private readonly tables: ArchiveTables,
     private readonly packedAt: number,
     private readonly packedLength: number,
     readonly number: number,
@@ -155,30 +122,31 @@ export class ArchivedRecord implements LayerRecord {
   }
 
   get frames(): readonly number[] {
-    return this.head.extras.frames ?? [this.origin.stamp.number]
+    return this.head.frames ?? [this.origin.stamp.number]
   }
 
   get passwords(): readonly HiddenText[] {
-    return this.head.extras.passwords ?? []
+    return this.head.passwords ?? []
   }
 
   get notes(): PacketNotes | undefined {
-    return this.head.extras.notes
+    return this.head.notes
   }
 
   get entities(): MentionedEntities {
-    return this.head.extras.entities ?? NO_ENTITIES
+    return this.head.entities ?? NO_ENTITIES
   }
 
   get bytes(): Buffer {
-    return (this.ownBytes ??= this.shared.store.read(this.head.bytesAt, this.head.byteCount))
+    return (this.ownBytes ??= this.tables.store.read(this.head.bytesAt, this.head.byteCount))
   }
 
   get context(): RecordContext {
+    const { contentSummary } = this.head
     return {
       hasContent: false,
       writeContent() {},
-      describeContent: (_, line) => this.head.extras.facts?.forEach((fact) => line.fact().text(fact)),
+      describeContent: (_, line) => contentSummary && line.fact().text(contentSummary),
     }
   }
 
@@ -195,11 +163,11 @@ export class ArchivedRecord implements LayerRecord {
   }
 
   shownBytes(): Buffer {
-    return this.shared.reveal ? this.bytes : maskedBytes(this, this.fields())
+    return this.tables.reveal ? this.bytes : maskedBytes(this, this.fields())
   }
 
   problems(): readonly Problem[] {
-    return this.head.extras.problems ?? []
+    return this.head.problems ?? []
   }
 
   bytesRead(): number {
@@ -210,45 +178,26 @@ export class ArchivedRecord implements LayerRecord {
     return this
   }
 
-  private get head(): Head {
+  private get head(): PackedHead {
     return (this.unpackedHead ??= this.unpackHead())
   }
 
-  private get body(): Body {
+  private get body(): PackedBody {
     if (this.unpackedBody !== undefined) return this.unpackedBody
-    const next = (): Fields | null => unpackFields(this.head.rest, this.shared.declarations, this.bytes)
+    const next = (): Fields | null => unpackFields(this.head.rest, this.tables.declarations, this.bytes)
     const unmasked = next()
     return (this.unpackedBody = { unmasked, fields: next() ?? unmasked, content: next() })
   }
 
-  private unpackHead(): Head {
-    const { store, endpoints, commonTexts } = this.shared
+  private unpackHead(): PackedHead {
+    const { store, endpoints, commonTexts } = this.tables
     const from = new Unpacker(store.read(this.packedAt, this.packedLength), commonTexts)
     const next = (): number => from.number()
-    const [number, length, seconds] = [next(), next(), next()]
-    return {
-      origin: {
-        stamp: {
-          number,
-          length,
-          seconds: Number.isNaN(seconds) ? null : seconds,
-          nanoseconds: next(),
-          elapsed: next(),
-          delta: next(),
-        },
-        source: endpoints.items[next()],
-        destination: endpoints.items[next()],
-        carrier: CARRIERS[next()],
-        parent: this.parent,
-      },
-      header: next() === 0 ? null : { id: next(), sender: next(), target: next() },
-      channel: CHANNELS[next()],
-      length: next(),
-      bytesAt: next(),
-      byteCount: next(),
-      bytesRead: next(),
-      extras: next() === 0 ? {} : JSON.parse(from.text()),
-      rest: from,
-    }
+    const [stamp, source, destination] = [unpackStamp(from), endpoints.items[next()], endpoints.items[next()]]
+    const origin = { stamp, source, destination, carrier: CARRIERS[next()], parent: this.parent }
+    const header = next() === 0 ? null : { id: next(), sender: next(), target: next() }
+    const [channel, length, bytesAt, byteCount, bytesRead] = [CHANNELS[next()], next(), next(), next(), next()]
+    const head = { origin, header, channel, length, bytesAt, byteCount, bytesRead, rest: from }
+    return next() === 1 ? head : Object.assign(head, JSON.parse(from.text()))
   }
 }

@@ -1,12 +1,12 @@
 // Numbers and texts as bytes. Nothing that is packed outlives the process, so the form may change freely.
 const FIRST_CAPACITY = 64 * 1024
 const LARGEST_SMALL = 2 ** 30 - 1
-/** In place of a small number, which is stored doubled: a double follows. */
+/** Marks that a 64-bit float follows. Small integers are stored times two, so none of them is odd. */
 const DOUBLE = 1
 const LONGEST_NUMBER = 9
-/** From this length on, a text that comes twice is stored once. */
+/** From this length on, a text that occurs twice in a record is stored once. */
 const LONG_TEXT = 256
-/** The first so many short texts stay in memory. Most are names, which fill half of a chunk's content otherwise. */
+/** This many short texts are kept in memory and packed as an index. Block names would otherwise be half of a chunk. */
 const COMMON_TEXTS = 65_536
 const LONGEST_COMMON_TEXT = 64
 
@@ -46,7 +46,7 @@ export class Packer {
     this.difference(index)
   }
 
-  /** All that was packed since the last call: the numbers, the texts as JSON, and where those start. It is borrowed. */
+  /** Returns what was packed since the last call: the numbers, the texts as JSON, and the texts' offset. Borrowed. */
   take(): Buffer {
     const json = this.texts.length === 0 ? '' : JSON.stringify(this.texts)
     const textsAt = this.length
@@ -64,7 +64,7 @@ export class Packer {
   }
 }
 
-/** Reads what a Packer took, in the same order. */
+/** Reads what a Packer wrote, in the same order. */
 export class Unpacker {
   private at = 0
   private texts: string[] | undefined

@@ -1,10 +1,10 @@
 import { NumberList } from '../../support/number-list.ts'
 import type { SideView } from '../connection.ts'
 import type { LayerRecord, MentionedEntities, RecordType } from '../record.ts'
-import { ArchivedRecord, packRecord, type Shared } from './archived-record.ts'
+import { ArchivedRecord, packRecord, type ArchiveTables } from './archived-record.ts'
 import { Numbering, Packer } from './packing.ts'
 
-/** Bytes that are put aside, and found again by their offset. */
+/** Stores bytes, and reads them back by their offset. */
 export interface ByteStore {
   /** Borrows the bytes. */
   append(bytes: Buffer): number
@@ -20,11 +20,11 @@ interface Carrier {
 
 /**
  * Keeps every record of a run, with a few dozen bytes of memory for each and the rest in a store. Records are kept as
- * they were decoded, so getting one back needs no key, version or other state. A record is named by its index.
+ * they were decoded, so getting one back needs no key, version or other state. A record is identified by its index.
  */
 export class RecordArchive {
   readonly numbers = new NumberList()
-  /** 0 for none. */
+  /** 0 if the record has no parent. */
   readonly parents = new NumberList()
   readonly frames = new NumberList()
   private readonly typeNumbers = new NumberList()
@@ -33,17 +33,17 @@ export class RecordArchive {
   private readonly lengths = new NumberList()
   private readonly types = new Numbering<RecordType>()
   private readonly sides = new Numbering<SideView | null>()
-  private readonly shared: Shared
+  private readonly tables: ArchiveTables
   private readonly packer = new Packer()
   private carrier: Carrier | null = null
 
-  /** `reveal` is as the records were read. */
+  /** `reveal` must be the setting with which the records were read. */
   constructor(
     private readonly store: ByteStore,
     reveal: boolean,
   ) {
     const { commonTexts } = this.packer
-    this.shared = { store, reveal, commonTexts, declarations: new Numbering(), endpoints: new Numbering() }
+    this.tables = { store, reveal, commonTexts, declarations: new Numbering(), endpoints: new Numbering() }
   }
 
   get size(): number {
@@ -51,7 +51,7 @@ export class RecordArchive {
   }
 
   add(record: LayerRecord, entities: MentionedEntities | undefined): void {
-    packRecord(this.packer, this.shared, record, this.storeBytes(record), entities)
+    packRecord(this.packer, this.tables, record, this.storeBytes(record), entities)
     const packed = this.packer.take()
     this.offsets.push(this.store.append(packed))
     this.lengths.push(packed.length)
@@ -66,12 +66,12 @@ export class RecordArchive {
     return this.types.items[this.typeNumbers.at(index)]
   }
 
-  /** It may be kept. Its type and side cost no reading. */
+  /** The record stays valid. Its type and side are available without reading the store. */
   get(index: number): LayerRecord {
     const side = this.sides.items[this.sideNumbers.at(index)]
     const [offset, length] = [this.offsets.at(index), this.lengths.at(index)]
     const parent = this.parents.at(index) || null
-    return new ArchivedRecord(this.shared, offset, length, this.numbers.at(index), parent, this.typeAt(index), side)
+    return new ArchivedRecord(this.tables, offset, length, this.numbers.at(index), parent, this.typeAt(index), side)
   }
 
   private storeBytes({ bytes, number, parent, type }: LayerRecord): number {

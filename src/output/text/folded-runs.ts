@@ -1,12 +1,12 @@
 import type { SideView } from '../../model/connection.ts'
 import type { ListLine } from './list-columns.ts'
 
-/** Two packets say more on two lines than on one. */
+/** Two packets are not folded, because that would save one line and hide their details. */
 const SHORTEST_RUN = 3
 /** One part of a summary: up to a comma that is outside quotes and brackets. */
 const FACT = /(?:"(?:\\.|[^"\\])*"?|\([^)]*\)?|[^,"(]|,(?! ))+/g
 
-interface Run {
+interface FoldedRun {
   readonly first: ListLine
   readonly firstFacts: readonly string[]
   last: ListLine
@@ -22,7 +22,7 @@ interface Run {
  * A game packet whose problems differ from its neighbour's ends the run, so folding hides none.
  */
 export class FoldedRuns {
-  private run: Run | null = null
+  private run: FoldedRun | null = null
 
   constructor(private readonly write: (line: ListLine) => void) {}
 
@@ -71,7 +71,7 @@ function factsOf({ summary }: ListLine): string[] {
 }
 
 /** What all the packets share, and then the first and last value of the first fact that varies. */
-function range({ first, last, firstFacts, sharedFacts }: Run): string {
+function range({ first, last, firstFacts, sharedFacts }: FoldedRun): string {
   if (sharedFacts === Infinity) return first.summary
   const [from, to] = [firstFacts, factsOf(last)].map((facts) => facts[sharedFacts] ?? '')
   const label = /^[a-z_]+ /.exec(from)?.[0] ?? ''
@@ -81,7 +81,7 @@ function range({ first, last, firstFacts, sharedFacts }: Run): string {
   return [...firstFacts.slice(0, sharedFacts), `${start} … ${to.slice(sharedLabel.length)}`.trim()].join(', ')
 }
 
-function stretch({ last, senders }: Run): string {
+function stretch({ last, senders }: FoldedRun): string {
   const connections = new Set([...senders].map((side) => side?.connection)).size
   const where = connections > 1 ? `, in ${connections} connections` : senders.size > 1 ? ', both ways' : ''
   return `to frame ${last.origin.stamp.number}${where}`
