@@ -1,26 +1,36 @@
-// Builds dist/. A bundle starts in half the time that Node needs to find and load three hundred modules.
+// Builds dist/. A library is loaded from where npm put it, so that it gets its fixes. It is bundled only where that was
+// measured to pay (docs/performance.md), and is then a dev dependency.
 import { execFileSync } from 'node:child_process'
 import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { dirname, join, resolve } from 'node:path'
 import { build, type BuildOptions, type Metafile, type Plugin } from 'esbuild'
 import typescript from 'typescript'
 import './grammar.ts'
-import { bundleRecord, recordApart } from './record-bundle.ts'
-import { bundleTerminal, terminalApart } from './terminal-bundle.ts'
+
+const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'))
+/** These are bundled although they are dependencies: loading them from npm's files would add a quarter to a small run. */
+const ALSO_BUNDLED = ['chalk', 'yargs']
+
+/** The bundles of the command. The last two are large, and only `record` and `view` load them. */
+const ENTRIES: Record<string, string> = {
+  launch: 'src/cli/launch.ts',
+  cli: 'src/cli/program.ts',
+  record: 'src/cli/record/session.ts',
+  terminal: 'src/cli/view/terminal-library.ts',
+}
 
 const COMMON: BuildOptions = {
   outdir: 'dist',
   bundle: true,
   minifyWhitespace: true,
   lineLimit: 200,
-  // Outside node_modules, pcap-parser's `new Buffer` prints a warning.
-  external: ['pcap-parser'],
+  external: Object.keys(dependencies).filter((name) => !ALSO_BUNDLED.includes(name)),
   platform: 'node',
   target: 'node20.19',
   logLevel: 'warning',
 }
 
-/** yargs needs string-width only to lay out help, and setting up its Unicode tables is a fifth of a small run. */
+/** yargs needs string-width only to lay out help, and setting up its Unicode tables is 5% of a small run. */
 const lazyStringWidth: Plugin = {
   name: 'lazy',
   setup({ onResolve, onLoad }) {
@@ -35,10 +45,19 @@ const lazyStringWidth: Plugin = {
   },
 }
 
-/** esbuild leaves regular expressions unescaped, and one such character makes V8 hold the whole source in two bytes each. */
-function escapeNonAscii(path: string): void {
-  const escaped = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`
-  writeFileSync(path, readFileSync(path, 'utf8').replace(/[\x80-\uffff]/g, escaped))
+const separateEntries: Plugin = {
+  name: 'separate entries',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^\./ }, ({ path, resolveDir, kind }) => {
+      const name = Object.keys(ENTRIES).find((entry) => resolve(ENTRIES[entry]) === resolve(resolveDir, path))
+      return kind === 'dynamic-import' && name !== undefined ? { path: `./${name}.cjs`, external: true } : null
+    })
+    // terminal-kit loads its parts late, in a way that cannot be bundled, but has a second entry that does not.
+    const eager = resolve('node_modules/terminal-kit/lib/termkit-no-lazy-require.js')
+    onResolve({ filter: /^terminal-kit$|\/termkit\.js$/ }, () => ({ path: eager }))
+    // `view` draws no images, and one of terminal-kit's image decoders is published without a licence.
+    onLoad({ filter: /terminal-kit.lib.image\.js$/ }, () => ({ contents: 'exports.load = () => {}' }))
+  },
 }
 
 /** Writes the types of a file, and of every file that those import. Declarations marked `@internal` are left out. */
@@ -55,8 +74,8 @@ function writeDeclarations(file: string): void {
   }
 }
 
-function writeLicences(...bundles: Metafile[]): void {
-  const inputs = bundles.flatMap(({ outputs }) => Object.values(outputs).flatMap(({ inputs }) => Object.keys(inputs)))
+function writeLicences({ outputs }: Metafile): void {
+  const inputs = Object.values(outputs).flatMap(({ inputs }) => Object.keys(inputs))
   const folders = new Set(inputs.flatMap((input) => /^(?:\/?node_modules\/(?:@[^/]+\/)?[^/]+)+/.exec(input) ?? []))
   const texts = [...folders].sort().map((folder) => {
     const file = readdirSync(folder).find((name) => /^licen[sc]e/i.test(name))
@@ -76,14 +95,15 @@ const { metafile } = await build({
   ...COMMON,
   metafile: true,
   format: 'cjs',
-  entryPoints: { cli: 'src/cli/program.ts', launch: 'src/cli/launch.ts' },
+  entryPoints: ENTRIES,
   outExtension: { '.js': '.cjs' },
   banner: { js: "'use strict';const bundleUrl=require('node:url').pathToFileURL(__filename).href;" },
   define: { 'import.meta.url': 'bundleUrl', 'import.meta.resolve': 'undefined' },
-  plugins: [lazyStringWidth, recordApart, terminalApart],
+  plugins: [lazyStringWidth, separateEntries],
+  // terminal-kit's folder of terminals has a README.
+  loader: { '': 'empty' },
   supported: { 'dynamic-import': false },
 })
-escapeNonAscii('dist/cli.cjs')
 copyFileSync('src/protocols/game/schemas.json', 'dist/schemas.json')
 for (const frozen of ['format-1-schemas.json.br', 'format-2-schemas.json.br']) {
   copyFileSync(`src/input/log/${frozen}`, `dist/${frozen}`)
@@ -93,4 +113,4 @@ execFileSync(process.execPath, [...process.execArgv, 'src/build/code-cache.ts'],
   stdio: ['ignore', 'ignore', 'inherit'],
 })
 writeDeclarations('index.ts')
-writeLicences(metafile, await bundleRecord(), await bundleTerminal())
+writeLicences(metafile)

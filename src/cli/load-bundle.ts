@@ -15,7 +15,7 @@ interface Bundle {
 export function loadBundle(url: URL): Bundle {
   const filename = fileURLToPath(url)
   const cachePath = `${filename}.${process.version}-${process.platform}-${process.arch}.cache`
-  const script = new Script(`(function (module, require, __filename) {${readFileSync(filename, 'latin1')}\n})`, {
+  const script = new Script(`(function (module, require, __filename) {${readFileSync(filename, 'utf8')}\n})`, {
     filename,
     ...(existsSync(cachePath) && { cachedData: readFileSync(cachePath) }),
   })

@@ -12,7 +12,7 @@ import {
   wholeFields,
   type SessionRule,
 } from './rule.ts'
-import getHashDigest from 'loader-utils/lib/getHashDigest.js'
+import { createRequire } from 'node:module'
 import type { Fields } from '../model/fields.ts'
 import { LIMITS } from '../support/limits.ts'
 import { RecentTable } from '../support/recent-table.ts'
@@ -84,6 +84,14 @@ export const BLOB_RESPONSES_RULE: SessionRule = {
   create: (game) => new Blobs(game),
 }
 
+/** Loaded at the first blob. Other packages with XXH64 are native, load only asynchronously, or are 30 times slower. */
+let hashes: { getHashDigest(bytes: Buffer, algorithm: 'xxhash64', encoding: 'hex'): string } | undefined
+
+function xxh64(bytes: Buffer): bigint {
+  hashes ??= createRequire(import.meta.url)('loader-utils') as NonNullable<typeof hashes>
+  return BigInt(`0x${hashes.getHashDigest(bytes, 'xxhash64', 'hex')}`)
+}
+
 class Blobs implements Tracker {
   /** By id, whether the client has ever listed the blob as missing, or only as cached. */
   private readonly listed = new RecentTable<string, boolean>()
@@ -125,7 +133,7 @@ class Blobs implements Tracker {
     if (id === '' || payload === null) return
     const report = (kind: ProblemKind, fact: string): void =>
       record.report(kind, `blob ${id} ${fact}; the client disconnects`, fields.start(blob), `blobs[${index}]`)
-    const hash = String(BigInt(`0x${getHashDigest(payload, 'xxhash64', 'hex')}`))
+    const hash = String(xxh64(payload))
     if (hash !== id && !hashWasRight(record, WRONG_HASH)) report(WRONG_HASH, `has the hash ${hash}`)
 
     const isAsked = this.listed.get(id)

@@ -3,7 +3,7 @@ import { LIMITS } from './limits.ts'
 /** What a held piece costs beyond its own bytes: its Buffer and its entry in a table. */
 export const PIECE_OVERHEAD = 512
 
-/** Something that buffers bytes against the budget, and can be made to drop them. */
+/** Something that buffers bytes against the budget, and can be evicted. */
 export interface Holder {
   readonly cost: number
   /** The number of the frame with which it last delivered something, or 0. */

@@ -20,9 +20,11 @@ test('a lost datagram that held the kick is not an empty result', () => {
 })
 
 test('undecrypted batches and packets with no schema are counted', () => {
-  const talk = new Conversation({ protocol: 2300 }).open().play(2)
+  const unknownId = Buffer.from('ff07', 'hex')
+  const talk = new Conversation({ protocol: 2300 }).handshake().connect().negotiate().logIn()
+  talk.send('c2s', unknownId).secure().play(2)
   const { stderr } = bedshark([scratch('newer.pcap', pcapFile(talk.frames)), '-Y', 'text.message'])
-  expect(stderr).toContain('hidden by 6 undecrypted batches, 4 packets with no schema')
+  expect(stderr).toContain('hidden by 6 undecrypted batches, 1 packet with no schema')
 })
 
 test('an overruled --game-version gets a line', () => {

@@ -1,8 +1,7 @@
 import { createCipheriv, createDecipheriv, type Cipher, type Decipher } from 'node:crypto'
-import { CHECKSUM_BYTES, Checksums, cipherParameters, type CipherMode } from '../../protocols/batch/cipher.ts'
+import { CHECKSUM_BYTES, cipherParameters, counterOf, digestOf, type CipherMode } from '../../protocols/batch/cipher.ts'
 
 const MODES: readonly CipherMode[] = ['ctr', 'cfb8']
-const checksums = new Checksums()
 
 /** Takes one direction's batches out of the sender's encryption and puts them into the receiver's. */
 export class Recipher {
@@ -24,7 +23,7 @@ export class Recipher {
     see(payload)
     if (streams === null) return sent
     // Only the difference between the two right checksums is applied, so a wrong one stays wrong.
-    const [old, fresh] = [this.senderKey, this.receiverKey].map((key) => checksums.digest(payload, key, this.counter))
+    const [old, fresh] = [this.senderKey, this.receiverKey].map((key) => digestOf(payload, key, this.counter))
     if (end >= 0)
       for (let at = 0; at < CHECKSUM_BYTES; at++) bytes[end + at] ^= old.charCodeAt(at) ^ fresh.charCodeAt(at)
     this.counter++
@@ -34,7 +33,7 @@ export class Recipher {
   private streamsThatOpen(sent: Buffer): Recipher['streams'] {
     const decipher = (mode: CipherMode): Decipher =>
       createDecipheriv(...cipherParameters({ key: this.senderKey, mode }))
-    const mode = MODES.find((each) => checksums.counterOf(decipher(each).update(sent), this.senderKey, 0) === 0)
+    const mode = MODES.find((each) => counterOf(decipher(each).update(sent), this.senderKey, 0) === 0)
     if (mode === undefined) return null
     return { decipher: decipher(mode), cipher: createCipheriv(...cipherParameters({ key: this.receiverKey, mode })) }
   }

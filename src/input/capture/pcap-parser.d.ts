@@ -16,9 +16,7 @@ declare module 'pcap-parser' {
 
   export interface Parser {
     /** The bytes not yet parsed. Unless it is null, the parser copies it and the next chunk into a new buffer. */
-    buffer: { readonly length: number } | null
-    /** It ends the names of the methods that read numbers. */
-    endianness: 'LE' | 'BE' | ''
+    buffer: Buffer | null
     on(event: 'globalHeader', listener: (header: GlobalHeader) => void): this
     on(event: 'packetHeader', listener: (header: PacketHeader) => void): this
     /** The data is a slice of whatever the stream gave. */

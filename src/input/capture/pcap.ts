@@ -3,7 +3,6 @@ import { parse, type GlobalHeader, type PacketHeader } from 'pcap-parser'
 import { Trouble } from '../../support/trouble.ts'
 import type { CaptureListener, Format } from './format.ts'
 import { FrameCounter } from './frame-counter.ts'
-import { PcapWindow } from './pcap-window.ts'
 
 interface Variant {
   readonly nanosecondsPerTick: number
@@ -38,7 +37,6 @@ class Pcap implements Format {
   private readonly source = Object.assign(new EventEmitter(), { pause(): void {}, resume(): void {} })
   private readonly parser = parse(this.source)
   private linkType = 0
-  private isLittleEndian = true
   /** Where the record being read starts in the file. */
   private recordOffset = 0
   /** The header whose frame is awaited. */
@@ -56,12 +54,11 @@ class Pcap implements Format {
 
   read(bytes: Buffer, offset: number): number {
     // Whatever the parser could not use is taken back, so that it never holds, and so never copies, any bytes.
-    const given = offset === 0 ? withUsualMagic(bytes) : new PcapWindow(bytes, this.isLittleEndian)
-    const { length } = given
+    const given = offset === 0 ? withUsualMagic(bytes) : bytes
     this.source.emit('data', given)
     const unused = this.parser.buffer?.length ?? 0
     this.parser.buffer = null
-    return length - unused
+    return given.length - unused
   }
 
   end(left: number, offset: number): void {
@@ -76,8 +73,6 @@ class Pcap implements Format {
 
   private startFile({ majorVersion, linkLayerType }: GlobalHeader): void {
     if (majorVersion !== 2) refuseVersion()
-    this.isLittleEndian = this.parser.endianness === 'LE'
-    this.parser.endianness = ''
     // The upper bits tell of a frame check sequence, which the lengths in IP and UDP leave out anyway.
     this.linkType = linkLayerType & 0xffff
     this.recordOffset = FILE_HEADER

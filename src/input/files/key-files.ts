@@ -1,8 +1,7 @@
 import { existsSync, readdirSync, statSync } from 'node:fs'
 import { join, normalize, parse } from 'node:path'
 import { Trouble } from '../../support/trouble.ts'
-import type { KeyStore } from '../../protocols/keys/key-store.ts'
-import { checkKeyText } from '../../protocols/keys/key-text.ts'
+import { checkKeyText, type KeyStore } from '../../protocols/keys/key-store.ts'
 import { fileTrouble } from './file-trouble.ts'
 import { readTextFile } from './whole-file.ts'
 

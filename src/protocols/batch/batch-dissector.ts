@@ -11,13 +11,13 @@ import { Decompressor } from './decompressor.ts'
 import { KeyIndex } from './key-index.ts'
 import { KeystreamSearch } from './keystream-search.ts'
 import { Lookahead } from './lookahead.ts'
-import { SearchBudgets } from './search-budgets.ts'
+import { SearchBudgets } from './position-search.ts'
 
 /** Takes batches from either transport, and passes their game packets on in the clear. */
 export class BatchDissector {
   private readonly services: BatchServices
 
-  /** `givenProtocol` is the user's, for connections that state none. */
+  /** `givenProtocol` comes from --game-version, and applies to connections that state no protocol. */
   constructor(
     recorder: Recorder,
     keys: KeyStore,

@@ -35,7 +35,7 @@ export interface Contents {
   readonly unpacked: Unpacked | null
 }
 
-/** The caller adds any further problems, and emits it. */
+/** The caller adds any further problems, and emits the record. */
 export function batchRecord(
   recorder: Recorder,
   batch: Batch,

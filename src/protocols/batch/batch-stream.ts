@@ -8,12 +8,11 @@ import type { HeldBytes } from '../../support/held-bytes.ts'
 import { batchRecord, emitGapRecord, type Contents } from './batch-record.ts'
 import type { Decompressor } from './decompressor.ts'
 import { Decryptor, type DecryptionServices } from './decryptor.ts'
-import { Era, LAST_CFB8, PROTOCOLS_OF } from './era.ts'
-import { isSurelyClear, learnRoles } from './evidence.ts'
+import { FramingState, LAST_CFB8, PROTOCOLS_OF } from './framing-state.ts'
+import { ALL_FRAMINGS, isSurelyClear, learnRoles, probe, unpackAs, type Unpacked } from './unpack.ts'
 import { readNegotiation, type Negotiation } from './negotiation.ts'
 import { BATCH_PROBLEMS } from './problems.ts'
 import { reportReceiverLimits } from './receiver-limits.ts'
-import { ALL_FRAMINGS, probe, unpackAs, type Unpacked } from './unpack.ts'
 import { WaitingBatches, type Successors } from './waiting-batches.ts'
 
 /** What all connections of a capture share. */
@@ -34,7 +33,7 @@ export interface BatchServices extends DecryptionServices {
  */
 type Phase = 'clear' | 'unsure' | 'encrypted'
 
-/** After this many unreadable batches in a row, an unsure side is taken to encrypt. */
+/** After this many unreadable batches in a row, an `unsure` side is assumed to encrypt. */
 const SURELY_ENCRYPTED = 3
 /** A client sends fewer batches of play than this while it waits for the server's handshake. */
 const SURELY_PLAYING = 2
@@ -49,12 +48,12 @@ interface SideState {
 
 /** Decrypts, decompresses and splits the batches of one connection, following its handshake. */
 export class BatchStream implements BatchReceiver {
-  private readonly era: Era
+  private readonly framing: FramingState
   private readonly senders: readonly SideState[]
   /** NetherNet's batches have no 0xfe, and no cipher of their own. */
   private readonly isRakNet: boolean
   private readonly waiting: WaitingBatches
-  /** For each side, gaps that may have held only control messages. Its next batch's checksum tells. */
+  /** For each side, gaps that may have held only control messages. The checksum of that side's next batch decides. */
   private readonly doubtfulGaps: readonly Gap[][] = [[], []]
   private decryptor: Decryptor | null = null
 
@@ -64,7 +63,7 @@ export class BatchStream implements BatchReceiver {
     private readonly packets: PacketReceiver,
     private readonly services: BatchServices,
   ) {
-    this.era = new Era(services.givenProtocol)
+    this.framing = new FramingState(services.givenProtocol)
     const reader = { batch: this.read.bind(this), gap: this.readGap.bind(this) }
     this.waiting = new WaitingBatches(reader, services.held, services.waiting)
     const phase = fromStart ? 'clear' : 'unsure'
@@ -75,7 +74,7 @@ export class BatchStream implements BatchReceiver {
       hasSpoken: false,
     }))
     this.isRakNet = connection.transport === 'raknet'
-    if (!fromStart) for (const side of connection.sides) this.era.passSettings(side)
+    if (!fromStart) for (const side of connection.sides) this.framing.passSettings(side)
   }
 
   batch(batch: Batch): void {
@@ -140,12 +139,12 @@ export class BatchStream implements BatchReceiver {
   private readGap(gap: Gap): void {
     const { side } = gap
     emitGapRecord(this.services.recorder, gap)
-    this.loseTrack(side)
+    this.noteLoss(side)
     if (!this.isRakNet || this.connection.encrypted === false) return
     this.cipherState().skip(side, gap, this.senders[side.index].phase === 'encrypted')
   }
 
-  /** Null if the payload is taken for ciphertext. */
+  /** Null if the payload is assumed to be ciphertext. */
   private unpackIfClear(side: Side, payload: Buffer): Unpacked | null {
     const sender = this.senders[side.index]
     const isClear = !this.isRakNet || this.connection.encrypted === false || sender.phase === 'clear'
@@ -159,7 +158,7 @@ export class BatchStream implements BatchReceiver {
   }
 
   private unpack(side: Side, payload: Buffer): Unpacked {
-    return unpackAs(payload, this.era.expected(side), this.services.decompressor)
+    return unpackAs(payload, this.framing.expected(side), this.services.decompressor)
   }
 
   private show(batch: Batch, contents: Contents & { readonly unpacked: Unpacked }): void {
@@ -168,32 +167,32 @@ export class BatchStream implements BatchReceiver {
     const sender = this.senders[side.index]
     this.observe(side, unpacked)
     const record = batchRecord(this.services.recorder, batch, contents)
-    // The settings are bare, and after a gap or a late start they may be still to come.
+    // The network settings are sent uncompressed, and after a gap or a late start they may still follow.
     const mayBeSettings = unpacked.framing === 'none' && sender.phase === 'unsure' && !sender.hasSpoken
     sender.hasSpoken = true
-    const mismatch = mayBeSettings ? null : this.era.mismatchOf(side, unpacked.framing)
+    const mismatch = mayBeSettings ? null : this.framing.mismatchOf(side, unpacked.framing)
     if (mismatch !== null) record.report(BATCH_PROBLEMS.framing, mismatch, 0)
-    reportReceiverLimits(record, side, unpacked, this.era.compression)
+    reportReceiverLimits(record, side, unpacked, this.framing.compression)
     this.passOn(batch, record.emit(), unpacked)
-    if (unpacked.problem !== null) this.loseTrack(side)
+    if (unpacked.problem !== null) this.noteLoss(side)
   }
 
   private showUndecrypted(batch: Batch, payload: Buffer, why: Problem): void {
     const record = batchRecord(this.services.recorder, batch, { encryption: 'undecrypted', payload, unpacked: null })
     record.addProblem(why)
     record.emit()
-    this.loseTrack(batch.side)
+    this.noteLoss(batch.side)
   }
 
   /** Learns what a batch's framing and packets show of a connection whose opening the capture lacks. */
   private observe(side: Side, { framing, compression, problem, packets }: Unpacked): void {
     if (problem !== null) return
     if (compression !== 'none') this.connection.compression ??= compression
-    if (this.era.protocol === null && this.era.observed === null && framing !== 'none') {
-      this.era.observed = framing
+    if (this.framing.protocol === null && this.framing.observed === null && framing !== 'none') {
+      this.framing.observed = framing
       this.packets.narrow(...PROTOCOLS_OF[framing])
     }
-    learnRoles(side, packets, this.era.assumedProtocol)
+    learnRoles(side, packets, this.framing.assumedProtocol)
   }
 
   private passOn(batch: Batch, origin: Origin, { packets, bytes: whole }: Unpacked): void {
@@ -204,14 +203,14 @@ export class BatchStream implements BatchReceiver {
     for (const bytes of packets) {
       const number = this.services.recorder.nextNumber()
       this.packets.packet({ origin, side, channel, number, frames, bytes, wireBytes: (bytes.length + 1) * sentPerByte })
-      const negotiation = readNegotiation(bytes, this.era.assumedProtocol)
+      const negotiation = readNegotiation(bytes, this.framing.assumedProtocol)
       if (negotiation === null) continue
       this.learn(side, negotiation)
       isPlay = false
     }
     if (!isPlay || !this.isRakNet || this.connection.encrypted !== null) return
     // A server that answers Login with anything but the handshake has chosen not to encrypt.
-    const isAnswer = side.direction !== 'c2s' || this.era.protocol === null
+    const isAnswer = side.direction !== 'c2s' || this.framing.protocol === null
     if (isAnswer || ++sender.playBatches === SURELY_PLAYING) this.connection.encrypted = false
   }
 
@@ -219,9 +218,9 @@ export class BatchStream implements BatchReceiver {
     const { connection } = this
     const isFromClient = negotiation.kind === 'settings_request' || negotiation.kind === 'login'
     if (side.direction === null) connection.assignRoles(side, isFromClient ? 'c2s' : 's2c')
-    this.era.learn(side, negotiation)
-    if (negotiation.kind === 'login') this.era.passSettings(peerOf(side))
-    connection.compression = this.era.compression ?? connection.compression
+    this.framing.learn(side, negotiation)
+    if (negotiation.kind === 'login') this.framing.passSettings(peerOf(side))
+    connection.compression = this.framing.compression ?? connection.compression
     if (!this.isRakNet || (negotiation.kind !== 'login' && negotiation.kind !== 'handshake')) return
     const { exchange } = this.cipherState()
     this.cipherState().begin(side)
@@ -236,10 +235,10 @@ export class BatchStream implements BatchReceiver {
     }
   }
 
-  private loseTrack(side: Side): void {
+  private noteLoss(side: Side): void {
     this.packets.gap(side)
     this.markUnsure(side)
-    this.era.passSettings(side)
+    this.framing.passSettings(side)
   }
 
   private markUnsure(side: Side): void {
@@ -253,6 +252,6 @@ export class BatchStream implements BatchReceiver {
   }
 
   private cipherState(): Decryptor {
-    return (this.decryptor ??= new Decryptor(this.services, this.era))
+    return (this.decryptor ??= new Decryptor(this.services, this.framing))
   }
 }

@@ -14,15 +14,15 @@ export interface Cipher {
   readonly mode: CipherMode
 }
 
-/** A place in one direction's stream, which runs on from batch to batch. */
-export interface Position {
+/** A position in one direction's cipher stream, which continues from batch to batch. */
+export interface CipherPosition {
   readonly offset: number
   readonly counter: number
   /** The last block of ciphertext before it, or all if there was less. It is the whole state of CFB8. */
   readonly tail: Buffer
 }
 
-/** What Node's ciphers take to start at the block that holds `offset`. */
+/** The arguments that make a Node cipher start at the block that contains `offset`. */
 export function cipherParameters(
   { key, mode }: Cipher,
   offset: number = 0,
@@ -41,37 +41,35 @@ export function decipherAt(cipher: Cipher, offset: number, tail: Buffer): Deciph
   return decipher
 }
 
-/** One-shot hashing of a reused buffer is three times quicker than a Hash object for each batch. */
-export class Checksums {
-  private scratch: Buffer = Buffer.allocUnsafeSlow(64 * 1024)
+/** Hashing one reused buffer lets a search try each counter without copying the batch again. */
+let scratch = NO_BYTES
 
-  /** In Latin-1. The checksum is its start. */
-  digest(payload: Buffer, key: Buffer, counter: number): string {
-    return digestAt(this.inputFor(payload, payload.length, key), counter)
-  }
+/** The SHA-256 digest in Latin-1. A batch's checksum is its start. */
+export function digestOf(payload: Buffer, key: Buffer, counter: number): string {
+  return digestAt(inputFor(payload, payload.length, key), counter)
+}
 
-  /** The counter from `highest` down to `lowest` under which the decrypted bytes end in their own checksum, or -1. */
-  counterOf(decrypted: Buffer, key: Buffer, highest: number, lowest: number = highest): number {
-    const payloadLength = decrypted.length - CHECKSUM_BYTES
-    if (payloadLength < 0) return -1
-    const input = this.inputFor(decrypted, payloadLength, key)
-    for (let counter = highest; counter >= lowest; counter--) {
-      const digest = digestAt(input, counter)
-      let same = 0
-      while (same < CHECKSUM_BYTES && digest.charCodeAt(same) === decrypted[payloadLength + same]) same++
-      if (same === CHECKSUM_BYTES) return counter
-    }
-    return -1
+/** The counter from `highest` down to `lowest` under which the decrypted bytes end in their own checksum, or -1. */
+export function counterOf(decrypted: Buffer, key: Buffer, highest: number, lowest: number = highest): number {
+  const payloadLength = decrypted.length - CHECKSUM_BYTES
+  if (payloadLength < 0) return -1
+  const input = inputFor(decrypted, payloadLength, key)
+  for (let counter = highest; counter >= lowest; counter--) {
+    const digest = digestAt(input, counter)
+    let same = 0
+    while (same < CHECKSUM_BYTES && digest.charCodeAt(same) === decrypted[payloadLength + same]) same++
+    if (same === CHECKSUM_BYTES) return counter
   }
+  return -1
+}
 
-  /** Room for the counter, and then the payload and the key. */
-  private inputFor(bytes: Buffer, payloadLength: number, key: Buffer): Buffer {
-    const length = COUNTER_BYTES + payloadLength + KEY_BYTES
-    if (length > this.scratch.length) this.scratch = Buffer.allocUnsafeSlow(length)
-    this.scratch.set(bytes, COUNTER_BYTES)
-    this.scratch.set(key, COUNTER_BYTES + payloadLength)
-    return this.scratch.subarray(0, length)
-  }
+/** Room for the counter, and then the payload and the key. */
+function inputFor(bytes: Buffer, payloadLength: number, key: Buffer): Buffer {
+  const length = COUNTER_BYTES + payloadLength + KEY_BYTES
+  if (length > scratch.length) scratch = Buffer.allocUnsafeSlow(length)
+  scratch.set(bytes, COUNTER_BYTES)
+  scratch.set(key, COUNTER_BYTES + payloadLength)
+  return scratch.subarray(0, length)
 }
 
 function digestAt(input: Buffer, counter: number): string {

@@ -2,14 +2,14 @@ import { WorkBudget } from '../../support/work-budget.ts'
 import type { Compression } from '../../model/connection.ts'
 import { COMMON_PROBLEMS, problem, type Problem } from '../../model/problem.ts'
 import { LIMITS } from '../../support/limits.ts'
-import { Inflater } from './inflate.ts'
+import { BatchInflater } from './inflate.ts'
 import { BATCH_PROBLEMS } from './problems.ts'
 import { unsnap } from './snappy.ts'
 
 export class Decompressor {
   /** Limits the packets that results are split into. A few hundred bytes can decompress to tens of thousands of packets. */
   readonly packets = new WorkBudget(LIMITS.splitPackets, LIMITS.splitPacketsPerByte)
-  private readonly inflater = new Inflater()
+  private readonly inflater = new BatchInflater()
 
   /** The data must be used to its last byte. The result is borrowed until the next call. */
   decompress(compression: Compression, data: Buffer): Buffer | Problem {
@@ -22,8 +22,8 @@ export class Decompressor {
     return problem(COMMON_PROBLEMS.stateLimit, `batch decompresses to more than the limit of ${most} bytes`, 0)
   }
 
-  /** Lets the last result stay valid. */
-  giveAway(): void {
-    this.inflater.giveAway()
+  /** Keeps the last result valid, by using a new buffer for the next call. */
+  detachBuffer(): void {
+    this.inflater.detachBuffer()
   }
 }

@@ -5,12 +5,11 @@ import { deriveKey, type KeyExchange } from '../keys/derivation.ts'
 import type { KeyStore } from '../keys/key-store.ts'
 import { CipherStream } from './cipher-stream.ts'
 import { CHECKSUM_BYTES, decipherAt, type Cipher } from './cipher.ts'
-import { cipherModesOf, type Era } from './era.ts'
+import { cipherModesOf, type FramingState } from './framing-state.ts'
 import type { KeyIndex } from './key-index.ts'
-import { Run, type Budget, type KeystreamSearch, type Match, type Window } from './keystream-search.ts'
-import { PlaceSearch, type Attempt } from './place-search.ts'
+import { BatchSequence, type Budget, type KeystreamSearch, type Match, type SearchWindow } from './keystream-search.ts'
+import { PositionSearch, UNLIMITED, type Attempt, type SearchBudgets } from './position-search.ts'
 import { BATCH_PROBLEMS } from './problems.ts'
-import { UNLIMITED, type SearchBudgets } from './search-budgets.ts'
 import type { MissingBatches } from './stream-position.ts'
 import type { Successors } from './waiting-batches.ts'
 
@@ -26,11 +25,11 @@ const UNVERIFIED = problem(
 const WRONG_KEY = problem(BATCH_PROBLEMS.wrongKey, 'no key that was given fits')
 const NO_KEYSTREAM = problem(
   BATCH_PROBLEMS.noKeystream,
-  'its place in the keystream was not found, as the capture lacks what came before it',
+  'its position in the keystream was not found, as the capture lacks what came before it',
 )
 const OUT_OF_BUDGET = problem(
   COMMON_PROBLEMS.stateLimit,
-  'the search for its key or its place in the keystream reached the limit of work',
+  'the search for its key or its position in the keystream reached the limit of work',
 )
 const BAD_CHECKSUM = problem(
   BATCH_PROBLEMS.checksum,
@@ -39,11 +38,11 @@ const BAD_CHECKSUM = problem(
 
 /** Up to this many failures in a row, every batch is searched for. */
 const EAGER_SEARCHES = 4
-/** The markers of six batches in a row leave no wrong offset in 256 MiB. */
+/** The compression markers of six consecutive batches rule out every wrong offset in 256 MiB. */
 const SUCCESSORS = 5
-/** A known key's stream is searched this far with one batch, which then need not wait for its successors. */
+/** With a known key, a gap up to this size is searched with one batch, without waiting for later batches. */
 const SHORT_GAP_BYTES = 64 * 1024
-/** So few keys are tried on a batch whatever is left of the budget. */
+/** This many keys are tried on a batch even if the budget is empty. */
 const FEW_KEYS = 8
 
 /** What the decryptors of all connections share. */
@@ -54,7 +53,7 @@ export interface DecryptionServices {
   readonly budgets: SearchBudgets
 }
 
-/** One encrypted batch, and what may be done to decrypt it. */
+/** One encrypted batch, whether it may wait, and access to the batches after it. */
 export interface Ciphertext {
   readonly side: Side
   readonly bytes: Buffer
@@ -69,14 +68,14 @@ export class Decryptor {
   readonly exchange: KeyExchange = { clientKey: null, serverKey: null, salt: null }
   /** By the index of the sending side. */
   private readonly streams: readonly CipherStream[] = [new CipherStream(), new CipherStream()]
-  /** How often every key has failed at a known place. */
+  /** How often every key has failed at a known position. */
   private misfits = 0
   /** A connection waits for its key only once, so that live output does not lag for good. */
   private hasWaitedForKey = false
 
   constructor(
     private readonly services: DecryptionServices,
-    private readonly era: Era,
+    private readonly framing: FramingState,
   ) {}
 
   /** If this side encrypts at all, it starts with its next batch. */
@@ -93,22 +92,21 @@ export class Decryptor {
 
   /** True if the checksum proves that this side sent no batch between the last one and this. */
   isNext(side: Side, ciphertext: Buffer): boolean {
-    const { checksums } = this.services.search
-    return this.cipher !== null && this.streams[side.index].isNext(this.cipher, ciphertext, checksums)
+    return this.cipher !== null && this.streams[side.index].isNext(this.cipher, ciphertext)
   }
 
-  /** The payload if its checksum is right, or else why it stays undecrypted. Null if it should be offered again later. */
+  /** Returns the payload, or the reason why it stays undecrypted, or null if the caller should try again later. */
   open(batch: Ciphertext): Buffer | Problem | null {
     const { side, bytes } = batch
-    const { search, budgets, keys } = this.services
+    const { budgets, keys } = this.services
     const stream = this.streams[side.index]
-    const inPlace = (): Buffer | null => this.cipher && stream.openInPlace(this.cipher, bytes, search.checksums)
+    const inPlace = (): Buffer | null => this.cipher && stream.openInPlace(this.cipher, bytes)
     budgets.beginBatch(bytes.length)
     let decrypted = inPlace()
     if (decrypted === null) {
       if (this.cipher === null && stream.keyCount !== keys.size) stream.forgetSearches(keys.size)
       if (this.cipher === null) this.findKey(side, stream, bytes)
-      if (this.isLost(stream) && this.findPlace(stream, batch) === 'wait') return null
+      if (this.isLost(stream) && this.findPosition(stream, batch) === 'wait') return null
       decrypted = inPlace() ?? this.searchNearby(stream, bytes)
     }
     if (decrypted !== null) return decrypted.subarray(0, -CHECKSUM_BYTES)
@@ -120,12 +118,12 @@ export class Decryptor {
     return why
   }
 
-  /** Tries keys where no offset has to be searched for: at a known place, or under CFB8, which needs only the last block. */
+  /** Tries keys that need no offset search: at a known position, or under CFB8, which needs only the last block. */
   private findKey(side: Side, stream: CipherStream, ciphertext: Buffer): void {
     const { keys, keyIndex, budgets, search } = this.services
     const { position } = stream
-    const marked = this.era.isMarked
-    const allModes = cipherModesOf(marked === true ? Infinity : this.era.assumedProtocol)
+    const marked = this.framing.isMarked
+    const allModes = cipherModesOf(marked === true ? Infinity : this.framing.assumedProtocol)
     const modes = allModes.filter((mode) => position.isExact || mode === 'cfb8')
     const fits = (cipher: Cipher, budget: Budget): boolean =>
       this.adopt(stream, position, search.find(cipher, ciphertext, position, false, budget))
@@ -156,26 +154,26 @@ export class Decryptor {
     return [...(derived === null ? [] : [derived]), ...hinted].map(({ bytes }) => bytes)
   }
 
-  /** Whether the stream's place in AES-CTR is too uncertain for `searchNearby`. */
+  /** Whether the stream's position in AES-CTR is too uncertain for `searchNearby`. */
   private isLost({ position }: CipherStream): boolean {
     if (this.cipher !== null) return this.cipher.mode === 'ctr' && position.moreBytes > SHORT_GAP_BYTES
     const { batchKeys, hasPrivateKeys } = this.services.keys
     return (
       !position.isExact &&
       (batchKeys.length > 0 || hasPrivateKeys) &&
-      cipherModesOf(this.era.assumedProtocol).includes('ctr')
+      cipherModesOf(this.framing.assumedProtocol).includes('ctr')
     )
   }
 
-  private findPlace(stream: CipherStream, batch: Ciphertext): 'wait' | 'searched' {
-    const marked = this.era.isMarked
+  private findPosition(stream: CipherStream, batch: Ciphertext): 'wait' | 'searched' {
+    const marked = this.framing.isMarked
     // The other side may have found the key since this search began.
-    if (stream.placeSearch === null || stream.searchedCipher !== this.cipher) {
+    if (stream.positionSearch === null || stream.searchedCipher !== this.cipher) {
       if (batch.bytes.length < CHECKSUM_BYTES) return 'searched'
       const { ciphertexts, isFinal } = batch.successors(SUCCESSORS)
       if (marked !== false && !isFinal && batch.mayWait) return 'wait'
-      const run = new Run([batch.bytes, ...ciphertexts])
-      stream.placeSearch = new PlaceSearch(
+      const run = new BatchSequence([batch.bytes, ...ciphertexts])
+      stream.positionSearch = new PositionSearch(
         this.services.search,
         run,
         stream.position.snapshot(),
@@ -183,14 +181,14 @@ export class Decryptor {
       )
       stream.searchedCipher = this.cipher
     }
-    this.adopt(stream, stream.placeSearch.window, stream.placeSearch.resume())
+    this.adopt(stream, stream.positionSearch.window, stream.positionSearch.resume())
     return 'searched'
   }
 
-  /** The cheapest first. With no marker to go by, each offset costs thousands of times as much. */
+  /** The cheapest attempts come first. Without a compression marker, each offset costs thousands of times as much. */
   private attempts(side: Side): Attempt[] {
     const { keys, budgets } = this.services
-    const marked = this.era.isMarked
+    const marked = this.framing.isMarked
     const likely = this.cipher === null ? this.likelyKeys(side) : [this.cipher.key]
     const others =
       this.cipher === null ? keys.batchKeys.map(({ bytes }) => bytes).filter((key) => !likely.includes(key)) : []
@@ -200,20 +198,20 @@ export class Decryptor {
     ])
   }
 
-  /** With the key known: after a short gap, after a batch of damaged length, or for a batch that comes late. */
+  /** Searches near the expected position with the known key: after a short gap or a damaged length, or for a late batch. */
   private searchNearby(stream: CipherStream, ciphertext: Buffer): Buffer | null {
     const { cipher } = this
     const { search, budgets } = this.services
     if (cipher === null || !isWorthSearching(stream.failures)) return null
-    const find = (window: Window): Match | null =>
-      search.find(cipher, ciphertext, window, this.era.isMarked ?? false, budgets.likely)
-    for (const window of this.isLost(stream) ? [] : stream.likelyPlaces()) {
+    const find = (window: SearchWindow): Match | null =>
+      search.find(cipher, ciphertext, window, this.framing.isMarked ?? false, budgets.likely)
+    for (const window of this.isLost(stream) ? [] : stream.likelyPositions()) {
       const match = find(window)
       if (match === null) continue
       stream.moveTo(match)
-      return stream.openInPlace(cipher, ciphertext, search.checksums)
+      return stream.openInPlace(cipher, ciphertext)
     }
-    // A batch that comes after its turn was given up stands in a gap, and does not move the stream.
+    // A batch that arrives after it was reported lost belongs in an earlier gap, and does not advance the stream.
     for (const gap of stream.gaps) {
       const match = gap.moreBytes > SHORT_GAP_BYTES && this.isLost(stream) ? null : find(gap)
       if (match !== null) return decipherAt(cipher, match.offset, gap.tail).update(ciphertext)
@@ -221,14 +219,14 @@ export class Decryptor {
     return null
   }
 
-  private adopt(stream: CipherStream, window: Window, match: Match | null): boolean {
+  private adopt(stream: CipherStream, window: SearchWindow, match: Match | null): boolean {
     if (match === null) return false
     this.cipher = match.cipher
     stream.resolve(window, match)
     return true
   }
 
-  private whyUndecrypted({ position, placeSearch, keysTried }: CipherStream): Problem {
+  private whyUndecrypted({ position, positionSearch, keysTried }: CipherStream): Problem {
     const { exchange } = this
     const { keys, budgets } = this.services
     if (this.cipher === null && keys.batchKeys.length === 0) {
@@ -236,13 +234,16 @@ export class Decryptor {
       if (exchange.clientKey === null || exchange.serverKey === null) return NO_EXCHANGE
     }
     if (!position.isExact) {
-      if (placeSearch?.isDone === false || budgets.likely.left <= 0) return OUT_OF_BUDGET
-      if (!placeSearch?.isTooDeep) return NO_KEYSTREAM
+      if (positionSearch?.isDone === false || budgets.likely.left <= 0) return OUT_OF_BUDGET
+      if (!positionSearch?.isTooDeep) return NO_KEYSTREAM
       const limit = `the limit of ${LIMITS.searchDepth / 2 ** 20} MiB`
-      return problem(COMMON_PROBLEMS.stateLimit, `its place in the keystream was not found within ${limit} before it`)
+      return problem(
+        COMMON_PROBLEMS.stateLimit,
+        `its position in the keystream was not found within ${limit} before it`,
+      )
     }
     if (this.cipher !== null) return BAD_CHECKSUM
-    // Keys are called wrong only once every one has failed at the right place, and more often than damage would explain.
+    // The keys count as wrong only after all have failed at a known position twice, since one batch may be damaged.
     if (keysTried === keys.batchKeys.length) this.misfits++
     if (this.misfits > 1) return WRONG_KEY
     return keysTried === keys.batchKeys.length ? UNVERIFIED : OUT_OF_BUDGET

@@ -8,7 +8,7 @@ import { NO_BYTES } from '../../support/bytes.ts'
 
 export type Expanded = Buffer | 'too large' | { readonly fault: string }
 
-type Format = 'deflate' | 'zlib'
+type DeflateFormat = 'deflate' | 'zlib'
 
 interface ZlibStream {
   /** After a write: the room left in the output, and the bytes left of the input. */
@@ -26,25 +26,25 @@ const FIRST_BYTES = 1024
 /** A buffer that has grown beyond this is not used again. */
 const KEPT_BYTES = 4 * 1024 * 1024
 
-const streamFor = memoised(2, (format: Format) => {
+const streamFor = memoised(2, (format: DeflateFormat) => {
   const stream = (format === 'zlib' ? createInflate() : createInflateRaw()) as unknown as ZlibStream
   const context = { handle: stream._handle, left: stream._writeState, fault: null as string | null }
   context.handle.onerror = (message) => (context.fault = message)
   return context
 })
 
-export class Inflater {
+export class BatchInflater {
   private output: Buffer = NO_BYTES
 
   /** The data must be used to its last byte. The result is borrowed until the next call. */
-  inflate(data: Buffer, format: Format, most: number): Expanded {
+  inflate(data: Buffer, format: DeflateFormat, most: number): Expanded {
     const stream = streamFor(format)
     const { handle, left } = stream
     const isFlushed = data.length > 4 && data.readUInt32BE(data.length - 4) === SYNC_FLUSH_MARK
     const flush = isFlushed ? constants.Z_SYNC_FLUSH : constants.Z_FINISH
     handle.reset()
     stream.fault = null
-    if (this.output.length > KEPT_BYTES) this.giveAway()
+    if (this.output.length > KEPT_BYTES) this.detachBuffer()
     for (let unread = data.length, length = 0; ;) {
       if (length === this.output.length) this.grow(most + 1)
       const room = Math.min(this.output.length, most + 1) - length
@@ -58,8 +58,8 @@ export class Inflater {
     }
   }
 
-  /** Lets the last result stay valid. */
-  giveAway(): void {
+  /** Keeps the last result valid, by using a new buffer for the next call. */
+  detachBuffer(): void {
     this.output = NO_BYTES
   }
 

@@ -1,15 +1,15 @@
 import { NO_BYTES } from '../../support/bytes.ts'
-import { BLOCK, CHECKSUM_BYTES, Checksums, decipherAt, type Cipher, type Position } from './cipher.ts'
+import { BLOCK, CHECKSUM_BYTES, counterOf, decipherAt, type Cipher, type CipherPosition } from './cipher.ts'
 import type { Decompressor } from './decompressor.ts'
 import { ALL_FRAMINGS, MARKERS, probe, type Framing } from './unpack.ts'
 
-/** The positions at which a batch may stand: from this one, up to so many bytes and batches later. */
-export interface Window extends Position {
+/** The possible positions of a batch: from this position up to `moreBytes` and `moreBatches` later. */
+export interface SearchWindow extends CipherPosition {
   readonly moreBytes: number
   readonly moreBatches: number
 }
 
-/** Where a batch was found to stand. */
+/** The position at which a batch was found. */
 export interface Match {
   readonly cipher: Cipher
   readonly offset: number
@@ -22,8 +22,8 @@ export interface Budget {
   spend(amount: number): void
 }
 
-/** What a search needs of batches that were sent one right after another. */
-export class Run {
+/** The offsets and first bytes of consecutive batches, which a search tests together. */
+export class BatchSequence {
   /** Where each batch starts, from the first one's start, and its first byte. */
   readonly starts: number[] = []
   readonly firstBytes: number[] = []
@@ -52,21 +52,19 @@ const KEYSTREAM_CHUNK = 1024 * 1024
 const MARKED: readonly Framing[] = ['marker']
 const IS_MARKER = Uint8Array.from({ length: 256 }, (_, byte) => Number(MARKERS.has(byte)))
 
-/** Finds where in a key's stream a batch stands. Its checksum is the test. */
+/** Finds a batch's position in a keystream, by testing the batch's checksum. */
 export class KeystreamSearch {
-  readonly checksums = new Checksums()
-
   constructor(private readonly decompressor: Decompressor) {}
 
   /** Null if the batch is not in the window, or if the budget runs out first. `marked`: it starts with a marker. */
-  find(cipher: Cipher, ciphertext: Buffer, window: Window, marked: boolean, budget: Budget): Match | null {
+  find(cipher: Cipher, ciphertext: Buffer, window: SearchWindow, marked: boolean, budget: Budget): Match | null {
     if (ciphertext.length < CHECKSUM_BYTES || budget.left <= 0) return null
     if (cipher.mode === 'ctr' && window.moreBytes > 0) {
-      return this.scan(cipher, new Run([ciphertext]), window, marked, budget).next().value ?? null
+      return this.scan(cipher, new BatchSequence([ciphertext]), window, marked, budget).next().value ?? null
     }
     budget.spend(DECIPHER_COST + ciphertext.length * (cipher.mode === 'cfb8' ? BLOCK : 1))
     const decrypted = decipherAt(cipher, window.offset, window.tail).update(ciphertext)
-    const counter = this.counterOf(cipher, decrypted, window.counter, window.moreBatches, marked, budget)
+    const counter = this.findCounter(cipher, decrypted, window.counter, window.moreBatches, marked, budget)
     return counter === -1 ? null : { cipher, offset: window.offset, counter }
   }
 
@@ -74,7 +72,13 @@ export class KeystreamSearch {
    * Tries each offset of a window of AES-CTR for the run's first batch, and pauses whenever the budget is empty.
    * Each batch that starts with a marker rules out 99% of the offsets, at the cost of reading one byte.
    */
-  *scan(cipher: Cipher, run: Run, window: Window, marked: boolean, budget: Budget): Generator<undefined, Match | null> {
+  *scan(
+    cipher: Cipher,
+    run: BatchSequence,
+    window: SearchWindow,
+    marked: boolean,
+    budget: Budget,
+  ): Generator<undefined, Match | null> {
     const { index, ciphertext } = run.shortest
     const lead = run.starts[index]
     const span = Math.max(lead + ciphertext.length, run.starts[run.starts.length - 1] + 1)
@@ -89,7 +93,7 @@ export class KeystreamSearch {
         for (let byte = 0; byte < decrypted.length; byte++)
           decrypted[byte] = ciphertext[byte] ^ keystream[at + lead + byte]
         budget.spend(decrypted.length * XOR_COST)
-        const counter = this.counterOf(cipher, decrypted, window.counter + index, window.moreBatches, marked, budget)
+        const counter = this.findCounter(cipher, decrypted, window.counter + index, window.moreBatches, marked, budget)
         if (counter !== -1) return { cipher, offset: window.offset + passed + at, counter: counter - index }
         // A paused search must not hold its megabyte, so it goes on with a new chunk.
         if (budget.left <= 0) {
@@ -101,8 +105,8 @@ export class KeystreamSearch {
     return null
   }
 
-  /** The counter under which the checksum is right, or -1. Nearly all that is missing is batches, so it counts down. */
-  private counterOf(
+  /** The counter that fits the checksum, or -1. It counts down, because nearly all missing messages are batches. */
+  private findCounter(
     cipher: Cipher,
     decrypted: Buffer,
     first: number,
@@ -119,14 +123,14 @@ export class KeystreamSearch {
     }
     const last = first + more
     const lowest = Math.max(first, last - Math.max(PROBE_COST, budget.left) / cost)
-    const counter = this.checksums.counterOf(decrypted, cipher.key, last, Math.ceil(lowest))
+    const counter = counterOf(decrypted, cipher.key, last, Math.ceil(lowest))
     budget.spend(cost * (last - Math.max(counter, lowest) + 1))
     return counter
   }
 }
 
 /** The first offset from `at` on where every batch of the run decrypts to a marker, or `end`. */
-function nextFit({ starts, firstBytes }: Run, keystream: Buffer, at: number, end: number): number {
+function nextFit({ starts, firstBytes }: BatchSequence, keystream: Buffer, at: number, end: number): number {
   const [first] = firstBytes
   for (; at < end; at++) {
     if (IS_MARKER[first ^ keystream[at]] === 0) continue

@@ -2,11 +2,10 @@ import type { Connection, Side } from '../../model/connection.ts'
 import type { Batch, BatchReceiver, Gap } from '../../model/handover.ts'
 import type { BatchServices } from './batch-stream.ts'
 import { BLOCK } from './cipher.ts'
-import { isSurelyClear, learnRoles } from './evidence.ts'
-import { ALL_FRAMINGS, probe } from './unpack.ts'
+import { ALL_FRAMINGS, isSurelyClear, learnRoles, probe } from './unpack.ts'
 
 const MOST_HELD = 32
-/** One ciphertext in some hundreds looks like bare packets, but not this many in a row. */
+/** One ciphertext in several hundred parses as uncompressed packets, but not this many in a row. */
 const SURELY_BARE = 3
 
 /**
@@ -63,7 +62,7 @@ export class Lookahead implements BatchReceiver {
   private release(): void {
     const waiting = this.waiting ?? []
     this.waiting = null
-    // Bare packets with nothing against them count as clear, though a handshake among them can still say otherwise.
+    // If these batches parse as uncompressed packets, assume no encryption. A handshake among them overrides that.
     if (this.bareBatches > (this.isClear ? 0 : 1)) this.connection.encrypted ??= false
     for (const deliver of waiting) deliver()
   }

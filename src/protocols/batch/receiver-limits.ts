@@ -1,4 +1,4 @@
-// What receivers demand of a batch beyond its being readable. They drop the sender without a word.
+// Limits on a readable batch at which a receiver silently drops the sender.
 import type { Compression, Side } from '../../model/connection.ts'
 import type { ProblemKind } from '../../model/problem.ts'
 import type { RecordBuilder } from '../../model/record-builder.ts'

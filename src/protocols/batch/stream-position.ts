@@ -1,13 +1,13 @@
 import type { Gap } from '../../model/handover.ts'
 import { NO_BYTES } from '../../support/bytes.ts'
 import { BLOCK } from './cipher.ts'
-import type { Match, Window } from './keystream-search.ts'
+import type { Match, SearchWindow } from './keystream-search.ts'
 
 /** What is known of batches that were sent and are not in the capture. */
 export type MissingBatches = Pick<Gap, 'fewestBytes' | 'mostBytes' | 'mostBatches' | 'lastBytes'>
 
-/** Where one direction's next batch stands in its cipher stream, as closely as the capture tells. */
-export class StreamPosition implements Window {
+/** The position of one direction's next batch in its cipher stream, with the uncertainty that gaps have caused. */
+export class StreamPosition implements SearchWindow {
   offset = 0
   counter = 0
   moreBytes = 0
@@ -24,7 +24,7 @@ export class StreamPosition implements Window {
   }
 
   /** A copy that later batches do not change. */
-  snapshot(): Window {
+  snapshot(): SearchWindow {
     const { offset, counter, moreBytes, moreBatches } = this
     return {
       offset,
@@ -41,8 +41,8 @@ export class StreamPosition implements Window {
     this.moreBytes = this.moreBatches = 0
   }
 
-  /** Takes away the uncertainty that an earlier window had. */
-  resolve({ offset, counter, moreBytes, moreBatches }: Window, match: Match): void {
+  /** Removes the uncertainty of an earlier window, once its batch has been found. */
+  resolve({ offset, counter, moreBytes, moreBatches }: SearchWindow, match: Match): void {
     this.offset += match.offset - offset
     this.counter += match.counter - counter
     this.moreBytes -= moreBytes

@@ -1,15 +1,18 @@
-// From a batch's clear payload to its packets.
-import type { Compression } from '../../model/connection.ts'
+// From a batch's clear payload to its packets, and what those show of encryption and direction.
+import type { Compression, Side } from '../../model/connection.ts'
 import { count } from '../../support/text.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { COMMON_PROBLEMS, problem, type Problem, type ProblemKind } from '../../model/problem.ts'
 import type { Decompressor } from './decompressor.ts'
 import { BATCH_PROBLEMS } from './problems.ts'
+import { directionOfId } from '../envelope/directions.ts'
+import { readHeader } from '../envelope/header.ts'
+import { CHECKSUM_BYTES } from './cipher.ts'
 
 /** Either a first byte names the compression, or the whole payload has this one. */
 export type Framing = 'marker' | Compression
 
-/** In the order to try them: the likelier a framing is to fit by chance, the later. */
+/** In the order to try them. Framings that are more likely to fit by chance come later. */
 export const ALL_FRAMINGS: readonly Framing[] = ['marker', 'zlib', 'deflate', 'snappy', 'none']
 
 export const MARKERS: ReadonlyMap<number, Compression> = new Map([
@@ -21,7 +24,7 @@ export const MARKERS: ReadonlyMap<number, Compression> = new Map([
 export interface Unpacked {
   readonly framing: Framing
   readonly compression: Compression | null
-  /** After decompression, and borrowed until the next. Null if that failed. */
+  /** The decompressed bytes, borrowed until the next decompression. Null if decompression failed. */
   readonly bytes: Buffer | null
   /** The whole packets up to any problem. They are borrowed from `bytes`. */
   readonly packets: readonly Buffer[]
@@ -49,7 +52,7 @@ function markerProblem(payload: Buffer): Problem {
   return problem(BATCH_PROBLEMS.invalid, `batch ${predicate}`, 0)
 }
 
-/** The first of these framings that parses to its last byte. It is for when the framing is a guess. */
+/** Guesses the framing: unpacks with the first of these framings that parses the payload to its last byte. */
 export function probe(payload: Buffer, framings: readonly Framing[], decompressor: Decompressor): Unpacked | null {
   for (const framing of framings) {
     const unpacked = unpack(payload, framing, decompressor)
@@ -60,17 +63,17 @@ export function probe(payload: Buffer, framings: readonly Framing[], decompresso
   return null
 }
 
-/** Reads a payload in the first framing expected; failing that, in any that fits; failing that, gives the first's problem. */
+/** Unpacks with the first expected framing, or else any framing that fits. If none fits, returns the first attempt. */
 export function unpackAs(payload: Buffer, expected: readonly Framing[] | null, decompressor: Decompressor): Unpacked {
   if (expected === null) return probe(payload, ALL_FRAMINGS, decompressor) ?? unpackBroken(payload, decompressor)
   const usual = unpack(payload, expected[0], decompressor)
   if (usual.problem === null ? usual.packets.length > 0 : usual.problem.severity !== 'error') return usual
-  if (usual.bytes !== null) decompressor.giveAway()
+  if (usual.bytes !== null) decompressor.detachBuffer()
   const others = [...new Set([...expected, ...ALL_FRAMINGS])].slice(1)
   return probe(payload, others, decompressor) ?? usual
 }
 
-/** For a payload that fits no framing, where none is known: the problem in the likeliest one, and no guessed packets. */
+/** For an unknown framing when none fits: returns the problem of the likeliest framing, and guesses no packets. */
 function unpackBroken(payload: Buffer, decompressor: Decompressor): Unpacked {
   if (MARKERS.has(payload[0])) return unpack(payload, 'marker', decompressor)
   const message = 'batch has no compression marker and fits no older framing, so it is encrypted or damaged (byte 0)'
@@ -111,4 +114,28 @@ function splitPackets(bytes: Buffer, packets: Buffer[], most: number): Problem |
     packets.push(bytes.subarray(at, (at += length)))
   }
   return null
+}
+
+const SAMPLE_BYTES = 256
+/** A share of the distinct byte values that random data has. Ciphertext falls below it once in several thousand batches. */
+const MONOTONOUS = 0.7
+
+/**
+ * Whether a payload that parses as a batch is clear text. Ciphertext never decompresses, but one in some hundreds parses
+ * as bare packets, so those must also be too short for a checksum, or far from random.
+ */
+export function isSurelyClear(payload: Buffer, { framing }: Unpacked): boolean {
+  if (framing !== 'none' || payload.length <= CHECKSUM_BYTES) return true
+  const sample = payload.subarray(0, SAMPLE_BYTES)
+  const expectedDistinct = 256 * (1 - (255 / 256) ** sample.length)
+  return new Set(sample).size < MONOTONOUS * expectedDistinct
+}
+
+/** Tells the client from the server by a packet that only one of them sends. */
+export function learnRoles(side: Side, packets: readonly Buffer[], protocol: number | null): void {
+  for (let index = 0; side.direction === null && index < packets.length; index++) {
+    const header = readHeader(packets[index], protocol)
+    const direction = header && directionOfId(header.id)
+    if (direction !== null) side.connection.assignRoles(side, direction)
+  }
 }

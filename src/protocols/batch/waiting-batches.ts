@@ -5,7 +5,7 @@ import { LIMITS } from '../../support/limits.ts'
 import { NO_BYTES } from '../../support/bytes.ts'
 import { BLOCK } from './cipher.ts'
 
-/** What one side has sent right after a batch. */
+/** The batches that one side sent directly after a given batch. */
 export interface Successors {
   readonly ciphertexts: readonly Buffer[]
   /** No more will follow in time: a gap, the end or a limit has come first. */
@@ -22,7 +22,7 @@ interface Reader {
 export class WaitingBatches {
   private queue: (Batch | Gap)[] = []
 
-  /** `all` lists the lines that hold something, for a retry when keys are added. */
+  /** `all` is the set of queues that are not empty, which are retried when keys are added. */
   constructor(
     private readonly reader: Reader,
     private readonly held: HeldBytes,
@@ -40,7 +40,7 @@ export class WaitingBatches {
     this.add({ ...gap, lastBytes })
   }
 
-  /** Reads what can be read by now, which is the capture's elapsed time. Infinity ends all waiting. */
+  /** Retries the queue. `now` is the capture's elapsed time. Infinity ends all waiting. */
   retry(now: number): void {
     const { queue } = this
     for (let isRetry = true; queue.length > 0; isRetry = false) {

@@ -8,7 +8,7 @@ export type FlowStage = 'candidate' | 'established' | 'disconnected'
 
 /** How long a flow is kept after its disconnect, for the last retransmissions and acknowledgements. */
 const LINGER_SECONDS = 30
-/** The clock takes no longer step, so that one wrong timestamp does not time out every connection. */
+/** The longest step of the clock, so that one wrong timestamp does not time out every connection. */
 const LONGEST_STEP_SECONDS = 5
 
 interface FlowEntry<Key, Flow> {
@@ -20,7 +20,7 @@ interface FlowEntry<Key, Flow> {
 
 /**
  * The flows that a layer remembers. It ends those that fall silent, and evicts the least recently seen of a full stage,
- * so a flood of strangers evicts only other strangers. An established flow is evicted only once it is silent.
+ * so a flood of candidates evicts only other candidates. An established flow is evicted only once it is silent.
  */
 export class FlowTable<Key, Flow> {
   /** The latest frame, and the capture time up to it. */
@@ -58,7 +58,7 @@ export class FlowTable<Key, Flow> {
     while (this.endOldest(this.stages.candidate, LIMITS.idleSeconds));
   }
 
-  /** Adds a flow, or marks it as seen now. Returns a problem if it stays a candidate for want of room. */
+  /** Adds a flow, or marks it as seen now. Returns a problem if it stays a candidate because the table is full. */
   see(key: Key, flow: Flow, stage: FlowStage): Problem | null {
     let entry = this.entries.get(key)
     if (entry?.flow !== flow) {

@@ -2,7 +2,7 @@ import type { Stamp } from '../../model/origin.ts'
 import { PIECE_OVERHEAD, type HeldBytes } from '../../support/held-bytes.ts'
 import { LIMITS } from '../../support/limits.ts'
 
-/** One reassembly buffer's share of the budget of held bytes. */
+/** Counts one reassembly buffer's bytes against the memory budget. */
 export class Holding {
   lastDelivery = 0
   private pieces = 0

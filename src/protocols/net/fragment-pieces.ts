@@ -2,7 +2,7 @@ import { firstWhere } from '../../support/binary-search.ts'
 import type { Holding } from '../flows/holding.ts'
 
 export interface FragmentPiece {
-  /** Its place in the datagram. */
+  /** The fragment's offsets in the datagram. */
   readonly start: number
   readonly end: number
   /** Fewer than `end - start` if the capture cut the frame. */
@@ -28,7 +28,7 @@ export class FragmentPieces {
     return this.pieces.map(({ frame }) => frame).sort((a, b) => a - b)
   }
 
-  /** Copies what is new in the piece. False if it contradicts the others, and so is of another datagram. */
+  /** Copies what is new in the piece. Returns false if it contradicts the others, as a piece of another datagram does. */
   add(piece: FragmentPiece, isLast: boolean): boolean {
     const { pieces } = this
     if (piece.end > (this.length ?? Infinity)) return false

@@ -11,7 +11,7 @@ import { NET_PROBLEMS } from './problems.ts'
 /** Called for each datagram that cannot be completed. The packet holds as much of its start as there is, if any. */
 type LossListener = (packet: IpPacket, kind: ProblemKind, message: string) => void
 
-interface Waiting {
+interface PartialDatagram {
   readonly key: string
   readonly first: Stamp
   readonly addresses: Buffer
@@ -34,7 +34,7 @@ const FINISHED_KEPT = 64
 
 /** Reassembles fragmented IP datagrams. */
 export class IpReassembler {
-  private readonly waiting = new RecentTable<string, Waiting>()
+  private readonly waiting = new RecentTable<string, PartialDatagram>()
   private readonly finished = new RecentTable<string, Finished>()
   private readonly held: Holding
 
@@ -45,7 +45,7 @@ export class IpReassembler {
     this.held = new Holding(budget, () => this.evictWhile(() => true))
   }
 
-  /** Gives the whole packet if this fragment completes it. */
+  /** Returns the whole packet if this fragment completes it. */
   add(packet: IpPacket, { id, offset, isLast }: Fragment, stamp: Stamp): IpPacket | null {
     const addresses = packet.header.subarray(packet.addressesAt, packet.addressesAt + 2 * packet.addressBytes)
     // In IPv6 only the first fragment's protocol counts.
@@ -69,7 +69,7 @@ export class IpReassembler {
     return null
   }
 
-  /** Gives up the datagrams that have waited too long by this frame's time. */
+  /** Discards the datagrams that have waited too long by this frame's time. */
   expire({ elapsed }: Stamp): void {
     for (let oldest; (oldest = this.waiting.oldest) && elapsed > oldest.first.elapsed + LIMITS.fragmentSeconds;) {
       this.giveUp(oldest, NET_PROBLEMS.fragments, `the rest did not come in ${LIMITS.fragmentSeconds} seconds`)
@@ -86,7 +86,7 @@ export class IpReassembler {
     return piece.end <= whole.end && agree(whole, piece)
   }
 
-  private finish(datagram: Waiting, stamp: Stamp): IpPacket {
+  private finish(datagram: PartialDatagram, stamp: Stamp): IpPacket {
     const packet = this.remove(datagram)
     this.finished.set(datagram.key, { since: stamp.elapsed, start: 0, end: packet.length, bytes: packet.bytes })
     this.finished.trim(FINISHED_KEPT)
@@ -99,7 +99,7 @@ export class IpReassembler {
     }
   }
 
-  private giveUp(datagram: Waiting, kind: ProblemKind, cause: string): void {
+  private giveUp(datagram: PartialDatagram, kind: ProblemKind, cause: string): void {
     const packet = this.remove(datagram)
     if (datagram.isDuplicate) return
     const { covered, length } = datagram.pieces
@@ -107,7 +107,7 @@ export class IpReassembler {
     this.onLoss(packet, kind, `the IP datagram begun in frame ${datagram.first.number} has ${share}, and ${cause}`)
   }
 
-  private remove({ key, addresses, pieces, protocol, ttl }: Waiting): IpPacket {
+  private remove({ key, addresses, pieces, protocol, ttl }: PartialDatagram): IpPacket {
     this.waiting.delete(key)
     pieces.release()
     const bytes = pieces.join()

@@ -2,7 +2,7 @@ import { NO_ORIGIN, type Datagram, type Frame, type Stamp, type TcpSegment } fro
 import { COMMON_PROBLEMS, problem, type ProblemKind } from '../../model/problem.ts'
 import type { Recorder } from '../../model/recorder.ts'
 import type { HeldBytes } from '../../support/held-bytes.ts'
-import type { UnreadableLog } from '../flows/unreadable-log.ts'
+import type { UnreadableLog } from '../flows/loss.ts'
 import { NOT_IP, type LinkListener } from './ether-type.ts'
 import { addressesOf, Flows } from './flows.ts'
 import { IpReassembler } from './fragments.ts'

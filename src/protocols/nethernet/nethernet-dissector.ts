@@ -1,17 +1,24 @@
 import type { TransportContext } from '../../model/handover.ts'
 import type { Datagram, Stamp, TcpSegment } from '../../model/origin.ts'
-import { UnreadableLog } from '../flows/unreadable-log.ts'
+import { UnreadableLog } from '../flows/loss.ts'
 import type { KeyStore } from '../keys/key-store.ts'
 import { DiscoveryDissector } from './discovery/discovery-dissector.ts'
 import { DtlsDissector } from './dtls/dtls-dissector.ts'
 import { PathTable, type PathDatagram } from './path-table.ts'
-import { Association } from './sctp/association.ts'
+import { SctpAssociation } from './sctp/association.ts'
 import { SessionTable } from './session-table.ts'
 import { HttpDissector } from './signal/http-dissector.ts'
 import { HttpExchange } from './signal/http-exchange.ts'
 import { SignalDissector } from './signal/signal-dissector.ts'
 import { StunDissector } from './stun/stun-dissector.ts'
 import { TurnDissector } from './stun/turn-dissector.ts'
+import type { RecordType } from '../../model/record.ts'
+import { DISCOVERY_TYPES } from './discovery/records.ts'
+import { DTLS_TYPES } from './dtls/records.ts'
+import { SCTP_TYPES } from './sctp/records.ts'
+import { HTTP_TYPES } from './signal/http-records.ts'
+import { SIGNAL_TYPES } from './signal/records.ts'
+import { STUN_TYPES } from './stun/records.ts'
 
 /**
  *     signalling:  LAN discovery over UDP, or HTTP over TCP
@@ -39,7 +46,7 @@ export class NetherNetDissector {
     this.stun = new StunDissector(recorder, sessions, checkedPaths)
     this.turn = new TurnDissector(recorder, this.stun, checkedPaths, (packet) => this.webRtc(packet))
     this.dtls = new DtlsDissector(recorder, context.held, keys, sessions, checkedPaths, (origin, sender, bytes) => {
-      const association = (sender.session.association ??= new Association(
+      const association = (sender.session.association ??= new SctpAssociation(
         context,
         unreadable,
         sessions,
@@ -49,7 +56,7 @@ export class NetherNetDissector {
     })
   }
 
-  /** Gives false, and emits nothing, for a datagram of some other protocol. */
+  /** Returns false, and emits nothing, for a datagram of some other protocol. */
   datagram(datagram: Datagram): boolean {
     this.sessions.advance(datagram.stamp)
     if (!(this.turn.dissect(datagram) || this.webRtc(datagram) || this.discovery.dissect(datagram))) return false
@@ -76,3 +83,12 @@ export class NetherNetDissector {
     return this.stun.dissect(packet) !== null || this.dtls.dissect(packet)
   }
 }
+
+export const NETHERNET_TYPES: readonly RecordType[] = [
+  ...DISCOVERY_TYPES,
+  ...HTTP_TYPES,
+  ...SIGNAL_TYPES,
+  ...STUN_TYPES,
+  ...DTLS_TYPES,
+  ...SCTP_TYPES,
+]

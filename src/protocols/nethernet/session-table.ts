@@ -19,7 +19,7 @@ export class SessionTable {
 
   constructor(private readonly context: TransportContext) {}
 
-  /** Gives the sender's end of a new session. A full table is reported on the record. */
+  /** Returns the sender's end of a new session. A full table is reported on the record. */
   open(transport: Transport, record: RecordBuilder): Peer {
     const { source, destination } = record.origin
     const session = new WebRtcSession(this.context.connect(transport, source, destination))

@@ -3,7 +3,7 @@ import type { Direction } from '../../model/json.ts'
 import type { FlowStage } from '../flows/flow-table.ts'
 import type { DtlsState } from './dtls/dtls-state.ts'
 import type { KeyWait } from './dtls/key-wait.ts'
-import type { Association } from './sctp/association.ts'
+import type { SctpAssociation } from './sctp/association.ts'
 
 /** One end of a session. */
 export interface Peer {
@@ -16,7 +16,7 @@ export interface Peer {
 /** One join, from its first signal, ICE check or DTLS hello to its end. */
 export class WebRtcSession {
   readonly peers: readonly [Peer, Peer]
-  /** Established once both ends have sent encrypted records, which a flood of strangers does not achieve. */
+  /** Established once both ends have sent encrypted records, which a flood of spoofed datagrams does not achieve. */
   stage: FlowStage = 'candidate'
   isEnded = false
   /** The id that LAN signals give it, and the network ids of its peers. */
@@ -27,7 +27,7 @@ export class WebRtcSession {
   isChecked = false
   dtls: DtlsState | null = null
   keyWait: KeyWait | null = null
-  association: Association | null = null
+  association: SctpAssociation | null = null
   private rolesAreSure = false
 
   constructor(readonly connection: Connection) {
@@ -42,13 +42,13 @@ export class WebRtcSession {
     return this.connection.transport === 'nethernet'
   }
 
-  /** By the offer, the answer or a channel's opening. The first of them counts. */
+  /** Sets client and server from the offer, the answer or a channel's opening. The first of these counts. */
   settleRoles(peer: Peer, direction: Direction): void {
     if (!this.rolesAreSure) this.connection.assignRoles(peer.side, direction)
     this.rolesAreSure = true
   }
 
-  /** By ICE, in which both ends may claim control until a tie-breaker decides. */
+  /** Guesses client and server from ICE, in which both ends may claim control until a tie-breaker decides. */
   presumeRoles(peer: Peer, direction: Direction): void {
     if (peer.side.direction === null) this.connection.assignRoles(peer.side, direction)
   }

@@ -1,11 +1,10 @@
-// What frames carry apart from batches.
+// RakNet's control messages: all that frames carry apart from batches.
 import type { Cursor } from '../../model/cursor.ts'
 import { field, list, type Field } from '../../model/field.ts'
 import type { Fields } from '../../model/fields.ts'
 import type { Direction } from '../../model/json.ts'
 import { recordType, type RecordType } from '../../model/record.ts'
-import { addressField, readAddress } from './address.ts'
-import { guidField, ID, type MessageLayout } from './layout.ts'
+import { addressField, guidField, ID, readAddress, type MessageLayout } from './layout.ts'
 
 export const CONNECTION_REQUEST_ID = 0x09
 export const REQUEST_ACCEPTED_ID = 0x10
@@ -26,7 +25,7 @@ const SYSTEM_ADDRESSES = list('system_addresses', SYSTEM_ADDRESS)
 const TWO_TIMES = 8 + 8
 
 interface ControlLayout extends MessageLayout {
-  /** The way that it must travel, if only one end sends it. */
+  /** The message's direction, if only one end sends it. */
   readonly direction: Direction | null
 }
 

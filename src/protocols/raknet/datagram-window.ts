@@ -15,7 +15,7 @@ export class DatagramWindow {
   readonly counter = new WrappingCounter()
   private readonly seen = new RangeSet()
   private readonly seenOrAcknowledged = new RangeSet()
-  /** What was sent before this is older than the capture, and so not missing from it. */
+  /** Datagrams before this number were sent before the capture began, so they do not count as missing. */
   private first: number
 
   constructor(fromStart: boolean) {

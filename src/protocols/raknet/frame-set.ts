@@ -40,7 +40,7 @@ const FRAMES = list('frames', FRAME)
 /** Names the frame's content in a fault. It is never shown as a field. */
 const CONTENT = field('content', 'bytes')
 
-// What the connection's state adds, each only where it applies.
+// Fields that come from the connection's state. Each is present only where it applies.
 export const RESENDS = field('resends', 'integer')
 export const IS_COPY = field('copy', 'bool')
 export const IS_LATE = field('after_ack', 'bool')
@@ -66,7 +66,7 @@ export interface RakNetFrame {
   readonly messageIndex: number
   /** NONE unless it is ordered. A sequenced frame has an order index on the wire, but does not use it up. */
   readonly orderIndex: number
-  /** Where a sequenced frame stands. Of two on one channel, the later has the higher pair. */
+  /** The position of a sequenced frame. Of two frames on one channel, the later frame has the higher pair. */
   readonly sequenced: { readonly orderIndex: number; readonly index: number } | null
   readonly channel: number
   readonly split: Split | null
@@ -134,15 +134,15 @@ function readSplit(cursor: Cursor): Split {
   return split
 }
 
-/** Each end's very first message: the Connection Request, or its acceptance. */
-export interface Greeting {
+/** Each end's opening message: the Connection Request, or its acceptance. */
+export interface OpeningMessage {
   readonly isRequest: boolean
   /** In hex. It holds times, which tell a reconnect from a resend. */
   readonly content: string
 }
 
-/** The greeting that an unread frame set starts with, if it does. */
-export function greetingOf(bytes: Buffer): Greeting | null {
+/** The opening message that an unread frame set starts with, if it does. */
+export function greetingOf(bytes: Buffer): OpeningMessage | null {
   const reliability = bytes[4] >> 5
   const at = 4 + 3 + (isReliable(reliability) ? 3 : 0) + (isOrdered(reliability) ? 4 : 0)
   const isRequest = bytes[at] === CONNECTION_REQUEST_ID

@@ -4,7 +4,7 @@ import { DISCONNECTION_ID } from './control.ts'
 import type { DatagramWindow } from './datagram-window.ts'
 import { NONE, type RakNetFrame } from './frame-set.ts'
 
-/** So many datagrams of new messages after a loss are more than the retransmissions that it can have caused. */
+/** This many datagrams with new messages after a loss cannot all be retransmissions. */
 const ENOUGH_ADVANCES = 16
 
 /**
@@ -19,7 +19,7 @@ export class LossProof {
   /** The highest message index on the channel of the batches. The order indexes account for all before it. */
   private lastOrdered = -Infinity
   private batchChannel: number | null = null
-  /** The weakest way in which this side has sent a batch. */
+  /** The weakest reliability with which this side has sent a batch. */
   private delivery: 'ordered' | 'reliable' | 'unreliable' = 'ordered'
   /** The message with the highest index is the Disconnection Notification, so no other follows. */
   isFinal = false
@@ -28,7 +28,7 @@ export class LossProof {
     if (fromStart) this.lowest = 0
   }
 
-  /** Takes a frame that is no retransmission. The numbers are widened. */
+  /** Takes a frame that is not a retransmission. The numbers are widened. */
   see({ content, split, orderIndex, channel }: RakNetFrame, datagram: number, messageIndex: number): void {
     const id = (split?.index ?? 0) === 0 ? content[0] : NONE
     if (id === BATCH_ID && this.delivery !== 'unreliable') {
@@ -53,8 +53,8 @@ export class LossProof {
     const unproven = this.delivery === 'ordered' ? Math.max(this.lastOrdered, this.lowest) : this.lowest
     if (unproven <= this.highest && !seenMessages.covers(unproven, this.highest)) return true
     if (this.isFinal) return false
-    // A message that was first sent after the loss shows that no index is left over. But each datagram that the network
-    // lost can make a retransmission look like such a message.
+    // A new message index after the loss proves that the lost datagram held no unseen reliable message.
+    // But each datagram that the network lost can make a retransmission look like a new message.
     const later = this.advances.filter((datagram) => datagram > lastUnread).length
     if (later === 0) return true
     const mayHaveArrived = window.missing > 0 || window.lastCut === lastUnread

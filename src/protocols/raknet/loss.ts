@@ -3,7 +3,7 @@ import { LIMITS } from '../../support/limits.ts'
 import type { Loss } from '../flows/loss.ts'
 import type { HeldMessage } from './message.ts'
 
-/** No frame holds more. */
+/** The most bytes that a RakNet frame can hold. */
 export const LARGEST_FRAME = 1500
 const CIPHER_BLOCK = 16
 

@@ -2,6 +2,8 @@ import { LIMITS } from '../../support/limits.ts'
 import { NO_BYTES } from '../../support/bytes.ts'
 import type { Holding } from '../flows/holding.ts'
 import { NONE, type RakNetFrame } from './frame-set.ts'
+import { firstWhere } from '../../support/binary-search.ts'
+import { WrappingCounter } from './counter.ts'
 
 /** Where in its direction a frame arrived. The counters are widened. */
 export interface FramePlace {
@@ -24,7 +26,7 @@ export class HeldMessage {
   readonly pieceCount: number
   /** The wire size of the pieces seen so far. */
   size = 0
-  /** Of those, the bytes that the capture cut off. */
+  /** How many of the `size` bytes the capture cut off. */
   missing = 0
   /** An abandoned message's loss has been reported. It is kept only in case the rest does come. */
   state: 'loose' | 'queued' | 'abandoned' | 'gone' = 'loose'
@@ -82,5 +84,40 @@ export class HeldMessage {
   release(): void {
     for (const piece of this.pieces.values()) this.held.release(piece)
     this.pieces.clear()
+  }
+}
+
+/** The messages of one order channel that arrived out of order. */
+export class OrderQueue {
+  readonly counter = new WrappingCounter()
+  /** By order index, ascending. */
+  readonly waiting: HeldMessage[] = []
+  /** Where the message before `next` arrived. Null until one has been delivered or skipped. */
+  previous: FramePlace | null = null
+
+  /** `next` is the order index to deliver next. */
+  constructor(public next: number) {
+    this.counter.advance(next)
+  }
+
+  /** The waiting message with the index `next`, if there is one. */
+  get due(): HeldMessage | undefined {
+    return this.waiting[0]?.place.orderIndex === this.next ? this.waiting[0] : undefined
+  }
+
+  /** Does nothing if another message has the same order index. */
+  insert(message: HeldMessage): void {
+    const index = message.place.orderIndex
+    const at = firstWhere(this.waiting.length, (other) => this.waiting[other].place.orderIndex >= index)
+    if (this.waiting[at]?.place.orderIndex === index) return
+    this.waiting.splice(at, 0, message)
+    message.state = 'queued'
+  }
+
+  /** Moves past the message that arrived at this place. */
+  pass(place: FramePlace): void {
+    if (this.due !== undefined) this.waiting.shift()
+    this.previous = place
+    this.next++
   }
 }

@@ -4,8 +4,7 @@ import { field, type Field } from '../../model/field.ts'
 import { ABSENT, type Fields } from '../../model/fields.ts'
 import type { Direction } from '../../model/json.ts'
 import type { RecordType } from '../../model/record.ts'
-import { addressField, readAddress } from './address.ts'
-import { datagramType, guidField, ID, type MessageLayout } from './layout.ts'
+import { addressField, datagramType, guidField, ID, readAddress, type MessageLayout } from './layout.ts'
 import { describeStatus, readStatus, STATUS_FIELDS } from './server-status.ts'
 
 const MAGIC_BYTES = Buffer.from('00ffff00fefefefefdfdfdfd12345678', 'hex')
@@ -28,7 +27,7 @@ export const MTU = field('mtu', 'integer')
 
 export interface OfflineLayout extends MessageLayout {
   readonly magicAt: number
-  /** The way that it travels in a handshake. Null for a message that belongs to no connection. */
+  /** The message's direction in a handshake. Null for a message that belongs to no connection. */
   readonly direction: Direction | null
 }
 
@@ -126,7 +125,7 @@ export const REQUEST_2 = layout('open_connection_request_2', {
   },
 })
 
-/** No flag announces the cookie. The length tells; failing that, whether an address starts where one could. */
+/** No flag announces the cookie. It is detected by the message's length, or else by where a valid address starts. */
 function startsWithCookie({ bytes, offset, left, missing }: Cursor): boolean {
   const length = left + missing
   if (length === 7 + 10 || length === 29 + 10) return false

@@ -4,10 +4,9 @@ import { graceSeconds, type Loss } from '../flows/loss.ts'
 import type { DatagramWindow } from './datagram-window.ts'
 import { NONE, type RakNetFrame } from './frame-set.ts'
 import { LARGEST_FRAME, lostMessages, lostSplit } from './loss.ts'
-import { HeldMessage, splitKey, type FramePlace } from './message.ts'
-import { OrderQueue } from './order-queue.ts'
+import { HeldMessage, OrderQueue, splitKey, type FramePlace } from './message.ts'
 
-/** How long a resend of what was not acknowledged is waited for. RakNet itself gives up on a connection after ten seconds. */
+/** How long to wait for the retransmission of unacknowledged data. RakNet itself times out after ten seconds. */
 const RESEND_SECONDS = 20
 const KEPT_ABANDONED = 8
 
@@ -53,13 +52,13 @@ export class Reassembler {
     if (this.heldMessages > LIMITS.waitingMessages) this.flush(true)
   }
 
-  /** Stops waiting for what can no longer be expected. */
+  /** Reports as lost the messages whose retransmission is overdue. */
   expire(time: number): void {
     if (this.heldMessages === 0) return
     for (const queue of this.queues.values()) while (this.hasTimedOut(queue, time)) this.skip(queue, false)
   }
 
-  /** Stops waiting for anything. */
+  /** Reports all missing messages as lost, and delivers the complete ones. */
   flush(byLimit: boolean): void {
     for (const queue of this.queues.values()) while (queue.waiting.length > 0) this.skip(queue, byLimit)
     for (const message of this.splits.values()) this.giveUp(message, byLimit)

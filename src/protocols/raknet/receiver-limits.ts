@@ -1,18 +1,18 @@
-// What receivers and paths enforce without a word: the cookie, the size and number of splits, and the MTU.
+// Limits at which a peer or the network silently drops packets: the cookie, the size and number of splits, and the MTU.
 import type { Fields } from '../../model/fields.ts'
 import type { RecordBuilder } from '../../model/record-builder.ts'
 import type { RakNetFrame } from './frame-set.ts'
 import { COOKIE, IP_AND_UDP_HEADERS, MTU, REPLY_1, REQUEST_1, REQUEST_2, type OfflineLayout } from './offline.ts'
 import { RAKNET_PROBLEMS } from './problems.ts'
 
-/** What a server takes from a client. Clients have no such limits. */
+/** The most that a server accepts from a client. Clients have no such limits. */
 const GO_RAKNET = { pieces: 512, splits: 16 }
 const RAKLIB = { pieces: 128, splits: 4 }
 /** No implementation agrees to less, so a smaller MTU is a protection proxy's decoy. */
 const SMALLEST_MTU = 400
 const REMEMBERED_COOKIES = 16
 
-/** Checks one connection. Each rule is silent where the capture may lack what would excuse the sender. */
+/** Checks one connection. A rule reports nothing if missing datagrams could explain what it sees. */
 export class ReceiverLimits {
   private cookies: { readonly value: number; readonly frame: number }[] = []
   /** The size of the latest Request 1, and how many of that size the capture shows no reply to. */

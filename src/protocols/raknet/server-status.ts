@@ -30,7 +30,7 @@ export const STATUS_FIELDS: readonly Field[] = [STATUS, SERVER, DATA]
 const BEDROCK_EDITION = /^MC[PE]E;/
 /** The name, then the protocol, version, players and maximum, each in its place. Any of them may be empty. */
 const BY_POSITION = /^[^;]*;-?\d*;[^;]*;-?\d*;-?\d*(?:;|$)/
-// Where the positions do not fit, a name holds the separator, and runs up to what must come after it.
+// A server name may contain `;`. Its end is then found by the fields that follow it.
 const AFTER_NAME = /;\d+;v?\d+\.[\w.-]*;-?\d*;-?\d*(?:;|$)/
 const AFTER_SUBTITLE = /;(?:survival|creative|adventure|spectator|default)(?:;|$)/i
 const INTEGER = /^-?\d{1,9}$/

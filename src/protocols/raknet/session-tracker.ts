@@ -7,9 +7,9 @@ import type { Problem } from '../../model/problem.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { RecentTable } from '../../support/recent-table.ts'
 import { FlowTable } from '../flows/flow-table.ts'
-import type { UnreadableLog } from '../flows/unreadable-log.ts'
+import type { UnreadableLog } from '../flows/loss.ts'
 import { IS_ACK, IS_NACK } from './acknowledgement.ts'
-import { greetingOf, type Greeting } from './frame-set.ts'
+import { greetingOf, type OpeningMessage } from './frame-set.ts'
 import {
   CLIENT_ADDRESS,
   MTU,
@@ -27,7 +27,7 @@ import { Translations, type FlowDirection } from './translations.ts'
 const REPEAT_SECONDS = 2
 /** A datagram with a number below this, after a new handshake, starts the numbering afresh. */
 const OPENING_DATAGRAMS = 8
-/** Two views of a greeting come within this time. A later one is a replay, and a connection of its own. */
+/** Two views of an opening message come within this time. A later one is a replay, and a connection of its own. */
 const CLOCK_SKEW_SECONDS = 5
 /** After the id and the magic. */
 const REPLY_GUID_AT = 17
@@ -40,8 +40,8 @@ export class SessionTracker {
     session.end(byLimit, this.unreadable),
   )
   private readonly translations = new Translations()
-  /** The flows of recent greetings, by what identifies each. */
-  private readonly greeted = new RecentTable<string, FlowDirection & { readonly seconds: number }>()
+  /** The flows of recent opening messages, by what identifies each. */
+  private readonly sameOpening = new RecentTable<string, FlowDirection & { readonly seconds: number }>()
   private lastSweep = 0
   private datagramsSinceSweep = 0
   private readonly serverPorts: readonly number[]
@@ -90,8 +90,8 @@ export class SessionTracker {
       const copied = isEarly
         ? this.translations.originalOf(datagram, layout?.direction ?? this.directionByPort(datagram))
         : null
-      const greeted = layout === null && !session?.hasBatches ? this.sameGreeting(datagram, session) : null
-      const original = greeted ?? (session === undefined ? copied : null)
+      const sameOpening = layout === null && !session?.hasBatches ? this.sameOpeningMessage(datagram, session) : null
+      const original = sameOpening ?? (session === undefined ? copied : null)
       if (original === null) return datagram
       this.table.end(datagram.flow)
       this.translations.add(datagram, original)
@@ -143,22 +143,26 @@ export class SessionTracker {
   }
 
   forConnected(datagram: Datagram, isFrameSet: boolean): RakNetSession {
-    const greeting = isFrameSet ? greetingOf(datagram.bytes) : null
+    const opening = isFrameSet ? greetingOf(datagram.bytes) : null
     const known = this.find(datagram)
     let session = known
-    // The same greeting again shows that a handshake before it was a late copy, as in merged captures of both ends.
-    if (known?.successor && greeting !== null && known.greetings[known.sideOf(datagram).index] === greeting.content) {
+    // The same opening message again shows that a handshake before it was a late copy, as in merged captures of both ends.
+    if (
+      known?.successor &&
+      opening !== null &&
+      known.openingMessages[known.sideOf(datagram).index] === opening.content
+    ) {
       known.successor.connection.sameAs = known.connection
       known.successor = null
     }
-    if (session === undefined || (isFrameSet && isReconnect(session, datagram, greeting))) {
-      session = known?.successor ?? this.create(datagram, known !== undefined || greeting?.isRequest === true)
+    if (session === undefined || (isFrameSet && isReconnect(session, datagram, opening))) {
+      session = known?.successor ?? this.create(datagram, known !== undefined || opening?.isRequest === true)
       this.table.see(datagram.flow, session, 'candidate')
     }
     const side = session.sideOf(datagram)
-    if (greeting !== null) session.greetings[side.index] ??= greeting.content
+    if (opening !== null) session.openingMessages[side.index] ??= opening.content
     if (side.direction !== null) return session
-    const direction = greeting === null ? this.directionByPort(datagram) : greeting.isRequest ? 'c2s' : 's2c'
+    const direction = opening === null ? this.directionByPort(datagram) : opening.isRequest ? 'c2s' : 's2c'
     if (direction !== null) session.connection.assignRoles(side, direction)
     return session
   }
@@ -191,29 +195,29 @@ export class SessionTracker {
   }
 
   /**
-   * Finds another flow that has carried this datagram's greeting. The request holds the client's GUID and clock, and
+   * Finds another flow that has carried this datagram's opening message. The request holds the client's GUID and clock, and
    * the acceptance its address and the server's clock, so both are the same only in two views of one connection, or in a replay.
    */
-  private sameGreeting(datagram: Datagram, session: RakNetSession | undefined): FlowDirection | null {
-    const greeting = datagram.bytes[0] & (IS_ACK | IS_NACK) ? null : greetingOf(datagram.bytes)
-    if (greeting === null || datagram.missing > 0 || (greeting.isRequest && !session?.clientAddress)) return null
-    const key = greeting.isRequest
-      ? `${session?.serverGuid} ${session?.clientAddress} ${greeting.content}`
-      : greeting.content
-    const original = this.greeted.get(key)
+  private sameOpeningMessage(datagram: Datagram, session: RakNetSession | undefined): FlowDirection | null {
+    const opening = datagram.bytes[0] & (IS_ACK | IS_NACK) ? null : greetingOf(datagram.bytes)
+    if (opening === null || datagram.missing > 0 || (opening.isRequest && !session?.clientAddress)) return null
+    const key = opening.isRequest
+      ? `${session?.serverGuid} ${session?.clientAddress} ${opening.content}`
+      : opening.content
+    const original = this.sameOpening.get(key)
     const first = original && original.flow !== datagram.flow ? this.table.get(original.flow) : undefined
     const { seconds } = this.table
     if (original && first && !first.isDisconnected && seconds - original.seconds < CLOCK_SKEW_SECONDS) {
       // The server's side of a translation has the address that the server calls the client by.
-      const clients = [original, datagram].map((view) => (greeting.isRequest ? view.source : view.destination).text)
+      const clients = [original, datagram].map((view) => (opening.isRequest ? view.source : view.destination).text)
       if (first.clientAddress === '' || clients.includes(first.clientAddress)) {
         if (session !== undefined) session.connection.sameAs = first.connection
         return original
       }
     }
     const { flow, source, destination } = datagram
-    this.greeted.set(key, { flow, source, destination, seconds })
-    this.greeted.trim(LIMITS.candidateFlows)
+    this.sameOpening.set(key, { flow, source, destination, seconds })
+    this.sameOpening.trim(LIMITS.candidateFlows)
     return null
   }
 
@@ -228,13 +232,15 @@ export class SessionTracker {
   }
 }
 
-/** A new connection shows by another greeting or, if the capture lacks that, by a handshake and low numbers. */
-function isReconnect(session: RakNetSession, datagram: Datagram, greeting: Greeting | null): boolean {
+/** A new connection shows by another opening message or, if the capture lacks that, by a handshake and low numbers. */
+function isReconnect(session: RakNetSession, datagram: Datagram, opening: OpeningMessage | null): boolean {
   if (session.connectedAt === null) return false
   const side = session.sideOf(datagram)
-  if (greeting !== null) {
-    const earlier = session.greetings[side.index]
-    if (earlier === undefined ? greeting.isRequest && !session.fromStart : !isSameGreeting(earlier, greeting.content))
+  if (opening !== null) {
+    const earlier = session.openingMessages[side.index]
+    if (
+      earlier === undefined ? opening.isRequest && !session.fromStart : !isSameOpeningMessage(earlier, opening.content)
+    )
       return true
   }
   if (session.successor?.isAccepted !== true || datagram.bytes.length < 4) return false
@@ -242,7 +248,7 @@ function isReconnect(session: RakNetSession, datagram: Datagram, greeting: Greet
   return sequence < OPENING_DATAGRAMS && (!session.fromStart || session.streamOf(side).window.hasSeen(sequence))
 }
 
-/** The capture may have cut either greeting short. */
-function isSameGreeting(a: string, b: string): boolean {
+/** The capture may have cut either opening message short. */
+function isSameOpeningMessage(a: string, b: string): boolean {
   return a.startsWith(b) || b.startsWith(a)
 }

@@ -4,8 +4,7 @@ import type { BatchReceiver, TransportContext } from '../../model/handover.ts'
 import type { Origin } from '../../model/origin.ts'
 import type { FlowTable } from '../flows/flow-table.ts'
 import { Holding } from '../flows/holding.ts'
-import type { Loss } from '../flows/loss.ts'
-import type { UnreadableLog } from '../flows/unreadable-log.ts'
+import type { Loss, UnreadableLog } from '../flows/loss.ts'
 import { CONTROL_LAYOUTS, DISCONNECTION_ID, UNKNOWN_CONTROL } from './control.ts'
 import type { RakNetFrame } from './frame-set.ts'
 import { readMessage } from './layout.ts'
@@ -25,8 +24,8 @@ export class RakNetSession {
   raknetVersion: number | null = null
   /** The server has sent Open Connection Reply 2. */
   isAccepted = false
-  /** The content of each side's greeting, once it has been seen. */
-  readonly greetings: (string | undefined)[] = []
+  /** The content of each side's opening message (the Connection Request or its acceptance), once it has been seen. */
+  readonly openingMessages: (string | undefined)[] = []
   /** The server's GUID, and the client's address as the server sees it. Empty until a reply has given them. */
   serverGuid = ''
   clientAddress = ''

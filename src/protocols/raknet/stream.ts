@@ -75,7 +75,7 @@ export class FrameStream {
     }
   }
 
-  /** Stops waiting for what can no longer be expected. */
+  /** Reports as lost the messages whose retransmission is overdue. */
   expire(time: number): void {
     if (this.cut !== null && time - this.cut.time > graceSeconds(0)) this.releaseCut(true)
     this.reassembler.expire(time)

@@ -1,7 +1,7 @@
 import { constants, deflateRawSync, deflateSync, inflateRawSync, inflateSync } from 'node:zlib'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { Inflater } from '../../../src/protocols/batch/inflate.ts'
+import { BatchInflater } from '../../../src/protocols/batch/inflate.ts'
 import { trials } from '../../helpers/scale.ts'
 
 const MOST = 1 << 20
@@ -21,7 +21,7 @@ function byNode(format, data) {
 }
 
 test("one inflater gives what Node's own calls give, for sound and damaged data in turn", () => {
-  const inflater = new Inflater()
+  const inflater = new BatchInflater()
   const outcomes = new Set()
   const property = fc.property(
     formats,
@@ -46,11 +46,11 @@ test("one inflater gives what Node's own calls give, for sound and damaged data 
 
 test('it reads a stream that was flushed and never finished', () => {
   const flushed = deflateRawSync('one two two two', { finishFlush: constants.Z_SYNC_FLUSH })
-  expect(String(new Inflater().inflate(flushed, 'deflate', MOST))).toBe('one two two two')
+  expect(String(new BatchInflater().inflate(flushed, 'deflate', MOST))).toBe('one two two two')
 })
 
 test.each([1, 1023, 1024, 1025, 4096, 5_000_000])('%i bytes fit a limit of as many, and no lower one', (length) => {
-  const inflater = new Inflater()
+  const inflater = new BatchInflater()
   const data = deflateRawSync(Buffer.alloc(length, 7))
   expect(inflater.inflate(data, 'deflate', length - 1)).toBe('too large')
   expect(Buffer.alloc(length, 7).equals(inflater.inflate(data, 'deflate', length))).toBe(true)
@@ -58,14 +58,14 @@ test.each([1, 1023, 1024, 1025, 4096, 5_000_000])('%i bytes fit a limit of as ma
 })
 
 test('a result that was given away outlives the next', () => {
-  const inflater = new Inflater()
+  const inflater = new BatchInflater()
   const first = inflater.inflate(deflateRawSync('first'), 'deflate', MOST)
-  inflater.giveAway()
+  inflater.detachBuffer()
   inflater.inflate(deflateRawSync('other'), 'deflate', MOST)
   expect(String(first)).toBe('first')
 })
 
 test('the mark of a flush is no stream by itself', () => {
   const mark = Buffer.from('0000ffff', 'hex')
-  expect(new Inflater().inflate(mark, 'deflate', MOST)).toEqual({ fault: 'unexpected end of file' })
+  expect(new BatchInflater().inflate(mark, 'deflate', MOST)).toEqual({ fault: 'unexpected end of file' })
 })

@@ -3,7 +3,7 @@ import { jsonRecord } from '../../../src/model/json-record.ts'
 import type { JsonRecord } from '../../../src/model/json.ts'
 import type { Datagram, TcpSegment } from '../../../src/model/origin.ts'
 import { Recorder } from '../../../src/model/recorder.ts'
-import { UnreadableLog } from '../../../src/protocols/flows/unreadable-log.ts'
+import { UnreadableLog } from '../../../src/protocols/flows/loss.ts'
 import { NetworkDissector } from '../../../src/protocols/net/network-dissector.ts'
 import { HeldBytes } from '../../../src/support/held-bytes.ts'
 

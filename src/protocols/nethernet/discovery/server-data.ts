@@ -17,7 +17,7 @@ const SELF_SIGNED_AUTH = field('accepts_self_signed_auth', 'bool')
 const NONCE = field('nonce', 'text')
 const TRANSPORT = enumeration('transport_layer', { 2: 'nethernet' })
 const CONNECTION_TYPE = enumeration('connection_type', { 4: 'lan_signalling' })
-/** What no known layout accounts for. */
+/** The bytes that no known layout accounts for. */
 const REST = field('unknown_bytes', 'bytes')
 
 type FieldReader = readonly [field: Field, read: (cursor: Cursor, field: Field) => unknown]

@@ -11,10 +11,9 @@ import type { SessionTable } from '../session-table.ts'
 import { otherPeer, type Peer } from '../session.ts'
 import { DtlsState, HANDSHAKE_EPOCH, NO_HANDSHAKE } from './dtls-state.ts'
 import type { Plaintext } from './epoch-keys.ts'
-import { CONTENT, firstRecord, startsWithPlainHeader, type WireRecord } from './framing.ts'
+import { addRecordNumber, CONTENT, firstRecord, startsWithPlainHeader, type WireRecord } from './framing.ts'
 import { fragmentBytes, messageOf, readFragment, type Hello } from './handshake.ts'
 import { KeyWait, type EncryptedRecord } from './key-wait.ts'
-import { addRecordNumber } from './record-number.ts'
 import {
   CONTENTS,
   ENCRYPTED_HANDSHAKE,
@@ -133,10 +132,10 @@ export class DtlsDissector {
     })
     if (cause !== null) this.explain(record, cause)
     if (sender !== null) {
-      // A damaged copy must not make the sound one that follows look like a repeat.
-      const isSound = cause?.code !== authFailed.code
-      if (isSound && mayHoldData(type)) this.checkForCopy(record, sender, wire, sequence)
-      this.attribute(record, packet, sender, isSound && plain?.type === CONTENT.alert)
+      // A damaged copy must not make the intact record that follows look like a duplicate.
+      const isIntact = cause?.code !== authFailed.code
+      if (isIntact && mayHoldData(type)) this.checkForCopy(record, sender, wire, sequence)
+      this.attribute(record, packet, sender, isIntact && plain?.type === CONTENT.alert)
     }
     const carried = record.emit()
     if (sender !== null && cause === null && mayHoldData(type)) this.onData(carried, sender, null)
@@ -194,7 +193,7 @@ export class DtlsDissector {
     } while (rest.length > 0)
   }
 
-  /** Gives the hello's sender, who may be one end of a new session. */
+  /** Returns the hello's sender, who may be one end of a new session. */
   private learn(record: RecordBuilder, packet: PathDatagram, sender: Peer | null, hello: Hello): Peer | null {
     const { clientRandom, serverRandom, suite, messageSequence } = hello
     if (clientRandom !== undefined) {
@@ -222,7 +221,7 @@ export class DtlsDissector {
     return sender
   }
 
-  /** Puts the record on its side, and keeps the session and its path fresh. */
+  /** Assigns the record to its sender, and marks the session and its path as recently seen. */
   private attribute(record: RecordBuilder, packet: PathDatagram, sender: Peer, disconnects: boolean): void {
     const { session, side } = sender
     const isEstablished = this.stateOf(sender).isEstablished && session.stage === 'candidate'

@@ -1,7 +1,6 @@
 import { problem, type Problem } from '../../../model/problem.ts'
 import type { KeyStore } from '../../keys/key-store.ts'
 import { NETHERNET_PROBLEMS } from '../problems.ts'
-import { CopyFilter } from './copy-filter.ts'
 import { dtls12Keys, dtls13Keys, nextSecret, type EpochKeys, type Plaintext } from './epoch-keys.ts'
 import type { WireRecord } from './framing.ts'
 import { isDtls13Suite, suiteOf, suiteText, type Suite } from './suites.ts'
@@ -79,7 +78,7 @@ export class DtlsState {
     return record.plain?.epoch ?? next - ((next - record.bytes[0]) & 3)
   }
 
-  /** Gives the content, or why the record stays undecrypted. */
+  /** Returns the content, or why the record stays undecrypted. */
   open(side: number, record: WireRecord): Plaintext | Problem {
     const { client, server } = this
     const writer = this.senders[side]
@@ -140,4 +139,25 @@ function trafficLabel(isClient: boolean, epoch: number): string {
 function notLogged(label: string, random: Buffer): Problem {
   const message = `encrypted, and the key log has no ${label} for the client random ${random.toString('hex')}`
   return problem(NETHERNET_PROBLEMS.wrongKey, message)
+}
+
+const SLOTS = 1024
+const TAG_END_BYTES = 6
+
+/**
+ * Detects duplicate encrypted records by the end of their authentication tag, so it needs no key.
+ * It is for application data only: werift repeats its handshake records byte for byte.
+ */
+export class CopyFilter {
+  private readonly tagEnds = new Map<number, number>()
+
+  /** Also remembers the record. `sequence` is null where it is encrypted. */
+  isCopy(record: Buffer, sequence: number | null): boolean {
+    if (record.length < TAG_END_BYTES) return false
+    const tagEnd = record.readUIntBE(record.length - TAG_END_BYTES, TAG_END_BYTES)
+    const slot = (sequence ?? tagEnd) % SLOTS
+    if (this.tagEnds.get(slot) === tagEnd) return true
+    this.tagEnds.set(slot, tagEnd)
+    return false
+  }
 }

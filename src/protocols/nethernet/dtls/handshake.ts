@@ -6,7 +6,7 @@ import { ABSENT, type Fields } from '../../../model/fields.ts'
 import type { RecordType } from '../../../model/record.ts'
 import { count, listed } from '../../../support/text.ts'
 import { integer } from '../fields.ts'
-import { dtlsType } from './record-number.ts'
+import { dtlsType } from './framing.ts'
 import { SUITE_NAMES } from './suites.ts'
 
 const HEADER_BYTES = 12
@@ -158,7 +158,7 @@ function readRandom(cursor: Cursor): Buffer {
   return cursor.bytes.subarray(cursor.offset - 32, cursor.offset)
 }
 
-/** Gives the offset of the version that a server selects, if it does. */
+/** Returns the offset of the version that a server selects, if it does. */
 function readExtensions(cursor: Cursor): number | null {
   if (cursor.left === 0) return null
   let versionAt = null

@@ -19,7 +19,7 @@ export class KeyWait {
   /** Counted from the first record without a key, so a connection whose key never comes is delayed once. */
   private deadline: number | null = null
 
-  /** `read` returns false if the record has to wait. `all` lists those that hold something. */
+  /** `read` returns false if the record has to wait. `all` is the set of queues that are not empty. */
   constructor(
     budget: HeldBytes,
     private readonly all: Set<KeyWait>,
@@ -42,7 +42,7 @@ export class KeyWait {
     this.holding.enforceLimits(packet.stamp, LIMITS.lookaheadBytes)
   }
 
-  /** Reads what can be read by now, which is the capture's elapsed time. Infinity ends the wait. */
+  /** Retries the queue. `now` is the capture's elapsed time. Infinity ends the wait. */
   retry(now: number): void {
     const mayWait = now < (this.deadline ?? 0)
     let done = 0

@@ -5,9 +5,8 @@ import { recordType, type RecordType } from '../../../model/record.ts'
 import { count, listed } from '../../../support/text.ts'
 import { integer } from '../fields.ts'
 import { COMMON_HEADER, isSctp, readCommonHeader } from '../sctp/framing.ts'
-import { CONTENT } from './framing.ts'
+import { CONTENT, dtlsType, EPOCH, SEQUENCE } from './framing.ts'
 import { HANDSHAKE_TYPES } from './handshake.ts'
-import { dtlsType, EPOCH, SEQUENCE } from './record-number.ts'
 
 const ALERTS = {
   0: 'close_notify',

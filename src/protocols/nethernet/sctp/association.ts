@@ -8,8 +8,7 @@ import type { HeldBytes } from '../../../support/held-bytes.ts'
 import { LIMITS } from '../../../support/limits.ts'
 import { NO_BYTES, padded } from '../../../support/bytes.ts'
 import { Holding } from '../../flows/holding.ts'
-import { lostDatagrams, unreadableTail } from '../../flows/loss.ts'
-import type { UnreadableLog } from '../../flows/unreadable-log.ts'
+import { lostDatagrams, unreadableTail, type UnreadableLog } from '../../flows/loss.ts'
 import { NETHERNET_PROBLEMS } from '../problems.ts'
 import type { SessionTable } from '../session-table.ts'
 import type { Peer, WebRtcSession } from '../session.ts'
@@ -33,7 +32,7 @@ interface SctpSender extends ChannelSender {
 }
 
 /** The SCTP association inside one DTLS connection. Each chunk is a record. */
-export class Association {
+export class SctpAssociation {
   private readonly recorder: Recorder
   private readonly channels: DataChannels
   private readonly senders: readonly SctpSender[]
@@ -147,7 +146,7 @@ export class Association {
       cursor.take(4)
       event = read(cursor)
     })
-    const isNewData = event?.kind === 'data' && this.judgeData(record, sender, event)
+    const isNewData = event?.kind === 'data' && this.checkData(record, sender, event)
     if (event?.kind === 'close') this.sessions.heard(this.session, record, 'disconnected')
     sender.origin = record.emit()
     receiver.origin = { ...sender.origin, source: origin.destination, destination: origin.source }
@@ -169,7 +168,7 @@ export class Association {
   }
 
   /** Reports a retransmission, for which it returns false, or a stream past the limit. */
-  private judgeData(record: RecordBuilder, { flow }: SctpSender, chunk: DataChunk): boolean {
+  private checkData(record: RecordBuilder, { flow }: SctpSender, chunk: DataChunk): boolean {
     this.hasData = true
     const isRepeat = flow.isRepeat(chunk.head)
     if (isRepeat) {
@@ -196,7 +195,7 @@ export class Association {
     sender.origin = { ...sender.origin, stamp, parent: null }
     sender.limit = limit
     const record = this.recorder.begin(DISCARDED_DATA, sender.origin, sender.peer.side, NO_BYTES)
-    record.report(COMMON_PROBLEMS.stateLimit, `unfinished messages are given up at the limit of ${limit}`)
+    record.report(COMMON_PROBLEMS.stateLimit, `unfinished messages are dropped at the limit of ${limit}`)
     sender.origin = record.emit()
     sender.flow.flush()
     if (sender.fragments.heldBytes > 0) {

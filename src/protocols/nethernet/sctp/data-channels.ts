@@ -21,8 +21,8 @@ const CHANNELS = new Map<string, Channel>([
   ['UnreliableDataChannel', 'unreliable'],
 ])
 /** How the client's first message starts: no more fragments, then RequestNetworkSettings, which is six bytes long. */
-const GREETING = Buffer.from('0006c101', 'hex')
-const GREETING_BYTES = 8
+const FIRST_MESSAGE = Buffer.from('0006c101', 'hex')
+const FIRST_MESSAGE_BYTES = 8
 
 /** One direction of an association. */
 export interface ChannelSender {
@@ -30,7 +30,7 @@ export interface ChannelSender {
   readonly fragments: BatchReassembler
   /** Its latest path, with the chunk that is being read as the parent. */
   origin: Origin
-  /** The limit that has made it give up messages since its last gap. */
+  /** The limit at which this sender's messages were evicted since its last gap, if any. */
   limit: string | null
 }
 
@@ -55,7 +55,8 @@ export class DataChannels {
     const { head, bytes } = message
     if (head.ppid === PPID.dcep && bytes[0] === DCEP.open) return this.open(sender, message)
     if (head.ppid === PPID.dcep && bytes[0] === DCEP.ack) return this.acknowledge(sender, message)
-    if (!this.session.isNetherNet && !this.labelled.has(head.stream) && isGreeting(message)) this.recognise(sender)
+    if (!this.session.isNetherNet && !this.labelled.has(head.stream) && isSettingsRequest(message))
+      this.recognise(sender)
     const channel = this.channelOf(head.stream, head.unordered)
     if (loss !== null && channel !== null) this.lose(sender, channel, loss, message)
     this.carry(sender, channel, message)
@@ -64,7 +65,7 @@ export class DataChannels {
   /** Reports what the reliable channel had under way when the connection or the capture ended. */
   endInside(sender: ChannelSender, stream: number | null, bytes: number): void {
     if (stream !== null && this.channelOf(stream, false) !== 'reliable') return
-    const reason = 'the rest of a batch never came, or the capture ends before it'
+    const reason = 'the rest of a batch was never sent, or the capture ends before it'
     this.gap(sender, 'reliable', { reason, mostBatches: 1, fewestBytes: bytes, mostBytes: bytes })
   }
 
@@ -153,7 +154,7 @@ export class DataChannels {
     const takesNext = isReliable && fragments.resumeAfter(loss, hasFragmentByte(next) ? next.bytes : null)
     const lost = count(loss.messages, 'message')
     const reason = takesNext
-      ? `the capture lacks all or part of ${lost}, and the next is passed over as it may be the rest of the same batch`
+      ? `the capture lacks all or part of ${lost}, and the next message is skipped because it may be the rest of the same batch`
       : `the capture lacks all or part of ${lost}`
     const mostBatches = loss.messages + Number(takesNext)
     this.gap(sender, channel, {
@@ -166,7 +167,7 @@ export class DataChannels {
 
   gap(sender: ChannelSender, channel: Channel, extent: Omit<Loss, 'byLimit'>): void {
     const { origin, peer, limit } = sender
-    const reason = limit === null ? extent.reason : `messages were given up at the limit of ${limit}`
+    const reason = limit === null ? extent.reason : `messages were dropped at the limit of ${limit}`
     sender.limit = null
     this.batchReceiver().gap({ ...extent, origin, side: peer.side, channel, reason, byLimit: limit !== null })
   }
@@ -181,6 +182,6 @@ function hasFragmentByte({ head, bytes }: UserMessage): boolean {
   return head.ppid === PPID.binary && bytes.length > 0
 }
 
-function isGreeting({ bytes }: UserMessage): boolean {
-  return bytes.length === GREETING_BYTES && GREETING.equals(bytes.subarray(0, GREETING.length))
+function isSettingsRequest({ bytes }: UserMessage): boolean {
+  return bytes.length === FIRST_MESSAGE_BYTES && FIRST_MESSAGE.equals(bytes.subarray(0, FIRST_MESSAGE.length))
 }

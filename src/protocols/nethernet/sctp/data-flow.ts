@@ -53,7 +53,7 @@ export class DataFlow {
     private readonly listener: FlowListener,
   ) {}
 
-  /** An INIT has come after DATA, with a first TSN that none before it had. */
+  /** An INIT has come after DATA, with a first TSN that no earlier INIT had. */
   get offersRestart(): boolean {
     return this.restartAt !== null
   }
@@ -71,7 +71,7 @@ export class DataFlow {
     return this.streams.size < LIMITS.sctpStreams || this.streams.has(stream)
   }
 
-  /** Takes a chunk that is no repeat. */
+  /** Takes a chunk that is not a retransmission. */
   data(chunk: DataChunk, { number: frame, elapsed }: Stamp): void {
     const window = (this.window ??= this.openWindow(chunk.head.tsn))
     const tsn = window.unwrap(chunk.head.tsn)
@@ -170,7 +170,7 @@ export class DataFlow {
     if (overdue !== null && now - overdue.since > graceSeconds(this.delivered)) this.skipMissing(window, overdue.tsn)
     if (overdue !== null && overdue.tsn > window.cumulative) return
     const tsn = Math.min(this.acknowledged, window.highest)
-    // Not waited for: what is older than the capture, a channel's opening, and more than a sender has in flight.
+    // There is no wait for TSNs from before the capture, for a channel's opening, or for more than a sender has in flight.
     const isWaitedFor = this.delivered > 0 && tsn - window.cumulative < LATE_TSNS
     this.skipMissing(window, isWaitedFor ? Math.min(tsn, this.earliest - 1) : tsn)
     this.overdue = tsn > window.cumulative ? { tsn, since: now } : null

@@ -28,13 +28,13 @@ export class BatchReassembler {
     return this.expected === 0 ? null : this.expected - 1
   }
 
-  /** Gives up the batch under way. */
+  /** Discards the batch under way. */
   discard(): void {
     this.takeParts()
     this.isDamaged ||= this.expected > 0
   }
 
-  /** Takes note of a loss just before `message`. Gives true if the message will be passed over because of it. */
+  /** Records a loss just before `message`. Returns true if the message will be skipped because of that loss. */
   resumeAfter(loss: Hole, message: Buffer | null): boolean {
     this.takeParts()
     this.isDamaged = message === null || this.mayContinue(loss, message)
@@ -42,7 +42,7 @@ export class BatchReassembler {
     return this.isDamaged
   }
 
-  /** Gives the batch that the message completes. A fragment byte that is not due damages the batch that it is in. */
+  /** Returns the batch that the message completes. A fragment byte that is not due damages the batch that it is in. */
   add({ bytes, frames }: UserMessage): BatchFragment | null {
     const left = bytes[0]
     const payload = bytes.subarray(1)

@@ -22,7 +22,7 @@ export function readCommonHeader(cursor: Cursor): void {
   cursor.close()
 }
 
-/** A chunk is u8 type, u8 flags, u16 length (with these four bytes), a value. Gives 0 if none fits at this offset. */
+/** A chunk is u8 type, u8 flags, u16 length (with these four bytes), a value. Returns 0 if none fits at this offset. */
 export function chunkLength(packet: Buffer, at: number): number {
   if (at + CHUNK_HEADER_BYTES > packet.length) return 0
   const length = packet.readUInt16BE(at + 2)

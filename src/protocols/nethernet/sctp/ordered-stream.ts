@@ -2,16 +2,16 @@ import type { Holding } from '../../flows/holding.ts'
 import type { DataHeader } from './data-chunk.ts'
 import { Reassembly, type UserMessage } from './reassembly.ts'
 
-/** A number that is further ahead than this lies behind. */
+/** A message number that seems further ahead than this has wrapped, and lies behind. */
 const HALF_OF_SSNS = 2 ** 15
 
 /** The messages that an ordered stream lacks just before the one that is being delivered. */
 export interface Hole {
   readonly messages: number
-  /** Of all of them together. */
+  /** Bounds on the total size of those messages. */
   readonly fewestBytes: number
   readonly mostBytes: number
-  /** The last of them, with its first byte if that was captured. */
+  /** The last missing message, with its first byte if that was captured. */
   readonly last: { readonly mostBytes: number; readonly leadByte: number | null }
 }
 
@@ -24,7 +24,7 @@ export class OrderedStream {
   /** The sender has given up the messages up to this one, so their absence is no loss of the capture's. */
   abandoned: number | null = null
   private hasBegun = false
-  /** Of the pieces that were given up since the last message. */
+  /** The size of the chunks that were discarded since the last message. */
   discardedBytes = 0
   private lastDiscarded: { readonly number: number; bytes: number; leadByte: number | null } | null = null
   private unseenBytesBefore = 0

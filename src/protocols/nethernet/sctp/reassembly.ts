@@ -15,27 +15,27 @@ export interface UserMessage {
   readonly frames: readonly number[]
 }
 
-interface HeldChunk extends UserMessage {
+interface BufferedChunk extends UserMessage {
   /** Neighbours in a message have neighbouring positions: TSNs in DATA, and FSNs within a MID in I-DATA. */
   readonly position: number
-  /** If it is at one end of a run of neighbours, the position of the other end. */
+  /** If the chunk is at one end of a run of consecutive chunks, the position of the other end. */
   otherEnd: number
 }
 
 /** Puts together the messages of one stream, either the ordered or the unordered ones. */
 export class Reassembly {
-  private readonly byPosition = new Map<number, HeldChunk>()
-  private readonly byTsn = new ReorderQueue<HeldChunk>()
+  private readonly byPosition = new Map<number, BufferedChunk>()
+  private readonly byTsn = new ReorderQueue<BufferedChunk>()
 
   constructor(private readonly holding: Holding) {}
 
-  /** Gives the message that the chunk completes. If the chunk is all of it, its bytes are borrowed. */
+  /** Returns the message that the chunk completes. If the chunk is all of it, its bytes are borrowed. */
   add({ head, bytes: borrowed }: DataChunk, tsn: number, frame: number): UserMessage | null {
     if (head.begins && head.ends) return { head, tsn, bytes: borrowed, frames: [frame] }
     const position = head.fsn === null ? tsn : head.number * POSITIONS_PER_MID + head.fsn
     if (this.byPosition.has(position)) return null
     const bytes = this.holding.copy(borrowed)
-    const piece: HeldChunk = { head, tsn, bytes, frames: [frame], position, otherEnd: position }
+    const piece: BufferedChunk = { head, tsn, bytes, frames: [frame], position, otherEnd: position }
     this.byPosition.set(position, piece)
     this.byTsn.add(tsn, piece)
 
@@ -49,7 +49,7 @@ export class Reassembly {
     return first.head.begins && last.head.ends ? this.join(first, last) : null
   }
 
-  /** Gives up the pieces up to this TSN, whose messages can no longer become whole. */
+  /** Discards the pieces up to this TSN, whose messages can no longer become whole. */
   discardUpTo(tsn: number, onDiscard?: (piece: UserMessage) => void): void {
     for (let piece; (piece = this.byTsn.takeUpTo(tsn));) {
       this.remove(piece)
@@ -57,8 +57,8 @@ export class Reassembly {
     }
   }
 
-  private join(first: HeldChunk, last: HeldChunk): UserMessage | null {
-    const pieces: HeldChunk[] = []
+  private join(first: BufferedChunk, last: BufferedChunk): UserMessage | null {
+    const pieces: BufferedChunk[] = []
     for (let position = first.position; position <= last.position; position++) {
       const piece = this.byPosition.get(position)
       if (piece === undefined) return null
@@ -69,7 +69,7 @@ export class Reassembly {
     return { head: first.head, tsn: first.tsn, bytes, frames: framesOf(pieces) }
   }
 
-  private remove(piece: HeldChunk): void {
+  private remove(piece: BufferedChunk): void {
     this.byPosition.delete(piece.position)
     this.byTsn.take(piece.tsn)
     this.holding.release(piece.bytes)
@@ -81,7 +81,7 @@ export function framesOf(parts: readonly { readonly frames: readonly number[] }[
   return [...new Set(parts.flatMap((part) => part.frames))].sort((a, b) => a - b)
 }
 
-function follows({ head: before }: HeldChunk, { head: after }: HeldChunk): boolean {
+function follows({ head: before }: BufferedChunk, { head: after }: BufferedChunk): boolean {
   // RFC 9260 section 3.3.1 leaves the SSN of an unordered DATA chunk meaningless.
   const isSameMessage = before.number === after.number || (after.unordered && after.fsn === null)
   return isSameMessage && !before.ends && !after.begins

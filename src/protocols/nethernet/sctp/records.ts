@@ -57,7 +57,7 @@ export const SCTP_TYPES: readonly RecordType[] = [
   DISCARDED_DATA,
 ]
 
-/** RFC 8832 section 5.1. Gives the label. */
+/** RFC 8832 section 5.1. Returns the label. */
 export function readChannelOpen(cursor: Cursor): string {
   cursor.take(1)
   cursor.u8(CHANNEL_TYPE)

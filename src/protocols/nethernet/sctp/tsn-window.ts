@@ -8,7 +8,7 @@ export class TsnWindow {
   /** Every TSN up to this one was seen or skipped. */
   cumulative: number
   highest: number
-  /** Each entry is an empty copy, so that it counts against the limits. */
+  /** The TSNs that arrived early. Each holds an empty buffer, so that it counts against the memory budget. */
   private readonly early = new ReorderQueue<Buffer>()
 
   constructor(
@@ -32,7 +32,7 @@ export class TsnWindow {
     else this.early.add(tsn, this.holding.copy(NO_BYTES))
   }
 
-  /** Skips the first run of TSNs that were not seen, but none after `limit`. Gives the last one skipped. */
+  /** Skips the first run of TSNs that were not seen, but none after `limit`. Returns the last one skipped. */
   skipHole(limit: number): number {
     const last = Math.min(limit, this.early.lowest - 1)
     this.highest = Math.max(this.highest, last)

@@ -35,23 +35,23 @@ const LINE = secretText('text')
 
 export const CANDIDATE_FIELDS: readonly Field[] = [...[...FIXED, ...NAMED.values()].map(([field]) => field), LINE]
 
-/** Adds the fields of the candidate in these bytes of the tape's source. Gives false if it is malformed. */
+/** Adds the fields of the candidate in these bytes of the tape's source. Returns false if it is malformed. */
 export function addCandidate(tape: Tape, start: number, end: number): boolean {
   const line = tape.source.toString('latin1', start, end).trimEnd()
   // go-nethernet writes the prefix twice, and its peers accept that.
   const [prefix = ''] = /^(?:a=)?(?:candidate:){1,2}/.exec(line) ?? []
   const words = line.slice(prefix.length).split(' ')
-  const isSound = prefix !== '' && FIXED.every(([, shape], index) => shape.test(words[index] ?? ''))
+  const isIntact = prefix !== '' && FIXED.every(([, shape], index) => shape.test(words[index] ?? ''))
   const shown = new Set<CandidateWord>()
   let at = start + prefix.length
   words.forEach((value, index) => {
     const word = index < FIXED.length ? FIXED[index] : index % 2 === 1 ? NAMED.get(words[index - 1]) : undefined
-    if (isSound && word !== undefined && !shown.has(word) && word[1].test(value)) {
+    if (isIntact && word !== undefined && !shown.has(word) && word[1].test(value)) {
       shown.add(word)
       tape.add(word[0], at, at + value.length, word[0].kind === 'text' ? at : Number(value))
     }
     at += value.length + 1
   })
   if (2 * shown.size - FIXED.length !== words.length) tape.addText(LINE, start, end, line)
-  return isSound
+  return isIntact
 }

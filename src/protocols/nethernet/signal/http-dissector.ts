@@ -8,7 +8,7 @@ import { HttpFlow, INCOMPLETE, mayOpenSignalling, TCP } from './http-flow.ts'
 
 const TABLE_FULL = problem(
   COMMON_PROBLEMS.stateLimit,
-  `the message is given up at the limit of ${LIMITS.candidateFlows} TCP connections`,
+  `the message is dropped at the limit of ${LIMITS.candidateFlows} TCP connections`,
 )
 
 /** Finds HTTP signalling among all TCP connections, on any port. */

@@ -92,7 +92,7 @@ export class HttpFlow {
     half.holding.enforceLimits(stamp, LIMITS.signalBytes)
   }
 
-  /** Emits what there is of any message under way. */
+  /** Emits any incomplete message. */
   close(stamp: Stamp, cause: Problem): void {
     this.stop(this.client, stamp, cause)
     this.stop(this.server, stamp, cause)
@@ -100,7 +100,7 @@ export class HttpFlow {
 
   private newHalf(isRequest: boolean, origin: Origin): HttpDirection {
     const holding = new Holding(this.budget, (stamp, limit) => {
-      const message = `the message is given up at the limit of ${limit}`
+      const message = `the message is dropped at the limit of ${limit}`
       this.stop(half, stamp, problem(COMMON_PROBLEMS.stateLimit, message))
     })
     const half: HttpDirection = { isRequest, holding, origin, stream: null, reader: null, end: null, isOver: false }

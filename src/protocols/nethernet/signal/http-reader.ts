@@ -18,7 +18,7 @@ export interface HttpMessage {
 
 export const NO_MESSAGE: HttpMessage = { bytes: NO_BYTES, head: null, headBytes: 0, body: NO_BYTES, frames: [] }
 
-/** The parser takes any length at its word, and would loop on a negative one. */
+/** The parser trusts any length, and would loop on a negative one. */
 class BadLength extends Error {}
 
 /** Cuts one direction of a connection into HTTP messages. */
@@ -27,7 +27,7 @@ export class HttpReader {
   private held: Buffer[] = []
   private readonly frames = new Set<number>()
   private size = 0
-  /** Views of what is held. */
+  /** Views into the buffered bytes. */
   private body: Buffer[] = []
   private head: HttpHead | null = null
   private headBytes = 0
@@ -51,7 +51,7 @@ export class HttpReader {
     }
   }
 
-  /** Gives false if the bytes are not HTTP. */
+  /** Returns false if the bytes are not HTTP. */
   push(bytes: Buffer, frame: number): boolean {
     // A message ends with a line or at its Content-Length. Fed up to those, the parser never reads on into the next.
     for (let at = 0; at < bytes.length;) {
@@ -74,7 +74,7 @@ export class HttpReader {
     if (this.isComplete) this.onMessage(this.take())
   }
 
-  /** Gives what has been seen of the message under way, and lets go of it. */
+  /** Returns the part of the current message that has been seen, and releases its memory. */
   take(): HttpMessage {
     const { head, headBytes } = this
     const frames = [...this.frames].sort((a, b) => a - b)

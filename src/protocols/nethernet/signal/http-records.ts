@@ -7,8 +7,7 @@ import type { Tape } from '../../../model/tape.ts'
 import { parseObject } from '../../../model/tokens/jwt.ts'
 import { listed, quote } from '../../../support/text.ts'
 import { GAME_TYPE } from '../discovery/server-data.ts'
-import { integer, secretText } from '../fields.ts'
-import { addFreeText, freeText } from './free-text.ts'
+import { addFreeText, freeText, integer, secretText } from '../fields.ts'
 import type { HttpHead, HttpMessage } from './http-reader.ts'
 
 const METHOD = field('method', 'text')
@@ -95,7 +94,7 @@ function addHeaders(tape: Tape, headers: readonly string[], end: number): void {
   tape.close(end)
 }
 
-/** Gives false if the body holds more than the known keys. */
+/** Returns false if the body holds more than the known keys. */
 function addServerData(tape: Tape, start: number, end: number, json: string): boolean {
   const info = parseObject(json)
   if (info === null) return false

@@ -3,8 +3,7 @@ import { isObject } from '../../../model/is-object.ts'
 import type { Tape } from '../../../model/tape.ts'
 import { addClaims, claimsField } from '../../../model/tokens/claims.ts'
 import { openToken, parseObject } from '../../../model/tokens/jwt.ts'
-import { secretText } from '../fields.ts'
-import { addFreeText, freeText } from './free-text.ts'
+import { addFreeText, freeText, secretText } from '../fields.ts'
 
 const DOMAIN = freeText('domain')
 const PROTOCOL = freeText('protocol')
@@ -16,7 +15,7 @@ export const IDENTITY = group('identity', [...DOMAIN, ...PROTOCOL, TOKEN, HEADER
 
 /**
  * Opens the value of `a=identity`: base64 of `{"idp": {domain, protocol}, "assertion": JSON as a string}`, where the
- * assertion is `{token, fingerprints}`. Gives false if it is not that.
+ * assertion is `{token, fingerprints}`. Returns false if it is not that.
  */
 export function addIdentity(tape: Tape, start: number, end: number, base64: string): boolean {
   const { idp, assertion } = parseObject(Buffer.from(base64, 'base64').toString()) ?? {}

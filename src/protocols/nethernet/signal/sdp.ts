@@ -63,9 +63,9 @@ export function addSdp(tape: Tape, start: number, record: RecordBuilder | null):
   tape.open(CANDIDATES, candidates[0]?.start ?? start)
   for (const line of candidates) {
     tape.open(CANDIDATE, line.start)
-    const isSound = addCandidate(tape, line.start, line.end)
+    const isIntact = addCandidate(tape, line.start, line.end)
     tape.close(line.end)
-    if (!isSound) malformed ??= line
+    if (!isIntact) malformed ??= line
   }
   tape.close(candidates.at(-1)?.end ?? start)
   if (malformed !== undefined)

@@ -6,7 +6,7 @@ export interface Signal {
   /** HTTP has none. */
   readonly connectionId: string | null
   readonly dataStart: number
-  /** The capture lacks its end, so what it lacks does not make it malformed. */
+  /** The capture cut the signal short, so missing parts do not make it malformed. */
   readonly isPartial: boolean
 }
 

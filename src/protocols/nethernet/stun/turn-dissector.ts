@@ -11,7 +11,7 @@ import { STUN_FAULTS, type StunDissector } from './stun-dissector.ts'
 const CHANNEL_HEADER_BYTES = 4
 
 /** What a relay connects: its client, and a peer on its far side. */
-interface Relay {
+interface RelayedPath {
   readonly client: string
   readonly peer: Endpoint
 }
@@ -19,7 +19,7 @@ interface Relay {
 /** Unwraps what a TURN server (RFC 8656) relays over UDP. Each peer behind the server is a flow of its own. */
 export class TurnDissector {
   /** A channel is established once it has carried data. */
-  private readonly channels = new FlowTable<string, Relay>()
+  private readonly channels = new FlowTable<string, RelayedPath>()
 
   constructor(
     private readonly recorder: Recorder,
@@ -92,7 +92,7 @@ function channelFlow({ flow }: Datagram, channel: number): string {
   return `${flow} channel ${channel}`
 }
 
-function relayed(datagram: Datagram, { client, peer }: Relay, bytes: Buffer, missing: number): PathDatagram {
+function relayed(datagram: Datagram, { client, peer }: RelayedPath, bytes: Buffer, missing: number): PathDatagram {
   const { source, destination } = datagram
   const ends = source.text === client ? ([source, peer] as const) : ([peer, destination] as const)
   return { ...datagram, flow: `${datagram.flow} peer ${peer.text}`, bytes, missing, ends }

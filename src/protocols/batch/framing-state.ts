@@ -53,16 +53,16 @@ function hasMarker(protocol: number): boolean {
   return protocol >= MARKER_FROM
 }
 
-/** What a connection's own packets have settled about its framing. */
-export class Era {
+/** The framing and compression of a connection, as far as its own packets have shown them. */
+export class FramingState {
   protocol: number | null = null
   /** As the network settings name it, or as the protocol fixes it. */
   compression: Compression | null = null
-  /** Where nothing is stated: the framing that has fitted so far. */
+  /** If no protocol is stated: the framing that has fitted so far. */
   observed: Framing | null = null
   private readonly mayCompress = [false, false]
 
-  /** `givenProtocol` is the user's. */
+  /** `givenProtocol` comes from --game-version. */
   constructor(private readonly givenProtocol: number | null) {}
 
   get assumedProtocol(): number | null {
