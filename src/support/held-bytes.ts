@@ -4,7 +4,7 @@ import { LIMITS } from './limits.ts'
 export const PIECE_OVERHEAD = 512
 
 /** Something that buffers bytes against the budget, and can be evicted. */
-export interface Holder {
+export interface Evictable {
   readonly cost: number
   /** The number of the frame with which it last delivered something, or 0. */
   readonly lastDelivery: number
@@ -14,7 +14,7 @@ export interface Holder {
 /** The budget for bytes that wait in reassembly and ordering buffers. */
 export class HeldBytes {
   /** The buffers that are not empty, oldest first. */
-  readonly holders = new Set<Holder>()
+  readonly holders = new Set<Evictable>()
   /** The bytes that `holders` hold. The rest of the total cannot be evicted: its owners check `exhausted` themselves. */
   evictable = 0
   private total = 0
@@ -44,7 +44,7 @@ export class HeldBytes {
    */
   relieve(now: unknown): void {
     if (!this.exhausted || this.evictable < this.limit / 4) return
-    const rank = ({ cost, lastDelivery }: Holder): number => (cost > this.limit / 8 ? -cost : lastDelivery)
+    const rank = ({ cost, lastDelivery }: Evictable): number => (cost > this.limit / 8 ? -cost : lastDelivery)
     for (const holder of [...this.holders].sort((a, b) => rank(a) - rank(b))) {
       if (this.total < this.limit / 2 || this.evictable < this.limit / 8) return
       holder.evict(now, `${this.limit} bytes held in all`)

@@ -1,5 +1,5 @@
 import { firstWhere } from '../../support/binary-search.ts'
-import type { Holding } from '../flows/holding.ts'
+import type { BufferAccount } from '../flows/buffer-account.ts'
 
 export interface FragmentPiece {
   /** The fragment's offsets in the datagram. */
@@ -18,7 +18,7 @@ export class FragmentPieces {
   length: number | null = null
   private readonly pieces: FragmentPiece[] = []
 
-  constructor(private readonly held: Holding) {}
+  constructor(private readonly held: BufferAccount) {}
 
   get isWhole(): boolean {
     return this.covered === this.length

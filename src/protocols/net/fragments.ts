@@ -3,7 +3,7 @@ import { COMMON_PROBLEMS, type ProblemKind } from '../../model/problem.ts'
 import type { HeldBytes } from '../../support/held-bytes.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { RecentTable } from '../../support/recent-table.ts'
-import { Holding } from '../flows/holding.ts'
+import { BufferAccount } from '../flows/buffer-account.ts'
 import { agree, FragmentPieces, type FragmentPiece } from './fragment-pieces.ts'
 import type { Fragment, IpPacket } from './ip.ts'
 import { NET_PROBLEMS } from './problems.ts'
@@ -36,13 +36,13 @@ const FINISHED_KEPT = 64
 export class IpReassembler {
   private readonly waiting = new RecentTable<string, PartialDatagram>()
   private readonly finished = new RecentTable<string, Finished>()
-  private readonly held: Holding
+  private readonly held: BufferAccount
 
   constructor(
     budget: HeldBytes,
     private readonly onLoss: LossListener,
   ) {
-    this.held = new Holding(budget, () => this.evictWhile(() => true))
+    this.held = new BufferAccount(budget, () => this.evictWhile(() => true))
   }
 
   /** Returns the whole packet if this fragment completes it. */

@@ -1,6 +1,6 @@
 import { LIMITS } from '../../support/limits.ts'
 import { NO_BYTES } from '../../support/bytes.ts'
-import type { Holding } from '../flows/holding.ts'
+import type { BufferAccount } from '../flows/buffer-account.ts'
 import { NONE, type RakNetFrame } from './frame-set.ts'
 import { firstWhere } from '../../support/binary-search.ts'
 import { WrappingCounter } from './counter.ts'
@@ -39,7 +39,7 @@ export class HeldMessage {
   constructor(
     first: RakNetFrame,
     readonly place: FramePlace,
-    private readonly held: Holding,
+    private readonly held: BufferAccount,
   ) {
     this.key = splitKey(first, place)
     this.splitId = first.split?.id ?? NONE

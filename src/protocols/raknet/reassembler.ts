@@ -1,5 +1,5 @@
 import { LIMITS } from '../../support/limits.ts'
-import type { Holding } from '../flows/holding.ts'
+import type { BufferAccount } from '../flows/buffer-account.ts'
 import { graceSeconds, type Loss } from '../flows/loss.ts'
 import type { DatagramWindow } from './datagram-window.ts'
 import { NONE, type RakNetFrame } from './frame-set.ts'
@@ -29,7 +29,7 @@ export class Reassembler {
   constructor(
     private readonly fromStart: boolean,
     private readonly window: DatagramWindow,
-    private readonly held: Holding,
+    private readonly held: BufferAccount,
     private readonly listener: MessageListener,
   ) {}
 

@@ -3,7 +3,7 @@ import { peerOf, type Connection, type Side } from '../../model/connection.ts'
 import type { BatchReceiver, TransportContext } from '../../model/handover.ts'
 import type { Origin } from '../../model/origin.ts'
 import type { FlowTable } from '../flows/flow-table.ts'
-import { Holding } from '../flows/holding.ts'
+import { BufferAccount } from '../flows/buffer-account.ts'
 import type { Loss, UnreadableLog } from '../flows/loss.ts'
 import { CONTROL_LAYOUTS, DISCONNECTION_ID, UNKNOWN_CONTROL } from './control.ts'
 import type { RakNetFrame } from './frame-set.ts'
@@ -34,7 +34,7 @@ export class RakNetSession {
   /** A new handshake on the same addresses, which replaces this session once it carries frames. */
   successor: RakNetSession | null = null
   readonly receiverLimits = new ReceiverLimits()
-  private readonly held: Holding
+  private readonly held: BufferAccount
   private readonly streams: (FrameStream | undefined)[] = []
   private receiver: BatchReceiver | null = null
   /** For each side, whether a gap was reported since its last batch. */
@@ -53,7 +53,7 @@ export class RakNetSession {
     private readonly context: TransportContext,
     private readonly clock: Pick<FlowTable<unknown, unknown>, 'stamp' | 'seconds' | 'advance'>,
   ) {
-    this.held = new Holding(context.held, (now) => {
+    this.held = new BufferAccount(context.held, (now) => {
       clock.advance(now)
       this.flush(true)
     })

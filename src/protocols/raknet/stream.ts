@@ -2,7 +2,7 @@ import type { Side } from '../../model/connection.ts'
 import type { RecordBuilder } from '../../model/record-builder.ts'
 import { count } from '../../support/text.ts'
 import { RangeSet } from '../../support/range-set.ts'
-import type { Holding } from '../flows/holding.ts'
+import type { BufferAccount } from '../flows/buffer-account.ts'
 import { graceSeconds, lostDatagrams, unreadableTail, type Loss } from '../flows/loss.ts'
 import { MISSING, type Range } from './acknowledgement.ts'
 import { WrappingCounter } from './counter.ts'
@@ -27,7 +27,7 @@ export class FrameStream {
   constructor(
     readonly side: Side,
     fromStart: boolean,
-    private readonly held: Holding,
+    private readonly held: BufferAccount,
     listener: MessageListener,
   ) {
     this.proof = new LossProof(fromStart)

@@ -1,7 +1,7 @@
 import type { HeldBytes } from '../../../support/held-bytes.ts'
 import { LIMITS } from '../../../support/limits.ts'
 import { NO_BYTES } from '../../../support/bytes.ts'
-import { Holding } from '../../flows/holding.ts'
+import { BufferAccount } from '../../flows/buffer-account.ts'
 import type { PathDatagram } from '../path-table.ts'
 import type { Peer } from '../session.ts'
 import type { WireRecord } from './framing.ts'
@@ -15,7 +15,7 @@ export interface EncryptedRecord {
 /** Holds back one session's encrypted records, in order, while the first waits for a key log that is still growing. */
 export class KeyWait {
   private readonly queue: EncryptedRecord[] = []
-  private readonly holding: Holding
+  private readonly account: BufferAccount
   /** Counted from the first record without a key, so a connection whose key never comes is delayed once. */
   private deadline: number | null = null
 
@@ -25,7 +25,7 @@ export class KeyWait {
     private readonly all: Set<KeyWait>,
     private readonly read: (record: EncryptedRecord, mayWait: boolean) => boolean,
   ) {
-    this.holding = new Holding(budget, () => this.retry(Infinity))
+    this.account = new BufferAccount(budget, () => this.retry(Infinity))
   }
 
   offer(record: EncryptedRecord): void {
@@ -35,11 +35,11 @@ export class KeyWait {
     this.queue.push({
       packet: { ...packet, bytes: NO_BYTES },
       sender,
-      wire: { ...wire, bytes: this.holding.copy(wire.bytes) },
+      wire: { ...wire, bytes: this.account.copy(wire.bytes) },
     })
     this.all.add(this)
     if (this.queue.length > 1) this.retry(packet.stamp.elapsed)
-    this.holding.enforceLimits(packet.stamp, LIMITS.lookaheadBytes)
+    this.account.enforceLimits(packet.stamp, LIMITS.lookaheadBytes)
   }
 
   /** Retries the queue. `now` is the capture's elapsed time. Infinity ends the wait. */
@@ -47,7 +47,7 @@ export class KeyWait {
     const mayWait = now < (this.deadline ?? 0)
     let done = 0
     for (; done < this.queue.length && this.read(this.queue[done], mayWait); done++);
-    for (const { wire } of this.queue.splice(0, done)) this.holding.release(wire.bytes)
+    for (const { wire } of this.queue.splice(0, done)) this.account.release(wire.bytes)
     if (this.queue.length === 0) this.all.delete(this)
   }
 }

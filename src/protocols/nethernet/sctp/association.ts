@@ -7,7 +7,7 @@ import { count } from '../../../support/text.ts'
 import type { HeldBytes } from '../../../support/held-bytes.ts'
 import { LIMITS } from '../../../support/limits.ts'
 import { NO_BYTES, padded } from '../../../support/bytes.ts'
-import { Holding } from '../../flows/holding.ts'
+import { BufferAccount } from '../../flows/buffer-account.ts'
 import { lostDatagrams, unreadableTail, type UnreadableLog } from '../../flows/loss.ts'
 import { NETHERNET_PROBLEMS } from '../problems.ts'
 import type { SessionTable } from '../session-table.ts'
@@ -25,7 +25,7 @@ const COOKIE_ACK = 11
 
 interface SctpSender extends ChannelSender {
   readonly flow: DataFlow
-  readonly holding: Holding
+  readonly account: BufferAccount
   readonly holes: RecordHoles
   /** The latest frame at which TSNs were reported missing. */
   lastMissingFrame: number
@@ -111,10 +111,10 @@ export class SctpAssociation {
   }
 
   private newSender(peer: Peer, budget: HeldBytes): SctpSender {
-    const holding = new Holding(budget, (stamp, limit) => this.evict(sender, stamp, limit))
-    const flow = new DataFlow(holding, {
+    const account = new BufferAccount(budget, (stamp, limit) => this.evict(sender, stamp, limit))
+    const flow = new DataFlow(account, {
       message: (message, loss) => {
-        holding.lastDelivery = sender.origin.stamp.number
+        account.lastDelivery = sender.origin.stamp.number
         this.channels.message(sender, message, loss)
       },
       missing: (...range) => this.missing(sender, ...range),
@@ -122,8 +122,8 @@ export class SctpAssociation {
     const sender: SctpSender = {
       peer,
       flow,
-      holding,
-      fragments: new BatchReassembler(holding),
+      account,
+      fragments: new BatchReassembler(account),
       origin: NO_ORIGIN,
       limit: null,
       holes: new RecordHoles(),
@@ -153,7 +153,7 @@ export class SctpAssociation {
     if (event?.kind === 'data' && isNewData) {
       sender.holes.data(origin.stamp, receiver.holes)
       sender.flow.data(event, origin.stamp)
-      sender.holding.enforceLimits(origin.stamp, LIMITS.messageBytes)
+      sender.account.enforceLimits(origin.stamp, LIMITS.messageBytes)
     }
     if (event?.kind === 'acknowledge') {
       sender.holes.sack(origin.stamp)

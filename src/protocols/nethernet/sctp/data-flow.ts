@@ -1,6 +1,6 @@
 import type { Stamp } from '../../../model/origin.ts'
 import { LIMITS } from '../../../support/limits.ts'
-import type { Holding } from '../../flows/holding.ts'
+import type { BufferAccount } from '../../flows/buffer-account.ts'
 import { graceSeconds } from '../../flows/loss.ts'
 import { ReorderQueue } from '../reorder-queue.ts'
 import type { DataChunk, DataHeader, Skipped } from './data-chunk.ts'
@@ -49,7 +49,7 @@ export class DataFlow {
   private delivered = 0
 
   constructor(
-    private readonly holding: Holding,
+    private readonly account: BufferAccount,
     private readonly listener: FlowListener,
   ) {}
 
@@ -139,10 +139,10 @@ export class DataFlow {
 
   private openWindow(tsn: number): TsnWindow {
     const start = this.startBefore(tsn)
-    if (start !== undefined) return new TsnWindow(start, this.holding)
+    if (start !== undefined) return new TsnWindow(start, this.account)
     this.unseenBytes = LIMITS.messageBytes
     this.earliest = tsn
-    return new TsnWindow(tsn - LATE_TSNS, this.holding)
+    return new TsnWindow(tsn - LATE_TSNS, this.account)
   }
 
   private startBefore(tsn: number): number | undefined {
@@ -160,7 +160,7 @@ export class DataFlow {
       this.deliver(message)
     } else {
       ordered.waiting.set(message.head.number, message.tsn)
-      this.waiting.add(message.tsn, { ...message, bytes: this.holding.copy(message.bytes) })
+      this.waiting.add(message.tsn, { ...message, bytes: this.account.copy(message.bytes) })
     }
   }
 
@@ -218,14 +218,14 @@ export class DataFlow {
     const message = this.waiting.take(tsn)
     if (message === undefined) return undefined
     this.streamOf(message.head).ordered.waiting.delete(message.head.number)
-    this.holding.release(message.bytes)
+    this.account.release(message.bytes)
     return message
   }
 
   private streamOf({ stream: id }: Pick<DataHeader, 'stream'>): SctpStream {
     let stream = this.streams.get(id)
     if (stream === undefined) {
-      stream = { ordered: new OrderedStream(this.holding), unordered: new Reassembly(this.holding) }
+      stream = { ordered: new OrderedStream(this.account), unordered: new Reassembly(this.account) }
       this.streams.set(id, stream)
     }
     return stream

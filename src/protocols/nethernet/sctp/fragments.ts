@@ -1,4 +1,4 @@
-import type { Holding } from '../../flows/holding.ts'
+import type { BufferAccount } from '../../flows/buffer-account.ts'
 import type { Hole } from './ordered-stream.ts'
 import { framesOf, type UserMessage } from './reassembly.ts'
 
@@ -17,7 +17,7 @@ export class BatchReassembler {
   private parts: BatchFragment[] = []
   private largestMessage = 0
 
-  constructor(private readonly holding: Holding) {}
+  constructor(private readonly account: BufferAccount) {}
 
   get heldBytes(): number {
     return this.parts.reduce((sum, part) => sum + part.bytes.length, 0)
@@ -53,7 +53,7 @@ export class BatchReassembler {
     if (left === 0) this.isDamaged = false
     if (isDamaged) return null
     if (left > 0) {
-      this.parts.push({ bytes: this.holding.copy(payload), frames })
+      this.parts.push({ bytes: this.account.copy(payload), frames })
       return null
     }
     if (this.parts.length === 0) return { bytes: payload, frames }
@@ -63,7 +63,7 @@ export class BatchReassembler {
 
   private takeParts(): BatchFragment[] {
     const parts = this.parts.splice(0)
-    for (const part of parts) this.holding.release(part.bytes)
+    for (const part of parts) this.account.release(part.bytes)
     return parts
   }
 

@@ -1,4 +1,4 @@
-import type { Holding } from '../../flows/holding.ts'
+import type { BufferAccount } from '../../flows/buffer-account.ts'
 import type { DataHeader } from './data-chunk.ts'
 import { Reassembly, type UserMessage } from './reassembly.ts'
 
@@ -29,8 +29,8 @@ export class OrderedStream {
   private lastDiscarded: { readonly number: number; bytes: number; leadByte: number | null } | null = null
   private unseenBytesBefore = 0
 
-  constructor(holding: Holding) {
-    this.reassembly = new Reassembly(holding)
+  constructor(account: BufferAccount) {
+    this.reassembly = new Reassembly(account)
   }
 
   discardUpTo(tsn: number): void {

@@ -1,4 +1,4 @@
-import type { Holding } from '../../flows/holding.ts'
+import type { BufferAccount } from '../../flows/buffer-account.ts'
 import { ReorderQueue } from '../reorder-queue.ts'
 import type { DataChunk, DataHeader } from './data-chunk.ts'
 
@@ -27,14 +27,14 @@ export class Reassembly {
   private readonly byPosition = new Map<number, BufferedChunk>()
   private readonly byTsn = new ReorderQueue<BufferedChunk>()
 
-  constructor(private readonly holding: Holding) {}
+  constructor(private readonly account: BufferAccount) {}
 
   /** Returns the message that the chunk completes. If the chunk is all of it, its bytes are borrowed. */
   add({ head, bytes: borrowed }: DataChunk, tsn: number, frame: number): UserMessage | null {
     if (head.begins && head.ends) return { head, tsn, bytes: borrowed, frames: [frame] }
     const position = head.fsn === null ? tsn : head.number * POSITIONS_PER_MID + head.fsn
     if (this.byPosition.has(position)) return null
-    const bytes = this.holding.copy(borrowed)
+    const bytes = this.account.copy(borrowed)
     const piece: BufferedChunk = { head, tsn, bytes, frames: [frame], position, otherEnd: position }
     this.byPosition.set(position, piece)
     this.byTsn.add(tsn, piece)
@@ -72,7 +72,7 @@ export class Reassembly {
   private remove(piece: BufferedChunk): void {
     this.byPosition.delete(piece.position)
     this.byTsn.take(piece.tsn)
-    this.holding.release(piece.bytes)
+    this.account.release(piece.bytes)
   }
 }
 

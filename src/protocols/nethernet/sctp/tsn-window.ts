@@ -1,6 +1,6 @@
 import { NO_BYTES } from '../../../support/bytes.ts'
 import { widen } from '../../../support/widen.ts'
-import type { Holding } from '../../flows/holding.ts'
+import type { BufferAccount } from '../../flows/buffer-account.ts'
 import { ReorderQueue } from '../reorder-queue.ts'
 
 /** Which TSNs of one sender are accounted for. Its TSNs are unwrapped: they go on counting after 2^32. */
@@ -13,7 +13,7 @@ export class TsnWindow {
 
   constructor(
     first: number,
-    private readonly holding: Holding,
+    private readonly account: BufferAccount,
   ) {
     this.cumulative = this.highest = first - 1
   }
@@ -29,7 +29,7 @@ export class TsnWindow {
   add(tsn: number): void {
     this.highest = Math.max(this.highest, tsn)
     if (tsn === this.cumulative + 1) this.advanceTo(tsn)
-    else this.early.add(tsn, this.holding.copy(NO_BYTES))
+    else this.early.add(tsn, this.account.copy(NO_BYTES))
   }
 
   /** Skips the first run of TSNs that were not seen, but none after `limit`. Returns the last one skipped. */
@@ -42,6 +42,6 @@ export class TsnWindow {
 
   private advanceTo(tsn: number): void {
     this.cumulative = tsn
-    for (let next; (next = this.early.takeUpTo(this.cumulative + 1)); this.cumulative++) this.holding.release(next)
+    for (let next; (next = this.early.takeUpTo(this.cumulative + 1)); this.cumulative++) this.account.release(next)
   }
 }

@@ -3,7 +3,7 @@ import { COMMON_PROBLEMS, problem, type Problem } from '../../../model/problem.t
 import type { HeldBytes } from '../../../support/held-bytes.ts'
 import { LIMITS } from '../../../support/limits.ts'
 import { NO_BYTES } from '../../../support/bytes.ts'
-import { Holding } from '../../flows/holding.ts'
+import { BufferAccount } from '../../flows/buffer-account.ts'
 import { NETHERNET_PROBLEMS } from '../problems.ts'
 import type { HttpExchange } from './http-exchange.ts'
 import { HttpReader, NO_MESSAGE, type HttpMessage } from './http-reader.ts'
@@ -19,7 +19,7 @@ export const INCOMPLETE = problem(NETHERNET_PROBLEMS.signalIncomplete, 'the rest
 /** One direction of the connection. */
 interface HttpDirection {
   readonly isRequest: boolean
-  readonly holding: Holding
+  readonly account: BufferAccount
   origin: Origin
   stream: TcpStream | null
   /** Made once there are bytes that may be signalling, since most connections have none. */
@@ -89,7 +89,7 @@ export class HttpFlow {
       half.reader?.finish()
       this.stop(half, stamp, INCOMPLETE)
     }
-    half.holding.enforceLimits(stamp, LIMITS.signalBytes)
+    half.account.enforceLimits(stamp, LIMITS.signalBytes)
   }
 
   /** Emits any incomplete message. */
@@ -99,16 +99,16 @@ export class HttpFlow {
   }
 
   private newHalf(isRequest: boolean, origin: Origin): HttpDirection {
-    const holding = new Holding(this.budget, (stamp, limit) => {
+    const account = new BufferAccount(this.budget, (stamp, limit) => {
       const message = `the message is dropped at the limit of ${limit}`
       this.stop(half, stamp, problem(COMMON_PROBLEMS.stateLimit, message))
     })
-    const half: HttpDirection = { isRequest, holding, origin, stream: null, reader: null, end: null, isOver: false }
+    const half: HttpDirection = { isRequest, account, origin, stream: null, reader: null, end: null, isOver: false }
     return half
   }
 
   private start(half: HttpDirection, sequence: number): void {
-    half.stream = new TcpStream(sequence, half.holding, (bytes, frame) => this.read(half, bytes, frame))
+    half.stream = new TcpStream(sequence, half.account, (bytes, frame) => this.read(half, bytes, frame))
   }
 
   private read(half: HttpDirection, bytes: Buffer, frame: number): void {
@@ -119,7 +119,7 @@ export class HttpFlow {
       this.isSignalling = this.opening.length >= LONGEST_OPENING
     }
     const type = half.isRequest ? 'REQUEST' : 'RESPONSE'
-    half.reader ??= new HttpReader(type, half.holding, (message) => this.emit(half, message, null))
+    half.reader ??= new HttpReader(type, half.account, (message) => this.emit(half, message, null))
     if (!half.reader.push(bytes, frame)) this.stop(half, half.origin.stamp, NOT_HTTP)
   }
 

@@ -1,6 +1,6 @@
 import { HTTPParser, type OnHeadersCompleteParser } from 'http-parser-js'
 import { NO_BYTES } from '../../../support/bytes.ts'
-import type { Holding } from '../../flows/holding.ts'
+import type { BufferAccount } from '../../flows/buffer-account.ts'
 
 const NEWLINE = 0x0a
 
@@ -37,7 +37,7 @@ export class HttpReader {
 
   constructor(
     type: 'REQUEST' | 'RESPONSE',
-    private readonly holding: Holding,
+    private readonly account: BufferAccount,
     private readonly onMessage: (message: HttpMessage) => void,
   ) {
     const parser = (this.parser = new HTTPParser(type))
@@ -57,7 +57,7 @@ export class HttpReader {
     for (let at = 0; at < bytes.length;) {
       const lineEnd = bytes.indexOf(NEWLINE, at) + 1 || bytes.length
       const end = this.finalSize === Infinity ? lineEnd : Math.min(bytes.length, at + this.finalSize - this.size)
-      const piece = this.holding.copy(bytes.subarray(at, end))
+      const piece = this.account.copy(bytes.subarray(at, end))
       this.held.push(piece)
       this.frames.add(frame)
       this.size += piece.length
@@ -79,7 +79,7 @@ export class HttpReader {
     const { head, headBytes } = this
     const frames = [...this.frames].sort((a, b) => a - b)
     const message = { bytes: Buffer.concat(this.held), head, headBytes, body: Buffer.concat(this.body), frames }
-    for (const piece of this.held) this.holding.release(piece)
+    for (const piece of this.held) this.account.release(piece)
     this.frames.clear()
     this.held = []
     this.body = []

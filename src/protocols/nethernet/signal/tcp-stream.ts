@@ -1,4 +1,4 @@
-import type { Holding } from '../../flows/holding.ts'
+import type { BufferAccount } from '../../flows/buffer-account.ts'
 import { ReorderQueue } from '../reorder-queue.ts'
 
 interface Segment {
@@ -15,7 +15,7 @@ export class TcpStream {
 
   constructor(
     readonly start: number,
-    private readonly holding: Holding,
+    private readonly account: BufferAccount,
     private readonly onBytes: (bytes: Buffer, frame: number) => void,
   ) {
     this.next = start
@@ -36,20 +36,20 @@ export class TcpStream {
     if (position > this.next) return this.hold(position, bytes, frame)
     this.handOn({ position, bytes, frame })
     for (let segment; (segment = this.early.takeUpTo(this.next));) {
-      this.holding.release(segment.bytes)
+      this.account.release(segment.bytes)
       this.handOn(segment)
     }
   }
 
   discard(): void {
-    for (let segment; (segment = this.early.takeUpTo(Infinity));) this.holding.release(segment.bytes)
+    for (let segment; (segment = this.early.takeUpTo(Infinity));) this.account.release(segment.bytes)
   }
 
   private hold(position: number, bytes: Buffer, frame: number): void {
     const held = this.early.get(position)
     if (bytes.length <= (held?.bytes.length ?? 0)) return
-    if (held !== undefined) this.holding.release(held.bytes)
-    this.early.add(position, { position, bytes: this.holding.copy(bytes), frame })
+    if (held !== undefined) this.account.release(held.bytes)
+    this.early.add(position, { position, bytes: this.account.copy(bytes), frame })
   }
 
   private handOn({ position, bytes, frame }: Segment): void {

@@ -3,7 +3,7 @@ import { PIECE_OVERHEAD, type HeldBytes } from '../../support/held-bytes.ts'
 import { LIMITS } from '../../support/limits.ts'
 
 /** Counts one reassembly buffer's bytes against the memory budget. */
-export class Holding {
+export class BufferAccount {
   lastDelivery = 0
   private pieces = 0
   private bytes = 0
