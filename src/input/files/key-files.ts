@@ -25,7 +25,7 @@ function filesIn(folder: string): string[] {
   }
 }
 
-/** A key file, which may still be growing. It keeps its text for further readings, since a pipe gives it only once. */
+/** A key file, which may still be growing. The text is cached, since a pipe can be read only once. */
 export class KeyFile {
   private version = ''
   private hasKeys = false

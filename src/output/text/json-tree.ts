@@ -1,6 +1,7 @@
 import { isObject } from '../../model/is-object.ts'
 import type { Value } from '../../model/json.ts'
 import { count, cut, quote } from '../../support/text.ts'
+import { parseJson } from '../../support/parse-json.ts'
 
 /** The claims of a Login that hold JSON in base64. */
 const ENCODED: ReadonlySet<string> = new Set(['SkinGeometryData', 'SkinResourcePatch'])
@@ -9,12 +10,7 @@ const JSON_START = /^\s*[[{]/
 /** The object or array that a text holds, as forms, raw text and geometry do. Null for any other text. */
 export function jsonIn(name: string, text: string): Value {
   const json = ENCODED.has(name) ? Buffer.from(text, 'base64').toString() : text
-  if (!JSON_START.test(json)) return null
-  try {
-    return JSON.parse(json)
-  } catch {
-    return null
-  }
+  return JSON_START.test(json) ? parseJson(json) : null
 }
 
 /** The lines of a JSON value's tree, each with its depth. It keeps its own stack, since JSON nests without limit. */
