@@ -96,7 +96,7 @@ export const GAME_PROBLEMS = {
     severity: 'note',
     blinds: true,
     meaning: "The log has the packet's id, and not its body",
-    cause: 'spyglass keeps no bytes of what the client sends, and `--anonymize` drops a body that it cannot read',
+    cause: 'spyglass 0.1 keeps no bytes of what the client sends, and `--anonymize` drops a body that it cannot read',
   },
   rejected: {
     code: 'game.rejected',
