@@ -3,15 +3,15 @@ import type { Rules } from '../analysis/diff/rules/rules.ts'
 import { Transcript } from '../analysis/diff/transcript.ts'
 import type { Filter } from '../analysis/filter/filter.ts'
 import { ByteSpool } from '../input/files/byte-spool.ts'
-import { CaptureReading, type ReadingOptions } from '../input/files/capture-reading.ts'
-import type { Input } from '../input/files/input.ts'
+import type { ReadingOptions } from '../input/files/capture-reading.ts'
+import { openInput, type Input } from '../input/files/input.ts'
 import { RecordArchive } from '../model/archive/record-archive.ts'
 import type { LayerRecord, RecordListener } from '../model/record.ts'
 import { adviceFor } from '../protocols/registry.ts'
 import { Trouble } from '../support/trouble.ts'
 import { blindSpot, GAME_ONLY, run, type RunHooks } from './run.ts'
 
-/** An input that is opened when it is needed. Only a regular file is opened twice. */
+/** An input that is opened when it is needed. */
 export interface LazyInput {
   readonly name: string
   open(): Input
@@ -24,7 +24,8 @@ export class DiffSource implements PacketSource {
   gap: string | null = null
   /** What the user can do about the problems that were found. */
   advice: readonly string[] = []
-  private isStream = false
+  /** Null for a stream. */
+  private path: string | null = null
   private readonly spool = new ByteSpool()
   private readonly archive: RecordArchive
   /** The archive's index of each stored packet. */
@@ -34,22 +35,23 @@ export class DiffSource implements PacketSource {
     private readonly input: LazyInput,
     rules: Rules,
     private readonly options: ReadingOptions,
+    private readonly hooks: RunHooks,
   ) {
     this.transcript = new Transcript(rules)
     this.archive = new RecordArchive(this.spool, options.reveal ?? false)
   }
 
   /** Fills the transcript. A missing or damaged file is not thrown, but becomes the `gap`. */
-  async read(filter: Filter | null, hooks: RunHooks): Promise<void> {
-    const { transcript, options } = this
+  async read(filter: Filter | null): Promise<void> {
+    const { transcript, options, hooks } = this
     const add: RecordListener = (record) => {
       if (record.type.layer !== 'game') return
-      if (this.isStream) this.archive.add(record, undefined)
+      if (this.path === null) this.archive.add(record, undefined)
       transcript.add(record, filter?.matches(record) ?? true)
     }
     try {
       const input = this.input.open()
-      this.isStream = input.path === null
+      this.path = input.path
       const outcome = await run(input, options, hooks, add, GAME_ONLY)
       this.gap = outcome.trouble?.message ?? blindSpot(outcome)
       this.advice = adviceFor(outcome.problems)
@@ -61,22 +63,17 @@ export class DiffSource implements PacketSource {
   }
 
   async fetch(wanted: ReadonlySet<number>): Promise<void> {
-    if (this.isStream || wanted.size === 0) return
+    if (this.path === null || wanted.size === 0) return
     const { archive, indexes } = this
     let packet = -1
-    const steps = new CaptureReading(this.input.open(), this.options, (record) => {
+    const done = new AbortController()
+    const store: RecordListener = (record) => {
       if (record.type.layer !== 'game' || !wanted.has(++packet)) return
       if (record.type.name !== this.transcript.packets[packet].name) return
-      indexes.set(packet, archive.size)
+      if (indexes.set(packet, archive.size).size === wanted.size) done.abort()
       archive.add(record, undefined)
-    }).steps()
-    try {
-      while (indexes.size < wanted.size && !(await steps.next()).done);
-    } catch (error) {
-      // The first pass met the same trouble after the same packets, and has reported it.
-      if (!(error instanceof Trouble) || indexes.size < wanted.size) throw error
     }
-    await steps.return(undefined)
+    await run(openInput(this.path, done.signal), this.options, this.hooks, store, GAME_ONLY)
     if (indexes.size < wanted.size) throw new Trouble(`${this.input.name}: it changed while it was being compared`)
   }
 

@@ -32,22 +32,18 @@ export async function diff(a: Source, b: Source, options: DiffOptions = {}): Pro
   checkOptions('diff', options, DIFF_OPTIONS)
   const { signal, onProgress } = options
   const reading = readingOptionsOf(options)
-  const inputs = [a, b].map((source, index): LazyInput => {
-    return {
-      name: typeof source === 'string' ? source : `input ${'AB'[index]}`,
-      open: () => openSource(source, signal),
-    }
-  })
+  const nameOf = (source: Source, index: number): string =>
+    typeof source === 'string' ? source : `input ${'AB'[index]}`
+  const inputs = [a, b].map((source, index) => ({
+    name: nameOf(source, index),
+    open: () => openSource(source, signal),
+  }))
   const differences: Difference[] = []
   const observer = everyDifference((difference) => differences.push(difference))
-  try {
-    return {
-      ...(await compareInputs(inputs, diffRulesOf(options, reading), reading, { onProgress }, observer)),
-      differences,
-    }
-  } finally {
-    signal?.throwIfAborted()
-  }
+  const hooks = { onProgress, onChunk: () => signal?.throwIfAborted() }
+  const outcome = await compareInputs(inputs, diffRulesOf(options, reading), reading, hooks, observer)
+  signal?.throwIfAborted()
+  return { ...outcome, differences }
 }
 
 /** @internal Validates the rules among these options, and adds them to those of the rules file. */
@@ -69,14 +65,14 @@ export async function compareInputs(
 ): Promise<DiffOutcome> {
   const rules = new Rules(createRegistry(reading), given)
   const filter = filterFrom(given.filter, reading)
-  const sides = inputs.map((input) => new DiffSource(input, rules, reading))
+  const sides = inputs.map((input) => new DiffSource(input, rules, reading, hooks))
   const [a, b] = sides
   const transcripts = sides.map(({ transcript }) => transcript)
   const gaps = new Set<string>()
   let differences = 0
   let notes: string[] = []
   try {
-    for (const side of sides) await side.read(filter, hooks)
+    for (const side of sides) await side.read(filter)
     for (const { gap } of sides) if (gap !== null) gaps.add(gap)
     if (gaps.size === 0 && transcripts.every(({ compared }) => compared === 0)) {
       gaps.add('the filter and the rules leave no game packet to compare')

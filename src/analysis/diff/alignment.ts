@@ -1,8 +1,7 @@
 import { pairEqual, pairNearest, type Candidates } from './align/any-order.ts'
-import { changeCost } from './align/change-cost.ts'
+import { changeCost, NO_PARTNER } from './align/stretch.ts'
 import { alignInOrder } from './align/in-order.ts'
-import { NO_PARTNER } from './align/stretch.ts'
-import type { Both, Which } from './both.ts'
+import type { Both, Which } from './difference.ts'
 import type { IdMap } from './id-map.ts'
 import type { FoundId, Sketch } from './fingerprint/fingerprinter.ts'
 import { combine } from './fingerprint/hash.ts'
@@ -45,7 +44,7 @@ class Items {
     const { fingerprints } = transcript
     this.rules = packets.map((packet) => transcript.packets[packet])
     this.ids = new Float64Array(packets.map((packet) => idMap.hash(which, fingerprints.idsOf(packet))))
-    this.keys = this.ids.map((ids, item) => combine(fingerprints.content(packets[item]), ids))
+    this.keys = this.ids.map((ids, item) => combine(fingerprints.contents.at(packets[item]), ids))
     this.partners = new Int32Array(packets.length).fill(NO_PARTNER)
     this.isUnordered = new Uint8Array(packets.length)
   }
@@ -66,7 +65,7 @@ class Items {
 
   unreliableKeys(): number[] {
     const { transcript, packets } = this.track
-    return this.where((item) => transcript.fingerprints.isUnreliable(packets[item])).map((item) => this.keys[item])
+    return this.where((item) => transcript.fingerprints.unreliable.has(packets[item])).map((item) => this.keys[item])
   }
 
   unpaired(onlyUnordered: boolean): number[] {
@@ -122,10 +121,7 @@ export class Alignment {
    */
   vote(idMap: IdMap, isLastResort: boolean): boolean {
     const { a, b } = this
-    const ambiguous = new Set<number>()
-    for (const side of [a, b]) {
-      for (const item of side.unpaired(false)) ambiguous.add(side.keys[item])
-    }
+    const ambiguous = new Set([a, b].flatMap((side) => side.unpaired(false).map((item) => side.keys[item])))
     const unorderedKeys = new Set<number>()
     for (const item of a.where((other) => a.isUnordered[other] === 1)) {
       if (unorderedKeys.has(a.keys[item])) ambiguous.add(a.keys[item])
@@ -188,12 +184,9 @@ export class Alignment {
   private pairOrdered(): void {
     const [first, second] = [this.a, this.b].map((side) => side.where((item) => side.isUnordered[item] === 0))
     // Within a tolerance, a packet that is exactly equal is no better a partner than its neighbours.
+    const isInexact = (side: Items, item: number): boolean => this.tolerance > 0 && side.rules[item].mayHoldFloats
     const keysOf = (side: Items, items: readonly number[], sign: number): Float64Array =>
-      new Float64Array(
-        items.map((item) =>
-          this.tolerance > 0 && side.rules[item].mayHoldFloats ? sign * (item + 0.5) : side.keys[item],
-        ),
-      )
+      new Float64Array(items.map((item) => (isInexact(side, item) ? sign * (item + 0.5) : side.keys[item])))
     const keys = { a: keysOf(this.a, first, 1), b: keysOf(this.b, second, -1) }
     alignInOrder(keys, (atA, atB) => this.cost(first[atA], second[atB])).forEach((atB, atA) => {
       if (atB !== NO_PARTNER) this.pair(first[atA], second[atB])

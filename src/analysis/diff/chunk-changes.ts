@@ -6,9 +6,8 @@ import type { SubChunk } from '../../protocols/game/content/chunk-facts.ts'
 import { blockEntitiesOf, readLonePayload, type PayloadParts } from '../../protocols/game/content/lone-payload.ts'
 import { readPalette, type PaletteEntry } from '../../protocols/game/content/palette.ts'
 import { CELLS, indexAt } from '../../protocols/game/content/storage.ts'
-import type { Both } from './both.ts'
-import type { PartChange } from './difference.ts'
-import { blockText } from './naming.ts'
+import type { Both, PartChange } from './difference.ts'
+import { blockText, statesAt } from './naming.ts'
 
 const SIDE = 16
 
@@ -111,10 +110,7 @@ function blockNames(record: LayerRecord): Map<unknown, string> {
   for (const entry of itemsOf('sub_chunks')(ROOT).flatMap(itemsOf('layers')).flatMap(itemsOf('palette'))) {
     const [name, states] = [content.textOf('name', entry), content.child('states', entry)]
     if (name === '') continue
-    names.set(
-      content.numberOf('id', entry),
-      blockText(name, states === ABSENT ? [] : Object.entries(content.object(states))),
-    )
+    names.set(content.numberOf('id', entry), blockText(name, statesAt(content, states)))
   }
   return names
 }

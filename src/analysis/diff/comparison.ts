@@ -1,14 +1,12 @@
 import type { LayerRecord } from '../../model/record.ts'
 import { NO_PARTNER } from './align/stretch.ts'
 import { Alignment, type AlignedPair, type Track } from './alignment.ts'
-import type { Both, Which } from './both.ts'
-import { pairConversations } from './conversation-pairs.ts'
-import type { Observer, DiffStream } from './difference.ts'
+import type { Both, DiffStream, Observer, Which } from './difference.ts'
+import { pairConversations, SEQUENCES, type Conversation, type Sequence, type Transcript } from './transcript.ts'
 import { FieldComparer } from './field-changes.ts'
 import { IdMap } from './id-map.ts'
 import { subjectOf } from './naming.ts'
 import type { Rules } from './rules/rules.ts'
-import { SEQUENCES, type Conversation, type Sequence, type Transcript } from './transcript.ts'
 
 /** One side of a comparison. */
 export interface PacketSource {
@@ -71,18 +69,9 @@ export class CaptureComparison {
     }
     idMap.close()
 
+    const transcripts = { a: sources.a.transcript, b: sources.b.transcript }
     const isAcrossVersions = a.protocol !== b.protocol
-    const isOldFormat = sources.a.transcript.isOldFormat || sources.b.transcript.isOldFormat
-    const fingerprinters = { a: sources.a.transcript.fingerprinter, b: sources.b.transcript.fingerprinter }
-    const comparer = new FieldComparer(fingerprinters, {
-      idMap,
-      tolerance,
-      isStrict,
-      isAcrossVersions,
-      isRevealed,
-      isOldFormat,
-      hasBlanks: sources.a.transcript.hasBlanks || sources.b.transcript.hasBlanks,
-    })
+    const comparer = new FieldComparer(transcripts, { idMap, tolerance, isStrict, isAcrossVersions, isRevealed })
     return sequences
       .filter((sequence) => sequence !== 'not compared')
       .map((sequence) => ({
@@ -107,7 +96,7 @@ export class CaptureComparison {
           isLone ||
           (trustsHashes &&
             !sources.a.transcript.packets[a].holdsChunks &&
-            sources.a.transcript.fingerprints.content(a) !== sources.b.transcript.fingerprints.content(b))
+            sources.a.transcript.fingerprints.contents.at(a) !== sources.b.transcript.fingerprints.contents.at(b))
         if ((isCertain && certain++ >= observer.shown) || (isLone && !observer.showsPackets)) continue
         if (a !== NO_PARTNER) wanted.a.add(a)
         if (b !== NO_PARTNER) wanted.b.add(b)
@@ -131,24 +120,16 @@ export class CaptureComparison {
     }
     const change = step.isMoved ? 'moved' : isPair ? 'changed' : a === null ? 'added' : 'removed'
     const subject = original === null ? undefined : subjectOf(original)
-    observer.difference(
-      {
-        change,
-        connection: stream.a ?? stream.b,
-        direction: stream.direction,
-        name,
-        ...(subject && { subject }),
-        a,
-        b,
-        fields,
-      },
-      !isPair && isFetched ? (sources[which].record(step[which]).fields()?.object() ?? null) : null,
-    )
+    const where = { connection: stream.a ?? stream.b, direction: stream.direction }
+    const held = !isPair && isFetched ? sources[which].record(step[which]).fields() : null
+    observer.difference({ change, ...where, name, ...(subject && { subject }), a, b, fields }, held?.object() ?? null)
     return true
   }
 
   private place(which: Which, step: AlignedPair): { frame: number } | null {
-    return step[which] === NO_PARTNER ? null : { frame: this.sources[which].transcript.fingerprints.frame(step[which]) }
+    return step[which] === NO_PARTNER
+      ? null
+      : { frame: this.sources[which].transcript.fingerprints.frames.at(step[which]) }
   }
 }
 

@@ -1,5 +1,10 @@
 import type { Direction, Value, JsonRecord } from '../../model/json.ts'
 
+export type Which = 'a' | 'b'
+
+/** One for each side of a comparison. */
+export type Both<Part> = Readonly<Record<Which, Part>>
+
 export type Change = 'changed' | 'removed' | 'added' | 'moved'
 
 /** A side that lacks the field is left out. */

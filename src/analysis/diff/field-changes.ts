@@ -7,14 +7,13 @@ import { tagOf } from '../../model/nbt-tags.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import type { Scalar, Value } from '../../model/json.ts'
 import { ABSENT, MASKED, ROOT, type Fields } from '../../model/fields.ts'
-import { changeCost } from './align/change-cost.ts'
+import { changeCost, NO_PARTNER } from './align/stretch.ts'
+import { pairEqual, type Candidates } from './align/any-order.ts'
 import { alignInOrder } from './align/in-order.ts'
-import { NO_PARTNER } from './align/stretch.ts'
-import type { Both, Which } from './both.ts'
+import type { Both, FieldChange, PartChange, Which } from './difference.ts'
 import { blockChanges, payloadAt, type Payload } from './chunk-changes.ts'
-import type { FieldChange, PartChange } from './difference.ts'
 import type { IdMap } from './id-map.ts'
-import type { Fingerprinter } from './fingerprint/fingerprinter.ts'
+import type { Transcript } from './transcript.ts'
 import { combine, hashText } from './fingerprint/hash.ts'
 import { idOf } from '../../protocols/game/ids.ts'
 import { itemName, nameBeside, placeText } from './naming.ts'
@@ -28,10 +27,6 @@ interface Leniency {
   readonly isAcrossVersions: boolean
   /** With --reveal, a baseline may have a mask where the other side has the credential. */
   readonly isRevealed: boolean
-  /** A side is of format 1, which has no NBT types or digests, and which masked empty credentials too. */
-  readonly isOldFormat: boolean
-  /** A side was written with ids or passwords blanked, which the other side may show. */
-  readonly hasBlanks: boolean
 }
 
 /** A field's path, and the same with the names of a list's items. */
@@ -49,16 +44,19 @@ export class FieldComparer {
   private changes: FieldChange[] = []
   private records: Both<LayerRecord> | null = null
   private unknownPaths: readonly string[] = []
+  /** A record is of format 1, which has no NBT types or digests, and which masked empty credentials too. */
+  private isOldFormat = false
 
   constructor(
-    private readonly fingerprinters: Both<Fingerprinter>,
+    private readonly sides: Both<Transcript>,
     private readonly leniency: Leniency,
   ) {}
 
   /** Whether packets whose content hashes differ are sure to differ. */
   get isExact(): boolean {
-    const { tolerance, isAcrossVersions, isRevealed, isOldFormat, hasBlanks } = this.leniency
-    return tolerance === 0 && !isAcrossVersions && !isRevealed && !isOldFormat && !hasBlanks
+    const { tolerance, isAcrossVersions, isRevealed } = this.leniency
+    const lacksValues = Object.values(this.sides).some((side) => side.isOldFormat || side.hasBlanks)
+    return tolerance === 0 && !isAcrossVersions && !isRevealed && !lacksValues
   }
 
   compare(a: LayerRecord, b: LayerRecord, rule: Rule): FieldChange[] {
@@ -67,6 +65,7 @@ export class FieldComparer {
     const digestOf = (record: LayerRecord): string => digestIfUnread(record) ?? hash('sha256', withoutPasswords(record))
     if ((first.sha256 ?? second.sha256) !== undefined && digestOf(a) === digestOf(b)) return []
     this.unknownPaths = [a, b].flatMap(({ notes }) => notes?.format1?.unknownPaths ?? [])
+    this.isOldFormat = this.sides.a.isOldFormat || this.sides.b.isOldFormat
     this.changes = []
     this.records = { a, b }
     const [fieldsA, fieldsB] = [a.fields(), b.fields()]
@@ -89,7 +88,7 @@ export class FieldComparer {
     }
     const [first, second] = [a === ABSENT ? undefined : fields.a.value(a), b === ABSENT ? undefined : fields.b.value(b)]
     if (!isScalar(first) || !isScalar(second)) return this.note(at, first, second)
-    if (first === second && haveOtherPasswords(fields, a, b)) return this.noteMasked(at, first, second)
+    if (first === second && haveOtherPasswords(fields, a, b)) return this.note(at, first, second, true)
     if (this.areEqual(first, second, rule)) return
     if (!this.isBlankOf('a', fields.a, a, second) && !this.isBlankOf('b', fields.b, b, first))
       this.note(at, first, second)
@@ -102,7 +101,7 @@ export class FieldComparer {
   }
 
   private nbtDetails(fields: Both<Fields>, a: number, b: number, at: FieldPlace): void {
-    if (this.leniency.isOldFormat) return
+    if (this.isOldFormat) return
     const [first, second] = [fields.a.field(a), fields.b.field(b)]
     if (tagOf(first) !== undefined && tagOf(second) !== undefined && first.type !== second.type) {
       this.note(below(at, ' (NBT type)'), first.type.replace('nbt ', ''), second.type.replace('nbt ', ''))
@@ -120,7 +119,7 @@ export class FieldComparer {
       const place = below(at, at.path === '' ? name : `.${name}`)
       const before = changes.length
       if (haveOtherDigests(fields, rows, { a, b }))
-        this.noteMasked(place, fields.a.value(rows.a), fields.b.value(rows.b))
+        this.note(place, fields.a.value(rows.a), fields.b.value(rows.b), true)
       else this.rows(fields, rows.a, rows.b, rule.child(name), place)
       if (changes[before]?.path !== place.path) continue
       const explained = this.explain(fields, { a, b }, rows, name)
@@ -156,16 +155,16 @@ export class FieldComparer {
     let count = 0
     const add = (change: () => PartChange): void => void (count++ < PARTS_LISTED && parts.push(change()))
     blockChanges({ a, b }, add)
-    const inner = new FieldComparer(this.fingerprinters, { ...this.leniency, isOldFormat: false })
+    const inner = new FieldComparer(this.sides, this.leniency)
     const [first, second] = [byPosition(a.blockEntities), byPosition(b.blockEntities)]
+    const entities = { a: a.blockEntities, b: b.blockEntities }
     for (const key of new Set([...first.keys(), ...second.keys()])) {
-      const place = below(TOP, `block entity ${key}`)
       inner.rows(
-        { a: a.blockEntities, b: b.blockEntities },
+        entities,
         first.get(key) ?? ABSENT,
         second.get(key) ?? ABSENT,
         NO_RULE,
-        place,
+        below(TOP, `block entity ${key}`),
       )
     }
     for (const { path, label = path, ...values } of inner.changes) add(() => ({ label, ...values }))
@@ -173,7 +172,6 @@ export class FieldComparer {
     return !this.leniency.isStrict && a.terrain.equals(b.terrain) ? null : {}
   }
 
-  /** A path has an item's index in A, or in B if it was added. */
   /** Flags differ as the lists of their names do. */
   private flags(fields: Both<Fields>, a: number, b: number, at: FieldPlace): void {
     const [first, second] = [fields.a.value(a), fields.b.value(b)] as string[][]
@@ -184,6 +182,7 @@ export class FieldComparer {
     second.forEach((name, index) => first.includes(name) || note(index, undefined, name))
   }
 
+  /** A path has an item's index in A, or in B if it was added. */
   private lists(fields: Both<Fields>, a: number, b: number, rule: Rule, at: FieldPlace): void {
     const items = { a: fields.a.children(a), b: fields.b.children(b) }
     const partners = rule.idEntry === null ? this.alignItems(fields, items, rule) : matchEntries(fields, items)
@@ -198,13 +197,13 @@ export class FieldComparer {
   }
 
   private alignItems(fields: Both<Fields>, items: Both<number[]>, rule: Rule): Int32Array | number[] {
-    const { fingerprinters } = this
     const { idMap, tolerance } = this.leniency
     if (items.a.length === 1 && items.b.length === 1) return [0]
     const [first, second] = (['a', 'b'] as const).map((which) =>
       items[which].map((item) => {
-        fingerprinters[which].add(fields[which], item, rule, 0)
-        const { content, ids, left, right, total } = fingerprinters[which].take()
+        const { fingerprinter } = this.sides[which]
+        fingerprinter.add(fields[which], item, rule, 0)
+        const { content, ids, left, right, total } = fingerprinter.take()
         const idHash = idMap.hash(which, ids)
         return { key: combine(content, idHash), idHash, left, right, total }
       }),
@@ -217,16 +216,16 @@ export class FieldComparer {
   }
 
   private areEqual(a: Scalar, b: Scalar, rule: Rule): boolean {
-    const { idMap, tolerance, isAcrossVersions, isRevealed, isOldFormat } = this.leniency
+    const { idMap, tolerance, isAcrossVersions, isRevealed } = this.leniency
     if (a === null || b === null || typeof a === 'boolean' || typeof b === 'boolean') return a === b
     if (rule.id !== null) {
       const [first, second] = [idOf(rule.id, a), idOf(rule.id, b)]
       if (first !== null && second !== null) return idMap.areSame(hashText(first), hashText(second))
     }
     if (a === b) return true
-    if (a === MASKED || b === MASKED) return a === '' || b === '' ? isOldFormat : isRevealed
+    if (a === MASKED || b === MASKED) return a === '' || b === '' ? this.isOldFormat : isRevealed
     if (typeof a === 'string' && typeof b === 'string') {
-      return (this.fingerprinters.a.echoes.get(a) ?? a) === (this.fingerprinters.b.echoes.get(b) ?? b)
+      return (this.sides.a.fingerprinter.echoes.get(a) ?? a) === (this.sides.b.fingerprinter.echoes.get(b) ?? b)
     }
     if (typeof a === 'string' || typeof b === 'string') return isAcrossVersions && String(a) === String(b)
     const areFloats = rule.isFloat || !Number.isInteger(a) || !Number.isInteger(b)
@@ -234,17 +233,9 @@ export class FieldComparer {
     return areFloats && Math.abs(a - b) <= tolerance * (1 + 1e-6)
   }
 
-  private noteMasked(at: FieldPlace, a: Value, b: Value): void {
-    this.changes.push({ path: at.path, a, b, ...(at.label !== at.path && { label: at.label }), masked: true })
-  }
-
-  private note({ path, label }: FieldPlace, a: Value | undefined, b: Value | undefined): void {
-    this.changes.push({
-      path,
-      ...(a !== undefined && { a }),
-      ...(b !== undefined && { b }),
-      ...(label !== path && { label }),
-    })
+  private note({ path, label }: FieldPlace, a: Value | undefined, b: Value | undefined, masked?: true): void {
+    const values = { ...(a !== undefined && { a }), ...(b !== undefined && { b }) }
+    this.changes.push({ path, ...values, ...(label !== path && { label }), ...(masked && { masked }) })
   }
 }
 
@@ -290,12 +281,11 @@ function comparedChildren(fields: Fields, group: number, rule: Rule): Map<string
 
 /** Entries of entity metadata belong together if they have the same key. */
 function matchEntries(fields: Both<Fields>, items: Both<number[]>): number[] {
-  const waiting = new Map<Value | undefined, number[]>()
-  for (let index = items.b.length - 1; index >= 0; index--) {
-    const key = entryKey(fields.b, items.b[index])
-    const indexes = waiting.get(key) ?? []
-    waiting.set(key, indexes)
-    indexes.push(index)
-  }
-  return items.a.map((entry) => waiting.get(entryKey(fields.a, entry))?.pop() ?? NO_PARTNER)
+  const byKey = (which: Which): Candidates => ({
+    items: [...items[which].keys()],
+    valueOf: (index) => hashText(String(entryKey(fields[which], items[which][index]))),
+  })
+  const partners = items.a.map(() => NO_PARTNER)
+  pairEqual(byKey('a'), byKey('b'), (first, second) => (partners[first] = second))
+  return partners
 }

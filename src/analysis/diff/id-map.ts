@@ -1,4 +1,4 @@
-import type { Which } from './both.ts'
+import type { Which } from './difference.ts'
 import type { FoundId } from './fingerprint/fingerprinter.ts'
 import { combine } from './fingerprint/hash.ts'
 
@@ -29,9 +29,8 @@ export class IdMap {
   }
 
   countVotes(): void {
-    for (const { a, b } of [...this.votes.values()].sort((first, second) => second.weight - first.weight)) {
-      this.areSame(a, b)
-    }
+    const ranked = [...this.votes.values()].sort((first, second) => second.weight - first.weight)
+    for (const { a, b } of ranked) this.areSame(a, b)
     this.votes.clear()
   }
 

@@ -36,9 +36,11 @@ export function itemName(fields: Fields, item: number): string | undefined {
 export function nameBeside(fields: Fields, group: number, id: string): string | undefined {
   const row = fields.child(`${id}_name`, group)
   if (row === ABSENT || !fields.field(row).derived) return undefined
-  const states = fields.child(`${id}_states`, group)
-  return blockText(String(fields.value(row)), states === ABSENT ? [] : Object.entries(fields.object(states)))
+  return blockText(String(fields.value(row)), statesAt(fields, fields.child(`${id}_states`, group)))
 }
+
+export const statesAt = (fields: Fields, row: number): [string, unknown][] =>
+  row === ABSENT ? [] : Object.entries(fields.object(row))
 
 /** `minecraft:oak_log[pillar_axis=y]` */
 export function blockText(name: string, states: readonly (readonly [string, unknown])[]): string {

@@ -9,6 +9,7 @@ import { FingerprintTable } from './fingerprint/table.ts'
 import { subjectOf } from './naming.ts'
 import { ECHOED_CLAIMS } from './rules/defaults.ts'
 import { Rule, type PacketRule, type Rules } from './rules/rules.ts'
+import type { Both } from './difference.ts'
 
 /** The sequences of a connection's packets that are aligned separately. The two ends serve where roles are unknown. */
 export const SEQUENCES = ['c2s', 's2c', 'first end', 'second end', 'not compared'] as const
@@ -29,9 +30,7 @@ const NO_RULE = new Rule()
 const [FIELDS, NAME, SUB_CLIENTS] = [1, 2, 3]
 
 export function newConversation(number: number | null): Conversation {
-  const sequences = Object.fromEntries(
-    SEQUENCES.map((sequence): [Sequence, number[]] => [sequence, []]),
-  ) as Conversation['sequences']
+  const sequences = { c2s: [], s2c: [], 'first end': [], 'second end': [], 'not compared': [] }
   return { number, sequences, player: null, protocol: null, firstEnd: null }
 }
 
@@ -59,7 +58,7 @@ export class Transcript {
   /** `isSelected` is what the filter said. */
   add(record: LayerRecord, isSelected: boolean): void {
     const { type, side, origin, channel } = record
-    if (this.packets.length + this.fingerprints.idCount >= LIMITS.comparedPackets) {
+    if (this.packets.length + this.fingerprints.ids.length >= LIMITS.comparedPackets) {
       throw new Trouble(`it holds more game packets and ids than the limit of ${LIMITS.comparedPackets}`)
     }
     const number = side?.connection.number ?? null
@@ -75,14 +74,16 @@ export class Transcript {
     const source = origin.source.text
     const sequence = side?.direction ?? ((conversation.firstEnd ??= source) === source ? 'first end' : 'second end')
     const isCompared = leftOutAs === null && isSelected
+    const isNeeded = isCompared || rule.isIntroduction
+    const fingerprint = isNeeded ? this.fingerprint(record, rule) : this.fingerprinter.take()
+    this.fingerprints.add(origin.stamp.number, fingerprint)
+    if (!isNeeded) return
     if (isCompared) this.compared++
-    else if (!rule.isIntroduction) return
+    if (channel === 'unreliable') this.fingerprints.unreliable.add(packet)
     for (const path of record.notes?.format1?.unknownPaths ?? []) this.unknownPaths.add(`${type.name}.${path}`)
-    const fingerprint = this.fingerprint(record, rule)
     if (isCompared && rule.mayRepeat && this.isRepeat(`${number} ${sequence}`, fingerprint)) {
       return void this.fingerprinter.leftOut.add(`repeats of ${type.name}`)
     }
-    this.fingerprints.set(packet, origin.stamp.number, channel === 'unreliable', fingerprint)
     conversation.sequences[isCompared ? sequence : 'not compared'].push(packet)
   }
 
@@ -121,4 +122,26 @@ export class Transcript {
     const total = hashText(name + place)
     return { ...fingerprinter.take(), total, left: total | 0, right: highOf(total) }
   }
+}
+
+const ABSENT_CONVERSATION = newConversation(null)
+
+/** By player, then by order. A connection that is left over is paired with an empty one. */
+export function pairConversations(transcripts: Both<Transcript>): Both<Conversation>[] {
+  const inOrder = ({ conversations }: Transcript): Conversation[] =>
+    [...conversations.values()].sort((first, second) => (first.number ?? 0) - (second.number ?? 0))
+  const [first, second] = [inOrder(transcripts.a), inOrder(transcripts.b)]
+  const byPlayer = new Map<string | null, Conversation[]>()
+  for (const conversation of second.toReversed()) {
+    const namesakes = byPlayer.get(conversation.player) ?? []
+    byPlayer.set(conversation.player, namesakes)
+    namesakes.push(conversation)
+  }
+  const partners = first.map(({ player }) => byPlayer.get(player)?.pop())
+  const taken = new Set(partners)
+  const rest = second.filter((conversation) => !taken.has(conversation)).reverse()
+  return [
+    ...first.map((a, index) => ({ a, b: partners[index] ?? rest.pop() ?? ABSENT_CONVERSATION })),
+    ...rest.reverse().map((b) => ({ a: ABSENT_CONVERSATION, b })),
+  ]
 }

@@ -1,10 +1,8 @@
 import type { Argv } from 'yargs'
 import { everyDifference, type Difference } from '../../analysis/diff/difference.ts'
 import { learnRules } from '../../analysis/diff/learn.ts'
-import { junitReport } from '../../analysis/diff/reports/junit.ts'
-import { markdownReport } from '../../analysis/diff/reports/markdown.ts'
+import { junitReport, markdownReport, textReport } from '../../analysis/diff/reports/formats.ts'
 import { Summary } from '../../analysis/diff/reports/summary.ts'
-import { textReport } from '../../analysis/diff/reports/text.ts'
 import type { DiffRules } from '../../analysis/diff/rules/options.ts'
 import { AMOUNT } from '../../analysis/rules-file/rule-table.ts'
 import type { LazyInput } from '../../api/diff-source.ts'
@@ -75,12 +73,10 @@ export function addDiffCommand(cli: Argv, terminal: Terminal): void {
       if (flags.learn && format !== 'text' && format !== 'json')
         throw new Trouble(`--learn writes a rules file, not ${format}`)
       for (const path of paths) refuseTerminal(path, terminal)
-      const inputs = paths.map((path): LazyInput => {
-        return {
-          name: path === '-' ? 'standard input' : path,
-          open: () => openInput(path, undefined, terminal.host.stdin),
-        }
-      })
+      const inputs = paths.map((path) => ({
+        name: path === '-' ? 'standard input' : path,
+        open: () => openInput(path, undefined, terminal.host.stdin),
+      }))
       const reading = readingOptions(flags)
       const [ignore, unordered, repeated] = [flags.ignore, flags.unordered, flags.repeated].map(splitNames)
       const rules = diffRulesOf(

@@ -190,7 +190,7 @@ describe('the default rules', () => {
       for (const steps = reading.steps(); !(await steps.next()).done;);
     }
     const hashes = ({ packets, fingerprints }: Transcript) =>
-      packets.map((_, at) => [fingerprints.content(at), fingerprints.idsOf(at)])
+      packets.map((_, at) => [fingerprints.contents.at(at), fingerprints.idsOf(at)])
     expect(live.compared).toBeGreaterThan(20)
     expect(hashes(plain)).toEqual(hashes(live))
   })

@@ -24,12 +24,8 @@ export function pairEqual(a: Candidates, b: Candidates, pair: Pair): void {
 /** Gives each item of the smaller pile the cheapest partner among those whose values are nearest to its own. */
 export function pairNearest(a: Candidates, b: Candidates, cost: PairCost, pair: Pair): void {
   if (a.items.length > b.items.length) {
-    return pairNearest(
-      b,
-      a,
-      (first, second) => cost(second, first),
-      (first, second) => pair(second, first),
-    )
+    const swappedCost: PairCost = (first, second) => cost(second, first)
+    return pairNearest(b, a, swappedCost, (first, second) => pair(second, first))
   }
   const waiting = sorted(b)
   const free: number[] = []

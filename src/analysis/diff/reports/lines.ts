@@ -2,7 +2,7 @@
 import { count, cut } from '../../../support/text.ts'
 import type { Value, JsonRecord } from '../../../model/json.ts'
 import { escapeControls } from '../../../output/escape.ts'
-import type { Change, Difference, EqualPacket, FieldChange, DiffStream } from '../difference.ts'
+import type { Change, Difference, EqualPacket, FieldChange, PartChange, DiffStream } from '../difference.ts'
 
 export interface ReportLine {
   readonly kind: Change | 'equal' | 'field'
@@ -35,14 +35,8 @@ export function differenceLines(difference: Difference, packet: JsonRecord['fiel
   const { change, name, subject, a, b, fields } = difference
   const details = fields.slice(0, FIELDS_SHOWN).flatMap(describeField)
   if (fields.length > FIELDS_SHOWN) details.push(`and ${count(fields.length - FIELDS_SHOWN, 'more field')}`)
-  const about =
-    change === 'moved'
-      ? '  (moved)'
-      : packet !== null
-        ? `  ${show(packet)}`
-        : subject
-          ? ` ${cut(subject, LONGEST_VALUE)}`
-          : ''
+  const held = change === 'moved' ? '(moved)' : packet && show(packet)
+  const about = held ? `  ${held}` : ` ${cut(subject ?? '', LONGEST_VALUE)}`
   return [
     packetLine(change, a?.frame ?? '', b?.frame ?? '', name + about),
     ...details.map((text): ReportLine => ({ kind: 'field', text: `${' '.repeat(22)}${escapeControls(text)}` })),
@@ -54,30 +48,20 @@ function packetLine(kind: Change | 'equal', a: number | string, b: number | stri
   return { kind, text: `${kind === 'equal' ? ' ' : MARKS[kind]} ${frames}  ${escapeControls(text)}`.trimEnd() }
 }
 
-function describeField({
-  path,
-  label = path,
-  a,
-  b,
-  a_name,
-  b_name,
-  masked,
-  parts,
-  part_count = 0,
-}: FieldChange): string[] {
+function describeField(change: FieldChange): string[] {
+  const { path, label = path, a, b, a_name, b_name, masked, parts, part_count = 0 } = change
   if (masked) return [`${cut(label, LONGEST_PATH)}: ${show(a)} → ${show(b)} (the masked values differ)`]
   if (parts !== undefined) {
-    const shown = parts.slice(0, FIELDS_SHOWN).map((part) => {
-      const isBlock = part.label.startsWith('block (')
-      return isBlock
-        ? `${part.label}: ${showName(part.a)} → ${showName(part.b)}`
-        : describeChange(part.label, part.a, part.b)
-    })
+    const shown = parts.slice(0, FIELDS_SHOWN).map(describePart)
     const hidden = part_count - shown.length
     return hidden > 0 ? [...shown, `and ${count(hidden, 'more difference')} in ${cut(label, LONGEST_PATH)}`] : shown
   }
   if (a_name === b_name) return [describeChange(label, a, b)]
   return [`${cut(label, LONGEST_PATH)}: ${showName(a_name ?? a)} → ${showName(b_name ?? b)} (${show(a)} → ${show(b)})`]
+}
+
+function describePart({ label, a, b }: PartChange): string {
+  return label.startsWith('block (') ? `${label}: ${showName(a)} → ${showName(b)}` : describeChange(label, a, b)
 }
 
 function showName(name: Value | undefined): string {

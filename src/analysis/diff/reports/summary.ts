@@ -6,6 +6,7 @@ import { differenceLines, equalLine, SKIPPED, type ReportLine } from './lines.ts
 
 const DIFFERENCES_SHOWN = 50
 const PACKET_TYPES_SHOWN = 20
+const CHANGES: readonly Change[] = ['changed', 'removed', 'added', 'moved']
 export const TALLY_HEAD = ['Packet', 'Changed', 'Removed', 'Added', 'Moved']
 
 export interface Section {
@@ -15,8 +16,6 @@ export interface Section {
   differences: number
 }
 
-type Tally = Record<Change, number>
-
 /** What a report for people needs: the first differences, and counts of all. */
 export class Summary implements Observer {
   readonly shown = DIFFERENCES_SHOWN
@@ -24,7 +23,8 @@ export class Summary implements Observer {
   readonly sections: Section[] = []
   private differences = 0
   private equals = 0
-  private readonly tallies = new Map<string, Tally>()
+  /** For each packet name, a count for each of CHANGES. */
+  private readonly tallies = new Map<string, number[]>()
   private lastEqual: EqualPacket | null = null
   private equalRun = 0
   private wantsContext = false
@@ -45,9 +45,9 @@ export class Summary implements Observer {
 
   difference(difference: Difference, packet: JsonRecord['fields']): void {
     const { section, lastEqual } = this
-    const tally = this.tallies.get(difference.name) ?? { changed: 0, removed: 0, added: 0, moved: 0 }
+    const tally = this.tallies.get(difference.name) ?? CHANGES.map(() => 0)
     this.tallies.set(difference.name, tally)
-    tally[difference.change]++
+    tally[CHANGES.indexOf(difference.change)]++
     section.differences++
     this.wantsContext = ++this.differences <= DIFFERENCES_SHOWN
     if (!this.wantsContext) return
@@ -66,15 +66,9 @@ export class Summary implements Observer {
   rows(): [string, ...number[]][] {
     const tallies = [...this.tallies].sort(([, first], [, second]) => sum(second) - sum(first))
     const rest = tallies.splice(PACKET_TYPES_SHOWN)
-    const total = (change: Change): number => rest.reduce((all, [, tally]) => all + tally[change], 0)
-    const others = {
-      changed: total('changed'),
-      removed: total('removed'),
-      added: total('added'),
-      moved: total('moved'),
-    }
+    const others = CHANGES.map((_, column) => sum(rest.map(([, tally]) => tally[column])))
     if (rest.length > 0) tallies.push([count(rest.length, 'other type'), others])
-    return tallies.map(([name, { changed, removed, added, moved }]) => [name, changed, removed, added, moved])
+    return tallies.map(([name, tally]) => [name, ...tally])
   }
 
   verdict({ gaps }: DiffOutcome): string {
@@ -104,6 +98,6 @@ export class Summary implements Observer {
   }
 }
 
-function sum({ changed, removed, added, moved }: Tally): number {
-  return changed + removed + added + moved
+function sum(numbers: readonly number[]): number {
+  return numbers.reduce((all, number) => all + number, 0)
 }

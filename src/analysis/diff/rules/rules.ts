@@ -107,15 +107,8 @@ export class Rules {
     if (!this.isStrict && METADATA_PACKETS.includes(name)) allowIdEntries(ruleAt(root, ['metadata']))
     const isIntroduction = !this.isStrict && INTRODUCTIONS.has(name)
     const holdsChunks = this.registry.typesNamed(name).some(({ content }) => content !== null)
-    return {
-      holdsChunks,
-      name,
-      root,
-      isUnordered: this.unordered.has(name),
-      mayRepeat: this.repeated.has(name),
-      isIntroduction,
-      mayHoldFloats,
-    }
+    const [isUnordered, mayRepeat] = [this.unordered.has(name), this.repeated.has(name)]
+    return { name, root, isUnordered, mayRepeat, isIntroduction, mayHoldFloats, holdsChunks }
   }
 }
 
