@@ -7,7 +7,7 @@ import type { Span } from '../model/tokens/secrets.ts'
 import { RecentTable } from '../support/recent-table.ts'
 import { isMissingValue } from './passwords/words.ts'
 
-const ID_FIELD = /^(?:xuid|xbox_user_id|play_fab_id|device_id|platform_(?:chat|online|offline)_id)$/
+const ID_FIELD = /^(?:xuid|xbox_user_id|play_fab_id|device_id|platform_(?:chat_|online_|offline_)?id)$/
 /** `xid` and `mid` are the Xbox and PlayFab ids of the newer sign-in token. Proxies add claims such as `Waterdog_IP`. */
 const ID_CLAIM =
   /^(?:xid|mid|sub|pid|nid)$|xuid|deviceid|playfabid|selfsignedid|clientrandomid|platform\w*id$|address|forward|(?:^|_|real|client)ip$/i
@@ -15,6 +15,8 @@ const ID_CLAIM =
 const ID_SHAPE =
   /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[\da-f]{14,64}|\d{1,3}(?:\.\d{1,3}){3}|(?:[\da-f]{0,4}:){2,7}[\da-f]{1,4}/gi
 const XBOX_ID = /^25[3-9]\d{13}$/
+/** A persona skin is named after its player's PlayFab id, and an imported skin after the device id. */
+const BEFORE_SKIN_ID = /(?:persona[-_]|Custom(?:Slim)?)$/
 /** A claim with a text or a whole number, in JSON that may be truncated. */
 const CLAIM = /"([\w-]{1,64})"\s*:\s*("[^"]*"?|-?\d+)/g
 const TOKEN_PART = /eyJ[\w+/-]+/g
@@ -74,7 +76,9 @@ export class PlayerIds {
   /** A skin's name and geometry repeat the PlayFab or device id. A Login has the geometry in base64. */
   private spansIn(text: string): Span[] {
     const isId = (id: string, start: number, within: string): boolean =>
-      this.known.get(id.toLowerCase()) === true || XBOX_ID.test(id) || within.startsWith('persona', start - 8)
+      this.known.get(id.toLowerCase()) === true ||
+      XBOX_ID.test(id) ||
+      BEFORE_SKIN_ID.test(within.slice(Math.max(0, start - 10), start))
     if (!/^e[wy][\w+/]{16}/.test(text)) return idSpans(text, isId)
     return idSpans(Buffer.from(text, 'base64').toString('latin1'), isId).map(({ start, end }) => ({
       start: 4 * Math.floor(start / 3),

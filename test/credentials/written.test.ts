@@ -38,6 +38,7 @@ function joining(xuidInChat = IDS.XUID): Sent[] {
       direction: 'c2s',
       bytes: login(766, { chain: [jwt({ extraData: { displayName: 'Alice', XUID } })] }, jwt(claims)),
     },
+    fromServer('player_skin', { skin: { skin_id: `Custom${OTHER_DEVICE}` } }),
     addPlayer,
     { ...addPlayer, bytes: addPlayer.bytes.subarray(0, -5) },
     fromServer('text', { type: 'chat', source_name: 'Alice', message: 'hi', xuid: xuidInChat }),
