@@ -88,7 +88,7 @@ export function mergedSpans(spans: HiddenSpan[]): HiddenSpan[] {
     if (last === undefined || span.start > last.end) apart.push(span)
     else
       apart[apart.length - 1] = {
-        ...(span.isRandom ? span : last),
+        ...(span.isRandom ? last : span),
         start: last.start,
         end: Math.max(last.end, span.end),
       }

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest'
+import { records } from '../helpers/cli.ts'
 import { answer, chat, command, form, fromServer, logOf, says, textsOf, type Sent } from './session.ts'
 
 const last = (...sent: Sent[]) => textsOf(logOf(...sent)).at(-1)
@@ -20,6 +21,11 @@ describe('a command', () => {
     '/discord:link «QWER-TYUI»',
     '/cracked «Tr0ub4dor» now',
     '/wsserver ws://me:«apple»@192.0.2.9/?room=1&token=«abcdef12»',
+    '/setpin «4821»',
+    '/log in «apple»',
+    '/x «p4ssw0rd»',
+    '/island warp Farm2024x',
+    '/queue skywars2v2',
     '/l hello everyone',
     '/log show errors',
     '/pin 3',
@@ -96,6 +102,7 @@ describe('a chat line', () => {
     expectLast([prompt, chat('apple')], chat, 'hello')
     expectLast([{ ...prompt, connection: 2 }], chat, 'hello')
     expectLast([prompt, chat('apple'), says('Once more')], chat, '«apple»')
+    expectLast([prompt, chat('apple'), says('Now repeat it')], chat, '«appel»')
     expectLast([prompt, chat('apple')], says, '<Alice> «apple»')
   })
 })
@@ -117,6 +124,11 @@ describe("the server's text", () => {
     'Password changed to: §a«diamond»',
     'Alice issued command: /l «diamond»',
     'Bob issued command: /login «emerald»',
+    'Unknown command: login «diamond». Check it',
+    'Unexpected argument at "/login >>«diamond»<<"',
+    'Your temporary password is «Xk29fjq1».',
+    'Your verification code: §e«481516»',
+    'Error code: 481516',
     'Usage: /login password',
     'Use /pin 3 to pin a quest',
     'Open https://shop.example/?user=Alice&access_token=«abcdef12» now',
@@ -124,6 +136,16 @@ describe("the server's text", () => {
     'otpauth://totp/x?secret=«JBSWY3DPEHPK3PXP»',
     '{"link":"https://a.example/?key=«abcdef12»","password":"«pear»","tokens":"5"}',
   ])('after /login diamond: %s', (line) => expectLast([command('/login diamond')], says, line))
+
+  test("an ordinary word is masked where the reply to the password's command quotes it", () => {
+    const reply = fromServer('command_output', {
+      output: [{ message_id: 'commands.generic.syntax', parameters: ['diamond'] }],
+    })
+    const output = (line: string) =>
+      JSON.stringify(records(logOf(command('/login diamond'), command(line), reply)).at(-1))
+    expect(output('/login diamond')).not.toContain('diamond')
+    expect(output('/give diamond')).toContain('diamond')
+  })
 
   test('a password that is no ordinary word is masked in every kind of packet', () => {
     const login = [command('/login hunter2')]

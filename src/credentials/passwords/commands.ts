@@ -22,7 +22,8 @@ export interface CommandEvidence {
  */
 export type DeclaredCommands = ReadonlyMap<string, readonly (readonly (readonly string[] | null)[])[]>
 
-const CHANGES_PASSWORD = /^(?:(?:c|ch|change|set|reset|new|re|my)[ -]?(?:pass|pwd?)|cp|unreg)$/
+const CHANGES_PASSWORD =
+  /^(?:(?:c|ch|change|set|reset|new|re|my|cambiar)[ -]?(?:pass|pwd?|clave)|(?:change|set|reset)[ -]?pin|cp|unreg)$/
 /** These mean something else on other servers: `/l` may be local chat, and `/pin` may pin a quest. */
 const AMBIGUOUS = /^(?:l|lg|log|reg|pass|pin|рег|л)$/
 const TAKES_CODE = /verif|link|vincul|sync|confirm|2fa|mfa|otp|code|token|captcha/
@@ -81,9 +82,11 @@ export function secretArguments(line: string, evidence: CommandEvidence): Span[]
     )
     return from(Math.min(...fitting.map((before) => before.length)))
   }
-  if (ORDINARY.test(name)) return []
+  const subcommand = commandName(words[0].text)
+  if (ORDINARY.test(name) || (words.length > 1 && /^(?:warp|home|tp|invite|kick|ban|visit)$/.test(subcommand)))
+    return []
   if (evidence.prompts.some((prompt) => isAskedFor(name, prompt))) return from(0)
-  if (words.length > 1 && takesPassword(commandName(words[0].text))) return from(1)
+  if (words.length > 1 && (takesPassword(subcommand) || /^(?:log|sign)in$/.test(name + subcommand))) return from(1)
   if (AMBIGUOUS.test(name) && isOneWord(words) && words[0].text.length >= SHORTEST_PASSWORD) return from(0)
   const expectsSecret = AMBIGUOUS.test(name) || evidence.prompts.length > 0
   return words.filter(

@@ -1,8 +1,8 @@
 import { parseObject } from '../../model/tokens/jwt.ts'
 import type { Span } from '../../model/tokens/secrets.ts'
 import { RecentTable } from '../../support/recent-table.ts'
-import { commandName, mayTakePassword } from './commands.ts'
-import { before } from './quoted.ts'
+import { commandName, mayTakePassword, takesPassword } from './commands.ts'
+import { before, nameBefore } from './quoted.ts'
 import { isDistinctive, isMissingValue, namesSecret, plainText } from './words.ts'
 
 interface KnownPassword {
@@ -16,8 +16,6 @@ const SHORTEST_PASSWORD = 3
 const LONGEST_PASSWORD = 256
 /** A distinctive password of this length is masked also inside a longer word. */
 const UNMISTAKABLE_LENGTH = 8
-/** What joins a password to its name: "password is", "password changed to:". */
-const AFTER_NAME = /(?:\s(?:has been |was |is now )?(?:changed |set )?(?:is|to|ist|es|est|e))?[\s:="'\\]*$/
 /** An ordinary word that a text repeats this often is not there as a password. */
 const MOST_OCCURRENCES = 16
 
@@ -62,8 +60,8 @@ export class KnownPasswords {
     return this.list.some(({ text, isDistinctive }) => (isDistinctive || withOrdinaryWords) && bytes.includes(text))
   }
 
-  /** With `isLatin1`, each character of the text is a byte. */
-  findIn(text: string, isLatin1: boolean = false): Span[] {
+  /** With `isLatin1`, each character of the text is a byte. `isReply` says that the text answers a command with a password. */
+  findIn(text: string, isLatin1: boolean = false, isReply: boolean = false): Span[] {
     const spans: Span[] = []
     for (const password of this.list) {
       const word = isLatin1 ? Buffer.from(password.text).toString('latin1') : password.text
@@ -74,7 +72,7 @@ export class KnownPasswords {
         start = text.indexOf(word, start + word.length)
       ) {
         const end = start + word.length
-        if (!isRepeated(password, text, start, end)) continue
+        if (!isRepeated(password, text, start, end, isReply)) continue
         // Occurrences that touch become one span, so a text of nothing else costs no more than any other.
         const last = spans.at(-1)
         if (last?.end === start) spans[spans.length - 1] = { start: last.start, end }
@@ -85,16 +83,21 @@ export class KnownPasswords {
   }
 }
 
-function isRepeated(password: KnownPassword, text: string, start: number, end: number): boolean {
+function isRepeated(password: KnownPassword, text: string, start: number, end: number, isReply: boolean): boolean {
   if (password.isDistinctive && end - start >= UNMISTAKABLE_LENGTH) return true
   const startsWord = !/[a-z\d]/i.test(text[start - 1] ?? '') || ['§', '\\'].includes(text[start - 2])
   if (!startsWord || /[a-z\d]/i.test(text[end] ?? '')) return false
   if (password.isDistinctive) return true
   const lead = plainText(before(text, start))
   if (password.wasChat && /(?:^|[>:»\]]\s*)$/.test(lead) && /^(?:§.|\s)*$/.test(text.slice(end, end + 16))) return true
-  const command = /\/(\S+) (?:\S+ )?$/.exec(lead)?.[1]
-  if (command !== undefined && mayTakePassword(commandName(command)))
-    return /^(?:$|["'§]| \S+$)/.test(text.slice(end, end + 64))
-  const name = /\S*$/.exec(lead.replace(AFTER_NAME, ''))?.[0] ?? ''
-  return (namesSecret(name) && !/[.,!?]$/.test(name)) || name.endsWith('"default')
+  const rest = text.slice(end, end + 64)
+  const [, slash, command] = /(\/)?([^\s/]+) (?:>>|(?<=\/\S+ )\S+ )?$/.exec(lead) ?? []
+  if (
+    command !== undefined &&
+    (slash ? mayTakePassword(commandName(command)) : /command: \S+ $/.test(lead) && takesPassword(command))
+  ) {
+    return /^(?:$|["'§.<]| \S+$)/.test(rest)
+  }
+  if (isReply && /(?:^|["'>])$/.test(lead) && /^(?:$|["'<])/.test(rest)) return true
+  return namesSecret(nameBefore(lead)) || nameBefore(lead).endsWith('"default')
 }

@@ -15,6 +15,7 @@ const RANDOM_SECRET =
 /** In a link only. In JSON these names mostly mean something else. */
 const RANDOM_PARAMETER = /^(?:key|code|sig|signature)$/
 const SHORTEST_RANDOM = 6
+const AFTER_NAME = /(?:\s(?:has been |was |is now )?(?:changed |set )?(?:is|to|ist|es|est|e))?[\s:="'\\]*$/
 
 /** The arguments of every command that may take a password. For bytes that were not decoded, where more is blanked. */
 export function quotedArguments(text: string): Span[] {
@@ -62,6 +63,25 @@ export function namedSecrets(text: string): HiddenSpan[] {
     }
   }
   return spans
+}
+
+/** The secrets that a sentence states, as in "Your temporary password is Xk29fjq1". */
+export function statedSecrets(text: string): HiddenSpan[] {
+  if (!/pass|pin|c[oó]d|token|senha|contrase|парол|код/i.test(text)) return []
+  return [...text.matchAll(/(?<=\s|§.)[^\s§"']{5,64}?(?=[.,!]?(?:[\s§"']|$))/g)].flatMap(({ 0: word, index }) => {
+    if (!isDistinctive(word) || /[/:]/.test(word)) return []
+    const lead = plainText(before(text, index))
+    const name = nameBefore(lead)
+    const isSecret =
+      namesPassword(name) || (namesSecret(name) && namesSecret(lead) && /verif|link|auth|2fa|your/.test(lead))
+    return isSecret ? { start: index, end: index + word.length, isRandom: true } : []
+  })
+}
+
+/** The word that names what follows a plain text: "password" in "your password is " and in "password changed to: ". */
+export function nameBefore(lead: string): string {
+  const name = /\S*$/.exec(lead.replace(AFTER_NAME, ''))?.[0] ?? ''
+  return /[.,!?]$/.test(name) ? '' : name
 }
 
 /** The few words before a place in a text. */

@@ -10,7 +10,7 @@ import { secretInChat } from './chat.ts'
 import { declaredCommands, secretArguments, type CommandEvidence, type DeclaredCommands } from './commands.ts'
 import { formInputs, secretAnswers, stringsIn, type FormInput } from './forms.ts'
 import { KnownPasswords } from './known-passwords.ts'
-import { namedSecrets, repeatedArguments } from './quoted.ts'
+import { namedSecrets, repeatedArguments, statedSecrets } from './quoted.ts'
 import { looksLikePassword, namesSecret, plainText } from './words.ts'
 
 const NAMES: ReadonlyMap<number, string> = new Map(Object.entries(WITH_TYPED_TEXT).map(([name, id]) => [id, name]))
@@ -34,6 +34,8 @@ class PlayerHistory {
   forms = new RecentTable<number, readonly FormInput[]>()
   /** The server's latest messages since the player last typed. */
   messages: string[] = []
+  /** The last thing that the player typed had a password. */
+  hasJustTyped = false
   readonly passwords = new KnownPasswords(REMEMBERED.ownPasswords)
 }
 
@@ -93,16 +95,19 @@ export class TypedPasswords {
     const typedUnread = name === 'modal_form_response' ? stringsIn(unread) : inPrintableRuns(unread, typedIn)
     for (const { start, end } of typedUnread)
       remember(Buffer.from(unread.slice(start, end), 'latin1').toString(), false)
-    if (isFromPlayer && mayType) history.messages = []
-    else if (PROMPTS.includes(name) && !fields?.textOf('source_name')) {
+    if (isFromPlayer && mayType) {
+      history.messages = []
+      history.hasJustTyped = typed.some((spans) => spans.length > 0)
+    } else if (PROMPTS.includes(name) && !fields?.textOf('source_name')) {
       history.messages.push((texts.map(([, text]) => text).join(' ') + unread).slice(0, LONGEST_PROMPT))
       if (history.messages.length > REMEMBERED.messages) history.messages.shift()
     }
 
     const quotedIn = (text: string, isLatin1: boolean): HiddenSpan[] => [
-      ...this.passwords.findIn(text, isLatin1),
+      ...this.passwords.findIn(text, isLatin1, name === 'command_output' && history.hasJustTyped),
       ...repeatedArguments(text),
       ...namedSecrets(text),
+      ...statedSecrets(text),
       ...(packet.notes?.isBlanked ? blanksIn(text) : []),
     ]
     const found = texts.map(([row, text], at) => ({
@@ -117,11 +122,16 @@ export class TypedPasswords {
     return found.filter(({ spans }) => spans.length > 0)
   }
 
-  private evidenceOf({ declared, messages }: PlayerHistory, isAnswer: boolean): CommandEvidence {
+  private evidenceOf({ declared, messages, hasJustTyped }: PlayerHistory, isAnswer: boolean): CommandEvidence {
     const plain = isAnswer ? messages.map(plainText) : []
     const sinceSignIn = plain.slice(plain.findLastIndex((text) => /\bnow logged in|success/.test(text)) + 1)
     // A line that starts with a name in angle brackets is another player's chat.
     const prompts = sinceSignIn.filter((text) => namesSecret(text) && !/^<[^>]+> /.test(text))
+    if (
+      hasJustTyped &&
+      sinceSignIn.some((text) => /^\W*(?:\w+\W+){0,3}(?:repeat|confirm|retype)/.test(text) && !text.includes('/'))
+    )
+      prompts.push('confirm password')
     return { declared, prompts, looksLikePassword: this.looksLikePassword }
   }
 

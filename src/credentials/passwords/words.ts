@@ -41,7 +41,7 @@ export const ASKS_AGAIN = anyOf(
 )
 /** A request to type something, as against a mention of it. */
 export const ASKS_TO_TYPE = anyOf(String.raw`
-  \b(?:type|retype|enter|write|input|say|send|provide|chat|again|repeat|confirm|choose|wrong|incorrect|invalid)\b
+  \b(?:typ(?:e|ing)|retype|enter(?:ing)?|write|input|say|send|provide|chat|again|repeat|confirm|choose|wrong|incorrect|invalid)\b
   [:?]\s*$ digit[ea] escri[bv] escrev introdu ingres insir inseri informe \bentre \btape saisi \bgib\b \bgeben eingeb
   wpisz podaj \bgir \byaz \bvoer masukkan ketik nhap zadej введи напиши чат 输入 輸入 入力 입력 พิมพ์ กรอก ادخل`)
 
@@ -67,15 +67,14 @@ export function isDistinctive(word: string): boolean {
 }
 
 /**
- * Whether a word is a password by its look alone: long, with letters, digits and a third kind of character. An id, an
- * address, a version or a selector is not.
+ * Whether a word is a password by its look alone: it has lower-case letters and digits, and also a capital, a symbol or
+ * a digit between letters. An id, an address, a version or a selector is not a password.
  */
 export function looksLikePassword(word: string): boolean {
-  if (
-    word.length < 8 ||
-    word.length > 64 ||
-    /^[@#~^<[{("§]|[\s:/=,§]|\.\w+\.|\.[a-z]{2,4}$|^[\da-f-]{32,}$/i.test(word)
+  if (word.length < 7 || word.length > 64 || !/\p{Ll}/u.test(word) || !/\d/.test(word)) return false
+  if (/^[@#~^<[{("§]|[\s:/=,§]|\.\w+\.|\.[a-z]{2,4}$|^[\da-f-]+$|\d[vx]\d/i.test(word)) return false
+  return (
+    /[@#$%^&*+]|[!?].|\p{Lu}.*\d.*[!?]/u.test(word) ||
+    (word.length > 7 && /\p{Lu}|^[a-z]+\d+[a-z][a-z\d]+$/u.test(word))
   )
-    return false
-  return /\p{Ll}/u.test(word) && /\d/.test(word) && /\p{Lu}|[@#$%^&*+]|[!?]./u.test(word)
 }
