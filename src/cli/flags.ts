@@ -47,6 +47,7 @@ export const CAPTURE_FLAGS = {
     describe: 'Replace addresses, names, ids, skins and all that people typed',
     group: 'Decoding:',
   },
+  keep: repeatable({ describe: 'A field that --anonymize leaves, such as disconnect.message', group: 'Decoding:' }),
   d: repeatable({ describe: 'Read a port as RakNet: udp.port==N,raknet', group: 'Decoding:' }),
   c: single({ describe: 'Stop after this many frames', group: 'Decoding:' }),
   n: { type: 'boolean', hidden: true },
@@ -99,16 +100,20 @@ export interface ReadingFlags {
   readonly schema?: string | undefined
   readonly reveal?: boolean | undefined
   readonly anonymize?: boolean | undefined
+  readonly keep?: string[] | undefined
   readonly d?: string[] | undefined
   readonly c?: string | undefined
 }
 
-export function readingOptions({ keys, gameVersion, schema, reveal, anonymize, d, c }: ReadingFlags): ReadingOptions {
+export function readingOptions(flags: ReadingFlags): ReadingOptions {
+  const { keys, gameVersion, schema, reveal, anonymize, keep, d, c } = flags
+  if (keep && !anonymize) throw new Trouble('--keep names a field that --anonymize leaves: add --anonymize')
   if (reveal && anonymize) throw new Trouble('choose one of --reveal and --anonymize')
   if (c !== undefined && !/^0*[1-9]\d*$/.test(c)) throw new Trouble(`-c takes a number of frames above 0; not "${c}"`)
   return {
     ...readingOptionsOf({ keys, gameVersion, schema, reveal }),
     anonymize,
+    keptFields: keep?.flatMap((paths) => paths.split(',')),
     raknetPorts: d?.flatMap(forcedPorts),
     frameLimit: c === undefined ? undefined : Number(c),
   }

@@ -17,7 +17,7 @@ export interface Host {
     columns(): number | undefined
     write(text: string): void
   }
-  /** The next Ctrl-C or SIGTERM calls the listener instead of ending the process. */
+  /** The next Ctrl-C, SIGTERM or SIGHUP calls the listener instead of ending the process. */
   onInterrupt(listener: () => void): void
   /** Ends the command at once. */
   exit(code: number): never

@@ -1,17 +1,12 @@
 // The file of -w. It is private, and has its name only once it is complete.
 import { randomBytes } from 'node:crypto'
-import {
-  closeSync,
-  fstatSync,
-  openSync,
-  readSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-  type Stats,
-} from 'node:fs'
-import { constants, gunzipSync, gzipSync } from 'node:zlib'
+import { closeSync, fstatSync, openSync, readSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { gunzipSync, gzipSync } from 'node:zlib'
+import { JoinAttempts } from '../analysis/check/join-attempts.ts'
+import { whyIncomplete, type Outcome } from '../api/run.ts'
+import type { ReadingOptions } from '../input/files/capture-reading.ts'
+import type { LayerRecord } from '../model/record.ts'
+import { count } from '../support/text.ts'
 import { ByteSpool } from '../input/files/byte-spool.ts'
 import { fileTrouble } from '../input/files/file-trouble.ts'
 import { ByteWriter } from '../output/byte-writer.ts'
@@ -23,12 +18,22 @@ import { Trouble } from '../support/trouble.ts'
 
 const OWNER_ONLY = 0o600
 const ENDING = /\.(ndjson|jsonl|pcapng)(\.gz)?$/i
-/** The first line of a written log begins so, within its first bytes in either format. */
-const FIRST_LINE = /\{"log":\d+,"sequence":1,/
-const HEAD_BYTES = 8192
+/** Reading the log finds these problems again. */
+const SHOWN_BY_PACKETS = /^(game|payload)\./
+
+export interface LogFileOptions {
+  /** The paths that the run reads. They are never replaced. */
+  readonly sources: readonly string[]
+  readonly reading: ReadingOptions
+  readonly isFiltered: boolean
+  readonly mayReplace: boolean
+  /** The records below the game layer have only their problems. */
+  readonly isThreaded?: boolean
+}
 
 export class LogFile {
   readonly writer: LogWriter
+  private readonly attempts = new JoinAttempts()
   private readonly draft: string
   private descriptor: number
   private readonly isGzip: boolean
@@ -38,55 +43,72 @@ export class LogFile {
   /** A full disk is kept for `finish` to report, since the reading would take it for the input's fault. */
   private failure: unknown = null
 
-  /**
-   * `sources` are the paths that the run reads. `selection` says why not every packet will be written, if so.
-   * `isRedacted` is false for records that are revealed or anonymized.
-   */
   constructor(
     readonly path: string,
-    sources: readonly string[],
-    selection: string | null,
-    isRedacted: boolean,
+    private readonly options: LogFileOptions,
   ) {
+    const { reading, isFiltered } = options
     const [, format, gzip] = ENDING.exec(path) ?? []
     if (format === undefined)
       throw new Trouble(`-w takes a name that ends in .ndjson, .ndjson.gz or .pcapng; not "${path}"`)
     this.draft = `${path}.${randomBytes(4).toString('hex')}.part`
     this.descriptor = this.guarded(() => {
-      refuseTarget(statSync(path, { throwIfNoEntry: false }), sources)
+      refuseTarget(path, options)
       return openSync(this.draft, 'wx+', OWNER_ONLY)
     })
     // A gzip file may be any number of members, so nothing needs to wait for zlib.
     this.isGzip = gzip !== undefined
     this.out = new ByteWriter((bytes) => this.store(gzip ? gzipSync(bytes) : bytes))
     const lines = format.toLowerCase() === 'pcapng' ? pcapngFormat(this.out) : ndjsonFormat(this.out)
+    const isRedacted = !reading.reveal && !reading.anonymize
     const redaction = isRedacted ? { store: new ByteSpool(), position: () => this.out.position } : undefined
-    this.writer = new LogWriter(lines, { selection, kindOf, redaction })
+    this.writer = new LogWriter(lines, { isFiltered, kindOf, redaction })
   }
 
-  /** `incomplete` is as for `LogWriter.end`. */
-  finish(incomplete: string | null): void {
-    this.writer.end(incomplete)
+  add(record: LayerRecord, isSelected: boolean): void {
+    this.writer.add(record, isSelected)
+    if (isSelected && !this.options.isThreaded) this.attempts.record(record)
+  }
+
+  /** Gives the file its name, and returns a sentence on what it holds. `outcome` is null if the input has not ended. */
+  finish(outcome: Outcome | null): string {
+    const { writer } = this
+    writer.end(outcome === null ? 'it was written before the input had ended' : this.storeFindings(outcome))
     this.out.flush()
     this.guarded(() => {
       if (this.failure === null) this.revise()
       if (this.failure !== null) throw this.failure
-      renameSync(this.draft, this.path)
+      // Another program may have made the file during the run. Live input cannot be read again, so both are kept.
+      if (this.options.mayReplace || !holdsData(this.path)) return renameSync(this.draft, this.path)
+      const otherPath = this.draft.replace(/\.part$/, ENDING.exec(this.path)?.[0] ?? '')
+      renameSync(this.draft, otherPath)
+      throw new Trouble(`another program made it during the run, so the packets are in ${otherPath}`)
     })
-  }
-
-  /** A file that -w wrote can be made again. Any other may be the only recording of a session. */
-  refuseToReplaceOriginal(): void {
-    this.guarded(() => {
-      if (statSync(this.path, { throwIfNoEntry: false })?.size && !FIRST_LINE.test(headOf(this.path)))
-        throw new Trouble('it exists, and is no copy that -w made: remove it, or give -w another name')
-    })
+    const { packets, gaps, problems, missingBodies } = writer
+    const parts = [count(packets, 'game packet'), gaps && count(gaps, 'gap'), problems && count(problems, 'problem')]
+    const leftOut = missingBodies === 0 ? '' : `; left out ${count(missingBodies, 'packet body', 'packet bodies')}`
+    return `wrote ${parts.filter(Boolean).join(' and ')} to ${this.path}${leftOut}`
   }
 
   /** Always call it. It removes the draft, unless `finish` has renamed that. */
   close(): void {
     closeSync(this.descriptor)
     rmSync(this.draft, { force: true })
+  }
+
+  /** Stores the findings that no record carried, and returns why game packets may be missing from the log, or null. */
+  private storeFindings(outcome: Outcome): string | null {
+    const { writer, options } = this
+    const unseen = outcome.problems.filter(({ code }) => !SHOWN_BY_PACKETS.test(code) && !writer.seenCodes.has(code))
+    const incomplete = whyIncomplete({ ...outcome, problems: unseen }, options.reading)
+    if (incomplete === null && writer.gaps === 0 && writer.hasWholeConnections) {
+      const failedJoin = options.isThreaded ? outcome.failedJoin : this.attempts.failure()
+      if (failedJoin) writer.addProblem(failedJoin)
+    }
+    // These may be of any connection.
+    for (const problem of writer.hasAllConnections ? unseen : [])
+      if (problem.severity !== 'note' && !kindOf(problem)?.blinds) writer.addProblem(problem)
+    return incomplete
   }
 
   /** If lines must be replaced, copies the draft to a new one that has their revisions. */
@@ -133,20 +155,12 @@ export class LogFile {
   }
 }
 
-function headOf(path: string): string {
-  const descriptor = openSync(path, 'r')
-  try {
-    const buffer = Buffer.alloc(HEAD_BYTES)
-    const head = buffer.subarray(0, readSync(descriptor, buffer))
-    return (/\.gz$/i.test(path) ? gunzipSync(head, { finishFlush: constants.Z_SYNC_FLUSH }) : head).toString('latin1')
-  } catch {
-    return ''
-  } finally {
-    closeSync(descriptor)
-  }
+function holdsData(path: string): boolean {
+  return Boolean(statSync(path, { throwIfNoEntry: false })?.size)
 }
 
-function refuseTarget(target: Stats | undefined, sources: readonly string[]): void {
+function refuseTarget(targetPath: string, { sources, mayReplace }: LogFileOptions): void {
+  const target = statSync(targetPath, { throwIfNoEntry: false })
   if (target === undefined) return
   if (!target.isFile()) throw new Trouble('it is not a regular file, and -w would replace it')
   for (const path of sources) {
@@ -154,4 +168,5 @@ function refuseTarget(target: Stats | undefined, sources: readonly string[]): vo
     if (source?.ino === target.ino && source.dev === target.dev)
       throw new Trouble('it is an input of this run: give -w another name')
   }
+  if (!mayReplace && target.size > 0) throw new Trouble('it exists: give -w another name, or replace it with --force')
 }

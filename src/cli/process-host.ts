@@ -26,7 +26,7 @@ export function processHost(): Host {
       columns: () => process.stderr.columns,
       write: (text) => process.stderr.write(text),
     },
-    onInterrupt: (listener) => process.once('SIGINT', listener).once('SIGTERM', listener),
+    onInterrupt: (listener) => process.once('SIGINT', listener).once('SIGTERM', listener).on('SIGHUP', listener),
     exit: (code) => process.exit(code),
   }
 }

@@ -25,6 +25,8 @@ export interface PacketNotes {
   readonly isBlanked?: boolean | undefined
   readonly digests?: Readonly<Record<string, string>> | undefined
   readonly sha256?: string | undefined
+  /** The hint "it reads exactly as …" that the packet had before its bytes were changed. Empty if it had none. */
+  readonly versionHint?: string | undefined
   /** Set if it is anonymized: those of HASH_FINDINGS that it had before. They stand, whatever its bytes now give. */
   readonly findings?: readonly string[] | undefined
   /** The release by whose layout the bytes were encoded from JSON. */

@@ -36,6 +36,14 @@ export function problem({ code, severity }: ProblemKind, message: string, offset
   return { code, severity, message, ...(field && { field }), ...(offset !== undefined && { offset }) }
 }
 
+/** Finds "it reads exactly as 1.21.20" in the messages, or returns ''. Blanked bytes no longer give that hint. */
+export function versionHintOf(problems: readonly Pick<Problem, 'message'>[]): string {
+  const hints = problems.map(({ message }) =>
+    /(?:^|; )(it reads exactly as [\d.]+(?: \(it fits [\d., andto]+\))?)/.exec(message),
+  )
+  return hints.find(Boolean)?.[1] ?? ''
+}
+
 /** A layer's problem codes for a Fault: bytes that run out, and bytes that make no sense. */
 export interface FaultKinds {
   readonly short: ProblemKind

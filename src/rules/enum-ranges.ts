@@ -2,6 +2,7 @@ import { ROOT, type Fields } from '../model/fields.ts'
 import type { ProblemKind } from '../model/problem.ts'
 import { METADATA_PACKETS } from '../protocols/game/ids.ts'
 import { bundledReleases } from '../protocols/game/releases.ts'
+import type { TrackedRecord } from '../protocols/game/state/tracker.ts'
 import type { SessionRule } from './rule.ts'
 
 const OUT_OF_RANGE: ProblemKind = {
@@ -40,22 +41,23 @@ const RANGES: ReadonlyMap<string, EnumRange> = new Map([
 export const ENUM_RANGES_RULE: SessionRule = {
   problems: [OUT_OF_RANGE],
   packets: [...RANGES.keys()],
-  create: ({ connection }) => ({
-    see(record) {
-      const { protocol } = connection
-      const range = RANGES.get(record.type.name)
-      // A value out of range often spoils the reading of the rest, so the packet need not be whole.
-      const fields = record.side?.direction ? record.unmasked() : null
-      if (protocol === null || range === undefined || fields === null) return
-      const highest = range.highest(protocol)
-      for (const path of range.paths) {
-        const row = firstOutside(fields, ROOT, path, 0, range.lowest, highest)
-        if (row === null || !bundledReleases().some((release) => release.protocol === protocol)) continue
-        const message = `there is no ${range.words} ${fields.number(row)}; the receiver crashes or disconnects`
-        record.report(OUT_OF_RANGE, message, fields.start(row))
-      }
-    },
-  }),
+  create: () => ({ see: reportEnumsOutOfRange }),
+}
+
+/** The check keeps no state, so the anonymizer can repeat it on a packet that it has changed. */
+export function reportEnumsOutOfRange(record: TrackedRecord): void {
+  const protocol = record.side?.connection.protocol ?? null
+  const range = RANGES.get(record.type.name)
+  // A value out of range often spoils the reading of the rest, so the packet need not be whole.
+  const fields = record.side?.direction ? record.unmasked() : null
+  if (protocol === null || range === undefined || fields === null) return
+  const highest = range.highest(protocol)
+  for (const path of range.paths) {
+    const row = firstOutside(fields, ROOT, path, 0, range.lowest, highest)
+    if (row === null || !bundledReleases().some((release) => release.protocol === protocol)) continue
+    const message = `there is no ${range.words} ${fields.number(row)}; the receiver crashes or disconnects`
+    record.report(OUT_OF_RANGE, message, fields.start(row))
+  }
 }
 
 function firstOutside(

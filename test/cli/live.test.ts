@@ -71,6 +71,20 @@ test.skipIf(process.platform === 'win32').each(['SIGINT', 'SIGTERM'] as const)(
   },
 )
 
+test.skipIf(process.platform === 'win32').each(['SIGTERM', 'SIGHUP'] as const)(
+  '%s completes the file of -w',
+  async (signal) => {
+    const path = scratch(`${signal}.ndjson`)
+    const run = start('-', '-w', path, '--keys', sample('join.keys'))
+    // A pipe holds far less than this, so once it is written, all that came before it has been read.
+    const filler = pcapFile(Array(100).fill(Buffer.alloc(60_000))).subarray(FILE_HEADER.length)
+    await new Promise((resolve) => run.child.stdin.write(Buffer.concat([...pieces, filler]), resolve))
+    run.child.kill(signal)
+    expect(await run.closed).toEqual([0, null])
+    expect(records(path, '-g')).toHaveLength(records(sample('join.pcap'), '-g').length)
+  },
+)
+
 test.skipIf(process.platform === 'win32')('Ctrl-C makes stats print what it has', async () => {
   const run = start('stats', '-', '--json', '--keys', sample('join.keys'))
   // A pipe holds far less than this, so once it is written, all that came before it has been read.

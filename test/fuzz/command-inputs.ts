@@ -124,7 +124,7 @@ function writtenLogs(random: Random) {
       ).filter(Boolean)
     const packets = await packetsOf(path, '--keys', keyFile)
     if (packets.length === 0) return []
-    await checked([path, '--keys', keyFile, '-w', log])
+    await checked([path, '--keys', keyFile, '-w', log, '--force'])
     assert.deepEqual(await packetsOf(log), packets, '-w changes the packets')
     const written = readFileSync(log)
     if (!log.endsWith('.gz')) assertNoSecret(written.toString('latin1'), '-w')

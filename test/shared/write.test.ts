@@ -24,13 +24,13 @@ test.for(CAPTURES)('%s is the same after -w', (capture, { skip }) => {
   if (bedshark(['diff', capture, capture]).status !== 0) skip('it cannot be read whole')
   for (const ending of ['ndjson.gz', 'pcapng']) {
     const path = scratch(`written.${ending}`)
-    expect(bedshark([capture, '-w', path]).status).toBe(0)
+    expect(bedshark([capture, '-w', path, '--force']).status).toBe(0)
     expect(bedshark(['diff', capture, path])).toMatchObject({ status: 0 })
-    bedshark([capture, '-w', path, '--reveal'])
+    bedshark([capture, '-w', path, '--force', '--reveal'])
     expect(hexOf(path)).toEqual(hexOf(capture))
   }
   const anonymized = scratch('anonymized.ndjson')
-  bedshark([capture, '-w', anonymized, '--anonymize'])
+  bedshark([capture, '-w', anonymized, '--force', '--anonymize'])
   expect(problemsOf(anonymized)).toEqual(problemsOf(capture))
 })
 
@@ -66,7 +66,7 @@ test.each(['sessions/bug-chunk', 'sessions/bug-misc', 'sessions/bug-startgame', 
   'check gives the same verdict on %s after --anonymize',
   (name) => {
     const [capture, path] = [shared(`cases/${name}.pcap`), scratch('case.ndjson')]
-    bedshark([capture, '--anonymize', '-w', path])
+    bedshark([capture, '--anonymize', '-w', path, '--force'])
     const [before, after] = [capture, path].map((file) => {
       const { status, stdout } = bedshark(['check', file, '--json'])
       return [

@@ -5,6 +5,19 @@ const words = (text: string): ReadonlySet<string> => new Set(text.trim().split(/
 export const VERSION = /^(?:\*|\d{1,2}(?:\.\d{1,3}){1,2}|[01]\.\d{1,2}\.\d{1,3}\.\d{1,2})$/
 export const IDENTIFIER = /^[a-z][\w.:/-]*$/
 export const VANILLA_IDENTIFIER = /^minecraft:[a-z\d_.]+$/
+/** Finds a URL, a host name, a port, an IP address, a UUID or a long id inside an identifier. */
+export const HOST_OR_ID = new RegExp(
+  [
+    '://',
+    '(?:^|[:/_])(?:www|play|mc|pe|bedrock|cdn|api)\\.[\\w-]+\\.\\w',
+    '[a-z\\d]\\.(?:[a-z]{2}|com|net|org|xyz|dev|app|fun|pro|top|biz|info|club|host|site|live|games|cloud|space|online|network|local|lan)(?:$|[:/])',
+    '\\.[\\w-]+:\\d{4,5}\\b',
+    '\\d+(?:\\.\\d{1,3}){3}',
+    '[\\da-f]{8}[-_][\\da-f]{4}[-_][\\da-f]{4}',
+    '\\d{12}|[\\da-f]{16}',
+  ].join('|'),
+  'i',
+)
 export const PROTOCOL_WORD = /^(?:[a-z][A-Za-z_]*|True|False)$/
 /** The key of one of the game's own sentences, and no host name. */
 export const TRANSLATION_KEY =
@@ -35,9 +48,14 @@ export const REGISTRIES = words(`
 
 export const TRANSLATED_FIELDS = words('message filtered_message message_id cause')
 export const JSON_FIELDS = words('data action_json skin_resource_pack geometry_data animation_data molang_variables')
-/** Not a list of what must go: these only teach which words of a sentence are names. */
+/** These fields hold what a player typed, so even a short text loses its punctuation. */
+export const TYPED_FIELDS = words('message filtered_message command text Text FilteredText')
+export const PIXEL_FIELDS = words('pixels client_pixels')
+/** The anonymizer learns from these fields which hosts and names to look for in other text. */
+export const HOST_FIELDS = words('server_address ServerAddress')
 export const NAME_FIELDS = words('username source_name xuid xbox_user_id displayName xname ThirdPartyName XUID xid')
-/** Numbers stay, apart from these: a world's seed, and hashes of blobs, with which a guess at a sign could be tested. */
+export const PACKETS_WITH_NAMES = words('login sub_client_login player_list add_player text transfer')
+/** The numbers to replace: a world's seed, and the hashes of blobs, against which a guess at a sign could be tested. */
 export const IDENTIFYING_NUMBERS = words('seed hash hashes blobs blob_id missing have')
 
 export const NBT_NAMES = words(`

@@ -9,9 +9,11 @@ import { Recorder } from '../../model/recorder.ts'
 import { BLANK } from '../../model/tokens/blanking.ts'
 import { withSessionFacts } from '../../protocols/envelope/session-facts.ts'
 import { GameDissector, givenProtocolOf, type GameOptions } from '../../protocols/game/game-dissector.ts'
+import { contextOf } from '../../protocols/game/packet-context.ts'
 import { RULES } from '../../rules/rules.ts'
+import { PACKETS_WITH_NAMES } from './allowed.ts'
 import { anonymizeFields, anonymizeProblem } from './lower-records.ts'
-import { anonymizePacket } from './packet.ts'
+import { PacketAnonymizer } from './packet.ts'
 import { Pseudonyms } from './pseudonyms.ts'
 
 /**
@@ -21,6 +23,7 @@ import { Pseudonyms } from './pseudonyms.ts'
 export class Anonymizer implements GameLayer {
   private readonly pseudonyms = new Pseudonyms()
   private readonly twins = new WeakMap<ConnectionView, Connection>()
+  private readonly packets: PacketAnonymizer
   private readonly recorder: Recorder
   private readonly before: GameDissector
   private readonly after: PacketLayer
@@ -30,7 +33,9 @@ export class Anonymizer implements GameLayer {
   constructor(
     private readonly listener: RecordListener,
     options: GameOptions,
+    keptFields: readonly string[],
   ) {
+    this.packets = new PacketAnonymizer(this.pseudonyms, keptFields)
     this.recorder = new Recorder((record) => listener(Object.assign(record, { original: this.original })))
     this.before = new GameDissector(new Recorder((record) => this.onOriginal(record)), options, RULES)
     this.after = withSessionFacts(new GameDissector(this.recorder, options, RULES), givenProtocolOf(options))
@@ -66,6 +71,11 @@ export class Anonymizer implements GameLayer {
     }
   }
 
+  /** For a first reading of the input. Anonymizing a packet also teaches the names and hosts in it. */
+  learnNames(record: LayerRecord): void {
+    if (PACKETS_WITH_NAMES.has(record.type.name) && contextOf(record)?.isWhole) this.packets.anonymize(record, 0)
+  }
+
   /** The listener for the records below the game. */
   lower(original: LayerRecord): void {
     const { number, parent, frames, type, channel, length } = original
@@ -92,7 +102,7 @@ export class Anonymizer implements GameLayer {
   private passOn(record: LayerRecord, packet: ClearPacket, receiver: PacketReceiver): void {
     this.original = record
     const route = { origin: this.originOf(packet.origin), side: this.sideOf(packet.side) }
-    receiver.packet({ ...packet, ...route, ...anonymizePacket(record, this.pseudonyms) })
+    receiver.packet({ ...packet, ...route, ...this.packets.anonymize(record, packet.wireBytes) })
   }
 
   private originOf(origin: Origin): Origin {

@@ -7,11 +7,12 @@ import type { ChunkFacts, Span } from '../../protocols/game/content/chunk-facts.
 import { COLUMNS } from '../../protocols/game/content/chunk-reader.ts'
 import { readCompound } from '../../protocols/game/content/network-nbt.ts'
 import { firstWhere } from '../../support/binary-search.ts'
-import { FILLER, type PacketBytes } from './packet-bytes.ts'
+import { FILLER, type PacketRewriter } from './packet-rewriter.ts'
 
 const COMPOUND_TAG = 10
-/** The string tag "id", which every block entity has. */
-const BLOCK_ENTITY_MARK = Buffer.from('\x08\x02id')
+/** An unnamed compound and the start of its first tag, with which every block entity begins. */
+// eslint-disable-next-line no-control-regex
+const BLOCK_ENTITY_START = /\x0a\0[\x01-\x0c][\x01-\x40][A-Za-z]/
 /** The header of a biome storage that repeats the one below, and a spare count of 0. */
 const isMarker = (byte: number): boolean => byte >> 1 === 127 || byte === 0
 
@@ -23,16 +24,16 @@ interface Part extends Span {
 
 /** Gives a function that rewrites one payload of the packet. */
 export function chunkRewriter(
-  packet: PacketBytes,
+  packet: PacketRewriter,
   facts: ChunkFacts,
   problems: readonly Problem[],
 ): (payload: Span) => void {
   const { original } = packet
   const terrain = [
-    ...facts.subChunks.flatMap(({ blocks }) => blocks ?? []),
+    ...facts.subChunks.flatMap(({ blocks }) => (blocks?.isWhole ? blocks : [])),
     ...facts.biomes.flatMap(({ columns }) => (columns === null ? [] : { start: columns, end: columns + COLUMNS })),
     ...new Set(facts.biomes.flatMap(({ storages }) => storages)),
-    ...(facts.border === null ? [] : [facts.border]),
+    ...(facts.border === null || !facts.isExact ? [] : [facts.border]),
   ]
   const parts: Part[] = [
     ...terrain.map(({ start, end }) => ({ start, end, isEntity: false })),
@@ -53,28 +54,30 @@ export function chunkRewriter(
     const read = fault?.offset ?? cursor.offset
     cursor.tape.closeAll(read)
     packet.rewrite(cursor.tape)
-    if (fault !== null) packet.rewriteBroken(cursor.tape, read, end)
-    else packet.bytes.fill(FILLER, read, end)
+    packet.rewriteUnread(read, end)
   }
 
-  /** A misread may have taken block entities for terrain. */
+  /** A misread may have taken block entities for terrain, so terrain is trusted only up to the first of them. */
+  let terrainEnd = Infinity
   function keepTerrain(start: number, end: number): void {
-    if (!facts.isExact && original.subarray(start, end).includes(BLOCK_ENTITY_MARK))
-      packet.replaceRuns(start, end, () => true)
+    packet.options.minimizer?.exclude(start, Math.min(end, terrainEnd))
   }
 
   function rewriteRest(start: number, end: number): void {
     let at = start
     while (at < end && at < start + COLUMNS && isMarker(original[at])) at++
+    keepTerrain(start, at)
     if (at === end) return
     if (original[at] === COMPOUND_TAG && original[at + 1] === 0) return rewriteEntity(at, end)
-    const fault = problems.findLast(({ offset = -1 }) => offset >= start && offset <= end)?.offset
-    if (fault === undefined) return void packet.bytes.fill(FILLER, at, end)
-    keepTerrain(at, Math.max(at, fault))
-    packet.fillUnread(Math.max(at, fault), end)
+    const fault = problems.findLast(({ offset = -1 }) => offset >= at && offset <= end)?.offset ?? at
+    if (facts.isExact) return void packet.bytes.fill(FILLER, at, end)
+    packet.rewriteUnread(fault, end)
   }
 
   return ({ start, end }) => {
+    const entityAt = facts.isExact ? -1 : original.toString('latin1', start, end).search(BLOCK_ENTITY_START)
+    terrainEnd = entityAt === -1 ? end : start + entityAt
+    packet.options.minimizer?.assign(start, end, null)
     let at = start
     for (
       let next = firstWhere(parts.length, (index) => parts[index].start >= start);

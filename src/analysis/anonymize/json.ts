@@ -1,5 +1,13 @@
 // Anonymizes JSON and tokens in place of their text, a byte to a character. Broken JSON stays broken in the same way.
-import { ENCODED_JSON_CLAIMS, IMAGE_CLAIMS, JSON_KEYS, JSON_TIMES, JSON_VALUES, NAME_FIELDS } from './allowed.ts'
+import {
+  ENCODED_JSON_CLAIMS,
+  HOST_FIELDS,
+  IMAGE_CLAIMS,
+  JSON_KEYS,
+  JSON_TIMES,
+  JSON_VALUES,
+  NAME_FIELDS,
+} from './allowed.ts'
 import { stringsIn } from '../../credentials/passwords/forms.ts'
 import type { Pseudonyms } from './pseudonyms.ts'
 
@@ -11,6 +19,7 @@ const COLON = /\s*:/y
 /** In Login's first string: an escape, or a run that may be a token. */
 const ENVELOPE_PIECE = /\\.|[^\s{}[\],:"\\]+/gs
 const DEEPEST_ENCODING = 2
+const LONGEST_ALLOWED_VALUE = 256
 
 /** `isShape` says that its numbers are a skin's geometry, and so must go too. */
 export function anonymizeJson(
@@ -40,7 +49,9 @@ export function anonymizeJson(
 }
 
 function valueOf(key: string, text: string, pseudonyms: Pseudonyms, depth: number): string {
-  if (JSON_VALUES.get(key)?.test(text)) return text
+  if (text.length <= LONGEST_ALLOWED_VALUE && JSON_VALUES.get(key)?.test(text))
+    return key === 'translate' ? pseudonyms.identifier(text) : text
+  if (HOST_FIELDS.has(key)) pseudonyms.learnHost(text)
   if (NAME_FIELDS.has(key)) pseudonyms.learnName(text)
   // White pixels, with as many digits as before: some encoders escape a slash, and the escape is no digit.
   if (IMAGE_CLAIMS.has(key)) return text.replace(/\\[^/]|[^\\=]+/gs, (digits) => '/'.repeat(digits.length))
@@ -70,10 +81,12 @@ export function anonymizeTokens(text: string, pseudonyms: Pseudonyms): string {
   })
 }
 
-/** Null if the text is not plainly in that encoding, so that the result would have another length. */
+/** Returns null if the text is not JSON in that encoding, or if the result would have another length. */
 function recoded(text: string, encoding: 'base64' | 'base64url', change: (decoded: string) => string): string | null {
   const digits = text.replace(/={1,2}$/, '')
-  const changed = Buffer.from(change(Buffer.from(text, encoding).toString('latin1')), 'latin1')
+  const decoded = Buffer.from(text, encoding).toString('latin1')
+  if (!/^\s*(?:\{\s*["}]|\[|null)/.test(decoded)) return null
+  const changed = Buffer.from(change(decoded), 'latin1')
   const encoded = changed.toString(encoding).replace(/={1,2}$/, '')
   return encoded.length === digits.length ? encoded + text.slice(digits.length) : null
 }

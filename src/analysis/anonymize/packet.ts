@@ -1,64 +1,171 @@
+import type { Fields } from '../../model/fields.ts'
 import { HASH_FINDINGS, type PacketNotes } from '../../model/log-entry.ts'
-import type { LayerRecord } from '../../model/record.ts'
+import { versionHintOf, type Problem } from '../../model/problem.ts'
+import type { LayerRecord, RecordType } from '../../model/record.ts'
+import { Recorder } from '../../model/recorder.ts'
 import { idsOf, WITH_TOKENS } from '../../model/secret-packets.ts'
 import { afterVarint } from '../../model/wire.ts'
-import { contextOf } from '../../protocols/game/packet-context.ts'
+import { readBody } from '../../protocols/game/body.ts'
+import { earlierFaultHint } from '../../protocols/game/hints.ts'
+import type { Layout } from '../../protocols/game/layout.ts'
+import { contextOf, type PacketContext } from '../../protocols/game/packet-context.ts'
 import { GAME_PROBLEMS } from '../../protocols/game/problems.ts'
+import { reportEnumsOutOfRange } from '../../rules/enum-ranges.ts'
+import { memoised } from '../../support/memoised.ts'
 import { chunkRewriter } from './chunks.ts'
-import { FILLER, PacketBytes } from './packet-bytes.ts'
+import { Minimizer } from './minimizer.ts'
+import { FILLER, PacketRewriter } from './packet-rewriter.ts'
 import type { Pseudonyms } from './pseudonyms.ts'
 
 const TOKEN_IDS = idsOf(WITH_TOKENS)
 const TYPED_TEXT_TYPES = ['chat', 'whisper', 'announcement']
-/** With these, a body of filler fails as the real one did. */
-const FILLER_FAILS_TOO: readonly string[] = [
+/** A body of filler gives these problems just as the real body did. */
+const PROBLEMS_OF_ANY_BODY: readonly string[] = [
   GAME_PROBLEMS.header.code,
   GAME_PROBLEMS.unknownId.code,
   GAME_PROBLEMS.tooOld.code,
   GAME_PROBLEMS.otherLayout.code,
 ]
+/** The length, count or unknown value that a problem's message states, after any field path. */
+const STATED_NUMBER = / (?:needs|least|type|action|effect|origin|claims|value|of) (\d+)\b[^.]*$/
+/** A larger number is taken for misread bytes, unless it is near the packet's length. */
+const LARGEST_PLAUSIBLE_NUMBER = 999
 
-/** A game packet's bytes with all replaced that may not stay, and what a reader must know of them. */
-export function anonymizePacket(record: LayerRecord, pseudonyms: Pseudonyms): { bytes: Buffer; notes: PacketNotes } {
-  const { protocol, version, lacksBody, wasRejected } = record.notes ?? {}
-  const codes = record.problems().map(({ code }) => code)
-  const notes = {
-    protocol,
-    version,
-    lacksBody,
-    wasRejected,
-    findings: HASH_FINDINGS.filter((code) => codes.includes(code)),
-  }
-  const bytes = Buffer.from(record.shownBytes())
-  const fields = record.unmasked()
-  if (fields === null) {
-    const body = afterVarint(bytes, 0)
-    if (!codes.some((code) => FILLER_FAILS_TOO.includes(code)))
-      return { bytes: bytes.subarray(0, body), notes: { ...notes, lacksBody: true } }
-    bytes.subarray(body).fill(FILLER)
-    return { bytes, notes }
+/** Minimizing decodes a packet many times. The budget counts decoded values, at the start and for each byte sent. */
+const [FIRST_BUDGET, BUDGET_PER_BYTE, VALUES_PER_ATTEMPT] = [2 ** 27, 1024, 50]
+const OVER_BUDGET = Symbol('over budget')
+
+/** The names of all fields that a type declares, at any depth. */
+const namesOf = memoised(Infinity, (type: RecordType): ReadonlySet<string> => {
+  const fields = new Set([...type.fields, ...(type.content ?? [])])
+  for (const { children } of fields) for (const child of children) fields.add(child)
+  return new Set([...fields].map(({ name }) => name))
+})
+
+export interface AnonymizedPacket {
+  readonly bytes: Buffer
+  readonly notes: PacketNotes
+}
+
+/** Replaces everything in a game packet that may not stay. */
+export class PacketAnonymizer {
+  private readonly recorder = new Recorder(() => {})
+  private budget = FIRST_BUDGET
+
+  /** `keptFields` are paths such as `disconnect.message`. */
+  constructor(
+    private readonly pseudonyms: Pseudonyms,
+    private readonly keptFields: readonly string[],
+  ) {}
+
+  anonymize(record: LayerRecord, wireBytes: number): AnonymizedPacket {
+    this.budget += wireBytes * BUDGET_PER_BYTE
+    const { protocol, version, lacksBody, wasRejected, encodedAs } = record.notes ?? {}
+    const codes = record.problems().map(({ code }) => code)
+    const context = contextOf(record)
+    const findings = HASH_FINDINGS.filter((code) => codes.includes(code))
+    const notes = {
+      protocol,
+      version,
+      lacksBody,
+      wasRejected,
+      encodedAs,
+      findings,
+      versionHint: versionHintOf(record.problems()),
+    }
+    const bytes = Buffer.from(record.shownBytes())
+    const bodyStart = afterVarint(bytes, 0)
+    if (context !== null) {
+      if (this.rewrite(record, context, bytes, bodyStart)) return { bytes, notes }
+    } else if (codes.some((code) => PROBLEMS_OF_ANY_BODY.includes(code))) {
+      bytes.subarray(bodyStart).fill(FILLER)
+      return { bytes, notes }
+    }
+    return { bytes: bytes.subarray(0, bodyStart), notes: { ...notes, lacksBody: true } }
   }
 
-  const { name } = record.type
-  const isTyped =
-    record.side?.direction !== 's2c' || (name === 'text' && TYPED_TEXT_TYPES.includes(fields.textOf('type')))
-  const packet = new PacketBytes(
-    bytes,
-    record.bytes,
-    { name, isTyped, holdsTokens: TOKEN_IDS.has(record.header?.id ?? NaN) },
-    pseudonyms,
-  )
-  const context = contextOf(record)
-  const rewriteChunk = context?.chunks && chunkRewriter(packet, context.chunks, record.problems())
-  packet.rewrite(fields, (row) => {
-    if (!rewriteChunk) return false
-    const end = fields.end(row)
-    if (!fields.name(row).endsWith('heightmap')) rewriteChunk({ start: end - (fields.bytes(row)?.length ?? 0), end })
-    return true
-  })
-  const read = record.bytesRead()
-  if (!context?.isWhole) packet.rewriteBroken(fields, read, bytes.length)
-  if (codes.includes(GAME_PROBLEMS.spare.code) || codes.includes(GAME_PROBLEMS.otherLayout.code))
-    bytes.fill(FILLER, read)
-  return { bytes, notes }
+  /** Returns false if the budget ran out, in which case `bytes` must not be shown. */
+  private rewrite(record: LayerRecord, context: PacketContext, bytes: Buffer, bodyStart: number): boolean {
+    const fields = record.unmasked()
+    if (fields === null) return false
+    const { name } = record.type
+    const { isWhole, chunks } = context
+    const isSound = isWhole && (chunks === null ? !hasMisreadBool(fields) : chunks.isExact)
+    const minimizer = isSound ? null : new Minimizer(bytes, record.bytes)
+    const keptFields = minimizer === null ? this.keptFields.filter((path) => path.startsWith(`${name}.`)) : []
+    const options = {
+      packetName: name,
+      holdsTokens: TOKEN_IDS.has(record.header?.id ?? NaN),
+      isTyped:
+        record.side?.direction !== 's2c' || (name === 'text' && TYPED_TEXT_TYPES.includes(fields.textOf('type'))),
+      keptPaths: keptFields.map((path) => path.slice(name.length + 1)),
+      minimizer,
+    }
+    const rewriter = new PacketRewriter(bytes, record.bytes, options, this.pseudonyms)
+    if (chunks === null) {
+      rewriter.rewrite(fields)
+      if (!isWhole) rewriter.rewriteUnread(record.bytesRead(), bytes.length)
+    } else {
+      // The fields around a chunk's payloads were read whole, even if a payload is malformed.
+      minimizer?.exclude(0, bytes.length)
+      const rewritePayload = chunkRewriter(rewriter, chunks, record.problems())
+      new PacketRewriter(bytes, record.bytes, { ...options, minimizer: null }, this.pseudonyms).rewrite(
+        fields,
+        (row) => {
+          const end = fields.end(row)
+          if (!fields.name(row).endsWith('heightmap'))
+            rewritePayload({ start: end - (fields.bytes(row)?.length ?? 0), end })
+        },
+      )
+    }
+    try {
+      minimizer?.exclude(0, bodyStart)
+      minimizer?.minimize(() => this.describeFault(record, context, rewriter))
+      return true
+    } catch (error) {
+      if (error !== OVER_BUDGET) throw error
+      return false
+    }
+  }
+
+  /** Decodes the rewritten bytes, and sums up their problems. Any text that the summary quoted would have to stay. */
+  private describeFault(record: LayerRecord, context: PacketContext, rewriter: PacketRewriter): string {
+    if (this.budget < 0) throw OVER_BUDGET
+    const { bytes } = rewriter
+    const attempt = this.recorder.begin(record.type, record.origin, record.side, bytes)
+    const attemptContext: PacketContext = (attempt.context = Object.create(context))
+    readBody(attempt, context.layout as Layout, afterVarint(bytes, 0))
+    reportEnumsOutOfRange(attempt)
+    const fields = attempt.unmasked()
+    const plausibleNumberIn = (message: string): number => {
+      const number = Number(STATED_NUMBER.exec(message)?.[1])
+      return number <= Math.max(LARGEST_PLAUSIBLE_NUMBER, 8 * bytes.length) ? number : NaN
+    }
+    const describe = (problem: Problem): string =>
+      `${problem.code} ${problem.offset} ${publicSteps(problem, record.type, rewriter)} ${plausibleNumberIn(problem.message)}`
+    const hint = (fields && earlierFaultHint(fields)) ?? ''
+    const parts = [...attempt.problems().map(describe), fields?.rows, hint.replace(/\d{5,}( items)?$/, '')]
+    this.budget -= VALUES_PER_ATTEMPT + (fields?.rows ?? 0) + attemptContext.payloadValues + bytes.length / 64
+    attempt.emit()
+    return parts.join()
+  }
+}
+
+/** The steps of a problem's path that must not change: the declared names, and a well-known NBT name at the end. */
+function publicSteps({ field = '', offset = 0 }: Problem, type: RecordType, rewriter: PacketRewriter): string[] {
+  const steps = field.split('.')
+  const declared = steps.findIndex((step) => !namesOf(type).has(step.replace(/(\[\d+])+$/, '')))
+  if (declared === -1) return steps
+  // The name of a tag whose value is malformed ends at the fault, and its length precedes it.
+  const last = steps[steps.length - 1]
+  const before = rewriter.original.subarray(Math.max(0, offset - last.length - 2), offset - last.length)
+  const isKnown = before.includes(last.length) && rewriter.isAllowedNbtName(last, false)
+  return [...steps.slice(0, declared), isKnown ? last : '']
+}
+
+/** Senders do not write bools above 1, so such a value shows that a packet fits its layout only by chance. */
+function hasMisreadBool(fields: Fields): boolean {
+  for (let row = 0; row < fields.rows; row++)
+    if (fields.field(row).kind === 'bool' && fields.number(row) > 1) return true
+  return false
 }

@@ -2,54 +2,109 @@ import { createHash, randomBytes } from 'node:crypto'
 import { isIP } from 'node:net'
 import { endpoint, type Endpoint } from '../../model/address.ts'
 import { memoised } from '../../support/memoised.ts'
+import { HOST_OR_ID, VANILLA_IDENTIFIER } from './allowed.ts'
 
-const UUID = '[\\da-fA-F]{8}(?:-[\\da-fA-F]{4}){3}-[\\da-fA-F]{12}'
-/** A UUID, with the version that follows it in a pack's id; a colour code; or a word. Text is Latin-1, a byte to a character. */
-const PIECE = new RegExp(
-  `(${UUID})(_\\d{1,4}\\.\\d{1,4}\\.\\d{1,4}$)?|(\xc2\xa7[\\da-v])|(?:[A-Za-z\\d]|(?!\xc2\xa7)[\x80-\xff])+|\xc2\xa7`,
-  'g',
-)
-/** A text of more is a sentence, whose spaces and repeated words could be used to guess it. */
-const WORDS_IN_NAME = 3
 const LONGEST_NAME = 64
-const REMEMBERED = 16_384
-const NO_ADDRESS = /^(0\.0\.0\.0|255\.255\.255\.255|::|)$/
+const UUID = '[\\da-fA-F]{8}(?:-[\\da-fA-F]{4}){3}-[\\da-fA-F]{12}'
+const WORD = `(?:[A-Za-z\\d]|(?!\xc2\xa7)[\x80-\xff]){1,${LONGEST_NAME}}`
+/** Matches a UUID (with the version that follows it in a pack's id), a colour code, or a word. */
+const PIECE = new RegExp(`(${UUID})(_\\d{1,4}\\.\\d{1,4}\\.\\d{1,4}$)?|(\xc2\xa7[\\da-v])|${WORD}|\xc2\xa7`, 'g')
+/** A text with more words is a sentence, which could be guessed from its spaces and repeated words. */
+const MOST_WORDS_IN_NAME = 3
+/** Punctuation that names, hosts and paths do not have. */
+const UNUSUAL_MARK = /[^\w .:/*\x80-\xff-]/
+/** A shorter name is replaced only as a whole word, since many identifiers contain it by chance. */
+const SHORTEST_EMBEDDED_NAME = 5
+const LOWER_CASE_BIT = 0x20
+const CACHE_SIZE = 16_384
+const UNSPECIFIED_ADDRESS = /^(0\.0\.0\.0|255\.255\.255\.255|::|)$/
 const [NEWLINE, ASTERISK, SLASH, LETTER_A, DIGIT_0] = Buffer.from('\n*/a0')
 
 /**
- * Replacements of the same length, which depend on the original and on a random key that is never stored. So equal
- * values stay equal within a run, and no guess can be tested afterwards.
+ * Makes replacements of the same length, which depend on the original and on a random key that is never stored. Equal
+ * values therefore stay equal within a run, and no guess can be tested afterwards. All text is Latin-1, with one
+ * character for each byte.
  */
 export class Pseudonyms {
   private readonly key = randomBytes(32)
-  /** The words of players' names, in lower case. They keep their pseudonyms inside sentences. */
+  /** The words of players' names, in lower case. */
   private readonly nameWords = new Set<string>()
-  private readonly word = memoised(REMEMBERED, (word: string) => this.newWord(word))
-  readonly address = memoised(REMEMBERED, (address: string) => this.newAddress(address))
+  private readonly nameFragments = new Set<string>()
+  /** The longer name words and the servers' host names, by their first characters. */
+  private readonly embeddedNames = new Map<string, string[]>()
+  /** The `minecraft:` identifiers that the server's registries declare. */
+  private readonly declaredIdentifiers = new Set<string>()
+  private readonly lowerCaseWord = memoised(CACHE_SIZE, (word: string) => this.newWord(word))
+  readonly address = memoised(CACHE_SIZE, (address: string) => this.newAddress(address))
 
   learnName(name: string): void {
-    if (name.length > LONGEST_NAME || this.nameWords.size >= REMEMBERED) return
-    for (const [word] of name.matchAll(PIECE)) this.nameWords.add(word.toLowerCase())
+    if (name.length > LONGEST_NAME) return
+    for (const [word, , , colour] of name.matchAll(PIECE)) if (!colour) this.learnWord(word.toLowerCase())
   }
 
-  /** `text` has a character for each byte. Line ends, a command's slash and the asterisks of blanked credentials stay. */
+  learnHost(address: string): void {
+    if (address.length <= LONGEST_NAME) this.learnWord(address.replace(/:\d+$/, '').toLowerCase())
+  }
+
+  /** Gives a short text a pseudonym for each word, and treats any other text as a sentence. */
   text(text: string): string {
-    const pieces = text.length > LONGEST_NAME ? null : [...text.matchAll(PIECE)].filter(([, , , colour]) => !colour)
-    if (pieces !== null && pieces.length <= WORDS_IN_NAME) return text.replace(PIECE, (...match) => this.piece(match))
-    const letters = this.noise(`text ${text}`, text.length).map((byte, at) => {
+    if (text.length > LONGEST_NAME || UNUSUAL_MARK.test(text)) return this.sentence(text)
+    const words = [...text.matchAll(PIECE)].filter(([, , , colour]) => !colour)
+    return words.length > MOST_WORDS_IN_NAME ? this.sentence(text) : this.wordByWord(text)
+  }
+
+  /**
+   * Replaces words, spaces and punctuation alike with letters. Known names and UUIDs get their usual pseudonyms.
+   * Line ends, a command's slash and the asterisks of blanked credentials stay.
+   */
+  sentence(text: string): string {
+    const letters = this.noise(`text ${text}`, text.length)
+    for (let at = 0; at < text.length; at++) {
       const original = text.charCodeAt(at)
-      return original === NEWLINE || original === ASTERISK || (original === SLASH && at === 0)
-        ? original
-        : LETTER_A + (byte % 26)
-    })
-    const sentence = Buffer.from(letters)
+      const isBlank = original === ASTERISK && (text[at - 1] === '*' || text[at + 1] === '*')
+      const stays = original === NEWLINE || isBlank || (original === SLASH && at === 0)
+      letters[at] = stays ? original : LETTER_A + (letters[at] % 26)
+    }
+    // A capital in a command's name is a problem that must show again.
+    if (/[A-Z]/.test(text) && letters[0] >= LETTER_A) letters[0] &= ~LOWER_CASE_BIT
     for (const match of text.matchAll(PIECE)) {
       const { 0: piece, 1: uuid, index } = match
       if (uuid === undefined && !this.nameWords.has(piece.toLowerCase())) continue
-      if (text[index - 1] === ' ') sentence.write(' ', index - 1)
-      sentence.write(this.piece(match) + (text[index + piece.length] === ' ' ? ' ' : ''), index, 'latin1')
+      if (text[index - 1] === ' ') letters.write(' ', index - 1)
+      letters.write(this.piece(match) + (text[index + piece.length] === ' ' ? ' ' : ''), index, 'latin1')
     }
-    return sentence.toString('latin1')
+    return letters.toString('latin1')
+  }
+
+  /**
+   * Keeps the ASCII name of a block, sound or the like, apart from the players' names in it. An identifier with a host,
+   * URL, UUID or account id is replaced whole. `isDeclaration` says that a registry declares the identifier.
+   */
+  identifier(text: string, isDeclaration: boolean = false): string {
+    // A player called Shield must not rename `minecraft:shield`, which would break the items and reveal the name.
+    if (this.declaredIdentifiers.has(text)) return text
+    if (HOST_OR_ID.test(text)) return this.wordByWord(text)
+    if (isDeclaration && VANILLA_IDENTIFIER.test(text)) {
+      if (this.declaredIdentifiers.size < CACHE_SIZE) this.declaredIdentifiers.add(text)
+      return text
+    }
+    const lowerCase = text.toLowerCase()
+    let result = text.replace(/[A-Za-z\d]{3,}/g, (word) =>
+      this.nameWords.has(word.toLowerCase()) ? this.word(word) : word,
+    )
+    for (let at = 0; at + SHORTEST_EMBEDDED_NAME <= text.length; at++) {
+      for (const name of this.embeddedNames.get(lowerCase.slice(at, at + SHORTEST_EMBEDDED_NAME)) ?? []) {
+        if (!lowerCase.startsWith(name, at)) continue
+        const end = at + name.length
+        result = result.slice(0, at) + this.wordByWord(text.slice(at, end)) + result.slice(end)
+      }
+    }
+    return result
+  }
+
+  /** Whether the text has four characters of a known name in a row, as it may where a name was cut or broken. */
+  hasNameFragment(text: string): boolean {
+    return fragmentsOf(text.toLowerCase()).some((fragment) => this.nameFragments.has(fragment))
   }
 
   /** The nil UUID means "none", and stays. */
@@ -60,21 +115,37 @@ export class Pseudonyms {
   }
 
   endpoint(original: Endpoint): Endpoint {
-    return NO_ADDRESS.test(original.address) ? original : endpoint(this.address(original.address), original.port)
+    const address = this.address(original.address)
+    return address === original.address ? original : endpoint(address, original.port)
   }
 
   noise(original: string, length: number): Buffer {
     return createHash('shake256', { outputLength: length }).update(this.key).update(original, 'latin1').digest()
   }
 
-  private piece([piece, uuid, version = '', colour]: readonly (string | undefined)[]): string {
-    if (uuid !== undefined) return this.uuid(uuid) + version
-    if (colour !== undefined || piece === undefined) return colour ?? ''
-    const word = this.word(piece.replace(/[A-Z]/g, (letter) => letter.toLowerCase()))
-    return word.replace(/./g, (letter, at: number) => (/[A-Z]/.test(piece[at]) ? letter.toUpperCase() : letter))
+  private learnWord(word: string): void {
+    if (this.nameWords.has(word) || this.nameWords.size >= CACHE_SIZE) return
+    this.nameWords.add(word)
+    for (const fragment of fragmentsOf(word)) this.nameFragments.add(fragment)
+    const start = word.slice(0, SHORTEST_EMBEDDED_NAME)
+    this.embeddedNames.set(start, [...(this.embeddedNames.get(start) ?? []), word])
   }
 
-  /** A number stays one. */
+  private wordByWord(text: string): string {
+    return text.replace(PIECE, (...match) => this.piece(match))
+  }
+
+  private piece([piece = '', uuid, version = '', colour]: readonly (string | undefined)[]): string {
+    return uuid === undefined ? (colour ?? this.word(piece)) : this.uuid(uuid) + version
+  }
+
+  /** The pseudonym has its capitals where the word has. */
+  private word(word: string): string {
+    const pseudonym = this.lowerCaseWord(word.replace(/[A-Z]/g, (letter) => letter.toLowerCase()))
+    return pseudonym.replace(/./g, (letter, at: number) => (/[A-Z]/.test(word[at]) ? letter.toUpperCase() : letter))
+  }
+
+  /** Digits are replaced with digits, and any other word with letters. */
   private newWord(word: string, attempt: number = 0): string {
     const isNumber = /^\d+$/.test(word)
     const noise = this.noise(`word ${attempt} ${word}`, word.length)
@@ -83,12 +154,16 @@ export class Pseudonyms {
     return pseudonym === word ? this.newWord(word, attempt + 1) : pseudonym
   }
 
-  /** In 240.0.0.0/4 and 2001:db8::/32, which no real host has. */
+  /** Picks from 240.0.0.0/4 or 2001:db8::/32, where no real host is. */
   private newAddress(address: string): string {
-    if (NO_ADDRESS.test(address)) return address
+    if (UNSPECIFIED_ADDRESS.test(address)) return address
     const noise = this.noise(`address ${address}`, 4)
     if (isIP(address) === 6)
       return `2001:db8::${(noise.readUInt16BE(0) || 1).toString(16)}:${noise.readUInt16BE(2).toString(16)}`
     return [240 + (noise[0] % 15), ...noise.subarray(1)].join('.')
   }
+}
+
+function fragmentsOf(text: string): string[] {
+  return Array.from({ length: text.length - 3 }, (_, at) => text.slice(at, at + 4))
 }

@@ -1,6 +1,7 @@
 import type { Argv } from 'yargs'
 import { count } from '../../support/text.ts'
 import type { LayerRecord } from '../../model/record.ts'
+import { Trouble } from '../../support/trouble.ts'
 import { capturePaths, openInterruptible, withCaptureOperand } from '../capture-operand.ts'
 import { CAPTURE_FLAGS, readingOptions } from '../flags.ts'
 import { caveatsOf } from '../hidden-matches.ts'
@@ -35,6 +36,7 @@ export function addListCommand(cli: Argv, terminal: Terminal): void {
       const paths = capturePaths(flags, false)
       const options = readingOptions(flags)
       if (flags.w !== undefined) return writeLog(flags.w, paths, flags, options, terminal)
+      if (flags.force) throw new Trouble('--force lets -w replace a file: add -w FILE')
       const listing = new Listing(flags, options, terminal)
       const { printer, lines } = listing
       const input = openInterruptible(paths, terminal)

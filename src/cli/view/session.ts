@@ -7,7 +7,6 @@ import { adviceFor } from '../../protocols/registry.ts'
 import { createVocabulary } from '../../api/filter.ts'
 import { run, type Outcome } from '../../api/run.ts'
 import type { Terminal } from '../terminal.ts'
-import { whyLogIsIncomplete } from '../write-flag.ts'
 import { Browser } from './browser.ts'
 import { Drawing } from './drawing.ts'
 import { press, type WritePrompt } from './keys.ts'
@@ -56,11 +55,8 @@ export class Session {
     if (this.input.isLive) this.browser.toggleFollowing()
     this.writing = writePrompt(
       [...paths, ...keyFilesOf(this.input, reading).map(({ path }) => path)],
-      !reading.reveal,
-      (writer) =>
-        this.outcome === null
-          ? 'it was written before the input had ended'
-          : whyLogIsIncomplete(this.outcome, writer, reading),
+      reading,
+      () => this.outcome,
     )
   }
 

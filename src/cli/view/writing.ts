@@ -1,30 +1,27 @@
 import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
-import type { LogWriter } from '../../output/log/log-writer.ts'
-import { count } from '../../support/text.ts'
+import type { Outcome } from '../../api/run.ts'
+import type { ReadingOptions } from '../../input/files/capture-reading.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { LogFile } from '../log-file.ts'
 import type { Browser } from './browser.ts'
 import type { WritePrompt } from './keys.ts'
-import { CONCERN } from './records.ts'
 
-/** `sources` are the files that the run reads. `whyIncomplete` says what else the log lacks, if anything. */
+/** `sources` are the files that the run reads. `outcome` returns null until the input has ended. */
 export function writePrompt(
   sources: readonly string[],
-  isRedacted: boolean,
-  whyIncomplete: (writer: LogWriter) => string | null,
+  reading: ReadingOptions,
+  outcome: () => Outcome | null,
 ): WritePrompt {
   function* writing({ records, selection: { filter } }: Browser, file: LogFile): Generator<void, string> {
-    const { archive, concerns } = records
+    const { archive } = records
     try {
       for (let index = 0; index < archive.size; index++) {
         yield
         const record = archive.get(index)
-        if (record.type.layer === 'game') file.writer.add(record, filter?.matches(record) ?? true)
-        else if (concerns.at(index) !== CONCERN.none) file.writer.add(record)
+        file.add(record, filter?.matches(record) ?? true)
       }
-      file.finish(whyIncomplete(file.writer))
-      return `wrote ${count(file.writer.packets, 'game packet')} to ${file.path}`
+      return file.finish(outcome())
     } finally {
       file.close()
     }
@@ -42,7 +39,12 @@ export function writePrompt(
         }
         const steps = writing(
           browser,
-          new LogFile(path, sources, browser.filterText ? 'a filter chose the packets' : null, isRedacted),
+          new LogFile(path, {
+            sources,
+            reading,
+            isFiltered: browser.filterText !== '',
+            mayReplace: confirmed === path,
+          }),
         )
         // Only a job that has begun removes its draft when it is stopped.
         steps.next()

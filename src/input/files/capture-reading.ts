@@ -19,6 +19,8 @@ export interface ReadingOptions extends DissectorOptions {
   readonly keyFiles?: readonly KeyFile[] | undefined
   /** Makes `run` choose an AnonymizedReading. CaptureReading itself ignores it. */
   readonly anonymize?: boolean | undefined
+  /** The fields that anonymizing leaves, such as `disconnect.message`. */
+  readonly keptFields?: readonly string[] | undefined
   /** Stop after this many frames. */
   readonly frameLimit?: number | undefined
 }
@@ -62,8 +64,8 @@ export class CaptureReading implements Reading {
 
   /** Given `game`, the clear game packets go there and not to the listener. */
   constructor(
-    private readonly input: Input,
-    private readonly options: ReadingOptions,
+    protected readonly input: Input,
+    protected readonly options: ReadingOptions,
     listener: RecordListener,
     game?: GameLayer,
   ) {

@@ -6,7 +6,7 @@ import { isObject } from '../../model/is-object.ts'
 import type { Direction } from '../../model/json.ts'
 import { HASH_FINDINGS, type LoggedPacket, type LoggedRoute, type PacketNotes } from '../../model/log-entry.ts'
 import { withoutTokens } from '../../model/masking.ts'
-import type { Problem } from '../../model/problem.ts'
+import { versionHintOf, type Problem } from '../../model/problem.ts'
 import { cut } from '../../support/text.ts'
 import { headerBytes, NO_TIME, timeOfMilliseconds, type Time } from './entry-feed.ts'
 import type { RecordLines } from './record-lines.ts'
@@ -133,6 +133,7 @@ function notesOf(line: Line): PacketNotes | undefined {
     lacksBody: (line.hex === undefined && line.body === null) || undefined,
     wasRejected: line.rejected === true || undefined,
     isBlanked: isBlanked || undefined,
+    versionHint: typeof line.hint === 'string' ? versionHintOf([{ message: line.hint }]) : undefined,
     findings: Array.isArray(anonymized) ? HASH_FINDINGS.filter((code) => anonymized.includes(code)) : undefined,
     digests:
       isObject(digests) && Object.values(digests).every(isDigest) ? (digests as Record<string, string>) : undefined,

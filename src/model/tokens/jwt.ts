@@ -28,7 +28,10 @@ function parseToken(token: Value, onError: OnError): OpenToken | null {
   const parts = typeof token === 'string' ? token.split('.', 3) : []
   if (parts.length < 3) return refuse(onError, 'is not a JWT')
   const open = (part: string, name: string): Claims | null =>
-    parseObject(Buffer.from(part, 'base64url').toString(), (reason) => onError(`has a ${name} that ${reason}`))
+    // Node's decoder would pass over other characters.
+    /[^\w+/=-]/.test(part)
+      ? refuse(onError, `has a ${name} that is not base64`)
+      : parseObject(Buffer.from(part, 'base64url').toString(), (reason) => onError(`has a ${name} that ${reason}`))
   const header = open(parts[0], 'header')
   const claims = header && open(parts[1], 'payload')
   return header && claims && { header, claims }

@@ -1,11 +1,11 @@
 // Decides what a written log holds. docs/packet-logs.md describes the keys.
 import { Redactor } from '../../credentials/redactor.ts'
 import { RecordArchive, type ByteStore } from '../../model/archive/record-archive.ts'
-import type { SideView } from '../../model/connection.ts'
 import { detailsOf, digestIfUnread } from '../../model/json-record.ts'
 import { LOG_FORMAT } from '../../model/log-entry.ts'
 import { epochText, NO_ORIGIN, type Origin } from '../../model/origin.ts'
-import type { Problem, ProblemKind } from '../../model/problem.ts'
+import type { LoggedProblem } from '../../model/problem-log.ts'
+import { versionHintOf, type Problem, type ProblemKind } from '../../model/problem.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { NumberList } from '../../support/number-list.ts'
 import { safeJson } from '../escape.ts'
@@ -26,8 +26,8 @@ export interface LogFormat<Extra = unknown> {
 }
 
 export interface LogOptions {
-  /** Why not every game packet will be offered as selected, such as "a filter chose the packets". Otherwise null. */
-  readonly selection: string | null
+  /** A filter chooses the records. */
+  readonly isFiltered: boolean
   kindOf(problem: Problem): ProblemKind | undefined
   /** Set unless the records are revealed or anonymized. The log then has no player's ids, and no late passwords. */
   readonly redaction?: Redaction | undefined
@@ -48,7 +48,21 @@ export interface Revision {
   write(): void
 }
 
+/** What the writer knows of one connection. */
+interface CopiedConnection {
+  /** One of its records was selected. Until then its gaps and problems wait, and nothing of it is written. */
+  isSelected: boolean
+  readonly waiting: (() => void)[]
+  hasWrittenPacket: boolean
+  hasSkippedPacket: boolean
+  hasSkippedRecord: boolean
+  /** For each side: its last line is a gap, so that a run of undecrypted batches takes one line. */
+  readonly isInGap: boolean[]
+  readonly writtenCodes: Set<string>
+}
+
 const AFTER_GAP = 'game.after_gap'
+const FILTERED = 'a filter chose the packets'
 
 /**
  * Writes game packets with their credentials blanked, unless the records reveal them, and the gaps between them.
@@ -57,11 +71,15 @@ const AFTER_GAP = 'game.after_gap'
 export class LogWriter {
   packets = 0
   gaps = 0
+  problems = 0
+  /** How many of the packets were written without a body. */
+  missingBodies = 0
+  /** The codes of all problems that the records showed, written or not. */
+  readonly seenCodes = new Set<string>()
   private lines = 0
   private held: { readonly line: LogLine; readonly extra: unknown } | null = null
-  /** The senders whose last line is a gap, so that a run of undecrypted batches is one line. */
-  private readonly inGap = new Set<string>()
-  private readonly writtenCodes = new Set<string>()
+  /** By number. The records of no connection share the key undefined. */
+  private readonly connections = new Map<number | undefined, CopiedConnection>()
   private lastKeys = ''
   private readonly redactor = new Redactor()
   /** The packets that may need a revision, and for each its line's number, start and end. */
@@ -75,29 +93,64 @@ export class LogWriter {
     this.revisable = options.redaction ? new RecordArchive(options.redaction.store, false) : null
   }
 
-  /** Give it the records of all layers, in order. Those below the game count only for their problems. */
-  add(record: LayerRecord, isSelected: boolean = true): void {
-    if (record.type.layer !== 'game') return record.problems().forEach((problem) => this.problem(record, problem))
+  /** Whether every connection is either selected whole or left out whole. */
+  get hasWholeConnections(): boolean {
+    return ![...this.connections.values()].some(({ isSelected, hasSkippedRecord }) => isSelected && hasSkippedRecord)
+  }
+
+  get hasAllConnections(): boolean {
+    return [...this.connections.values()].every(({ hasSkippedRecord }) => !hasSkippedRecord)
+  }
+
+  /** Takes the records of all layers, in order. Records below the game layer count only for their problems. */
+  add(record: LayerRecord, isSelected: boolean): void {
+    const connection = this.connectionOf(record)
+    if (isSelected && !connection.isSelected) {
+      connection.isSelected = true
+      for (const write of connection.waiting.splice(0)) write()
+    }
+    connection.hasSkippedRecord ||= !isSelected && record.side !== null
+    if (record.type.layer !== 'game') {
+      for (const problem of record.problems()) this.lowerProblem(record, problem, isSelected)
+      return
+    }
     if (this.revisable !== null) this.redactor.latePasswords.learn(record)
-    if (!isSelected) return
-    const afterGap = record.problems().find(({ code }) => code === AFTER_GAP)
-    if (afterGap !== undefined) this.gap(record, { ...afterGap, code: 'batch.gap' })
-    this.inGap.delete(senderOf(record.side))
+    if (!isSelected) {
+      // The earlier lines do not say that the connection is selective, so a gap keeps the session rules from false alarms.
+      if (connection.hasWrittenPacket && !connection.hasSkippedPacket) this.gap(record, 'log.partial', FILTERED)
+      connection.hasSkippedPacket = true
+      return
+    }
+    for (const { code, message } of record.problems()) {
+      this.seenCodes.add(code)
+      if (code === AFTER_GAP && !connection.isInGap[record.side?.index ?? 0]) this.gap(record, 'batch.gap', message)
+    }
+    connection.isInGap[record.side?.index ?? 0] = false
+    connection.hasWrittenPacket = true
     this.packets++
+    if (record.notes?.lacksBody) this.missingBodies++
     this.packet(record)
     if (this.revisable === null || !this.redactor.mayHoldLatePassword(record)) return
     this.revisable.add(record, undefined)
     this.revisableLines.push(this.lines)
   }
 
-  hasWritten(code: string): boolean {
-    return this.writtenCodes.has(code)
+  /** Stores a problem of the whole input, which no record carries. */
+  addProblem({ code, message, frame }: Pick<LoggedProblem, 'code' | 'message' | 'frame'>): void {
+    if (this.seenCodes.has(code)) return
+    this.seenCodes.add(code)
+    this.problems++
+    this.hold(NO_ORIGIN, code, { frame, problem: message, code })
   }
 
-  /** `incomplete` says why game packets may be missing, apart from the gaps and the selection. */
+  /** `incomplete` says why game packets may be missing, apart from the gaps and the filter. */
   end(incomplete: string | null): void {
-    if (this.held === null) this.hold(null, 'no packets', {}, null)
-    this.lastKeys = `,"last":true${incomplete === null || this.options.selection !== null ? '' : `,"incomplete":${safeJson(incomplete)}`}`
+    const isEmpty = this.held === null
+    const isPartial = [...this.connections.values()].some((each) => each.isSelected && each.hasSkippedPacket)
+    const reason = this.options.isFiltered && (isEmpty || isPartial) ? FILTERED : incomplete
+    if (isEmpty) this.hold(NO_ORIGIN, 'no packets', {})
+    const isStated = reason === null || this.held?.line.keys.includes('"incomplete":')
+    this.lastKeys = `,"last":true${isStated ? '' : `,"incomplete":${safeJson(reason)}`}`
     this.release(this.lastKeys)
   }
 
@@ -121,55 +174,94 @@ export class LogWriter {
     const record = this.revisable === null ? masked : this.redactor.withoutIds(masked)
     const { notes, header, side } = record
     const connection = side?.connection
-    const bytes = record.shownBytes()
-    const isBlanked = notes?.isBlanked || !bytes.equals(record.bytes)
+    const shown = record.shownBytes()
+    const isBlanked = notes?.isBlanked || !shown.equals(record.bytes)
+    // An anonymized packet was blanked before it was rewritten. Blanking it again could change its problems.
+    const bytes = notes?.findings ? record.bytes : shown
+    const { hasSkippedPacket } = this.connectionOf(record)
     const keys = {
       ...routeKeys(record),
       protocol: connection?.protocol ?? undefined,
       protocols: connection?.protocol === null ? (connection.protocols ?? undefined) : undefined,
       version: connection?.gameVersion ?? undefined,
-      selective: connection?.isSelective || this.options.selection !== null || undefined,
+      selective: connection?.isSelective || hasSkippedPacket || undefined,
       name: record.type.name,
       anonymized: notes?.findings,
       rejected: notes?.wasRejected || undefined,
+      hint:
+        (isBlanked || notes?.findings) && record.problems().some(isMisfit)
+          ? versionHintOf(record.problems())
+          : undefined,
       ...(isBlanked && {
         masked: true,
         digests: detailsOf(record)?.digests,
         sha256: digestIfUnread(record) ?? undefined,
       }),
       ...(notes?.lacksBody && { ...header, body: null }),
+      incomplete: hasSkippedPacket ? FILTERED : undefined,
     }
-    this.hold(record, record.type.name, keys, notes?.lacksBody ? null : bytes.toString('hex'))
+    this.hold(record.origin, record.type.name, keys, record, notes?.lacksBody ? null : bytes.toString('hex'))
   }
 
-  private problem(record: LayerRecord, problem: Problem): void {
-    if (this.options.kindOf(problem)?.blinds) return this.gap(record, problem)
-    if (problem.severity === 'note' || this.writtenCodes.has(problem.code)) return
-    this.writtenCodes.add(problem.code)
-    this.hold(record, problem.code, { problem: problem.message, code: problem.code }, null)
+  /** Writes a connection's gaps, its first warning or error of each code, and every problem of its end. */
+  private lowerProblem(record: LayerRecord, problem: Problem, isSelected: boolean): void {
+    const { code, message, severity } = problem
+    const { isInGap, writtenCodes } = this.connectionOf(record)
+    const isNew = !writtenCodes.has(code)
+    this.seenCodes.add(code)
+    if (this.options.kindOf(problem)?.blinds) {
+      if (isNew || !isInGap[record.side?.index ?? 0]) this.gap(record, code, message)
+    } else if (record.type.name === 'connection_end' || (isNew && severity !== 'note')) {
+      if (record.side === null && !isSelected) return
+      const keys = { ...routeKeys(record), problem: message, code }
+      this.onceSelected(record, (origin) => {
+        this.problems++
+        this.hold(origin, code, keys)
+      })
+    }
+    writtenCodes.add(code)
   }
 
-  private gap(record: LayerRecord, { code, message }: Problem): void {
-    const sender = senderOf(record.side)
-    const isNew = !this.inGap.has(sender) || (record.type.layer !== 'game' && !this.writtenCodes.has(code))
-    if (!isNew) return
-    this.inGap.add(sender)
-    this.writtenCodes.add(code)
-    this.gaps++
-    this.hold(record, 'gap', { ...routeKeys(record), gap: message, code }, null)
+  private gap(record: LayerRecord, code: string, message: string): void {
+    this.connectionOf(record).isInGap[record.side?.index ?? 0] = true
+    // A gap of unknown connection may belong to a selected one, so it stays. Its addresses may be another's.
+    const isForeign = record.side === null && this.options.isFiltered
+    const keys = { ...(isForeign ? { frame: record.origin.stamp.number } : routeKeys(record)), gap: message, code }
+    this.onceSelected(record, (origin) => {
+      this.gaps++
+      this.hold(isForeign ? { ...NO_ORIGIN, stamp: origin.stamp } : origin, 'gap', keys)
+    })
   }
 
-  private hold(record: LayerRecord | null, title: string, keys: object, hex: string | null): void {
+  private onceSelected(record: LayerRecord, write: (origin: Origin) => void): void {
+    const { origin, side } = record
+    const { isSelected, waiting } = this.connectionOf(record)
+    if (isSelected || side === null) write(origin)
+    else waiting.push(() => write(origin))
+  }
+
+  private connectionOf({ side }: LayerRecord): CopiedConnection {
+    let connection = this.connections.get(side?.connection.number)
+    if (connection === undefined) {
+      const flags = { isSelected: false, hasWrittenPacket: false, hasSkippedPacket: false, hasSkippedRecord: false }
+      connection = { ...flags, waiting: [], isInGap: [false, false], writtenCodes: new Set() }
+      this.connections.set(side?.connection.number, connection)
+    }
+    return connection
+  }
+
+  private hold(
+    origin: Origin,
+    title: string,
+    keys: object,
+    packet: LayerRecord | null = null,
+    hex: string | null = null,
+  ): void {
     this.release('')
-    const origin = record?.origin ?? NO_ORIGIN
-    const { selection } = this.options
-    const all = safeJson({ frame: record?.origin.stamp.number, ...keys, incomplete: selection ?? undefined }).slice(
-      1,
-      -1,
-    )
     const start = `"log":${LOG_FORMAT},"sequence":${++this.lines},"time":${epochText(origin.stamp)}`
-    const extra = this.format.extraOf('name' in keys ? record : null, title)
-    this.held = { line: { origin, keys: all === '' ? start : `${start},${all}`, hex }, extra }
+    const rest = safeJson(keys).slice(1, -1)
+    const extra = this.format.extraOf(packet, title)
+    this.held = { line: { origin, keys: rest === '' ? start : `${start},${rest}`, hex }, extra }
   }
 
   private release(moreKeys: string): void {
@@ -187,6 +279,7 @@ export class LogWriter {
 function routeKeys({ side, origin, channel }: LayerRecord): object {
   const transport = side?.connection.transport
   return {
+    frame: origin.stamp.number,
     connection: side?.connection.number,
     direction: side?.direction,
     source: origin.source.text || undefined,
@@ -196,6 +289,6 @@ function routeKeys({ side, origin, channel }: LayerRecord): object {
   }
 }
 
-function senderOf(side: SideView | null): string {
-  return `${side?.connection.number} ${side?.index}`
+function isMisfit({ code, severity }: Problem): boolean {
+  return severity === 'error' && code.startsWith('game.')
 }

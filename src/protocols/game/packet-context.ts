@@ -3,6 +3,7 @@ import type { Field } from '../../model/field.ts'
 import type { Fields } from '../../model/fields.ts'
 import type { RecordBuilder } from '../../model/record-builder.ts'
 import type { LayerRecord, RecordContext, SummaryLine } from '../../model/record.ts'
+import type { Layout } from './layout.ts'
 import type { NameSource } from './names/id-parts.ts'
 import type { Tables } from './names/tables.ts'
 import { CHUNK_CONTENT, ChunkContent } from './content/chunk-content.ts'
@@ -25,6 +26,8 @@ export const CONTENT_FIELDS: ReadonlyMap<string, readonly Field[]> = new Map([
 export class PacketContext implements RecordContext, NameSource {
   /** As they were before this packet. */
   readonly tables: Tables
+  /** The layout by which the fields were read. */
+  layout: Layout | null = null
   /** The fields were read to the packet's end with no fault, so their values can be trusted. */
   isWhole = false
   /** Set for a whole `level_chunk`, `subchunk` or `client_cache_miss_response`. */

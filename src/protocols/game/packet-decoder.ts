@@ -14,7 +14,7 @@ import type { Packet, Release } from './releases.ts'
 import type { Elimination } from './version/elimination.ts'
 import type { SchemaChoice } from './version/schema-choice.ts'
 import { Trial } from './version/trial.ts'
-import { contextOf } from './packet-context.ts'
+import { contextOf, PacketContext } from './packet-context.ts'
 import { CHUNK_CONTENT } from './content/chunk-content.ts'
 import { describeReleases } from './version/version-ranges.ts'
 
@@ -80,6 +80,7 @@ export class PacketDecoder {
     if (completeFields === null || earlierFaultHint(completeFields) !== null) {
       return reportMisfit('gives the name but does not fit the bytes')
     }
+    noteLayout(record, layout)
     record.read(GAME_PROBLEMS, (cursor) => {
       cursor.offset = size
       layout.read(cursor, record)
@@ -180,6 +181,7 @@ export class PacketDecoder {
   }
 
   private readAndExplain(record: RecordBuilder, layout: Layout, start: number): void {
+    noteLayout(record, layout)
     this.registries.read(record, layout, start)
     record.explainError(({ code }) => {
       if (!code.startsWith('game.') || this.hints.left < HINT_VALUES) return null
@@ -187,7 +189,7 @@ export class PacketDecoder {
       const { bytes, header, side } = record
       const protocol = side?.connection.protocol ?? null
       const hints = [
-        otherVersionHint(bytes, header?.id ?? 0, start, layout, protocol, this.hintTrial),
+        record.notes?.versionHint ?? otherVersionHint(bytes, header?.id ?? 0, start, layout, protocol, this.hintTrial),
         earlierFaultHint(record.unmasked() as Fields),
       ]
       return hints.filter(Boolean).join('; ') || null
@@ -197,4 +199,8 @@ export class PacketDecoder {
 
 function mostValuesOf({ bytes }: RecordBuilder): number {
   return Math.min(bytes.length * LIMITS.valuesPerByte, LIMITS.values)
+}
+
+function noteLayout({ context }: RecordBuilder, layout: Layout): void {
+  if (context instanceof PacketContext) context.layout = layout
 }

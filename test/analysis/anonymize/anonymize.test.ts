@@ -5,6 +5,7 @@ import { bedshark, records, sample, scratch } from '../../helpers/cli.ts'
 import { pcapFile } from '../../helpers/frames.ts'
 import * as game from '../../helpers/game-packets.ts'
 import { CLIENT_GUID, pong } from '../../helpers/raknet-wire.ts'
+import { packet } from '../../helpers/packet.ts'
 import { Conversation } from '../../helpers/raknet.ts'
 import { bytes, string } from '../../protocols/game/harness.ts'
 import { jwt, login } from '../../protocols/game/logins.ts'
@@ -100,7 +101,7 @@ describe.each([422, 766, 2169])('--anonymize at protocol %i', (protocol) => {
   })
 
   test.each(['ndjson', 'pcapng'])('writes none of it to .%s, and keeps the problems', (ending) => {
-    const path = scratch(`anonymized.${ending}`)
+    const path = scratch(`anonymized-${protocol}.${ending}`)
     bedshark([capture, '--anonymize', '-w', path])
     expect(found(decodings(readFileSync(path, 'latin1')))).toEqual([])
     expect(readFileSync(path).includes(Buffer.of(198, 51, 100))).toBe(false)
@@ -179,4 +180,77 @@ test('a problem does not quote the random of a DTLS handshake', () => {
   expect(bedshark(args).stdout).toContain(random)
   const { stdout, stderr } = bedshark([...args, '--anonymize'])
   expect([stdout.includes('dtls.wrong_key'), (stdout + stderr).includes(random)]).toEqual([true, false])
+})
+
+function log(...packets: Buffer[]): string {
+  const line = (bytes: Buffer) =>
+    JSON.stringify({ connection: 1, direction: 's2c', protocol: 766, hex: bytes.toString('hex') })
+  return scratch('log.ndjson', packets.map(line).join('\n'))
+}
+const anonymized = (packets: Buffer[], ...flags: string[]) =>
+  records(log(...packets), '--anonymize', '-g', ...flags).map(({ fields }) => fields)
+
+test.each([
+  ['homes_zorbakwint', /^homes_(?!zorb)[a-z]{10}$/],
+  ['voice.myzorbakwint2', /^voice\.my(?!zorb)[a-z]{10}2$/],
+  ['https://cdn.meadow.example/u/1', /^(?!.*(meadow|example))/],
+  ['meadow.example:19132', /^(?!.*meadow)/],
+  ['meadow.net', /^(?!.*meadow)/],
+  ['npc:ab1f3c52-9d47-4e8a-b3c1-7f20a94d5e68', /^(?!.*ab1f3c52)/],
+  ['mob.zombie.say', /^mob\.zombie\.say$/],
+])('the identifier %s, before the player Zorbakwint joins, becomes %s', (name, expected) => {
+  const [sound] = anonymized([packet('play_sound', { name }), packet('add_player', { username: 'Zorbakwint' })])
+  expect(sound.name).toMatch(expected)
+})
+
+test("a player's name does not rename what the game declares", () => {
+  const itemstates = [{ name: 'minecraft:shield' }]
+  const [, start] = anonymized([packet('add_player', { username: 'Shield' }), packet('start_game', { itemstates })])
+  expect(start.itemstates[0].name).toBe('minecraft:shield')
+})
+
+test("a map's pixels keep neither colour nor outline", () => {
+  const map = (pixels: number[]) =>
+    packet('clientbound_map_item_data', { update_flags: ['texture'], texture: { width: 2, height: 2, pixels } })
+  const [first, second] = anonymized([map([0, 0xff112233, 0xff445566, 0]), map([0xff778899, 0, 0, 0xffaabbcc])])
+  expect(first.texture.pixels).toHaveLength(4)
+  expect(first).toEqual(second)
+})
+
+test('NBT longs stay only under known names, and a long score goes', () => {
+  const nbt = { DiscordId: 801234567890123456n, Short: -70000n, UniqueID: 4294967297n }
+  const entries = [{ score: 481516 }, { score: 15 }]
+  const [entity, scores] = anonymized([packet('block_entity_data', { nbt }), packet('set_score', { entries })])
+  expect(Object.values(entity.nbt).map((value, at) => value === `${Object.values(nbt)[at]}`)).toEqual([
+    false,
+    false,
+    true,
+  ])
+  expect(scores.entries.map(({ score }: any, at: number) => score === entries[at].score)).toEqual([false, true])
+})
+
+test.each(['#$%&!?', 'a.b-c', 'x'.repeat(9e6)])('typed text %# becomes letters', (message) => {
+  const [text] = anonymized([packet('text', { type: 'chat', source_name: 'Alice', message })])
+  expect([text.message.length, /[^a-z]/.test(text.message), text.message === message]).toEqual([
+    message.length,
+    false,
+    false,
+  ])
+})
+
+test('--keep leaves a field, and refuses a path that names none', () => {
+  const kick = packet('disconnect', { message: 'Bad packet 12', filtered_message: 'Bad packet 13' })
+  const [fields] = anonymized([kick], '--keep', 'disconnect.message')
+  expect([fields.message, fields.filtered_message.includes('packet')]).toEqual(['Bad packet 12', false])
+  expect(bedshark([log(kick), '--anonymize', '--keep', 'disconnect.mesage']).stderr).toContain('there is no field')
+  expect(bedshark([log(kick), '--keep', 'disconnect.message']).stderr).toContain('add --anonymize')
+})
+
+test.each([[[]], [['--anonymize']]])('the hint at another version survives -w with %j', (flags) => {
+  const texture_packs = [{ uuid: UUID, version: '1.0.0', content_key: 'the-key-of-the-pack' }]
+  const original = log(packet('resource_packs_info', { texture_packs }, '1.21.20'))
+  const copy = scratch('hint.ndjson')
+  bedshark([original, '-w', copy, '--force', ...flags])
+  for (const path of [original, copy])
+    expect(records(path)[0].problems[0].message).toContain('it reads exactly as 1.21.20')
 })

@@ -28,7 +28,7 @@ async function open(path: string) {
   const browser = new Browser(loaded.get(path)!, vocabulary)
   browser.isLoading = false
   const drawing = new Drawing(browser, createPalette(true), 'r')
-  const writing = writePrompt([path], () => null)
+  const writing = writePrompt([path], {}, () => ({ name: path, frames: 1, problems: [], trouble: null }) as any)
   const screen = (columns = 80, rows = 24) =>
     drawing.draw(columns, rows, { name: 'a', state: '' }).map(stripVTControlCharacters)
   /** A name in capitals is one key, and any other text is typed. */

@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest'
 import { bedshark, records, ROOT, sample, scratch } from '../../helpers/cli.ts'
 import { pcapFile } from '../../helpers/frames.ts'
 import { noise } from '../../helpers/nethernet-wire.ts'
+import { MAGIC } from '../../helpers/raknet-wire.ts'
 import { Conversation } from '../../helpers/raknet.ts'
 import { bytes, string } from '../../protocols/game/harness.ts'
 
@@ -71,11 +72,12 @@ describe.each(['ndjson.gz', 'pcapng'])('-w to .%s', (ending) => {
 
   test.each([
     [['-Y', 'text'], 'a filter chose the packets'],
+    [['-Y', '!disconnect'], 'a filter chose the packets'],
     [['-Y', 'id == 999'], 'a filter chose the packets'],
     [['-c', '60'], '-c stopped the reading'],
     [['--keys', sample('old.keys')], '(batch.'],
   ])('never passes for the whole after %j', (flags, why) => {
-    const { path } = write(`part.${ending}`, JOIN, ...flags)
+    const { path } = write(`part.${ending}`, JOIN, '--force', ...flags)
     const { status, stderr } = bedshark(['diff', path, path])
     expect(stderr).toContain(why)
     expect(status).toBe(2)
@@ -113,20 +115,65 @@ test('a log that has lost lines says so', () => {
   expect(check(lines.slice(0, -1)).stderr).toContain('its last packets are cut off')
 })
 
-test.each(['ndjson', 'pcapng', 'ndjson.gz'])('-w replaces its own .%s, and no other file', (ending) => {
-  const original = readFileSync(JOIN)
-  const kept = scratch(`kept.${ending}`, original)
-  expect(write(`kept.${ending}`, JOIN)).toMatchObject({ status: 2, stderr: expect.stringContaining('it exists') })
-  expect(readFileSync(kept).equals(original)).toBe(true)
-  expect(write(`own.${ending}`, JOIN).status).toBe(0)
-  const { path } = write(`own.${ending}`, JOIN, '-Y', 'disconnect')
+test.each(['ndjson', 'pcapng', 'ndjson.gz'])('-w replaces a .%s only with --force', (ending) => {
+  const { path } = write(`own.${ending}`, JOIN)
+  const first = readFileSync(path)
+  const again = [JOIN, '-Y', 'disconnect']
+  expect(write(`own.${ending}`, ...again)).toMatchObject({ status: 2, stderr: expect.stringContaining('--force') })
+  expect(readFileSync(path).equals(first)).toBe(true)
+  expect(write(`own.${ending}`, ...again, '--force').status).toBe(0)
   expect(records(path, '--layer', 'game').map(({ name }) => name)).toEqual(['disconnect'])
+})
+
+test('-w says how many bodies it left out', () => {
+  const line = (body: string | null) => JSON.stringify({ connection: 1, direction: 's2c', protocol: 766, id: 10, body })
+  const log = scratch('bodies.ndjson', [line('02'), line(null), line(null)].join('\n'))
+  expect(write('no-bodies.ndjson', log).stderr).toMatch(/wrote 3 game packets .*; left out 2 packet bodies/)
+})
+
+describe('a copy has the findings of the original', () => {
+  const findings = (...args: string[]) => {
+    const { status, stdout } = bedshark(['check', ...args, '--json'])
+    return [
+      status,
+      ...JSON.parse(stdout).map(({ code, message }: any) => `${code} ${message.replace(/frame \d+/g, '')}`),
+    ]
+  }
+  const refusal = new Conversation({ key: null, client: '192.0.2.77:50001' })
+  refusal.datagram('c2s', bytes('05', MAGIC, '0a', '00'.repeat(500)))
+  refusal.datagram('s2c', bytes('19 0b', MAGIC, '11'.repeat(8)))
+  const refused = scratch('refused.pcap', pcapFile(refusal.frames))
+
+  test.each([[[]], [['-Y', 'connection == 1']], [['-Y', 'connection == 1', '--anonymize']]])('with %j', (flags) => {
+    for (const capture of [JOIN, refused]) {
+      const { path } = write('whole.pcapng', capture, '--force', ...flags)
+      expect(findings(capture).length).toBeGreaterThan(1)
+      expect(findings(path)).toEqual(findings(capture))
+      expect(findings(write('second.ndjson', path, '--force', ...flags.slice(2)).path)).toEqual(findings(capture))
+    }
+  })
+
+  test('and nothing of another connection', () => {
+    const [first, second] = ['192.0.2.1:50000', '192.0.2.77:50001'].map((client) =>
+      new Conversation({ client, key: null }).open(),
+    )
+    const lost = second.frames.length
+    second.send('s2c', bytes('0a02'))
+    second.frames.splice(lost, 1)
+    second.send('s2c', bytes('0a04'))
+    const both = scratch('both.pcap', pcapFile([...first.frames, ...second.frames]))
+    expect(bedshark(['check', both]).status).toBe(2)
+    const { path } = write('first.ndjson', both, '-Y', 'connection == 1')
+    expect(readFileSync(path, 'utf8')).not.toMatch(/192\.0\.2\.77|"connection":2|gap|incomplete/)
+    expect(bedshark(['check', path]).status).toBe(0)
+    expect(bedshark(['check', write('other.ndjson', both, '-Y', 'connection == 2').path]).status).toBe(2)
+  })
 })
 
 test('-w refuses to replace an input, and leaves no file after trouble', () => {
   const { path } = write('input.ndjson', JOIN)
   linkSync(path, join(FOLDER, 'link.ndjson'))
-  expect(write('link.ndjson', path).stderr).toContain('it is an input of this run')
+  expect(write('link.ndjson', path, '--force').stderr).toContain('it is an input of this run')
   expect(write('x.pcap', JOIN).stderr).toContain('ends in .ndjson, .ndjson.gz or .pcapng')
   expect(write('x.ndjson', JOIN, '-V').stderr).toContain('-V is for printed output')
   const failed = write('x.ndjson', sample('join.keys'))
