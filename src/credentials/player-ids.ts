@@ -1,9 +1,8 @@
 // The ids and addresses that identify a player's account, device or home. A written file leaves them out.
 import { isIP } from 'node:net'
 import { ABSENT } from '../model/fields.ts'
-import type { HiddenText } from '../model/masking.ts'
-import type { LayerRecord } from '../model/record.ts'
-import type { Span } from '../model/tokens/secrets.ts'
+import type { LayerRecord, Span, HiddenText } from '../model/record.ts'
+import { maskedText } from '../model/masking.ts'
 import { RecentTable } from '../support/recent-table.ts'
 import { isMissingValue } from './passwords/words.ts'
 
@@ -30,8 +29,8 @@ export class PlayerIds {
   findIn(record: LayerRecord): HiddenText[] {
     const fields = record.unmasked()
     const texts: [row: number, text: string, isId: boolean][] = []
-    const holdsClaims = record.type.exposure === 'declared'
-    for (let row = 0; record.type.exposure !== 'nowhere' && fields !== null && row < fields.rows; row++) {
+    const holdsClaims = record.type.credentialRisk === 'declared_fields'
+    for (let row = 0; record.type.credentialRisk !== 'none' && fields !== null && row < fields.rows; row++) {
       const { kind, secrecy } = fields.field(row)
       const isCandidate = kind === 'text' ? secrecy !== 'secret' : holdsClaims && kind === 'double'
       if (!isCandidate || fields.end(row) - fields.start(row) < SHORTEST_ID) continue
@@ -58,7 +57,8 @@ export class PlayerIds {
         const head = claim.slice(0, -value.length)
         const isId = this.learn(text, isIdClaim(name, text))
         if (!isText) return isId ? `${head}"${'*'.repeat(value.length - 2)}"` : claim
-        return `${head}"${withAsterisks(value.slice(1), isId ? [{ start: 0, end: text.length }] : this.spansIn(text))}`
+        const spans = isId ? [{ start: 0, end: text.length }] : this.spansIn(text)
+        return `${head}"${maskedText(value.slice(1), spans, (length) => '*'.repeat(length))}`
       })
       if (blanked !== json)
         bytes.write(Buffer.from(blanked, 'latin1').toString('base64url'), index, part.length, 'latin1')
@@ -101,9 +101,4 @@ function idSpans(text: string, isId: (id: string, start: number, within: string)
     if (isId(match[0], match.index, text)) spans.push({ start: match.index, end: ID_SHAPE.lastIndex })
   }
   return spans
-}
-
-function withAsterisks(text: string, spans: readonly Span[]): string {
-  const parts = spans.map(({ start, end }, at) => text.slice(spans[at - 1]?.end ?? 0, start) + '*'.repeat(end - start))
-  return parts.join('') + text.slice(spans.at(-1)?.end ?? 0)
 }

@@ -1,8 +1,8 @@
 // What a written file leaves out beyond what every output masks.
 import { ABSENT, type Fields } from '../model/fields.ts'
 import { blankHidden } from '../model/masked-bytes.ts'
-import { mergedSpans, withHiddenText, type HiddenText } from '../model/masking.ts'
-import type { LayerRecord } from '../model/record.ts'
+import { mergedSpans, withHiddenText } from '../model/masking.ts'
+import type { LayerRecord, HiddenText } from '../model/record.ts'
 import { idsOf, WITH_TOKENS, WITH_TYPED_TEXT } from '../model/secret-packets.ts'
 import { LatePasswords } from './passwords/late-passwords.ts'
 import { PlayerIds } from './player-ids.ts'

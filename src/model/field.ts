@@ -1,3 +1,5 @@
+import { memoised } from '../support/memoised.ts'
+
 /** How a value is stored on the tape and shown. `long` is any integer of more than 32 bits. */
 export type Kind =
   | 'group'
@@ -77,4 +79,32 @@ export function enumeration(name: string, labels: Readonly<Record<number, string
 export function flagSet(name: string, masks: Readonly<Record<string, number>>): Field {
   const flags = Object.entries(masks).map(([flag, mask]) => ({ name: flag, mask: BigInt(mask) }))
   return field(name, 'flags', { flags })
+}
+
+type Namer = (bits: number | string) => readonly string[]
+
+const REMEMBERED_VALUES = 256
+
+// A packet sets the same few combinations tick after tick, and testing a hundred bigint masks takes microseconds.
+const namers = new WeakMap<Field, Namer>()
+
+/** The names of the flags that are set, then `bit_N` for each set bit that has none. */
+export function flagNames(field: Field, bits: number | string): readonly string[] {
+  return (namers.get(field) ?? newNamer(field))(bits)
+}
+
+function newNamer(field: Field): Namer {
+  const namer: Namer = memoised(REMEMBERED_VALUES, (bits) => nameBits(field, BigInt(bits)))
+  namers.set(field, namer)
+  return namer
+}
+
+function nameBits(field: Field, bits: bigint): string[] {
+  const set = field.flags.filter(({ mask }) => mask !== 0n && (bits & mask) === mask)
+  const names = set.map(({ name }) => name)
+  let unnamed = set.reduce((rest, { mask }) => rest & ~mask, bits)
+  for (let bit = 0; unnamed > 0n; bit++, unnamed >>= 1n) {
+    if (unnamed & 1n) names.push(`bit_${bit}`)
+  }
+  return names
 }

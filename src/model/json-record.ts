@@ -51,7 +51,7 @@ export function detailsOf(record: LayerRecord): Pick<JsonRecord, 'nbt' | 'digest
   let mayHoldNbt = nbtTypes.get(type)
   if (mayHoldNbt === undefined) nbtTypes.set(type, (mayHoldNbt = type.fields.some((field) => holdsNbt(field))))
   const nbt = mayHoldNbt ? nbtTagsOf(fields) : null
-  if (type.exposure !== 'anywhere') return nbt && { nbt }
+  if (type.credentialRisk !== 'mask_all_if_malformed') return nbt && { nbt }
   const digests: [string, string][] = []
   const hasDigest = (row: number): boolean => fields.field(row).kind === 'masked' && fields.detail(row) !== ''
   eachPath(fields, hasDigest, (row, path) => digests.push([path(), fields.detail(row)]))

@@ -3,22 +3,10 @@ import { createHmac, randomBytes } from 'node:crypto'
 import { pathFinder } from './field-paths.ts'
 import { field, type Field } from './field.ts'
 import { ABSENT, MASKED, ROOT, type Fields } from './fields.ts'
-import type { Exposure, LayerRecord } from './record.ts'
+import type { CredentialRisk, HiddenSpan, HiddenText, LayerRecord, Span } from './record.ts'
 import { Tape } from './tape.ts'
 import { isBlank } from './tokens/blanking.ts'
-import { isSecretClaim, mayHoldToken, tokenSpans, type Span } from './tokens/secrets.ts'
-
-export interface HiddenSpan extends Span {
-  /** It is a token that differs in every run, so diff does not compare it. */
-  readonly isRandom?: boolean
-}
-
-/** The secret parts of a text field, in characters. If the row is ABSENT, those of the packet's unread bytes. */
-export interface HiddenText {
-  readonly row: number
-  /** In order, and apart. */
-  readonly spans: readonly HiddenSpan[]
-}
+import { isSecretClaim, mayHoldToken, tokenSpans } from './tokens/secrets.ts'
 
 /** The credentials that stay the same from run to run, and are too random to guess: a pack's key and link. */
 const STABLE: ReadonlySet<string> = new Set(['content_key', 'cdn_url', 'url'])
@@ -32,14 +20,14 @@ const masks = new WeakMap<Field, Field>()
 /** The fields with their credentials masked. `isExact` says that they were read from every byte, with no fault. */
 export function maskedView(
   tape: Tape,
-  exposure: Exposure,
+  credentialRisk: CredentialRisk,
   isExact: boolean,
   passwords: readonly HiddenText[] = [],
 ): Tape {
-  if (exposure === 'nowhere') return tape
-  const strays = exposure === 'declared' ? [] : strayTokenRows(tape)
+  if (credentialRisk === 'none') return tape
+  const tokenRows = credentialRisk === 'declared_fields' ? [] : rowsWithTokens(tape)
   const roots = tape.rowsWithDetail().filter((row) => isSecretClaim('', tape.detail(row)))
-  if (exposure === 'stray' && strays.length + roots.length + passwords.length === 0) return tape
+  if (credentialRisk === 'scan_text' && tokenRows.length + roots.length + passwords.length === 0) return tape
   const view = tape.view()
   for (const row of roots) view.setDetail(row, MASKED)
   const mask = (row: number): void => maskRow(tape, view, row)
@@ -47,16 +35,17 @@ export function maskedView(
     if (row === ABSENT) continue
     const text = String(tape.value(row))
     view.retext(row, maskedText(text, spans))
-    if (strays.length === 0 && exposure === 'stray') view.setDetail(row, passwordDigest(text, spans))
+    if (tokenRows.length === 0 && credentialRisk === 'scan_text') view.setDetail(row, passwordDigest(text, spans))
   }
-  for (const row of strays) {
-    if (isRun(tape.field(row))) mask(row)
+  for (const row of tokenRows) {
+    if (isTextOrBytes(tape.field(row))) mask(row)
     else if (tape.field(row).kind === 'group') maskNames(tape, view, row)
   }
-  if (exposure !== 'stray') maskDeclared(tape, view, ROOT, '')
-  if (exposure !== 'anywhere') return view
+  if (credentialRisk !== 'scan_text') maskDeclared(tape, view, ROOT, '')
+  if (credentialRisk !== 'mask_all_if_malformed') return view
   // A misread may have put a credential into any text or bytes.
-  for (let row = 0; row < tape.rows; row++) if (isExact ? isPackLink(tape, row) : isRun(tape.field(row))) mask(row)
+  for (let row = 0; row < tape.rows; row++)
+    if (isExact ? isPackLink(tape, row) : isTextOrBytes(tape.field(row))) mask(row)
   if (isExact) addDigests(tape, view, ROOT)
   return view
 }
@@ -96,7 +85,7 @@ export function mergedSpans(spans: HiddenSpan[]): HiddenSpan[] {
   return apart
 }
 
-/** Gives the blanked credentials of a log's packet the digests that the log has kept, by path. */
+/** Attaches the digests that a log has stored, by path, to the blanked credentials of its packet. */
 export function withDigests(view: Tape, digests: Readonly<Record<string, string>> | undefined): Tape {
   if (digests === undefined) return view
   const rowAt = pathFinder(view)
@@ -107,7 +96,7 @@ export function withDigests(view: Tape, digests: Readonly<Record<string, string>
   return view
 }
 
-/** An empty value gives nothing away, and that it is empty may be the bug. */
+/** An empty value is not masked: it reveals nothing, and its being empty may be the bug. */
 function maskRow(tape: Tape, view: Tape, row: number): void {
   if (tape.value(row) !== '') view.redeclare(row, maskOf(tape.field(row)))
 }
@@ -122,7 +111,7 @@ function addDigests(tape: Tape, view: Tape, parent: number): void {
 
 /**
  * Lets diff compare a pack's key or link that it may not show. The pack's id is the salt, so one key in two packs gives
- * two digests, and no table can be made ahead. Empty for any other row, and for one that is masked in `fields`.
+ * two digests, and digests cannot be precomputed. Returns '' for any other field, and for a masked one.
  */
 export function credentialDigest(fields: Fields, row: number, parent: number): string {
   const { name, kind } = fields.field(row)
@@ -139,8 +128,11 @@ export function withoutTokens(text: string): string {
   return maskedText(text, tokenSpans(text))
 }
 
-function maskedText(text: string, spans: readonly Span[]): string {
-  const shown = spans.map(({ start }, at) => text.slice(spans[at - 1]?.end ?? 0, start) + MASKED)
+/** Replaces each span of a text, by default with `[masked]`. */
+export function maskedText(text: string, spans: readonly Span[], mask?: (length: number) => string): string {
+  const shown = spans.map(
+    ({ start, end }, at) => text.slice(spans[at - 1]?.end ?? 0, start) + (mask?.(end - start) ?? MASKED),
+  )
   return shown.join('') + text.slice(spans.at(-1)?.end ?? 0)
 }
 
@@ -165,7 +157,7 @@ function maskNames(tape: Tape, view: Tape, group: number): void {
 }
 
 /** The rows that overlap a signed token, with their values or their names. */
-function strayTokenRows(tape: Tape): number[] {
+function rowsWithTokens(tape: Tape): number[] {
   const rows: number[] = []
   if (!mayHoldToken(tape.source)) return rows
   const spans = tokenSpans(tape.source.toString('latin1'))
@@ -179,11 +171,11 @@ function strayTokenRows(tape: Tape): number[] {
 /** Before `cdn_url` existed, a pack's download link was the `url` of a list beside its content key. */
 function isPackLink(tape: Tape, row: number): boolean {
   const declared = tape.field(row)
-  const text = declared.name === 'url' && isRun(declared) ? String(tape.value(row)) : ''
+  const text = declared.name === 'url' && isTextOrBytes(declared) ? String(tape.value(row)) : ''
   return text.includes('/') || isBlank(text)
 }
 
-function isRun({ kind }: Field): boolean {
+function isTextOrBytes({ kind }: Field): boolean {
   return kind === 'text' || kind === 'bytes'
 }
 

@@ -8,10 +8,10 @@ import type { Fields } from './fields.ts'
 import type { Channel } from './json.ts'
 import type { PacketNotes } from './log-entry.ts'
 import { maskedBytes } from './masked-bytes.ts'
-import { maskedView, withDigests, withoutTokens, type HiddenText } from './masking.ts'
+import { maskedView, withDigests, withoutTokens } from './masking.ts'
 import { originWithin, type Origin } from './origin.ts'
 import { COMMON_PROBLEMS, problem, type FaultKinds, type Problem, type ProblemKind } from './problem.ts'
-import type { LayerRecord, GameHeader, RecordContext, RecordType } from './record.ts'
+import type { LayerRecord, GameHeader, RecordContext, RecordType, HiddenText } from './record.ts'
 import type { Recorder } from './recorder.ts'
 
 const NO_PROBLEMS: readonly Problem[] = []
@@ -164,12 +164,15 @@ export class RecordBuilder implements LayerRecord {
     const { tape } = this.cursor
     // What a log has blanked cannot be revealed.
     if (this.recorder.reveal && !this.notes?.isBlanked) return tape
-    this.masked ??= withDigests(maskedView(tape, this.type.exposure, this.isExact, this.passwords), this.notes?.digests)
+    this.masked ??= withDigests(
+      maskedView(tape, this.type.credentialRisk, this.isExact, this.passwords),
+      this.notes?.digests,
+    )
     return this.masked
   }
 
   shownBytes(): Buffer {
-    return this.recorder.reveal ? this.bytes : maskedBytes(this, this.fields())
+    return this.recorder.reveal ? this.bytes : maskedBytes(this)
   }
 
   unmasked(): Fields | null {

@@ -4,7 +4,6 @@ import type { Fields } from './fields.ts'
 import type { Channel } from './json.ts'
 import type { Layer } from './layer.ts'
 import type { PacketNotes } from './log-entry.ts'
-import type { HiddenText } from './masking.ts'
 import type { Origin } from './origin.ts'
 import type { Problem } from './problem.ts'
 import type { Cursor } from './cursor.ts'
@@ -27,10 +26,29 @@ export interface SummaryLine {
 export type Describe = (fields: Fields, line: SummaryLine) => string | undefined
 
 /**
- * Where a record may hold a credential. `declared`: in the fields that are declared secret. `stray`: in any text or
- * bytes, by accident, as when a Login has a broken id. `anywhere`: both, so a misread can move one to another field.
+ * Where a record may hold a credential:
+ * - `declared_fields`: only in the fields that are declared secret.
+ * - `scan_text`: in any text or bytes, by accident, as when a Login has a wrong packet id.
+ * - `mask_all_if_malformed`: both. A misread can then move a secret into any other field.
  */
-export type Exposure = 'nowhere' | 'declared' | 'stray' | 'anywhere'
+export type CredentialRisk = 'none' | 'declared_fields' | 'scan_text' | 'mask_all_if_malformed'
+
+/** A range of bytes, or of a text's characters. */
+export interface Span {
+  readonly start: number
+  readonly end: number
+}
+
+export interface HiddenSpan extends Span {
+  /** The secret is a token that differs in every run, so diff does not compare it. */
+  readonly isRandom?: boolean
+}
+
+/** The secret parts of a text field, in order. If the row is ABSENT, those of the packet's unread bytes. */
+export interface HiddenText {
+  readonly row: number
+  readonly spans: readonly HiddenSpan[]
+}
 
 /** A kind of record, declared once by its layer. */
 export interface RecordType {
@@ -40,9 +58,11 @@ export interface RecordType {
   readonly fields: readonly Field[]
   /** If null, the Info column shows the first simple fields. */
   readonly describe: Describe | null
-  readonly exposure: Exposure
+  readonly credentialRisk: CredentialRisk
   /** The fields that the record's `content` may hold. Null if this type has no content. */
   readonly content: readonly Field[] | null
+  /** The bytes that are blanked besides those of masked fields, because they may hold another layer's credentials. */
+  readonly hiddenSpans: (record: LayerRecord) => readonly Span[]
 }
 
 export function recordType(
@@ -50,9 +70,34 @@ export function recordType(
   name: string,
   fields: readonly Field[],
   describe: Describe | null = null,
-  exposure: Exposure = fields.some(holdsCredential) ? 'declared' : 'nowhere',
+  credentialRisk: CredentialRisk = fields.some(holdsCredential) ? 'declared_fields' : 'none',
 ): RecordType {
-  return { layer, name, fields, describe, exposure, content: null }
+  return {
+    layer,
+    name,
+    fields,
+    describe,
+    credentialRisk,
+    content: null,
+    hiddenSpans: credentialRisk === 'none' ? () => [] : unreadSpans,
+  }
+}
+
+export function unreadSpans(record: LayerRecord): Span[] {
+  return [{ start: record.bytesRead(), end: record.bytes.length }]
+}
+
+/** For a type whose bytes after its last field belong to the next layer, or are not understood. */
+export function withHiddenPayload(type: RecordType): RecordType {
+  const hiddenSpans = (record: LayerRecord): Span[] => {
+    const fields = record.fields()
+    let start = 1
+    for (let row = 1; fields !== null && row < fields.rows; row++) {
+      if (fields.end(row) > fields.start(row)) start = Math.max(start, fields.end(row))
+    }
+    return [{ start, end: record.bytes.length }]
+  }
+  return { ...type, hiddenSpans }
 }
 
 /** What a layer knows about a record beyond its fields. */
@@ -62,12 +107,6 @@ export interface RecordContext {
   writeContent(cursor: Cursor, record: LayerRecord, fields: Fields, withCounts: boolean): void
   /** Adds to the Info column. */
   describeContent(record: LayerRecord, line: SummaryLine): void
-}
-
-/** Both ids and the name of each entity that a game packet mentions. */
-export interface MentionedEntities {
-  readonly ids: readonly string[]
-  readonly names: readonly string[]
 }
 
 export interface GameHeader {
@@ -104,8 +143,6 @@ export interface LayerRecord {
   /** What a packet log stated about the packet. */
   readonly notes?: PacketNotes | undefined
   readonly passwords: readonly HiddenText[]
-  /** Only on a record from an archive, which has no tables to look them up in. */
-  readonly entities?: MentionedEntities
   /** With credentials masked, unless the user asked to reveal them. Null where the layout is not known. */
   fields(): Fields | null
   /** `bytes` with credentials overwritten by asterisks, unless the user asked to reveal them. */

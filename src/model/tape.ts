@@ -1,7 +1,6 @@
 import { Fault } from './fault.ts'
-import { field as declareField, type Field } from './field.ts'
+import { field as declareField, flagNames, type Field } from './field.ts'
 import { ABSENT, MASKED, ROOT, type Fields } from './fields.ts'
-import { flagNames } from './flag-names.ts'
 import { shortestFloat32 } from '../support/float32.ts'
 import { LIMITS } from '../support/limits.ts'
 import { NO_BYTES } from '../support/bytes.ts'

@@ -1,6 +1,5 @@
 import { decimalsOf, NOT_PLAIN, POWERS_OF_TEN, scaled, shortestFloat32 } from '../support/float32.ts'
 import { escapeControls } from './escape.ts'
-import { WORD_BYTES, type Literal } from './literal.ts'
 
 const CAPACITY = 256 * 1024
 /** Up to these lengths, a loop copies quicker than a call does. */
@@ -152,4 +151,23 @@ export class ByteWriter {
 function digitCount(value: number): number {
   if (value < 1e4) return value < 10 ? 1 : value < 100 ? 2 : value < 1e3 ? 3 : 4
   return value < 1e5 ? 5 : value < 1e6 ? 6 : value < 1e7 ? 7 : value < 1e8 ? 8 : value < 1e9 ? 9 : 10
+}
+
+/** Text that is written again and again, such as a JSON key, in a form that is copied eight bytes at a time. */
+export interface Literal {
+  /** Its UTF-8, padded with zeros. Only bytes that UTF-8 never has would make a NaN, whose bits a copy may change. */
+  readonly words: Float64Array
+  readonly length: number
+}
+
+export const WORD_BYTES = 8
+
+export function literal(text: string): Literal {
+  const length = Buffer.byteLength(text)
+  const bytes = Buffer.alloc(length + WORD_BYTES)
+  bytes.write(text)
+  const words = Float64Array.from({ length: Math.ceil(length / WORD_BYTES) }, (_, at) =>
+    bytes.readDoubleLE(at * WORD_BYTES),
+  )
+  return { words, length }
 }

@@ -144,7 +144,8 @@ test('the lower layers know the id of every packet that holds a credential', () 
   for (const { packets } of [releases[0], releases.at(-1)!]) {
     packets.forEach((packet, id) => {
       if (packet && packet.name in known) expect(known[packet.name]).toBe(id)
-      if (['declared', 'anywhere'].includes(packet?.layout().type.exposure ?? '')) expect(idsOf(known)).toContain(id)
+      if (['declared_fields', 'mask_all_if_malformed'].includes(packet?.layout().type.credentialRisk ?? ''))
+        expect(idsOf(known)).toContain(id)
     })
   }
 })

@@ -16,8 +16,15 @@ test.each(['lossy.pcap', 'nethernet.pcap'])('every record of %s comes back as it
   const whole = (record: LayerRecord) => {
     const fields = record.fields()
     const spans = Array.from({ length: fields?.rows ?? 0 }, (_, row) => `${fields!.start(row)}-${fields!.end(row)}`)
-    const { origin, frames, entities = entitiesIn(record) } = record
-    return JSON.stringify([jsonRecord(record, true), summaryOf(record), spans, origin.stamp, frames, entities])
+    const { origin, frames } = record
+    return JSON.stringify([
+      jsonRecord(record, true),
+      summaryOf(record),
+      spans,
+      origin.stamp,
+      frames,
+      entitiesIn(record),
+    ])
   }
   const records = new Records(false)
   const expected: string[] = []

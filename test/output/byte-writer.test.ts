@@ -1,7 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { ByteWriter } from '../../src/output/byte-writer.ts'
-import { literal } from '../../src/output/literal.ts'
+import { ByteWriter, literal } from '../../src/output/byte-writer.ts'
 
 const CAPACITY = 256 * 1024
 

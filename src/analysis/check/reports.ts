@@ -2,7 +2,7 @@ import { escapeControls } from '../../output/escape.ts'
 import { junit, type TestCase } from '../../output/junit.ts'
 import { code, fenced } from '../../output/markup.ts'
 import type { Palette } from '../../output/palette.ts'
-import { labelled } from '../../output/text/paragraph.ts'
+import { labelled } from '../../output/text/words.ts'
 import { framesOf, placeOf, verdictOf, type CheckResult, type ProblemGroup } from './result.ts'
 
 /** A comment on GitHub holds 65,536 characters. */

@@ -9,7 +9,7 @@ import { bodyTerm, headerTerm, NOTHING, type Term } from './term.ts'
 import { typeOf } from './value-type.ts'
 import type { Layer } from '../../model/layer.ts'
 import { MASKED } from '../../model/fields.ts'
-import { CLEAR_BYTES } from '../../model/masked-bytes.ts'
+import { CLEAR_BYTES } from '../../model/bedrock.ts'
 
 type EndpointKey = 'source' | 'destination'
 

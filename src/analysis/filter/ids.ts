@@ -1,7 +1,8 @@
 // The names that reach an id wherever a packet has it.
 import { field } from '../../model/field.ts'
 import type { Fields } from '../../model/fields.ts'
-import type { LayerRecord, MentionedEntities } from '../../model/record.ts'
+import { ArchivedRecord, type MentionedEntities } from '../../model/archive/archived-record.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import { entityIdAt } from '../../protocols/game/names/entities.ts'
 import { contextOf } from '../../protocols/game/packet-context.ts'
 import { introducedEntity } from '../../protocols/game/state/entity-table.ts'
@@ -14,7 +15,7 @@ const ID_NAME = new ValueType([field('name', 'text', { derived: true })])
 
 export function idTerms(): Record<string, Term> {
   const entity = (key: 'ids' | 'names', type: ValueType): Term =>
-    bodyTerm(type, (record) => [...(record.entities ?? entitiesIn(record))[key]])
+    bodyTerm(type, (record) => [...entitiesIn(record)[key]])
   return {
     player: headerTerm(typeOf('text'), (record) => record.side?.connection.player ?? null),
     entity: { ...entity('ids', typeOf('long')), named: entity('names', ID_NAME) },
@@ -29,6 +30,7 @@ function gameFields(record: LayerRecord): Fields | null {
 
 /** Both ids and the name of each entity that a packet mentions by either id. */
 export function entitiesIn(record: LayerRecord): MentionedEntities {
+  if (record instanceof ArchivedRecord) return record.entities
   const [ids, names] = [new Set<string>(), new Set<string>()]
   const fields = gameFields(record)
   if (fields === null) return { ids: [], names: [] }

@@ -3,8 +3,7 @@ import { escapeControls } from '../../output/escape.ts'
 import type { Palette } from '../../output/palette.ts'
 import { table } from '../../output/text/table.ts'
 import type { ConnectionReport, FlowReport } from './connection-report.ts'
-import { indented, labelled } from '../../output/text/paragraph.ts'
-import { duration, grouped } from '../../output/text/words.ts'
+import { duration, grouped, indented, labelled } from '../../output/text/words.ts'
 
 const TRANSPORTS = { raknet: 'RakNet', nethernet: 'NetherNet', webrtc: 'WebRTC', unknown: 'unknown' }
 const LONGEST_NAME = 40

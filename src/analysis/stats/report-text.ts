@@ -8,10 +8,9 @@ import { bar, timelineChart } from './chart.ts'
 import type { ConnectionReport } from './connection-report.ts'
 import { connectionText } from './connection-text.ts'
 import type { PacketReport } from './packet-tally.ts'
-import { indented, labelled } from '../../output/text/paragraph.ts'
+import { byteSize, duration, grouped, indented, labelled, several } from '../../output/text/words.ts'
 import type { ServerReport } from './servers.ts'
 import type { StatsReport } from './statistics.ts'
-import { byteSize, duration, grouped, several } from '../../output/text/words.ts'
 
 const FULL_CONNECTIONS = 8
 const SHOWN_CONNECTIONS = 40

@@ -1,5 +1,5 @@
 import type { Argv } from 'yargs'
-import { labelled } from '../../output/text/paragraph.ts'
+import { labelled } from '../../output/text/words.ts'
 import { kindsMatching } from '../../analysis/check/options.ts'
 import type { ProblemKind } from '../../model/problem.ts'
 import { writeJsonList } from '../../output/json/json-list.ts'

@@ -8,11 +8,10 @@ import { clip, widthOf } from '../../output/text/width.ts'
 import { count } from '../../support/text.ts'
 import type { Browser, Pane } from './browser.ts'
 import { BYTES_COLUMNS, bytesLines, bytesTitle } from './bytes-pane.ts'
-import type { Details } from './details.ts'
+import { clamp, type Details } from './details.ts'
 import { indentOf } from './field-tree.ts'
 import { footerLines, padded, type ReadingStatus } from './footer.ts'
 import { HELP } from './keys.ts'
-import { clamp } from './scroller.ts'
 
 const [FEWEST_COLUMNS, FEWEST_ROWS] = [BYTES_COLUMNS, 12]
 /** From this width on, the bytes stand beside the tree. */

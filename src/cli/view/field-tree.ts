@@ -12,7 +12,7 @@ import {
   treeLines,
   valueText,
   type TreeLine,
-} from '../../output/text/value-text.ts'
+} from '../../output/text/tree-lines.ts'
 import { wrap } from '../../output/text/width.ts'
 import { cut } from '../../support/text.ts'
 

@@ -1,5 +1,5 @@
 // Which chat lines are passwords.
-import type { Span } from '../../model/tokens/secrets.ts'
+import type { Span } from '../../model/record.ts'
 import {
   commandName,
   isOneWord,

@@ -2,7 +2,7 @@
 import { isObject } from '../../model/is-object.ts'
 import type { Value } from '../../model/json.ts'
 import { parseObject } from '../../model/tokens/jwt.ts'
-import type { Span } from '../../model/tokens/secrets.ts'
+import type { Span } from '../../model/record.ts'
 import { ASKS_AGAIN, namesSecret, plainText, SIGN_IN } from './words.ts'
 
 /** A text input of a custom form. */

@@ -1,5 +1,5 @@
 import { parseObject } from '../../model/tokens/jwt.ts'
-import type { Span } from '../../model/tokens/secrets.ts'
+import type { Span } from '../../model/record.ts'
 import { RecentTable } from '../../support/recent-table.ts'
 import { commandName, mayTakePassword, takesPassword } from './commands.ts'
 import { before, nameBefore } from './quoted.ts'

@@ -1,6 +1,5 @@
 import { ABSENT } from '../../model/fields.ts'
-import type { HiddenText } from '../../model/masking.ts'
-import type { LayerRecord } from '../../model/record.ts'
+import type { LayerRecord, HiddenText } from '../../model/record.ts'
 import { distance } from 'fastest-levenshtein'
 import { commandName, isOneWord, takesPassword, wordsOf } from './commands.ts'
 import { KnownPasswords } from './known-passwords.ts'

@@ -1,6 +1,5 @@
 // Secrets inside a longer text, found by what stands around them.
-import type { HiddenSpan } from '../../model/masking.ts'
-import type { Span } from '../../model/tokens/secrets.ts'
+import type { Span, HiddenSpan } from '../../model/record.ts'
 import { commandName, isOneWord, mayTakePassword, takesPassword, wordsOf } from './commands.ts'
 import { isDistinctive, isMissingValue, namesPassword, namesSecret, plainText } from './words.ts'
 

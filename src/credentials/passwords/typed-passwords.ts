@@ -1,9 +1,8 @@
 import { ABSENT, type Fields } from '../../model/fields.ts'
-import { mergedSpans, type HiddenSpan, type HiddenText } from '../../model/masking.ts'
+import { mergedSpans } from '../../model/masking.ts'
 import { COMMON_PROBLEMS } from '../../model/problem.ts'
-import type { LayerRecord } from '../../model/record.ts'
+import type { LayerRecord, Span, HiddenSpan, HiddenText } from '../../model/record.ts'
 import { WITH_TYPED_TEXT } from '../../model/secret-packets.ts'
-import type { Span } from '../../model/tokens/secrets.ts'
 import { afterVarint } from '../../model/wire.ts'
 import { RecentTable } from '../../support/recent-table.ts'
 import { secretInChat } from './chat.ts'
@@ -62,7 +61,7 @@ export class TypedPasswords {
     if (name === 'player_list' || name === 'add_player') this.learnNames(packet.unmasked())
     const fields = name === 'available_commands' ? packet.unmasked() : null
     if (fields !== null) this.historyOf(connection).declared = declaredCommands(fields)
-    if (this.passwords.isEmpty || (packet.type.exposure === 'nowhere' && name !== 'unknown')) return NONE
+    if (this.passwords.isEmpty || (packet.type.credentialRisk === 'none' && name !== 'unknown')) return NONE
     const own = this.players.get(connection)?.passwords
     return own?.mayBeIn(packet.bytes) ? repeatsIn(packet, own) : NONE
   }

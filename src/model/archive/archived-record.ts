@@ -6,10 +6,9 @@ import type { Fields } from '../fields.ts'
 import type { Channel } from '../json.ts'
 import type { PacketNotes } from '../log-entry.ts'
 import { maskedBytes } from '../masked-bytes.ts'
-import type { HiddenText } from '../masking.ts'
 import { CHANNELS, packStamp, unpackStamp, type Origin } from '../origin.ts'
 import type { Problem } from '../problem.ts'
-import type { LayerRecord, GameHeader, MentionedEntities, RecordContext, RecordType, SummaryLine } from '../record.ts'
+import type { LayerRecord, GameHeader, RecordContext, RecordType, SummaryLine, HiddenText } from '../record.ts'
 import { packFields, unpackFields } from './packed-fields.ts'
 import { Unpacker, type Numbering, type Packer } from './packing.ts'
 import type { ByteStore } from './record-archive.ts'
@@ -23,8 +22,15 @@ export interface ArchiveTables {
   readonly commonTexts: Numbering<string>
 }
 
+/** Both ids and the name of each entity that a game packet mentions. An archive has no tables to look them up in. */
+export interface MentionedEntities {
+  readonly ids: readonly string[]
+  readonly names: readonly string[]
+}
+
 /** The parts that most records lack. They are packed as JSON. */
-interface RareParts extends Partial<Pick<LayerRecord, 'passwords' | 'frames' | 'notes' | 'entities'>> {
+interface RareParts extends Partial<Pick<LayerRecord, 'passwords' | 'frames' | 'notes'>> {
+  readonly entities?: MentionedEntities
   readonly problems?: readonly Problem[]
   /** What the record's content adds to the Info column. */
   readonly contentSummary?: string
@@ -41,7 +47,6 @@ interface PackedHead extends RareParts, Pick<LayerRecord, 'origin' | 'header' | 
 type PackedBody = Readonly<Record<'unmasked' | 'fields' | 'content', Fields | null>>
 
 const CARRIERS = [null, 'udp', 'tcp'] as const
-const NO_ENTITIES: MentionedEntities = { ids: [], names: [] }
 
 export function packRecord(
   out: Packer,
@@ -134,7 +139,7 @@ export class ArchivedRecord implements LayerRecord {
   }
 
   get entities(): MentionedEntities {
-    return this.head.entities ?? NO_ENTITIES
+    return this.head.entities ?? { ids: [], names: [] }
   }
 
   get bytes(): Buffer {
@@ -163,7 +168,7 @@ export class ArchivedRecord implements LayerRecord {
   }
 
   shownBytes(): Buffer {
-    return this.tables.reveal ? this.bytes : maskedBytes(this, this.fields())
+    return this.tables.reveal ? this.bytes : maskedBytes(this)
   }
 
   problems(): readonly Problem[] {

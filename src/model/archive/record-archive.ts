@@ -1,7 +1,7 @@
 import { NumberList } from '../../support/number-list.ts'
 import type { SideView } from '../connection.ts'
-import type { LayerRecord, MentionedEntities, RecordType } from '../record.ts'
-import { ArchivedRecord, packRecord, type ArchiveTables } from './archived-record.ts'
+import type { LayerRecord, RecordType } from '../record.ts'
+import { ArchivedRecord, packRecord, type ArchiveTables, type MentionedEntities } from './archived-record.ts'
 import { Numbering, Packer } from './packing.ts'
 
 /** Stores bytes, and reads them back by their offset. */
@@ -50,7 +50,7 @@ export class RecordArchive {
     return this.numbers.length
   }
 
-  add(record: LayerRecord, entities: MentionedEntities | undefined): void {
+  add(record: LayerRecord, entities?: MentionedEntities): void {
     packRecord(this.packer, this.tables, record, this.storeBytes(record), entities)
     const packed = this.packer.take()
     this.offsets.push(this.store.append(packed))

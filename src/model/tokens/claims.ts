@@ -3,7 +3,7 @@ import { isObject } from '../is-object.ts'
 import type { Value } from '../json.ts'
 import type { Tape } from '../tape.ts'
 import type { Claims } from './jwt.ts'
-import type { Span } from './secrets.ts'
+import type { Span } from '../record.ts'
 
 const OBJECT = claimsField('')
 const ARRAY = field('', 'list', { type: 'array', open: true })

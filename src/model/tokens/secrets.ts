@@ -1,9 +1,5 @@
 // What counts as a credential, by its name or by its look.
-
-export interface Span {
-  readonly start: number
-  readonly end: number
-}
+import type { Span } from '../record.ts'
 
 const CREDENTIAL_NAME = /^(content_key|cdn_url|cookie)$|token|receipt|secret|password/
 /** A signed token is three runs of base64url joined by dots. The first is a JSON object, and so starts like this. */

@@ -1,8 +1,7 @@
 import type { Field } from '../../model/field.ts'
 import { COMPUTED, type Tape } from '../../model/tape.ts'
-import type { ByteWriter } from '../byte-writer.ts'
+import { literal, type ByteWriter, type Literal } from '../byte-writer.ts'
 import { safeJson } from '../escape.ts'
-import { literal, type Literal } from '../literal.ts'
 import { memoised } from '../../support/memoised.ts'
 
 const [QUOTE, COMMA, COLON, BACKSLASH] = Buffer.from('",:\\')

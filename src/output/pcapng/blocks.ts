@@ -10,7 +10,7 @@ const LONGEST_OPTION = 0xffff
 /** A frame that starts with its IPv4 or IPv6 header. */
 export const LINK_RAW_IP = 101
 
-export interface Packet {
+export interface PcapngPacket {
   /** Interfaces are numbered from 0, in the order of their blocks. */
   readonly interfaceId?: number
   /** Since 1970. */
@@ -35,7 +35,13 @@ export function interfaceBlock(linkType: number): Buffer {
   return block(BLOCK.interface, [linkType, 0], new Uint8Array(), [])
 }
 
-export function packetBlock({ interfaceId = 0, microseconds, bytes, originalLength, comments = [] }: Packet): Buffer {
+export function packetBlock({
+  interfaceId = 0,
+  microseconds,
+  bytes,
+  originalLength,
+  comments = [],
+}: PcapngPacket): Buffer {
   const time = Math.round(microseconds)
   const words = [interfaceId, Math.floor(time / 2 ** 32), time % 2 ** 32, bytes.length, originalLength ?? bytes.length]
   return block(BLOCK.packet, words, bytes, commented(comments))

@@ -2,7 +2,7 @@ import { cut } from '../../support/text.ts'
 import type { LayerRecord, SummaryLine } from '../../model/record.ts'
 import { ROOT, type Fields } from '../../model/fields.ts'
 import { ByteWriter } from '../byte-writer.ts'
-import { nameBeside, valueText } from './value-text.ts'
+import { nameBeside, valueText } from './tree-lines.ts'
 
 const SHOWN_FIELDS = 3
 /** Of a packet with no known layout. */

@@ -4,7 +4,7 @@ import type { ByteWriter } from '../byte-writer.ts'
 import { escapeControls } from '../escape.ts'
 import { jsonIn, jsonLines } from './json-tree.ts'
 import type { Palette } from '../palette.ts'
-import { fieldText, labelText, LONGEST_VALUE, paletteEntryText, treeLines, type TreeLine } from './value-text.ts'
+import { fieldText, labelText, LONGEST_VALUE, paletteEntryText, treeLines, type TreeLine } from './tree-lines.ts'
 
 interface TreeOptions {
   readonly palette: Palette

@@ -1,8 +1,11 @@
+import { quotedArguments } from '../../credentials/passwords/quoted.ts'
+import { idsOf, WITH_SECRET_FIELDS, WITH_TOKENS, WITH_TYPED_TEXT } from '../../model/secret-packets.ts'
+import { afterVarint, varintAt } from '../../model/wire.ts'
 import { field, list } from '../../model/field.ts'
 import type { Batch, Gap } from '../../model/handover.ts'
 import { NO_BYTES } from '../../support/bytes.ts'
 import { COMMON_PROBLEMS } from '../../model/problem.ts'
-import { recordType, type RecordType, type SummaryLine } from '../../model/record.ts'
+import { type LayerRecord, type Span, recordType, type RecordType, type SummaryLine } from '../../model/record.ts'
 import type { RecordBuilder } from '../../model/record-builder.ts'
 import type { Recorder } from '../../model/recorder.ts'
 import { ABSENT, type Fields } from '../../model/fields.ts'
@@ -21,7 +24,7 @@ const FRAME = field('', 'integer')
 const FRAMES = list('frames', FRAME)
 
 const BATCH_FIELDS = [ENCRYPTED, CIPHER, COMPRESSION, HAS_MARKER, COMPRESSED_SIZE, SIZE, PACKETS, FRAMES]
-const BATCH = recordType('batch', 'batch', BATCH_FIELDS, describeBatch)
+const BATCH: RecordType = { ...recordType('batch', 'batch', BATCH_FIELDS, describeBatch), hiddenSpans }
 export const GAP = recordType('batch', 'gap', [])
 export const BATCH_TYPES: readonly RecordType[] = [BATCH, GAP]
 
@@ -89,4 +92,22 @@ function describeBatch(fields: Fields, line: SummaryLine): undefined {
     line.text(fields.number(packets) === 1 ? ' packet' : ' packets')
   }
   if (frames > 1) line.fact().text('from ').integer(frames).text(' frames')
+}
+
+/** Of a batch that cannot be split, this many bytes are shown: its marker and the start of what follows. */
+const SHOWN_BYTES = 4
+const SENSITIVE_IDS = idsOf(WITH_SECRET_FIELDS, WITH_TOKENS, WITH_TYPED_TEXT)
+
+/** This layer decodes no packet, so it hides the whole body of each packet that may hold a credential. */
+function hiddenSpans(record: LayerRecord): Span[] {
+  const [bytes, bytesRead] = [record.bytes, record.bytesRead()]
+  const spans = [{ start: Math.max(bytesRead, SHOWN_BYTES), end: bytes.length }]
+  for (let at = 0; at < bytesRead;) {
+    const header = afterVarint(bytes, at)
+    const [body, end] = [afterVarint(bytes, header), (at = header + varintAt(bytes, at))]
+    const isSensitive = SENSITIVE_IDS.has(varintAt(bytes, header) & 0x3ff)
+    const inBody = isSensitive ? [{ start: 0, end: end - body }] : quotedArguments(bytes.toString('latin1', body, end))
+    for (const span of inBody) spans.push({ start: body + span.start, end: body + span.end })
+  }
+  return spans
 }

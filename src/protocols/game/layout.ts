@@ -24,10 +24,14 @@ export function compileLayout(shapes: ShapeSource, packet: PacketShape, widensEa
   const compiler = new Compiler(shapes, widensEarly, idParts(name))
   const members = compiler.body(body)
   const { read, fields } = members
-  const exposure = compiler.holdsCredential ? 'anywhere' : compiler.holdsTextOrBytes ? 'stray' : 'nowhere'
+  const credentialRisk = compiler.holdsCredential
+    ? 'mask_all_if_malformed'
+    : compiler.holdsTextOrBytes
+      ? 'scan_text'
+      : 'none'
   return {
     type: {
-      ...recordType('game', name, fields, summaryOf(name, fields), exposure),
+      ...recordType('game', name, fields, summaryOf(name, fields), credentialRisk),
       content: CONTENT_FIELDS.get(name) ?? null,
     },
     read: (cursor, record) => read(cursor, record?.context ?? null),

@@ -1,3 +1,4 @@
+import { CLEAR_BYTES } from '../../model/bedrock.ts'
 import type { Cursor } from '../../model/cursor.ts'
 import { field, group, list } from '../../model/field.ts'
 import type { Fields } from '../../model/fields.ts'
@@ -27,12 +28,10 @@ const PROXY_SOURCE = field('source', 'text', { type: 'address' })
 const PROXY_DESTINATION = field('destination', 'text', { type: 'address' })
 const PROXY = group('proxy', [PROXY_SOURCE, PROXY_DESTINATION])
 
-const DATAGRAM = recordType(
-  'udp',
-  'datagram',
-  [SOURCE_PORT, DESTINATION_PORT, CHECKSUM, TTL, FRAGMENT_FRAMES, PROXY],
-  describe,
-)
+const DATAGRAM: RecordType = {
+  ...recordType('udp', 'datagram', [SOURCE_PORT, DESTINATION_PORT, CHECKSUM, TTL, FRAGMENT_FRAMES, PROXY], describe),
+  hiddenSpans: ({ bytes }) => [{ start: CLEAR_BYTES, end: bytes.length }],
+}
 export const NET_TYPES: readonly RecordType[] = [DATAGRAM]
 
 const FAULTS = faultsAs(NET_PROBLEMS.length)

@@ -3,7 +3,7 @@ import type { Cursor } from '../../model/cursor.ts'
 import { field, list, type Field } from '../../model/field.ts'
 import type { Fields } from '../../model/fields.ts'
 import type { Direction } from '../../model/json.ts'
-import { recordType, type RecordType } from '../../model/record.ts'
+import { withHiddenPayload, recordType, type RecordType } from '../../model/record.ts'
 import { addressField, guidField, ID, readAddress, type MessageLayout } from './layout.ts'
 
 export const CONNECTION_REQUEST_ID = 0x09
@@ -100,7 +100,7 @@ export const CONTROL_LAYOUTS: ReadonlyMap<number, ControlLayout> = new Map([
   [0x1d, nameOnly('advertise_system')],
 ])
 
-export const UNKNOWN_CONTROL: RecordType = recordType('control', 'unknown', [])
+export const UNKNOWN_CONTROL: RecordType = withHiddenPayload(recordType('control', 'unknown', []))
 
 export const CONTROL_TYPES: readonly RecordType[] = [
   ...[...CONTROL_LAYOUTS.values()].map(({ type }) => type),

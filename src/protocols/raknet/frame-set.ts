@@ -1,8 +1,9 @@
+import { BATCH_ID, CLEAR_BYTES } from '../../model/bedrock.ts'
 import type { Cursor } from '../../model/cursor.ts'
 import { Fault } from '../../model/fault.ts'
 import { enumeration, field, flagSet, group, list } from '../../model/field.ts'
 import { ABSENT, type Fields } from '../../model/fields.ts'
-import type { RecordType, SummaryLine } from '../../model/record.ts'
+import { type LayerRecord, type Span, type RecordType, type SummaryLine } from '../../model/record.ts'
 import { count } from '../../support/text.ts'
 import { CONNECTION_REQUEST_ID, REQUEST_ACCEPTED_ID } from './control.ts'
 import { datagramType } from './layout.ts'
@@ -45,11 +46,10 @@ export const RESENDS = field('resends', 'integer')
 export const IS_COPY = field('copy', 'bool')
 export const IS_LATE = field('after_ack', 'bool')
 
-export const FRAME_SET: RecordType = datagramType(
-  'frame_set',
-  [FLAGS, SEQUENCE, FRAMES, RESENDS, IS_COPY, IS_LATE],
-  describeFrameSet,
-)
+export const FRAME_SET: RecordType = {
+  ...datagramType('frame_set', [FLAGS, SEQUENCE, FRAMES, RESENDS, IS_COPY, IS_LATE], describeFrameSet),
+  hiddenSpans,
+}
 
 export const isReliable = (reliability: number): boolean => reliability >= 2 && reliability !== 5
 export const isSequenced = (reliability: number): boolean => reliability === 1 || reliability === 4
@@ -178,4 +178,19 @@ function commonReliability(fields: Fields, frames: number): number {
     common = fields.number(frame + 1)
   }
   return common
+}
+
+/** RakNet's pings, the end of its handshake, and its disconnection. */
+const HARMLESS_MESSAGES: ReadonlySet<number> = new Set([0x00, 0x03, 0x10, 0x13, 0x15])
+
+/** This layer cannot tell whether a batch is encrypted, or which message a fragment belongs to. */
+function hiddenSpans(record: LayerRecord): Span[] {
+  const [fields, { bytes }] = [record.fields(), record]
+  const contents = fields?.children(fields.child('frames')).flatMap((frame) => {
+    const last = fields.children(frame).at(-1)
+    const start = fields.end(last ?? frame)
+    const id = fields.numberOf('index', fields.child('split', frame)) > 0 ? NaN : bytes[start]
+    return HARMLESS_MESSAGES.has(id) ? [] : { start: id === BATCH_ID ? start + 1 : start, end: fields.end(frame) }
+  })
+  return [...(contents ?? []), { start: Math.max(record.bytesRead(), CLEAR_BYTES), end: bytes.length }]
 }

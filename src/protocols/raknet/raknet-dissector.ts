@@ -2,7 +2,7 @@ import { peerOf, type Connection } from '../../model/connection.ts'
 import type { TransportContext } from '../../model/handover.ts'
 import { datagramFromNowhere, NO_ORIGIN, type Datagram, type Stamp } from '../../model/origin.ts'
 import type { RecordBuilder } from '../../model/record-builder.ts'
-import type { RecordType } from '../../model/record.ts'
+import { withHiddenPayload, type RecordType } from '../../model/record.ts'
 import { UnreadableLog } from '../flows/loss.ts'
 import { ACK, IS_ACK, IS_NACK, IS_VALID, NACK, readAcknowledgement, type Range } from './acknowledgement.ts'
 import { CONTROL_TYPES, DISCONNECTION_ID } from './control.ts'
@@ -14,7 +14,7 @@ import { QUERY_TYPES, QueryDissector } from './query.ts'
 import { hasUsualFlags, Recogniser } from './recognition.ts'
 import { SessionTracker } from './session-tracker.ts'
 
-const UNKNOWN = datagramType('unknown', [], null)
+const UNKNOWN = withHiddenPayload(datagramType('unknown', [], null))
 /** raknet-node closes a connection with this id alone in a datagram. */
 const BARE_DISCONNECTION = datagramType('disconnection_notification', [], null)
 

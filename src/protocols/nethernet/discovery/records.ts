@@ -1,7 +1,7 @@
 import type { Cursor } from '../../../model/cursor.ts'
 import { enumeration, field, group, type Field } from '../../../model/field.ts'
 import { ABSENT, type Fields } from '../../../model/fields.ts'
-import { recordType, type Describe, type RecordType } from '../../../model/record.ts'
+import { withHiddenPayload, recordType, type Describe, type RecordType } from '../../../model/record.ts'
 import { listed, quote } from '../../../support/text.ts'
 import { integer, long } from '../fields.ts'
 import { readServerData, SERVER_DATA_FIELDS } from './server-data.ts'
@@ -41,10 +41,11 @@ function layout(
   return { type: recordType('discovery', name, [LENGTH, PACKET_TYPE, SENDER, ...fields], describe), read }
 }
 
+const MESSAGE = layout('discovery_message', [RECIPIENT, DATA_LENGTH, PING], readMessage)
 const LAYOUTS = [
   layout('discovery_request', [], () => {}),
   layout('discovery_response', [DATA_LENGTH, SERVER_DATA], readResponse, describeServer),
-  layout('discovery_message', [RECIPIENT, DATA_LENGTH, PING], readMessage),
+  { ...MESSAGE, type: withHiddenPayload(MESSAGE.type) },
 ]
 const OTHER = layout('discovery_packet', [PAYLOAD], (cursor) => cursor.run(PAYLOAD, cursor.left))
 

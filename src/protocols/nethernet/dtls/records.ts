@@ -1,7 +1,7 @@
 import type { Cursor } from '../../../model/cursor.ts'
 import { enumeration, field, group, list } from '../../../model/field.ts'
 import { ABSENT } from '../../../model/fields.ts'
-import { recordType, type RecordType } from '../../../model/record.ts'
+import { withHiddenPayload, recordType, type RecordType } from '../../../model/record.ts'
 import { count, listed } from '../../../support/text.ts'
 import { integer } from '../fields.ts'
 import { COMMON_HEADER, isSctp, readCommonHeader } from '../sctp/framing.ts'
@@ -49,8 +49,10 @@ interface Content {
   readonly read: (cursor: Cursor) => void
 }
 
-const APPLICATION_DATA = dtlsType('application_data', [DECRYPTED, CONTENT_LENGTH, COMMON_HEADER], (fields) =>
-  fields.child('content_length') === ABSENT ? 'encrypted' : count(fields.numberOf('content_length'), 'byte'),
+const APPLICATION_DATA = withHiddenPayload(
+  dtlsType('application_data', [DECRYPTED, CONTENT_LENGTH, COMMON_HEADER], (fields) =>
+    fields.child('content_length') === ABSENT ? 'encrypted' : count(fields.numberOf('content_length'), 'byte'),
+  ),
 )
 const ALERT = dtlsType('alert', [LEVEL, DESCRIPTION], (fields) =>
   listed(fields.textOf('level'), fields.textOf('description')),
@@ -67,7 +69,7 @@ export const ENCRYPTED_HANDSHAKE = dtlsType('encrypted_handshake')
 const ENCRYPTED_ALERT = dtlsType('encrypted_alert')
 /** DTLS 1.3 hides the type. */
 const ENCRYPTED_RECORD = dtlsType('encrypted_record')
-export const UNKNOWN_RECORD = recordType('dtls', 'unknown_record', [EPOCH, SEQUENCE])
+export const UNKNOWN_RECORD = withHiddenPayload(recordType('dtls', 'unknown_record', [EPOCH, SEQUENCE]))
 
 export const DTLS_TYPES: readonly RecordType[] = [
   ...HANDSHAKE_TYPES,

@@ -1,7 +1,7 @@
 import type { Cursor } from '../../../model/cursor.ts'
 import { enumeration, field, group, list, type Field } from '../../../model/field.ts'
 import type { Fields } from '../../../model/fields.ts'
-import { recordType, type RecordType } from '../../../model/record.ts'
+import { withHiddenPayload, recordType, type RecordType } from '../../../model/record.ts'
 import { listed, quote } from '../../../support/text.ts'
 import { padded } from '../../../support/bytes.ts'
 import { integer } from '../fields.ts'
@@ -100,7 +100,7 @@ const CHUNKS: Readonly<Record<number, Chunk | undefined>> = {
   194: chunk('i_forward_tsn', [NEW_CUMULATIVE_TSN, SKIPPED], readForward, describeForward),
 }
 export const UNKNOWN_CHUNK: Chunk = {
-  type: recordType('sctp', 'unknown_chunk', [CHUNK_TYPE]),
+  type: withHiddenPayload(recordType('sctp', 'unknown_chunk', [CHUNK_TYPE])),
   read: (cursor) => {
     cursor.tape.add(CHUNK_TYPE, 0, 1, cursor.bytes[0])
     return null

@@ -1,7 +1,7 @@
 import type { Cursor } from '../../../model/cursor.ts'
 import { enumeration, flagSet } from '../../../model/field.ts'
 import type { Fields } from '../../../model/fields.ts'
-import { recordType } from '../../../model/record.ts'
+import { withHiddenPayload, recordType } from '../../../model/record.ts'
 import { count, listed } from '../../../support/text.ts'
 import { integer } from '../fields.ts'
 
@@ -40,12 +40,11 @@ export const MID = integer('mid', 'u32')
 const FSN = integer('fsn', 'u32')
 const DATA_LENGTH = integer('data_length')
 
-export const DATA = recordType('sctp', 'data', [DATA_FLAGS, TSN, STREAM, SSN, PAYLOAD_PROTOCOL, DATA_LENGTH], describe)
-export const I_DATA = recordType(
-  'sctp',
-  'i_data',
-  [DATA_FLAGS, TSN, STREAM, MID, PAYLOAD_PROTOCOL, FSN, DATA_LENGTH],
-  describe,
+export const DATA = withHiddenPayload(
+  recordType('sctp', 'data', [DATA_FLAGS, TSN, STREAM, SSN, PAYLOAD_PROTOCOL, DATA_LENGTH], describe),
+)
+export const I_DATA = withHiddenPayload(
+  recordType('sctp', 'i_data', [DATA_FLAGS, TSN, STREAM, MID, PAYLOAD_PROTOCOL, FSN, DATA_LENGTH], describe),
 )
 
 export function readData(cursor: Cursor): DataChunk {

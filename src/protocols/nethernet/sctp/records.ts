@@ -1,6 +1,6 @@
 import type { Cursor } from '../../../model/cursor.ts'
 import { enumeration, field } from '../../../model/field.ts'
-import { recordType, type RecordType } from '../../../model/record.ts'
+import { withHiddenPayload, recordType, type RecordType } from '../../../model/record.ts'
 import { count, listed, quote } from '../../../support/text.ts'
 import { integer } from '../fields.ts'
 import { CHUNK_TYPES, FIRST_TSN, LAST_TSN } from './chunks.ts'
@@ -33,14 +33,11 @@ export const CHANNEL_ACK = recordType(
   [STREAM],
   (fields) => `stream ${fields.textOf('stream')}`,
 )
-export const CHANNEL_MESSAGE = recordType(
-  'sctp',
-  'data_channel_message',
-  [STREAM, PAYLOAD_PROTOCOL, FRAGMENTS_LEFT],
-  (fields) => {
+export const CHANNEL_MESSAGE = withHiddenPayload(
+  recordType('sctp', 'data_channel_message', [STREAM, PAYLOAD_PROTOCOL, FRAGMENTS_LEFT], (fields) => {
     const left = fields.numberOf('fragments_left')
     return listed(`stream ${fields.textOf('stream')}`, left > 0 && `${count(left, 'fragment')} to come`)
-  },
+  }),
 )
 /** These two have no bytes. Their side is the one that sent the lost data. */
 export const MISSING_DATA = recordType('sctp', 'missing_data', [FIRST_TSN, LAST_TSN, TSN_COUNT], (fields) =>

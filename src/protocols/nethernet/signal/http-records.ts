@@ -1,8 +1,8 @@
 import { methods } from 'http-parser-js'
 import type { Cursor } from '../../../model/cursor.ts'
 import { field, group, list, type Field } from '../../../model/field.ts'
-import type { Fields } from '../../../model/fields.ts'
-import { recordType, type RecordType } from '../../../model/record.ts'
+import { ABSENT, type Fields } from '../../../model/fields.ts'
+import { type LayerRecord, type Span, recordType, type RecordType } from '../../../model/record.ts'
 import type { Tape } from '../../../model/tape.ts'
 import { parseObject } from '../../../model/tokens/jwt.ts'
 import { listed, quote } from '../../../support/text.ts'
@@ -41,15 +41,16 @@ const PUBLIC_HEADER =
   /^(?:accept.*|cache-control|connection|content-.*|date|expect|host|keep-alive|server|transfer-encoding|user-agent)$/i
 
 const COMMON_FIELDS = [HEADERS, BODY_LENGTH, ...BODY, TEXT]
-export const HTTP_REQUEST = recordType('signal', 'http_request', [METHOD, ...PATH, ...COMMON_FIELDS], (fields) =>
-  `${fields.textOf('method')} ${fields.textOf('path')}`.trim(),
-)
-export const HTTP_RESPONSE = recordType(
-  'signal',
-  'http_response',
-  [STATUS, ...REASON, SERVER_DATA, ...COMMON_FIELDS],
-  describeResponse,
-)
+export const HTTP_REQUEST = {
+  ...recordType('signal', 'http_request', [METHOD, ...PATH, ...COMMON_FIELDS], (fields) =>
+    `${fields.textOf('method')} ${fields.textOf('path')}`.trim(),
+  ),
+  hiddenSpans,
+}
+export const HTTP_RESPONSE = {
+  ...recordType('signal', 'http_response', [STATUS, ...REASON, SERVER_DATA, ...COMMON_FIELDS], describeResponse),
+  hiddenSpans,
+}
 export const HTTP_TYPES: readonly RecordType[] = [HTTP_REQUEST, HTTP_RESPONSE]
 
 /** What a message's body is: a signal, which is the next record; the answer to a GET; or anything else. */
@@ -118,4 +119,13 @@ function describeResponse(fields: Fields): string {
     text('game_version'),
     text('max_players') && `${text('players')}/${text('max_players')} players`,
   )
+}
+
+/** A message's body is hidden unless the fields show it. */
+function hiddenSpans(record: LayerRecord): Span[] {
+  const fields = record.fields()
+  const has = (name: string): boolean => (fields?.child(name) ?? ABSENT) !== ABSENT
+  const isHidden = fields !== null && has('body_length') && !has('body') && !has('server_data')
+  const body = isHidden ? fields.start(fields.child('body_length')) : Infinity
+  return [{ start: Math.min(record.bytesRead(), body), end: record.bytes.length }]
 }

@@ -1,6 +1,6 @@
 import { enumeration, field } from '../../../model/field.ts'
 import { ABSENT, type Fields } from '../../../model/fields.ts'
-import { recordType, type RecordType } from '../../../model/record.ts'
+import { unreadSpans, recordType, type RecordType } from '../../../model/record.ts'
 import { count, listed, quote } from '../../../support/text.ts'
 import { long, secretText } from '../fields.ts'
 import { CANDIDATE_FIELDS } from './candidate.ts'
@@ -56,9 +56,12 @@ export const TEXT = secretText('text')
 
 export const CONNECT_REQUEST = recordType('signal', 'connect_request', [CONNECTION_ID, ...SDP_FIELDS, SDP], describeSdp)
 export const CONNECT_RESPONSE = { ...CONNECT_REQUEST, name: 'connect_response' }
-export const CANDIDATE_ADD = recordType('signal', 'candidate_add', [CONNECTION_ID, ...CANDIDATE_FIELDS], (fields) =>
-  listed(fields.textOf('type'), fields.textOf('address'), fields.textOf('port') && `port ${fields.textOf('port')}`),
-)
+export const CANDIDATE_ADD = {
+  ...recordType('signal', 'candidate_add', [CONNECTION_ID, ...CANDIDATE_FIELDS], (fields) =>
+    listed(fields.textOf('type'), fields.textOf('address'), fields.textOf('port') && `port ${fields.textOf('port')}`),
+  ),
+  hiddenSpans: unreadSpans,
+}
 export const CONNECT_ERROR = recordType('signal', 'connect_error', [CONNECTION_ID, ERROR, TEXT], (fields) =>
   fields.textOf('error'),
 )
