@@ -68,6 +68,14 @@ describe('a command', () => {
     '/cracked «Tr0ub4dor»',
   ])('as the server declared it: %s', (line) => expectLast([declared], command, line))
 
+  test('a list of commands that is cut at any byte stops nothing', () => {
+    const cut = Array.from(declared.bytes.keys(), (length) => ({
+      ...declared,
+      bytes: declared.bytes.subarray(0, length + 1),
+    }))
+    expectLast(cut, command, '/login «apple»')
+  })
+
   test('that the server asked for', () => {
     expectLast([says('§cUse /unlock <§lcontraseña>')], command, '/unlock «apple»')
     expectLast([says('Use /unlock <chest>. Keep your password safe')], command, '/unlock apple')

@@ -132,7 +132,7 @@ export function declaredCommands(fields: Fields): DeclaredCommands {
     for (const overload of listed('overloads', command)) {
       const parameters =
         fields.field(overload).kind === 'list' ? fields.children(overload) : listed('parameters', overload)
-      const names = parameters.map((parameter) => String(fields.value(parameter + 1)))
+      const names = parameters.map((parameter) => fields.textOf('parameter_name', parameter))
       hasNames ||= names.length > 0
       hasUnnamed ||= names.some((parameter) => UNNAMED_PARAMETER.test(parameter))
       const secret = names.findIndex((text, index) => isSecretName(text) && acceptedBy(parameters[index]) === null)
