@@ -1,4 +1,4 @@
-import { lstatSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs'
+import { cpSync, lstatSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { beforeAll, describe, expect, test } from 'vitest'
@@ -54,13 +54,26 @@ describe.each([
   })
 
   test("the manual's program type-checks and runs, with the key logger loaded", async () => {
-    writeFileSync(join(project, 'example.ts'), blocksOf('docs/commands.md', 'ts')[0])
+    writeFileSync(join(project, 'example.ts'), blocksOf('docs/library.md', 'ts')[0])
     const tsc = join(ROOT, 'node_modules/typescript/bin/tsc')
     await run('node', [tsc, '--strict', '--module', 'nodenext', '--target', 'es2022', 'example.ts'], project)
     const { stdout } = await run('node', ['--import', 'bedshark/keylog', 'example.js'], project)
     expect(stdout).toBe('Server closed — à bientôt\n')
     writeFileSync(join(project, 'wrong.ts'), "import { dissect } from 'bedshark'\ndissect('a', { layers: ['gmae'] })")
     await expect(run('node', [tsc, '--noEmit', '--module', 'nodenext', 'wrong.ts'], project)).rejects.toThrow('gmae')
+  })
+
+  test("the manual's vitest file type-checks strictly and passes", async () => {
+    // The suite has a folder of its own, so that vitest does not count as a part of the installed package.
+    const suite = join(project, 'suite')
+    mkdirSync(join(suite, 'node_modules'), { recursive: true })
+    symlinkSync(join(ROOT, 'node_modules/vitest'), join(suite, 'node_modules/vitest'))
+    cpSync(join(project, 'samples'), join(suite, 'samples'), { recursive: true })
+    writeFileSync(join(suite, 'packets.test.ts'), blocksOf('docs/library.md', 'ts')[1])
+    const strictly = ['--strict', '--noEmit', '--skipLibCheck', '--module', 'nodenext', '--target', 'es2022']
+    await run('node', [join(ROOT, 'node_modules/typescript/bin/tsc'), ...strictly, 'packets.test.ts'], suite)
+    const { stdout } = await run('node', ['node_modules/vitest/vitest.mjs', 'run', '--reporter=json'], suite)
+    expect(JSON.parse(stdout)).toMatchObject({ numPassedTests: 3, numTotalTests: 3 })
   })
 
   test('it takes under 15 MB, with no native code, tests or minecraft-data', () => {
