@@ -14,7 +14,7 @@ import { checkOptions, openSource, READ_OPTIONS, readingOptionsOf, type OptionKi
 import { filterFrom } from './filter.ts'
 import type { ReadOptions, Source } from './options.ts'
 import { usesTwoThreads } from './parallel/threaded-reading.ts'
-import { blindSpot, run, type Outcome, type RunHooks } from './run.ts'
+import { incompleteReason, run, type Outcome, type RunHooks } from './run.ts'
 
 export interface CheckOptions extends CheckRules, ReadOptions {}
 
@@ -64,7 +64,7 @@ export async function checkInput(
   if (trouble !== null && frames === 0) throw trouble
   if (filter === null) tally.addUnrecorded(outcome.problems)
 
-  let unseen = trouble?.message ?? incompleteReason(outcome, tally.sorted(), unread.reason)
+  let unseen = trouble?.message ?? uncheckedReason(outcome, tally.sorted(), unread.reason)
   if (unseen === null) {
     const failedJoin = isThreaded ? outcome.failedJoin : attempts.failure()
     if (failedJoin && frames !== options.frameLimit) tally.add(failedJoin)
@@ -85,11 +85,11 @@ export async function checkInput(
 }
 
 /** Why a clean result would promise too much. Packets that a reported error hides do not count: the error is the result. */
-function incompleteReason(outcome: Outcome, groups: readonly ProblemGroup[], unread: string | null): string | null {
+function uncheckedReason(outcome: Outcome, groups: readonly ProblemGroup[], unread: string | null): string | null {
   const errors = new Set(groups.filter(({ severity }) => severity === 'error').map(({ code }) => code))
   const errorHidesPackets = outcome.problems.some((problem) => kindOf(problem)?.blinds && errors.has(problem.code))
   const unseen =
-    blindSpot(
+    incompleteReason(
       outcome,
       (kind) =>
         errors.has(kind.code) ||

@@ -9,7 +9,7 @@ import { RecordArchive } from '../model/archive/record-archive.ts'
 import type { LayerRecord, RecordListener } from '../model/record.ts'
 import { adviceFor } from '../protocols/registry.ts'
 import { Trouble } from '../support/trouble.ts'
-import { blindSpot, GAME_ONLY, run, type RunHooks } from './run.ts'
+import { incompleteReason, GAME_ONLY, run, type RunHooks } from './run.ts'
 
 /** An input that is opened when it is needed. */
 export interface LazyInput {
@@ -53,7 +53,7 @@ export class DiffSource implements PacketSource {
       const input = this.input.open()
       this.path = input.path
       const outcome = await run(input, options, hooks, add, GAME_ONLY)
-      this.gap = outcome.trouble?.message ?? blindSpot(outcome)
+      this.gap = outcome.trouble?.message ?? incompleteReason(outcome)
       this.advice = adviceFor(outcome.problems)
       if (transcript.packets.length === 0) this.gap ??= `${this.input.name}: it holds no game packet`
     } catch (error) {

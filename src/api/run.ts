@@ -61,7 +61,10 @@ export async function run(
 }
 
 /** The first reason why game packets may have stayed hidden, or null if all were seen. */
-export function blindSpot({ name, problems }: Outcome, isExcused?: (kind: ProblemKind) => boolean): string | null {
+export function incompleteReason(
+  { name, problems }: Outcome,
+  isExcused?: (kind: ProblemKind) => boolean,
+): string | null {
   const first = problems.find((problem) => {
     const kind = kindOf(problem)
     return kind?.blinds && !isExcused?.(kind)
@@ -73,7 +76,7 @@ export function blindSpot({ name, problems }: Outcome, isExcused?: (kind: Proble
 export function whyIncomplete(outcome: Outcome, { frameLimit = Infinity, anonymize }: ReadingOptions): string | null {
   // Of several files, trouble names the one.
   if (anonymize && outcome.trouble !== null) return 'the input is cut or damaged'
-  const reason = outcome.trouble?.message ?? blindSpot(outcome)
+  const reason = outcome.trouble?.message ?? incompleteReason(outcome)
   if (reason !== null) return reason.replace(`${outcome.name}: `, '')
   return outcome.frames < frameLimit ? null : `-c stopped the reading after ${count(frameLimit, 'frame')}`
 }

@@ -10,7 +10,7 @@ import { count } from '../../support/text.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { capturePaths, openInterruptible, withCaptureOperand } from '../capture-operand.ts'
 import { CAPTURE_FLAGS, chosenFormat, COLOR_FLAG, formatFlags, readingOptions, repeatable, single } from '../flags.ts'
-import { blindSpot, GAME_ONLY, run } from '../../api/run.ts'
+import { incompleteReason, GAME_ONLY, run } from '../../api/run.ts'
 import { EXIT, type Terminal } from '../terminal.ts'
 
 const FORMATS = ['text', 'json', 'ndjson'] as const
@@ -50,7 +50,7 @@ export function addBlocksCommand(cli: Argv, terminal: Terminal): void {
 
       const held = [...worlds.byConnection.values()].sort((a, b) => a.connection - b.connection)
       const unread = worlds.unread > 0 ? `${count(worlds.unread, 'packet')} about the world could not be read` : null
-      const doubt = blindSpot(outcome) ?? unread
+      const doubt = incompleteReason(outcome) ?? unread
       const none =
         held.length === 0 ? `${outcome.name} holds no world${only === null ? '' : ` on connection ${only}`}` : null
       const reason = doubt === null ? none : `the client may have held other blocks: ${doubt}`

@@ -9,7 +9,7 @@ import { Trouble } from '../../support/trouble.ts'
 import { capturePaths, openInterruptible, withCaptureOperand } from '../capture-operand.ts'
 import { ExtractFolder } from '../extract-folder.ts'
 import { CAPTURE_FLAGS, chosenFormat, formatFlags, readingOptions, single } from '../flags.ts'
-import { blindSpot, GAME_ONLY, run } from '../../api/run.ts'
+import { incompleteReason, GAME_ONLY, run } from '../../api/run.ts'
 import { EXIT, type Terminal } from '../terminal.ts'
 
 const FORMATS = ['text', 'json', 'ndjson'] as const
@@ -59,7 +59,7 @@ export function addExtractCommand(cli: Argv, terminal: Terminal): void {
       const outcome = await run(input, options, terminal.runHooks, (record) => extractor.see(record), GAME_ONLY)
       if (outcome.trouble !== null && outcome.frames === 0) throw outcome.trouble
       extractor.end()
-      const hidden = blindSpot(outcome)
+      const hidden = incompleteReason(outcome)
       const trouble = outcome.trouble ?? (hidden === null ? null : new Trouble(`files may be missing: ${hidden}`))
       if (trouble !== null || !isComplete) terminal.exitCode = EXIT.trouble
       list?.end()

@@ -49,6 +49,6 @@ export class BatchDissector {
 
   /** Offers the waiting batches again, since keys may have been added or their time may be up. */
   retry(now: number): void {
-    for (const line of this.services.waiting) line.retry(now)
+    for (const queue of this.services.waiting) queue.retry(now)
   }
 }

@@ -18,24 +18,25 @@ export interface Cipher {
 export interface CipherPosition {
   readonly offset: number
   readonly counter: number
-  /** The last block of ciphertext before it, or all if there was less. It is the whole state of CFB8. */
-  readonly tail: Buffer
+  /** The last block of ciphertext before it, or all if there was less, in Latin-1. It is the whole state of CFB8. */
+  readonly tail: string
 }
 
 /** The arguments that make a Node cipher start at the block that contains `offset`. */
 export function cipherParameters(
   { key, mode }: Cipher,
   offset: number = 0,
-  tail: Buffer = NO_BYTES,
+  tail: string = '',
 ): [algorithm: string, key: Buffer, iv: Buffer] {
-  if (mode === 'cfb8') return ['aes-256-cfb8', key, Buffer.concat([key.subarray(0, BLOCK), tail]).subarray(-BLOCK)]
+  if (mode === 'cfb8')
+    return ['aes-256-cfb8', key, Buffer.from(key.toString('latin1', 0, BLOCK) + tail, 'latin1').subarray(-BLOCK)]
   // The game's CTR is GCM without its tag, and GCM's data starts at block 2.
   const iv = Buffer.from(key.subarray(0, BLOCK))
   iv.writeUInt32BE((2 + Math.floor(offset / BLOCK)) % 2 ** 32, 12)
   return ['aes-256-ctr', key, iv]
 }
 
-export function decipherAt(cipher: Cipher, offset: number, tail: Buffer): Decipher {
+export function decipherAt(cipher: Cipher, offset: number, tail: string = ''): Decipher {
   const decipher = createDecipheriv(...cipherParameters(cipher, offset, tail))
   if (cipher.mode === 'ctr') decipher.update(Buffer.alloc(offset % BLOCK))
   return decipher

@@ -142,7 +142,7 @@ export class Decryptor {
     }
     const budget = position.isExact ? budgets.keyTrials : budgets.speculative
     for (let tried = 0; stream.keysTried < batchKeys.length && (tried < FEW_KEYS || budget.left > 0); tried++) {
-      if (keyFits(batchKeys[stream.keysTried++].bytes, tried < FEW_KEYS ? free : budget)) return
+      if (keyFits(batchKeys[stream.keysTried++], tried < FEW_KEYS ? free : budget)) return
     }
   }
 
@@ -151,7 +151,7 @@ export class Decryptor {
     const { keys } = this.services
     const derived = keys.hasPrivateKeys ? deriveKey(keys, this.exchange) : null
     const hinted = connection.sides.flatMap(({ endpoint }) => [...keys.hintedFor(endpoint.text)])
-    return [...(derived === null ? [] : [derived]), ...hinted].map(({ bytes }) => bytes)
+    return derived === null ? hinted : [derived, ...hinted]
   }
 
   /** Whether the stream's position in AES-CTR is too uncertain for `searchNearby`. */
@@ -190,8 +190,7 @@ export class Decryptor {
     const { keys, budgets } = this.services
     const marked = this.framing.isMarked
     const likely = this.cipher === null ? this.likelyKeys(side) : [this.cipher.key]
-    const others =
-      this.cipher === null ? keys.batchKeys.map(({ bytes }) => bytes).filter((key) => !likely.includes(key)) : []
+    const others = this.cipher === null ? keys.batchKeys.filter((key) => !likely.includes(key)) : []
     return (marked === null ? [true, false] : [marked]).flatMap((hasMarker) => [
       { keys: likely, marked: hasMarker, budget: hasMarker || this.cipher ? budgets.likely : budgets.speculative },
       { keys: others, marked: hasMarker, budget: budgets.speculative },

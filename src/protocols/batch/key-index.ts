@@ -1,4 +1,3 @@
-import { NO_BYTES } from '../../support/bytes.ts'
 import type { KeyStore } from '../keys/key-store.ts'
 import { decipherAt, type Cipher, type CipherMode } from './cipher.ts'
 import { MARKERS } from './unpack.ts'
@@ -21,8 +20,8 @@ export class KeyIndex {
     const index = this.byMode.get(mode) ?? { indexed: 0, buckets: Array.from({ length: 256 }, (): Buffer[] => []) }
     this.byMode.set(mode, index)
     for (; index.indexed < batchKeys.length; index.indexed++) {
-      const key = batchKeys[index.indexed].bytes
-      index.buckets[decipherAt({ key, mode }, 0, NO_BYTES).update(Buffer.of(0))[0]].push(key)
+      const key = batchKeys[index.indexed]
+      index.buckets[decipherAt({ key, mode }, 0).update(Buffer.of(0))[0]].push(key)
     }
     const starts = marked ? [...MARKERS.keys()] : UNMARKED_STARTS
     return starts.flatMap((start) => index.buckets[start ^ ciphertext[0]].map((key) => ({ key, mode })))

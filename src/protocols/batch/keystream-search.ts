@@ -1,4 +1,3 @@
-import { NO_BYTES } from '../../support/bytes.ts'
 import { BLOCK, CHECKSUM_BYTES, counterOf, decipherAt, type Cipher, type CipherPosition } from './cipher.ts'
 import type { Decompressor } from './decompressor.ts'
 import { ALL_FRAMINGS, MARKERS, probe, type Framing } from './unpack.ts'
@@ -85,7 +84,7 @@ export class KeystreamSearch {
     for (let passed = 0; passed <= window.moreBytes; passed += KEYSTREAM_CHUNK) {
       while (budget.left <= 0) yield
       const offsets = Math.min(KEYSTREAM_CHUNK, window.moreBytes - passed + 1)
-      const keystream = decipherAt(cipher, window.offset + passed, NO_BYTES).update(Buffer.alloc(offsets + span))
+      const keystream = decipherAt(cipher, window.offset + passed).update(Buffer.alloc(offsets + span))
       const decrypted = Buffer.allocUnsafe(ciphertext.length)
       budget.spend(DECIPHER_COST + keystream.length)
       for (let at = 0; at < offsets; at++) {

@@ -1,5 +1,4 @@
 import type { Gap } from '../../model/handover.ts'
-import { NO_BYTES } from '../../support/bytes.ts'
 import { BLOCK } from './cipher.ts'
 import type { Match, SearchWindow } from './keystream-search.ts'
 
@@ -12,12 +11,7 @@ export class StreamPosition implements SearchWindow {
   counter = 0
   moreBytes = 0
   moreBatches = 0
-  private lastBlock: Buffer | null = null
-  private lastBlockLength = 0
-
-  get tail(): Buffer {
-    return this.lastBlock?.subarray(BLOCK - this.lastBlockLength) ?? NO_BYTES
-  }
+  tail = ''
 
   get isExact(): boolean {
     return this.moreBytes === 0 && this.moreBatches === 0
@@ -25,14 +19,8 @@ export class StreamPosition implements SearchWindow {
 
   /** A copy that later batches do not change. */
   snapshot(): SearchWindow {
-    const { offset, counter, moreBytes, moreBatches } = this
-    return {
-      offset,
-      counter,
-      moreBytes,
-      moreBatches,
-      tail: this.lastBlock === null ? NO_BYTES : Buffer.from(this.tail),
-    }
+    const { offset, counter, moreBytes, moreBatches, tail } = this
+    return { offset, counter, moreBytes, moreBatches, tail }
   }
 
   settle(offset: number, counter: number): void {
@@ -64,11 +52,6 @@ export class StreamPosition implements SearchWindow {
   }
 
   private keepTail(ciphertext: Buffer): void {
-    const lastBlock = (this.lastBlock ??= Buffer.alloc(BLOCK))
-    const fresh = Math.min(ciphertext.length, BLOCK)
-    const start = ciphertext.length - BLOCK
-    if (fresh < BLOCK) lastBlock.copyWithin(0, fresh)
-    for (let at = BLOCK - fresh; at < BLOCK; at++) lastBlock[at] = ciphertext[start + at]
-    this.lastBlockLength = Math.min(this.lastBlockLength + fresh, BLOCK)
+    this.tail = (this.tail + ciphertext.toString('latin1', Math.max(0, ciphertext.length - BLOCK))).slice(-BLOCK)
   }
 }

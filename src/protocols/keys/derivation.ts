@@ -1,5 +1,5 @@
 import { createHash, createPublicKey, diffieHellman, type KeyObject } from 'node:crypto'
-import type { BatchKey, KeyStore } from './key-store.ts'
+import type { KeyStore } from './key-store.ts'
 
 /** What Login and the server's handshake say in the clear. Public keys are base64 of SPKI DER. */
 export interface KeyExchange {
@@ -13,13 +13,13 @@ export function batchKeyOf(privateKey: KeyObject, publicKey: KeyObject, salt: Bu
 }
 
 /** The batch key, if the store holds the private key of either end. */
-export function deriveKey(keys: KeyStore, { clientKey, serverKey, salt }: KeyExchange): BatchKey | null {
+export function deriveKey(keys: KeyStore, { clientKey, serverKey, salt }: KeyExchange): Buffer | null {
   if (clientKey === null || serverKey === null || salt === null) return null
   const ends = [parsePublicKey(clientKey), parsePublicKey(serverKey)]
   for (const [own, publicKey] of [ends, ends.toReversed()]) {
     const privateKey = own && keys.privateKeyOf(own)
     if (privateKey === null || publicKey === null) continue
-    return { bytes: batchKeyOf(privateKey, publicKey, salt) }
+    return batchKeyOf(privateKey, publicKey, salt)
   }
   return null
 }

@@ -1,22 +1,17 @@
 import { createPrivateKey, createPublicKey, type KeyObject } from 'node:crypto'
 import { Trouble } from '../../support/trouble.ts'
 
-/** The 32 bytes that a RakNet connection's batches are encrypted with. */
-export interface BatchKey {
-  readonly bytes: Buffer
-}
-
 const PEM = /-----BEGIN ((?:[A-Z]+ )*PRIVATE KEY)-----[^]*?-----END \1-----/g
 const ENDPOINT = /\[[0-9a-f:.]+\]:\d+|(?:\d{1,3}\.){3}\d{1,3}:\d+/i
 
 /** Every key that the user gave or the capture holds. More may be added while a capture is being read. */
 export class KeyStore {
-  /** In the order given. The list only grows. */
-  readonly batchKeys: BatchKey[] = []
+  /** The 32-byte keys of RakNet connections, in the order given. The list only grows. */
+  readonly batchKeys: Buffer[] = []
   /** The input is live and its key files are being watched, so it is worth waiting for a key that is missing. */
   mayGrow = false
-  private readonly keysByHex = new Map<string, BatchKey>()
-  private readonly keysByHint = new Map<string, Set<BatchKey>>()
+  private readonly keysByHex = new Map<string, Buffer>()
+  private readonly keysByHint = new Map<string, Set<Buffer>>()
   private readonly privateKeys = new Map<string, KeyObject>()
   private readonly tlsSecrets = new Map<string, Buffer>()
 
@@ -33,7 +28,7 @@ export class KeyStore {
     return this.tlsSecrets.size > 0
   }
 
-  /** Takes the keys out of a key log or PEM text, passing over all else in it. Returns how many it found. */
+  /** Takes the keys out of a key log or PEM text, ignoring all else in it. Returns how many it found. */
   addText(text: string): number {
     const pems = text.match(PEM) ?? []
     for (const pem of pems) this.addPrivateKey(pem)
@@ -42,7 +37,7 @@ export class KeyStore {
   }
 
   /** The keys that were logged for this client address. */
-  hintedFor(client: string): Iterable<BatchKey> {
+  hintedFor(client: string): Iterable<Buffer> {
     return this.keysByHint.get(client) ?? []
   }
 
@@ -71,10 +66,10 @@ export class KeyStore {
   private addBatchKey(hex: string, hint: string | undefined): void {
     let key = this.keysByHex.get(hex)
     if (key === undefined) {
-      this.keysByHex.set(hex, (key = { bytes: Buffer.from(hex, 'hex') }))
+      this.keysByHex.set(hex, (key = Buffer.from(hex, 'hex')))
       this.batchKeys.push(key)
     }
-    if (hint !== undefined) this.keysByHint.set(hint, (this.keysByHint.get(hint) ?? new Set<BatchKey>()).add(key))
+    if (hint !== undefined) this.keysByHint.set(hint, (this.keysByHint.get(hint) ?? new Set<Buffer>()).add(key))
   }
 
   private addPrivateKey(pem: string): void {
@@ -107,7 +102,7 @@ const OWN_RECORD = /^\[?\s*\{\s*"frame":/
 
 /**
  * Throws Trouble if this is not a key file, though it may hold strings that look like keys, or if a key in it is
- * damaged. A last line with no line break is let pass, as it may still be being written.
+ * damaged. A last line with no line break is accepted, as it may still be being written.
  */
 export function checkKeyText(text: string): void {
   if (text.includes('\0')) throw new Trouble('it is not text, so it is no key log or PEM file')

@@ -41,7 +41,7 @@ export class SessionTracker {
   )
   private readonly translations = new Translations()
   /** The flows of recent opening messages, by what identifies each. */
-  private readonly sameOpening = new RecentTable<string, FlowDirection & { readonly seconds: number }>()
+  private readonly recentOpenings = new RecentTable<string, FlowDirection & { readonly seconds: number }>()
   private lastSweep = 0
   private datagramsSinceSweep = 0
   private readonly serverPorts: readonly number[]
@@ -146,12 +146,9 @@ export class SessionTracker {
     const opening = isFrameSet ? greetingOf(datagram.bytes) : null
     const known = this.find(datagram)
     let session = known
-    // The same opening message again shows that a handshake before it was a late copy, as in merged captures of both ends.
-    if (
-      known?.successor &&
-      opening !== null &&
-      known.openingMessages[known.sideOf(datagram).index] === opening.content
-    ) {
+    // A repeated opening message shows that the handshake before it was a late copy, as in merged captures.
+    const earlier = known?.openingMessages[known.sideOf(datagram).index]
+    if (known?.successor && opening !== null && earlier === opening.content) {
       known.successor.connection.sameAs = known.connection
       known.successor = null
     }
@@ -169,13 +166,13 @@ export class SessionTracker {
 
   /** Marks the connection as alive. Its first datagram does not establish it, unless the server has accepted it. */
   keepAlive({ flow }: Datagram, session: RakNetSession): Problem | null {
-    const isStranger = session.connectedAt === null && !session.isAccepted
+    const isUnconfirmed = session.connectedAt === null && !session.isAccepted
     session.datagrams++
     session.connectedAt ??= this.table.seconds
     return this.table.see(
       flow,
       session,
-      isStranger ? 'candidate' : session.isDisconnected ? 'disconnected' : 'established',
+      isUnconfirmed ? 'candidate' : session.isDisconnected ? 'disconnected' : 'established',
     )
   }
 
@@ -195,8 +192,8 @@ export class SessionTracker {
   }
 
   /**
-   * Finds another flow that has carried this datagram's opening message. The request holds the client's GUID and clock, and
-   * the acceptance its address and the server's clock, so both are the same only in two views of one connection, or in a replay.
+   * Finds another flow that has carried this datagram's opening message. The request holds the client's GUID and
+   * clock, and the acceptance the client's address and the server's clock, so only a second view or a replay repeats them.
    */
   private sameOpeningMessage(datagram: Datagram, session: RakNetSession | undefined): FlowDirection | null {
     const opening = datagram.bytes[0] & (IS_ACK | IS_NACK) ? null : greetingOf(datagram.bytes)
@@ -204,7 +201,7 @@ export class SessionTracker {
     const key = opening.isRequest
       ? `${session?.serverGuid} ${session?.clientAddress} ${opening.content}`
       : opening.content
-    const original = this.sameOpening.get(key)
+    const original = this.recentOpenings.get(key)
     const first = original && original.flow !== datagram.flow ? this.table.get(original.flow) : undefined
     const { seconds } = this.table
     if (original && first && !first.isDisconnected && seconds - original.seconds < CLOCK_SKEW_SECONDS) {
@@ -216,8 +213,8 @@ export class SessionTracker {
       }
     }
     const { flow, source, destination } = datagram
-    this.sameOpening.set(key, { flow, source, destination, seconds })
-    this.sameOpening.trim(LIMITS.candidateFlows)
+    this.recentOpenings.set(key, { flow, source, destination, seconds })
+    this.recentOpenings.trim(LIMITS.candidateFlows)
     return null
   }
 
@@ -238,17 +235,11 @@ function isReconnect(session: RakNetSession, datagram: Datagram, opening: Openin
   const side = session.sideOf(datagram)
   if (opening !== null) {
     const earlier = session.openingMessages[side.index]
-    if (
-      earlier === undefined ? opening.isRequest && !session.fromStart : !isSameOpeningMessage(earlier, opening.content)
-    )
-      return true
+    // The capture may have cut either message short.
+    const isSame = earlier?.startsWith(opening.content) || opening.content.startsWith(earlier ?? '')
+    if (earlier === undefined ? opening.isRequest && !session.fromStart : !isSame) return true
   }
   if (session.successor?.isAccepted !== true || datagram.bytes.length < 4) return false
   const sequence = datagram.bytes.readUIntLE(1, 3)
   return sequence < OPENING_DATAGRAMS && (!session.fromStart || session.streamOf(side).window.hasSeen(sequence))
-}
-
-/** The capture may have cut either opening message short. */
-function isSameOpeningMessage(a: string, b: string): boolean {
-  return a.startsWith(b) || b.startsWith(a)
 }

@@ -24,7 +24,7 @@ describe('key logs as people save them', () => {
   ])('form %#', (text) => {
     const store = new KeyStore()
     store.addText(text)
-    expect(store.batchKeys.map(({ bytes }) => bytes.toString('hex'))).toEqual([KEY])
+    expect(store.batchKeys.map((key) => key.toString('hex'))).toEqual([KEY])
   })
 
   test.each([766, 560, 422])('the last of thousands of keys is found (protocol %i)', (protocol) => {

@@ -17,22 +17,16 @@ const ENVELOPE = /^([A-Z]{1,20}) (\d{1,20}) /
 export function parseSignal(bytes: Buffer, isPartial: boolean): Signal {
   const [envelope = '', verb = null, connectionId = null] =
     ENVELOPE.exec(bytes.toString('latin1', 0, LONGEST_ENVELOPE)) ?? []
-  return signal(bytes, verb, connectionId, envelope.length, isPartial)
+  return withWholeLines({ bytes, verb, connectionId, dataStart: envelope.length, isPartial })
 }
 
 /** HTTP carries a signal's data alone. */
 export function bodySignal(verb: string, bytes: Buffer, isPartial: boolean): Signal {
-  return signal(bytes, verb, null, 0, isPartial)
+  return withWholeLines({ bytes, verb, connectionId: null, dataStart: 0, isPartial })
 }
 
 /** Of text that breaks off, only the whole lines are kept: half a ufrag or error code would mislead. */
-function signal(
-  text: Buffer,
-  verb: string | null,
-  connectionId: string | null,
-  dataStart: number,
-  isPartial: boolean,
-): Signal {
-  const bytes = isPartial ? text.subarray(0, Math.max(dataStart, text.lastIndexOf('\n') + 1)) : text
-  return { bytes, verb, connectionId, dataStart, isPartial }
+function withWholeLines(signal: Signal): Signal {
+  const { bytes, dataStart, isPartial } = signal
+  return isPartial ? { ...signal, bytes: bytes.subarray(0, Math.max(dataStart, bytes.lastIndexOf('\n') + 1)) } : signal
 }
