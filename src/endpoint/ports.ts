@@ -2,9 +2,11 @@ import { createSocket, type Socket } from 'node:dgram'
 import { once } from 'node:events'
 import { createServer, type Server } from 'node:net'
 import { getSystemErrorMap } from 'node:util'
-import { endpoint } from '../model/address.ts'
+import { endpoint, type Endpoint } from '../model/address.ts'
+import { memoised } from '../support/memoised.ts'
 import { Trouble } from '../support/trouble.ts'
-import { isIPv6 } from './addresses.ts'
+import { addressSeenBy, isIPv6 } from './addresses.ts'
+import type { Tap } from './link.ts'
 
 /** Room for a burst of chunks. */
 const RECEIVE_BUFFER_BYTES = 2 ** 21
@@ -16,6 +18,14 @@ export interface ListenOptions {
   /** 0 takes any that is free. */
   readonly port: number
   readonly withTcp: boolean
+}
+
+/** The way back to the sender of a datagram. */
+export interface ClientPath {
+  readonly client: Endpoint
+  /** Where the client reaches this process. */
+  readonly local: Endpoint
+  send(datagram: Buffer): void
 }
 
 /** The sockets that clients reach: UDP for RakNet, and TCP for NetherNet's signalling, all on one port. */
@@ -41,6 +51,26 @@ export class Ports {
 
   get addresses(): string[] {
     return this.udp.map((socket) => socket.address().address)
+  }
+
+  /** The tap sees each datagram that arrives, and each reply. */
+  onDatagram(tap: Tap, receive: (datagram: Buffer, path: ClientPath) => void): void {
+    for (const socket of this.udp) {
+      const bound = socket.address().address
+      const localFor = memoised(1024, (address: string) => endpoint(addressSeenBy(address, bound), this.port))
+      socket.on('message', (datagram, { address, port }) => {
+        // Nothing can be sent to port 0.
+        if (port === 0) return
+        const [client, local] = [endpoint(address, port), localFor(address)]
+        const send = (reply: Buffer): void => {
+          if (!this.udp.includes(socket)) return
+          tap.datagram(local, client, reply)
+          socket.send(reply, port, address)
+        }
+        tap.datagram(client, local, datagram)
+        receive(datagram, { client, local, send })
+      })
+    }
   }
 
   close(): void {
@@ -79,9 +109,20 @@ const CAUSES: Readonly<Record<string, string>> = {
 }
 
 /** A socket of this address's family. An error on it is a lost datagram, unless the caller listens too. */
-export function udpSocket(address: string): Socket {
+function udpSocket(address: string): Socket {
   const socket = createSocket(isIPv6(address) ? { type: 'udp6', ipv6Only: true } : { type: 'udp4' })
   return socket.on('error', () => {}).once('listening', () => enlargeReceiveBuffer(socket))
+}
+
+/** A connected socket hears only the server, and gets an error when nothing listens there. */
+export async function socketTo(server: Endpoint): Promise<Socket> {
+  const socket = udpSocket(server.address)
+  socket.connect(server.port, server.address)
+  await once(socket, 'connect').catch((error: unknown) => {
+    socket.close()
+    throw error
+  })
+  return socket
 }
 
 export function enlargeReceiveBuffer(socket: Socket): void {

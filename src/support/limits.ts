@@ -115,12 +115,12 @@ export const LIMITS = {
   timeBuckets: 4096,
   /** Groups of problems in check. Further problems are grouped by their code alone. */
   problemGroups: 4096,
-  /** Clients that record relays at once, on each transport. */
+  /** Clients that record relays at once. */
   proxiedPlayers: 256,
   /** Clients of record that have not finished a handshake: RakNet addresses, TCP connections and WebRTC offers each. */
-  proxiedStrangers: 128,
+  pendingClients: 128,
   /** What a RakNet client that has not finished its handshake can make record hold. */
-  strangerBytes: 256 * KiB,
+  pendingClientBytes: 256 * KiB,
   /** What record queues for a slow end before it slows the other end down. */
   proxyQueueBytes: 4 * MiB,
   /** Silence after which record gives up an end. */

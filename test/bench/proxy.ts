@@ -107,7 +107,7 @@ async function compare({ start, encryption }: Transport, folder: string): Promis
   const proxied = await measure(carriers, encryption, seconds, recorder.child.pid)
   clearInterval(sampler)
   const { stderr } = await recorder.stop()
-  process.stderr.write(stderr.match(/.*(stops here|given up|fault).*\n/g)?.join('') ?? '')
+  process.stderr.write(stderr.match(/.*(stops here|dropped|fault).*\n/g)?.join('') ?? '')
   const peak = (from: number, to: number, index: number) =>
     Math.max(...samples.slice(samples.length * from, samples.length * to).map((sample) => sample[index] ?? 0)).toFixed(
       0,

@@ -5,7 +5,7 @@ import { endpoint } from '../../src/model/address.ts'
 import { Recording } from '../../src/cli/record/recording.ts'
 import { Signer } from '../../src/endpoint/login/signer.ts'
 import { Ports } from '../../src/endpoint/ports.ts'
-import { Proxy } from '../../src/endpoint/proxy.ts'
+import { Proxy, type ProxyOptions } from '../../src/endpoint/proxy/proxy.ts'
 import { LIMITS } from '../../src/support/limits.ts'
 import { scratch } from '../helpers/scratch.ts'
 import { Game, Inbox, type GameOptions } from './mock-game.ts'
@@ -24,7 +24,7 @@ export function lowerLimits(limits: Partial<Record<keyof typeof LIMITS, number>>
 /** A proxy in this process, on a free port of loopback. */
 export async function proxyTo(
   serverPort: number,
-  { isForwarding = false, near = '127.0.0.1', far = '127.0.0.1' } = {},
+  { isForwarding = false, near = '127.0.0.1', far = '127.0.0.1', editFor = undefined as ProxyOptions['editFor'] } = {},
 ) {
   const ports = await Ports.open({ addresses: [near], port: 0, withTcp: !isForwarding })
   const [blocks, said] = [[] as Buffer[], new Inbox<string>()]
@@ -32,6 +32,7 @@ export async function proxyTo(
     server: endpoint(far, serverPort),
     tap: new Recording((bytes) => blocks.push(bytes)),
     say: (message) => said.push(message),
+    editFor,
     serverKey: isForwarding ? null : new Signer(),
   })
   // Not awaited, since it gives the mocks, which are gone, a second to acknowledge.

@@ -5,7 +5,7 @@ import * as wire from '../helpers/raknet-wire.ts'
 import { dissect } from '../helpers/raknet.ts'
 import { client, connect, join, proxyTo, server } from './harness.ts'
 import { login, Key, pack, requestSettings } from './mock-game.ts'
-import { PING } from './mock-raknet.ts'
+import { PING, REQUEST_1 } from './mock-raknet.ts'
 
 const ROUNDS = 8
 /** Few enough for a socket's buffer. */
@@ -46,13 +46,13 @@ function malformed(random: Random, count: number): Buffer {
 
 test('malformed datagrams at every stage of a join disturb no other client', async () => {
   const random = new Random(1)
-  // The mock server cannot take malformed input, so once the senders are in place it answers only their pings.
-  const senderPorts = new Set<number>()
-  let isPlacing = true
+  // The mock server cannot take malformed input, so it answers only pings from any port that is not a valid player's.
+  const playerPorts = new Set<number>()
+  let isAdmitting = true
   const far = await server({
     ignores(datagram, port) {
-      if (isPlacing) senderPorts.add(port)
-      return !isPlacing && senderPorts.has(port) && !datagram.equals(PING)
+      if (isAdmitting && datagram.equals(REQUEST_1)) playerPorts.add(port)
+      return !playerPorts.has(port) && !datagram.equals(PING)
     },
   })
   const proxy = await proxyTo(far.port)
@@ -60,8 +60,9 @@ test('malformed datagrams at every stage of a join disturb no other client', asy
   await pinging.ping()
   await opened.open()
   const senders = [pinging, opened, (await connect(far, proxy.port)).socket, (await join(far, proxy.port)).socket]
-  isPlacing = false
+  playerPorts.clear()
   const before = await join(far, proxy.port)
+  isAdmitting = false
 
   for (let round = 0; round < ROUNDS; round++) {
     for (const sender of senders) {
@@ -71,6 +72,7 @@ test('malformed datagrams at every stage of a join disturb no other client', asy
     }
   }
 
+  isAdmitting = true
   const sound = [before, await join(far, proxy.port)]
   const packet = Buffer.of(10, 4)
   for (const { player, host } of sound) {

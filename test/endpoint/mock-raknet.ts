@@ -1,4 +1,4 @@
-// A small RakNet client and server, written apart from the proxy's. Everything that they send is reliable and ordered.
+// A small RakNet client and server, written apart from the product's. Everything that they send is reliable and ordered.
 import { createSocket, type Socket } from 'node:dgram'
 import { once } from 'node:events'
 import { Inbox, type Carrier } from './mock-game.ts'
@@ -13,6 +13,7 @@ const RESEND_MS = 60
 const hex = (text: string) => Buffer.from(text.replaceAll(' ', ''), 'hex')
 const u16 = (value: number) => value.toString(16).padStart(4, '0')
 const address = (port: number) => `04 80fffffe ${u16(port)}`
+const portAt = (bytes: Buffer, at: number) => bytes.readUInt16BE(at + (bytes[at] === 6 ? 3 : 5))
 
 export const PING = hex(`01 ${GUID} ${MAGIC} ${GUID}`)
 export const REQUEST_1 = Buffer.concat([hex(`05 ${MAGIC} 0b`)], MTU - 28)
@@ -90,6 +91,12 @@ export class Connection implements Carrier {
     if (this.arrived.push(datagram.readUIntLE(1, 3)) === 1) setImmediate(() => this.flush())
     for (let at = 4; at < datagram.length;) {
       const [reliability, isSplit, length] = [datagram[at] >> 5, datagram[at] & 0x10, datagram.readUInt16BE(at + 1) / 8]
+      // A connected ping, or the disconnection of an end that has given up.
+      if (reliability === 0) {
+        if (datagram[at + 3] === 0x15) this.control.push(Buffer.of(0x15))
+        at += 3 + length
+        continue
+      }
       if (reliability !== 3) throw new Error(`reliability ${reliability} was never sent`)
       const order = datagram.readUIntLE(at + 6, 3)
       const [count, index] = isSplit ? [datagram.readUInt32BE(at + 10), datagram.readUInt32BE(at + 16)] : [1, 0]
@@ -175,7 +182,7 @@ export async function mockServer({ host, port: wanted, loss, log, ignores }: Wir
   async function greet(connection: Connection, clientPort: number) {
     await connection.control.next()
     connection.sendMessage(hex(`10 ${address(clientPort)} 0000 ${address(0).repeat(10)} ${GUID} ${GUID}`))
-    if (isOwn((await connection.control.next()).readUInt16BE(6))) accepted.push(connection)
+    if (isOwn(portAt(await connection.control.next(), 1))) accepted.push(connection)
   }
 
   socket.on('message', (datagram, from) => {
@@ -189,7 +196,7 @@ export async function mockServer({ host, port: wanted, loss, log, ignores }: Wir
     if (datagram[0] & 0x80) return connections.get(from.port)?.receive(datagram)
     if (datagram[0] === 1) reply(pong(`MCPE;A;b;766;1.21.50;0;9;1;World;Survival;1;${port};19133;0;`))
     if (datagram[0] === 5) reply(hex(`06 ${MAGIC} ${GUID} 00 ${u16(MTU)}`))
-    if (datagram[0] !== 7 || !isOwn(datagram.readUInt16BE(22))) return
+    if (datagram[0] !== 7 || !isOwn(portAt(datagram, 17))) return
     connections.get(from.port)?.close()
     connections.set(from.port, new Connection(reply))
     void greet(connections.get(from.port)!, from.port)

@@ -205,31 +205,31 @@ describe('limits', () => {
     expect(await host.receive()).toEqual([Buffer.of(10, 4)])
   }
 
-  test('strangers push out no player, and keep no new one out', async () => {
-    lowerLimits({ proxiedStrangers: 3, proxiedPlayers: 2 })
+  test('pending clients evict no player, and keep no new one out', async () => {
+    lowerLimits({ pendingClients: 3, proxiedPlayers: 2 })
     const first = await joined()
     for (let count = 0; count < 12; count++) {
-      const stranger = await client(first.proxy.port)
-      stranger.transmit(count % 2 ? REQUEST_1 : PING)
-      await stranger.ping()
+      const pending = await client(first.proxy.port)
+      pending.transmit(count % 2 ? REQUEST_1 : PING)
+      await pending.ping()
     }
     await expectPlaying(await join(first.server, first.proxy.port))
     await expectPlaying(first)
   })
 
-  test('a stranger that makes the proxy hold too much is dropped', async () => {
-    lowerLimits({ strangerBytes: 1000 })
+  test('a pending client that makes the proxy hold too much is dropped', async () => {
+    lowerLimits({ pendingClientBytes: 1000 })
     const sequences: number[] = []
     const log = (event, datagram) => event === 'received' && datagram[0] === 0xc0 && sequences.push(datagram.at(-3))
-    const stranger = await client((await proxyTo((await server()).port)).port, { log })
-    await stranger.open()
+    const pending = await client((await proxyTo((await server()).port)).port, { log })
+    await pending.open()
     // Pieces of a split that never ends, of 500 bytes each.
     const piece = (number: string) =>
       Buffer.from(`84${number}0000500fa0${number}0000000000ff0000000000${number}${'00'.repeat(500)}`, 'hex')
-    stranger.transmit(piece('00'))
+    pending.transmit(piece('00'))
     await expect.poll(() => sequences, { timeout: 60_000 }).toEqual([0])
-    for (const number of ['01', '02']) stranger.transmit(piece(number))
-    for (let count = 0; count < 2; count++) await stranger.ping()
+    for (const number of ['01', '02']) pending.transmit(piece(number))
+    for (let count = 0; count < 2; count++) await pending.ping()
     expect(sequences).toEqual([0])
   })
 
@@ -258,12 +258,12 @@ describe('limits', () => {
     const { proxy, player } = await joined()
     lowerLimits({ proxyQueueBytes: 1000, messageBytes: 7000 })
     player.send(filler('x', noise(0, 20_000)))
-    expect(await proxy.said.next()).toMatch(/is given up: the client has sent more than the limit of 10000 bytes/)
+    expect(await proxy.said.next()).toMatch(/dropped [\d.:]+: the client has sent more than the limit of 10000 bytes/)
   })
 
   test('a silent end is given up', async () => {
     const { proxy } = await joined()
     lowerLimits({ proxySilenceSeconds: 0.05 })
-    expect(await proxy.said.next()).toMatch(/is given up: the (client|server) has been silent for 0.05 seconds/)
+    expect(await proxy.said.next()).toMatch(/dropped [\d.:]+: the (client|server) has been silent for 0.05 seconds/)
   })
 })

@@ -1,8 +1,7 @@
 // The proxy's RakNet on a clock of the test's own, with datagrams worked out from the protocol.
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { Leg } from '../../src/endpoint/raknet/leg.ts'
-import { withServerPort } from '../../src/endpoint/raknet/offline.ts'
+import { Reliability } from '../../src/endpoint/raknet/reliability.ts'
 import type { Message } from '../../src/endpoint/raknet/wire.ts'
 
 const hex = (text: string) => Buffer.from(text.replaceAll(' ', ''), 'hex')
@@ -10,7 +9,7 @@ const spaced = (...datagrams: string[]) => datagrams.map((text) => text.replaceA
 
 function leg(longest = 576) {
   const [sent, delivered] = [[] as Buffer[], [] as Message[]]
-  const end = new Leg(
+  const end = new Reliability(
     longest,
     (datagram) => sent.push(datagram),
     (message) => delivered.push(message),
@@ -69,22 +68,6 @@ test('the retransmission timer follows the round trip', () => {
   send(1000)
   expect(flush(1400)).toEqual([])
   expect(flush(1500)).toEqual(spaced('84 020000 40 0008 010000 aa'))
-})
-
-test('the port that a client names is found in each layout', () => {
-  const magic = '00'.repeat(16)
-  const [v4, v6] = [(port: string) => `04 80fffffe ${port}`, (port: string) => `06 1700 ${port} ${'11'.repeat(24)}`]
-  for (const address of [v4, v6]) {
-    for (const [before, after] of [
-      [`07 ${magic}`, '22'.repeat(10)],
-      [`07 ${magic} 06060606 00`, '22'.repeat(10)],
-      ['13', '22'.repeat(86)],
-    ]) {
-      expect(withServerPort(hex(before + address('4ac4') + after), 19132)).toEqual(
-        hex(before + address('4abc') + after),
-      )
-    }
-  }
 })
 
 test('ordered messages survive any loss, copying and reordering', () => {

@@ -51,7 +51,7 @@ test('a TLS hello is turned away with no answer', async () => {
 })
 
 test('idle TCP connections make room for new ones', async () => {
-  lowerLimits({ proxiedStrangers: 2 })
+  lowerLimits({ pendingClients: 2 })
   const { port } = await proxyTo(await netherNetServer())
   const evicted = closed(await opened(port))
   await opened(port)

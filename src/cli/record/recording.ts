@@ -1,7 +1,7 @@
 import type { Endpoint } from '../../model/address.ts'
 import { NO_BYTES } from '../../support/bytes.ts'
 import { interfaceBlock, LINK_RAW_IP, packetBlock, secretsBlock, sectionBlock } from '../../output/pcapng/blocks.ts'
-import type { StreamTap, Tap } from '../../endpoint/context.ts'
+import type { StreamTap, Tap } from '../../endpoint/link.ts'
 import { TCP_FLAG, tcpFrame, udpFrame } from './ip-frames.ts'
 
 const LONGEST_SEGMENT = 32_768
@@ -24,17 +24,17 @@ export class Recording implements Tap {
     this.push(secretsBlock(`${line}\n`))
   }
 
-  connection(client: Endpoint, proxy: Endpoint): StreamTap {
-    const ends = { client: { endpoint: client, sequence: 0 }, proxy: { endpoint: proxy, sequence: 0 } }
+  connection(client: Endpoint, server: Endpoint): StreamTap {
+    const ends = { client: { endpoint: client, sequence: 0 }, server: { endpoint: server, sequence: 0 } }
     const segment = (sender: keyof typeof ends, flags: number, bytes: Buffer = NO_BYTES): void => {
-      const [from, to] = sender === 'client' ? [ends.client, ends.proxy] : [ends.proxy, ends.client]
+      const [from, to] = sender === 'client' ? [ends.client, ends.server] : [ends.server, ends.client]
       this.frame(
         tcpFrame(from.endpoint, to.endpoint, { sequence: from.sequence, acknowledged: to.sequence, flags }, bytes),
       )
       from.sequence += flags & (TCP_FLAG.syn | TCP_FLAG.fin) ? 1 : bytes.length
     }
     segment('client', TCP_FLAG.syn)
-    segment('proxy', TCP_FLAG.syn | TCP_FLAG.ack)
+    segment('server', TCP_FLAG.syn | TCP_FLAG.ack)
     segment('client', TCP_FLAG.ack)
     return {
       data(sender, bytes): void {
@@ -44,7 +44,7 @@ export class Recording implements Tap {
       },
       close(): void {
         segment('client', TCP_FLAG.fin | TCP_FLAG.ack)
-        segment('proxy', TCP_FLAG.fin | TCP_FLAG.ack)
+        segment('server', TCP_FLAG.fin | TCP_FLAG.ack)
       },
     }
   }

@@ -7,7 +7,7 @@ import { count } from '../../support/text.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { isLoopback, reachableAddresses } from '../../endpoint/addresses.ts'
 import { Ports } from '../../endpoint/ports.ts'
-import { Proxy } from '../../endpoint/proxy.ts'
+import { Proxy } from '../../endpoint/proxy/proxy.ts'
 import { answeringTransports, whyUnanswered } from '../../endpoint/server-probe.ts'
 import { EXIT } from '../terminal.ts'
 import { CaptureFile } from './capture-file.ts'
@@ -94,7 +94,7 @@ async function run(options: RecordOptions, notices: Notices): Promise<number> {
         interrupted,
       })
     } else {
-      proxy.checkServer(forward ? 'RakNet' : null)
+      proxy.checkServer(forward ? 'raknet' : null)
       await Promise.race([interrupted, outputs.unwanted])
     }
   } finally {
@@ -115,7 +115,7 @@ async function waitFor(server: Endpoint, seconds: number, isForwarding: boolean)
   const deadline = performance.now() + seconds * 1000
   for (;;) {
     const found = await answeringTransports(server, !isForwarding)
-    const failure = whyUnanswered(server, found, isForwarding ? 'RakNet' : null)
+    const failure = whyUnanswered(server, found, isForwarding ? 'raknet' : null)
     if (failure === null) return
     if (performance.now() > deadline) throw new Trouble(`after ${count(seconds, 'second')}, ${failure}`)
     await sleep(RETRY_MS)

@@ -1,17 +1,34 @@
-// The self-signed identity under which the proxy joins the server: the player's own name and ids, with the proxy's key.
+// The self-signed identity under which an endpoint joins a server: the player's own name and ids, with a new key.
 import { createHash } from 'node:crypto'
 import { isObject } from '../../model/is-object.ts'
 import { firstText, type Claims } from '../../model/tokens/jwt.ts'
 import type { Identity } from '../../protocols/envelope/identity.ts'
-import type { Signer } from './signer.ts'
+import type { ClientIdentity } from './key-exchange.ts'
+import { Signer } from './signer.ts'
 
 /** From this protocol on, an offline player is named by a token and no longer by a chain. */
 const OFFLINE_TOKEN_FROM = 944
 const SELF_SIGNED = 2
 const AUDIENCE = 'api://auth-minecraft-services/multiplayer'
+/** For a client whose offer has no identity, as the name is not known before its Login. */
+const NAMELESS: Claims = { xid: '0', xname: 'Player' }
+
+export const ALLOW_OFFLINE = 'online-mode=false in server.properties, xbox-auth=off for PocketMine-MP'
+
+export function offlineIdentity(offerClaims: Claims = NAMELESS): ClientIdentity {
+  const signer = new Signer()
+  return {
+    signer,
+    offerToken: () => offlineToken(offerClaims, signer),
+    signLogin: ({ opened, protocol, client }) => ({
+      identity: identityText(opened, protocol, signer),
+      client: signer.signAgain(client),
+    }),
+  }
+}
 
 /** The first string of a Login, in the same envelope as the client's. */
-export function offlineIdentity(original: Identity, protocol: number, signer: Signer): string {
+function identityText(original: Identity, protocol: number, signer: Signer): string {
   const extraData = original.chain?.at(-1)?.claims.extraData
   const { token } = original
   if (token !== undefined && (protocol >= OFFLINE_TOKEN_FROM || !isObject(extraData))) {
@@ -26,7 +43,7 @@ function envelope(link: string, Token: string): string {
 }
 
 /** Servers disagree on the name of the UUID's claim, so it is given under both. */
-export function offlineToken(claims: Claims, signer: Signer): string {
+function offlineToken(claims: Claims, signer: Signer): string {
   const xuid = firstText(claims.xid)
   const uuid = firstText(claims.leguuid, claims.identity) ?? (xuid && uuidOfXuid(xuid))
   const ids = uuid === null ? {} : { identity: uuid, leguuid: uuid }

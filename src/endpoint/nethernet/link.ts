@@ -8,12 +8,14 @@ import {
   type RTCSessionDescription,
 } from 'werift'
 import { endpoint, type Endpoint } from '../../model/address.ts'
+import type { Channel } from '../../model/json.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { isIPv6 } from '../addresses.ts'
-import type { Tap } from '../context.ts'
+import { mostHeldBytes, type BatchMessage, type Link, type LinkEnding, type Tap } from '../link.ts'
 import { enlargeReceiveBuffer } from '../ports.ts'
 import { Queue } from '../queue.ts'
-import { LABELS, LONGEST_MESSAGE, type Channel } from './messages.ts'
+import { deferred } from '../waiting.ts'
+import { cut, joined, LABELS, LONGEST_MESSAGE } from './messages.ts'
 import {
   forgetStunServer,
   keyLogLine,
@@ -38,23 +40,28 @@ const MESSAGE_COST = 128
 /** Taken off the receive window, to close it. */
 const WHOLE_WINDOW = 2 ** 30
 
-export interface LinkOptions {
+export interface NetherNetLinkOptions {
+  readonly peer: Endpoint
   /** The one address that it binds and offers. */
   readonly address: string
   /** Whether the peer may be at this address. Nothing goes to any other. */
   allows(address: string): boolean
-  readonly tap: Tap | null
-  onMessage(channel: Channel, message: Buffer): void
-  /** The queue has become shorter. */
-  onSent(): void
-  /** The peer has closed the connection, or it has failed. */
-  onEnd(cause: 'closed' | 'silent'): void
+  readonly tap: Tap | undefined
 }
 
-/** One WebRTC connection with NetherNet's two data channels. */
-export class Link {
+/** One WebRTC connection with NetherNet's two data channels, in either role. */
+export class NetherNetLink implements Link {
+  readonly transport = 'nethernet'
+  readonly peer: Endpoint
+  onMessage: Link['onMessage'] = () => {}
+  onSent: Link['onSent'] = () => {}
   queuedBytes = 0
-  hasOpened = false
+  hasEnded = false
+  private readonly ending = deferred<LinkEnding>()
+  readonly ended = this.ending.promise
+  /** Of the batch that is arriving. */
+  private readonly fragments: Buffer[] = []
+  private heldBytes = 0
   private readonly connection: RTCPeerConnection
   private readonly channels = new Map<Channel, RTCDataChannel>()
   private readonly queue = new Queue<readonly [Channel, Buffer]>()
@@ -65,10 +72,10 @@ export class Link {
   private heardAt: number | null = null
   private loggedSecret: Buffer | undefined
   private isPaused = false
-  private hasEnded = false
   private closing: Promise<void> | null = null
 
-  constructor(private readonly options: LinkOptions) {
+  constructor(private readonly options: NetherNetLinkOptions) {
+    this.peer = options.peer
     const { address } = options
     this.connection = new RTCPeerConnection({
       iceServers: [],
@@ -83,13 +90,13 @@ export class Link {
     this.connection.connectionStateChange.subscribe((state) => state === 'failed' && this.end('silent'))
   }
 
-  private get isOpen(): boolean {
+  get isOpen(): boolean {
     return this.channels.get('reliable')?.readyState === 'open'
   }
 
-  /** Of the peer. */
-  get longestMessage(): number {
-    return Math.min(this.connection.sctpTransport?.remoteMaxMessageSize || Infinity, LONGEST_MESSAGE)
+  get isDrained(): boolean {
+    const { sentQueue = [], outboundQueue = [] } = this.association ?? {}
+    return this.queuedBytes + sentQueue.length + outboundQueue.length === 0
   }
 
   /** Rejects if werift cannot use the offer. */
@@ -101,7 +108,7 @@ export class Link {
   async offer(): Promise<string> {
     this.adopt(this.connection.createDataChannel(LABELS.reliable))
     this.adopt(this.connection.createDataChannel(LABELS.unreliable, { ordered: false, maxRetransmits: 0 }))
-    markLastChannelUnordered(this.transport)
+    markLastChannelUnordered(this.sctp)
     return this.describe(await this.connection.createOffer())
   }
 
@@ -109,10 +116,15 @@ export class Link {
     await this.connection.setRemoteDescription({ type: 'answer', sdp: answer })
   }
 
-  /** Messages leave in this order, once the reliable channel is open. */
-  send(channel: Channel, message: Buffer): void {
-    this.queue.push([channel, message])
-    this.queuedBytes += message.length + MESSAGE_COST
+  /** A batch keeps the fragments that it came in, unless one is too long for the peer. */
+  send({ payload, channel, fragments }: BatchMessage): void {
+    const longest = Math.min(this.sctp.remoteMaxMessageSize || Infinity, LONGEST_MESSAGE)
+    const messages = fragments?.every(({ length }) => length <= longest) ? fragments : cut(payload, longest)
+    if (messages === null) return this.end('oversized')
+    for (const message of messages) {
+      this.queue.push([messages.length > 1 ? 'reliable' : channel, message])
+      this.queuedBytes += message.length + MESSAGE_COST
+    }
     this.sendNext()
   }
 
@@ -125,27 +137,19 @@ export class Link {
     void this.association.sendSack()
   }
 
-  /** Waits this long for the peer to acknowledge all that was sent. */
-  async drain(milliseconds: number): Promise<void> {
-    const deadline = performance.now() + milliseconds
-    const isBusy = (): boolean =>
-      this.queuedBytes + (this.association?.sentQueue.length ?? 0) + (this.association?.outboundQueue.length ?? 0) > 0
-    while (isBusy() && !this.hasEnded && performance.now() < deadline) await sleep(10)
-  }
-
   close(): Promise<void> {
     return (this.closing ??= this.shutDown())
   }
 
-  private get transport(): RTCSctpTransport {
+  private get sctp(): RTCSctpTransport {
     const { sctpTransport } = this.connection
     if (sctpTransport === undefined) throw new Error('it has no data channel section')
     return sctpTransport
   }
 
   private async describe(description: RTCSessionDescription): Promise<string> {
-    const { dtlsTransport } = this.transport
-    this.association = mendedAssociation(this.transport)
+    const { dtlsTransport } = this.sctp
+    this.association = mendedAssociation(this.sctp)
     forgetStunServer(dtlsTransport)
     dtlsTransport.onStateChange.subscribe((state) => {
       // werift makes its DTLS socket just after it announces this state.
@@ -161,7 +165,7 @@ export class Link {
 
   /** werift answers any STUN request and takes DTLS from anyone. This lets only the peer through, and taps both ways. */
   private guardSocket(): void {
-    const { dtlsTransport } = this.transport
+    const { dtlsTransport } = this.sctp
     const udp = udpTransportOf(dtlsTransport)
     if (udp === undefined) throw new Error(`no UDP port could be opened at ${this.options.address}`)
     const { socket, onData, send } = udp
@@ -184,7 +188,7 @@ export class Link {
     udp.send = async (datagram, to) => {
       const peer = peerAt(...to, () => true)
       if (peer === undefined) return
-      if (tap !== null) this.logSecret(tap)
+      if (tap !== undefined) this.logSecret(tap)
       tap?.datagram(local, peer, datagram)
       return send(datagram, to)
     }
@@ -192,7 +196,7 @@ export class Link {
 
   /** As DTLS's client, which an answer makes it, the proxy has the secret before either end sends an encrypted record. */
   private logSecret(tap: Tap): void {
-    const { dtlsTransport } = this.transport
+    const { dtlsTransport } = this.sctp
     const secret = dtlsTransport.dtls?.cipher.masterSecret
     if (secret === this.loggedSecret) return
     this.loggedSecret = secret
@@ -205,14 +209,25 @@ export class Link {
     if (channel === undefined) return
     this.channels.set(channel, dataChannel)
     dataChannel.onMessage.subscribe((data) =>
-      this.options.onMessage(channel, typeof data === 'string' ? Buffer.from(data) : data),
+      this.receive(channel, typeof data === 'string' ? Buffer.from(data) : data),
     )
     dataChannel.bufferedAmountLow.subscribe(() => this.sendNext())
     dataChannel.stateChanged.subscribe((state) => {
-      this.hasOpened ||= this.isOpen
       if (state === 'open') this.sendNext()
       if (state === 'closed' && channel === 'reliable') this.end('closed')
     })
+  }
+
+  /** Only the reliable channel has fragments. */
+  private receive(channel: Channel, message: Buffer): void {
+    if (message.length === 0 || this.hasEnded) return
+    if (channel === 'unreliable') return this.onMessage({ payload: joined([message]), channel, fragments: [message] })
+    this.fragments.push(message)
+    if ((this.heldBytes += message.length + MESSAGE_COST) > mostHeldBytes()) return this.end('overflow')
+    if (message[0] !== 0) return
+    const fragments = this.fragments.splice(0)
+    this.heldBytes = 0
+    this.onMessage({ payload: joined(fragments), channel, fragments })
   }
 
   /** One message at a time, since a burst inside werift blocks the event loop. */
@@ -226,23 +241,22 @@ export class Link {
       this.queuedBytes -= message.length + MESSAGE_COST
       // A peer that has not opened its unreliable channel cannot expect anything on it.
       if (dataChannel !== undefined && dataChannel.readyState !== 'closed') dataChannel.send(message)
-      this.options.onSent()
+      this.onSent()
     }
   }
 
   private check(): void {
     // The peer nominates a pair within milliseconds of its last check, if it does at all.
-    if (this.heardAt !== null && performance.now() - this.heardAt > NOMINATION_MS)
-      useValidPair(this.transport.dtlsTransport)
+    if (this.heardAt !== null && performance.now() - this.heardAt > NOMINATION_MS) useValidPair(this.sctp.dtlsTransport)
     if ((this.association?.associationState ?? 0) > ESTABLISHED) this.end('closed')
     if (this.heardAt !== null && performance.now() - this.heardAt > LIMITS.proxySilenceSeconds * 1000)
       this.end('silent')
   }
 
-  private end(cause: 'closed' | 'silent'): void {
+  private end(ending: LinkEnding): void {
     if (this.hasEnded) return
     this.hasEnded = true
-    if (this.closing === null) this.options.onEnd(cause)
+    if (this.closing === null) this.ending.resolve(ending)
   }
 
   /** werift's own `close` goes unnoticed by the peer, and an unclean close makes Mojang's server refuse a quick rejoin. */

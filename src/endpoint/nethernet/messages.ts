@@ -1,6 +1,5 @@
 // A data channel's message is the number of fragments still to come, and then a fragment of a batch.
-
-export type Channel = 'reliable' | 'unreliable'
+import type { Channel } from '../../model/json.ts'
 
 export const LABELS: Readonly<Record<Channel, string>> = {
   reliable: 'ReliableDataChannel',

@@ -75,6 +75,14 @@ export class Sender {
     this.queuedBytes += content.length + count * FRAME_COST
   }
 
+  /** Ahead of the queue, and whatever the window says. */
+  sendUnreliablyNow(content: Buffer): void {
+    const counters = { messageIndex: NONE, orderIndex: NONE, sequenceIndex: NONE }
+    this.transmit(
+      writeFrameSet(this.nextDatagram++, [{ reliability: 0, channel: 0, content, split: null, ...counters }]),
+    )
+  }
+
   /** Sends all that the window allows, retransmissions first. */
   flush(now: number): void {
     while (this.flights.size < this.window) {

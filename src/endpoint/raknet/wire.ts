@@ -23,6 +23,11 @@ export interface OutgoingFrame extends Message {
   messageIndex: number
 }
 
+/** A frame set, an ACK or a NACK. A query, which starts with 0xfe 0xfd, has the same first bit. */
+export function isConnectedDatagram(datagram: Buffer): boolean {
+  return (datagram[0] & IS_VALID) !== 0 && !(datagram[0] === 0xfe && datagram[1] === 0xfd)
+}
+
 export function frameHeaderBytes(reliability: number, isSplit: boolean): number {
   const order = isSequenced(reliability) ? 7 : isOrdered(reliability) ? 4 : 0
   return 3 + (isReliable(reliability) ? 3 : 0) + order + (isSplit ? SPLIT_BYTES : 0)

@@ -7,7 +7,7 @@ import type { RecordType } from '../../model/record.ts'
 import { addressField, datagramType, guidField, ID, readAddress, type MessageLayout } from './layout.ts'
 import { describeStatus, readStatus, STATUS_FIELDS } from './server-status.ts'
 
-const MAGIC_BYTES = Buffer.from('00ffff00fefefefefdfdfdfd12345678', 'hex')
+export const MAGIC_BYTES = Buffer.from('00ffff00fefefefefdfdfdfd12345678', 'hex')
 export const IP_AND_UDP_HEADERS = 20 + 8
 
 const MAGIC = field('magic', 'bytes')

@@ -5,8 +5,8 @@ import { Receiver } from './receiver.ts'
 import { Sender } from './sender.ts'
 import { writeAcknowledgements, type Message } from './wire.ts'
 
-/** The proxy's end of one open RakNet connection. It has no handshake of its own: those messages pass like any other. */
-export class Leg {
+/** RakNet's reliability layer for one connection. It has no clock and no socket of its own. */
+export class Reliability {
   readonly sender: Sender
   readonly receiver: Receiver
 

@@ -1,0 +1,60 @@
+// A batch stays compressed until someone asks for its packets, so an unchanged one passes as it came, broken or not.
+import { deflateRawSync, deflateSync } from 'node:zlib'
+import { compress as snappy } from 'snappyjs'
+import { BATCH_ID } from '../model/bedrock.ts'
+import type { Compression } from '../model/connection.ts'
+import { Decompressor } from '../protocols/batch/decompressor.ts'
+import { ALL_FRAMINGS, MARKERS, probe, type Framing } from '../protocols/batch/unpack.ts'
+import { PacketOutput } from '../protocols/game/codec/packet-output.ts'
+import type { Encryption } from './batch-cipher.ts'
+import type { BatchMessage } from './link.ts'
+
+const COMPRESSORS: Readonly<Record<Compression, (bytes: Buffer) => Buffer>> = {
+  none: (bytes) => bytes,
+  deflate: deflateRawSync,
+  zlib: deflateSync,
+  snappy,
+}
+
+/** A batch whose payload is decrypted. */
+export interface ClearBatch extends BatchMessage {
+  /** How it was encrypted when it arrived, or null if it was not. Absent in a batch that this process has made. */
+  readonly encryption?: Encryption | null
+}
+
+export interface OpenBatch {
+  /** Each with its header. */
+  readonly packets: readonly Buffer[]
+  /** The batch with these packets instead, in the same framing. If they are the same Buffers, it is the same batch. */
+  with(packets: readonly Buffer[]): ClearBatch
+}
+
+export function isGameBatch({ raknet }: BatchMessage): boolean {
+  return (raknet?.id ?? BATCH_ID) === BATCH_ID
+}
+
+/** Null unless the payload is valid in some framing. No version is assumed, so that an unknown one works too. */
+export function openBatch(batch: ClearBatch): OpenBatch | null {
+  const unpacked = isGameBatch(batch) ? probe(batch.payload, ALL_FRAMINGS, new Decompressor()) : null
+  if (unpacked === null || unpacked.problem !== null) return null
+  const { packets, framing, compression } = unpacked
+  return {
+    packets,
+    with: (others) =>
+      others.length === packets.length && others.every((packet, index) => packet === packets[index])
+        ? batch
+        : { ...batch, payload: packBatch(others, framing, compression ?? 'none'), fragments: undefined },
+  }
+}
+
+/** `marked` is the compression to use if the framing is a marker. */
+export function packBatch(packets: readonly Buffer[], framing: Framing, marked: Compression): Buffer {
+  const out = new PacketOutput({})
+  for (const packet of packets) {
+    out.number('varint', packet.length)
+    out.append(packet)
+  }
+  if (framing !== 'marker') return COMPRESSORS[framing](out.bytes)
+  const marker = [...MARKERS.keys()].filter((byte) => MARKERS.get(byte) === marked)
+  return Buffer.concat([Buffer.from(marker), COMPRESSORS[marked](out.bytes)])
+}

@@ -1,0 +1,60 @@
+import { LIMITS } from '../support/limits.ts'
+import type { ClientDetails } from './dial.ts'
+import { GameConnection } from './game-connection.ts'
+import type { Link, Tap } from './link.ts'
+import { ServerKeyExchange } from './login/key-exchange.ts'
+import type { Signer } from './login/signer.ts'
+import type { Reply } from './nethernet/http-client.ts'
+import { NetherNetListener } from './nethernet/listener.ts'
+import type { ClientPath, Ports } from './ports.ts'
+import { RakNetListener } from './raknet/listener.ts'
+
+export interface ListenerOptions {
+  /** The key that signs the handshake, and by which NetherNet clients know this server. */
+  readonly serverKey: Signer
+  readonly tap: Tap
+  /** Tells the user, in one sentence. */
+  say(message: string): void
+  /** A client has connected. Whoever takes the connection closes it. */
+  onClient(connection: GameConnection, details: ClientDetails): void
+  /** A datagram that belongs to no connection, such as a ping or a query. */
+  onUnconnected(datagram: Buffer, path: ClientPath): void
+  /** The reply to NetherNet's GET of this path. Null hangs up, which makes the game go on to RakNet. */
+  netherNetStatus(path: string): Promise<Reply | null>
+}
+
+export const tooManyPlayers = (): string => `a client is turned away at the limit of ${LIMITS.proxiedPlayers} players`
+
+/** Accepts clients of both transports on these ports. */
+export class Listener {
+  private readonly transports: readonly (RakNetListener | NetherNetListener)[]
+  private readonly players = new Set<GameConnection>()
+  private isStopped = false
+
+  constructor(
+    ports: Ports,
+    private readonly options: ListenerOptions,
+  ) {
+    const accept = (link: Link, details: ClientDetails): void => this.accept(link, details)
+    this.transports = [new RakNetListener(ports, options, accept), new NetherNetListener(ports, options, accept)]
+  }
+
+  /** Takes no more clients. Those that are connected stay so until they are closed, and then the ports can be. */
+  async stop(): Promise<void> {
+    this.isStopped = true
+    await Promise.all(this.transports.map((transport) => transport.stop()))
+  }
+
+  private accept(link: Link, details: ClientDetails): void {
+    const { serverKey, tap, say, onClient } = this.options
+    for (const player of this.players) if (player.isClosing) this.players.delete(player)
+    const isFull = this.players.size >= LIMITS.proxiedPlayers
+    if (isFull) say(tooManyPlayers())
+    if (isFull || this.isStopped) return void link.close()
+    const connection = new GameConnection(link, new ServerKeyExchange(serverKey), (key) =>
+      tap.secret(`BEDROCK_KEY ${link.peer.text} ${key.toString('hex')}`),
+    )
+    this.players.add(connection)
+    onClient(connection, details)
+  }
+}

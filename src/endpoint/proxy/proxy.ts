@@ -1,0 +1,107 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { Endpoint } from '../../model/address.ts'
+import { dial, type ClientDetails } from '../dial.ts'
+import type { GameConnection } from '../game-connection.ts'
+import type { LinkTransport, Tap } from '../link.ts'
+import { Listener } from '../listener.ts'
+import { offlineIdentity } from '../login/offline-identity.ts'
+import type { Signer } from '../login/signer.ts'
+import { ask, connectTo, type Reply } from '../nethernet/http-client.ts'
+import type { Ports } from '../ports.ts'
+import { answeringTransports, whyUnanswered } from '../server-probe.ts'
+import { Forwarder } from './forwarder.ts'
+import { Relay, type BatchEdit } from './relay.ts'
+
+/** The game pings every second or so, and each ping may go unanswered. */
+const DIAGNOSE_EVERY_MS = 5000
+const STATUS_MS = 2000
+/** For what a client sent just before it exited. */
+const LAST_DATAGRAMS_MS = 50
+
+export interface ProxyOptions {
+  readonly server: Endpoint
+  /** Sees the leg between the clients and the proxy. */
+  readonly tap: Tap
+  say(message: string): void
+  /** The lasting key by which clients know the proxy. Null passes RakNet's datagrams on, and nothing else. */
+  readonly serverKey: Signer | null
+  editFor?(client: GameConnection): BatchEdit
+}
+
+/** Stands between the clients that reach these ports and one server. */
+export class Proxy {
+  private readonly forwarder: Forwarder
+  private readonly listener: Listener | null = null
+  private readonly relays = new Set<Relay>()
+  private readonly diagnosedAt = new Map<LinkTransport, number>()
+  private readonly checks = new Set<Promise<void>>()
+
+  constructor(
+    private readonly ports: Ports,
+    private readonly options: ProxyOptions,
+  ) {
+    const { server, tap, say, serverKey } = options
+    this.forwarder = new Forwarder(server, say, () => this.diagnose('raknet'))
+    const forward = this.forwarder.forward.bind(this.forwarder)
+    if (serverKey === null) ports.onDatagram(tap, forward)
+    else {
+      this.listener = new Listener(ports, {
+        serverKey,
+        tap,
+        say,
+        onClient: (client, details) => this.relay(client, details),
+        onUnconnected: forward,
+        netherNetStatus: (path) => this.askStatus(path),
+      })
+    }
+  }
+
+  /** Delivers what is on its way, as far as that is quick, and disconnects every end. */
+  async stop(): Promise<void> {
+    await sleep(LAST_DATAGRAMS_MS)
+    const stopping = this.listener?.stop()
+    for (const relay of this.relays) relay.stop()
+    await Promise.all([stopping, ...[...this.relays].map(({ finished }) => finished), ...this.checks])
+    this.ports.close()
+    this.forwarder.stop()
+  }
+
+  /** Tells the user, a moment later, if the server does not answer on this transport, or on any. */
+  checkServer(wanted: LinkTransport | null, otherwise: string | null = null): void {
+    const { server, say } = this.options
+    const check = answeringTransports(server).then((found) => {
+      const failure = whyUnanswered(server, found, wanted) ?? otherwise
+      if (failure !== null) say(failure)
+      this.checks.delete(check)
+    })
+    this.checks.add(check)
+  }
+
+  private relay(client: GameConnection, details: ClientDetails): void {
+    const { server, say, editFor } = this.options
+    const relay = new Relay(client, {
+      dialServer: (signal) => dial({ ...details, server, identity: offlineIdentity(details.claims), signal }),
+      edit: editFor?.(client),
+      say,
+      onUnanswered: () => this.diagnose(details.transport),
+    })
+    this.relays.add(relay)
+    void relay.finished.then(() => this.relays.delete(relay))
+  }
+
+  private async askStatus(path: string): Promise<Reply | null> {
+    const { server } = this.options
+    try {
+      return await ask(await connectTo(server, AbortSignal.timeout(STATUS_MS)), server, path)
+    } catch {
+      this.diagnose('nethernet')
+      return null
+    }
+  }
+
+  private diagnose(transport: LinkTransport): void {
+    if (performance.now() - (this.diagnosedAt.get(transport) ?? -Infinity) < DIAGNOSE_EVERY_MS) return
+    this.diagnosedAt.set(transport, performance.now())
+    this.checkServer(transport, `${this.options.server.text} is running, but left a client unanswered; see its log`)
+  }
+}

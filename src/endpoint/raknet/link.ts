@@ -1,0 +1,149 @@
+import type { Endpoint } from '../../model/address.ts'
+import { BATCH_ID } from '../../model/bedrock.ts'
+import { CONNECTION_REQUEST_ID, DISCONNECTION_ID, REQUEST_ACCEPTED_ID } from '../../protocols/raknet/control.ts'
+import { isReliable } from '../../protocols/raknet/frame-set.ts'
+import { LIMITS } from '../../support/limits.ts'
+import { isIPv6 } from '../addresses.ts'
+import { mostHeldBytes, type BatchMessage, type Link, type LinkEnding } from '../link.ts'
+import { deferred, waitUntil } from '../waiting.ts'
+import { connectedPing, connectedPong, CONTROL_ID, timeIn } from './handshake.ts'
+import { Reliability } from './reliability.ts'
+import { isConnectedDatagram, type Message } from './wire.ts'
+
+const TICK_MS = 10
+const PING_EVERY_MS = 1000
+/** How long a disconnection waits for frames that were sent before it, or for its own acknowledgement. */
+const DISCONNECTION_MS = 1000
+const RELIABILITY = { unreliable: 0, reliable: 3 } as const
+/** These concern only the two ends of one link. */
+const OWN_IDS: readonly number[] = [...Object.values(CONTROL_ID), CONNECTION_REQUEST_ID, REQUEST_ACCEPTED_ID]
+
+export interface RakNetLinkOptions {
+  readonly peer: Endpoint
+  readonly mtu: number
+  transmit(datagram: Buffer): void
+  /** Takes each message until `isOpen` is set. */
+  onHandshake(content: Buffer): void
+  /** The link will send nothing more. */
+  onReleased(): void
+}
+
+/** A RakNet connection from Open Connection Reply 2 on, in either role. */
+export class RakNetLink implements Link {
+  readonly transport = 'raknet'
+  readonly peer: Endpoint
+  onMessage: Link['onMessage'] = () => {}
+  onSent: Link['onSent'] = () => {}
+  isOpen = false
+  private readonly ending = deferred<LinkEnding>()
+  readonly ended = this.ending.promise
+  private readonly reliability: Reliability
+  private readonly timer = setInterval(() => this.flushSoon(), TICK_MS)
+  private state: 'running' | 'closing' | 'released' = 'running'
+  private isFlushDue = false
+  private isPaused = false
+  private heardAt = performance.now()
+  private pingedAt = performance.now()
+  /** When the peer's Disconnection Notification came. */
+  private peerLeftAt: number | null = null
+
+  constructor(private readonly options: RakNetLinkOptions) {
+    const { peer, mtu, transmit } = options
+    this.peer = peer
+    this.reliability = new Reliability(mtu - (isIPv6(peer.address) ? 48 : 28), transmit, (message) =>
+      this.deliver(message),
+    )
+  }
+
+  get queuedBytes(): number {
+    return this.reliability.sender.queuedBytes
+  }
+
+  get isDrained(): boolean {
+    return this.reliability.sender.isDrained
+  }
+
+  /** Returns whether the datagram was one of a connection. */
+  receive(datagram: Buffer): boolean {
+    // raknet-node sends its Disconnection Notification as a bare datagram.
+    const isBareDisconnection = datagram.length === 1 && datagram[0] === DISCONNECTION_ID
+    if (!isBareDisconnection && !isConnectedDatagram(datagram)) return false
+    if (this.state === 'released') return true
+    this.heardAt = performance.now()
+    if (isBareDisconnection) this.peerLeftAt ??= this.heardAt
+    else this.reliability.receive(datagram, this.heardAt, this.isPaused)
+    const mostBytes = this.isOpen ? mostHeldBytes() : LIMITS.pendingClientBytes
+    if (this.reliability.receiver.heldBytes > mostBytes) this.end('overflow')
+    this.flushSoon()
+    return true
+  }
+
+  send({ payload, channel, raknet }: BatchMessage): void {
+    const { id = BATCH_ID, reliability = RELIABILITY[channel], orderChannel = 0 } = raknet ?? {}
+    this.sendMessage(Buffer.concat([Buffer.of(id), payload]), reliability, orderChannel)
+  }
+
+  sendMessage(content: Buffer, reliability: number = RELIABILITY.reliable, channel: number = 0): void {
+    if (this.state !== 'running') return
+    this.reliability.sender.push({ reliability, channel, content })
+    this.flushSoon()
+  }
+
+  pause(isPaused: boolean): void {
+    this.isPaused = isPaused
+  }
+
+  async close(): Promise<void> {
+    if (this.state !== 'running') return
+    this.sendMessage(Buffer.of(DISCONNECTION_ID))
+    this.state = 'closing'
+    await waitUntil(() => this.isDrained || this.state === 'released', DISCONNECTION_MS)
+    this.release()
+  }
+
+  /** Ends the link at once. Unless the peer has closed it, the peer gets one Disconnection Notification. */
+  end(ending: LinkEnding): void {
+    if (this.state === 'running') this.ending.resolve(ending)
+    if (this.state === 'running' && this.isOpen && ending !== 'closed') {
+      this.reliability.sender.sendUnreliablyNow(Buffer.of(DISCONNECTION_ID))
+    }
+    this.release()
+  }
+
+  private release(): void {
+    if (this.state === 'released') return
+    this.state = 'released'
+    clearInterval(this.timer)
+    this.options.onReleased()
+  }
+
+  private deliver({ content, reliability, channel: orderChannel }: Message): void {
+    const id = content[0]
+    if (id === DISCONNECTION_ID) return void (this.peerLeftAt ??= performance.now())
+    if (id === CONTROL_ID.ping) return this.reliability.sender.sendUnreliablyNow(connectedPong(timeIn(content, 'time')))
+    if (!this.isOpen) this.options.onHandshake(content)
+    if (!this.isOpen || OWN_IDS.includes(id)) return
+    const channel = isReliable(reliability) ? 'reliable' : 'unreliable'
+    this.onMessage({ payload: content.subarray(1), channel, raknet: { id, reliability, orderChannel } })
+  }
+
+  /** After the sockets have been read, or a pause of this process would look like loss and silence. */
+  private flushSoon(): void {
+    if (!this.isFlushDue) setImmediate(() => this.flush(performance.now()))
+    this.isFlushDue = true
+  }
+
+  private flush(now: number): void {
+    this.isFlushDue = false
+    if (this.state === 'released') return
+    const { peerLeftAt, reliability } = this
+    if (this.isOpen && now - this.pingedAt > PING_EVERY_MS) {
+      this.pingedAt = now
+      reliability.sender.sendUnreliablyNow(connectedPing())
+    }
+    reliability.flush(now, peerLeftAt !== null)
+    this.onSent()
+    if (peerLeftAt !== null && (reliability.receiver.isWhole || now - peerLeftAt > DISCONNECTION_MS)) this.end('closed')
+    else if (now - this.heardAt > LIMITS.proxySilenceSeconds * 1000) this.end('silent')
+  }
+}

@@ -1,0 +1,19 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+
+const POLL_MS = 5
+
+export interface Deferred<Value> {
+  readonly promise: Promise<Value>
+  resolve(value: Value): void
+}
+
+/** `Promise.withResolvers`, which Node 20 lacks. */
+export function deferred<Value>(): Deferred<Value> {
+  let resolve: (value: Value) => void = () => {}
+  return { promise: new Promise((settle) => (resolve = settle)), resolve }
+}
+
+export async function waitUntil(isDone: () => boolean, mostMs: number = Infinity): Promise<void> {
+  const deadline = performance.now() + mostMs
+  while (!isDone() && performance.now() < deadline) await sleep(POLL_MS)
+}
