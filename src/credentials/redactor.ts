@@ -1,5 +1,5 @@
 // What a written file leaves out beyond what every output masks.
-import { ABSENT, type Fields } from '../model/fields.ts'
+import type { Fields } from '../model/fields.ts'
 import { blankHidden } from '../model/masked-bytes.ts'
 import { mergedSpans, withHiddenText } from '../model/masking.ts'
 import type { LayerRecord, HiddenText } from '../model/record.ts'
@@ -48,25 +48,10 @@ function redacted(
   passwords: readonly HiddenText[],
 ): LayerRecord {
   const { number, parent, frames, type, origin, side, channel, header, context, length, notes } = record
-  const maskFields = (): Fields | null =>
-    withHiddenText(
-      record,
-      joined(hidden, record.passwords).filter(({ row }) => row !== ABSENT),
-    )
+  const maskFields = (): Fields | null => withHiddenText(record, joined(hidden, record.passwords))
   let fields: Fields | null | undefined
   return {
-    number,
-    parent,
-    frames,
-    type,
-    origin,
-    side,
-    channel,
-    header,
-    context,
-    length,
-    notes,
-    passwords,
+    ...{ number, parent, frames, type, origin, side, channel, header, context, length, notes, passwords },
     bytes: record.bytes,
     fields: () => (fields ??= maskFields()),
     shownBytes: () => Buffer.from(bytes),

@@ -1,10 +1,19 @@
+import type { Field } from './field.ts'
 import { ABSENT, ROOT, type Fields } from './fields.ts'
 
-/** Finds the outermost rows that `isWanted` accepts. `path` gives `entries[2].skin`, and is made only when asked. */
+/** The rows at any depth that `isWanted` accepts, in reading order. */
+export function rowsWhere(fields: Fields | null, isWanted: (declared: Field, row: number) => boolean): number[] {
+  const rows: number[] = []
+  for (let row = 0; fields !== null && row < fields.rows; row++) if (isWanted(fields.field(row), row)) rows.push(row)
+  return rows
+}
+
+/** Visits the outermost rows that `isWanted` accepts. `path` builds a path such as `entries[2].skin` on demand. */
 export function eachPath(
   fields: Fields,
   isWanted: (row: number) => boolean,
   visit: (row: number, path: () => string) => void,
+  nameOf: (row: number) => string = (row) => fields.name(row),
 ): void {
   const steps: (string | number)[] = []
   const path = (): string =>
@@ -14,7 +23,7 @@ export function eachPath(
     for (let row = parent + 1, index = 0; row < fields.next(parent); row = fields.next(row), index++) {
       const isFound = isWanted(row)
       if (!isFound && fields.next(row) === row + 1) continue
-      steps.push(isList ? index : fields.name(row))
+      steps.push(isList ? index : nameOf(row))
       if (isFound) visit(row, path)
       else search(row)
       steps.pop()
@@ -23,7 +32,7 @@ export function eachPath(
   search(ROOT)
 }
 
-/** Gives the row at a path that `eachPath` made, or ABSENT. It remembers the items of each list that it has entered. */
+/** Returns a function that finds the row at a path of `eachPath`, or ABSENT. The function caches the items of lists. */
 export function pathFinder(fields: Fields): (path: string) => number {
   const lists = new Map<number, number[]>()
   const step = (row: number, name: string): number => {

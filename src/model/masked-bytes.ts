@@ -1,5 +1,6 @@
 // Overwrites the credentials in a copy of a record's bytes with asterisks, so that lengths and offsets stay.
-import { ABSENT, type Fields } from './fields.ts'
+import { rowsWhere } from './field-paths.ts'
+import { ABSENT } from './fields.ts'
 import type { HiddenText, LayerRecord, Span } from './record.ts'
 import { idsOf, WITH_SECRET_FIELDS, WITH_TOKENS } from './secret-packets.ts'
 import { BLANK, blankEncodedRuns, blankTokens } from './tokens/blanking.ts'
@@ -11,9 +12,10 @@ const TOKEN_IDS = idsOf(WITH_TOKENS)
 
 export function maskedBytes(record: LayerRecord): Buffer {
   const [bytes, shown] = [withoutPasswords(record), record.fields()]
-  if (record.type.layer === 'game') blankPacket(bytes, record, shown)
+  const masked = rowsWhere(shown, ({ kind }) => kind === 'masked')
+  if (record.type.layer === 'game') blankPacket(bytes, record, masked)
   else {
-    if (shown !== null) for (const row of maskedRows(shown)) bytes.fill(BLANK, shown.start(row), shown.end(row))
+    if (shown !== null) for (const row of masked) bytes.fill(BLANK, shown.start(row), shown.end(row))
     blankSpans(bytes, record.type.hiddenSpans(record))
     blankTokens(bytes)
   }
@@ -57,26 +59,20 @@ function blankText(content: Buffer, text: string, { spans }: HiddenText): void {
   }
 }
 
-function blankPacket(bytes: Buffer, record: LayerRecord, shown: Fields | null): void {
+function blankPacket(bytes: Buffer, record: LayerRecord, masked: readonly number[]): void {
   const id = record.header?.id ?? NaN
   const unmasked = record.unmasked()
   // An unread part starts with the header or with a length, which is kept so that the packet fails as it did.
   const unread = bytes.subarray(afterVarint(bytes, record.bytesRead()))
   if (TOKEN_IDS.has(id)) {
-    for (const row of maskedRows(shown)) {
+    for (const row of masked) {
       if (unmasked?.field(row).secrecy === 'secret') blankEncodedRuns(contentOf(bytes, unmasked, row))
     }
     return blankEncodedRuns(unread)
   }
   if (unmasked !== null && record.type.credentialRisk === 'mask_all_if_malformed') {
-    for (const row of maskedRows(shown)) contentOf(bytes, unmasked, row).fill(BLANK)
+    for (const row of masked) contentOf(bytes, unmasked, row).fill(BLANK)
   }
   if (SECRET_IDS.has(id) || record.type.credentialRisk === 'mask_all_if_malformed') unread.fill(BLANK)
   blankTokens(bytes)
-}
-
-function maskedRows(fields: Fields | null): number[] {
-  const rows: number[] = []
-  for (let row = 0; fields !== null && row < fields.rows; row++) if (fields.field(row).kind === 'masked') rows.push(row)
-  return rows
 }

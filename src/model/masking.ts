@@ -1,6 +1,6 @@
 // Which fields are credentials. Decoders only declare; every output gets its masked fields from here.
 import { createHmac, randomBytes } from 'node:crypto'
-import { pathFinder } from './field-paths.ts'
+import { pathFinder, rowsWhere } from './field-paths.ts'
 import { field, type Field } from './field.ts'
 import { ABSENT, MASKED, ROOT, type Fields } from './fields.ts'
 import type { CredentialRisk, HiddenSpan, HiddenText, LayerRecord, Span } from './record.ts'
@@ -55,7 +55,7 @@ export function withHiddenText(record: LayerRecord, hidden: readonly HiddenText[
   const [shown, unmasked] = [record.fields(), record.unmasked()]
   if (!(shown instanceof Tape) || unmasked === null) return shown
   const view = shown.view()
-  for (const { row, spans } of hidden) {
+  for (const { row, spans } of hidden.filter(({ row }) => row !== ABSENT)) {
     if (view.field(row).kind === 'text') view.retext(row, maskedText(String(unmasked.value(row)), spans))
     else maskRow(shown, view, row)
   }
@@ -158,14 +158,13 @@ function maskNames(tape: Tape, view: Tape, group: number): void {
 
 /** The rows that overlap a signed token, with their values or their names. */
 function rowsWithTokens(tape: Tape): number[] {
-  const rows: number[] = []
-  if (!mayHoldToken(tape.source)) return rows
+  if (!mayHoldToken(tape.source)) return []
   const spans = tokenSpans(tape.source.toString('latin1'))
-  for (let row = 0, next = 0; row < tape.rows; row++) {
+  let next = 0
+  return rowsWhere(tape, (_, row) => {
     while (next < spans.length && spans[next].end <= tape.start(row)) next++
-    if (next < spans.length && spans[next].start < tape.end(row)) rows.push(row)
-  }
-  return rows
+    return next < spans.length && spans[next].start < tape.end(row)
+  })
 }
 
 /** Before `cdn_url` existed, a pack's download link was the `url` of a list beside its content key. */

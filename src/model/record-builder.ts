@@ -217,26 +217,23 @@ export class RecordBuilder implements LayerRecord {
   keep(): LayerRecord {
     // Only a game packet is decoded from its own bytes alone.
     if (this.header === null) this.decode()
-    const { type, origin, side, missing, channel, header, length, number, spannedFrames, isExact, pendingDecode } = this
     const bytes = Buffer.from(this.bytes)
-    const kept = new RecordBuilder(this.recorder, type, originWithin(origin, origin.parent), side, bytes, missing)
+    const origin = originWithin(this.origin, this.parent)
     const found = this.found && [...this.found]
     const cursor =
       this.cursor && Object.assign(new Cursor(this.cursor.tape.copy(bytes)), { offset: this.cursor.offset })
-    return Object.assign(kept, {
-      context: this.context,
-      channel,
-      header,
-      notes: this.notes,
-      passwords: this.passwords,
-      length,
-      number,
-      spannedFrames,
-      isExact,
-      pendingDecode,
+    const kept = new RecordBuilder(this.recorder, this.type, origin, this.side, bytes, this.missing)
+    const own = {
+      origin,
+      bytes,
       found,
       cursor,
-    })
+      contentCursor: null,
+      masked: null,
+      isShared: false,
+      original: undefined,
+    }
+    return Object.assign(kept, this, own)
   }
 
   /** Runs a deferred decode now. */

@@ -1,5 +1,6 @@
 // The names that reach an id wherever a packet has it.
 import { field } from '../../model/field.ts'
+import { rowsWhere } from '../../model/field-paths.ts'
 import type { Fields } from '../../model/fields.ts'
 import { ArchivedRecord, type MentionedEntities } from '../../model/archive/archived-record.ts'
 import type { LayerRecord } from '../../model/record.ts'
@@ -7,7 +8,6 @@ import { entityIdAt } from '../../protocols/game/names/entities.ts'
 import { contextOf } from '../../protocols/game/packet-context.ts'
 import { introducedEntity } from '../../protocols/game/state/entity-table.ts'
 import { occurrenceAt } from './field-search.ts'
-import type { Occurrence } from './occurrence.ts'
 import { bodyTerm, headerTerm, type Term } from './term.ts'
 import { typeOf, ValueType } from './value-type.ts'
 
@@ -37,9 +37,8 @@ export function entitiesIn(record: LayerRecord): MentionedEntities {
   const entities = contextOf(record)?.tables.entities
   const introduced = introducedEntity(record, fields)
   if (introduced !== null) names.add(introduced.name)
-  for (let row = 0; row < fields.rows; row++) {
+  for (const row of rowsWhere(fields, ({ idOf }) => idOf === 'runtime' || idOf === 'unique')) {
     const { idOf } = fields.field(row)
-    if (idOf !== 'runtime' && idOf !== 'unique') continue
     const id = entityIdAt(fields, row)
     ids.add(String(id))
     // The table may still have another entity under the ids that this packet hands out.
@@ -59,12 +58,8 @@ function anywhere(name: string): Record<string, Term> {
     needsBody: true,
     read(record) {
       const fields = gameFields(record)
-      const found: Occurrence[] = []
-      for (let row = 0; fields !== null && row < fields.rows; row++) {
-        const { name: own, idOf, derived } = fields.field(row)
-        if (own === wanted && (idOf !== null || derived)) found.push(occurrenceAt(fields, row, type))
-      }
-      return found
+      const rows = rowsWhere(fields, ({ name, idOf, derived }) => name === wanted && (idOf !== null || derived))
+      return fields === null ? [] : rows.map((row) => occurrenceAt(fields, row, type))
     },
   })
   const named = term(`${name}_name`, ID_NAME)

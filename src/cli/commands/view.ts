@@ -33,8 +33,8 @@ export function addViewCommand(cli: Argv, terminal: Terminal): void {
         palette: terminal.palette(flags.color),
         timeFormat: oneOf('-t', flags.t ?? 'r', TIME_FORMATS),
       }
-      const { Session } = await import('../view/session.ts')
-      const outcome = await new Session(options, terminal).show()
+      const { ViewSession } = await import('../view/session.ts')
+      const outcome = await new ViewSession(options, terminal).show()
       if (outcome === null) return
       if (outcome.trouble !== null) throw outcome.trouble
       for (const line of adviceFor(outcome.problems)) terminal.say(line)

@@ -1,4 +1,5 @@
 import type { Grep } from '../../analysis/filter/grep.ts'
+import { rowsWhere } from '../../model/field-paths.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { FieldTree, type PaneLine } from './field-tree.ts'
 
@@ -65,12 +66,9 @@ export class Details {
   /** The id under the cursor, or else the record's first entity id. */
   entityId(): string | undefined {
     const fields = this.record.fields()
-    if (fields === null) return undefined
-    const isEntity = (row: number): boolean => ['runtime', 'unique'].includes(fields.field(row).idOf ?? '')
-    const chosen = this.line?.fields === fields ? this.line.row : undefined
-    if (chosen !== undefined && isEntity(chosen)) return String(fields.value(chosen))
-    for (let row = 0; row < fields.rows; row++) if (isEntity(row)) return String(fields.value(row))
-    return undefined
+    const rows = rowsWhere(fields, ({ idOf }) => idOf === 'runtime' || idOf === 'unique')
+    const row = rows.find((row) => this.line?.fields === fields && this.line.row === row) ?? rows.at(0)
+    return row === undefined ? undefined : String(fields?.value(row))
   }
 
   /** Scrolls the bytes pane to an offset. Drawing scrolls it back if the end of the pane would be empty. */

@@ -30,7 +30,7 @@ export interface ViewOptions {
 }
 
 /** One run of `view`: it loads the input, and meanwhile passes keys to the Browser and its drawing to the Screen. */
-export class Session {
+export class ViewSession {
   private readonly browser: Browser
   private readonly drawing: Drawing
   private readonly writing: WritePrompt

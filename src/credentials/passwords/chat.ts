@@ -8,6 +8,7 @@ import {
   takesPassword,
   wordsOf,
   type CommandEvidence,
+  type Word,
 } from './commands.ts'
 import type { KnownPasswords } from './known-passwords.ts'
 import { ASKS_TO_TYPE, isDistinctive, namesPassword } from './words.ts'
@@ -23,33 +24,32 @@ const LONGEST_LINE = 256
 export function secretInChat(line: string, evidence: CommandEvidence, own: KnownPasswords | null): Span[] {
   if (line.length > LONGEST_LINE) return []
   const mark = COMMAND_MARK.exec(line)?.[0] ?? ''
-  if (own === null && mark === '' && line.indexOf(' ') !== line.lastIndexOf(' ')) return []
   if (own !== null && mark.trim() === '/') return secretArguments(line, evidence)
-  const words = wordsOf(' '.repeat(mark.length) + line.slice(mark.length))
-  if (words.length === 0) return []
+  // Most of a server's lines are sentences, and cannot be a command without its slash.
+  if (own === null && mark === '' && line.indexOf(' ') !== line.lastIndexOf(' ')) return []
+  const [command, ...words] = wordsOf(' '.repeat(mark.length) + line.slice(mark.length))
   const end = line.trimEnd().length
-  const [first, ...rest] = words
-  const name = rest.length > 0 && rest.length <= 3 ? commandName(first.text) : ''
+  const name = words.length > 0 && words.length <= 3 ? commandName(command.text) : ''
   if (mark === '' ? takesPassword(name) : mayTakePassword(name)) {
-    // "login failed" is a sentence, unless the server has just asked for a password.
-    const isExpected =
-      own !== null &&
-      (mark !== '' ? takesPassword(name) || isOneWord(rest) : evidence.prompts.length > 0 && isOneWord(rest))
-    if (isExpected || rest.some(({ text }) => isDistinctive(text) || own?.has(text)))
-      return [{ start: rest[0].start, end }]
+    // With no mark, "login failed" is a sentence, unless the server has just asked for a password.
+    const isCommand =
+      mark === '' ? evidence.prompts.length > 0 && isOneWord(words) : takesPassword(name) || isOneWord(words)
+    const hasPassword = words.some(({ text }) => isDistinctive(text) || own?.has(text))
+    if ((own !== null && isCommand) || hasPassword) return [{ start: words[0].start, end }]
   }
-  if (own === null) return []
-  const whole = line.trim()
-  const [word] = whole.split(' ')
-  const isAsked = evidence.prompts.some(
-    (prompt) =>
-      namesPassword(prompt) && ASKS_TO_TYPE.test(prompt) && !WARNS.test(prompt) && !/(?<!\w)\/\p{L}/u.test(prompt),
-  )
-  const isSecret =
-    isAsked ||
-    (isOneWord(wordsOf(whole)) &&
-      (own.has(word) ||
-        (evidence.looksLikePassword(word) && !NAME_AND_NUMBER.test(word)) ||
-        (evidence.prompts.length > 0 && (isDistinctive(word) || /^\d{4,}$/.test(word)))))
-  return isSecret ? [{ start: line.indexOf(whole), end }] : []
+  return own !== null && isPassword(wordsOf(line), evidence, own) ? [{ start: line.search(/\S/), end }] : []
+}
+
+/** Whether a player's whole line is a password. */
+function isPassword(words: readonly Word[], evidence: CommandEvidence, own: KnownPasswords): boolean {
+  if (words.length > 0 && evidence.prompts.some(asksForPasswordInChat)) return true
+  if (!isOneWord(words)) return false
+  const [{ text }] = words
+  if (own.has(text) || (evidence.looksLikePassword(text) && !NAME_AND_NUMBER.test(text))) return true
+  return evidence.prompts.length > 0 && (isDistinctive(text) || /^\d{4,}$/.test(text))
+}
+
+function asksForPasswordInChat(prompt: string): boolean {
+  const namesCommand = /(?<!\w)\/\p{L}/u.test(prompt)
+  return namesPassword(prompt) && ASKS_TO_TYPE.test(prompt) && !WARNS.test(prompt) && !namesCommand
 }

@@ -1,6 +1,8 @@
 import { parseObject } from '../../model/tokens/jwt.ts'
-import type { Span } from '../../model/record.ts'
+import { ABSENT } from '../../model/fields.ts'
+import type { HiddenText, LayerRecord, Span } from '../../model/record.ts'
 import { RecentTable } from '../../support/recent-table.ts'
+import { hiddenIn, textsOf } from '../packet-texts.ts'
 import { commandName, mayTakePassword, takesPassword } from './commands.ts'
 import { before, nameBefore } from './quoted.ts'
 import { isDistinctive, isMissingValue, namesSecret, plainText } from './words.ts'
@@ -58,6 +60,10 @@ export class KnownPasswords {
   /** A quick test of a packet's bytes, which needs no decoding. */
   mayBeIn(bytes: Buffer, withOrdinaryWords: boolean = false): boolean {
     return this.list.some(({ text, isDistinctive }) => (isDistinctive || withOrdinaryWords) && bytes.includes(text))
+  }
+
+  repeatsIn(packet: LayerRecord): HiddenText[] {
+    return hiddenIn(textsOf(packet), ({ row, text }) => this.findIn(text, row === ABSENT))
   }
 
   /** With `isLatin1`, each character of the text is a byte. `isReply` says that the text answers a command with a password. */

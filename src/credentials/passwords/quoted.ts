@@ -16,13 +16,17 @@ const RANDOM_PARAMETER = /^(?:key|code|sig|signature)$/
 const SHORTEST_RANDOM = 6
 const AFTER_NAME = /(?:\s(?:has been |was |is now )?(?:changed |set )?(?:is|to|ist|es|est|e))?[\s:="'\\]*$/
 
+export function quotedSecrets(text: string): HiddenSpan[] {
+  return [...repeatedArguments(text), ...namedSecrets(text), ...statedSecrets(text)]
+}
+
 /** The arguments of every command that may take a password. For bytes that were not decoded, where more is blanked. */
 export function quotedArguments(text: string): Span[] {
   return quotedCommands(text).map(({ start, end }) => ({ start, end }))
 }
 
 /** The passwords of commands that a text repeats, such as a log line for staff. Advice on a command has none. */
-export function repeatedArguments(text: string): Span[] {
+function repeatedArguments(text: string): Span[] {
   const lineEnd = text.trimEnd().length
   return quotedCommands(text).flatMap(({ name, start, end, commandStart }) => {
     const words = wordsOf(text.slice(start, end))
@@ -43,7 +47,7 @@ function quotedCommands(text: string): (Span & { name: string; commandStart: num
 }
 
 /** The values in links and JSON whose names say that they are secret. */
-export function namedSecrets(text: string): HiddenSpan[] {
+function namedSecrets(text: string): HiddenSpan[] {
   if (!/=|": ?\\?"|@/.test(text)) return []
   const spans: HiddenSpan[] = []
   for (const { 0: whole, 1: parameter, 2: inLink, 3: key, 4: inJson, 5: beforeHost, index } of text.matchAll(
@@ -65,7 +69,7 @@ export function namedSecrets(text: string): HiddenSpan[] {
 }
 
 /** The secrets that a sentence states, as in "Your temporary password is Xk29fjq1". */
-export function statedSecrets(text: string): HiddenSpan[] {
+function statedSecrets(text: string): HiddenSpan[] {
   if (!/pass|pin|c[oó]d|token|senha|contrase|парол|код/i.test(text)) return []
   return [...text.matchAll(/(?<=\s|§.)[^\s§"']{5,64}?(?=[.,!]?(?:[\s§"']|$))/g)].flatMap(({ 0: word, index }) => {
     if (!isDistinctive(word) || /[/:]/.test(word)) return []

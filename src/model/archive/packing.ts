@@ -4,8 +4,6 @@ const LARGEST_SMALL = 2 ** 30 - 1
 /** Marks that a 64-bit float follows. Small integers are stored times two, so none of them is odd. */
 const DOUBLE = 1
 const LONGEST_NUMBER = 9
-/** From this length on, a text that occurs twice in a record is stored once. */
-const LONG_TEXT = 256
 /** This many short texts are kept in memory and packed as an index. Block names would otherwise be half of a chunk. */
 const COMMON_TEXTS = 65_536
 const LONGEST_COMMON_TEXT = 64
@@ -14,8 +12,8 @@ export class Packer {
   readonly commonTexts = new Numbering<string>()
   private buffer: Buffer = Buffer.allocUnsafeSlow(FIRST_CAPACITY)
   private length = 0
-  private texts: string[] = []
-  private readonly longTexts = new Map<string, number>()
+  /** The other texts of the current record, each stored once. */
+  private texts = new Numbering<string>()
 
   number(value: number): void {
     this.reserve(LONGEST_NUMBER)
@@ -40,21 +38,17 @@ export class Packer {
     if (text.length <= LONGEST_COMMON_TEXT && (commonTexts.items.length < COMMON_TEXTS || commonTexts.has(text))) {
       return this.difference(~commonTexts.numberOf(text))
     }
-    const isLong = text.length >= LONG_TEXT
-    const index = (isLong ? this.longTexts.get(text) : undefined) ?? this.texts.push(text) - 1
-    if (isLong) this.longTexts.set(text, index)
-    this.difference(index)
+    this.difference(this.texts.numberOf(text))
   }
 
   /** Returns what was packed since the last call: the numbers, the texts as JSON, and the texts' offset. Borrowed. */
   take(): Buffer {
-    const json = this.texts.length === 0 ? '' : JSON.stringify(this.texts)
+    const json = this.texts.items.length === 0 ? '' : JSON.stringify(this.texts.items)
     const textsAt = this.length
     this.reserve(3 * json.length + 4)
     const end = this.buffer.writeUInt32LE(textsAt, json === '' ? textsAt : textsAt + this.buffer.write(json, textsAt))
     this.length = 0
-    if (json !== '') this.texts = []
-    if (this.longTexts.size > 0) this.longTexts.clear()
+    if (json !== '') this.texts = new Numbering()
     return this.buffer.subarray(0, end)
   }
 

@@ -1,6 +1,7 @@
 // What would help with a packet that does not fit its layout. The read fails where the bytes run out, which can be far
 // from the mistake.
-import { ROOT, type Fields } from '../../model/fields.ts'
+import { eachPath } from '../../model/field-paths.ts'
+import type { Fields } from '../../model/fields.ts'
 import { count, cut } from '../../support/text.ts'
 import type { Layout } from './layout.ts'
 import { bundledReleases, type Release } from './releases.ts'
@@ -33,21 +34,13 @@ export function otherVersionHint(
 
 /** Names the first field whose value suggests that the reading had already gone astray. It quotes no text. */
 export function earlierFaultHint(fields: Fields): string | null {
-  const visit = (parent: number, path: string): string | null => {
-    const isList = fields.field(parent).kind === 'list'
-    for (let row = parent + 1, index = 0; row < fields.next(parent); row = fields.next(row), index++) {
-      const oddity = oddityOf(fields, row)
-      if (oddity === null && fields.next(row) === row + 1) continue
-      // A name that comes from the capture may be a credential.
-      const here = isList ? `${path}[${index}]` : `${path}${path && '.'}${fields.field(row).name || '*'}`
-      if (oddity !== null)
-        return `the fault may begin at ${cut(here, LONGEST_PATH)} (byte ${fields.start(row)}), ${oddity}`
-      const inside = visit(row, here)
-      if (inside !== null) return inside
-    }
-    return null
-  }
-  return visit(ROOT, '')
+  let hint: string | null = null
+  const describe = (row: number, path: () => string): string =>
+    (hint = `the fault may begin at ${cut(path(), LONGEST_PATH)} (byte ${fields.start(row)}), ${oddityOf(fields, row)}`)
+  // A name that comes from the capture may be a credential.
+  const nameOf = (row: number): string => fields.field(row).name || '*'
+  eachPath(fields, (row) => hint === null && oddityOf(fields, row) !== null, describe, nameOf)
+  return hint
 }
 
 function oddityOf(fields: Fields, row: number): string | null {
