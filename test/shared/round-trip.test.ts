@@ -1,6 +1,6 @@
 // Every packet goes from bytes to `--ndjson --reveal` and back to the same bytes.
-import { readdirSync } from 'node:fs'
-import { join } from 'node:path'
+import { readdirSync, readFileSync } from 'node:fs'
+import { basename, join } from 'node:path'
 import { expect, test } from 'vitest'
 import { parseGameVersion } from '../../src/protocols/game/version/game-version.ts'
 import { ndjson } from '../analysis/diff/harness.ts'
@@ -38,19 +38,22 @@ const filesIn = (folder: string, pattern: RegExp) =>
     pattern.test(name) ? join(folder, name) : [],
   )
 
-const FOLDERS = [
-  sample(''),
-  ...['captures/dragonfly', 'captures/raknet', 'captures/nethernet', 'captures/public', 'servers'].map(shared),
-]
+const FOLDERS = [sample(''), ...['captures/dragonfly', 'captures/raknet', 'captures/nethernet', 'servers'].map(shared)]
+
+/** bedrock-protocol wrote random values by a layout that bedshark corrects, so a byte above 1 is read as a bool. */
+const MISWRITTEN: Record<string, string[]> = {
+  'a-1.26.51-deflate.pcapng': ['graphics_override_parameter'],
+  'e-reorder-duplicate.pcap': ['clientbound_update_sound_data'],
+  'n-gap-fragment.pcap': ['event'],
+}
 
 test.each(FOLDERS)('the captures in %s', { timeout: 600_000 }, (folder) => {
   let encoded = 0
   for (const capture of filesIn(folder, /\.(pcap(ng|2)?)(\.gz)?$/)) {
     const result = roundTrip(capture)
-    expect.soft([capture, result.changed]).toEqual([capture, []])
+    expect.soft([capture, result.changed]).toEqual([capture, MISWRITTEN[basename(capture)] ?? []])
     encoded += result.encoded
   }
-  console.log('COUNT', folder, encoded)
   expect(encoded).toBeGreaterThan(0)
 })
 
@@ -72,6 +75,12 @@ test("Mojang's single packets, and those built by hand", () => {
   const vectors = mojangVectors().flatMap(({ versions, hex }) => versions.map((version) => ({ version, hex })))
   const { changed, encoded } = roundTrip(logOf([...vectors, ...builtPackets()]))
   expect([changed, encoded]).toEqual([[], vectors.length + builtPackets().length])
+})
+
+test("Mojang's registries of 898", () => {
+  const files = filesIn(shared('captures/public/packets-898'), /\.bin$/)
+  const packets = files.map((path) => ({ version: '898', hex: readFileSync(path, 'hex') }))
+  expect(roundTrip(logOf(packets))).toEqual({ changed: [], encoded: files.length })
 })
 
 test.each(filesIn(shared('vectors/mojang'), /\d\.(batch|bin)$/))("Mojang's %s", (path) => {
