@@ -80,7 +80,7 @@ export class LineSequence {
 
   private checkRecord(line: Line, place: string): void {
     const { format, layer, name, direction, connection } = line
-    if (Number(format) > FORMAT) {
+    if (typeof format === 'number' && format > FORMAT) {
       throw new Trouble(
         `${place} is of format ${format}, and this release reads only up to format ${FORMAT}: upgrade bedshark`,
       )
@@ -133,7 +133,9 @@ export class LineSequence {
 }
 
 function frameOf(line: Line): number | undefined {
-  return isRecordLine(line) && Number(line.frame) >>> 0 === line.frame ? line.frame : undefined
+  return isRecordLine(line) && typeof line.frame === 'number' && line.frame >>> 0 === line.frame
+    ? line.frame
+    : undefined
 }
 
 function reasonOf(text: unknown): string {

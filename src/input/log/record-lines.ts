@@ -48,10 +48,13 @@ export class RecordLines {
       format1: isFormat1(line) ? { unknownPaths: [...(encoded?.ambiguousPaths ?? [])] } : undefined,
     }
     if (isMalformed) {
-      const header = 'id' in line ? headerBytes(Number(line.id) & 0x3ff, record.sender, record.target) : NO_BYTES
+      const header =
+        'id' in line
+          ? headerBytes(numberOf(line.id) & 0x3ff, numberOf(line.sender) & 3, numberOf(line.target) & 3)
+          : NO_BYTES
       // One more byte stands for all those that were not read.
       const bytes = encoded === null ? header : Buffer.concat([encoded.bytes, Buffer.of(0)])
-      const unread = { length: Number(line.length) || 0, hasFields: line.fields !== null, problems }
+      const unread = { length: numberOf(line.length), hasFields: line.fields !== null, problems }
       return { bytes, notes: { ...notes, lacksBody: true, isBlanked: true, unread } }
     }
     if (encoded === null) return `has the packet ${cut(record.name, LONGEST_NAME)}, which its version lacks`
@@ -66,7 +69,7 @@ export class RecordLines {
     version.statedProtocol ??= statedProtocol(record)
     const { gameVersion } = this.given
     const protocol =
-      version.statedProtocol ?? (Number(line.protocol) || (gameVersion && parseGameVersion(gameVersion).protocol))
+      version.statedProtocol ?? (numberOf(line.protocol) || (gameVersion && parseGameVersion(gameVersion).protocol))
     let best: EncodedPacket | null = null
     for (const releases of this.schemasFor(line)) {
       const nearest = protocol ? nearestRelease(protocol, releases).protocol : null
@@ -94,6 +97,11 @@ export class RecordLines {
 /** Release 0.1.0 wrote no `format`. */
 export function isFormat1({ format = 1 }: Line): boolean {
   return format === 1
+}
+
+/** 0 for anything but a whole number. */
+function numberOf(value: unknown): number {
+  return Number.isSafeInteger(value) ? Number(value) : 0
 }
 
 function rank({ refusal, bytes }: EncodedPacket, { length }: Line): number {

@@ -39,7 +39,8 @@ export function* encodings(packet: PacketValues, releases: readonly Release[]): 
       out.number('varint', id | (sender << 10) | (target << 12))
       definition.layout().write(out, isObject(fields) ? fields : refuse('has no fields'))
     } catch (fault) {
-      if (!(fault instanceof Fault)) throw fault
+      // JSON.stringify throws a RangeError for claims that are nested without end.
+      if (!(fault instanceof Fault || fault instanceof RangeError)) throw fault
       refusal = `${name}${out.path && '.'}${cut(withoutTokens(out.path), LONGEST_NAME)} ${fault.message}`
     }
     yield { release, bytes: out.bytes, refusal, ambiguousPaths: out.ambiguousPaths }

@@ -107,3 +107,28 @@ test('with no version stated, the JSON shows the same fields as its source', () 
   expect(shown(jsonOf(log))).toEqual(shown(log))
   expect(diff(jsonOf(log), log).found).toEqual([])
 })
+
+test('no wrong value anywhere in a record is more than a problem', () => {
+  const wrong = [null, -1, 1.5, 'x', '[masked]', [], [[]], {}, { toString: 1, valueOf: 1 }, true]
+  const holders = (value: any): [any, string][] =>
+    typeof value !== 'object' || value === null
+      ? []
+      : Object.keys(value)
+          .slice(0, Array.isArray(value) ? 1 : 25)
+          .flatMap((key) => [[value, key] as [any, string], ...holders(value[key])])
+  const lines = [...new Map(game(sample('session.pcap')).map((line) => [line.name, line])).values()]
+    .filter((line) => JSON.stringify(line).length < 3000)
+    .concat(game(logOf(766, '1307')))
+  let text = ''
+  for (const [index, [holder, key], line] of lines.flatMap((line) =>
+    holders(line).map((found, index) => [index, found, line] as const),
+  )) {
+    const right = holder[key]
+    for (const value of index < 25 ? wrong : [wrong[index % wrong.length]])
+      text += ndjson([((holder[key] = value), line)])
+    holder[key] = right
+  }
+  const { status, stdout, stderr } = bedshark([scratch('wrong.ndjson', text), '--ndjson'])
+  expect([status, stderr.trimEnd().split('\n').at(-1)]).toEqual([2, expect.stringMatching(/^bedshark: .* line \d+ /)])
+  expect(parseLines(stdout).length).toBeGreaterThan(text.split('\n').length * 0.8)
+})

@@ -33,7 +33,7 @@ export class Compiler {
   holdsCredential = false
   holdsIndexWidth = false
   holdsTextOrBytes = false
-  /** The members of the containers that hold themselves, by name. Each is filled in once it is compiled. */
+  /** The members of the containers that contain themselves, by name. Each is filled in once it is compiled. */
   private readonly recursive = new Map<string, { fields: Field[]; members: Part }>()
 
   /** `widensEarly`: implementations disagree on whether exactly 256 values, or 65536, take the wider index. */

@@ -18,6 +18,9 @@ const NO_CHILDREN: Tag['children'] = new Map()
 /** The tag types come from the record's `nbt` key. Without an entry there, they are inferred from the values. */
 export function writeNbt(out: PacketOutput, { form }: ShapeOf<'nbt'>, value: unknown): void {
   const { types, root = '', empty = '' } = out.details.nbt?.[out.path] ?? {}
+  if ([types, root, empty].some((text) => text !== undefined && typeof text !== 'string')) {
+    refuse('has an entry in "nbt" whose values are not strings')
+  }
   let [tags, emptyLists] = [0, 0]
 
   // The digits of `types` go depth first, and through a compound by its sorted names.

@@ -1,30 +1,20 @@
 import type { Cursor } from '../../../model/cursor.ts'
 import { Fault } from '../../../model/fault.ts'
 import { field, type Field, type Kind } from '../../../model/field.ts'
+import { NBT_TYPES } from '../../../model/nbt-tags.ts'
 import { escapeStrayBytes, isValidText } from '../../../support/utf8.ts'
 import type { NumberType, ShapeOf } from '../schema/shape.ts'
 import { checkCount, checkEmptyItem } from './structures.ts'
 import { addNumber, NUMBERS, type ReadNumber } from './numbers.ts'
 import type { Read } from './part.ts'
 
-/** By their number on the wire. A tag is its type, its name and its payload. */
-const TAGS = [
-  ['end', 'null'],
-  ['byte', 'integer'],
-  ['short', 'integer'],
-  ['int', 'integer'],
-  ['long', 'long'],
-  ['float', 'float'],
-  ['double', 'double'],
-  ['byte array', 'list'],
-  ['string', 'text'],
-  ['list', 'list'],
-  ['compound', 'group'],
-  ['int array', 'list'],
-  ['long array', 'list'],
-] as const satisfies [string, Kind][]
-
 export const TAG = { end: 0, byte: 1, int: 3, long: 4, float: 5, double: 6, string: 8, list: 9, compound: 10 } as const
+/** How each tag type is stored on the tape. The types that are missing here are lists and arrays. */
+const KINDS: Partial<Record<number, Kind>> = {
+  ...(['null', 'integer', 'integer', 'integer', 'long', 'float', 'double'] as const),
+  [TAG.string]: 'text',
+  [TAG.compound]: 'group',
+}
 /** The type of the items of each array tag. */
 export const ARRAY_ITEMS: Readonly<Record<number, number>> = { 7: TAG.byte, 11: TAG.int, 12: TAG.long }
 
@@ -58,17 +48,17 @@ const [NETWORK_READERS, LITTLE_ENDIAN_READERS] = [NETWORK, LITTLE_ENDIAN].map((e
 const { end: END, list: LIST, compound: COMPOUND } = TAG
 
 function tagField(name: string, tag: number): Field {
-  const [type, kind] = TAGS[tag]
-  return field(name, kind, { type: `nbt ${type}`, open: kind === 'group' || kind === 'list' })
+  const kind = KINDS[tag] ?? 'list'
+  return field(name, kind, { type: NBT_TYPES[tag], open: kind === 'group' || kind === 'list' })
 }
 
-const UNNAMED = TAGS.map((_, tag) => tagField('', tag))
+const UNNAMED = NBT_TYPES.map((_, tag) => tagField('', tag))
 /** An empty list, by the type that it states for its items. */
 const EMPTY_LISTS = UNNAMED.map((item) => field('', 'list', { type: 'nbt list', open: true, children: [item] }))
 
 /** The field of a root compound, and the reader of a root tag. */
 export function nbtReader(name: string, shape: ShapeOf<'nbt'>): [Field, Read] {
-  const roots = TAGS.map((_, tag) => tagField(name, tag))
+  const roots = NBT_TYPES.map((_, tag) => tagField(name, tag))
   const root = roots[COMPOUND]
   if (shape.form === 'tags') return [root, (cursor) => readPayload(cursor, NETWORK_READERS, COMPOUND, root)]
   const form = shape.form === 'little' ? LITTLE_ENDIAN_READERS : NETWORK_READERS
@@ -88,7 +78,7 @@ export function nbtReader(name: string, shape: ShapeOf<'nbt'>): [Field, Read] {
 function readTagType(cursor: Cursor, of: Field): number {
   const at = cursor.take(1, of)
   const tag = cursor.bytes[at]
-  if (tag >= TAGS.length) throw new Fault('invalid', of.name, at, `has the unknown NBT tag type ${tag}`)
+  if (tag >= NBT_TYPES.length) throw new Fault('invalid', of.name, at, `has the unknown NBT tag type ${tag}`)
   return tag
 }
 
@@ -117,7 +107,7 @@ function readPayload(cursor: Cursor, form: Readers, tag: number, into: Field): v
   }
 }
 
-// These two call themselves directly, because a fault takes half a microsecond to leave each call of deep nesting.
+// readItems and readCompound recurse directly, since a Fault takes half a microsecond to unwind each call.
 
 function readItems(cursor: Cursor, form: Readers, tag: number, into: Field, start: number): void {
   const items = Number(form.count(cursor, into))
@@ -145,7 +135,7 @@ function readCompound(cursor: Cursor, form: Readers, into: Field): void {
     const row = tape.rows
     // Most compounds are empty or hold one tag.
     if (row > first) seen ??= new Map([[tape.name(first), 1]])
-    tape.nameNext(seen === undefined ? name : distinct(name, seen))
+    tape.nameNext(seen === undefined ? name : distinctName(name, seen))
     if (tag === COMPOUND) readCompound(cursor, form, UNNAMED[tag])
     else readPayload(cursor, form, tag, UNNAMED[tag])
     tape.starts[row] = start
@@ -153,7 +143,7 @@ function readCompound(cursor: Cursor, form: Readers, into: Field): void {
 }
 
 /** A name that a compound repeats becomes `name#2`, so that JSON loses neither value. */
-function distinct(name: string, seen: Map<string, number>): string {
+function distinctName(name: string, seen: Map<string, number>): string {
   let times = seen.get(name) ?? 0
   let unused = name
   while (seen.has(unused)) unused = `${name}#${++times}`

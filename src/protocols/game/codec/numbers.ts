@@ -4,7 +4,7 @@ import type { Field, Kind } from '../../../model/field.ts'
 import type { NumberType } from '../schema/shape.ts'
 import type { Read } from './part.ts'
 
-/** Reads a number and adds no row: `field` only names a fault. Bigints are slow, so only large values are one. */
+/** Reads a number and adds no row: `field` only names a fault. Bigints are slow, so only large values use one. */
 export type ReadNumber = (cursor: Cursor, field: Field) => number | bigint
 
 interface NumberForm {
@@ -53,7 +53,7 @@ export function addNumber(cursor: Cursor, field: Field, read: ReadNumber): void 
 }
 
 export function numberReader(field: Field, read: ReadNumber): Read {
-  // Most of play is floats, and one that is passed between closures is first copied to the heap.
+  // Most values in play are floats, and V8 allocates a float on the heap to pass it between closures.
   return read === NUMBERS.lf32.read ? (cursor) => cursor.f32le(field) : (cursor) => addNumber(cursor, field, read)
 }
 

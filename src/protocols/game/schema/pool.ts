@@ -1,13 +1,13 @@
 /** Keeps each distinct value once. */
 export class Pool<Item> {
   readonly items: Item[] = []
-  private readonly places = new Map<string, number>()
+  private readonly indexes = new Map<string, number>()
 
-  /** The place of the item, or of an equal one that came before it. */
+  /** Returns the index of the item, or of an equal item that was added before. */
   add(item: Item): number {
     const key = JSON.stringify(item)
-    let place = this.places.get(key)
-    if (place === undefined) this.places.set(key, (place = this.items.push(item) - 1))
-    return place
+    let index = this.indexes.get(key)
+    if (index === undefined) this.indexes.set(key, (index = this.items.push(item) - 1))
+    return index
   }
 }

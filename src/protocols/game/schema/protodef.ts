@@ -45,29 +45,29 @@ const NATIVES: ReadonlyMap<string, Shape> = new Map<string, Shape>([
   ['enum_size_based_on_values_len', { kind: 'index_width' }],
 ])
 
-/** Reduces ProtoDef schemas to one pool of shapes. It throws if one of them is no schema of game packets. */
+/** Converts ProtoDef schemas to one pool of shapes. Throws if a schema does not describe game packets. */
 export function poolSchemas(sources: readonly ProtoDefRelease[]): Schemas {
   const shapes = new Pool<Shape>()
   const packets = new Pool<PacketShape>()
   const releases = sources.map(({ protocol, version, types }) => {
-    const byId = new Reduction(types, shapes).packets()
+    const byId = new ShapeBuilder(types, shapes).packets()
     return { protocol, version, packets: Array.from(byId, (packet) => (packet ? packets.add(packet) : null)) }
   })
   return { shapes: shapes.items, packets: packets.items, releases }
 }
 
 /** Turns the types of one release into shapes. */
-class Reduction {
+class ShapeBuilder {
   private readonly finished = new Map<string, ShapeId>()
   private readonly unfinished = new Set<string>()
-  private readonly recurring = new Set<string>()
+  private readonly recursive = new Set<string>()
 
   constructor(
     private readonly types: ProtoDefRelease['types'],
     private readonly pool: Pool<Shape>,
   ) {}
 
-  /** By id. `mcpe_packet` is a mapper from id to name, then a switch from name to body. */
+  /** The packets by id. `mcpe_packet` is a mapper from id to name, then a switch from name to body. */
   packets(): (PacketShape | undefined)[] {
     const [names, bodies] = this.expect('container', 'mcpe_packet').members.map(([, id]) => this.pool.items[id])
     if (names?.kind !== 'enum' || bodies?.kind !== 'switch') throw new Error('mcpe_packet is not a mapper and a switch')
@@ -81,26 +81,26 @@ class Reduction {
   private add(type: unknown): ShapeId {
     if (typeof type === 'string') return this.finished.get(type) ?? this.addNamed(type)
     if (!Array.isArray(type)) throw new Error(`${JSON.stringify(type)} is not a type`)
-    return this.pool.add(this.reduce(type[0], type[1]))
+    return this.pool.add(this.shapeOf(type[0], type[1]))
   }
 
   private addNamed(name: string): ShapeId {
     if (NATIVES.has(name) || (this.types[name] ?? 'native') === 'native') return this.add([name])
     if (this.unfinished.has(name)) {
-      this.recurring.add(name)
+      this.recursive.add(name)
       return this.pool.add({ kind: 'again', name })
     }
     this.unfinished.add(name)
     let id = this.add(this.types[name])
-    if (this.recurring.delete(name)) id = this.pool.add({ ...this.expect('container', this.types[name]), name })
-    this.recurring.delete(name)
+    if (this.recursive.delete(name)) id = this.pool.add({ ...this.expect('container', this.types[name]), name })
+    this.recursive.delete(name)
     this.unfinished.delete(name)
-    // A shape that points back at an unfinished type means nothing outside of it.
-    if (this.recurring.size === 0) this.finished.set(name, id)
+    // A shape that refers to an enclosing type is valid only inside that type, so it is not cached.
+    if (this.recursive.size === 0) this.finished.set(name, id)
     return id
   }
 
-  private reduce(kind: string, argument: unknown): Shape {
+  private shapeOf(kind: string, argument: unknown): Shape {
     const given = argument as Arguments
     switch (kind) {
       case 'container':
@@ -141,7 +141,7 @@ class Reduction {
     return name === undefined && shape.kind === 'container' ? shape.members : [[name ?? null, id]]
   }
 
-  /** A shield's extra data ends in one more field. Its length shows that, so no item table is needed. */
+  /** A shield's extra data ends in one more field. The data's length shows whether it is there, so no item table is needed. */
   private itemExtra(shieldType: unknown): Shape {
     const sized = this.expect('sized', shieldType)
     const inner = this.pool.items[sized.value]

@@ -5,7 +5,7 @@ export interface SchemaFile extends Omit<Schemas, 'shapes'> {
   readonly shapeAt: ShapeSource
 }
 
-/** schemas.json ends with its shapes, one to a line. They are nine tenths of it, so each is parsed when first needed. */
+/** schemas.json ends with its shapes, one to a line. Shapes are 90% of the file, so each is parsed when first used. */
 export function parseSchemaFile(text: string): SchemaFile {
   const [head, tail] = text.split(',\n"shapes":[\n')
   const lines = tail.split('\n')

@@ -1,4 +1,4 @@
-/** A shape's place in its pool. Equal shapes have one place, however many versions use them. */
+/** A shape's index in its pool. Equal shapes share an index, however many versions use them. */
 export type ShapeId = number
 
 export const NUMBER_TYPES = [
@@ -29,15 +29,15 @@ interface Variants {
   uuid: object
   /** `tags` is the body of a network compound, without its header. */
   nbt: { form: 'network' | 'little' | 'tags' }
-  /** No bytes: whether an index into `values_len` values is a byte, a short or an int. */
+  /** Takes no bytes. It says whether an index into `values_len` values is a byte, a short or an int. */
   index_width: object
-  /** Only a container that holds itself has a name. */
+  /** Only a container that contains itself has a name. */
   container: { members: Member[]; name?: string }
-  /** The enclosing container of this name, once more. */
+  /** A recursive reference to the enclosing container of this name. */
   again: { name: string }
   list: { count: Count; item: ShapeId; mayEndEarly?: true }
   option: { value: ShapeId }
-  /** Present only if bytes are left; with a `size`, only if just that many are. */
+  /** Present only if bytes are left; with a `size`, only if exactly that many are. */
   trailing: { value: ShapeId; size?: number }
   /** A length, then the value in exactly that many bytes. Length 0 means absent. */
   sized: { prefix: NumberType; value: ShapeId }
@@ -63,7 +63,7 @@ export interface Schemas {
   readonly releases: readonly {
     readonly protocol: number
     readonly version: string
-    /** For each packet id, its place in `packets`, or null. */
+    /** For each packet id, its index in `packets`, or null. */
     readonly packets: readonly (number | null)[]
   }[]
 }

@@ -5,7 +5,7 @@ import { poolSchemas, type ProtoDefRelease } from './protodef.ts'
 import { asSchemaFile, type SchemaFile } from './schema-file.ts'
 import type { Member, ShapeId } from './shape.ts'
 
-/** The corrections themselves make a file unlike its own release, so the most similar few are tried with them. */
+/** An uncorrected file differs even from its own release, so the corrections of this many similar releases are tried. */
 const SHORTLIST = 4
 /** The keys of a shape that hold one other shape. */
 const CHILD_KEYS = ['item', 'value', 'otherwise']
@@ -19,7 +19,7 @@ const bundledDigests = memoised(1, packetDigests)
 export function correctUserSchema(types: ProtoDefRelease['types'], bundled: SchemaFile): SchemaFile {
   const bundledPackets = bundledDigests(bundled)
   /** Counts the ids at which the file and a bundled release have the same packet, or both have none. */
-  const likenessTo = (file: SchemaFile): ((release: SchemaFile['releases'][number]) => number) => {
+  const similarityTo = (file: SchemaFile): ((release: SchemaFile['releases'][number]) => number) => {
     const ownPackets = packetDigests(file)
     const own = file.releases[0].packets.map((place) => (place === null ? null : ownPackets[place]))
     return ({ packets }) => {
@@ -28,14 +28,14 @@ export function correctUserSchema(types: ProtoDefRelease['types'], bundled: Sche
     }
   }
 
-  const likeness = likenessTo(pooled(types))
+  const similarity = similarityTo(pooled(types))
   const newestFirst = bundled.releases.toReversed()
-  const shortlist = newestFirst.toSorted((a, b) => likeness(b) - likeness(a)).slice(0, SHORTLIST)
+  const shortlist = newestFirst.toSorted((a, b) => similarity(b) - similarity(a)).slice(0, SHORTLIST)
   const tries = shortlist.map((release) => {
     const file = pooled(applyFittingCorrections(release, types))
-    return { file, protocol: release.protocol, likeness: likenessTo(file)(release) }
+    return { file, protocol: release.protocol, similarity: similarityTo(file)(release) }
   })
-  return tries.sort((a, b) => b.likeness - a.likeness || b.protocol - a.protocol)[0].file
+  return tries.sort((a, b) => b.similarity - a.similarity || b.protocol - a.protocol)[0].file
 }
 
 /** A digest of each packet's body. Two files give the same digest where they have the same shape. */

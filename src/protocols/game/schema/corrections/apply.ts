@@ -17,7 +17,7 @@ interface Release {
 
 type Types = Readonly<Record<string, unknown>>
 
-/** In the order of applying. The tables are functions, so that a run without --schema never builds them. */
+/** In the order in which they are applied. The tables are functions, so that a run without --schema never builds them. */
 export function allCorrections(): Correction[] {
   return [
     numberCorrections,
@@ -52,7 +52,7 @@ export function applyCorrections(
   return corrected
 }
 
-/** As `applyCorrections`, for types that only resemble the release: a correction that does not fit is passed over. */
+/** As `applyCorrections`, for types that only resemble the release: a correction that does not fit is skipped. */
 export function applyFittingCorrections(release: Release, types: Types): Record<string, unknown> {
   const corrected = structuredClone(types)
   for (const correction of allCorrections()) if (covers(correction, release)) patch(corrected, correction)

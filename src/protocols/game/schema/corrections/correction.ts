@@ -24,7 +24,7 @@ interface MembersChange {
   readonly is: Members
 }
 
-/** Gives a mapper that other fields share another number type, at this place only. */
+/** Gives a mapper that other fields share another number type, for this field only. */
 interface EncodingChange {
   readonly was: string
   readonly encodedAs: string
@@ -34,7 +34,7 @@ interface EncodingChange {
 export interface NamesChange {
   /** Enough of the old names to recognise the fault. Null means that the number has none. */
   readonly had: Names
-  /** Renumbers a run of names, before `names` are set. */
+  /** Renumbers consecutive names, before `names` are set. */
   readonly shift?: { readonly first: number; readonly last?: number; readonly by: number }
   /** Null removes a name. */
   readonly names?: Names
@@ -45,10 +45,10 @@ export interface NamesChange {
 export type Correction = (TypeChange | MembersChange | EncodingChange | NamesChange) & {
   /** A type's name, then as many names of fields or cases as it takes to single out one place in it. */
   readonly at: string
-  /** The first and the last protocol number. Without one, the range is open at that end. */
+  /** The first and the last protocol number. If either is left out, the range is open at that end. */
   readonly from?: number
   readonly to?: number
-  /** The one release that it is for, where a protocol number has two layouts. */
+  /** The one release that the correction is for, where a protocol number has two layouts. */
   readonly version?: string
   /** Named types that the new form needs. */
   readonly defines?: Members

@@ -37,7 +37,7 @@ export function named(type: string, names: readonly string[]): Type {
   return ['mapper', { type, mappings: { ...names } }]
 }
 
-/** Names, separated by white space, for `first` and the numbers after it. A `-` leaves a number without one. */
+/** Names, separated by white space, for `first` and the numbers after it. A `-` leaves a number unnamed. */
 export function numbered(first: number, names: string): Names {
   return Object.fromEntries(words(names).map((name, index) => [first + index, name === '-' ? null : name]))
 }

@@ -7,43 +7,43 @@ type Holder = Record<string, unknown>
 type Member = [name: string, type: Type]
 
 /** Where a type is written in a schema. */
-interface Place {
+interface TypeLocation {
   readonly holder: Holder
   readonly key: string
   readonly name?: string | undefined
 }
 
-/** Makes one correction in `types`. Returns false, with nothing changed, if they lack the form that it expects. */
+/** Makes one correction in `types`. Returns false, with nothing changed, if the types lack the expected form. */
 export function patch(types: Holder, correction: Correction): boolean {
   const [typeName, ...path] = correction.at.split('.')
-  let places: Place[] = [{ holder: types, key: typeName }]
-  for (const name of path) places = places.flatMap((place) => find(place, name))
-  if (places.length !== 1 || !change(types, places[0], correction)) return false
+  let locations: TypeLocation[] = [{ holder: types, key: typeName }]
+  for (const name of path) locations = locations.flatMap((location) => find(location, name))
+  if (locations.length !== 1 || !change(types, locations[0], correction)) return false
   Object.assign(types, structuredClone(correction.defines))
   return true
 }
 
-function change(types: Holder, place: Place, correction: Correction): boolean {
-  if ('had' in correction) return rename(partsAt(place)[1] ?? {}, correction)
+function change(types: Holder, location: TypeLocation, correction: Correction): boolean {
+  if ('had' in correction) return rename(partsAt(location)[1] ?? {}, correction)
   if ('encodedAs' in correction) {
     const [kind, mapper] = partsAt({ holder: types, key: correction.was })
-    return kind === 'mapper' && replaceType(place, correction.was, [kind, { ...mapper, type: correction.encodedAs }])
+    return kind === 'mapper' && replaceType(location, correction.was, [kind, { ...mapper, type: correction.encodedAs }])
   }
   const { was, is } = correction
-  return isType(was) ? replaceType(place, was, is as Type) : replaceMembers(place, was, is as Members)
+  return isType(was) ? replaceType(location, was, is as Type) : replaceMembers(location, was, is as Members)
 }
 
 function isType(value: Type | Members): value is Type {
   return typeof value === 'string' || Array.isArray(value)
 }
 
-function partsAt({ holder, key }: Place): [kind?: string, argument?: Holder] {
+function partsAt({ holder, key }: TypeLocation): [kind?: string, argument?: Holder] {
   const type = holder[key]
   return Array.isArray(type) ? [type[0], type[1]] : []
 }
 
-function children(place: Place): Place[] {
-  const [kind, argument = {}] = partsAt(place)
+function children(location: TypeLocation): TypeLocation[] {
+  const [kind, argument = {}] = partsAt(location)
   switch (kind) {
     case 'container':
       return (Object.values(argument) as Holder[]).map((field) => ({
@@ -60,27 +60,27 @@ function children(place: Place): Place[] {
     case 'array':
       return [{ holder: argument, key: 'type' }]
     case 'option':
-      return [{ holder: place.holder[place.key] as Holder, key: '1' }]
+      return [{ holder: location.holder[location.key] as Holder, key: '1' }]
     default:
       return []
   }
 }
 
-function find(place: Place, name: string): Place[] {
-  return children(place).flatMap((child) => (child.name === name ? [child] : find(child, name)))
+function find(location: TypeLocation, name: string): TypeLocation[] {
+  return children(location).flatMap((child) => (child.name === name ? [child] : find(child, name)))
 }
 
-function replaceType(place: Place, was: Type, is: Type): boolean {
-  const [kind, argument = {}] = partsAt(place)
-  const { holder, key } = kind === 'mapper' && typeof is === 'string' ? { holder: argument, key: 'type' } : place
+function replaceType(location: TypeLocation, was: Type, is: Type): boolean {
+  const [kind, argument = {}] = partsAt(location)
+  const { holder, key } = kind === 'mapper' && typeof is === 'string' ? { holder: argument, key: 'type' } : location
   if (!isDeepStrictEqual(holder[key], was)) return false
   holder[key] = structuredClone(is)
   return true
 }
 
-function replaceMembers(place: Place, was: Members, is: Members): boolean {
-  const [kind, argument = {}] = partsAt(place)
-  if (kind === 'array' || kind === 'option') return replaceMembers(children(place)[0], was, is)
+function replaceMembers(location: TypeLocation, was: Members, is: Members): boolean {
+  const [kind, argument = {}] = partsAt(location)
+  if (kind === 'array' || kind === 'option') return replaceMembers(children(location)[0], was, is)
   if (kind === 'container') {
     const fields = Object.values(argument) as ContainerField[]
     const members = spliced(
@@ -88,7 +88,7 @@ function replaceMembers(place: Place, was: Members, is: Members): boolean {
       was,
       is,
     )
-    if (members) place.holder[place.key] = [kind, members.map(containerField)]
+    if (members) location.holder[location.key] = [kind, members.map(containerField)]
     return members !== undefined
   }
   const table = kind === 'mapper' ? 'mappings' : 'fields'
