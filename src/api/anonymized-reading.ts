@@ -10,13 +10,16 @@ import { GameDissector } from '../protocols/game/game-dissector.ts'
 import { createRegistry } from '../protocols/registry.ts'
 import { Trouble } from '../support/trouble.ts'
 
-/** Reads as CaptureReading does, and gives the listener anonymized records. */
+/** A CaptureReading that gives the listener anonymized records. */
 export class AnonymizedReading extends CaptureReading {
   private readonly anonymizer: Anonymizer
 
   constructor(input: Input, options: ReadingOptions, listener: RecordListener) {
-    const anonymizer = new Anonymizer(listener, options, keptFieldsOf(options))
-    super(input, options, (record) => anonymizer.lower(record), anonymizer)
+    const { anonymize } = options
+    const anonymizer = new Anonymizer(listener, options, keptFieldsOf(options), (original) => {
+      if (anonymize?.filter) anonymize.isMatch = anonymize.filter(original)
+    })
+    super(input, options, (record) => anonymizer.lowerRecord(record), anonymizer)
     this.anonymizer = anonymizer
   }
 
@@ -45,7 +48,7 @@ export class AnonymizedReading extends CaptureReading {
 
 /** The paths of --keep, without list indexes. A path that names no field of a game packet is refused. */
 function keptFieldsOf(options: ReadingOptions): string[] {
-  return (options.keptFields ?? []).map((given) => {
+  return (options.anonymize?.keptFields ?? []).map((given) => {
     const registry = createRegistry(options)
     const [name, ...steps] = given.trim().replaceAll('[]', '').split('.')
     const path = steps.join('.')

@@ -1,3 +1,4 @@
+import type { ReadingOptions } from '../input/files/capture-reading.ts'
 import type { DissectorOptions } from '../protocols/stack.ts'
 import { compileFilter, type Filter } from '../analysis/filter/filter.ts'
 import { Vocabulary } from '../analysis/filter/vocabulary.ts'
@@ -15,9 +16,11 @@ export function createVocabulary(options: DissectorOptions): Vocabulary {
 }
 
 /** An empty filter picks everything, as in tshark. */
-export function filterFrom(text: string | undefined, options: DissectorOptions): Filter | null {
+export function filterFrom(text: string | undefined, options: ReadingOptions): Filter | null {
   if (text === undefined || text.trim() === '') return null
   const filter = compileFilter(text, createVocabulary(options))
-  // The user knows the real names and addresses, and not their pseudonyms.
-  return { ...filter, matches: (record) => filter.matches(record.original ?? record) }
+  const { anonymize } = options
+  if (anonymize === undefined) return filter
+  anonymize.filter = filter.matches
+  return { ...filter, matches: () => anonymize.isMatch === true }
 }

@@ -112,8 +112,7 @@ export function readingOptions(flags: ReadingFlags): ReadingOptions {
   if (c !== undefined && !/^0*[1-9]\d*$/.test(c)) throw new Trouble(`-c takes a number of frames above 0; not "${c}"`)
   return {
     ...readingOptionsOf({ keys, gameVersion, schema, reveal }),
-    anonymize,
-    keptFields: keep?.flatMap((paths) => paths.split(',')),
+    anonymize: anonymize ? { keptFields: keep?.flatMap((paths) => paths.split(',')) ?? [] } : undefined,
     raknetPorts: d?.flatMap(forcedPorts),
     frameLimit: c === undefined ? undefined : Number(c),
   }

@@ -1,4 +1,4 @@
-// The file of -w. It is private, and has its name only once it is complete.
+// The file that -w writes. It has mode 600, and gets its name only when it is complete.
 import { randomBytes } from 'node:crypto'
 import { closeSync, fstatSync, openSync, readSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { gunzipSync, gzipSync } from 'node:zlib'
@@ -10,8 +10,7 @@ import { count } from '../support/text.ts'
 import { ByteSpool } from '../input/files/byte-spool.ts'
 import { fileTrouble } from '../input/files/file-trouble.ts'
 import { ByteWriter } from '../output/byte-writer.ts'
-import { LogWriter } from '../output/log/log-writer.ts'
-import { ndjsonFormat } from '../output/log/ndjson-format.ts'
+import { LogWriter, ndjsonFormat } from '../output/log/log-writer.ts'
 import { pcapngFormat } from '../output/log/pcapng-format.ts'
 import { kindOf } from '../protocols/registry.ts'
 import { Trouble } from '../support/trouble.ts'
@@ -40,7 +39,7 @@ export class LogFile {
   /** The length of each write to the draft. */
   private readonly writes: number[] = []
   private readonly out: ByteWriter
-  /** A full disk is kept for `finish` to report, since the reading would take it for the input's fault. */
+  /** A write error waits for `finish`, since the run would report it as a fault of the input. */
   private failure: unknown = null
 
   constructor(
@@ -90,7 +89,7 @@ export class LogFile {
     return `wrote ${parts.filter(Boolean).join(' and ')} to ${this.path}${leftOut}`
   }
 
-  /** Always call it. It removes the draft, unless `finish` has renamed that. */
+  /** Must always be called. Removes the draft, unless `finish` has renamed it. */
   close(): void {
     closeSync(this.descriptor)
     rmSync(this.draft, { force: true })

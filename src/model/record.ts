@@ -138,8 +138,6 @@ export interface LayerRecord {
   readonly length: number
   /** After decryption and decompression, and never masked. Never print them. */
   readonly bytes: Buffer
-  /** Only on an anonymized record, until the listener returns: what it was made from. Filters match that. */
-  readonly original?: LayerRecord | undefined
   /** What a packet log stated about the packet. */
   readonly notes?: PacketNotes | undefined
   readonly passwords: readonly HiddenText[]

@@ -1,4 +1,4 @@
-// What may stay. Any text that no list here allows is replaced.
+// The lists of what --anonymize leaves. Any text that they do not allow is replaced.
 
 const words = (text: string): ReadonlySet<string> => new Set(text.trim().split(/\s+/))
 
@@ -19,7 +19,7 @@ export const HOST_OR_ID = new RegExp(
   'i',
 )
 export const PROTOCOL_WORD = /^(?:[a-z][A-Za-z_]*|True|False)$/
-/** The key of one of the game's own sentences, and no host name. */
+/** Matches the translation key of one of the game's own messages, unless it ends like a host name. */
 export const TRANSLATION_KEY =
   /^(?:\xc2\xa7.)*%?(?:multiplayer|commands|death|disconnect|disconnectionScreen|chat\.type|gameMode|tile|item|entity)(?:\.[A-Za-z_]+)+(?<!\.(?:com|net|org|io|gg|de|ru))(?:\xc2\xa7.)*$/
 
@@ -36,7 +36,7 @@ export const IDENTIFIER_FIELDS = words(`
   tag block recipe_id recipes animation next_state controller string_list parameter_name pattern material preset_id
   current_feature`)
 
-/** The packets whose `name` and `id` fields do so too. */
+/** The packets whose `name` and `id` fields also name a kind of thing. */
 export const PACKETS_OF_IDENTIFIERS = words(`
   start_game add_entity update_attributes crafting_data game_rules_changed available_commands play_sound stop_sound
   creative_content item_component item_registry dimension_data feature_registry camera_presets voxel_shapes`)
@@ -123,13 +123,13 @@ export const JSON_VALUES: ReadonlyMap<string, RegExp> = new Map(
     format_version: VERSION,
   }),
 )
-/** A long number may be an id. These are times. */
+/** Long JSON numbers are replaced as ids, apart from these times. */
 export const JSON_TIMES = words('iat nbf exp')
 /** Claims that are base64, of pixels or of JSON. */
 export const IMAGE_CLAIMS = words('SkinData CapeData Image')
 export const ENCODED_JSON_CLAIMS = words('SkinResourcePatch SkinGeometryData SkinAnimationData')
 
-/** Below the game: the texts that are words of a protocol, and the 64-bit numbers that are no ids. */
+/** Below the game layer: the fields that hold a protocol's fixed words, and the 64-bit fields that are not ids. */
 export const LOWER_WORDS = words(
   'cipher compression method media setup ice_options type transport protocol edition game_mode',
 )

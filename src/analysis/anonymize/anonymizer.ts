@@ -1,57 +1,56 @@
 import { NOWHERE } from '../../model/address.ts'
-import type { ClearPacket, GameLayer, GameReceiver, PacketLayer, PacketReceiver } from '../../model/clear-packet.ts'
+import type { ClearPacket, GameLayer, GameReceiver, PacketLayer } from '../../model/clear-packet.ts'
 import { Connection, type ConnectionView, type SideView } from '../../model/connection.ts'
-import type { Fields } from '../../model/fields.ts'
 import type { Origin } from '../../model/origin.ts'
 import type { ProblemLog } from '../../model/problem-log.ts'
 import type { LayerRecord, RecordListener } from '../../model/record.ts'
 import { Recorder } from '../../model/recorder.ts'
-import { BLANK } from '../../model/tokens/blanking.ts'
 import { withSessionFacts } from '../../protocols/envelope/session-facts.ts'
 import { GameDissector, givenProtocolOf, type GameOptions } from '../../protocols/game/game-dissector.ts'
 import { contextOf } from '../../protocols/game/packet-context.ts'
 import { RULES } from '../../rules/rules.ts'
 import { PACKETS_WITH_NAMES } from './allowed.ts'
-import { anonymizeFields, anonymizeProblem } from './lower-records.ts'
+import { anonymizeLowerRecord } from './lower-records.ts'
 import { PacketAnonymizer } from './packet.ts'
 import { Pseudonyms } from './pseudonyms.ts'
 
 /**
- * Stands at the seam. It decodes each game packet, rewrites its bytes, and has those decoded again by a game layer of
- * their own. So fields, names, content, summaries and problems can tell nothing that the rewritten bytes do not.
+ * Takes the game layer's place. It decodes each game packet, rewrites the packet's bytes, and has a second game layer
+ * decode the new bytes. Fields, summaries and problems can therefore show nothing that the rewritten bytes do not hold.
  */
 export class Anonymizer implements GameLayer {
   private readonly pseudonyms = new Pseudonyms()
-  private readonly twins = new WeakMap<ConnectionView, Connection>()
+  private readonly anonymousConnections = new WeakMap<ConnectionView, Connection>()
   private readonly packets: PacketAnonymizer
   private readonly recorder: Recorder
   private readonly before: GameDissector
   private readonly after: PacketLayer
-  private onOriginal: RecordListener = () => {}
-  private original: LayerRecord | undefined
+  private onDecoded: RecordListener = () => {}
 
+  /** `onOriginal` is given each record before `listener` is given the anonymized one. */
   constructor(
     private readonly listener: RecordListener,
     options: GameOptions,
     keptFields: readonly string[],
+    private readonly onOriginal: RecordListener,
   ) {
     this.packets = new PacketAnonymizer(this.pseudonyms, keptFields)
-    this.recorder = new Recorder((record) => listener(Object.assign(record, { original: this.original })))
-    this.before = new GameDissector(new Recorder((record) => this.onOriginal(record)), options, RULES)
+    this.recorder = new Recorder(listener)
+    this.before = new GameDissector(new Recorder((record) => this.onDecoded(record)), options, RULES)
     this.after = withSessionFacts(new GameDissector(this.recorder, options, RULES), givenProtocolOf(options))
   }
 
-  /** Those of the rewritten game packets. */
+  /** The problems of the rewritten game packets. */
   get problems(): ProblemLog {
     return this.recorder.problems
   }
 
   receiverFor(connection: ConnectionView, fromStart: boolean): GameReceiver {
     const before = this.before.receiverFor(connection, fromStart)
-    const after = this.after.receiverFor(this.twinOf(connection), fromStart)
+    const after = this.after.receiverFor(this.connectionOf(connection), fromStart)
     return {
       packet: (packet) => {
-        this.onOriginal = (record) => this.passOn(record, packet, after)
+        this.onDecoded = (record) => after.packet(this.rewritten(record, packet))
         before.packet(packet)
       },
       gap: (side) => {
@@ -64,8 +63,8 @@ export class Anonymizer implements GameLayer {
         if (facts.protocols) after.narrow(...facts.protocols)
       },
       end: (ending) => {
-        this.original = undefined
-        before.end()
+        this.onDecoded = this.onOriginal
+        before.end(ending)
         after.end(ending && { ...ending, endpoints: ending.endpoints.map((end) => this.pseudonyms.endpoint(end)) })
       },
     }
@@ -76,67 +75,53 @@ export class Anonymizer implements GameLayer {
     if (PACKETS_WITH_NAMES.has(record.type.name) && contextOf(record)?.isWhole) this.packets.anonymize(record, 0)
   }
 
-  /** The listener for the records below the game. */
-  lower(original: LayerRecord): void {
-    const { number, parent, frames, type, channel, length } = original
-    const shown = original.fields()
-    const fields: Fields | null = shown && anonymizeFields(shown, this.pseudonyms)
-    const problems = original.problems().map(anonymizeProblem)
-    const bytes = Buffer.alloc(original.bytes.length, BLANK)
-    const bytesRead = original.bytesRead()
-    const record: LayerRecord = {
-      ...{ original, number, parent, frames, type, channel, length, bytes, header: null, context: null, passwords: [] },
-      origin: this.originOf(original.origin),
-      side: original.side && this.sideOf(original.side),
-      fields: () => fields,
-      unmasked: () => fields,
-      content: () => null,
-      shownBytes: () => bytes,
-      problems: () => problems,
-      bytesRead: () => bytesRead,
-      keep: () => record,
-    }
-    this.listener(record)
+  /** The listener for the records below the game layer. */
+  lowerRecord(original: LayerRecord): void {
+    this.onOriginal(original)
+    const side = original.side && this.sideOf(original.side)
+    this.listener(anonymizeLowerRecord(original, this.originOf(original.origin), side, this.pseudonyms))
   }
 
-  private passOn(record: LayerRecord, packet: ClearPacket, receiver: PacketReceiver): void {
-    this.original = record
-    const route = { origin: this.originOf(packet.origin), side: this.sideOf(packet.side) }
-    receiver.packet({ ...packet, ...route, ...this.packets.anonymize(record, packet.wireBytes) })
+  private rewritten(
+    record: LayerRecord,
+    { origin, side, channel, number, frames, wireBytes }: ClearPacket,
+  ): ClearPacket {
+    this.onOriginal(record)
+    const { bytes, notes } = this.packets.anonymize(record, wireBytes)
+    return { origin: this.originOf(origin), side: this.sideOf(side), channel, number, frames, bytes, wireBytes, notes }
   }
 
-  private originOf(origin: Origin): Origin {
-    const { stamp, carrier, parent } = origin
-    const [source, destination] = [origin.source, origin.destination].map((end) => this.pseudonyms.endpoint(end))
-    return { stamp, source, destination, carrier, parent }
+  private originOf({ stamp, source, destination, carrier, parent }: Origin): Origin {
+    const { endpoint } = this.pseudonyms
+    return { stamp, source: endpoint(source), destination: endpoint(destination), carrier, parent }
   }
 
   private sideOf({ connection, index }: SideView): SideView {
-    return this.twinOf(connection).sides[index]
+    return this.connectionOf(connection).sides[index]
   }
 
-  /** It follows the connection's transport, and has a player and a version of its own. */
-  private twinOf(connection: ConnectionView): Connection {
-    const known = this.twins.get(connection)
+  /** The anonymous connection mirrors the real one's transport, and learns its own player and version. */
+  private connectionOf(real: ConnectionView): Connection {
+    const known = this.anonymousConnections.get(real)
     if (known !== undefined) return known
-    const hide = this.pseudonyms.endpoint.bind(this.pseudonyms)
-    const twin = new Connection(connection.number, connection.transport, NOWHERE, NOWHERE)
-    this.twins.set(connection, twin)
+    const { endpoint } = this.pseudonyms
+    const anonymous = new Connection(real.number, real.transport, NOWHERE, NOWHERE)
+    this.anonymousConnections.set(real, anonymous)
     for (const key of ['transport', 'compression', 'encrypted', 'mtu', 'isLogged', 'isSelective', 'closed'] as const) {
-      follow(twin, key, () => connection[key])
+      mirror(anonymous, key, () => real[key])
     }
-    follow(twin, 'proxiedFor', () => connection.proxiedFor && hide(connection.proxiedFor))
-    follow(twin, 'alsoSeenAs', () => connection.alsoSeenAs?.map(hide) ?? null)
-    follow(twin, 'sameAs', () => connection.sameAs && this.twinOf(connection.sameAs))
-    for (const side of connection.sides) {
-      follow(twin.sides[side.index], 'endpoint', () => hide(side.endpoint))
-      follow(twin.sides[side.index], 'direction', () => side.direction)
+    mirror(anonymous, 'proxiedFor', () => real.proxiedFor && endpoint(real.proxiedFor))
+    mirror(anonymous, 'alsoSeenAs', () => real.alsoSeenAs?.map(endpoint) ?? null)
+    mirror(anonymous, 'sameAs', () => real.sameAs && this.connectionOf(real.sameAs))
+    for (const side of real.sides) {
+      mirror(anonymous.sides[side.index], 'endpoint', () => endpoint(side.endpoint))
+      mirror(anonymous.sides[side.index], 'direction', () => side.direction)
     }
-    return twin
+    return anonymous
   }
 }
 
-/** The lower layers go on learning about a connection after its last record. */
-function follow<Target>(target: Target, key: keyof Target, get: () => unknown): void {
+/** Defines a getter, because the lower layers go on learning about a connection after its last record. */
+function mirror<Target>(target: Target, key: keyof Target, get: () => unknown): void {
   Object.defineProperty(target, key, { get })
 }

@@ -1,4 +1,4 @@
-// Blocks and biomes stay. Block entities hold signs, books and names.
+// Anonymizes chunk payloads. Blocks and biomes stay, and block entities, which hold signs and names, are rewritten.
 import { Cursor } from '../../model/cursor.ts'
 import { Fault } from '../../model/fault.ts'
 import type { Problem } from '../../model/problem.ts'
@@ -13,16 +13,16 @@ const COMPOUND_TAG = 10
 /** An unnamed compound and the start of its first tag, with which every block entity begins. */
 // eslint-disable-next-line no-control-regex
 const BLOCK_ENTITY_START = /\x0a\0[\x01-\x0c][\x01-\x40][A-Za-z]/
-/** The header of a biome storage that repeats the one below, and a spare count of 0. */
+/** True for the header of a biome storage that repeats the storage below it, and for a spare count of 0. */
 const isMarker = (byte: number): boolean => byte >> 1 === 127 || byte === 0
 
 const cursor = new Cursor(new Tape())
 
-interface Part extends Span {
+interface PayloadPart extends Span {
   readonly isEntity: boolean
 }
 
-/** Gives a function that rewrites one payload of the packet. */
+/** Returns a function that rewrites one payload of the packet. */
 export function chunkRewriter(
   packet: PacketRewriter,
   facts: ChunkFacts,
@@ -35,7 +35,7 @@ export function chunkRewriter(
     ...new Set(facts.biomes.flatMap(({ storages }) => storages)),
     ...(facts.border === null || !facts.isExact ? [] : [facts.border]),
   ]
-  const parts: Part[] = [
+  const parts: PayloadPart[] = [
     ...terrain.map(({ start, end }) => ({ start, end, isEntity: false })),
     ...facts.blockEntities.map(({ start, end }) => ({ start, end, isEntity: true })),
   ].sort((a, b) => a.start - b.start)
@@ -44,17 +44,15 @@ export function chunkRewriter(
     cursor.reset(original)
     cursor.offset = start
     cursor.end = end
-    let fault: Fault | null = null
     try {
       readCompound(cursor)
     } catch (error) {
       if (!(error instanceof Fault)) throw error
-      fault = error
+      cursor.offset = error.offset
     }
-    const read = fault?.offset ?? cursor.offset
-    cursor.tape.closeAll(read)
+    cursor.tape.closeAll(cursor.offset)
     packet.rewrite(cursor.tape)
-    packet.rewriteUnread(read, end)
+    packet.rewriteUnread(cursor.offset, end)
   }
 
   /** A misread may have taken block entities for terrain, so terrain is trusted only up to the first of them. */

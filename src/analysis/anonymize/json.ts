@@ -1,4 +1,4 @@
-// Anonymizes JSON and tokens in place of their text, a byte to a character. Broken JSON stays broken in the same way.
+// Anonymizes JSON and tokens as Latin-1 text, without parsing them, so that invalid JSON stays invalid in the same way.
 import {
   ENCODED_JSON_CLAIMS,
   HOST_FIELDS,
@@ -16,16 +16,16 @@ const LITERAL = /^(?:true|false|null)$/
 const NUMBER = /^-?\d+(?:\.\d+)?(?:e[+-]?\d+)?$/i
 const SHORT_NUMBER = /^-?\d{1,6}(?!\d)/
 const COLON = /\s*:/y
-/** In Login's first string: an escape, or a run that may be a token. */
+/** Matches a JSON escape, or a run of characters that may be a token. */
 const ENVELOPE_PIECE = /\\.|[^\s{}[\],:"\\]+/gs
 const DEEPEST_ENCODING = 2
 const LONGEST_ALLOWED_VALUE = 256
 
-/** `isShape` says that its numbers are a skin's geometry, and so must go too. */
+/** `isGeometry` says that the numbers describe a skin's shape, and must be replaced too. */
 export function anonymizeJson(
   json: string,
   pseudonyms: Pseudonyms,
-  isShape: boolean = false,
+  isGeometry: boolean = false,
   depth: number = 0,
 ): string {
   let [result, at, key] = ['', 0, '']
@@ -33,7 +33,7 @@ export function anonymizeJson(
     text.replace(BARE_WORD, (word) => {
       if (LITERAL.test(word)) return word
       if (!NUMBER.test(word)) return pseudonyms.text(word)
-      if (isShape) return word.replace(/[1-9]/g, '1')
+      if (isGeometry) return word.replace(/[1-9]/g, '1')
       return SHORT_NUMBER.test(word) || JSON_TIMES.has(key)
         ? word
         : word.replace(/\d+/, (digits) => pseudonyms.text(digits))
@@ -62,12 +62,12 @@ function valueOf(key: string, text: string, pseudonyms: Pseudonyms, depth: numbe
   )
 }
 
-/** An escape that a pseudonym would break becomes letters. */
+/** Escapes are replaced first, since a pseudonym would make them invalid. */
 function stringOf(text: string, pseudonyms: Pseudonyms): string {
   return pseudonyms.text(text.replace(/\\(?:u00a7|.)/gis, (escape) => '_'.repeat(escape.length)))
 }
 
-/** For the strings of Login and the handshake: tokens whose signatures are blanked, perhaps inside JSON. */
+/** Anonymizes a string of Login or the handshake, which is a token with a blanked signature, or JSON that holds such tokens. */
 export function anonymizeTokens(text: string, pseudonyms: Pseudonyms): string {
   return text.replace(ENVELOPE_PIECE, (piece) => {
     if (piece[0] === '\\' || JSON_KEYS.has(piece) || LITERAL.test(piece) || /^\d$/.test(piece)) return piece

@@ -51,6 +51,9 @@ export interface AnonymizedPacket {
 export class PacketAnonymizer {
   private readonly recorder = new Recorder(() => {})
   private budget = FIRST_BUDGET
+  private readonly keptPathsOf = memoised(Infinity, (name: string) =>
+    this.keptFields.flatMap((path) => (path.startsWith(`${name}.`) ? path.slice(name.length + 1) : [])),
+  )
 
   /** `keptFields` are paths such as `disconnect.message`. */
   constructor(
@@ -73,7 +76,8 @@ export class PacketAnonymizer {
       findings,
       versionHint: versionHintOf(record.problems()),
     }
-    const bytes = Buffer.from(record.shownBytes())
+    const shown = record.shownBytes()
+    const bytes = shown === record.bytes ? Buffer.from(shown) : shown
     const bodyStart = afterVarint(bytes, 0)
     if (context !== null) {
       if (this.rewrite(record, context, bytes, bodyStart)) return { bytes, notes }
@@ -92,13 +96,12 @@ export class PacketAnonymizer {
     const { isWhole, chunks } = context
     const isSound = isWhole && (chunks === null ? !hasMisreadBool(fields) : chunks.isExact)
     const minimizer = isSound ? null : new Minimizer(bytes, record.bytes)
-    const keptFields = minimizer === null ? this.keptFields.filter((path) => path.startsWith(`${name}.`)) : []
     const options = {
       packetName: name,
       holdsTokens: TOKEN_IDS.has(record.header?.id ?? NaN),
       isTyped:
         record.side?.direction !== 's2c' || (name === 'text' && TYPED_TEXT_TYPES.includes(fields.textOf('type'))),
-      keptPaths: keptFields.map((path) => path.slice(name.length + 1)),
+      keptPaths: minimizer === null ? this.keptPathsOf(name) : [],
       minimizer,
     }
     const rewriter = new PacketRewriter(bytes, record.bytes, options, this.pseudonyms)

@@ -36,6 +36,9 @@ export class Pseudonyms {
   private readonly declaredIdentifiers = new Set<string>()
   private readonly lowerCaseWord = memoised(CACHE_SIZE, (word: string) => this.newWord(word))
   readonly address = memoised(CACHE_SIZE, (address: string) => this.newAddress(address))
+  readonly endpoint = memoised(CACHE_SIZE, (real: Endpoint) =>
+    UNSPECIFIED_ADDRESS.test(real.address) ? real : endpoint(this.address(real.address), real.port),
+  )
 
   learnName(name: string): void {
     if (name.length > LONGEST_NAME) return
@@ -107,16 +110,11 @@ export class Pseudonyms {
     return fragmentsOf(text.toLowerCase()).some((fragment) => this.nameFragments.has(fragment))
   }
 
-  /** The nil UUID means "none", and stays. */
+  /** The nil UUID means "none", so it stays. */
   uuid(uuid: string): string {
     if (/^[0-]*$/.test(uuid)) return uuid
     const hex = this.noise(`uuid ${uuid.toLowerCase()}`, 18).toString('hex')
     return uuid.replace(/[^-]/g, (_, at: number) => hex[at])
-  }
-
-  endpoint(original: Endpoint): Endpoint {
-    const address = this.address(original.address)
-    return address === original.address ? original : endpoint(address, original.port)
   }
 
   noise(original: string, length: number): Buffer {

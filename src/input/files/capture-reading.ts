@@ -5,7 +5,7 @@ import { count } from '../../support/text.ts'
 import { isRemark } from '../../model/log-entry.ts'
 import type { Frame } from '../../model/origin.ts'
 import type { GameLayer } from '../../model/clear-packet.ts'
-import type { RecordListener } from '../../model/record.ts'
+import type { LayerRecord, RecordListener } from '../../model/record.ts'
 import type { LoggedProblem } from '../../model/problem-log.ts'
 import { showsBedrock } from '../../model/shows-bedrock.ts'
 import { Trouble } from '../../support/trouble.ts'
@@ -14,13 +14,20 @@ import { fileTrouble } from './file-trouble.ts'
 import { isAbort, type Input } from './input.ts'
 import { keysBeside, type KeyFile } from './key-files.ts'
 
+export interface Anonymization {
+  /** The fields that stay, such as `disconnect.message`. */
+  readonly keptFields: readonly string[]
+  /** The user's filter. The anonymizer applies it before it rewrites a record, since the user knows only the real names. */
+  filter?: (record: LayerRecord) => boolean
+  /** The filter's result for the record that the listener is being given. */
+  isMatch?: boolean
+}
+
 export interface ReadingOptions extends DissectorOptions {
   /** The key logs to decrypt with. If there are none, the one beside the capture is used. */
   readonly keyFiles?: readonly KeyFile[] | undefined
   /** Makes `run` choose an AnonymizedReading. CaptureReading itself ignores it. */
-  readonly anonymize?: boolean | undefined
-  /** The fields that anonymizing leaves, such as `disconnect.message`. */
-  readonly keptFields?: readonly string[] | undefined
+  readonly anonymize?: Anonymization | undefined
   /** Stop after this many frames. */
   readonly frameLimit?: number | undefined
 }

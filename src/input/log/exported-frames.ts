@@ -10,7 +10,7 @@ import { textOf, timeOf, type Line } from './log-line.ts'
 const OWN_START = Buffer.from('{"log":')
 
 /** A packet whose bytes go on in the next frames. */
-interface Unfinished {
+interface SplitPacket {
   readonly line: Line
   readonly time: Time
   readonly place: string
@@ -18,7 +18,7 @@ interface Unfinished {
   more: number
 }
 
-/** Opens a capture so that the frames that `-w` wrote, each a line of a packet log, become entries. Others pass. */
+/** Opens a capture, and turns each frame that `-w` wrote into an entry of a packet log. Other frames pass unchanged. */
 export function withExportedFrames(
   open: (listener: CaptureListener) => Format | null,
   listener: CaptureListener,
@@ -41,7 +41,7 @@ export function withExportedFrames(
 
 class ExportedFrames {
   private readonly lines: LineSequence
-  private unfinished: Unfinished | null = null
+  private unfinished: SplitPacket | null = null
 
   constructor(private readonly listener: CaptureListener) {
     this.lines = new LineSequence(new EntryFeed(listener))
@@ -95,7 +95,7 @@ class ExportedFrames {
   }
 }
 
-/** What follows the tags: each is a u16 type, a u16 length and a value, and the last has the type 0. */
+/** Returns the bytes after the tags. A tag is a u16 type, a u16 length and a value, and the last tag has type 0. */
 function unitOf(bytes: Buffer): Buffer | null {
   for (let at = 0; at + 4 <= bytes.length; at += 4 + bytes.readUInt16BE(at + 2)) {
     if (bytes.readUInt16BE(at) === 0) return bytes.subarray(at + 4 + bytes.readUInt16BE(at + 2))

@@ -8,21 +8,29 @@ import type { LoggedProblem } from '../../model/problem-log.ts'
 import { versionHintOf, type Problem, type ProblemKind } from '../../model/problem.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { NumberList } from '../../support/number-list.ts'
+import type { ByteWriter } from '../byte-writer.ts'
 import { safeJson } from '../escape.ts'
 
-/** One line, less its bytes. It owns all that it holds. */
+/** One line of the log. It borrows nothing from its record. */
 export interface LogLine {
   readonly origin: Origin
-  /** Its keys as JSON, without the braces. */
+  /** The keys other than `hex`, as JSON without the braces. */
   readonly keys: string
   /** The header and body in hex. Null on a line that has no packet. */
   readonly hex: string | null
 }
 
-/** A file format for the lines. `Extra` is what else it takes from a record, while that is still valid. */
+/** A file format for the lines. `Extra` is what else the format copies from a record while the record is valid. */
 export interface LogFormat<Extra = unknown> {
   extraOf(record: LayerRecord | null, title: string): Extra
   write(line: LogLine, extra: Extra): void
+}
+
+export function ndjsonFormat(out: ByteWriter): LogFormat<null> {
+  return {
+    extraOf: () => null,
+    write: ({ keys, hex }) => out.text(hex === null ? `{${keys}}\n` : `{${keys},"hex":"${hex}"}\n`),
+  }
 }
 
 export interface LogOptions {
@@ -66,7 +74,7 @@ const FILTERED = 'a filter chose the packets'
 
 /**
  * Writes game packets with their credentials blanked, unless the records reveal them, and the gaps between them.
- * Records may be borrowed or kept. Each line is held until the next, so that the last can say that it is.
+ * Records may be borrowed or kept. Each line is held back until the next, so that the last line can be marked.
  */
 export class LogWriter {
   packets = 0
@@ -179,27 +187,24 @@ export class LogWriter {
     // An anonymized packet was blanked before it was rewritten. Blanking it again could change its problems.
     const bytes = notes?.findings ? record.bytes : shown
     const { hasSkippedPacket } = this.connectionOf(record)
-    const keys = {
-      ...routeKeys(record),
-      protocol: connection?.protocol ?? undefined,
-      protocols: connection?.protocol === null ? (connection.protocols ?? undefined) : undefined,
-      version: connection?.gameVersion ?? undefined,
-      selective: connection?.isSelective || hasSkippedPacket || undefined,
-      name: record.type.name,
-      anonymized: notes?.findings,
-      rejected: notes?.wasRejected || undefined,
-      hint:
-        (isBlanked || notes?.findings) && record.problems().some(isMisfit)
-          ? versionHintOf(record.problems())
-          : undefined,
-      ...(isBlanked && {
+    // Assigning is much faster than spreading here.
+    const keys = routeKeys(record)
+    keys.protocol = connection?.protocol ?? undefined
+    if (connection?.protocol === null) keys.protocols = connection.protocols ?? undefined
+    keys.version = connection?.gameVersion ?? undefined
+    if (connection?.isSelective || hasSkippedPacket) keys.selective = true
+    keys.name = record.type.name
+    keys.anonymized = notes?.findings
+    if (notes?.wasRejected) keys.rejected = true
+    if ((isBlanked || notes?.findings) && record.problems().some(isMisfit)) keys.hint = versionHintOf(record.problems())
+    if (isBlanked)
+      Object.assign(keys, {
         masked: true,
         digests: detailsOf(record)?.digests,
         sha256: digestIfUnread(record) ?? undefined,
-      }),
-      ...(notes?.lacksBody && { ...header, body: null }),
-      incomplete: hasSkippedPacket ? FILTERED : undefined,
-    }
+      })
+    if (notes?.lacksBody) Object.assign(keys, header, { body: null })
+    if (hasSkippedPacket) keys.incomplete = FILTERED
     this.hold(record.origin, record.type.name, keys, record, notes?.lacksBody ? null : bytes.toString('hex'))
   }
 
@@ -271,12 +276,12 @@ export class LogWriter {
     const { redaction } = this.options
     const isRevisable = redaction !== undefined && this.revisableLines.length % 3 === 1
     if (isRevisable) this.revisableLines.push(redaction.position())
-    this.format.write({ ...line, keys: line.keys + moreKeys }, extra)
+    this.format.write(moreKeys === '' ? line : { ...line, keys: line.keys + moreKeys }, extra)
     if (isRevisable) this.revisableLines.push(redaction.position())
   }
 }
 
-function routeKeys({ side, origin, channel }: LayerRecord): object {
+function routeKeys({ side, origin, channel }: LayerRecord): Record<string, unknown> {
   const transport = side?.connection.transport
   return {
     frame: origin.stamp.number,

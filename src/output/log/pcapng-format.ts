@@ -4,7 +4,8 @@ import ipaddr from 'ipaddr.js'
 import type { Endpoint } from '../../model/address.ts'
 import { LINK_EXPORTED_PDU } from '../../model/log-entry.ts'
 import type { Origin } from '../../model/origin.ts'
-import { padded } from '../../support/bytes.ts'
+import { NO_BYTES, padded } from '../../support/bytes.ts'
+import { memoised } from '../../support/memoised.ts'
 import type { ByteWriter } from '../byte-writer.ts'
 import { escapeControls, safeJson } from '../escape.ts'
 import { interfaceBlock, packetBlock, sectionBlock } from '../pcapng/blocks.ts'
@@ -18,22 +19,23 @@ const UDP_PORTS = 3
 const FRAME_ROOM = 248 * 1024
 const TREE_BYTES = 128 * 1024
 const SHOWN_PROBLEMS = 5
+const CACHED_ENDPOINTS = 1024
 
-interface Shown {
+interface FrameDetails {
   readonly title: string
   readonly info: string
   /** More keys, as JSON that starts with a comma. */
   readonly tree: string
 }
 
-export function pcapngFormat(out: ByteWriter): LogFormat<Shown> {
+export function pcapngFormat(out: ByteWriter): LogFormat<FrameDetails> {
   const summaryOf = createSummariser()
   out.bytes(sectionBlock('bedshark'))
   out.bytes(interfaceBlock(LINK_EXPORTED_PDU))
 
   function writeFrame(origin: Origin, title: string, info: string, json: string): void {
     const { seconds, nanoseconds } = origin.stamp
-    const bytes = Buffer.concat([...tagsOf(origin, title, info), Buffer.from(json)])
+    const bytes = frameOf(origin, title, info, json)
     const microseconds = Math.max(0, (seconds ?? 0) * 1e6 + Math.floor(nanoseconds / 1000))
     out.bytes(packetBlock({ microseconds, bytes, comments: [info] }))
   }
@@ -71,32 +73,41 @@ export function pcapngFormat(out: ByteWriter): LogFormat<Shown> {
   }
 }
 
-function tagsOf({ source, destination }: Origin, title: string, info: string): Buffer[] {
-  const ends = [source, destination].flatMap((end, at) =>
-    end.text === ''
-      ? []
-      : [tag((isIPv4(end.address) ? TAG.ipv4 : TAG.ipv6) + at, addressBytes(end)), tag(TAG.ports + at, u32(end.port))],
-  )
-  return [
-    tag(TAG.dissector, Buffer.from('json')),
-    ...(ends.length > 0 ? [tag(TAG.portType, u32(UDP_PORTS)), ...ends] : []),
-    tag(TAG.protocolColumn, Buffer.from(title)),
-    tag(TAG.infoColumn, Buffer.from(info)),
-    tag(TAG.end, Buffer.alloc(0)),
+/** The tags that name an endpoint as a frame's source (0) or destination (1). */
+const endpointTags = [0, 1].map((role) =>
+  memoised(CACHED_ENDPOINTS, (end: Endpoint) => {
+    if (end.text === '') return NO_BYTES
+    const address = Buffer.from(ipaddr.parse(end.address).toByteArray())
+    const addressTag = (isIPv4(end.address) ? TAG.ipv4 : TAG.ipv6) + role
+    return Buffer.concat([tag(addressTag, address), tag(TAG.ports + role, u32(end.port))])
+  }),
+)
+const DISSECTOR_TAG = tag(TAG.dissector, 'json')
+const PORT_TYPE_TAG = tag(TAG.portType, u32(UDP_PORTS))
+const END_TAG = tag(TAG.end, '')
+
+/** The tags of an exported PDU, and then its JSON. */
+function frameOf({ source, destination }: Origin, title: string, info: string, json: string): Buffer {
+  const tags = [
+    DISSECTOR_TAG,
+    source.text === '' && destination.text === '' ? NO_BYTES : PORT_TYPE_TAG,
+    endpointTags[0](source),
+    endpointTags[1](destination),
+    tag(TAG.protocolColumn, title),
+    tag(TAG.infoColumn, info),
+    END_TAG,
   ]
+  return Buffer.concat([...tags, Buffer.from(json)])
 }
 
-/** Big-endian, and the length counts the padding. */
-function tag(type: number, value: Buffer): Buffer {
-  const bytes = Buffer.alloc(4 + padded(value.length))
+/** A tag is big-endian, and its length counts the padding. */
+function tag(type: number, value: Buffer | string): Buffer {
+  const bytes = Buffer.allocUnsafe(4 + padded(Buffer.byteLength(value))).fill(0)
   bytes.writeUInt16BE(type, 0)
   bytes.writeUInt16BE(bytes.length - 4, 2)
-  value.copy(bytes, 4)
+  if (typeof value === 'string') bytes.write(value, 4)
+  else value.copy(bytes, 4)
   return bytes
-}
-
-function addressBytes({ address }: Endpoint): Buffer {
-  return Buffer.from(ipaddr.parse(address).toByteArray())
 }
 
 function u32(value: number): Buffer {

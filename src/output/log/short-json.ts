@@ -1,4 +1,5 @@
 import { ROOT, type Fields } from '../../model/fields.ts'
+import { memoised } from '../../support/memoised.ts'
 import { safeJson } from '../escape.ts'
 
 /** Wireshark gives up on a deep tree, and shows little of a long text. */
@@ -7,8 +8,11 @@ const LONGEST_TEXT = 4096
 const LONGEST_BYTES = 256
 const LONGEST_NAME = 256
 const LEFT_OUT = '"…"'
+const CACHED_KEYS = 4096
 
-/** The fields as JSON of about so many bytes at most. "…" stands where something is left out. */
+const keyOf = memoised(CACHED_KEYS, (name: string) => `${safeJson(shortened(name, LONGEST_NAME))}:`)
+
+/** The fields as JSON of at most about `budget` bytes. "…" marks what is left out. */
 export function shortJson(fields: Fields, budget: number): string {
   let left = budget
   const spend = (json: string): string => {
@@ -18,7 +22,10 @@ export function shortJson(fields: Fields, budget: number): string {
 
   function valueOf(row: number, depth: number): string {
     const { kind } = fields.field(row)
-    if (kind !== 'group' && kind !== 'list') return spend(safeJson(leafOf(fields, row)))
+    if (kind !== 'group' && kind !== 'list') {
+      const leaf = leafOf(fields, row)
+      return spend(typeof leaf === 'number' ? `${leaf}` : safeJson(leaf))
+    }
     if (depth > DEEPEST) return spend(LEFT_OUT)
     spend('{}')
     const parts: string[] = []
@@ -28,7 +35,7 @@ export function shortJson(fields: Fields, budget: number): string {
         parts.push(kind === 'list' ? LEFT_OUT : `${LEFT_OUT}:${LEFT_OUT}`)
         break
       }
-      const name = kind === 'list' ? '' : spend(`${safeJson(shortened(fields.name(child), LONGEST_NAME))}:`)
+      const name = kind === 'list' ? '' : spend(keyOf(fields.name(child)))
       parts.push(name + valueOf(child, depth + 1))
     }
     return kind === 'list' ? `[${parts.join()}]` : `{${parts.join()}}`
