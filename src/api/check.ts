@@ -1,34 +1,34 @@
 import { JoinAttempts } from '../analysis/check/join-attempts.ts'
-import { CHECK_RULES, codesOf } from '../analysis/check/options.ts'
+import { codesOf } from '../analysis/check/options.ts'
 import { ProblemTally, SEVERITIES, UnreadPackets } from '../analysis/check/problem-tally.ts'
 import type { CheckResult, CheckRules, ProblemGroup } from '../analysis/check/result.ts'
-import { validRules } from '../analysis/rules-file/rules-file.ts'
 import type { ReadingOptions } from '../input/files/capture-reading.ts'
 import type { Input } from '../input/files/input.ts'
 import type { LayerRecord } from '../model/record.ts'
 import { GAME_PROBLEMS } from '../protocols/game/problems.ts'
-import { adviceFor, createRegistry, kindOf, PROBLEM_KINDS } from '../protocols/registry.ts'
+import { adviceFor, kindOf, PROBLEM_KINDS } from '../protocols/registry.ts'
 import { LIMITS } from '../support/limits.ts'
 import { count } from '../support/text.ts'
-import { checkOptions, openSource, READ_OPTIONS, readingOptionsOf, type OptionKinds } from './arguments.ts'
+import { checkOptions, openSource, readingOptionsOf } from './arguments.ts'
 import { filterFrom } from './filter.ts'
 import type { ReadOptions, Source } from './options.ts'
 import { usesTwoThreads } from './parallel/threaded-reading.ts'
+import { optionKindsOf, rulesOf } from './rules.ts'
 import { incompleteReason, run, type Outcome, type RunHooks } from './run.ts'
 
-export interface CheckOptions extends CheckRules, ReadOptions {}
-
-const RULE_OPTIONS = Object.fromEntries(Object.keys(CHECK_RULES).map((key) => [key, 'anything']))
+export interface CheckOptions extends CheckRules, ReadOptions {
+  /** The path of a rules file. The other options add to its lists and replace its other values. */
+  readonly rules?: string | undefined
+}
 
 /**
  * Finds the problems of a capture or a packet log, and gives the verdict of `bedshark check`.
  * It rejects with Trouble if an option is wrong, or if nothing of the input can be read.
  */
 export async function check(source: Source, options: CheckOptions = {}): Promise<CheckResult> {
-  checkOptions('check', options, { ...READ_OPTIONS, ...RULE_OPTIONS } as OptionKinds<CheckOptions>)
+  checkOptions('check', options, optionKindsOf('check'))
   const reading = readingOptionsOf(options)
-  const given = Object.fromEntries(Object.entries(options).filter(([key]) => key in RULE_OPTIONS))
-  const rules = validRules(given, 'check', { registry: createRegistry(reading), problemKinds: PROBLEM_KINDS })
+  const rules = rulesOf('check', options, reading)
   try {
     return await checkInput(() => openSource(source, options.signal), rules, reading, options)
   } finally {

@@ -1,18 +1,16 @@
 import { CaptureComparison } from '../analysis/diff/comparison.ts'
 import { everyDifference, type Difference, type DiffOutcome, type Observer } from '../analysis/diff/difference.ts'
 import { notesOn } from '../analysis/diff/reports/notes.ts'
-import { DIFF_RULES, type DiffRules } from '../analysis/diff/rules/options.ts'
+import type { DiffRules } from '../analysis/diff/rules/options.ts'
 import { Rules } from '../analysis/diff/rules/rules.ts'
-import { mergeRules } from '../analysis/rules-file/rule-table.ts'
-import { parseRulesFile, validRules } from '../analysis/rules-file/rules-file.ts'
 import type { ReadingOptions } from '../input/files/capture-reading.ts'
-import { readTextFile } from '../input/files/whole-file.ts'
-import { createRegistry, PROBLEM_KINDS } from '../protocols/registry.ts'
+import { createRegistry } from '../protocols/registry.ts'
 import { Trouble } from '../support/trouble.ts'
-import { checkOptions, openSource, READ_OPTIONS, readingOptionsOf, type OptionKinds } from './arguments.ts'
+import { checkOptions, openSource, readingOptionsOf } from './arguments.ts'
 import { DiffSource, type LazyInput } from './diff-source.ts'
 import { filterFrom } from './filter.ts'
 import type { ReadOptions, Source } from './options.ts'
+import { optionKindsOf, rulesOf } from './rules.ts'
 import type { RunHooks } from './run.ts'
 
 export interface DiffOptions extends DiffRules, ReadOptions {
@@ -24,12 +22,9 @@ export interface DiffResult extends DiffOutcome {
   readonly differences: readonly Difference[]
 }
 
-const RULE_OPTIONS = Object.fromEntries(Object.keys(DIFF_RULES).map((key) => [key, 'anything']))
-const DIFF_OPTIONS = { ...READ_OPTIONS, ...RULE_OPTIONS, rules: 'a string' } as OptionKinds<DiffOptions>
-
 /** Compares the game packets of two inputs. A bad option or rule throws Trouble. A bad input makes the result `incomplete`. */
 export async function diff(a: Source, b: Source, options: DiffOptions = {}): Promise<DiffResult> {
-  checkOptions('diff', options, DIFF_OPTIONS)
+  checkOptions('diff', options, optionKindsOf('diff'))
   const { signal, onProgress } = options
   const reading = readingOptionsOf(options)
   const nameOf = (source: Source, index: number): string =>
@@ -41,18 +36,9 @@ export async function diff(a: Source, b: Source, options: DiffOptions = {}): Pro
   const differences: Difference[] = []
   const observer = everyDifference((difference) => differences.push(difference))
   const hooks = { onProgress, onChunk: () => signal?.throwIfAborted() }
-  const outcome = await compareInputs(inputs, diffRulesOf(options, reading), reading, hooks, observer)
+  const outcome = await compareInputs(inputs, rulesOf('diff', options, reading), reading, hooks, observer)
   signal?.throwIfAborted()
   return { ...outcome, differences }
-}
-
-/** @internal Validates the rules among these options, and adds them to those of the rules file. */
-export function diffRulesOf(options: DiffOptions, reading: ReadingOptions): DiffRules {
-  const known = { registry: createRegistry(reading), problemKinds: PROBLEM_KINDS }
-  const given = Object.fromEntries(Object.entries(options).filter(([key]) => key in DIFF_RULES))
-  const { rules: path } = options
-  const file = path === undefined ? {} : parseRulesFile(readTextFile(path), path, 'diff', known)
-  return mergeRules(file, validRules(given, 'diff', known))
 }
 
 /** @internal Gives the differences to the observer as they are found, so that the command need not hold them all. */

@@ -1,7 +1,7 @@
 import { createReadStream, readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { check } from '../../src/api/check.ts'
-import { bedshark, sample } from '../helpers/cli.ts'
+import { bedshark, sample, scratch } from '../helpers/cli.ts'
 
 const JOIN = sample('join.pcap')
 const keys = [sample('join.keys')]
@@ -18,6 +18,12 @@ test('the rules decide the status, and the result is plain data', async () => {
   const failed = await check(JOIN, { fail_on: 'warning' })
   expect([failed.status, JSON.parse(JSON.stringify(failed))]).toEqual(['fail', failed])
   expect(await check(JOIN, { fail_on: 'warning', ignore: ['session'] })).toMatchObject({ status: 'pass' })
+})
+
+test('the options add to a rules file', async () => {
+  const rules = scratch('rules.json', '{"fail_on": "warning"}')
+  expect(await check(JOIN, { rules })).toMatchObject({ status: 'fail', failing: ['error', 'warning'] })
+  expect(await check(JOIN, { rules, ignore: ['session'] })).toMatchObject({ status: 'pass' })
 })
 
 test('input that stays encrypted is incomplete, with advice', async () => {

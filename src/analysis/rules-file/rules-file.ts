@@ -9,16 +9,19 @@ import type { CheckRules } from '../check/result.ts'
 import { DIFF_RULES, type DiffRules } from '../diff/rules/options.ts'
 import { mergeRules, type KnownNames, type RuleKey } from './rule-table.ts'
 
-interface RulesOf {
+export interface RulesOf {
   check: CheckRules
   diff: DiffRules
 }
 
-type Command = keyof RulesOf
+export type Command = keyof RulesOf
 /** Gives the start of a message about the value at this JSON path. */
 type Locate = (path: Jsonc.JSONPath) => string
 
-const TABLES: Readonly<Record<Command, Readonly<Record<string, RuleKey>>>> = { check: CHECK_RULES, diff: DIFF_RULES }
+export const TABLES: Readonly<Record<Command, Readonly<Record<string, RuleKey>>>> = {
+  check: CHECK_RULES,
+  diff: DIFF_RULES,
+}
 const COMMANDS = Object.keys(TABLES) as Command[]
 
 /** Reads JSON that may have comments and trailing commas. Errors name the file and the line, and never quote bad JSON. */

@@ -1,12 +1,9 @@
 import type { Argv } from 'yargs'
 import { SEVERITIES } from '../../analysis/check/problem-tally.ts'
 import { junitReport, markdownReport, textReport } from '../../analysis/check/reports.ts'
-import { mergeRules } from '../../analysis/rules-file/rule-table.ts'
-import { parseRulesFile } from '../../analysis/rules-file/rules-file.ts'
 import { checkInput } from '../../api/check.ts'
-import { readTextFile } from '../../input/files/whole-file.ts'
+import { rulesOf } from '../../api/rules.ts'
 import { writeJsonList } from '../../output/json/json-list.ts'
-import { createRegistry, PROBLEM_KINDS } from '../../protocols/registry.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { capturePaths, openInterruptible, withCaptureOperand } from '../capture-operand.ts'
 import {
@@ -47,11 +44,8 @@ export function addCheckCommand(cli: Argv, terminal: Terminal): void {
       const format = chosenFormat(flags, FORMATS)
       if (paths.includes('-') && flags.rules === '-') throw new Trouble('only one file can be read from standard input')
       const options = readingOptions(flags)
-      const known = { registry: createRegistry(options), problemKinds: PROBLEM_KINDS }
-      const stored =
-        flags.rules === undefined ? {} : parseRulesFile(readTextFile(flags.rules), flags.rules, 'check', known)
       const fail_on = flags.failOn === undefined ? undefined : oneOf('--fail-on', flags.failOn, SEVERITIES)
-      const rules = mergeRules(stored, { fail_on, ignore: flags.ignore, filter: flags.filter })
+      const rules = rulesOf('check', { ...flags, fail_on }, options)
 
       const result = await checkInput(() => openInterruptible(paths, terminal), rules, options, terminal.runHooks)
 

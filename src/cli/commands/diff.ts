@@ -6,7 +6,8 @@ import { Summary } from '../../analysis/diff/reports/summary.ts'
 import type { DiffRules } from '../../analysis/diff/rules/options.ts'
 import { AMOUNT } from '../../analysis/rules-file/rule-table.ts'
 import type { LazyInput } from '../../api/diff-source.ts'
-import { compareInputs, diffRulesOf } from '../../api/diff.ts'
+import { compareInputs } from '../../api/diff.ts'
+import { rulesOf } from '../../api/rules.ts'
 import type { ReadingOptions } from '../../input/files/capture-reading.ts'
 import { isRegularFile, openInput } from '../../input/files/input.ts'
 import { JsonList } from '../../output/json/json-list.ts'
@@ -79,7 +80,8 @@ export function addDiffCommand(cli: Argv, terminal: Terminal): void {
       }))
       const reading = readingOptions(flags)
       const [ignore, unordered, repeated] = [flags.ignore, flags.unordered, flags.repeated].map(splitNames)
-      const rules = diffRulesOf(
+      const rules = rulesOf(
+        'diff',
         { ...flags, ignore, unordered, repeated, tolerance: toleranceOf(flags.tolerance) },
         reading,
       )
