@@ -87,7 +87,9 @@ export async function checkInput(
 /** Why a clean result would promise too much. Packets that a reported error hides do not count: the error is the result. */
 function uncheckedReason(outcome: Outcome, groups: readonly ProblemGroup[], unread: string | null): string | null {
   const errors = new Set(groups.filter(({ severity }) => severity === 'error').map(({ code }) => code))
-  const errorHidesPackets = outcome.problems.some((problem) => kindOf(problem)?.blinds && errors.has(problem.code))
+  const errorHidesPackets = outcome.problems.some(
+    (problem) => kindOf(problem)?.hidesPackets && errors.has(problem.code),
+  )
   const unseen =
     incompleteReason(
       outcome,

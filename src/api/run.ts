@@ -67,7 +67,7 @@ export function incompleteReason(
 ): string | null {
   const first = problems.find((problem) => {
     const kind = kindOf(problem)
-    return kind?.blinds && !isExcused?.(kind)
+    return kind?.hidesPackets && !isExcused?.(kind)
   })
   return first === undefined ? null : `${name}: frame ${first.frame}: ${first.message} (${first.code})`
 }

@@ -35,7 +35,7 @@ function whatHides(
     const kind = kindOf(problem)
     if (kind === BATCH_PROBLEMS.gap) gaps += problem.count
     else if (kind?.undecryptedReason !== undefined) undecrypted += problem.count
-    else if (kind?.blinds && kind !== GAME_PROBLEMS.afterGap) unreadable += problem.count
+    else if (kind?.hidesPackets && kind !== GAME_PROBLEMS.afterGap) unreadable += problem.count
     else if (filter !== null && NO_SCHEMA.has(problem.code)) withoutSchema += problem.count
   }
   return listed(

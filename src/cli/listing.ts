@@ -116,7 +116,7 @@ export const createWorkerLister: ListerFactory = (setup, options, blocks) => {
 
 /** A record below the game that stands where game packets are missing or undecrypted. */
 export function hidesPackets(record: LayerRecord): boolean {
-  return record.type.layer !== 'game' && record.problems().some((problem) => kindOf(problem)?.blinds)
+  return record.type.layer !== 'game' && record.problems().some((problem) => kindOf(problem)?.hidesPackets)
 }
 
 function packetCount(flag: string, text: string): number {

@@ -106,7 +106,7 @@ export class LogFile {
     }
     // These may be of any connection.
     for (const problem of writer.hasAllConnections ? unseen : [])
-      if (problem.severity !== 'note' && !kindOf(problem)?.blinds) writer.addProblem(problem)
+      if (problem.severity !== 'note' && !kindOf(problem)?.hidesPackets) writer.addProblem(problem)
     return incomplete
   }
 

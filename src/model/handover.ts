@@ -1,7 +1,7 @@
 // What passes from a transport to the batch layer.
 import type { Endpoint } from './address.ts'
 import type { Connection, Side, Transport } from './connection.ts'
-import type { HeldBytes } from '../support/held-bytes.ts'
+import type { MemoryBudget } from '../support/memory-budget.ts'
 import type { Origin } from './origin.ts'
 import type { Channel } from './json.ts'
 import type { Recorder } from './recorder.ts'
@@ -48,7 +48,7 @@ export interface BatchReceiver {
 /** What RakNet and NetherNet are given. */
 export interface TransportContext {
   readonly recorder: Recorder
-  readonly held: HeldBytes
+  readonly held: MemoryBudget
   /** Gives the connection the next number. */
   connect(transport: Transport, first: Endpoint, second: Endpoint): Connection
   /** `fromStart` says that the capture holds the connection's opening, so its first batch is the game's first. */

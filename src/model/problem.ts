@@ -25,7 +25,7 @@ export interface ProblemKind {
   /** How it is known what a receiver does about it, where the bytes alone do not prove a fault. */
   readonly evidence?: string
   /** Game packets may be hidden behind it, so `diff` and `check` cannot promise that they saw everything. */
-  readonly blinds?: boolean
+  readonly hidesPackets?: boolean
   /** What the user can do about it. A run that meets the problem says this once, on standard error. */
   readonly advice?: string
   /** Its record stayed encrypted. `stats` gives this reason, which is empty if the problem alone does not tell. */
@@ -79,7 +79,7 @@ export const COMMON_PROBLEMS = {
   stateLimit: {
     code: 'limit.state',
     severity: 'warning',
-    blinds: true,
+    hidesPackets: true,
     meaning: 'Something was given up at a limit',
     cause: 'A flood, or very heavy loss in the capture',
   },

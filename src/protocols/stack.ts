@@ -8,11 +8,11 @@ import type { ProblemLog } from '../model/problem-log.ts'
 import { COMMON_PROBLEMS, type ProblemKind } from '../model/problem.ts'
 import type { RecordListener, RecordType } from '../model/record.ts'
 import { Recorder } from '../model/recorder.ts'
-import { HeldBytes } from '../support/held-bytes.ts'
+import { MemoryBudget } from '../support/memory-budget.ts'
 import { BatchDissector } from './batch/batch-dissector.ts'
 import { BATCH_TYPES, GAP } from './batch/batch-record.ts'
 import { BATCH_PROBLEMS } from './batch/problems.ts'
-import { withSessionFacts } from './envelope/session-facts.ts'
+import { withSessionFacts } from './login/session-facts.ts'
 import { UnreadableLog } from './flows/loss.ts'
 import { RECEIVER_LIMITS } from './batch/receiver-limits.ts'
 import { CONNECTION_END } from './game/connection-end.ts'
@@ -75,7 +75,7 @@ export class Dissector {
   constructor(listener: RecordListener, options: DissectorOptions = {}, game?: GameLayer) {
     const recorder = (this.recorder = new Recorder(listener, options.reveal))
     const givenProtocol = givenProtocolOf(options)
-    const held = new HeldBytes()
+    const held = new MemoryBudget()
     const unreadable = new UnreadableLog()
     const context: TransportContext = {
       recorder,

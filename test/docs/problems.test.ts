@@ -17,7 +17,7 @@ function tableOf(prefixes: string): string {
   const columns = Object.entries({
     Code: ({ code }) => `\`${code}\``,
     Severity: ({ severity }) => severity,
-    Hides: ({ blinds }) => (blinds ? 'yes' : ''),
+    Hides: ({ hidesPackets }) => (hidesPackets ? 'yes' : ''),
     Meaning: ({ meaning }) => meaning,
     'Usual cause': ({ cause }) => cause,
     Evidence: ({ evidence }) => evidence ?? '',

@@ -1,7 +1,7 @@
 import type { Fields } from '../../model/fields.ts'
 import { PackDownload, packIdOf, uuidOf } from '../../protocols/game/content/pack-download.ts'
 import { NO_BYTES } from '../../support/bytes.ts'
-import { HeldBytes } from '../../support/held-bytes.ts'
+import { MemoryBudget } from '../../support/memory-budget.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { RecentTable } from '../../support/recent-table.ts'
 import { count } from '../../support/text.ts'
@@ -15,7 +15,7 @@ export class Packs {
   private readonly offered = new Set<string>()
   /** The downloads that gave the wrong hash, and wait for another copy. */
   private readonly failed = new Set<PackDownload>()
-  private readonly held = new HeldBytes(LIMITS.packBytes)
+  private readonly held = new MemoryBudget(LIMITS.packBytes)
 
   constructor(private readonly collector: Collector) {}
 

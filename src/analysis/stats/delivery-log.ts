@@ -1,7 +1,7 @@
 import { LIMITS } from '../../support/limits.ts'
 import { firstWhere } from '../../support/binary-search.ts'
 import { RangeSet } from '../../support/range-set.ts'
-import { widen } from '../../support/widen.ts'
+import { widen } from '../../support/bytes.ts'
 import { COPY_SECONDS } from './flow.ts'
 
 /** Anything longer, or below zero, comes from a wrong timestamp. */

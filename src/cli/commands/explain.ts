@@ -33,8 +33,16 @@ export function addExplainCommand(cli: Argv, terminal: Terminal): void {
   )
 }
 
-function jsonOf({ code, severity, blinds, meaning, cause, evidence, advice }: ProblemKind): object {
-  return { code, severity, hides: blinds === true, meaning, cause, evidence: evidence ?? null, advice: advice ?? null }
+function jsonOf({ code, severity, hidesPackets, meaning, cause, evidence, advice }: ProblemKind): object {
+  return {
+    code,
+    severity,
+    hides: hidesPackets === true,
+    meaning,
+    cause,
+    evidence: evidence ?? null,
+    advice: advice ?? null,
+  }
 }
 
 function index(palette: Palette): string[] {
@@ -44,12 +52,15 @@ function index(palette: Palette): string[] {
   )
 }
 
-function entry(palette: Palette, { code, severity, blinds, meaning, cause, evidence, advice }: ProblemKind): string[] {
+function entry(
+  palette: Palette,
+  { code, severity, hidesPackets, meaning, cause, evidence, advice }: ProblemKind,
+): string[] {
   const parts = {
     Meaning: meaning,
     Cause: cause,
     Evidence: evidence,
-    Hides: blinds ? 'Game packets may be missing behind it, so check and diff do not pass' : undefined,
+    Hides: hidesPackets ? 'Game packets may be missing behind it, so check and diff do not pass' : undefined,
     Advice: advice,
   }
   return [

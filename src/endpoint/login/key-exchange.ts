@@ -1,9 +1,9 @@
 // An endpoint signs the Login or the handshake that it is given to send, whoever made it, and so knows the batch key.
 import type { KeyObject } from 'node:crypto'
 import { openToken } from '../../model/tokens/jwt.ts'
-import { PACKET_ID } from '../../protocols/envelope/header.ts'
-import { openIdentity, type Identity } from '../../protocols/envelope/identity.ts'
-import { publicKeyOf, splitHandshake, splitLogin, type LoginParts } from '../../protocols/envelope/login.ts'
+import { PACKET_ID } from '../../protocols/login/header.ts'
+import { openIdentity, type Identity } from '../../protocols/login/identity.ts'
+import { publicKeyOf, splitHandshake, splitLogin, type LoginParts } from '../../protocols/login/login.ts'
 import { PacketOutput } from '../../protocols/game/codec/packet-output.ts'
 import { writeHandshake, writeLogin } from '../../protocols/game/token-writers.ts'
 import { batchKeyOf, parsePublicKey } from '../../protocols/keys/derivation.ts'

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto'
 import { isObject } from '../../model/is-object.ts'
 import { firstText, type Claims } from '../../model/tokens/jwt.ts'
-import type { Identity } from '../../protocols/envelope/identity.ts'
+import type { Identity } from '../../protocols/login/identity.ts'
 import type { ClientIdentity } from './key-exchange.ts'
 import { Signer } from './signer.ts'
 

@@ -1,4 +1,4 @@
-import { PACKET_ID } from '../../protocols/envelope/header.ts'
+import { PACKET_ID } from '../../protocols/login/header.ts'
 import { nearestRelease } from '../../protocols/game/version/game-version.ts'
 import { quote } from '../../support/text.ts'
 import { openBatch, type ClearBatch } from '../clear-batch.ts'

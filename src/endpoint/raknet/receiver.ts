@@ -1,5 +1,5 @@
 import { RangeSet } from '../../support/range-set.ts'
-import { widen } from '../../support/widen.ts'
+import { widen } from '../../support/bytes.ts'
 import { NONE, type FrameSet, type RakNetFrame, type Split } from '../../protocols/raknet/frame-set.ts'
 import { COUNTER_BITS, type Message } from './wire.ts'
 

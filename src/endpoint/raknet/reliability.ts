@@ -1,4 +1,4 @@
-import { IS_ACK, IS_NACK, readAcknowledgement, type Range } from '../../protocols/raknet/acknowledgement.ts'
+import { IS_ACK, IS_NACK, readAcknowledgement, type DatagramRange } from '../../protocols/raknet/acknowledgement.ts'
 import { readFrameSet, type FrameSet } from '../../protocols/raknet/frame-set.ts'
 import { readFields } from '../reading.ts'
 import { Receiver } from './receiver.ts'
@@ -29,7 +29,7 @@ export class Reliability {
       if (!Number.isNaN(set.sequence)) this.receiver.frameSet(set)
       return
     }
-    const ranges: Range[] = []
+    const ranges: DatagramRange[] = []
     readFields(datagram, (cursor) => readAcknowledgement(cursor, ranges))
     if (datagram[0] & IS_ACK) this.sender.acknowledged(ranges, now)
     else this.sender.reportedLost(ranges)

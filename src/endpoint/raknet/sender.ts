@@ -1,5 +1,5 @@
-import { widen } from '../../support/widen.ts'
-import type { Range } from '../../protocols/raknet/acknowledgement.ts'
+import { widen } from '../../support/bytes.ts'
+import type { DatagramRange } from '../../protocols/raknet/acknowledgement.ts'
 import { isOrdered, isReliable, isSequenced, NONE } from '../../protocols/raknet/frame-set.ts'
 import { Queue } from '../queue.ts'
 import {
@@ -94,7 +94,7 @@ export class Sender {
     }
   }
 
-  acknowledged(ranges: readonly Range[], now: number): void {
+  acknowledged(ranges: readonly DatagramRange[], now: number): void {
     let earliest: number | null = null
     for (const [number, { sentAt, reliable }] of this.flightsIn(ranges)) {
       if (this.flights.size * 2 >= this.window && number >= this.recoveryEnd)
@@ -106,7 +106,7 @@ export class Sender {
     if (earliest !== null) this.measure(now - earliest)
   }
 
-  reportedLost(ranges: readonly Range[]): void {
+  reportedLost(ranges: readonly DatagramRange[]): void {
     for (const [number, flight] of this.flightsIn(ranges)) this.giveUp(number, flight)
   }
 
@@ -145,7 +145,7 @@ export class Sender {
   }
 
   /** A range can span 2^24 numbers, so whichever is shorter is walked: the range, or the flights. */
-  private *flightsIn(ranges: readonly Range[]): Generator<[number, Flight]> {
+  private *flightsIn(ranges: readonly DatagramRange[]): Generator<[number, Flight]> {
     for (const { min, max } of ranges) {
       const last = widen(max, this.nextDatagram, COUNTER_BITS)
       const first = last - (max - min)

@@ -1,5 +1,5 @@
 // Writes RakNet's connected datagrams. protocols/raknet has their readers.
-import { IS_ACK, IS_NACK, IS_VALID, type Range } from '../../protocols/raknet/acknowledgement.ts'
+import { IS_ACK, IS_NACK, IS_VALID, type DatagramRange } from '../../protocols/raknet/acknowledgement.ts'
 import { IS_SPLIT, isOrdered, isReliable, isSequenced, type Split } from '../../protocols/raknet/frame-set.ts'
 
 export const COUNTER_BITS = 24
@@ -76,7 +76,7 @@ export function writeAcknowledgements(kind: 'ack' | 'nack', numbers: readonly nu
 }
 
 /** A range never spans a wrap of the counter. */
-function rangesOf(numbers: readonly number[]): Range[] {
+function rangesOf(numbers: readonly number[]): DatagramRange[] {
   const ranges: { min: number; max: number }[] = []
   for (const number of numbers.map(wrapped)) {
     const last = ranges.at(-1)

@@ -13,7 +13,9 @@ import { isPacketLine, isRecordLine, packetOf, problemsOf, routeOf, textOf, type
 import { isFormat1, RecordLines } from './record-lines.ts'
 
 const LONGEST_REASON = 300
-const HIDING_CODES: ReadonlySet<unknown> = new Set(PROBLEM_KINDS.flatMap(({ code, blinds }) => (blinds ? code : [])))
+const HIDING_CODES: ReadonlySet<unknown> = new Set(
+  PROBLEM_KINDS.flatMap(({ code, hidesPackets }) => (hidesPackets ? code : [])),
+)
 
 /** Turns the parsed lines of a packet log into entries, and notices where a file that `-w` wrote has lost some. */
 export class LineSequence {

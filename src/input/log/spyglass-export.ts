@@ -1,5 +1,5 @@
 // The JSON export of spyglass 0.2 and later: a line for the session, and then a line for each packet.
-import { readHeader } from '../../protocols/envelope/header.ts'
+import { readHeader } from '../../protocols/login/header.ts'
 import type { LineSequence } from './line-sequence.ts'
 import { textOf, type Line } from './log-line.ts'
 

@@ -214,7 +214,7 @@ export class LogWriter {
     const { isInGap, writtenCodes } = this.connectionOf(record)
     const isNew = !writtenCodes.has(code)
     this.seenCodes.add(code)
-    if (this.options.kindOf(problem)?.blinds) {
+    if (this.options.kindOf(problem)?.hidesPackets) {
       if (isNew || !isInGap[record.side?.index ?? 0]) this.gap(record, code, message)
     } else if (record.type.name === 'connection_end' || (isNew && severity !== 'note')) {
       if (record.side === null && !isSelected) return

@@ -3,7 +3,7 @@ import type { Connection } from '../../model/connection.ts'
 import type { BatchReceiver } from '../../model/handover.ts'
 import type { Stamp } from '../../model/origin.ts'
 import type { Recorder } from '../../model/recorder.ts'
-import { HeldBytes } from '../../support/held-bytes.ts'
+import { MemoryBudget } from '../../support/memory-budget.ts'
 import { LIMITS } from '../../support/limits.ts'
 import type { KeyStore } from '../keys/key-store.ts'
 import { BatchStream, type BatchServices } from './batch-stream.ts'
@@ -35,7 +35,7 @@ export class BatchDissector {
       keyIndex: new KeyIndex(keys),
       search: new KeystreamSearch(decompressor),
       budgets: new SearchBudgets(),
-      held: new HeldBytes(LIMITS.lookaheadBytes),
+      held: new MemoryBudget(LIMITS.lookaheadBytes),
       waiting: new Set(),
     }
   }

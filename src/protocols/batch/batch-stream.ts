@@ -4,7 +4,7 @@ import type { PacketReceiver } from '../../model/clear-packet.ts'
 import type { Origin, Stamp } from '../../model/origin.ts'
 import type { Problem } from '../../model/problem.ts'
 import type { Recorder } from '../../model/recorder.ts'
-import type { HeldBytes } from '../../support/held-bytes.ts'
+import type { MemoryBudget } from '../../support/memory-budget.ts'
 import { batchRecord, emitGapRecord, type Contents } from './batch-record.ts'
 import type { Decompressor } from './decompressor.ts'
 import { Decryptor, type DecryptionServices } from './decryptor.ts'
@@ -18,7 +18,7 @@ import { WaitingBatches, type Successors } from './waiting-batches.ts'
 /** What all connections of a capture share. */
 export interface BatchServices extends DecryptionServices {
   readonly recorder: Recorder
-  readonly held: HeldBytes
+  readonly held: MemoryBudget
   /** The connections whose batches wait. */
   readonly waiting: Set<WaitingBatches>
   readonly decompressor: Decompressor

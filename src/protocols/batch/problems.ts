@@ -4,14 +4,14 @@ export const BATCH_PROBLEMS = {
   gap: {
     code: 'batch.gap',
     severity: 'warning',
-    blinds: true,
+    hidesPackets: true,
     meaning: 'The capture lacks something that may have been a batch',
     cause: 'The capture dropped a datagram that the receiver got',
   },
   noKey: {
     code: 'batch.no_key',
     severity: 'warning',
-    blinds: true,
+    hidesPackets: true,
     undecryptedReason: 'no key was given',
     advice: 'the game packets are encrypted: pass a key log or a private key with --keys FILE (see docs/keys.md)',
     meaning: 'The batch is encrypted, and no key was given',
@@ -20,7 +20,7 @@ export const BATCH_PROBLEMS = {
   noExchange: {
     code: 'batch.no_exchange',
     severity: 'warning',
-    blinds: true,
+    hidesPackets: true,
     undecryptedReason: 'the capture lacks the Login or handshake that a private key needs',
     advice: 'a private key opens only a connection whose Login and handshake were captured: pass a key log instead',
     meaning: 'A private key was given, but the capture lacks the Login or the handshake',
@@ -29,7 +29,7 @@ export const BATCH_PROBLEMS = {
   unverified: {
     code: 'batch.unverified',
     severity: 'warning',
-    blinds: true,
+    hidesPackets: true,
     undecryptedReason: '',
     meaning: 'No key opens the first encrypted batch. Either the keys are wrong or it is damaged',
     cause: 'The key log is that of another run',
@@ -37,7 +37,7 @@ export const BATCH_PROBLEMS = {
   wrongKey: {
     code: 'batch.wrong_key',
     severity: 'warning',
-    blinds: true,
+    hidesPackets: true,
     undecryptedReason: 'no key that was given fits',
     advice: 'the keys given are wrong for an encrypted connection: pass the key logged during it with --keys FILE',
     meaning: 'None of the keys opens this connection',
@@ -46,7 +46,7 @@ export const BATCH_PROBLEMS = {
   noKeystream: {
     code: 'batch.no_keystream',
     severity: 'warning',
-    blinds: true,
+    hidesPackets: true,
     undecryptedReason: 'the capture lacks what came before',
     meaning: "After a gap or a late start, the batch's place in the keystream was not found",
     cause: 'Too much of the connection is missing before this batch',
@@ -54,21 +54,21 @@ export const BATCH_PROBLEMS = {
   checksum: {
     code: 'batch.checksum',
     severity: 'error',
-    blinds: true,
+    hidesPackets: true,
     meaning: 'The key is right and the checksum is not: the batch was damaged, or encrypted out of turn',
     cause: 'The sender encrypts from two threads at once, or sends batches in another order than it encrypts them',
   },
   short: {
     code: 'batch.short',
     severity: 'error',
-    blinds: true,
+    hidesPackets: true,
     meaning: "A packet's length runs past the end of the batch",
     cause: "The sender wrote a packet's length wrongly",
   },
   invalid: {
     code: 'batch.invalid',
     severity: 'error',
-    blinds: true,
+    hidesPackets: true,
     meaning: "The compression marker, the compressed data or a packet's length makes no sense",
     cause: 'The sender compresses in another way than it announced, or began to encrypt too early',
   },

@@ -5,8 +5,8 @@ import { LIMITS } from '../../support/limits.ts'
 import { COMMON_PROBLEMS, problem, type Problem, type ProblemKind } from '../../model/problem.ts'
 import type { Decompressor } from './decompressor.ts'
 import { BATCH_PROBLEMS } from './problems.ts'
-import { directionOfId } from '../envelope/directions.ts'
-import { readHeader } from '../envelope/header.ts'
+import { directionOfId } from '../login/directions.ts'
+import { readHeader } from '../login/header.ts'
 import { CHECKSUM_BYTES } from './cipher.ts'
 
 /** Either a first byte names the compression, or the whole payload has this one. */

@@ -1,6 +1,6 @@
 import type { Side } from '../../model/connection.ts'
 import type { Batch, Gap } from '../../model/handover.ts'
-import type { HeldBytes } from '../../support/held-bytes.ts'
+import type { MemoryBudget } from '../../support/memory-budget.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { NO_BYTES } from '../../support/bytes.ts'
 import { BLOCK } from './cipher.ts'
@@ -25,7 +25,7 @@ export class WaitingBatches {
   /** `all` is the set of queues that are not empty, which are retried when keys are added. */
   constructor(
     private readonly reader: Reader,
-    private readonly held: HeldBytes,
+    private readonly held: MemoryBudget,
     private readonly all: Set<WaitingBatches>,
   ) {}
 

@@ -1,5 +1,5 @@
 import type { Stamp } from '../../model/origin.ts'
-import { PIECE_OVERHEAD, type HeldBytes } from '../../support/held-bytes.ts'
+import { PIECE_OVERHEAD, type MemoryBudget } from '../../support/memory-budget.ts'
 import { LIMITS } from '../../support/limits.ts'
 
 /** Counts one reassembly buffer's bytes against the memory budget. */
@@ -10,7 +10,7 @@ export class BufferAccount {
 
   /** `evict` releases all that is held and reports it. Its `limit` completes the words "the limit of". */
   constructor(
-    private readonly budget: HeldBytes,
+    private readonly budget: MemoryBudget,
     readonly evict: (now: Stamp, limit: string) => void,
   ) {}
 

@@ -1,9 +1,9 @@
 import type { ClearPacket, GameLayer, GameReceiver } from '../../model/clear-packet.ts'
 import type { ConnectionView } from '../../model/connection.ts'
 import type { Recorder } from '../../model/recorder.ts'
-import { HeldBytes } from '../../support/held-bytes.ts'
+import { MemoryBudget } from '../../support/memory-budget.ts'
 import { LIMITS } from '../../support/limits.ts'
-import { readHeader } from '../envelope/header.ts'
+import { readHeader } from '../login/header.ts'
 import { endConnection } from './connection-end.ts'
 import { UNKNOWN_PACKET } from './layout.ts'
 import { choiceOfLog, readWithoutBody } from './logged-packets.ts'
@@ -34,7 +34,7 @@ export function givenProtocolOf({ gameVersion }: GameOptions): number | null {
 export class GameDissector implements GameLayer {
   private readonly decoder = new PacketDecoder()
   private readonly passwords = new TypedPasswords()
-  private readonly held = new HeldBytes(LIMITS.earlyPieceBytes)
+  private readonly held = new MemoryBudget(LIMITS.earlyPieceBytes)
   private readonly given: GivenVersion
   private readonly subscriptions: Subscriptions
 

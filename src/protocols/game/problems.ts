@@ -46,7 +46,7 @@ export const GAME_PROBLEMS = {
   afterGap: {
     code: 'game.after_gap',
     severity: 'note',
-    blinds: true,
+    hidesPackets: true,
     meaning: 'Packets just before this one could not be read',
     cause: 'A gap, an undecrypted batch or a broken one came before',
   },
@@ -94,7 +94,7 @@ export const GAME_PROBLEMS = {
   noBody: {
     code: 'game.no_body',
     severity: 'note',
-    blinds: true,
+    hidesPackets: true,
     meaning: "The log has the packet's id, and not its body",
     cause: 'spyglass 0.1 keeps no bytes of what the client sends, and `--anonymize` drops a body that it cannot read',
   },

@@ -10,8 +10,8 @@ import type { Layout } from './layout.ts'
 import { GAME_PROBLEMS } from './problems.ts'
 import { summaryOf } from './summary/summaries.ts'
 import { writeHandshake, writeLogin, writeTokens } from './token-writers.ts'
-import { loginFacts, publicKeyOf } from '../envelope/login.ts'
-import { openIdentity } from '../envelope/identity.ts'
+import { loginFacts, publicKeyOf } from '../login/login.ts'
+import { openIdentity } from '../login/identity.ts'
 
 const PROTOCOL = field('protocol_version', 'integer', { type: 'i32' })
 const IDENTITY_TEXT = field('identity', 'text', { type: 'string', secrecy: 'secret' })

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { MASKED } from '../../model/fields.ts'
 import { isObject } from '../../model/is-object.ts'
 import { openToken } from '../../model/tokens/jwt.ts'
-import { openIdentity } from '../envelope/identity.ts'
+import { openIdentity } from '../login/identity.ts'
 import { BLANKED, refuse, type PacketOutput } from './codec/packet-output.ts'
 
 type Values = Readonly<Record<string, unknown>>

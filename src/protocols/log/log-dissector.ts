@@ -10,7 +10,7 @@ import { LIMITS } from '../../support/limits.ts'
 import { NO_BYTES } from '../../support/bytes.ts'
 import { RangeSet } from '../../support/range-set.ts'
 import { RecentTable } from '../../support/recent-table.ts'
-import { PACKET_ID, readHeader } from '../envelope/header.ts'
+import { PACKET_ID, readHeader } from '../login/header.ts'
 import { LOG_PROBLEMS } from './problems.ts'
 
 export interface LogContext {
@@ -97,7 +97,7 @@ export class LogDissector {
     const { recorder, gapType, kindOf } = this.context
     const known = kindOf(code)
     if (kind === 'problem') {
-      if (known?.blinds) recorder.problems.add(problem(known, message), stamp.number)
+      if (known?.hidesPackets) recorder.problems.add(problem(known, message), stamp.number)
       else if (known !== undefined && !this.stored.has(code))
         this.stored.set(code, [problem(known, message), stamp.number])
       return
@@ -109,7 +109,7 @@ export class LogDissector {
     else session.receiver.gap(side)
     const record = recorder.begin(gapType, originOf(stamp, side), side, NO_BYTES)
     record.channel = route?.channel ?? null
-    record.report(known?.blinds ? known : LOG_PROBLEMS.damaged, message)
+    record.report(known?.hidesPackets ? known : LOG_PROBLEMS.damaged, message)
     record.emit()
   }
 

@@ -4,14 +4,14 @@ export const LOG_PROBLEMS = {
   damaged: {
     code: 'log.damaged',
     severity: 'warning',
-    blinds: true,
+    hidesPackets: true,
     meaning: 'A line or record that should hold a packet cannot be read, or is gone',
     cause: 'Two threads wrote into one line, or the file was cut or edited',
   },
   partial: {
     code: 'log.partial',
     severity: 'warning',
-    blinds: true,
+    hidesPackets: true,
     advice: 'the log holds only a part of its capture: "bedshark check" says why',
     meaning: 'The file does not hold all of its capture',
     cause: 'It was written with a filter or `-c`, or from a capture that is cut, or it has lost its own end',

@@ -1,6 +1,6 @@
 import type { Stamp } from '../../model/origin.ts'
 import { COMMON_PROBLEMS, type ProblemKind } from '../../model/problem.ts'
-import type { HeldBytes } from '../../support/held-bytes.ts'
+import type { MemoryBudget } from '../../support/memory-budget.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { RecentTable } from '../../support/recent-table.ts'
 import { BufferAccount } from '../flows/buffer-account.ts'
@@ -39,7 +39,7 @@ export class IpReassembler {
   private readonly held: BufferAccount
 
   constructor(
-    budget: HeldBytes,
+    budget: MemoryBudget,
     private readonly onLoss: LossListener,
   ) {
     this.held = new BufferAccount(budget, () => this.evictWhile(() => true))

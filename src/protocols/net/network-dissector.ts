@@ -1,7 +1,7 @@
 import { NO_ORIGIN, type Datagram, type Frame, type Stamp, type TcpSegment } from '../../model/origin.ts'
 import { COMMON_PROBLEMS, problem, type ProblemKind } from '../../model/problem.ts'
 import type { Recorder } from '../../model/recorder.ts'
-import type { HeldBytes } from '../../support/held-bytes.ts'
+import type { MemoryBudget } from '../../support/memory-budget.ts'
 import type { UnreadableLog } from '../flows/loss.ts'
 import { NOT_IP, type LinkListener } from './ether-type.ts'
 import { addressesOf, Flows } from './flows.ts'
@@ -35,7 +35,7 @@ export class NetworkDissector {
 
   constructor(
     private readonly recorder: Recorder,
-    held: HeldBytes,
+    held: MemoryBudget,
     private readonly unreadable: UnreadableLog,
     private readonly listener: NetworkListener,
   ) {

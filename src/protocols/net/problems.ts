@@ -20,7 +20,7 @@ export const NET_PROBLEMS = {
   linkType: {
     code: 'net.link_type',
     severity: 'warning',
-    blinds: true,
+    hidesPackets: true,
     advice:
       'some frames are of a link type that bedshark cannot read: capture on an Ethernet, Wi-Fi or loopback interface',
     meaning: 'Frames are of a link type that bedshark cannot read',
@@ -29,7 +29,7 @@ export const NET_PROBLEMS = {
   protectedWifi: {
     code: 'net.wifi_protected',
     severity: 'warning',
-    blinds: true,
+    hidesPackets: true,
     advice: 'some Wi-Fi frames are encrypted: capture without monitor mode, or decrypt the file with airdecap-ng',
     meaning: 'Wi-Fi frames are encrypted',
     cause: 'The capture was made in monitor mode',

@@ -34,7 +34,7 @@ export const NETHERNET_PROBLEMS = {
   dtlsMalformed: {
     code: 'dtls.malformed',
     severity: 'error',
-    blinds: true,
+    hidesPackets: true,
     meaning: 'A DTLS record breaks its layout',
     cause: 'A datagram that was damaged or cut on its way',
   },
@@ -47,7 +47,7 @@ export const NETHERNET_PROBLEMS = {
   noKey: {
     code: 'dtls.no_key',
     severity: 'warning',
-    blinds: true,
+    hidesPackets: true,
     undecryptedReason: 'no key was given',
     advice: 'DTLS hides what a NetherNet or WebRTC connection carries: give the TLS key log of either end with --keys',
     meaning: 'No TLS key log was given',
@@ -56,7 +56,7 @@ export const NETHERNET_PROBLEMS = {
   wrongKey: {
     code: 'dtls.wrong_key',
     severity: 'warning',
-    blinds: true,
+    hidesPackets: true,
     undecryptedReason: 'no key that was given fits',
     advice: 'the key log has no secret that opens a DTLS connection: give --keys the log of the run that was captured',
     meaning: 'The key log has no secret that opens this connection',
@@ -65,7 +65,7 @@ export const NETHERNET_PROBLEMS = {
   noHandshake: {
     code: 'dtls.no_handshake',
     severity: 'warning',
-    blinds: true,
+    hidesPackets: true,
     undecryptedReason: 'the capture lacks the DTLS hellos',
     advice: 'the capture lacks the hellos of a DTLS connection, so no key opens it: start capturing before the join',
     meaning: 'The capture lacks a hello, so no secret can open the connection',
@@ -74,7 +74,7 @@ export const NETHERNET_PROBLEMS = {
   unsupportedSuite: {
     code: 'dtls.unsupported_suite',
     severity: 'warning',
-    blinds: true,
+    hidesPackets: true,
     undecryptedReason: 'its cipher suite is not supported',
     advice: 'a DTLS connection uses a suite that cannot be opened: have one end offer only AES-GCM or ChaCha20',
     meaning: 'The cipher suite is one that bedshark cannot open',
@@ -83,14 +83,14 @@ export const NETHERNET_PROBLEMS = {
   authFailed: {
     code: 'dtls.auth_failed',
     severity: 'error',
-    blinds: true,
+    hidesPackets: true,
     meaning: 'A record fails authentication',
     cause: 'A damaged datagram, or one that is left over from an earlier connection',
   },
   sctpMalformed: {
     code: 'sctp.malformed',
     severity: 'error',
-    blinds: true,
+    hidesPackets: true,
     meaning: 'An SCTP packet or chunk breaks its layout',
     cause: "A fault in the sender's SCTP",
   },
@@ -103,21 +103,21 @@ export const NETHERNET_PROBLEMS = {
   missing: {
     code: 'sctp.missing',
     severity: 'warning',
-    blinds: true,
+    hidesPackets: true,
     meaning: 'The capture lacks chunks that the sender did not abandon',
     cause: 'The capturing program fell behind. Give tcpdump a larger buffer with -B',
   },
   unknownChannel: {
     code: 'sctp.unknown_channel',
     severity: 'warning',
-    blinds: true,
+    hidesPackets: true,
     meaning: "Nothing shows whether this channel is NetherNet's, so it is not read",
     cause: "The capture lacks both the signalling and the channel's opening",
   },
   badFragment: {
     code: 'sctp.bad_fragment',
     severity: 'error',
-    blinds: true,
+    hidesPackets: true,
     meaning: "NetherNet's fragment byte is not the one that was due",
     cause: 'The sender does not count its fragments down to 0, or leaves the byte out',
   },

@@ -26,13 +26,13 @@ export const ACK: RecordType = datagramType('ack', [ACK_FLAGS, ARRIVAL_RATE, RAN
 export const NACK: RecordType = datagramType('nack', [NACK_FLAGS, RANGES], describeRanges)
 
 /** Datagram numbers of the other direction, both ends included. A range is never expanded: it can span 2^24. */
-export interface Range {
+export interface DatagramRange {
   readonly min: number
   readonly max: number
 }
 
 /** Fills `ranges` as it reads, so that those before a fault are kept. */
-export function readAcknowledgement(cursor: Cursor, ranges: Range[]): void {
+export function readAcknowledgement(cursor: Cursor, ranges: DatagramRange[]): void {
   const isAck = (cursor.bytes[0] & IS_ACK) !== 0
   const flags = cursor.u8(isAck ? ACK_FLAGS : NACK_FLAGS)
   if (isAck && flags & IS_NACK) cursor.f32(ARRIVAL_RATE)
@@ -45,7 +45,7 @@ export function readAcknowledgement(cursor: Cursor, ranges: Range[]): void {
   cursor.close()
 }
 
-function readRange(cursor: Cursor): Range {
+function readRange(cursor: Cursor): DatagramRange {
   const isSingle = cursor.u8() !== 0
   const min = cursor.u24le(MIN)
   if (isSingle) cursor.offset -= 3

@@ -1,4 +1,4 @@
-import { widen } from '../../support/widen.ts'
+import { widen } from '../../support/bytes.ts'
 
 const BITS = 24
 /** A longer leap is more likely a damaged number than a real one, and must not drag the counter along. */

@@ -1,5 +1,5 @@
 import { RangeSet } from '../../support/range-set.ts'
-import type { Range } from './acknowledgement.ts'
+import type { DatagramRange } from './acknowledgement.ts'
 import { WrappingCounter } from './counter.ts'
 
 type Arrival = 'new' | 'copy' | 'after_ack'
@@ -48,7 +48,7 @@ export class DatagramWindow {
   }
 
   /** Returns how many of these datagrams the capture has not shown. */
-  acknowledge({ min, max }: Range): number {
+  acknowledge({ min, max }: DatagramRange): number {
     const last = this.counter.widen(min) + max - min
     const first = Math.max(this.first, this.counter.widen(min))
     const unseen = first > last ? 0 : this.seenOrAcknowledged.add(first, last)

@@ -142,7 +142,7 @@ export interface OpeningMessage {
 }
 
 /** The opening message that an unread frame set starts with, if it does. */
-export function greetingOf(bytes: Buffer): OpeningMessage | null {
+export function openingMessageOf(bytes: Buffer): OpeningMessage | null {
   const reliability = bytes[4] >> 5
   const at = 4 + 3 + (isReliable(reliability) ? 3 : 0) + (isOrdered(reliability) ? 4 : 0)
   const isRequest = bytes[at] === CONNECTION_REQUEST_ID

@@ -4,7 +4,7 @@ import { datagramFromNowhere, NO_ORIGIN, type Datagram, type Stamp } from '../..
 import type { RecordBuilder } from '../../model/record-builder.ts'
 import { withHiddenPayload, type RecordType } from '../../model/record.ts'
 import { UnreadableLog } from '../flows/loss.ts'
-import { ACK, IS_ACK, IS_NACK, IS_VALID, NACK, readAcknowledgement, type Range } from './acknowledgement.ts'
+import { ACK, IS_ACK, IS_NACK, IS_VALID, NACK, readAcknowledgement, type DatagramRange } from './acknowledgement.ts'
 import { CONTROL_TYPES, DISCONNECTION_ID } from './control.ts'
 import { FRAME_SET, NONE, readFrameSet, type FrameSet } from './frame-set.ts'
 import { datagramType, PROXY_CLIENT, readMessage, reportSpareBytes } from './layout.ts'
@@ -130,7 +130,7 @@ export class RakNetDissector {
     const session = this.sessions.forConnected(first, type === FRAME_SET)
     const side = session.sideOf(first)
     const set: FrameSet = { sequence: NONE, frames: [] }
-    const ranges: Range[] = []
+    const ranges: DatagramRange[] = []
     const record = this.context.recorder.begin(type, datagram, side, bytes, missing)
     const isWhole = record.read(RAKNET_PROBLEMS, (cursor) => {
       if (type === FRAME_SET) readFrameSet(cursor, set)

@@ -2,7 +2,7 @@ import { BATCH_ID } from '../../model/bedrock.ts'
 import { Cursor } from '../../model/cursor.ts'
 import { Fault } from '../../model/fault.ts'
 import { Tape } from '../../model/tape.ts'
-import { IS_ACK, IS_NACK, readAcknowledgement, type Range } from './acknowledgement.ts'
+import { IS_ACK, IS_NACK, readAcknowledgement, type DatagramRange } from './acknowledgement.ts'
 import { CONTROL_LAYOUTS } from './control.ts'
 import { readFrameSet, type FrameSet, type RakNetFrame } from './frame-set.ts'
 
@@ -27,7 +27,7 @@ export class Recogniser {
     // A frame's low flag bits are unused, and its length is whole bytes. That rules out most other protocols cheaply.
     if (!isAcknowledgement && ((bytes[4] & 0x0f) | (bytes[6] & 0x07)) !== 0) return false
     const { cursor } = this
-    const ranges: Range[] = []
+    const ranges: DatagramRange[] = []
     const set: FrameSet = { sequence: 0, frames: [] }
     cursor.reset(bytes, missing)
     try {

@@ -9,7 +9,7 @@ import { RecentTable } from '../../support/recent-table.ts'
 import { FlowTable } from '../flows/flow-table.ts'
 import type { UnreadableLog } from '../flows/loss.ts'
 import { IS_ACK, IS_NACK } from './acknowledgement.ts'
-import { greetingOf, type OpeningMessage } from './frame-set.ts'
+import { openingMessageOf, type OpeningMessage } from './frame-set.ts'
 import {
   CLIENT_ADDRESS,
   MTU,
@@ -143,7 +143,7 @@ export class SessionTracker {
   }
 
   forConnected(datagram: Datagram, isFrameSet: boolean): RakNetSession {
-    const opening = isFrameSet ? greetingOf(datagram.bytes) : null
+    const opening = isFrameSet ? openingMessageOf(datagram.bytes) : null
     const known = this.find(datagram)
     let session = known
     // A repeated opening message shows that the handshake before it was a late copy, as in merged captures.
@@ -196,7 +196,7 @@ export class SessionTracker {
    * clock, and the acceptance the client's address and the server's clock, so only a second view or a replay repeats them.
    */
   private sameOpeningMessage(datagram: Datagram, session: RakNetSession | undefined): FlowDirection | null {
-    const opening = datagram.bytes[0] & (IS_ACK | IS_NACK) ? null : greetingOf(datagram.bytes)
+    const opening = datagram.bytes[0] & (IS_ACK | IS_NACK) ? null : openingMessageOf(datagram.bytes)
     if (opening === null || datagram.missing > 0 || (opening.isRequest && !session?.clientAddress)) return null
     const key = opening.isRequest
       ? `${session?.serverGuid} ${session?.clientAddress} ${opening.content}`

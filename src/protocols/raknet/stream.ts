@@ -4,7 +4,7 @@ import { count } from '../../support/text.ts'
 import { RangeSet } from '../../support/range-set.ts'
 import type { BufferAccount } from '../flows/buffer-account.ts'
 import { graceSeconds, lostDatagrams, unreadableTail, type Loss } from '../flows/loss.ts'
-import { MISSING, type Range } from './acknowledgement.ts'
+import { MISSING, type DatagramRange } from './acknowledgement.ts'
 import { WrappingCounter } from './counter.ts'
 import { DatagramWindow } from './datagram-window.ts'
 import { IS_COPY, IS_LATE, NONE, RESENDS, type FrameSet, type RakNetFrame } from './frame-set.ts'
@@ -88,7 +88,7 @@ export class FrameStream {
   }
 
   /** Adds to the record of an ACK that the other side sent. */
-  acknowledge(record: RecordBuilder, ranges: readonly Range[]): void {
+  acknowledge(record: RecordBuilder, ranges: readonly DatagramRange[]): void {
     let unseen = 0
     for (const range of ranges) unseen += this.window.acknowledge(range)
     if (unseen === 0) return

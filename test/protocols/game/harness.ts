@@ -7,7 +7,7 @@ import type { RecordListener } from '../../../src/model/record.ts'
 import { Recorder } from '../../../src/model/recorder.ts'
 import { readNegotiation } from '../../../src/protocols/batch/negotiation.ts'
 import type { TrackerType } from '../../../src/protocols/game/state/tracker.ts'
-import { withSessionFacts } from '../../../src/protocols/envelope/session-facts.ts'
+import { withSessionFacts } from '../../../src/protocols/login/session-facts.ts'
 import { GameDissector, givenProtocolOf, type GameOptions } from '../../../src/protocols/game/game-dissector.ts'
 import { createSummariser } from '../../../src/output/text/summary.ts'
 

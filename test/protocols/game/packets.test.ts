@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
-import { directionOfId } from '../../../src/protocols/envelope/directions.ts'
-import { readHeader } from '../../../src/protocols/envelope/header.ts'
+import { directionOfId } from '../../../src/protocols/login/directions.ts'
+import { readHeader } from '../../../src/protocols/login/header.ts'
 import { bundledReleases } from '../../../src/protocols/game/releases.ts'
 import { bytes, codes, connect, decode, string, varint } from './harness.ts'
 

@@ -5,10 +5,10 @@ import type { Datagram, TcpSegment } from '../../../src/model/origin.ts'
 import { Recorder } from '../../../src/model/recorder.ts'
 import { UnreadableLog } from '../../../src/protocols/flows/loss.ts'
 import { NetworkDissector } from '../../../src/protocols/net/network-dissector.ts'
-import { HeldBytes } from '../../../src/support/held-bytes.ts'
+import { MemoryBudget } from '../../../src/support/memory-budget.ts'
 
 /** Runs a capture file through the network layer alone. `logged` has the first message of each problem code. */
-export function dissectNetwork(file: Buffer, held = new HeldBytes()) {
+export function dissectNetwork(file: Buffer, held = new MemoryBudget()) {
   const records: JsonRecord[] = []
   const datagrams: Datagram[] = []
   const segments: TcpSegment[] = []

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { HeldBytes } from '../../../src/support/held-bytes.ts'
+import { MemoryBudget } from '../../../src/support/memory-budget.ts'
 import { LIMITS } from '../../../src/support/limits.ts'
 import { pcapFile, TCP, tcpFrame, udpDatagram, type TestFrame } from '../../helpers/frames.ts'
 import { dissectNetwork } from './dissect.ts'
@@ -12,9 +12,9 @@ const [FIRST, SECOND] = [payload(0), payload(100)]
 
 /** Also checks that all that was held is released. */
 function dissect(frames: TestFrame[]) {
-  const held = new HeldBytes()
+  const held = new MemoryBudget()
   const result = dissectNetwork(pcapFile(frames, 101), held)
-  expect(held).toEqual(new HeldBytes())
+  expect(held).toEqual(new MemoryBudget())
   return { ...result, payloads: result.datagrams.map((datagram) => datagram.bytes) }
 }
 

@@ -12,7 +12,7 @@ import { KeyStore } from '../../../src/protocols/keys/key-store.ts'
 import { NetworkDissector } from '../../../src/protocols/net/network-dissector.ts'
 import { NETHERNET_TYPES, NetherNetDissector } from '../../../src/protocols/nethernet/nethernet-dissector.ts'
 import { adviceFor } from '../../../src/protocols/registry.ts'
-import { HeldBytes } from '../../../src/support/held-bytes.ts'
+import { MemoryBudget } from '../../../src/support/memory-budget.ts'
 import { pcapFile, type TestFrame } from '../../helpers/frames.ts'
 
 type Seen = JsonRecord & { fields: any; summary: string }
@@ -40,7 +40,7 @@ export function dissect(
   const unclaimed: number[] = []
   const undeclared = new Set<string>()
   const summaryOf = createSummariser()
-  const held = new HeldBytes()
+  const held = new MemoryBudget()
   const keys = new KeyStore()
   keys.mayGrow = isLive
 
@@ -101,7 +101,7 @@ export function dissect(
   netherNet.end(last)
 
   expect([...undeclared]).toEqual([])
-  expect(held, 'all held bytes are released').toEqual(new HeldBytes())
+  expect(held, 'all held bytes are released').toEqual(new MemoryBudget())
   return {
     records,
     batches,

@@ -4,7 +4,7 @@ import { Connection } from '../../../src/model/connection.ts'
 import { NO_ORIGIN } from '../../../src/model/origin.ts'
 import { Recorder } from '../../../src/model/recorder.ts'
 import { RakNetDissector } from '../../../src/protocols/raknet/raknet-dissector.ts'
-import { HeldBytes } from '../../../src/support/held-bytes.ts'
+import { MemoryBudget } from '../../../src/support/memory-budget.ts'
 import { LIMITS } from '../../../src/support/limits.ts'
 import { udpFrame } from '../../helpers/frames.ts'
 import { hex, join, noise } from '../../helpers/nethernet-wire.ts'
@@ -91,7 +91,7 @@ test('datagrams of other protocols are not taken for RakNet, unless their port i
 
 describe('the budget of held bytes', () => {
   /** RakNet alone, with a live connection on port 1 that is half way through a batch. */
-  function start(held = new HeldBytes()) {
+  function start(held = new MemoryBudget()) {
     const events: string[] = []
     const raknet = new RakNetDissector(
       {
@@ -139,7 +139,7 @@ describe('the budget of held bytes', () => {
   )
 
   test('RakNet gives nothing up while another layer holds the budget', () => {
-    const held = new HeldBytes()
+    const held = new MemoryBudget()
     held.copy(Buffer.allocUnsafe(LIMITS.heldBytes))
     const { events, finish } = start(held)
     finish()

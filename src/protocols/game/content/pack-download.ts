@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import type { Fields } from '../../../model/fields.ts'
-import type { HeldBytes } from '../../../support/held-bytes.ts'
+import type { MemoryBudget } from '../../../support/memory-budget.ts'
 import { cut } from '../../../support/text.ts'
 
 const LONGEST_ID = 80
@@ -30,7 +30,7 @@ export class PackDownload {
   /** `info` is a `resource_pack_data_info`. Without `keepsBytes`, each piece is released as soon as it is hashed. */
   constructor(
     info: Fields,
-    private readonly held: HeldBytes,
+    private readonly held: MemoryBudget,
     private readonly keepsBytes: boolean = false,
   ) {
     this.id = packIdOf(info)

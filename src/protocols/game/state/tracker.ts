@@ -4,7 +4,7 @@ import type { Stamp } from '../../../model/origin.ts'
 import type { ProblemKind } from '../../../model/problem.ts'
 import type { RecordBuilder } from '../../../model/record-builder.ts'
 import type { LayerRecord } from '../../../model/record.ts'
-import type { HeldBytes } from '../../../support/held-bytes.ts'
+import type { MemoryBudget } from '../../../support/memory-budget.ts'
 import type { WorkBudget } from '../../../support/work-budget.ts'
 import { RecentTable } from '../../../support/recent-table.ts'
 import { NO_TABLES, type Tables } from '../names/tables.ts'
@@ -62,7 +62,7 @@ export class GameState {
     public hasSeenAll: boolean,
     private readonly subscriptions: Subscriptions,
     /** The budget of all connections for the bytes that trackers copy. */
-    readonly held: HeldBytes,
+    readonly held: MemoryBudget,
     /** The budget of all connections for building tables of blocks, in values. */
     readonly tableWork: WorkBudget,
   ) {}

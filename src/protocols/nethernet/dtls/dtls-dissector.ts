@@ -3,7 +3,7 @@ import { faultsAs, type Problem } from '../../../model/problem.ts'
 import type { RecordBuilder } from '../../../model/record-builder.ts'
 import type { Recorder } from '../../../model/recorder.ts'
 import { count } from '../../../support/text.ts'
-import type { HeldBytes } from '../../../support/held-bytes.ts'
+import type { MemoryBudget } from '../../../support/memory-budget.ts'
 import type { KeyStore } from '../../keys/key-store.ts'
 import { moveTo, noteSecondView, PathTable, type PathDatagram } from '../path-table.ts'
 import { NETHERNET_PROBLEMS } from '../problems.ts'
@@ -34,7 +34,7 @@ export class DtlsDissector {
 
   constructor(
     private readonly recorder: Recorder,
-    private readonly budget: HeldBytes,
+    private readonly budget: MemoryBudget,
     private readonly keys: KeyStore,
     private readonly sessions: SessionTable,
     private readonly checkedPaths: PathTable,

@@ -1,4 +1,4 @@
-import type { HeldBytes } from '../../../support/held-bytes.ts'
+import type { MemoryBudget } from '../../../support/memory-budget.ts'
 import { LIMITS } from '../../../support/limits.ts'
 import { NO_BYTES } from '../../../support/bytes.ts'
 import { BufferAccount } from '../../flows/buffer-account.ts'
@@ -21,7 +21,7 @@ export class KeyWait {
 
   /** `read` returns false if the record has to wait. `all` is the set of queues that are not empty. */
   constructor(
-    budget: HeldBytes,
+    budget: MemoryBudget,
     private readonly all: Set<KeyWait>,
     private readonly read: (record: EncryptedRecord, mayWait: boolean) => boolean,
   ) {

@@ -4,7 +4,7 @@ import { COMMON_PROBLEMS } from '../../../model/problem.ts'
 import type { RecordBuilder } from '../../../model/record-builder.ts'
 import type { Recorder } from '../../../model/recorder.ts'
 import { count } from '../../../support/text.ts'
-import type { HeldBytes } from '../../../support/held-bytes.ts'
+import type { MemoryBudget } from '../../../support/memory-budget.ts'
 import { LIMITS } from '../../../support/limits.ts'
 import { NO_BYTES, padded } from '../../../support/bytes.ts'
 import { BufferAccount } from '../../flows/buffer-account.ts'
@@ -110,7 +110,7 @@ export class SctpAssociation {
     fragments.discard()
   }
 
-  private newSender(peer: Peer, budget: HeldBytes): SctpSender {
+  private newSender(peer: Peer, budget: MemoryBudget): SctpSender {
     const account = new BufferAccount(budget, (stamp, limit) => this.evict(sender, stamp, limit))
     const flow = new DataFlow(account, {
       message: (message, loss) => {

@@ -1,5 +1,4 @@
-import { NO_BYTES } from '../../../support/bytes.ts'
-import { widen } from '../../../support/widen.ts'
+import { NO_BYTES, widen } from '../../../support/bytes.ts'
 import type { BufferAccount } from '../../flows/buffer-account.ts'
 import { ReorderQueue } from '../reorder-queue.ts'
 

@@ -1,6 +1,6 @@
 import type { Stamp, TcpSegment } from '../../../model/origin.ts'
 import { COMMON_PROBLEMS, problem } from '../../../model/problem.ts'
-import type { HeldBytes } from '../../../support/held-bytes.ts'
+import type { MemoryBudget } from '../../../support/memory-budget.ts'
 import { LIMITS } from '../../../support/limits.ts'
 import { FlowTable } from '../../flows/flow-table.ts'
 import type { HttpExchange } from './http-exchange.ts'
@@ -19,7 +19,7 @@ export class HttpDissector {
   )
 
   constructor(
-    private readonly budget: HeldBytes,
+    private readonly budget: MemoryBudget,
     private readonly newExchange: () => HttpExchange,
   ) {}
 

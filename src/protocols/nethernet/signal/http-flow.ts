@@ -1,6 +1,6 @@
 import type { Origin, Stamp, TcpSegment } from '../../../model/origin.ts'
 import { COMMON_PROBLEMS, problem, type Problem } from '../../../model/problem.ts'
-import type { HeldBytes } from '../../../support/held-bytes.ts'
+import type { MemoryBudget } from '../../../support/memory-budget.ts'
 import { LIMITS } from '../../../support/limits.ts'
 import { NO_BYTES } from '../../../support/bytes.ts'
 import { BufferAccount } from '../../flows/buffer-account.ts'
@@ -45,7 +45,7 @@ export class HttpFlow {
   /** `first` is the client's SYN, or its first bytes. */
   constructor(
     first: TcpSegment,
-    private readonly budget: HeldBytes,
+    private readonly budget: MemoryBudget,
     private readonly exchange: HttpExchange,
   ) {
     const { stamp, source, destination } = first

@@ -12,7 +12,7 @@ export interface Evictable {
 }
 
 /** The budget for bytes that wait in reassembly and ordering buffers. */
-export class HeldBytes {
+export class MemoryBudget {
   /** The buffers that are not empty, oldest first. */
   readonly holders = new Set<Evictable>()
   /** The bytes that `holders` hold. The rest of the total cannot be evicted: its owners check `exhausted` themselves. */
