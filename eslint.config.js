@@ -2,13 +2,14 @@ import { dirname, join, relative, sep } from 'node:path'
 import js from '@eslint/js'
 import typescript from 'typescript-eslint'
 
-const BASE = ['support', 'model', 'credentials']
+const BASE = ['support', 'model', 'credentials', 'records']
 
 /** What each folder of src may import besides itself. A folder takes the rule of its nearest listed parent. */
 const MAY_IMPORT = {
   support: [],
-  model: ['support', 'credentials'],
+  model: ['support'],
   credentials: ['support', 'model'],
+  records: ['support', 'model', 'credentials'],
   // stack.ts puts the layers together, and gives the game layer its rules.
   protocols: [...BASE, 'rules'],
   'protocols/keys': BASE,

@@ -1,5 +1,5 @@
 import { dissectAs } from '../input/paste/readings.ts'
-import { jsonRecord } from '../model/json-record.ts'
+import { jsonRecord } from '../records/json-record.ts'
 import type { JsonRecord } from '../model/json.ts'
 import { Trouble } from '../support/trouble.ts'
 import { checkOptions, readingOptionsOf, VERSION_OPTIONS, type OptionKinds } from './arguments.ts'

@@ -1,5 +1,5 @@
 import type { Filter } from '../analysis/filter/filter.ts'
-import { DEFAULT_LAYERS } from '../model/layer.ts'
+import { DEFAULT_LAYERS } from '../model/json.ts'
 import type { LayerRecord } from '../model/record.ts'
 import type { ListerFactory } from '../api/parallel/worker.ts'
 import { createPalette } from '../output/palette.ts'

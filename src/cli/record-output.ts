@@ -1,5 +1,5 @@
 // The flags that choose which records are printed and how. The list and `decode` share them.
-import { DEFAULT_LAYERS, LAYERS, type Layer } from '../model/layer.ts'
+import { DEFAULT_LAYERS, LAYERS, type Layer } from '../model/json.ts'
 import type { LayerRecord } from '../model/record.ts'
 import { Trouble } from '../support/trouble.ts'
 import type { DissectorOptions } from '../protocols/stack.ts'

@@ -1,7 +1,7 @@
 // -w: the list command writes game packets to a file, and prints nothing.
 import { keyFilesOf, type ReadingOptions } from '../input/files/capture-reading.ts'
 import { usesTwoThreads } from '../api/parallel/threaded-reading.ts'
-import { LAYERS } from '../model/layer.ts'
+import { LAYERS } from '../model/json.ts'
 import { adviceFor } from '../protocols/registry.ts'
 import { Trouble } from '../support/trouble.ts'
 import { openInterruptible } from './capture-operand.ts'

@@ -1,4 +1,4 @@
-import { MASKED } from '../model/fields.ts'
+import { MASKED } from '../model/field.ts'
 import { isMissingValue } from './passwords/words.ts'
 
 const BLANKS = /(?:\*+|\[masked\])+/

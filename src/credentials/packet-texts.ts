@@ -1,7 +1,6 @@
 // The texts of a game packet in which passwords are looked for.
-import { rowsWhere } from '../model/field-paths.ts'
-import { ABSENT } from '../model/fields.ts'
-import { mergedSpans } from '../model/masking.ts'
+import { ABSENT, rowsWhere } from '../model/field.ts'
+import { mergedSpans } from './masked-fields.ts'
 import type { HiddenSpan, HiddenText, LayerRecord, Span } from '../model/record.ts'
 
 /** A text field. If the row is ABSENT, it is the packet's unread bytes, with a character for each byte. */

@@ -1,8 +1,8 @@
 // The ids and addresses that identify a player's account, device or home. A written file leaves them out.
 import { isIP } from 'node:net'
-import { ABSENT } from '../model/fields.ts'
+import { ABSENT } from '../model/field.ts'
 import type { LayerRecord, Span, HiddenText } from '../model/record.ts'
-import { maskedText } from '../model/masking.ts'
+import { maskedText } from './masked-fields.ts'
 import { RecentTable } from '../support/recent-table.ts'
 import { isMissingValue } from './passwords/words.ts'
 

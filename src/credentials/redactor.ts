@@ -1,9 +1,9 @@
 // What a written file leaves out beyond what every output masks.
-import type { Fields } from '../model/fields.ts'
-import { blankHidden } from '../model/masked-bytes.ts'
-import { mergedSpans, withHiddenText } from '../model/masking.ts'
+import type { Fields } from '../model/field.ts'
+import { blankHidden } from './masked-bytes.ts'
+import { mergedSpans, withHiddenText } from './masked-fields.ts'
 import type { LayerRecord, HiddenText } from '../model/record.ts'
-import { idsOf, WITH_TOKENS, WITH_TYPED_TEXT } from '../model/secret-packets.ts'
+import { idsOf, WITH_TOKENS, WITH_TYPED_TEXT } from './secrets.ts'
 import { LatePasswords } from './passwords/late-passwords.ts'
 import { PlayerIds } from './player-ids.ts'
 

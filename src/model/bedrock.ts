@@ -1,4 +1,6 @@
 // The numbers by which Bedrock's traffic is known.
+import type { LayerRecord } from './record.ts'
+import { ABSENT } from './field.ts'
 
 /** Where a RakNet server listens by default, for IPv4 and for IPv6. */
 export const SERVER_PORTS: readonly number[] = [19132, 19133]
@@ -10,3 +12,23 @@ export const FIRST_RAKNET_VERSION = 7
 export const CLEAR_BYTES = 7
 /** The first byte of a RakNet message that is a batch. */
 export const BATCH_ID = 0xfe
+
+/** Whether this record is Bedrock's, rather than any game's RakNet or any program's WebRTC. */
+export function showsBedrock(record: LayerRecord): boolean {
+  const { type, side, origin } = record
+  if (side?.connection.isLogged) return true
+  if (type.layer === 'discovery' || type.layer === 'signal' || side?.connection.transport === 'nethernet') return true
+  switch (type.name) {
+    case 'batch':
+      return true
+    case 'open_connection_request_1':
+      return (record.fields()?.numberOf('raknet_version') ?? 0) >= FIRST_RAKNET_VERSION
+    case 'unconnected_ping':
+    case 'unconnected_ping_open_connections':
+      return SERVER_PORTS.includes(origin.destination.port)
+    case 'unconnected_pong':
+      return (record.fields()?.child('server') ?? ABSENT) !== ABSENT
+    default:
+      return type.layer === 'query' && SERVER_PORTS.includes(origin.destination.port)
+  }
+}

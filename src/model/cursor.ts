@@ -1,5 +1,5 @@
 import { count } from '../support/text.ts'
-import { Fault } from './fault.ts'
+import { Fault } from './problem.ts'
 import type { Field } from './field.ts'
 import { NO_BYTES } from '../support/bytes.ts'
 import type { Tape } from './tape.ts'

@@ -1,4 +1,5 @@
 import { memoised } from '../support/memoised.ts'
+import type { Value } from './json.ts'
 
 /** How a value is stored on the tape and shown. `long` is any integer of more than 32 bits. */
 export type Kind =
@@ -107,4 +108,87 @@ function nameBits(field: Field, bits: bigint): string[] {
     if (unnamed & 1n) names.push(`bit_${bit}`)
   }
   return names
+}
+
+/** The root of the tree. */
+export const ROOT = 0
+/** What a search returns when there is no such row. */
+export const ABSENT = -1
+/** The value of a credential in a masked view. */
+export const MASKED = '[masked]'
+
+/** A record's fields, as a tree. A field is identified by its row: its index in reading order, from ROOT. */
+export interface Fields {
+  readonly rows: number
+  /** The row's declaration. */
+  field(row: number): Field
+  /** The name of a group's child. In NBT and tokens it comes from the capture. */
+  name(row: number): string
+  /** The value as JSON has it, including its children. The caller may keep it. */
+  value(row: number): Value
+  object(group?: number): { [name: string]: Value }
+  /** The number behind an integer, float, bool, enum or flags, or a game list's stated count. NaN if a double cannot hold it exactly. */
+  number(row: number): number
+  /** The bytes of a text or bytes field, without their length prefix. Null if they are masked or not in the record. */
+  bytes(row: number): Buffer | null
+  /** What the value leaves out: the name of an NBT root, or the digest of a masked credential. Otherwise empty. */
+  detail(row: number): string
+  /** Where the field starts and ends in the bytes that it was read from. */
+  start(row: number): number
+  end(row: number): number
+
+  /** The first row after this row's subtree: its next sibling, if it has one. */
+  next(row: number): number
+  children(parent: number): number[]
+  childCount(parent: number): number
+  /** The child of a group that has this name, or ABSENT. */
+  child(name: string, parent?: number): number
+  /** The first row with this declaration, from `start` on and at any depth, or ABSENT. */
+  find(field: Field, start?: number): number
+  /** The number of a group's child, or NaN if there is no such child. */
+  numberOf(name: string, parent?: number): number
+  /** The value of a group's child as text, or '' if there is no such child. */
+  textOf(name: string, parent?: number): string
+}
+
+/** The rows at any depth that `isWanted` accepts, in reading order. */
+export function rowsWhere(fields: Fields | null, isWanted: (declared: Field, row: number) => boolean): number[] {
+  const rows: number[] = []
+  for (let row = 0; fields !== null && row < fields.rows; row++) if (isWanted(fields.field(row), row)) rows.push(row)
+  return rows
+}
+
+/** Visits the outermost rows that `isWanted` accepts. `path` builds a path such as `entries[2].skin` on demand. */
+export function eachPath(
+  fields: Fields,
+  isWanted: (row: number) => boolean,
+  visit: (row: number, path: () => string) => void,
+  nameOf: (row: number) => string = (row) => fields.name(row),
+): void {
+  const steps: (string | number)[] = []
+  const path = (): string =>
+    steps.map((step, at) => (typeof step === 'number' ? `[${step}]` : at ? `.${step}` : step)).join('')
+  const search = (parent: number): void => {
+    const isList = fields.field(parent).kind === 'list'
+    for (let row = parent + 1, index = 0; row < fields.next(parent); row = fields.next(row), index++) {
+      const isFound = isWanted(row)
+      if (!isFound && fields.next(row) === row + 1) continue
+      steps.push(isList ? index : nameOf(row))
+      if (isFound) visit(row, path)
+      else search(row)
+      steps.pop()
+    }
+  }
+  search(ROOT)
+}
+
+/** Returns a function that finds the row at a path of `eachPath`, or ABSENT. The function caches the items of lists. */
+export function pathFinder(fields: Fields): (path: string) => number {
+  const lists = new Map<number, number[]>()
+  const step = (row: number, name: string): number => {
+    if (!name.endsWith(']')) return fields.child(name, row)
+    if (!lists.has(row)) lists.set(row, fields.children(row))
+    return lists.get(row)?.[parseInt(name)] ?? ABSENT
+  }
+  return (path) => path.split(/[.[]/).reduce(step, ROOT)
 }

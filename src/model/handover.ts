@@ -1,10 +1,7 @@
 // What passes from a transport to the batch layer.
-import type { Endpoint } from './address.ts'
-import type { Connection, Side, Transport } from './connection.ts'
-import type { MemoryBudget } from '../support/memory-budget.ts'
+import type { Side } from './connection.ts'
 import type { Origin } from './origin.ts'
 import type { Channel } from './json.ts'
-import type { Recorder } from './recorder.ts'
 
 /** Who sent something, how, and when it became readable. */
 export interface Delivery {
@@ -43,14 +40,4 @@ export interface BatchReceiver {
   missedStart(side: Side, mostBatches: number, mostBytes: number): void
   /** The connection is over, or the capture is. */
   end(): void
-}
-
-/** What RakNet and NetherNet are given. */
-export interface TransportContext {
-  readonly recorder: Recorder
-  readonly held: MemoryBudget
-  /** Gives the connection the next number. */
-  connect(transport: Transport, first: Endpoint, second: Endpoint): Connection
-  /** `fromStart` says that the capture holds the connection's opening, so its first batch is the game's first. */
-  receiverFor(connection: Connection, fromStart: boolean): BatchReceiver
 }

@@ -1,5 +1,4 @@
 // The types that the library's users see. They need nothing else, not even Node's own types.
-import type { Layer } from './layer.ts'
 import type { Problem } from './problem.ts'
 
 export type Direction = 'c2s' | 's2c'
@@ -44,3 +43,28 @@ export interface JsonRecord {
   hex?: string
   incomplete?: string
 }
+
+/** Whether parsed JSON is an object, and so neither null nor an array. */
+export function isObject(value: unknown): value is { [name: string]: Value } {
+  return typeof value === 'object' && value !== null && !Array.isArray(value)
+}
+
+/** Each layer's name in the Protocol column, and how far the list indents its records under their datagram. */
+export const LAYER_LABELS = {
+  udp: ['UDP', 0],
+  raknet: ['RakNet', 0],
+  control: ['RakNet', 1],
+  query: ['Query', 0],
+  discovery: ['LAN', 0],
+  signal: ['Signal', 1],
+  stun: ['STUN', 0],
+  dtls: ['DTLS', 0],
+  sctp: ['SCTP', 1],
+  batch: ['Batch', 1],
+  game: ['Bedrock', 2],
+} as const
+
+export type Layer = keyof typeof LAYER_LABELS
+
+export const LAYERS: readonly Layer[] = Object.keys(LAYER_LABELS) as Layer[]
+export const DEFAULT_LAYERS: readonly Layer[] = LAYERS.filter((layer) => layer !== 'udp')

@@ -1,7 +1,5 @@
 // What JSON values leave out of NBT: the type of each tag, and the name of the root.
-import type { Field } from './field.ts'
-import { eachPath } from './field-paths.ts'
-import type { Fields } from './fields.ts'
+import { eachPath, type Field, type Fields } from './field.ts'
 import type { NbtTags } from './json.ts'
 
 /** Each tag's `type`, by its number on the wire. */

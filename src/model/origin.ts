@@ -41,7 +41,7 @@ export function originWithin({ stamp, source, destination, carrier }: Origin, pa
 }
 
 /** The payload of a UDP datagram or a TCP segment. */
-export interface Payload extends Origin {
+export interface IpPayload extends Origin {
   /** Names the two endpoints, and is the same in both directions. */
   readonly flow: string
   /** Borrowed. */
@@ -50,12 +50,12 @@ export interface Payload extends Origin {
   readonly missing: number
 }
 
-export interface Datagram extends Payload {
+export interface Datagram extends IpPayload {
   /** The real client, if a PROXY protocol header came before `bytes`. */
   readonly proxiedFor: Endpoint | null
 }
 
-export interface TcpSegment extends Payload {
+export interface TcpSegment extends IpPayload {
   readonly sequence: number
   readonly acknowledged: number
   /** The header's flag byte: 0x01 FIN, 0x02 SYN, 0x04 RST, 0x10 ACK. */

@@ -1,3 +1,5 @@
+import { count } from '../support/text.ts'
+
 export type Severity = 'note' | 'warning' | 'error'
 
 /** Something wrong or notable about one record. */
@@ -84,3 +86,61 @@ export const COMMON_PROBLEMS = {
     cause: 'A flood, or very heavy loss in the capture',
   },
 } as const satisfies Record<string, ProblemKind>
+
+type FaultReason = 'short' | 'invalid' | 'limit'
+
+/** Bytes that do not fit their layout. A read throws it, and the record catches it and makes it a problem. */
+export class Fault extends Error {
+  /**
+   * @param name the field being read; empty for a list's item, and for bytes of the group that is open
+   * @param message is appended to the field's path, as in "needs 4 bytes, 1 left". It never quotes a credential
+   */
+  constructor(
+    readonly reason: FaultReason,
+    override readonly name: string,
+    readonly offset: number,
+    message: string,
+  ) {
+    // Nobody reads a fault's stack, and collecting it costs more than decoding a packet.
+    const { stackTraceLimit } = Error
+    Error.stackTraceLimit = 0
+    super(message)
+    Error.stackTraceLimit = stackTraceLimit
+  }
+}
+
+/** A message to append to a field's path. */
+export function spareBytes(amount: number): string {
+  return `has ${count(amount, 'spare byte')} at its end`
+}
+
+/** The first problem of one code, and how many there were. */
+export type LoggedProblem = Problem & { readonly frame: number; count: number }
+
+/** The problems of a whole run, by code. That includes the problems of frames that gave no record. */
+export class ProblemLog {
+  private readonly byCode = new Map<string, LoggedProblem>()
+
+  add(problem: Problem, frame: number, count: number = 1): void {
+    const logged = this.byCode.get(problem.code)
+    if (logged === undefined) this.byCode.set(problem.code, { ...problem, frame, count })
+    else logged.count += count
+  }
+
+  has(code: string): boolean {
+    return this.byCode.has(code)
+  }
+
+  /** In the order in which they first occurred. */
+  all(): LoggedProblem[] {
+    return [...this.byCode.values()]
+  }
+}
+
+/** The logs of both sides of the seam as one, in the order of their frames. */
+export function mergedProblems(lower: readonly LoggedProblem[], game: readonly LoggedProblem[]): LoggedProblem[] {
+  const merged = new ProblemLog()
+  for (const problem of [...lower, ...game].sort((a, b) => a.frame - b.frame))
+    merged.add(problem, problem.frame, problem.count)
+  return merged.all()
+}

@@ -1,5 +1,5 @@
 import type { Field } from './field.ts'
-import type { Layer } from './layer.ts'
+import type { Layer } from './json.ts'
 import type { RecordType } from './record.ts'
 
 /** The game's record types. There are thousands, one for each layout of each packet, so they are made on request. */

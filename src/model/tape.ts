@@ -1,6 +1,5 @@
-import { Fault } from './fault.ts'
-import { field as declareField, flagNames, type Field } from './field.ts'
-import { ABSENT, MASKED, ROOT, type Fields } from './fields.ts'
+import { Fault } from './problem.ts'
+import { ABSENT, field as declareField, flagNames, MASKED, ROOT, type Field, type Fields } from './field.ts'
 import { shortestFloat32 } from '../support/float32.ts'
 import { LIMITS } from '../support/limits.ts'
 import { NO_BYTES } from '../support/bytes.ts'

@@ -1,5 +1,5 @@
 // For code that needs to know where a value lies in a packet, and not what it is.
-import type { Fields } from './fields.ts'
+import type { Fields } from './field.ts'
 
 /** Where the varint at this place ends. */
 export function afterVarint(bytes: Buffer, start: number, bits: 32 | 64 = 32): number {

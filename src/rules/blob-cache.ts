@@ -13,7 +13,7 @@ import {
   type SessionRule,
 } from './rule.ts'
 import { createRequire } from 'node:module'
-import type { Fields } from '../model/fields.ts'
+import type { Fields } from '../model/field.ts'
 import { LIMITS } from '../support/limits.ts'
 import { RecentTable } from '../support/recent-table.ts'
 import type { ConnectionEnd, GameState, TrackedRecord, Tracker } from '../protocols/game/state/tracker.ts'

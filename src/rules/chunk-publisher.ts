@@ -1,4 +1,4 @@
-import type { Fields } from '../model/fields.ts'
+import type { Fields } from '../model/field.ts'
 import type { ProblemKind } from '../model/problem.ts'
 import { afterVarint } from '../model/wire.ts'
 import { contextOf } from '../protocols/game/packet-context.ts'

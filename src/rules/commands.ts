@@ -1,4 +1,4 @@
-import { ROOT, type Fields } from '../model/fields.ts'
+import { ROOT, type Fields } from '../model/field.ts'
 import type { ProblemKind } from '../model/problem.ts'
 import { quotedName, serverFields, type SessionRule } from './rule.ts'
 

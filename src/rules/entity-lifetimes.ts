@@ -1,4 +1,4 @@
-import { ABSENT, ROOT, type Fields } from '../model/fields.ts'
+import { ABSENT, ROOT, type Fields } from '../model/field.ts'
 import type { ProblemKind } from '../model/problem.ts'
 import { LIMITS } from '../support/limits.ts'
 import { RecentTable } from '../support/recent-table.ts'

@@ -1,4 +1,4 @@
-import { ROOT, type Fields } from '../model/fields.ts'
+import { ROOT, type Fields } from '../model/field.ts'
 import type { ProblemKind } from '../model/problem.ts'
 import { METADATA_PACKETS } from '../protocols/game/ids.ts'
 import { bundledReleases } from '../protocols/game/releases.ts'

@@ -1,4 +1,4 @@
-import type { Fields } from '../model/fields.ts'
+import type { Fields } from '../model/field.ts'
 import type { Stamp } from '../model/origin.ts'
 import type { ProblemKind } from '../model/problem.ts'
 import type { TrackedRecord } from '../protocols/game/state/tracker.ts'

@@ -1,5 +1,5 @@
 // A session rule is a tracker that finds packets which are well formed, and wrong for their place in the session.
-import { ABSENT, type Fields } from '../model/fields.ts'
+import { ABSENT, type Fields } from '../model/field.ts'
 import type { Direction } from '../model/json.ts'
 import type { ProblemKind } from '../model/problem.ts'
 import { quote } from '../support/text.ts'

@@ -1,4 +1,4 @@
-import { ABSENT, type Fields } from '../model/fields.ts'
+import { ABSENT, type Fields } from '../model/field.ts'
 import type { ProblemKind } from '../model/problem.ts'
 import { bytesOf, quotedName, serverFields, type SessionRule } from './rule.ts'
 

@@ -1,9 +1,9 @@
 // Sends records through every output, and throws if one of them breaks a promise that holds for any input.
 import assert from 'node:assert/strict'
 import { CaptureReader } from '../../src/input/capture/capture-reader.ts'
-import { jsonRecord } from '../../src/model/json-record.ts'
+import { jsonRecord } from '../../src/records/json-record.ts'
 import type { LayerRecord } from '../../src/model/record.ts'
-import { ROOT } from '../../src/model/fields.ts'
+import { ROOT } from '../../src/model/field.ts'
 import type { Tape } from '../../src/model/tape.ts'
 import { Trouble } from '../../src/support/trouble.ts'
 import { Dissector, type DissectorOptions } from '../../src/protocols/stack.ts'

@@ -1,11 +1,11 @@
 // Game packets for tests of meaning. Chunks and NBT are written from their layouts, with no code of the product's.
 import { NOWHERE } from '../../src/model/address.ts'
 import { Connection } from '../../src/model/connection.ts'
-import { jsonRecord } from '../../src/model/json-record.ts'
+import { jsonRecord } from '../../src/records/json-record.ts'
 import type { Direction } from '../../src/model/json.ts'
 import { NO_ORIGIN } from '../../src/model/origin.ts'
 import type { LayerRecord } from '../../src/model/record.ts'
-import { Recorder } from '../../src/model/recorder.ts'
+import { Recorder } from '../../src/records/recorder.ts'
 import { withSessionFacts } from '../../src/protocols/login/session-facts.ts'
 import { GameDissector } from '../../src/protocols/game/game-dissector.ts'
 import { bundledReleases } from '../../src/protocols/game/releases.ts'

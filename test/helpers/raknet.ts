@@ -1,7 +1,7 @@
 // Scripts RakNet connections with no code of the product's, and runs frames through the product in process.
 import type { KeyObject } from 'node:crypto'
 import { CaptureReader } from '../../src/input/capture/capture-reader.ts'
-import { jsonRecord } from '../../src/model/json-record.ts'
+import { jsonRecord } from '../../src/records/json-record.ts'
 import type { JsonRecord } from '../../src/model/json.ts'
 import { adviceFor } from '../../src/protocols/registry.ts'
 import { Dissector, type DissectorOptions } from '../../src/protocols/stack.ts'

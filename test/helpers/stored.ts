@@ -1,8 +1,7 @@
 // Records with made-up fields, for unit tests of filters and diff. They have no bytes, and need fit no layout.
 import { NOWHERE, parseEndpoint } from '../../src/model/address.ts'
 import { Connection } from '../../src/model/connection.ts'
-import { field, group, type Field, type Kind } from '../../src/model/field.ts'
-import { MASKED } from '../../src/model/fields.ts'
+import { field, group, MASKED, type Field, type Kind } from '../../src/model/field.ts'
 import type { JsonRecord, Value } from '../../src/model/json.ts'
 import { NO_ORIGIN } from '../../src/model/origin.ts'
 import { recordType, type LayerRecord } from '../../src/model/record.ts'

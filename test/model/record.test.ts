@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { CaptureReading } from '../../src/input/files/capture-reading.ts'
 import { openInput } from '../../src/input/files/input.ts'
-import { jsonRecord } from '../../src/model/json-record.ts'
+import { jsonRecord } from '../../src/records/json-record.ts'
 import { LIMITS } from '../../src/support/limits.ts'
 import { setLimits } from '../helpers/limits.ts'
 import { Dissector } from '../../src/protocols/stack.ts'

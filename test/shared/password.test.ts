@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { LAYERS } from '../../src/model/layer.ts'
+import { LAYERS } from '../../src/model/json.ts'
 import { bedshark, shared } from '../helpers/cli.ts'
 
 const CAPTURE = shared('cases/verdicts/password.pcap')

@@ -1,7 +1,6 @@
 // Anonymizes chunk payloads. Blocks and biomes stay, and block entities, which hold signs and names, are rewritten.
 import { Cursor } from '../../model/cursor.ts'
-import { Fault } from '../../model/fault.ts'
-import type { Problem } from '../../model/problem.ts'
+import { Fault, type Problem } from '../../model/problem.ts'
 import { Tape } from '../../model/tape.ts'
 import type { ChunkFacts, Span } from '../../protocols/game/content/chunk-facts.ts'
 import { COLUMNS } from '../../protocols/game/content/chunk-reader.ts'

@@ -1,5 +1,5 @@
 // Numbers stay, apart from those that identify a player or a world, and those that are pixels.
-import type { Fields } from '../../model/fields.ts'
+import type { Fields } from '../../model/field.ts'
 import { IDENTIFYING_NUMBERS, NBT_NAMES } from './allowed.ts'
 import type { Pseudonyms } from './pseudonyms.ts'
 

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer'
-import { ROOT, type Fields } from '../../model/fields.ts'
+import { ROOT, type Fields } from '../../model/field.ts'
 import { afterVarint, contentOf, varintAt } from '../../model/wire.ts'
 import { unescapeStrayBytes } from '../../support/utf8.ts'
 import * as ALLOWED from './allowed.ts'

@@ -1,4 +1,4 @@
-import { ABSENT, MASKED, ROOT, type Fields } from '../../model/fields.ts'
+import { ABSENT, MASKED, ROOT, type Fields } from '../../model/field.ts'
 import type { Value } from '../../model/json.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { contextOf } from '../../protocols/game/packet-context.ts'

@@ -1,6 +1,6 @@
 import type { GameLayer } from '../../model/clear-packet.ts'
 import type { LayerRecord } from '../../model/record.ts'
-import { Recorder } from '../../model/recorder.ts'
+import { Recorder } from '../../records/recorder.ts'
 import { GameDissector, type GameOptions } from '../../protocols/game/game-dissector.ts'
 import { NO_JOIN } from '../../rules/stalled-join.ts'
 import type { ConnectionLog } from '../stats/connection-log.ts'

@@ -1,7 +1,6 @@
 import { LIMITS } from '../../support/limits.ts'
-import type { Severity } from '../../model/problem.ts'
+import type { LoggedProblem, Severity } from '../../model/problem.ts'
 import type { LayerRecord } from '../../model/record.ts'
-import type { LoggedProblem } from '../../model/problem-log.ts'
 import type { ProblemGroup } from './result.ts'
 import { GAME_PROBLEMS } from '../../protocols/game/problems.ts'
 import { several } from '../../output/text/words.ts'

@@ -1,5 +1,5 @@
 // The rules and the result of a check, and the words that all its reports share.
-import type { Layer } from '../../model/layer.ts'
+import type { Layer } from '../../model/json.ts'
 import type { Severity } from '../../model/problem.ts'
 import { several } from '../../output/text/words.ts'
 import { cut } from '../../support/text.ts'

@@ -1,6 +1,6 @@
 // Which blocks differ between two payloads of a chunk.
-import { Fault } from '../../model/fault.ts'
-import { ABSENT, ROOT, type Fields } from '../../model/fields.ts'
+import { Fault } from '../../model/problem.ts'
+import { ABSENT, ROOT, type Fields } from '../../model/field.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import type { SubChunk } from '../../protocols/game/content/chunk-facts.ts'
 import { blockEntitiesOf, readLonePayload, type PayloadParts } from '../../protocols/game/content/lone-payload.ts'

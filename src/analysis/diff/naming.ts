@@ -1,5 +1,5 @@
 // Says which thing a difference is about: the chunk, the entity, the game rule, the item.
-import { ABSENT, ROOT, type Fields } from '../../model/fields.ts'
+import { ABSENT, ROOT, type Fields } from '../../model/field.ts'
 import type { LayerRecord } from '../../model/record.ts'
 
 /** The children by which an item of a list is known. */

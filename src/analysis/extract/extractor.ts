@@ -1,4 +1,4 @@
-import { ABSENT, type Fields } from '../../model/fields.ts'
+import { ABSENT, type Fields } from '../../model/field.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { contextOf } from '../../protocols/game/packet-context.ts'
 import { fileOf, type Collector, type FileOrigin } from './extracted.ts'

@@ -1,4 +1,4 @@
-import { ABSENT, ROOT, type Fields } from '../../model/fields.ts'
+import { ABSENT, ROOT, type Fields } from '../../model/field.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { RecentTable } from '../../support/recent-table.ts'
 import { imageOf, type Collector, type FileOrigin } from './extracted.ts'

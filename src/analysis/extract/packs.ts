@@ -1,4 +1,4 @@
-import type { Fields } from '../../model/fields.ts'
+import type { Fields } from '../../model/field.ts'
 import { PackDownload, packIdOf, uuidOf } from '../../protocols/game/content/pack-download.ts'
 import { NO_BYTES } from '../../support/bytes.ts'
 import { MemoryBudget } from '../../support/memory-budget.ts'

@@ -1,4 +1,4 @@
-import { ABSENT, ROOT, type Fields } from '../../model/fields.ts'
+import { ABSENT, ROOT, type Fields } from '../../model/field.ts'
 import { NO_BYTES } from '../../support/bytes.ts'
 import { fileOf, imageOf, type Collector, type Image, type FileKind, type FileOrigin } from './extracted.ts'
 

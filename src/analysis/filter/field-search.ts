@@ -1,4 +1,4 @@
-import { ABSENT, ROOT, type Fields } from '../../model/fields.ts'
+import { ABSENT, ROOT, type Fields } from '../../model/field.ts'
 import type { Value } from '../../model/json.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { blockText } from '../diff/naming.ts'

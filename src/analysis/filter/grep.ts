@@ -1,4 +1,4 @@
-import { ROOT, type Fields } from '../../model/fields.ts'
+import { ROOT, type Fields } from '../../model/field.ts'
 import type { LayerRecord } from '../../model/record.ts'
 
 /** Looks for a text, in any letter case. It reads only masked views, so a match says nothing about a credential. */

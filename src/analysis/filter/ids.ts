@@ -1,8 +1,6 @@
 // The names that reach an id wherever a packet has it.
-import { field } from '../../model/field.ts'
-import { rowsWhere } from '../../model/field-paths.ts'
-import type { Fields } from '../../model/fields.ts'
-import { ArchivedRecord, type MentionedEntities } from '../../model/archive/archived-record.ts'
+import { field, rowsWhere, type Fields } from '../../model/field.ts'
+import { ArchivedRecord, type MentionedEntities } from '../../records/archive/archived-record.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { entityIdAt } from '../../protocols/game/names/entities.ts'
 import { contextOf } from '../../protocols/game/packet-context.ts'

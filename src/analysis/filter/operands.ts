@@ -1,6 +1,6 @@
 import type { Value } from '../../model/json.ts'
 import { count, suggestion } from '../../support/text.ts'
-import { MASKED } from '../../model/fields.ts'
+import { MASKED } from '../../model/field.ts'
 import { NOT_NEGATIVE } from './bounds.ts'
 import { parseBytes, parseNumber } from './literals.ts'
 import { bytesOf, itemsOf, numberOf, type Occurrence } from './occurrence.ts'

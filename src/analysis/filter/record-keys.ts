@@ -1,7 +1,7 @@
 // The names that every record has: the keys of its JSON.
 import type { Kind } from '../../model/field.ts'
-import { digestIfUnread } from '../../model/json-record.ts'
-import { LAYERS } from '../../model/layer.ts'
+import { digestIfUnread } from '../../records/json-record.ts'
+import { LAYERS } from '../../model/json.ts'
 import { epochText } from '../../model/origin.ts'
 import { packetNameFor } from '../../protocols/game/packet-names.ts'
 import type { Problem } from '../../model/problem.ts'

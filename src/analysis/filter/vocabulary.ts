@@ -1,6 +1,6 @@
-import { LAYERS, type Layer } from '../../model/layer.ts'
+import { LAYERS, type Layer } from '../../model/json.ts'
 import type { LayerRecord } from '../../model/record.ts'
-import { MASKED } from '../../model/fields.ts'
+import { MASKED } from '../../model/field.ts'
 import { cut, LONGEST_NAME, suggestion } from '../../support/text.ts'
 import type { RecordPart, Registry } from '../../model/registry.ts'
 import { packetNameFor } from '../../protocols/game/packet-names.ts'

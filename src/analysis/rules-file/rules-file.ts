@@ -1,7 +1,7 @@
 // The rules of `check` and `diff`. Both commands can read one file: each takes the keys and names that it knows.
 import { createRequire } from 'node:module'
 import type * as Jsonc from 'jsonc-parser'
-import { isObject } from '../../model/is-object.ts'
+import { isObject } from '../../model/json.ts'
 import { suggestion } from '../../support/text.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { CHECK_RULES } from '../check/options.ts'

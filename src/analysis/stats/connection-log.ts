@@ -4,7 +4,7 @@ import { terminationIn, type SeenTermination } from './termination.ts'
 import { Flow } from './flow.ts'
 import { Handshake } from './handshake.ts'
 import type { Moment } from './moment.ts'
-import { showsBedrock } from '../../model/shows-bedrock.ts'
+import { showsBedrock } from '../../model/bedrock.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { RecentTable } from '../../support/recent-table.ts'
 

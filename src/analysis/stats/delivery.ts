@@ -1,5 +1,5 @@
 // What the records of RakNet, SCTP and ICE say about loss and delay.
-import { ABSENT, type Fields } from '../../model/fields.ts'
+import { ABSENT, type Fields } from '../../model/field.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { DeliveryLog, RoundTrips } from './delivery-log.ts'
 import type { Flow, DatagramFacts } from './flow.ts'

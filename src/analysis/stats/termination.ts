@@ -1,6 +1,6 @@
 // The records with which one end refuses or ends a connection.
 import type { SideView } from '../../model/connection.ts'
-import type { Fields } from '../../model/fields.ts'
+import type { Fields } from '../../model/field.ts'
 import { cut, quote } from '../../support/text.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import type { Moment } from './moment.ts'

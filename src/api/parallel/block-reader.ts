@@ -2,7 +2,7 @@ import type { ClearPacket, GameLayer, GameReceiver } from '../../model/clear-pac
 import { Connection, type Side, type Transport } from '../../model/connection.ts'
 import { CHANNELS, NO_ORIGIN, unpackStamp, type Origin, type Stamp } from '../../model/origin.ts'
 import { recordType, type RecordListener } from '../../model/record.ts'
-import { Recorder } from '../../model/recorder.ts'
+import { Recorder } from '../../records/recorder.ts'
 import type { Route } from '../../model/route.ts'
 import type { ByteWriter } from '../../output/byte-writer.ts'
 import type { Printer } from '../../output/printer.ts'

@@ -2,7 +2,7 @@
 // the common events are written as numbers, and thousands travel in one block.
 import type { Ending } from '../../model/clear-packet.ts'
 import type { SessionFacts, Transport } from '../../model/connection.ts'
-import type { Layer } from '../../model/layer.ts'
+import type { Layer } from '../../model/json.ts'
 import type { PacketNotes } from '../../model/log-entry.ts'
 import type { Problem } from '../../model/problem.ts'
 import type { Route } from '../../model/route.ts'

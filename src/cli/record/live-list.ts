@@ -2,7 +2,7 @@
 // neither a slow terminal nor a fault in dissection can hold up the traffic.
 import type { InferredOptionTypes } from 'yargs'
 import type { LayerRecord } from '../../model/record.ts'
-import { LAYERS } from '../../model/layer.ts'
+import { LAYERS } from '../../model/json.ts'
 import { openInput } from '../../input/files/input.ts'
 import { adviceFor } from '../../protocols/registry.ts'
 import { CAPTURE_FLAGS, GAME_FLAGS, readingOptions, repeatable } from '../flags.ts'

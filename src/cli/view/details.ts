@@ -1,5 +1,5 @@
 import type { Grep } from '../../analysis/filter/grep.ts'
-import { rowsWhere } from '../../model/field-paths.ts'
+import { rowsWhere } from '../../model/field.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { FieldTree, type PaneLine } from './field-tree.ts'
 

@@ -1,4 +1,4 @@
-import { ROOT, type Fields } from '../../model/fields.ts'
+import { ROOT, type Fields } from '../../model/field.ts'
 import type { Severity } from '../../model/problem.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { escapeControls } from '../../output/escape.ts'

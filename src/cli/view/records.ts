@@ -1,6 +1,6 @@
 import { entitiesIn } from '../../analysis/filter/ids.ts'
 import { ByteSpool } from '../../input/files/byte-spool.ts'
-import { RecordArchive } from '../../model/archive/record-archive.ts'
+import { RecordArchive } from '../../records/archive/record-archive.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { NumberList } from '../../support/number-list.ts'
 import { hidesPackets } from '../listing.ts'

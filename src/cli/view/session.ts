@@ -10,10 +10,10 @@ import type { Terminal } from '../terminal.ts'
 import { Browser } from './browser.ts'
 import { Drawing } from './drawing.ts'
 import { press, type WritePrompt } from './keys.ts'
-import { paced, TURN_MS } from './paced-input.ts'
 import { Records } from './records.ts'
 import { Screen } from './screen.ts'
 import { writePrompt } from './writing.ts'
+import { setImmediate } from 'node:timers/promises'
 
 /** How often the screen shows the progress of loading or filtering. */
 const REDRAW_MS = 100
@@ -163,4 +163,22 @@ export class ViewSession {
       this.fail(error)
     }
   }
+}
+
+/** Loading and filtering each stop after this long, so that a key gets its turn. */
+export const TURN_MS = 8
+const SLICE_BYTES = 4096
+
+/** The same input in small slices, with pauses for the event loop. A whole chunk would keep a key waiting. */
+export function paced(input: Input): Input {
+  let turnEnd = 0
+  async function* slices(): AsyncGenerator<Buffer> {
+    for await (const chunk of input.chunks) {
+      for (let at = 0; at < chunk.length; at += SLICE_BYTES) {
+        if (performance.now() >= turnEnd) turnEnd = await setImmediate().then(() => performance.now() + TURN_MS)
+        yield chunk.subarray(at, at + SLICE_BYTES)
+      }
+    }
+  }
+  return { ...input, chunks: slices(), ...(input.parts && { parts: input.parts.map(paced) }) }
 }

@@ -1,5 +1,5 @@
 // Which arguments of a typed command are passwords.
-import { ABSENT, type Fields } from '../../model/fields.ts'
+import { ABSENT, type Fields } from '../../model/field.ts'
 import type { Span } from '../../model/record.ts'
 import { memoised } from '../../support/memoised.ts'
 import { isDistinctive, namesPassword, namesSecret, plainText, SIGN_IN } from './words.ts'

@@ -1,7 +1,6 @@
 // Which answers to a form are passwords.
-import { isObject } from '../../model/is-object.ts'
-import type { Value } from '../../model/json.ts'
-import { parseObject } from '../../model/tokens/jwt.ts'
+import { isObject, type Value } from '../../model/json.ts'
+import { parseObject } from '../../model/jwt.ts'
 import type { Span } from '../../model/record.ts'
 import { ASKS_AGAIN, namesSecret, plainText, SIGN_IN } from './words.ts'
 

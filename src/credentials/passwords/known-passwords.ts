@@ -1,5 +1,5 @@
-import { parseObject } from '../../model/tokens/jwt.ts'
-import { ABSENT } from '../../model/fields.ts'
+import { parseObject } from '../../model/jwt.ts'
+import { ABSENT } from '../../model/field.ts'
 import type { HiddenText, LayerRecord, Span } from '../../model/record.ts'
 import { RecentTable } from '../../support/recent-table.ts'
 import { hiddenIn, textsOf } from '../packet-texts.ts'

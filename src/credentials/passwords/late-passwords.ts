@@ -1,4 +1,4 @@
-import { ABSENT } from '../../model/fields.ts'
+import { ABSENT } from '../../model/field.ts'
 import type { LayerRecord, HiddenText } from '../../model/record.ts'
 import { distance } from 'fastest-levenshtein'
 import { RecentTable } from '../../support/recent-table.ts'

@@ -1,6 +1,6 @@
 // An endpoint signs the Login or the handshake that it is given to send, whoever made it, and so knows the batch key.
 import type { KeyObject } from 'node:crypto'
-import { openToken } from '../../model/tokens/jwt.ts'
+import { openToken } from '../../model/jwt.ts'
 import { PACKET_ID } from '../../protocols/login/header.ts'
 import { openIdentity, type Identity } from '../../protocols/login/identity.ts'
 import { publicKeyOf, splitHandshake, splitLogin, type LoginParts } from '../../protocols/login/login.ts'

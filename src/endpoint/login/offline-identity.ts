@@ -1,7 +1,7 @@
 // The self-signed identity under which an endpoint joins a server: the player's own name and ids, with a new key.
 import { createHash } from 'node:crypto'
-import { isObject } from '../../model/is-object.ts'
-import { firstText, type Claims } from '../../model/tokens/jwt.ts'
+import { isObject } from '../../model/json.ts'
+import { firstText, type Claims } from '../../model/jwt.ts'
 import type { Identity } from '../../protocols/login/identity.ts'
 import type { ClientIdentity } from './key-exchange.ts'
 import { Signer } from './signer.ts'

@@ -1,6 +1,6 @@
 import { createPublicKey, generateKeyPairSync, type KeyObject } from 'node:crypto'
 import jws from 'jws'
-import type { Claims } from '../../model/tokens/jwt.ts'
+import type { Claims } from '../../model/jwt.ts'
 
 export const ALGORITHM = 'ES384'
 /** So that a server whose clock is behind, or in the wrong time zone, still takes the token. */

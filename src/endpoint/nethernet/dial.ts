@@ -1,6 +1,6 @@
 // The client's side of NetherNet's direct join: an offer over HTTP, and then WebRTC.
 import { randomBytes } from 'node:crypto'
-import type { Claims } from '../../model/tokens/jwt.ts'
+import type { Claims } from '../../model/jwt.ts'
 import { quote } from '../../support/text.ts'
 import { isLoopback } from '../addresses.ts'
 import type { DialOptions } from '../dial.ts'

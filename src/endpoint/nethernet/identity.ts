@@ -1,9 +1,8 @@
 // `a=identity`, by which each end of a NetherNet join ties its DTLS certificate to a key of its own.
 import { createPublicKey, type JsonWebKey, type KeyObject } from 'node:crypto'
 import jws from 'jws'
-import { isObject } from '../../model/is-object.ts'
-import type { Value } from '../../model/json.ts'
-import { openToken, parseObject, type Claims } from '../../model/tokens/jwt.ts'
+import { isObject, type Value } from '../../model/json.ts'
+import { openToken, parseObject, type Claims } from '../../model/jwt.ts'
 import { parsePublicKey } from '../../protocols/keys/derivation.ts'
 import { ALGORITHM, type Signer } from '../login/signer.ts'
 

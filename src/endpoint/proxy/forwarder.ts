@@ -1,6 +1,6 @@
 import type { Socket } from 'node:dgram'
 import type { Endpoint } from '../../model/address.ts'
-import { ABSENT } from '../../model/fields.ts'
+import { ABSENT } from '../../model/field.ts'
 import { IS_ACK } from '../../protocols/raknet/acknowledgement.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { RecentTable } from '../../support/recent-table.ts'

@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto'
 import ipaddr from 'ipaddr.js'
 import { endpoint, type Endpoint } from '../../model/address.ts'
-import type { Fields } from '../../model/fields.ts'
+import type { Fields } from '../../model/field.ts'
 import { CONNECTION_REQUEST_ID, CONTROL_LAYOUTS, REQUEST_ACCEPTED_ID } from '../../protocols/raknet/control.ts'
 import { IP_AND_UDP_HEADERS, MAGIC_BYTES as MAGIC, offlineLayoutOf } from '../../protocols/raknet/offline.ts'
 import { readFields } from '../reading.ts'

@@ -1,4 +1,4 @@
-import { FORMAT } from '../../model/json-record.ts'
+import { FORMAT } from '../../records/json-record.ts'
 import { LOG_FORMAT, type StoredProblem } from '../../model/log-entry.ts'
 import { BATCH_PROBLEMS } from '../../protocols/batch/problems.ts'
 import type { GameOptions } from '../../protocols/game/game-dissector.ts'

@@ -1,7 +1,7 @@
 // Turns the game records of bedshark's own JSON back into packets.
 import { readFileSync } from 'node:fs'
 import { brotliDecompressSync } from 'node:zlib'
-import { isObject } from '../../model/is-object.ts'
+import { isObject } from '../../model/json.ts'
 import type { PacketNotes } from '../../model/log-entry.ts'
 import type { GameOptions } from '../../protocols/game/game-dissector.ts'
 import { encodings, type EncodedPacket, type PacketValues } from '../../protocols/game/packet-encoder.ts'

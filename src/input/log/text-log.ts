@@ -1,5 +1,5 @@
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js'
-import { isObject } from '../../model/is-object.ts'
+import { isObject } from '../../model/json.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { parseJson } from '../../support/parse-json.ts'
 import { Trouble } from '../../support/trouble.ts'

@@ -1,4 +1,4 @@
-import { ROOT, type Fields } from '../../model/fields.ts'
+import { ROOT, type Fields } from '../../model/field.ts'
 import { memoised } from '../../support/memoised.ts'
 import { safeJson } from '../escape.ts'
 

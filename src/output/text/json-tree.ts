@@ -1,5 +1,4 @@
-import { isObject } from '../../model/is-object.ts'
-import type { Value } from '../../model/json.ts'
+import { isObject, type Value } from '../../model/json.ts'
 import { count, cut, quote } from '../../support/text.ts'
 import { parseJson } from '../../support/parse-json.ts'
 

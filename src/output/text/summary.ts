@@ -1,6 +1,6 @@
 import { cut } from '../../support/text.ts'
 import type { LayerRecord, SummaryLine } from '../../model/record.ts'
-import { ROOT, type Fields } from '../../model/fields.ts'
+import { ROOT, type Fields } from '../../model/field.ts'
 import { ByteWriter } from '../byte-writer.ts'
 import { nameBeside, valueText } from './tree-lines.ts'
 

@@ -1,4 +1,4 @@
-import { LAYER_LABELS } from '../../model/layer.ts'
+import { LAYER_LABELS } from '../../model/json.ts'
 import type { Problem } from '../../model/problem.ts'
 import type { LayerRecord, RecordType } from '../../model/record.ts'
 import { RouteCache, type Provenance, type Route } from '../../model/route.ts'

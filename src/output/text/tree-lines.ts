@@ -1,5 +1,5 @@
 // A record's fields and content as the lines of a tree, which -V prints and `view` draws.
-import { ROOT, type Fields } from '../../model/fields.ts'
+import { ROOT, type Fields } from '../../model/field.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { count, cut, quote } from '../../support/text.ts'
 

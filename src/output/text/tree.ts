@@ -1,4 +1,4 @@
-import type { Fields } from '../../model/fields.ts'
+import type { Fields } from '../../model/field.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import type { ByteWriter } from '../byte-writer.ts'
 import { escapeControls } from '../escape.ts'

@@ -1,6 +1,6 @@
 // The four game packets that change how later batches are framed. They are read with no schema, and from as much of
 // a broken packet as there is.
-import { openToken } from '../../model/tokens/jwt.ts'
+import { openToken } from '../../model/jwt.ts'
 import { PACKET_ID, readHeader } from '../login/header.ts'
 import { openIdentity } from '../login/identity.ts'
 import { publicKeyOf, splitHandshake, splitLogin } from '../login/login.ts'

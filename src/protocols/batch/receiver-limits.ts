@@ -1,7 +1,7 @@
 // Limits on a readable batch at which a receiver silently drops the sender.
 import type { Compression, Side } from '../../model/connection.ts'
 import type { ProblemKind } from '../../model/problem.ts'
-import type { RecordBuilder } from '../../model/record-builder.ts'
+import type { RecordBuilder } from '../../records/recorder.ts'
 import type { Unpacked } from './unpack.ts'
 
 const MOST_PACKETS = 812

@@ -1,5 +1,5 @@
-import { Fault, spareBytes } from '../../model/fault.ts'
-import type { RecordBuilder } from '../../model/record-builder.ts'
+import { Fault, spareBytes } from '../../model/problem.ts'
+import type { RecordBuilder } from '../../records/recorder.ts'
 import { EARLY_END } from './codec/structures.ts'
 import type { Layout } from './layout.ts'
 import { GAME_PROBLEMS } from './problems.ts'

@@ -1,8 +1,7 @@
 import type { Ending } from '../../model/clear-packet.ts'
 import type { ConnectionView } from '../../model/connection.ts'
-import type { RecordBuilder } from '../../model/record-builder.ts'
+import type { RecordBuilder, Recorder } from '../../records/recorder.ts'
 import { recordType, type RecordType } from '../../model/record.ts'
-import type { Recorder } from '../../model/recorder.ts'
 import { NO_BYTES } from '../../support/bytes.ts'
 import type { GameState } from './state/tracker.ts'
 

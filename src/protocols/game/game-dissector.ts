@@ -1,6 +1,6 @@
 import type { ClearPacket, GameLayer, GameReceiver } from '../../model/clear-packet.ts'
 import type { ConnectionView } from '../../model/connection.ts'
-import type { Recorder } from '../../model/recorder.ts'
+import type { Recorder } from '../../records/recorder.ts'
 import { MemoryBudget } from '../../support/memory-budget.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { readHeader } from '../login/header.ts'

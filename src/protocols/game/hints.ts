@@ -1,7 +1,6 @@
 // What would help with a packet that does not fit its layout. The read fails where the bytes run out, which can be far
 // from the mistake.
-import { eachPath } from '../../model/field-paths.ts'
-import type { Fields } from '../../model/fields.ts'
+import { eachPath, type Fields } from '../../model/field.ts'
 import { count, cut } from '../../support/text.ts'
 import type { Layout } from './layout.ts'
 import { bundledReleases, type Release } from './releases.ts'

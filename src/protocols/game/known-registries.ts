@@ -1,5 +1,5 @@
 import type { Cursor } from '../../model/cursor.ts'
-import type { RecordBuilder } from '../../model/record-builder.ts'
+import type { RecordBuilder } from '../../records/recorder.ts'
 import { readBody } from './body.ts'
 import type { Layout } from './layout.ts'
 import type { Tables } from './names/tables.ts'

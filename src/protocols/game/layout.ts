@@ -1,5 +1,5 @@
 import type { Cursor } from '../../model/cursor.ts'
-import type { RecordBuilder } from '../../model/record-builder.ts'
+import type { RecordBuilder } from '../../records/recorder.ts'
 import { recordType, type RecordType } from '../../model/record.ts'
 import { Compiler } from './codec/compiler.ts'
 import type { PacketOutput } from './codec/packet-output.ts'

@@ -1,8 +1,7 @@
 // Packets of which a log has less than their bytes.
-import { Fault } from '../../model/fault.ts'
+import { COMMON_PROBLEMS, Fault } from '../../model/problem.ts'
 import type { PacketNotes } from '../../model/log-entry.ts'
-import { COMMON_PROBLEMS } from '../../model/problem.ts'
-import type { RecordBuilder } from '../../model/record-builder.ts'
+import type { RecordBuilder } from '../../records/recorder.ts'
 import type { Header } from '../login/header.ts'
 import { GAME_PROBLEMS } from './problems.ts'
 import { bundledReleases } from './releases.ts'

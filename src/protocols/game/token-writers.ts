@@ -1,8 +1,8 @@
 // Login and the handshake. A token is written as it came, unless it is masked or its opened claims were edited.
 import { isDeepStrictEqual } from 'node:util'
-import { MASKED } from '../../model/fields.ts'
-import { isObject } from '../../model/is-object.ts'
-import { openToken } from '../../model/tokens/jwt.ts'
+import { MASKED } from '../../model/field.ts'
+import { isObject } from '../../model/json.ts'
+import { openToken } from '../../model/jwt.ts'
 import { openIdentity } from '../login/identity.ts'
 import { BLANKED, refuse, type PacketOutput } from './codec/packet-output.ts'
 

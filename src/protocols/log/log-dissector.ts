@@ -5,7 +5,7 @@ import type { LogEntry, LoggedPacket, StoredProblem, LoggedRoute } from '../../m
 import type { Origin, Stamp } from '../../model/origin.ts'
 import { problem, type Problem, type ProblemKind } from '../../model/problem.ts'
 import type { RecordType } from '../../model/record.ts'
-import type { Recorder } from '../../model/recorder.ts'
+import type { Recorder } from '../../records/recorder.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { NO_BYTES } from '../../support/bytes.ts'
 import { RangeSet } from '../../support/range-set.ts'

@@ -1,5 +1,5 @@
 import type { Value } from '../../model/json.ts'
-import { openToken, parseObject, IGNORE_ERRORS, type OpenToken, type OnError } from '../../model/tokens/jwt.ts'
+import { openToken, parseObject, IGNORE_ERRORS, type OpenToken, type OnError } from '../../model/jwt.ts'
 
 /** Login's first string, with its tokens opened. */
 export type Identity = { AuthenticationType?: Value; chain?: OpenToken[]; token?: OpenToken }

@@ -1,5 +1,5 @@
-import { isObject } from '../../model/is-object.ts'
-import { firstText, openToken, type OpenToken } from '../../model/tokens/jwt.ts'
+import { isObject } from '../../model/json.ts'
+import { firstText, openToken, type OpenToken } from '../../model/jwt.ts'
 import { afterVarint, varintAt } from '../../model/wire.ts'
 import { BYTE_HEADER_SIZE } from './header.ts'
 import type { Identity } from './identity.ts'

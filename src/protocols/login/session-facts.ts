@@ -7,8 +7,8 @@ import type {
   PacketReceiver,
 } from '../../model/clear-packet.ts'
 import type { Connection, SessionFacts, Side } from '../../model/connection.ts'
-import { openToken } from '../../model/tokens/jwt.ts'
-import { isSecretClaim } from '../../model/tokens/secrets.ts'
+import { openToken } from '../../model/jwt.ts'
+import { isSecretClaim } from '../../credentials/secrets.ts'
 import { PACKET_ID, readHeader } from './header.ts'
 import { openIdentity } from './identity.ts'
 import { loginFacts, splitLogin } from './login.ts'

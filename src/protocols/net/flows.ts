@@ -1,10 +1,10 @@
 import { endpoint, ipv4Text, ipv6Text } from '../../model/address.ts'
-import type { Payload } from '../../model/origin.ts'
+import type { IpPayload } from '../../model/origin.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { u16 } from './ether-type.ts'
 import { UDP, type IpPacket } from './ip.ts'
 
-type FlowEnds = Pick<Payload, 'source' | 'destination' | 'flow'>
+type FlowEnds = Pick<IpPayload, 'source' | 'destination' | 'flow'>
 
 const HASH_FACTOR = 0x01000193
 

@@ -1,6 +1,6 @@
 import { NO_ORIGIN, type Datagram, type Frame, type Stamp, type TcpSegment } from '../../model/origin.ts'
 import { COMMON_PROBLEMS, problem, type ProblemKind } from '../../model/problem.ts'
-import type { Recorder } from '../../model/recorder.ts'
+import type { Recorder } from '../../records/recorder.ts'
 import type { MemoryBudget } from '../../support/memory-budget.ts'
 import type { UnreadableLog } from '../flows/loss.ts'
 import { NOT_IP, type LinkListener } from './ether-type.ts'

@@ -1,4 +1,4 @@
-import type { TransportContext } from '../../model/handover.ts'
+import type { TransportContext } from '../../records/recorder.ts'
 import type { Datagram, Stamp, TcpSegment } from '../../model/origin.ts'
 import { UnreadableLog } from '../flows/loss.ts'
 import type { KeyStore } from '../keys/key-store.ts'

@@ -1,10 +1,10 @@
 import type { Endpoint } from '../../model/address.ts'
-import type { Payload } from '../../model/origin.ts'
+import type { IpPayload } from '../../model/origin.ts'
 import { FlowTable } from '../flows/flow-table.ts'
 import { otherPeer, type Peer } from './session.ts'
 
 /** A datagram of a WebRTC flow, or one that TURN carried. `flow` then also names the peer behind the relay. */
-export interface PathDatagram extends Payload {
+export interface PathDatagram extends IpPayload {
   /** Who really sent it and who receives it, where that is not the source and destination because of a relay. */
   readonly ends?: readonly [from: Endpoint, to: Endpoint]
 }

@@ -1,7 +1,6 @@
 import type { Cursor } from '../../model/cursor.ts'
-import { Fault } from '../../model/fault.ts'
-import { field, flagSet, group, list } from '../../model/field.ts'
-import { ABSENT, type Fields } from '../../model/fields.ts'
+import { Fault } from '../../model/problem.ts'
+import { ABSENT, field, flagSet, group, list, type Fields } from '../../model/field.ts'
 import type { RecordType, SummaryLine } from '../../model/record.ts'
 import { datagramType } from './layout.ts'
 

@@ -1,7 +1,6 @@
 // RakNet's control messages: all that frames carry apart from batches.
 import type { Cursor } from '../../model/cursor.ts'
-import { field, list, type Field } from '../../model/field.ts'
-import type { Fields } from '../../model/fields.ts'
+import { field, list, type Field, type Fields } from '../../model/field.ts'
 import type { Direction } from '../../model/json.ts'
 import { withHiddenPayload, recordType, type RecordType } from '../../model/record.ts'
 import { addressField, guidField, ID, readAddress, type MessageLayout } from './layout.ts'

@@ -1,7 +1,6 @@
 // The messages outside frames: pings, and the handshake up to Open Connection Reply 2.
 import type { Cursor } from '../../model/cursor.ts'
-import { field, type Field } from '../../model/field.ts'
-import { ABSENT, type Fields } from '../../model/fields.ts'
+import { ABSENT, field, type Field, type Fields } from '../../model/field.ts'
 import type { Direction } from '../../model/json.ts'
 import type { RecordType } from '../../model/record.ts'
 import { addressField, datagramType, guidField, ID, readAddress, type MessageLayout } from './layout.ts'

@@ -1,10 +1,10 @@
 // GameSpy 4 queries, which servers answer on the game's port.
 import type { Cursor } from '../../model/cursor.ts'
-import { Fault } from '../../model/fault.ts'
+import { Fault } from '../../model/problem.ts'
 import { field, list, type Field } from '../../model/field.ts'
 import type { Datagram } from '../../model/origin.ts'
 import { recordType, type RecordType } from '../../model/record.ts'
-import type { Recorder } from '../../model/recorder.ts'
+import type { Recorder } from '../../records/recorder.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { quote } from '../../support/text.ts'
 import { RecentTable } from '../../support/recent-table.ts'

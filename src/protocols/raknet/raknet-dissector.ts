@@ -1,7 +1,6 @@
 import { peerOf, type Connection } from '../../model/connection.ts'
-import type { TransportContext } from '../../model/handover.ts'
+import type { RecordBuilder, TransportContext } from '../../records/recorder.ts'
 import { datagramFromNowhere, NO_ORIGIN, type Datagram, type Stamp } from '../../model/origin.ts'
-import type { RecordBuilder } from '../../model/record-builder.ts'
 import { withHiddenPayload, type RecordType } from '../../model/record.ts'
 import { UnreadableLog } from '../flows/loss.ts'
 import { ACK, IS_ACK, IS_NACK, IS_VALID, NACK, readAcknowledgement, type DatagramRange } from './acknowledgement.ts'

@@ -1,6 +1,6 @@
 // Limits at which a peer or the network silently drops packets: the cookie, the size and number of splits, and the MTU.
-import type { Fields } from '../../model/fields.ts'
-import type { RecordBuilder } from '../../model/record-builder.ts'
+import type { Fields } from '../../model/field.ts'
+import type { RecordBuilder } from '../../records/recorder.ts'
 import type { RakNetFrame } from './frame-set.ts'
 import { COOKIE, IP_AND_UDP_HEADERS, MTU, REPLY_1, REQUEST_1, REQUEST_2, type OfflineLayout } from './offline.ts'
 import { RAKNET_PROBLEMS } from './problems.ts'

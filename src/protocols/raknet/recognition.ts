@@ -1,6 +1,6 @@
 import { BATCH_ID } from '../../model/bedrock.ts'
 import { Cursor } from '../../model/cursor.ts'
-import { Fault } from '../../model/fault.ts'
+import { Fault } from '../../model/problem.ts'
 import { Tape } from '../../model/tape.ts'
 import { IS_ACK, IS_NACK, readAcknowledgement, type DatagramRange } from './acknowledgement.ts'
 import { CONTROL_LAYOUTS } from './control.ts'

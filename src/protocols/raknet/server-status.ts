@@ -1,6 +1,5 @@
 import type { Cursor } from '../../model/cursor.ts'
-import { field, group, list, type Field } from '../../model/field.ts'
-import { ABSENT, type Fields } from '../../model/fields.ts'
+import { ABSENT, field, group, list, type Field, type Fields } from '../../model/field.ts'
 import { listed, quote } from '../../support/text.ts'
 
 const NAME = field('name', 'text')

@@ -1,6 +1,6 @@
 import { SERVER_PORTS } from '../../model/bedrock.ts'
-import type { Fields } from '../../model/fields.ts'
-import type { TransportContext } from '../../model/handover.ts'
+import type { Fields } from '../../model/field.ts'
+import type { TransportContext } from '../../records/recorder.ts'
 import type { Direction } from '../../model/json.ts'
 import type { Datagram, Stamp } from '../../model/origin.ts'
 import type { Problem } from '../../model/problem.ts'

@@ -1,6 +1,7 @@
 import { BATCH_ID, FIRST_RAKNET_VERSION } from '../../model/bedrock.ts'
 import { peerOf, type Connection, type Side } from '../../model/connection.ts'
-import type { BatchReceiver, TransportContext } from '../../model/handover.ts'
+import type { BatchReceiver } from '../../model/handover.ts'
+import type { TransportContext } from '../../records/recorder.ts'
 import type { Origin } from '../../model/origin.ts'
 import type { FlowTable } from '../flows/flow-table.ts'
 import { BufferAccount } from '../flows/buffer-account.ts'

@@ -1,5 +1,5 @@
 import type { Side } from '../../model/connection.ts'
-import type { RecordBuilder } from '../../model/record-builder.ts'
+import type { RecordBuilder } from '../../records/recorder.ts'
 import { count } from '../../support/text.ts'
 import { RangeSet } from '../../support/range-set.ts'
 import type { BufferAccount } from '../flows/buffer-account.ts'

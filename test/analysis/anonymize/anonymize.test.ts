@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
-import { LAYERS } from '../../../src/model/layer.ts'
+import { LAYERS } from '../../../src/model/json.ts'
 import { bedshark, records, sample, scratch } from '../../helpers/cli.ts'
 import { pcapFile } from '../../helpers/frames.ts'
 import * as game from '../../helpers/game-packets.ts'

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest'
 import { LIMITS } from '../../../src/support/limits.ts'
 import { NO_ORIGIN } from '../../../src/model/origin.ts'
 import { recordType } from '../../../src/model/record.ts'
-import { Recorder } from '../../../src/model/recorder.ts'
+import { Recorder } from '../../../src/records/recorder.ts'
 import { ProblemTally } from '../../../src/analysis/check/problem-tally.ts'
 
 function tallyOf(fields: string[]) {

@@ -1,5 +1,5 @@
 import { filterFrom } from '../../../src/api/filter.ts'
-import { jsonRecord } from '../../../src/model/json-record.ts'
+import { jsonRecord } from '../../../src/records/json-record.ts'
 import type { LayerRecord } from '../../../src/model/record.ts'
 import { CaptureReading, type ReadingOptions } from '../../../src/input/files/capture-reading.ts'
 import { openInput } from '../../../src/input/files/input.ts'

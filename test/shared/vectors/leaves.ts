@@ -1,5 +1,4 @@
-import type { Field } from '../../../src/model/field.ts'
-import { ROOT } from '../../../src/model/fields.ts'
+import { ROOT, type Field } from '../../../src/model/field.ts'
 import type { Value } from '../../../src/model/json.ts'
 import type { LayerRecord } from '../../../src/model/record.ts'
 import type { Tape } from '../../../src/model/tape.ts'

@@ -1,6 +1,5 @@
-import type { Field } from '../../../model/field.ts'
+import { ABSENT, type Field, type Fields } from '../../../model/field.ts'
 import type { Registry } from '../../../model/registry.ts'
-import { ABSENT, type Fields } from '../../../model/fields.ts'
 import type { Value } from '../../../model/json.ts'
 import {
   ID_FIELDS,

@@ -1,6 +1,5 @@
-import { field, group, type Field } from '../../../model/field.ts'
-import { ABSENT } from '../../../model/fields.ts'
-import { isCredential } from '../../../model/tokens/secrets.ts'
+import { ABSENT, field, group, type Field } from '../../../model/field.ts'
+import { isCredential } from '../../../credentials/secrets.ts'
 import type { Member, NumberType, Shape, ShapeId, ShapeOf, ShapeSource } from '../schema/shape.ts'
 import { writeNbt } from './nbt-writer.ts'
 import { nbtReader } from './nbt.ts'

@@ -1,4 +1,4 @@
-import { isObject } from '../../../model/is-object.ts'
+import { isObject } from '../../../model/json.ts'
 import { shortestFloat32 } from '../../../support/float32.ts'
 import { count } from '../../../support/text.ts'
 import { restoreStrayBytes } from '../../../support/utf8.ts'

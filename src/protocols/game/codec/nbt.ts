@@ -1,5 +1,5 @@
 import type { Cursor } from '../../../model/cursor.ts'
-import { Fault } from '../../../model/fault.ts'
+import { Fault } from '../../../model/problem.ts'
 import { field, type Field, type Kind } from '../../../model/field.ts'
 import { NBT_TYPES } from '../../../model/nbt-tags.ts'
 import { escapeStrayBytes, isValidText } from '../../../support/utf8.ts'

@@ -1,5 +1,5 @@
 import type { Cursor } from '../../../model/cursor.ts'
-import { Fault } from '../../../model/fault.ts'
+import { Fault } from '../../../model/problem.ts'
 import type { Field, Kind } from '../../../model/field.ts'
 import type { NumberType } from '../schema/shape.ts'
 import type { Read } from './part.ts'

@@ -1,5 +1,5 @@
 import type { Cursor } from '../../../model/cursor.ts'
-import { Fault } from '../../../model/fault.ts'
+import { Fault } from '../../../model/problem.ts'
 import type { Field } from '../../../model/field.ts'
 import type { RecordContext } from '../../../model/record.ts'
 import { refuse, type PacketOutput } from './packet-output.ts'

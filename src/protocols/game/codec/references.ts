@@ -1,7 +1,6 @@
 // Counts and switches that depend on an earlier field of the packet.
-import { Fault } from '../../../model/fault.ts'
-import type { Field } from '../../../model/field.ts'
-import { ABSENT } from '../../../model/fields.ts'
+import { Fault } from '../../../model/problem.ts'
+import { ABSENT, type Field } from '../../../model/field.ts'
 import type { Tape } from '../../../model/tape.ts'
 import type { Count } from '../schema/shape.ts'
 import { NUMBERS } from './numbers.ts'

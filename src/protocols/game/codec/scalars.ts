@@ -1,5 +1,4 @@
-import { field, group, type Field } from '../../../model/field.ts'
-import { MASKED } from '../../../model/fields.ts'
+import { field, group, MASKED, type Field } from '../../../model/field.ts'
 import { cut, LONGEST_NAME, suggestion } from '../../../support/text.ts'
 import type { NumberType, ShapeOf } from '../schema/shape.ts'
 import { NUMBERS, numberReader, type ReadNumber } from './numbers.ts'

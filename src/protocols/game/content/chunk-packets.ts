@@ -1,5 +1,5 @@
 // Which parts of a chunk each packet holds, in each mode.
-import { ABSENT, ROOT, type Fields } from '../../../model/fields.ts'
+import { ABSENT, ROOT, type Fields } from '../../../model/field.ts'
 import { problem } from '../../../model/problem.ts'
 import { count } from '../../../support/text.ts'
 import { FIRST_TALL_WORLD, heightOf, type Tables } from '../names/tables.ts'

@@ -1,7 +1,6 @@
 import { Cursor } from '../../../model/cursor.ts'
-import { Fault, spareBytes } from '../../../model/fault.ts'
+import { COMMON_PROBLEMS, Fault, problem, spareBytes, type Problem, type ProblemKind } from '../../../model/problem.ts'
 import { field } from '../../../model/field.ts'
-import { COMMON_PROBLEMS, problem, type Problem, type ProblemKind } from '../../../model/problem.ts'
 import { Tape } from '../../../model/tape.ts'
 import { count, cut } from '../../../support/text.ts'
 import { LIMITS } from '../../../support/limits.ts'

@@ -1,6 +1,5 @@
 import type { Cursor } from '../../../model/cursor.ts'
-import { field, list, type Field } from '../../../model/field.ts'
-import { ABSENT, type Fields } from '../../../model/fields.ts'
+import { ABSENT, field, list, type Field, type Fields } from '../../../model/field.ts'
 import { memoised } from '../../../support/memoised.ts'
 import { cut } from '../../../support/text.ts'
 

@@ -1,7 +1,6 @@
 import type { Cursor } from '../../../model/cursor.ts'
 import { field, group, list, type Field } from '../../../model/field.ts'
-import { isObject } from '../../../model/is-object.ts'
-import type { Value } from '../../../model/json.ts'
+import { isObject, type Value } from '../../../model/json.ts'
 import { parseJson } from '../../../support/parse-json.ts'
 import { cut } from '../../../support/text.ts'
 

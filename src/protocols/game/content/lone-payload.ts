@@ -1,7 +1,6 @@
 // Opens one payload apart from its packet and its connection, for `diff`.
 import { Cursor } from '../../../model/cursor.ts'
-import { list } from '../../../model/field.ts'
-import type { Fields } from '../../../model/fields.ts'
+import { list, type Fields } from '../../../model/field.ts'
 import { Tape } from '../../../model/tape.ts'
 import { addSubChunk, noFacts, NOWHERE, type ChunkFacts } from './chunk-facts.ts'
 import { ChunkReader, type BiomeForm } from './chunk-reader.ts'

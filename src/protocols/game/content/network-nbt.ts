@@ -1,5 +1,5 @@
 import type { Cursor } from '../../../model/cursor.ts'
-import { Fault } from '../../../model/fault.ts'
+import { Fault } from '../../../model/problem.ts'
 import { nbtReader } from '../codec/nbt.ts'
 
 const COMPOUND_TAG = 10

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto'
-import type { Fields } from '../../../model/fields.ts'
+import type { Fields } from '../../../model/field.ts'
 import type { MemoryBudget } from '../../../support/memory-budget.ts'
 import { cut } from '../../../support/text.ts'
 

@@ -1,5 +1,5 @@
 import { Cursor } from '../../../model/cursor.ts'
-import { ABSENT, ROOT, type Fields } from '../../../model/fields.ts'
+import { ABSENT, ROOT, type Fields } from '../../../model/field.ts'
 import { Tape } from '../../../model/tape.ts'
 import { byName, type BlockState, type StateValue } from '../names/block-states.ts'
 import { stateValue } from '../names/custom-blocks.ts'

@@ -1,7 +1,7 @@
 // A storage holds the 4,096 blocks or biomes of one sub-chunk: a header byte, indexes packed into little-endian
 // 32-bit words, and the palette that they point into.
 import type { Cursor } from '../../../model/cursor.ts'
-import { Fault } from '../../../model/fault.ts'
+import { Fault } from '../../../model/problem.ts'
 import { field } from '../../../model/field.ts'
 import { skipCompound } from './network-nbt.ts'
 

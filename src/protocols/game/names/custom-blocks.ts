@@ -1,4 +1,4 @@
-import { ABSENT, type Fields } from '../../../model/fields.ts'
+import { ABSENT, type Fields } from '../../../model/field.ts'
 import type { BlockDefinition, Property, StateValue } from './block-states.ts'
 
 /** A block that a server defines in `start_game`. */

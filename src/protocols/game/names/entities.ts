@@ -1,4 +1,4 @@
-import type { Fields } from '../../../model/fields.ts'
+import type { Fields } from '../../../model/field.ts'
 
 /** An id of 64 bits: a number where a double holds it, and otherwise its digits. */
 export type EntityId = number | string

@@ -1,5 +1,4 @@
-import { ABSENT, ROOT, type Fields } from '../../../model/fields.ts'
-import type { NamedId } from '../../../model/field.ts'
+import { ABSENT, ROOT, type Fields, type NamedId } from '../../../model/field.ts'
 import { COMMON_PROBLEMS } from '../../../model/problem.ts'
 import type { LayerRecord } from '../../../model/record.ts'
 import { LIMITS } from '../../../support/limits.ts'

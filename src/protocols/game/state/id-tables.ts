@@ -1,4 +1,4 @@
-import { ABSENT, type Fields } from '../../../model/fields.ts'
+import { ABSENT, type Fields } from '../../../model/field.ts'
 import { COMMON_PROBLEMS } from '../../../model/problem.ts'
 import { LIMITS } from '../../../support/limits.ts'
 import {

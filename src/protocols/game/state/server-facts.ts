@@ -1,7 +1,7 @@
 // What the trackers that fill a connection's tables have in common.
 import { hash } from 'node:crypto'
-import { ABSENT, type Fields } from '../../../model/fields.ts'
-import { isSecretClaim } from '../../../model/tokens/secrets.ts'
+import { ABSENT, type Fields } from '../../../model/field.ts'
+import { isSecretClaim } from '../../../credentials/secrets.ts'
 import { cut } from '../../../support/text.ts'
 import { contextOf } from '../packet-context.ts'
 import type { GameState, ServerTables, TrackedRecord, TrackerType } from './tracker.ts'

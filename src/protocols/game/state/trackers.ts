@@ -4,9 +4,9 @@ import { ID_TABLES } from './id-tables.ts'
 import { LIMITS } from '../../../support/limits.ts'
 import { contextOf } from '../packet-context.ts'
 import { serverTracker } from './server-facts.ts'
-import type { Fields } from '../../../model/fields.ts'
+import type { Fields } from '../../../model/field.ts'
 import { DIMENSIONS, type Height } from '../names/tables.ts'
-import { mayHoldToken, tokenSpans } from '../../../model/tokens/secrets.ts'
+import { mayHoldToken, tokenSpans } from '../../../credentials/secrets.ts'
 import { parseForm } from '../content/forms.ts'
 
 /** Remembers what each blob was announced as, since the packet that brings it does not say. */

@@ -1,7 +1,6 @@
 import { count, quote } from '../../../support/text.ts'
-import type { Field } from '../../../model/field.ts'
+import { ABSENT, type Field, type Fields } from '../../../model/field.ts'
 import type { Describe, SummaryLine } from '../../../model/record.ts'
-import { ABSENT, type Fields } from '../../../model/fields.ts'
 
 type Form = 'value' | 'known' | 'quoted' | 'point' | 'column' | 'items' | 'mention' | 'item' | 'members' | 'each'
 

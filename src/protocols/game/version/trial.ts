@@ -1,6 +1,6 @@
 import type { WorkBudget } from '../../../support/work-budget.ts'
 import { Cursor } from '../../../model/cursor.ts'
-import { Fault } from '../../../model/fault.ts'
+import { Fault } from '../../../model/problem.ts'
 import { COMPUTED, Tape } from '../../../model/tape.ts'
 import type { Layout } from '../layout.ts'
 import type { Packet, Release } from '../releases.ts'

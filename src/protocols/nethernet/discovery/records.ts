@@ -1,6 +1,5 @@
 import type { Cursor } from '../../../model/cursor.ts'
-import { enumeration, field, group, type Field } from '../../../model/field.ts'
-import { ABSENT, type Fields } from '../../../model/fields.ts'
+import { ABSENT, enumeration, field, group, type Field, type Fields } from '../../../model/field.ts'
 import { withHiddenPayload, recordType, type Describe, type RecordType } from '../../../model/record.ts'
 import { listed, quote } from '../../../support/text.ts'
 import { integer, long } from '../fields.ts'

@@ -1,7 +1,6 @@
 import type { Origin } from '../../../model/origin.ts'
 import { faultsAs, type Problem } from '../../../model/problem.ts'
-import type { RecordBuilder } from '../../../model/record-builder.ts'
-import type { Recorder } from '../../../model/recorder.ts'
+import type { RecordBuilder, Recorder } from '../../../records/recorder.ts'
 import { count } from '../../../support/text.ts'
 import type { MemoryBudget } from '../../../support/memory-budget.ts'
 import type { KeyStore } from '../../keys/key-store.ts'

@@ -1,6 +1,5 @@
 import type { Cursor } from '../../../model/cursor.ts'
-import type { Field } from '../../../model/field.ts'
-import type { Fields } from '../../../model/fields.ts'
+import type { Field, Fields } from '../../../model/field.ts'
 import { recordType, type RecordType } from '../../../model/record.ts'
 import { listed } from '../../../support/text.ts'
 import { integer, long } from '../fields.ts'

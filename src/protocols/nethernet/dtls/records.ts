@@ -1,6 +1,5 @@
 import type { Cursor } from '../../../model/cursor.ts'
-import { enumeration, field, group, list } from '../../../model/field.ts'
-import { ABSENT } from '../../../model/fields.ts'
+import { ABSENT, enumeration, field, group, list } from '../../../model/field.ts'
 import { withHiddenPayload, recordType, type RecordType } from '../../../model/record.ts'
 import { count, listed } from '../../../support/text.ts'
 import { integer } from '../fields.ts'

@@ -1,6 +1,5 @@
 import type { Cursor } from '../../../model/cursor.ts'
-import { enumeration, field, group, list, type Field } from '../../../model/field.ts'
-import type { Fields } from '../../../model/fields.ts'
+import { enumeration, field, group, list, type Field, type Fields } from '../../../model/field.ts'
 import { withHiddenPayload, recordType, type RecordType } from '../../../model/record.ts'
 import { listed, quote } from '../../../support/text.ts'
 import { padded } from '../../../support/bytes.ts'

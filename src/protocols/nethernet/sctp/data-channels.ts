@@ -1,4 +1,5 @@
-import type { BatchReceiver, TransportContext } from '../../../model/handover.ts'
+import type { BatchReceiver } from '../../../model/handover.ts'
+import type { TransportContext } from '../../../records/recorder.ts'
 import type { Channel } from '../../../model/json.ts'
 import type { Origin } from '../../../model/origin.ts'
 import { faultsAs } from '../../../model/problem.ts'

@@ -1,6 +1,5 @@
 import type { Cursor } from '../../../model/cursor.ts'
-import { enumeration, flagSet } from '../../../model/field.ts'
-import type { Fields } from '../../../model/fields.ts'
+import { enumeration, flagSet, type Fields } from '../../../model/field.ts'
 import { withHiddenPayload, recordType } from '../../../model/record.ts'
 import { count, listed } from '../../../support/text.ts'
 import { integer } from '../fields.ts'

@@ -1,7 +1,6 @@
 import type { Origin } from '../../../model/origin.ts'
 import type { Problem } from '../../../model/problem.ts'
-import type { RecordBuilder } from '../../../model/record-builder.ts'
-import type { Recorder } from '../../../model/recorder.ts'
+import type { RecordBuilder, Recorder } from '../../../records/recorder.ts'
 import type { SessionTable } from '../session-table.ts'
 import { otherPeer, type Peer } from '../session.ts'
 import type { HttpMessage } from './http-reader.ts'

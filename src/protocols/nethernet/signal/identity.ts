@@ -1,8 +1,7 @@
 import { group } from '../../../model/field.ts'
-import { isObject } from '../../../model/is-object.ts'
+import { isObject } from '../../../model/json.ts'
 import type { Tape } from '../../../model/tape.ts'
-import { addClaims, claimsField } from '../../../model/tokens/claims.ts'
-import { openToken, parseObject } from '../../../model/tokens/jwt.ts'
+import { addClaims, claimsField, openToken, parseObject } from '../../../model/jwt.ts'
 import { addFreeText, freeText, secretText } from '../fields.ts'
 
 const DOMAIN = freeText('domain')

@@ -1,5 +1,4 @@
-import { enumeration, field } from '../../../model/field.ts'
-import { ABSENT, type Fields } from '../../../model/fields.ts'
+import { ABSENT, enumeration, field, type Fields } from '../../../model/field.ts'
 import { unreadSpans, recordType, type RecordType } from '../../../model/record.ts'
 import { count, listed, quote } from '../../../support/text.ts'
 import { long, secretText } from '../fields.ts'

@@ -1,5 +1,5 @@
 import { field, group, list, type Field } from '../../../model/field.ts'
-import type { RecordBuilder } from '../../../model/record-builder.ts'
+import type { RecordBuilder } from '../../../records/recorder.ts'
 import type { Tape } from '../../../model/tape.ts'
 import { integer, secretText } from '../fields.ts'
 import { NETHERNET_PROBLEMS } from '../problems.ts'

@@ -1,6 +1,6 @@
 import { endpoint, ipv4Text, ipv6Text, type Endpoint } from '../../../model/address.ts'
 import type { Cursor } from '../../../model/cursor.ts'
-import { Fault } from '../../../model/fault.ts'
+import { Fault } from '../../../model/problem.ts'
 import { enumeration, field, group, list, type Field } from '../../../model/field.ts'
 import { padded } from '../../../support/bytes.ts'
 import { integer, long } from '../fields.ts'

@@ -1,6 +1,5 @@
 import type { Cursor } from '../../../model/cursor.ts'
-import { field } from '../../../model/field.ts'
-import { ABSENT, type Fields } from '../../../model/fields.ts'
+import { ABSENT, field, type Fields } from '../../../model/field.ts'
 import { recordType, type RecordType } from '../../../model/record.ts'
 import { count, listed, quote } from '../../../support/text.ts'
 import { integer } from '../fields.ts'

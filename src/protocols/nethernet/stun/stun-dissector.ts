@@ -1,6 +1,5 @@
 import { faultsAs } from '../../../model/problem.ts'
-import type { RecordBuilder } from '../../../model/record-builder.ts'
-import type { Recorder } from '../../../model/recorder.ts'
+import type { RecordBuilder, Recorder } from '../../../records/recorder.ts'
 import { moveTo, type PathDatagram, type PathTable } from '../path-table.ts'
 import { NETHERNET_PROBLEMS } from '../problems.ts'
 import type { SessionTable } from '../session-table.ts'

@@ -1,6 +1,6 @@
 import type { Endpoint } from '../../../model/address.ts'
 import type { Datagram } from '../../../model/origin.ts'
-import type { Recorder } from '../../../model/recorder.ts'
+import type { Recorder } from '../../../records/recorder.ts'
 import { FlowTable } from '../../flows/flow-table.ts'
 import { startsWithPlainHeader } from '../dtls/framing.ts'
 import type { PathDatagram, PathTable } from '../path-table.ts'

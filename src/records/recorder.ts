@@ -1,18 +1,62 @@
+import type { Connection, SideView, Transport } from '../model/connection.ts'
+import { Cursor } from '../model/cursor.ts'
+import { originWithin, type Origin } from '../model/origin.ts'
+import {
+  COMMON_PROBLEMS,
+  Fault,
+  problem,
+  ProblemLog,
+  type FaultKinds,
+  type Problem,
+  type ProblemKind,
+} from '../model/problem.ts'
+import type { GameHeader, HiddenText, LayerRecord, RecordContext, RecordListener, RecordType } from '../model/record.ts'
+import { Tape } from '../model/tape.ts'
 import { LIMITS } from '../support/limits.ts'
 import { cut } from '../support/text.ts'
-import type { SideView } from './connection.ts'
-import { Cursor } from './cursor.ts'
-import { Fault } from './fault.ts'
-import type { Field } from './field.ts'
-import type { Fields } from './fields.ts'
-import type { Channel } from './json.ts'
-import type { PacketNotes } from './log-entry.ts'
-import { maskedBytes } from './masked-bytes.ts'
-import { maskedView, withDigests, withoutTokens } from './masking.ts'
-import { originWithin, type Origin } from './origin.ts'
-import { COMMON_PROBLEMS, problem, type FaultKinds, type Problem, type ProblemKind } from './problem.ts'
-import type { LayerRecord, GameHeader, RecordContext, RecordType, HiddenText } from './record.ts'
-import type { Recorder } from './recorder.ts'
+import type { Field, Fields } from '../model/field.ts'
+import type { Channel } from '../model/json.ts'
+import type { PacketNotes } from '../model/log-entry.ts'
+import { maskedBytes } from '../credentials/masked-bytes.ts'
+import { maskedView, withDigests, withoutTokens } from '../credentials/masked-fields.ts'
+import type { Endpoint } from '../model/address.ts'
+import type { MemoryBudget } from '../support/memory-budget.ts'
+import type { BatchReceiver } from '../model/handover.ts'
+
+/** Starts the records of one run, numbers them, and passes them to its listener. */
+export class Recorder {
+  readonly problems = new ProblemLog()
+  private records = 0
+  private readonly spareCursors: Cursor[] = []
+
+  /** With `reveal`, records do not mask their credentials. */
+  constructor(
+    readonly listener: RecordListener,
+    readonly reveal: boolean = false,
+  ) {}
+
+  /** `missing` is how many more bytes there were on the wire, which the capture cut off. */
+  begin(type: RecordType, origin: Origin, side: SideView | null, bytes: Buffer, missing: number = 0): RecordBuilder {
+    const record = new RecordBuilder(this, type, origin, side, bytes, missing)
+    if (missing > 0) {
+      record.report(COMMON_PROBLEMS.cut, `the capture holds ${bytes.length} of ${record.length} bytes`, bytes.length)
+    }
+    return record
+  }
+
+  nextNumber(): number {
+    return ++this.records
+  }
+
+  /** A tape's arrays cost more to make than a packet does to decode, so cursors are pooled. */
+  borrowCursor(): Cursor {
+    return this.spareCursors.pop() ?? new Cursor(new Tape())
+  }
+
+  returnCursor(cursor: Cursor): void {
+    this.spareCursors.push(cursor)
+  }
+}
 
 const NO_PROBLEMS: readonly Problem[] = []
 const NO_PASSWORDS: readonly HiddenText[] = []
@@ -249,4 +293,14 @@ export class RecordBuilder implements LayerRecord {
     if (this.contentCursor !== null) this.recorder.returnCursor(this.contentCursor)
     this.cursor = this.contentCursor = this.masked = this.pendingDecode = null
   }
+}
+
+/** What RakNet and NetherNet are given. */
+export interface TransportContext {
+  readonly recorder: Recorder
+  readonly held: MemoryBudget
+  /** Gives the connection the next number. */
+  connect(transport: Transport, first: Endpoint, second: Endpoint): Connection
+  /** `fromStart` says that the capture holds the connection's opening, so its first batch is the game's first. */
+  receiverFor(connection: Connection, fromStart: boolean): BatchReceiver
 }

@@ -1,6 +1,6 @@
 import { NumberList } from '../../support/number-list.ts'
-import type { SideView } from '../connection.ts'
-import type { LayerRecord, RecordType } from '../record.ts'
+import type { SideView } from '../../model/connection.ts'
+import type { LayerRecord, RecordType } from '../../model/record.ts'
 import { ArchivedRecord, packRecord, type ArchiveTables, type MentionedEntities } from './archived-record.ts'
 import { Numbering, Packer } from './packing.ts'
 

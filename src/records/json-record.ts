@@ -1,11 +1,11 @@
 import { hash } from 'node:crypto'
-import { eachPath } from './field-paths.ts'
-import { holdsNbt, nbtTagsOf } from './nbt-tags.ts'
-import { epochText } from './origin.ts'
-import { withoutPasswords } from './masked-bytes.ts'
-import type { Problem } from './problem.ts'
-import type { JsonRecord } from './json.ts'
-import type { LayerRecord, RecordType } from './record.ts'
+import { eachPath } from '../model/field.ts'
+import { holdsNbt, nbtTagsOf } from '../model/nbt-tags.ts'
+import { epochText } from '../model/origin.ts'
+import { withoutPasswords } from '../credentials/masked-bytes.ts'
+import type { Problem } from '../model/problem.ts'
+import type { JsonRecord } from '../model/json.ts'
+import type { LayerRecord, RecordType } from '../model/record.ts'
 
 /** Goes up when a value changes its meaning, since stored JSON serves as a baseline. */
 export const FORMAT = 2

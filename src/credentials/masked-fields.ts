@@ -1,12 +1,10 @@
 // Which fields are credentials. Decoders only declare; every output gets its masked fields from here.
 import { createHmac, randomBytes } from 'node:crypto'
-import { pathFinder, rowsWhere } from './field-paths.ts'
-import { field, type Field } from './field.ts'
-import { ABSENT, MASKED, ROOT, type Fields } from './fields.ts'
-import type { CredentialRisk, HiddenSpan, HiddenText, LayerRecord, Span } from './record.ts'
-import { Tape } from './tape.ts'
-import { isBlank } from './tokens/blanking.ts'
-import { isSecretClaim, mayHoldToken, tokenSpans } from './tokens/secrets.ts'
+import { ABSENT, field, MASKED, pathFinder, ROOT, rowsWhere, type Field, type Fields } from '../model/field.ts'
+import type { CredentialRisk, HiddenSpan, HiddenText, LayerRecord, Span } from '../model/record.ts'
+import { Tape } from '../model/tape.ts'
+import { isBlank } from './masked-bytes.ts'
+import { isSecretClaim, mayHoldToken, tokenSpans } from './secrets.ts'
 
 /** The credentials that stay the same from run to run, and are too random to guess: a pack's key and link. */
 const STABLE: ReadonlySet<string> = new Set(['content_key', 'cdn_url', 'url'])
