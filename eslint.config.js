@@ -4,6 +4,11 @@ import typescript from 'typescript-eslint'
 
 const BASE = ['support', 'model', 'credentials', 'records']
 
+/** The parts of the game layer. Each may import those before it. */
+const GAME_PARTS = ['schema', 'codec', 'names', 'content', 'summary', 'layout', 'version', 'state', 'decoder'].map(
+  (part) => `protocols/game/${part}`,
+)
+
 /** What each folder of src may import besides itself. A folder takes the rule of its nearest listed parent. */
 const MAY_IMPORT = {
   support: [],
@@ -21,6 +26,12 @@ const MAY_IMPORT = {
   'protocols/batch': [...BASE, 'protocols/keys', 'protocols/login'],
   'protocols/log': [...BASE, 'protocols/login'],
   'protocols/game': [...BASE, 'protocols/login'],
+  ...Object.fromEntries(
+    GAME_PARTS.map((part, index) => [
+      part,
+      [...BASE, 'protocols/login', 'protocols/game/problems.ts', ...GAME_PARTS.slice(0, index)],
+    ]),
+  ),
   rules: [...BASE, 'protocols/game'],
   input: [...BASE, 'protocols'],
   output: BASE,

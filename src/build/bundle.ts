@@ -104,7 +104,7 @@ const { metafile } = await build({
   loader: { '': 'empty' },
   supported: { 'dynamic-import': false },
 })
-copyFileSync('src/protocols/game/schemas.json', 'dist/schemas.json')
+copyFileSync('src/protocols/game/schema/schemas.json', 'dist/schemas.json')
 for (const frozen of ['format-1-schemas.json.br', 'format-2-schemas.json.br']) {
   copyFileSync(`src/input/log/${frozen}`, `dist/${frozen}`)
 }

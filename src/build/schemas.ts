@@ -1,18 +1,18 @@
-// Writes src/protocols/game/schemas.json from the minecraft-data that test/peers pins.
+// Writes src/protocols/game/schema/schemas.json from the minecraft-data that test/peers pins.
 //   tsx src/build/schemas.ts            write it, and list the new fields to check
 //   tsx src/build/schemas.ts --check    fail if the file is not what would be written
 //   tsx src/build/schemas.ts 3.120.0    pin and install that minecraft-data first
 import { execSync } from 'node:child_process'
 import { readFileSync, writeFileSync } from 'node:fs'
 import { parseArgs } from 'node:util'
-import { bundledSchemas } from '../protocols/game/releases.ts'
+import { bundledSchemas } from '../protocols/game/schema/schema-file.ts'
 import { poolSchemas, type ProtoDefRelease } from '../protocols/game/schema/protodef.ts'
 import { applyCorrections } from '../protocols/game/schema/corrections/apply.ts'
 import { count } from '../support/text.ts'
 import { installedVersion, PEERS, readReleases } from './minecraft-data.ts'
 import { suspects } from './suspects.ts'
 
-const TARGET = new URL('../protocols/game/schemas.json', import.meta.url)
+const TARGET = new URL('../protocols/game/schema/schemas.json', import.meta.url)
 
 function install(version: string): void {
   if (!/^\d+\.\d+\.\d+$/.test(version)) throw new Error(`${version} is not a version of minecraft-data, like 3.119.0`)
@@ -60,6 +60,6 @@ if (!values.check) {
   listSuspects(corrected)
   writeFileSync(TARGET, generate(corrected))
 } else if (readFileSync(TARGET, 'utf8') !== generate(corrected)) {
-  console.error('src/protocols/game/schemas.json is out of date: run tsx src/build/schemas.ts')
+  console.error('src/protocols/game/schema/schemas.json is out of date: run tsx src/build/schemas.ts')
   process.exitCode = 1
 }

@@ -1,7 +1,7 @@
 // The blob cache: chunks name their blobs, the client lists the blobs that it lacks, and the server sends those.
 import type { ProblemKind } from '../model/problem.ts'
 import { count } from '../support/text.ts'
-import { contextOf } from '../protocols/game/packet-context.ts'
+import { contextOf } from '../protocols/game/layout/packet-context.ts'
 import {
   bytesOf,
   frameOf,

@@ -1,7 +1,7 @@
 import type { Fields } from '../model/field.ts'
 import type { ProblemKind } from '../model/problem.ts'
 import { afterVarint } from '../model/wire.ts'
-import { contextOf } from '../protocols/game/packet-context.ts'
+import { contextOf } from '../protocols/game/layout/packet-context.ts'
 import type { GameState, TrackedRecord, Tracker } from '../protocols/game/state/tracker.ts'
 import {
   frameOf,

@@ -2,7 +2,7 @@
 import type { ProblemKind } from '../model/problem.ts'
 import { count } from '../support/text.ts'
 import { biomeName, FIRST_TALL_WORLD, heightOf } from '../protocols/game/names/tables.ts'
-import { contextOf } from '../protocols/game/packet-context.ts'
+import { contextOf } from '../protocols/game/layout/packet-context.ts'
 import { hasWholeTables, isFromServer, serverFields, type SessionRule } from './rule.ts'
 import type { Biomes } from '../protocols/game/content/chunk-facts.ts'
 import { COLUMNS } from '../protocols/game/content/chunk-reader.ts'

@@ -1,7 +1,7 @@
 import { ROOT, type Fields } from '../model/field.ts'
 import type { ProblemKind } from '../model/problem.ts'
-import { METADATA_PACKETS } from '../protocols/game/ids.ts'
-import { bundledReleases } from '../protocols/game/releases.ts'
+import { METADATA_PACKETS } from '../protocols/game/names/ids.ts'
+import { bundledReleases } from '../protocols/game/layout/releases.ts'
 import type { TrackedRecord } from '../protocols/game/state/tracker.ts'
 import type { SessionRule } from './rule.ts'
 

@@ -4,7 +4,7 @@ import type { Direction } from '../model/json.ts'
 import type { ProblemKind } from '../model/problem.ts'
 import { quote } from '../support/text.ts'
 import { afterVarint } from '../model/wire.ts'
-import { contextOf } from '../protocols/game/packet-context.ts'
+import { contextOf } from '../protocols/game/layout/packet-context.ts'
 import { nameAt } from '../protocols/game/state/server-facts.ts'
 import type { GameState, TrackedRecord, Tracker, TrackerType } from '../protocols/game/state/tracker.ts'
 

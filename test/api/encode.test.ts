@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { encode } from '../../src/api/encode.ts'
-import { bundledReleases } from '../../src/protocols/game/releases.ts'
+import { bundledReleases } from '../../src/protocols/game/layout/releases.ts'
 import { Trouble } from '../../src/support/trouble.ts'
 import { packet } from '../helpers/packet.ts'
 import { bytes, codes, connect, decode, string } from '../protocols/game/harness.ts'

@@ -8,7 +8,7 @@ import type { LayerRecord } from '../../src/model/record.ts'
 import { Recorder } from '../../src/records/recorder.ts'
 import { withSessionFacts } from '../../src/protocols/login/session-facts.ts'
 import { GameDissector } from '../../src/protocols/game/game-dissector.ts'
-import { bundledReleases } from '../../src/protocols/game/releases.ts'
+import { bundledReleases } from '../../src/protocols/game/layout/releases.ts'
 import { bytes, string, varint } from '../protocols/game/harness.ts'
 
 export const zigzag = (value: number | bigint) =>

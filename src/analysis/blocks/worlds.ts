@@ -1,7 +1,7 @@
 import { ABSENT, MASKED, ROOT, type Fields } from '../../model/field.ts'
 import type { Value } from '../../model/json.ts'
 import type { LayerRecord } from '../../model/record.ts'
-import { contextOf } from '../../protocols/game/packet-context.ts'
+import { contextOf } from '../../protocols/game/layout/packet-context.ts'
 import type { Biomes, BlobId, ChunkFacts, SubChunk } from '../../protocols/game/content/chunk-facts.ts'
 import { COMPOUND_ROW, compoundAt } from '../../protocols/game/content/palette.ts'
 import type { Storage } from '../../protocols/game/content/storage.ts'

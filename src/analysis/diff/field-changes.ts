@@ -15,7 +15,7 @@ import { blockChanges, payloadAt, type Payload } from './chunk-changes.ts'
 import type { IdMap } from './id-map.ts'
 import type { Transcript } from './transcript.ts'
 import { combine, hashText } from './fingerprint/hash.ts'
-import { idOf } from '../../protocols/game/ids.ts'
+import { idOf } from '../../protocols/game/names/ids.ts'
 import { itemName, nameBeside, placeText } from './naming.ts'
 import { entryKey, Rule } from './rules/rules.ts'
 

@@ -1,6 +1,6 @@
 import { ABSENT, type Fields } from '../../model/field.ts'
 import type { LayerRecord } from '../../model/record.ts'
-import { contextOf } from '../../protocols/game/packet-context.ts'
+import { contextOf } from '../../protocols/game/layout/packet-context.ts'
 import { fileOf, type Collector, type FileOrigin } from './extracted.ts'
 import { Maps } from './maps.ts'
 import { Packs } from './packs.ts'

@@ -3,7 +3,7 @@ import type { LayerRecord } from '../../model/record.ts'
 import { MASKED } from '../../model/field.ts'
 import { cut, LONGEST_NAME, suggestion } from '../../support/text.ts'
 import type { RecordPart, Registry } from '../../model/registry.ts'
-import { packetNameFor } from '../../protocols/game/packet-names.ts'
+import { packetNameFor } from '../../protocols/game/schema/packet-names.ts'
 import { NOISE } from '../../protocols/game/summary/noise.ts'
 import { frameAliases, payloadAliases } from './frame-aliases.ts'
 import { PROTOCOLS } from './protocols.ts'
@@ -14,7 +14,7 @@ import type { PathStep } from './syntax.ts'
 import { headerTerm, NOTHING, type RecordTest, type Requirements, type Term } from './term.ts'
 import { typeOf, ValueType } from './value-type.ts'
 import { idTerms } from './ids.ts'
-import { CONTENT_FIELDS } from '../../protocols/game/packet-context.ts'
+import { CONTENT_FIELDS } from '../../protocols/game/content/content-fields.ts'
 
 /** What the rest of the program declares. */
 interface Declarations {

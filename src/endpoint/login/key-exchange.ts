@@ -5,7 +5,7 @@ import { PACKET_ID } from '../../protocols/login/header.ts'
 import { openIdentity, type Identity } from '../../protocols/login/identity.ts'
 import { publicKeyOf, splitHandshake, splitLogin, type LoginParts } from '../../protocols/login/login.ts'
 import { PacketOutput } from '../../protocols/game/codec/packet-output.ts'
-import { writeHandshake, writeLogin } from '../../protocols/game/token-writers.ts'
+import { writeHandshake, writeLogin } from '../../protocols/game/layout/token-writers.ts'
 import { batchKeyOf, parsePublicKey } from '../../protocols/keys/derivation.ts'
 import type { Signer } from './signer.ts'
 

@@ -4,18 +4,18 @@ import type { Recorder } from '../../records/recorder.ts'
 import { MemoryBudget } from '../../support/memory-budget.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { readHeader } from '../login/header.ts'
-import { endConnection } from './connection-end.ts'
-import { UNKNOWN_PACKET } from './layout.ts'
-import { choiceOfLog, readWithoutBody } from './logged-packets.ts'
-import { PacketDecoder } from './packet-decoder.ts'
+import { endConnection } from './state/connection-end.ts'
+import { UNKNOWN_PACKET } from './layout/layout.ts'
+import { choiceOfLog, readWithoutBody } from './decoder/logged-packets.ts'
+import { PacketDecoder } from './decoder/packet-decoder.ts'
 import { GAME_PROBLEMS } from './problems.ts'
-import { userRelease } from './releases.ts'
+import { userRelease } from './layout/releases.ts'
 import { GameState, subscriptionsOf, type Subscriptions, type TrackerType } from './state/tracker.ts'
 import { TRACKERS } from './state/trackers.ts'
 import { TypedPasswords } from '../../credentials/passwords/typed-passwords.ts'
 import { ConnectionVersion, type GivenVersion } from './version/connection-version.ts'
 import { parseGameVersion } from './version/game-version.ts'
-import { PacketContext } from './packet-context.ts'
+import { PacketContext } from './layout/packet-context.ts'
 
 export interface GameOptions {
   /** The text of --game-version. It counts for connections that state no version. */
@@ -92,7 +92,8 @@ export class GameDissector implements GameLayer {
     } else {
       record.header = { id: header.id, sender: header.sender, target: header.target }
       const choice = choiceOfLog(version.choice, notes)
-      record.context = new PacketContext(state.server, side.connection.protocol, choice)
+      const release = choice.kind === 'known' ? choice.release : null
+      record.context = new PacketContext(state.server, side.connection.protocol, release)
       if (notes?.lacksBody) readWithoutBody(record, header, choice)
       else this.decoder.decode(record, header, choice, packet.wireBytes)
     }

@@ -1,7 +1,7 @@
 import type { GameTypes } from '../../model/registry.ts'
 import type { GameOptions } from './game-dissector.ts'
-import { UNKNOWN_PACKET } from './layout.ts'
-import { bundledReleases, userRelease, type Packet, type Release } from './releases.ts'
+import { UNKNOWN_PACKET } from './layout/layout.ts'
+import { bundledReleases, userRelease, type Packet, type Release } from './layout/releases.ts'
 
 /** Every record type that a dissector with these options can emit. */
 export function gameTypes({ schema }: GameOptions): GameTypes {

@@ -3,7 +3,7 @@ import { isObject } from '../../model/json.ts'
 import { withoutTokens } from '../../credentials/masked-fields.ts'
 import { cut, LONGEST_NAME } from '../../support/text.ts'
 import { PacketOutput, refuse, type RecordDetails } from './codec/packet-output.ts'
-import type { Release } from './releases.ts'
+import type { Release } from './layout/releases.ts'
 
 /** A game packet's record, or the part of one that encoding needs. */
 export interface PacketValues extends RecordDetails {

@@ -1,7 +1,7 @@
 // The property: however a packet is broken, --anonymize leaves no four planted bytes in a row, and keeps its problems.
 import { readFileSync, rmSync } from 'node:fs'
 import { expect } from 'vitest'
-import { bundledReleases } from '../../../src/protocols/game/releases.ts'
+import { bundledReleases } from '../../../src/protocols/game/layout/releases.ts'
 import { bedshark, parseLines, records, scratch } from '../../helpers/cli.ts'
 import { packet } from '../../helpers/packet.ts'
 import { PlantedPackets, PLAYER } from './planted-packets.ts'

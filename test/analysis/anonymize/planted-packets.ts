@@ -1,5 +1,5 @@
 // Writes random packets of every type from their shapes, with a secret in every text, UUID, NBT name and field of bytes.
-import { bundledSchemas } from '../../../src/protocols/game/releases.ts'
+import { bundledSchemas } from '../../../src/protocols/game/schema/schema-file.ts'
 import * as game from '../../helpers/game-packets.ts'
 import { bytes, string, varint } from '../../protocols/game/harness.ts'
 import { jwt, login } from '../../protocols/game/logins.ts'

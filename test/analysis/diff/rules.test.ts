@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest'
 import { VOLATILE_FIELDS } from '../../../src/analysis/diff/rules/defaults.ts'
-import { ID_FIELDS, METADATA_ID_KEYS } from '../../../src/protocols/game/ids.ts'
+import { ID_FIELDS, METADATA_ID_KEYS } from '../../../src/protocols/game/names/ids.ts'
 import { Rules } from '../../../src/analysis/diff/rules/rules.ts'
 import { Transcript } from '../../../src/analysis/diff/transcript.ts'
 import { CaptureReading } from '../../../src/input/files/capture-reading.ts'

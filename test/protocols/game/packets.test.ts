@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { directionOfId } from '../../../src/protocols/login/directions.ts'
 import { readHeader } from '../../../src/protocols/login/header.ts'
-import { bundledReleases } from '../../../src/protocols/game/releases.ts'
+import { bundledReleases } from '../../../src/protocols/game/layout/releases.ts'
 import { bytes, codes, connect, decode, string, varint } from './harness.ts'
 
 const DISCONNECT = bytes('05 00 00', string('Server closed'), '00')

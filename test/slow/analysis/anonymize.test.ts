@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { bundledReleases } from '../../../src/protocols/game/releases.ts'
+import { bundledReleases } from '../../../src/protocols/game/layout/releases.ts'
 import { DAMAGE, expectNoLeak } from '../../analysis/anonymize/broken-packets.ts'
 
 const PROTOCOLS = [...new Set(bundledReleases().map(({ protocol }) => protocol))]

@@ -3,7 +3,7 @@ import { memoised } from '../../../support/memoised.ts'
 import type { Scalar } from '../../../model/json.ts'
 import { MASKED, type Field, type Fields } from '../../../model/field.ts'
 import { significantTag } from '../../../model/nbt-tags.ts'
-import { idOf } from '../../../protocols/game/ids.ts'
+import { idOf } from '../../../protocols/game/names/ids.ts'
 import { entryKey, type Rule } from '../rules/rules.ts'
 import { hashText, highOf, join, mix } from './hash.ts'
 

@@ -1,4 +1,4 @@
-import { packetNameFor } from '../../../protocols/game/packet-names.ts'
+import { packetNameFor } from '../../../protocols/game/schema/packet-names.ts'
 import { NOISE } from '../../../protocols/game/summary/noise.ts'
 import { suggestion } from '../../../support/text.ts'
 import { Trouble } from '../../../support/trouble.ts'

@@ -7,7 +7,7 @@ import {
   METADATA_ID_KEYS,
   METADATA_PACKETS,
   type IdKind,
-} from '../../../protocols/game/ids.ts'
+} from '../../../protocols/game/names/ids.ts'
 import { CLOCK_PACKETS, SIGN_IN, VOLATILE_FIELDS, VOLATILE_PACKETS, VOLATILE_SIGN_IN } from './defaults.ts'
 import { withNoiseSpelledOut, type DiffRules } from './options.ts'
 

@@ -2,7 +2,6 @@ import type { Cursor } from '../../../model/cursor.ts'
 import { Fault } from '../../../model/problem.ts'
 import type { Field, Kind } from '../../../model/field.ts'
 import type { NumberType } from '../schema/shape.ts'
-import type { Read } from './part.ts'
 
 /** Reads a number and adds no row: `field` only names a fault. Bigints are slow, so only large values use one. */
 export type ReadNumber = (cursor: Cursor, field: Field) => number | bigint
@@ -52,7 +51,7 @@ export function addNumber(cursor: Cursor, field: Field, read: ReadNumber): void 
   else cursor.tape.addBig(field, start, cursor.offset, value)
 }
 
-export function numberReader(field: Field, read: ReadNumber): Read {
+export function numberReader(field: Field, read: ReadNumber): (cursor: Cursor) => void {
   // Most values in play are floats, and V8 allocates a float on the heap to pass it between closures.
   return read === NUMBERS.lf32.read ? (cursor) => cursor.f32le(field) : (cursor) => addNumber(cursor, field, read)
 }

@@ -3,20 +3,7 @@ import { field, group, list, type Field } from '../../../model/field.ts'
 import { isObject, type Value } from '../../../model/json.ts'
 import { parseJson } from '../../../support/parse-json.ts'
 import { cut } from '../../../support/text.ts'
-
-/** The parts of a form that are needed to explain its answer. */
-export interface ShownForm {
-  readonly title: string
-  /** A `custom_form` has a question for each element. Other forms have one question, with the buttons as options. */
-  readonly questions: readonly FormQuestion[]
-  readonly isCustom: boolean
-}
-
-interface FormQuestion {
-  /** Null for an element that asks nothing. */
-  readonly text: string | null
-  readonly options: readonly string[]
-}
+import type { FormQuestion, ShownForm } from '../names/tables.ts'
 
 const TITLE = field('title', 'text', { type: 'string' })
 const QUESTION = field('question', 'text', { type: 'string' })

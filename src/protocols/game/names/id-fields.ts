@@ -1,5 +1,5 @@
 import type { NamedId } from '../../../model/field.ts'
-import { ID_FIELDS } from '../ids.ts'
+import { ID_FIELDS } from './ids.ts'
 
 /**
  * Which numbers are ids of items, blocks, biomes and packets, by packet name and field path. The first match is used.

@@ -1,4 +1,3 @@
-import type { ShownForm } from '../content/forms.ts'
 import { WITHOUT_START_GAME, type BlockNames } from './block-names.ts'
 import { Entities } from './entities.ts'
 import { palettes } from './palettes.ts'
@@ -63,4 +62,18 @@ export function itemName({ items }: Tables, id: number): string | undefined {
 
 export function biomeName(tables: Tables, id: number): string | undefined {
   return tables.biomes.get(id) ?? palettes().biomes.get(id)
+}
+
+/** The parts of a form that are needed to explain its answer. */
+export interface ShownForm {
+  readonly title: string
+  /** A `custom_form` has a question for each element. Other forms have one question, with the buttons as options. */
+  readonly questions: readonly FormQuestion[]
+  readonly isCustom: boolean
+}
+
+export interface FormQuestion {
+  /** Null for an element that asks nothing. */
+  readonly text: string | null
+  readonly options: readonly string[]
 }

@@ -3,7 +3,7 @@ import { COMMON_PROBLEMS } from '../../../model/problem.ts'
 import type { LayerRecord } from '../../../model/record.ts'
 import { LIMITS } from '../../../support/limits.ts'
 import { entityIdAt, type Entity, type EntityId } from '../names/entities.ts'
-import { INTRODUCTIONS } from '../ids.ts'
+import { INTRODUCTIONS } from '../names/ids.ts'
 import { nameAt, serverTracker, shortName } from './server-facts.ts'
 import type { TrackerType } from './tracker.ts'
 

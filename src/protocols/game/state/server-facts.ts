@@ -3,8 +3,9 @@ import { hash } from 'node:crypto'
 import { ABSENT, type Fields } from '../../../model/field.ts'
 import { isSecretClaim } from '../../../credentials/secrets.ts'
 import { cut } from '../../../support/text.ts'
-import { contextOf } from '../packet-context.ts'
-import type { GameState, ServerTables, TrackedRecord, TrackerType } from './tracker.ts'
+import { contextOf } from '../layout/packet-context.ts'
+import type { ServerTables } from '../content/server-tables.ts'
+import type { GameState, TrackedRecord, TrackerType } from './tracker.ts'
 
 /** A name is repeated beside every use of its id, so a long name would multiply the output. */
 const LONGEST_NAME = 128

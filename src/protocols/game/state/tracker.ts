@@ -6,9 +6,7 @@ import type { RecordBuilder } from '../../../records/recorder.ts'
 import type { LayerRecord } from '../../../model/record.ts'
 import type { MemoryBudget } from '../../../support/memory-budget.ts'
 import type { WorkBudget } from '../../../support/work-budget.ts'
-import { RecentTable } from '../../../support/recent-table.ts'
-import { NO_TABLES, type Tables } from '../names/tables.ts'
-import type { Announcement } from '../content/chunk-packets.ts'
+import { ServerTables } from '../content/server-tables.ts'
 
 /** A game packet as a tracker sees it: before any listener, so that it can still be given problems. */
 export type TrackedRecord = LayerRecord & Pick<RecordBuilder, 'report' | 'problemsSoFar'>
@@ -83,16 +81,5 @@ export class GameState {
 
   end(end: ConnectionEnd): void {
     for (const tracker of this.trackers.values()) tracker.end?.(end)
-  }
-}
-
-/** What the server of one connection has told its client so far. Trackers write these tables, and later packets are read with them. */
-export class ServerTables {
-  tables: Tables = NO_TABLES
-  /** By id, the latest blobs that were announced. Chunks are never decoded late, so this needs no history. */
-  readonly blobs = new RecentTable<string, Announcement>()
-
-  learn(changes: Partial<Tables>): void {
-    this.tables = { ...this.tables, ...changes }
   }
 }

@@ -1,5 +1,5 @@
 import type { ConnectionView, SessionFacts } from '../../../model/connection.ts'
-import { bundledReleases, type Release } from '../releases.ts'
+import { bundledReleases, type Release } from '../layout/releases.ts'
 import { Elimination } from './elimination.ts'
 import { FIRST_PROTOCOL, type StatedVersion } from './game-version.ts'
 import { choiceFor, tooOld, type SchemaChoice } from './schema-choice.ts'

@@ -1,4 +1,4 @@
-import type { Packet, Release } from '../releases.ts'
+import type { Packet, Release } from '../layout/releases.ts'
 import type { Trial } from './trial.ts'
 import { describeReleases } from './version-ranges.ts'
 

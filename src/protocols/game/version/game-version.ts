@@ -1,5 +1,5 @@
 import { Trouble } from '../../../support/trouble.ts'
-import { bundledReleases, type Release } from '../releases.ts'
+import { bundledReleases, type Release } from '../layout/releases.ts'
 
 /** Older schemas have another framing and other native types. */
 export const FIRST_VERSION = '1.16.200'

@@ -1,4 +1,4 @@
-import type { Release } from '../releases.ts'
+import type { Release } from '../layout/releases.ts'
 import { Elimination } from './elimination.ts'
 import { FIRST_PROTOCOL, FIRST_VERSION, nearestRelease, releasesFor, type StatedVersion } from './game-version.ts'
 

@@ -2,8 +2,8 @@ import type { WorkBudget } from '../../../support/work-budget.ts'
 import { Cursor } from '../../../model/cursor.ts'
 import { Fault } from '../../../model/problem.ts'
 import { COMPUTED, Tape } from '../../../model/tape.ts'
-import type { Layout } from '../layout.ts'
-import type { Packet, Release } from '../releases.ts'
+import type { Layout } from '../layout/layout.ts'
+import type { Packet, Release } from '../layout/releases.ts'
 import { memoised } from '../../../support/memoised.ts'
 
 /** Decodes a packet without making a record, to learn whether a layout fits it. */

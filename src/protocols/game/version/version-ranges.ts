@@ -1,4 +1,4 @@
-import type { Release } from '../releases.ts'
+import type { Release } from '../layout/releases.ts'
 
 /** "1.20.0, 1.21.0 to 1.21.50", for some of a list of releases that is oldest first. */
 export function describeReleases(some: readonly Release[], all: readonly Release[]): string {

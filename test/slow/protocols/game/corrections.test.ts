@@ -3,7 +3,7 @@ import { allCorrections, applyCorrections } from '../../../../src/protocols/game
 import { container } from '../../../../src/protocols/game/schema/corrections/notation.ts'
 import { readReleases } from '../../../../src/build/minecraft-data.ts'
 import { suspects } from '../../../../src/build/suspects.ts'
-import { bundledSchemas } from '../../../../src/protocols/game/releases.ts'
+import { bundledSchemas } from '../../../../src/protocols/game/schema/schema-file.ts'
 import type { SchemaFile } from '../../../../src/protocols/game/schema/schema-file.ts'
 import { correctUserSchema, packetDigests } from '../../../../src/protocols/game/schema/user-schema.ts'
 import { bytes, connect } from '../../../protocols/game/harness.ts'

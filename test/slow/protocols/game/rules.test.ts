@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { bundledReleases } from '../../../../src/protocols/game/releases.ts'
+import { bundledReleases } from '../../../../src/protocols/game/layout/releases.ts'
 import { RULES } from '../../../../src/rules/rules.ts'
 import { session } from '../../../helpers/game-packets.ts'
 import { bytes, varint } from '../../../protocols/game/harness.ts'

@@ -1,25 +1,18 @@
-import type { Cursor } from '../../model/cursor.ts'
-import type { Field, Fields } from '../../model/field.ts'
-import type { RecordBuilder } from '../../records/recorder.ts'
-import type { LayerRecord, RecordContext, SummaryLine } from '../../model/record.ts'
+import type { Cursor } from '../../../model/cursor.ts'
+import type { Fields } from '../../../model/field.ts'
+import type { RecordBuilder } from '../../../records/recorder.ts'
+import type { LayerRecord, RecordContext, SummaryLine } from '../../../model/record.ts'
 import type { Layout } from './layout.ts'
-import type { NameSource } from './names/id-parts.ts'
-import type { Tables } from './names/tables.ts'
-import { CHUNK_CONTENT, ChunkContent } from './content/chunk-content.ts'
-import type { ChunkFacts } from './content/chunk-facts.ts'
-import { CHUNK_PACKETS } from './content/chunk-packets.ts'
-import { describeChunks } from './content/chunk-summary.ts'
-import { COMMAND_CONTENT, writeUsage } from './content/command-usage.ts'
-import { FORM_ANSWER_CONTENT, writeAnswers } from './content/forms.ts'
-import type { ServerTables } from './state/tracker.ts'
-import type { SchemaChoice } from './version/schema-choice.ts'
-
-/** The packets that have `content`, and what it may hold. */
-export const CONTENT_FIELDS: ReadonlyMap<string, readonly Field[]> = new Map([
-  ...[...CHUNK_PACKETS.keys()].map((name) => [name, CHUNK_CONTENT] as const),
-  ['available_commands', COMMAND_CONTENT],
-  ['modal_form_response', FORM_ANSWER_CONTENT],
-])
+import type { NameSource } from '../names/id-parts.ts'
+import type { Tables } from '../names/tables.ts'
+import { ChunkContent } from '../content/chunk-content.ts'
+import type { ChunkFacts } from '../content/chunk-facts.ts'
+import { CHUNK_PACKETS } from '../content/chunk-packets.ts'
+import { describeChunks } from '../content/chunk-summary.ts'
+import { COMMAND_CONTENT, writeUsage } from '../content/command-usage.ts'
+import { writeAnswers } from '../content/forms.ts'
+import type { ServerTables } from '../content/server-tables.ts'
+import type { Release } from './releases.ts'
 
 /** A game packet's place in its connection: the tables of that moment, and what they let its payload say. */
 export class PacketContext implements RecordContext, NameSource {
@@ -38,13 +31,14 @@ export class PacketContext implements RecordContext, NameSource {
   constructor(
     private readonly server: ServerTables,
     private readonly protocol: number | null,
-    private readonly choice: SchemaChoice,
+    /** Null while the connection's version is not known. */
+    private readonly release: Release | null,
   ) {
     this.tables = server.tables
   }
 
   packetName(id: number): string | undefined {
-    return this.choice.kind === 'known' ? this.choice.release.packets[id]?.name : undefined
+    return this.release?.packets[id]?.name
   }
 
   /** Opens the payload of a whole packet, and reports what is wrong with it. */

@@ -1,9 +1,9 @@
-import type { Cursor } from '../../model/cursor.ts'
-import type { RecordBuilder } from '../../records/recorder.ts'
-import { readBody } from './body.ts'
-import type { Layout } from './layout.ts'
-import type { Tables } from './names/tables.ts'
-import { PacketContext } from './packet-context.ts'
+import type { Cursor } from '../../../model/cursor.ts'
+import type { RecordBuilder } from '../../../records/recorder.ts'
+import { readBody } from '../layout/body.ts'
+import type { Layout } from '../layout/layout.ts'
+import type { Tables } from '../names/tables.ts'
+import { PacketContext } from '../layout/packet-context.ts'
 
 /** A server sends every player the same ones, and they are most of what a join costs to decode. */
 const REGISTRIES: ReadonlySet<string> = new Set([

@@ -1,11 +1,11 @@
 // Packets of which a log has less than their bytes.
-import { COMMON_PROBLEMS, Fault } from '../../model/problem.ts'
-import type { PacketNotes } from '../../model/log-entry.ts'
-import type { RecordBuilder } from '../../records/recorder.ts'
-import type { Header } from '../login/header.ts'
-import { GAME_PROBLEMS } from './problems.ts'
-import { bundledReleases } from './releases.ts'
-import type { SchemaChoice } from './version/schema-choice.ts'
+import { COMMON_PROBLEMS, Fault } from '../../../model/problem.ts'
+import type { PacketNotes } from '../../../model/log-entry.ts'
+import type { RecordBuilder } from '../../../records/recorder.ts'
+import type { Header } from '../../login/header.ts'
+import { GAME_PROBLEMS } from '../problems.ts'
+import { bundledReleases } from '../layout/releases.ts'
+import type { SchemaChoice } from '../version/schema-choice.ts'
 
 /** The problems that come from a packet's own bytes, which cannot be found again without them. */
 const DECODING_PROBLEMS = [...Object.values(GAME_PROBLEMS), COMMON_PROBLEMS.recordLimit].filter(

@@ -1,8 +1,8 @@
-import { Fault, spareBytes } from '../../model/problem.ts'
-import type { RecordBuilder } from '../../records/recorder.ts'
-import { EARLY_END } from './codec/structures.ts'
+import { Fault, spareBytes } from '../../../model/problem.ts'
+import type { RecordBuilder } from '../../../records/recorder.ts'
+import { EARLY_END } from '../codec/structures.ts'
 import type { Layout } from './layout.ts'
-import { GAME_PROBLEMS } from './problems.ts'
+import { GAME_PROBLEMS } from '../problems.ts'
 import { PacketContext } from './packet-context.ts'
 
 /** Fills the record's fields from the body that begins at `start`, and reports what does not fit. */

@@ -1,16 +1,16 @@
 // The packets that hold signed tokens. They have one form in every version, and no schema may unmask them.
-import type { Cursor } from '../../model/cursor.ts'
-import { Fault, spareBytes } from '../../model/problem.ts'
-import { field, group, type Field } from '../../model/field.ts'
-import type { RecordBuilder } from '../../records/recorder.ts'
-import { recordType, type Span } from '../../model/record.ts'
-import { addClaims, addFact, claimsField, claimText, firstText, openToken } from '../../model/jwt.ts'
+import type { Cursor } from '../../../model/cursor.ts'
+import { Fault, spareBytes } from '../../../model/problem.ts'
+import { field, group, type Field } from '../../../model/field.ts'
+import type { RecordBuilder } from '../../../records/recorder.ts'
+import { recordType, type Span } from '../../../model/record.ts'
+import { addClaims, addFact, claimsField, claimText, firstText, openToken } from '../../../model/jwt.ts'
 import type { Layout } from './layout.ts'
-import { GAME_PROBLEMS } from './problems.ts'
-import { summaryOf } from './summary/summaries.ts'
+import { GAME_PROBLEMS } from '../problems.ts'
+import { summaryOf } from '../summary/summaries.ts'
 import { writeHandshake, writeLogin, writeTokens } from './token-writers.ts'
-import { loginFacts, publicKeyOf } from '../login/login.ts'
-import { openIdentity } from '../login/identity.ts'
+import { loginFacts, publicKeyOf } from '../../login/login.ts'
+import { openIdentity } from '../../login/identity.ts'
 
 const PROTOCOL = field('protocol_version', 'integer', { type: 'i32' })
 const IDENTITY_TEXT = field('identity', 'text', { type: 'string', secrecy: 'secret' })

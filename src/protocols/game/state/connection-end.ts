@@ -1,9 +1,9 @@
-import type { Ending } from '../../model/clear-packet.ts'
-import type { ConnectionView } from '../../model/connection.ts'
-import type { RecordBuilder, Recorder } from '../../records/recorder.ts'
-import { recordType, type RecordType } from '../../model/record.ts'
-import { NO_BYTES } from '../../support/bytes.ts'
-import type { GameState } from './state/tracker.ts'
+import type { Ending } from '../../../model/clear-packet.ts'
+import type { ConnectionView } from '../../../model/connection.ts'
+import type { RecordBuilder, Recorder } from '../../../records/recorder.ts'
+import { recordType, type RecordType } from '../../../model/record.ts'
+import { NO_BYTES } from '../../../support/bytes.ts'
+import type { GameState } from './tracker.ts'
 
 /** It carries the problems of what was never sent. Like a gap it is no packet, so it stands with the batches. */
 export const CONNECTION_END: RecordType = recordType('batch', 'connection_end', [])

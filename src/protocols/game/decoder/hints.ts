@@ -1,11 +1,11 @@
 // What would help with a packet that does not fit its layout. The read fails where the bytes run out, which can be far
 // from the mistake.
-import { eachPath, type Fields } from '../../model/field.ts'
-import { count, cut } from '../../support/text.ts'
-import type { Layout } from './layout.ts'
-import { bundledReleases, type Release } from './releases.ts'
-import type { Trial } from './version/trial.ts'
-import { describeReleases } from './version/version-ranges.ts'
+import { eachPath, type Fields } from '../../../model/field.ts'
+import { count, cut } from '../../../support/text.ts'
+import type { Layout } from '../layout/layout.ts'
+import { bundledReleases, type Release } from '../layout/releases.ts'
+import type { Trial } from '../version/trial.ts'
+import { describeReleases } from '../version/version-ranges.ts'
 
 const LONGEST_PATH = 100
 /** Text of the game's own has tabs and line breaks, but no other control characters. */

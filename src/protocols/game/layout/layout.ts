@@ -1,13 +1,13 @@
-import type { Cursor } from '../../model/cursor.ts'
-import type { RecordBuilder } from '../../records/recorder.ts'
-import { recordType, type RecordType } from '../../model/record.ts'
-import { Compiler } from './codec/compiler.ts'
-import type { PacketOutput } from './codec/packet-output.ts'
-import { objectWriter } from './codec/structures.ts'
-import type { PacketShape, ShapeSource } from './schema/shape.ts'
-import { summaryOf } from './summary/summaries.ts'
-import { idParts } from './names/id-parts.ts'
-import { CONTENT_FIELDS } from './packet-context.ts'
+import type { Cursor } from '../../../model/cursor.ts'
+import type { RecordBuilder } from '../../../records/recorder.ts'
+import { recordType, type RecordType } from '../../../model/record.ts'
+import { Compiler } from '../codec/compiler.ts'
+import type { PacketOutput } from '../codec/packet-output.ts'
+import { objectWriter } from '../codec/structures.ts'
+import type { PacketShape, ShapeSource } from '../schema/shape.ts'
+import { summaryOf } from '../summary/summaries.ts'
+import { idParts } from '../names/id-parts.ts'
+import { CONTENT_FIELDS } from '../content/content-fields.ts'
 
 /** One form of a packet's body. Versions that agree on the form share the object. */
 export interface Layout {

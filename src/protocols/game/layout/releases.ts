@@ -1,10 +1,9 @@
-import { readFileSync } from 'node:fs'
-import { Trouble } from '../../support/trouble.ts'
+import { Trouble } from '../../../support/trouble.ts'
 import { compileLayout, type Layout } from './layout.ts'
 import { TOKEN_LAYOUTS } from './token-layouts.ts'
-import type { ProtoDefRelease } from './schema/protodef.ts'
-import { parseSchemaFile, type SchemaFile } from './schema/schema-file.ts'
-import { correctUserSchema } from './schema/user-schema.ts'
+import type { ProtoDefRelease } from '../schema/protodef.ts'
+import { bundledSchemas, type SchemaFile } from '../schema/schema-file.ts'
+import { correctUserSchema } from '../schema/user-schema.ts'
 
 /** A packet as some releases have it. Its layout is compiled on first use. */
 export interface Packet {
@@ -21,13 +20,8 @@ export interface Release {
   idOf(name: string): number
 }
 
-let bundledFile: SchemaFile | undefined
 let bundled: readonly Release[] | undefined
 const userReleases = new WeakMap<object, Release>()
-
-export function bundledSchemas(): SchemaFile {
-  return (bundledFile ??= parseSchemaFile(readFileSync(new URL('./schemas.json', import.meta.url), 'utf8')))
-}
 
 /** Every release that bedshark has a schema for, oldest first. */
 export function bundledReleases(): readonly Release[] {

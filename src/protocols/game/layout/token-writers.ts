@@ -1,10 +1,10 @@
 // Login and the handshake. A token is written as it came, unless it is masked or its opened claims were edited.
 import { isDeepStrictEqual } from 'node:util'
-import { MASKED } from '../../model/field.ts'
-import { isObject } from '../../model/json.ts'
-import { openToken } from '../../model/jwt.ts'
-import { openIdentity } from '../login/identity.ts'
-import { BLANKED, refuse, type PacketOutput } from './codec/packet-output.ts'
+import { MASKED } from '../../../model/field.ts'
+import { isObject } from '../../../model/json.ts'
+import { openToken } from '../../../model/jwt.ts'
+import { openIdentity } from '../../login/identity.ts'
+import { BLANKED, refuse, type PacketOutput } from '../codec/packet-output.ts'
 
 type Values = Readonly<Record<string, unknown>>
 type OpenText = (text: string) => unknown
