@@ -50,8 +50,20 @@ function redacted(
   const { number, parent, frames, type, origin, side, channel, header, context, length, notes } = record
   const maskFields = (): Fields | null => withHiddenText(record, joined(hidden, record.passwords))
   let fields: Fields | null | undefined
+  // Every member is listed, because a spread here makes -w of a busy chat much slower.
   return {
-    ...{ number, parent, frames, type, origin, side, channel, header, context, length, notes, passwords },
+    number,
+    parent,
+    frames,
+    type,
+    origin,
+    side,
+    channel,
+    header,
+    context,
+    length,
+    notes,
+    passwords,
     bytes: record.bytes,
     fields: () => (fields ??= maskFields()),
     shownBytes: () => Buffer.from(bytes),
