@@ -72,11 +72,12 @@ export class Minimizer {
     }
 
     replace([...this.texts.values()], (at) => this.proposed.get(at) as number)
-    // A byte's high bit says whether a varint goes on. 1 suits most flags, counts and ids, and 0x7f an unknown enum.
+    // A byte's high bit says whether a varint goes on. 1 suits most flags and ids, 0x7f an unknown enum, and 0x7e a
+    // zigzag count that must stay large.
     const withLowBits = (bits: number) => (at: number) => (bytes[at] & 0x80) | bits
     const plainest = (at: number): number =>
       owners[at] === UNREAD ? UNREAD_FILLER : owners[at] & 1 ? withLowBits(1)(at) : 0
-    ;[plainest, withLowBits(1), withLowBits(0), withLowBits(0x7f)].reduce(replace, this.byteGroups())
+    ;[plainest, withLowBits(1), withLowBits(0), withLowBits(0x7f), withLowBits(0x7e)].reduce(replace, this.byteGroups())
   }
 
   /** Groups equal bytes of one field, so that a long list costs no more attempts than a short one. */

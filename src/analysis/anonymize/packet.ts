@@ -147,7 +147,7 @@ export class PacketAnonymizer {
     const describe = (problem: Problem): string =>
       `${problem.code} ${problem.offset} ${publicSteps(problem, record.type, rewriter)} ${plausibleNumberIn(problem.message)}`
     const hint = (fields && earlierFaultHint(fields)) ?? ''
-    const parts = [...attempt.problems().map(describe), fields?.rows, hint.replace(/\d{5,}( items)?$/, '')]
+    const parts = [...attempt.problems().map(describe), fields?.rows, hint.replace(/\d{4,}( items)?$/, '')]
     this.budget -= VALUES_PER_ATTEMPT + (fields?.rows ?? 0) + attemptContext.payloadValues + bytes.length / 64
     attempt.emit()
     return parts.join()
