@@ -1,10 +1,6 @@
 // What a level_chunk, subchunk or client_cache_miss_response holds. Offsets count from the start of the packet.
 import type { Storage } from './storage.ts'
-
-export interface Span {
-  readonly start: number
-  readonly end: number
-}
+import type { Span } from '../../../model/record.ts'
 
 /** A position in sub-chunks. A coordinate is null if the capture does not tell it. */
 export interface SubChunkPosition {
