@@ -32,7 +32,8 @@ const MAY_IMPORT = {
       [...BASE, 'protocols/login', 'protocols/game/problems.ts', ...GAME_PARTS.slice(0, index)],
     ]),
   ),
-  rules: [...BASE, 'protocols/game'],
+  // The conditions of the rules' rows are display filters.
+  rules: [...BASE, 'protocols/game', 'analysis/filter'],
   input: [...BASE, 'protocols'],
   output: BASE,
   analysis: [...BASE, 'protocols/login', 'protocols/game', 'rules', 'output'],

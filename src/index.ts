@@ -4,7 +4,7 @@ export { diff, type DiffOptions, type DiffResult } from './api/diff.ts'
 export { dissect, type DissectOptions } from './api/dissect.ts'
 export { encode, type PacketToEncode } from './api/encode.ts'
 export { check, type CheckOptions } from './api/check.ts'
-export type { CheckResult, CheckRules, ProblemGroup } from './analysis/check/result.ts'
+export type { CheckResult, CheckRules, ProblemGroup, UserRule } from './analysis/check/result.ts'
 export { Trouble } from './support/trouble.ts'
 
 export type { Difference, FieldChange } from './analysis/diff/difference.ts'

@@ -2,6 +2,7 @@ import { JoinAttempts } from '../analysis/check/join-attempts.ts'
 import { codesOf } from '../analysis/check/options.ts'
 import { ProblemTally, SEVERITIES, UnreadPackets } from '../analysis/check/problem-tally.ts'
 import type { CheckResult, CheckRules, ProblemGroup } from '../analysis/check/result.ts'
+import { UserRules } from '../analysis/check/user-rules.ts'
 import type { ReadingOptions } from '../input/files/capture-reading.ts'
 import type { Input } from '../input/files/input.ts'
 import type { LayerRecord } from '../model/record.ts'
@@ -44,12 +45,13 @@ export async function checkInput(
   hooks: RunHooks,
 ): Promise<CheckResult> {
   const filter = filterFrom(rules.filter, options)
+  const userRules = new UserRules(rules, (text) => filterFrom(text, options))
   const tally = new ProblemTally(codesOf(rules.ignore ?? [], PROBLEM_KINDS))
   const unread = new UnreadPackets()
   const attempts = new JoinAttempts()
   let hasMatched = filter === null
   // A filter needs whole records, and the second thread sends only their problems.
-  const sharing = filter === null ? ({ lower: { need: 'problems' } } as const) : null
+  const sharing = filter === null && userRules.isEmpty ? ({ lower: { need: 'problems' } } as const) : null
   const input = open()
   const isThreaded = sharing !== null && usesTwoThreads(input, options)
   const listener = (record: LayerRecord): void => {
@@ -58,6 +60,7 @@ export async function checkInput(
     if (filter !== null && !filter.matches(record)) return
     hasMatched = true
     tally.record(record)
+    userRules.record(record)
   }
   const outcome = await run(input, options, hooks, listener, sharing)
   const { name, frames, trouble } = outcome
@@ -65,6 +68,7 @@ export async function checkInput(
   if (filter === null) tally.addUnrecorded(outcome.problems)
 
   let unseen = trouble?.message ?? uncheckedReason(outcome, tally.sorted(), unread.reason)
+  userRules.problems(frames, unseen === null && hasMatched).forEach((group, index) => tally.add(group, `user ${index}`))
   if (unseen === null) {
     const failedJoin = isThreaded ? outcome.failedJoin : attempts.failure()
     if (failedJoin && frames !== options.frameLimit) tally.add(failedJoin)
@@ -76,7 +80,7 @@ export async function checkInput(
   const failing = SEVERITIES.slice(0, mildest + 1)
   const hasFailed = groups.some(({ severity }) => failing.includes(severity))
   const notes = [
-    ...(filter?.caveats ?? []),
+    ...new Set([...(filter?.caveats ?? []), ...userRules.caveats]),
     ...(tally.isOverLimit ? [`past the limit of ${LIMITS.problemGroups} groups, only the code is kept`] : []),
     ...(trouble === null ? adviceFor(outcome.problems) : []),
   ]

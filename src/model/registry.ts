@@ -35,12 +35,8 @@ export class Registry {
   paths(name: string, part: RecordPart = 'fields'): ReadonlyMap<string, readonly Field[]> {
     let paths = this.pathsByName.get(`${name} ${part}`)
     if (paths === undefined) {
-      const found = new Map<string, Field[]>()
-      for (const type of this.typesNamed(name)) {
-        for (const field of part === 'fields' ? type.fields : (type.content ?? []))
-          collectPaths(field, field.name, found, [])
-      }
-      this.pathsByName.set(`${name} ${part}`, (paths = found))
+      const fields = this.typesNamed(name).flatMap((type) => (part === 'fields' ? type.fields : (type.content ?? [])))
+      this.pathsByName.set(`${name} ${part}`, (paths = declaredPaths(fields)))
     }
     return paths
   }
@@ -53,6 +49,13 @@ export class Registry {
     }
     return false
   }
+}
+
+/** Every path in these fields, with each form that it takes. */
+export function declaredPaths(fields: readonly Field[]): Map<string, Field[]> {
+  const found = new Map<string, Field[]>()
+  for (const field of fields) collectPaths(field, field.name, found, [])
+  return found
 }
 
 function collectPaths(field: Field, path: string, found: Map<string, Field[]>, above: readonly Field[]): void {

@@ -80,8 +80,10 @@ export class RecordBuilder implements LayerRecord {
   private contentCursor: Cursor | null = null
   private hasCounts = false
   private isExact = false
-  private isShared = false
+  /** Other records with the same bytes have the same Fields object. */
+  isShared = false
   private masked: Fields | null = null
+  private pendingAction: ((record: RecordBuilder) => void) | null = null
   private pendingDecode: ((record: RecordBuilder) => void) | null = null
 
   /** `missing` is how many more bytes there were on the wire. Running out of bytes is then no error. */
@@ -146,6 +148,12 @@ export class RecordBuilder implements LayerRecord {
   /** Defers `decode`, which calls `read` and `report`, until someone asks for the fields or the problems. */
   defer(decode: (record: RecordBuilder) => void): void {
     this.pendingDecode = decode
+  }
+
+  /** Calls `action` now if the fields are decoded, and otherwise when they are. A later action replaces a waiting one. */
+  afterDecoding(action: (record: RecordBuilder) => void): void {
+    if (this.pendingDecode === null) action(this)
+    else this.pendingAction = action
   }
 
   /** Adds a value that comes from the connection's state, not from the bytes. Does nothing if the record has no fields. */
@@ -286,6 +294,7 @@ export class RecordBuilder implements LayerRecord {
     if (decode === null) return
     this.pendingDecode = null
     decode(this)
+    this.pendingAction?.(this)
   }
 
   private returnCursor(): void {

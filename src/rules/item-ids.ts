@@ -24,7 +24,7 @@ export const ITEM_IDS_RULE: SessionRule = {
   problems: [UNKNOWN, EMPTY_DROP],
   packets: [
     ...['inventory_content', 'inventory_slot', 'mob_equipment', 'mob_armor_equipment'],
-    ...['add_item_entity', 'add_player', 'creative_content'],
+    ...['add_item_entity', 'add_player', 'creative_content', 'crafting_data'],
   ],
   create(game) {
     let judged: unknown = null

@@ -1,5 +1,5 @@
 // A session rule is a tracker that finds packets which are well formed, and wrong for their place in the session.
-import { ABSENT, type Fields } from '../model/field.ts'
+import { ABSENT, ROOT, type Fields } from '../model/field.ts'
 import type { Direction } from '../model/json.ts'
 import type { ProblemKind } from '../model/problem.ts'
 import { quote } from '../support/text.ts'
@@ -41,6 +41,26 @@ export function timeOf({ origin }: TrackedRecord): number {
 export function bytesOf(fields: Fields, name: string, parent?: number): Buffer | null {
   const row = fields.child(name, parent)
   return row === ABSENT ? null : fields.bytes(row)
+}
+
+/** The rows at a path such as `entries.name`, in every item of each list on the way. */
+export function rowsAt(fields: Fields, path: string): number[] {
+  const itemsOf = (row: number): number[] =>
+    row === ABSENT ? [] : fields.field(row).kind === 'list' ? fields.children(row) : [row]
+  return path.split('.').reduce((rows, name) => rows.flatMap((row) => itemsOf(fields.child(name, row))), [ROOT])
+}
+
+/** A server sends every player the same registries, so what is computed from one is kept for the next player. */
+export function oncePerRegistry<Result extends object>(
+  compute: (record: TrackedRecord, fields: Fields) => Result,
+): (record: TrackedRecord, fields: Fields) => Result {
+  const known = new WeakMap<Fields, { readonly key: string; readonly result: Result }>()
+  return (record, fields) => {
+    if (!record.isShared) return compute(record, fields)
+    const key = `${record.side?.direction} ${record.side?.connection.protocol}`
+    if (known.get(fields)?.key !== key) known.set(fields, { key, result: compute(record, fields) })
+    return known.get(fields)?.result as Result
+  }
 }
 
 /** A name from the capture, for a message. A name that looks like a credential is left out. */

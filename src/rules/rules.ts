@@ -7,19 +7,26 @@ import { CHUNK_PUBLISHER_RULE } from './chunk-publisher.ts'
 import { COMMANDS_RULE } from './commands.ts'
 import { DIRECTIONS_RULE } from './directions.ts'
 import { ENTITY_LIFETIMES_RULE } from './entity-lifetimes.ts'
-import { ENUM_RANGES_RULE } from './enum-ranges.ts'
+import { ANSWERS_RULE } from './answers.ts'
+import { DECLARATIONS_RULE } from './declarations.ts'
+import { FIELD_RULE } from './fields/field-rule.ts'
+import { JOIN_ORDER_RULE } from './join-order.ts'
+import { RECIPES_RULE } from './recipes.ts'
+import { USER_PROBLEMS } from './user-problems.ts'
+import { WINDOW_TURNS_RULE } from './window-turns.ts'
+import { WORLD_RULE } from './world.ts'
 import { ITEM_IDS_RULE } from './item-ids.ts'
 import { ITEM_REGISTRY_RULE, SAME_DIMENSION_RULE, START_ORDER_RULE } from './packet-order.ts'
 import { MENUS_RULE } from './menus.ts'
 import { PACK_PIECES_RULE } from './pack-pieces.ts'
 import { STALLED_JOIN_RULE } from './stalled-join.ts'
-import { VERSION_TRAPS_RULE } from './version-traps.ts'
 import { VIOLATION_RULE } from './violation.ts'
 import { WINDOWS_RULE } from './windows.ts'
 
 /** Every session rule. They see a packet in this order, after the trackers that fill the connection's tables. */
 export const RULES: readonly SessionRule[] = [
   TABLE_VALIDITY,
+  FIELD_RULE,
   VIOLATION_RULE,
   STALLED_JOIN_RULE,
   START_ORDER_RULE,
@@ -36,13 +43,17 @@ export const RULES: readonly SessionRule[] = [
   SUB_CHUNK_REQUESTS_RULE,
   PACK_PIECES_RULE,
   WINDOWS_RULE,
-  ENUM_RANGES_RULE,
-  VERSION_TRAPS_RULE,
+  WINDOW_TURNS_RULE,
+  DECLARATIONS_RULE,
+  JOIN_ORDER_RULE,
+  ANSWERS_RULE,
+  RECIPES_RULE,
+  WORLD_RULE,
   ENTITY_LIFETIMES_RULE,
   DIRECTIONS_RULE,
   AFTERMATH_RULE,
 ]
 
 export const SESSION_PROBLEMS: Readonly<Record<string, ProblemKind>> = Object.fromEntries(
-  RULES.flatMap(({ problems }) => problems).map((kind) => [kind.code, kind]),
+  [...RULES.flatMap(({ problems }) => problems), ...Object.values(USER_PROBLEMS)].map((kind) => [kind.code, kind]),
 )

@@ -3,26 +3,27 @@ import { describe, expect, test } from 'vitest'
 import { packet } from '../helpers/packet.ts'
 import { allows, client, flags, flagsIfWhole, forSubClient, loggingIn, play, SPAWN, start, status } from './script.ts'
 
-const answer = (value: number) => client(packet('resource_pack_client_response', { response_status: value }))
-const RADIUS = client(packet('request_chunk_radius'))
+const answer = (value: number) =>
+  client(packet('resource_pack_client_response', { response_status: value, resourcepackids: [''] }))
+const RADIUS = [client(packet('request_chunk_radius')), packet('chunk_radius_update', { chunk_radius: 4 })]
 const PACKS = [loggingIn(), status(0), packet('resource_packs_info')]
 const STARTED = [...PACKS, answer(3), packet('resource_pack_stack'), answer(4), start()]
 const DISCONNECT = packet('disconnect', { hide_disconnect_reason: true })
 
 describe('a stalled join', () => {
   const owedSpawn = 'the server owed play_status player_spawn after request_chunk_radius in frame 8'
-  flagsIfWhole('a spawn that never comes', [...STARTED, RADIUS, 12], ['session.stalled_join', owedSpawn])
+  flagsIfWhole('a spawn that never comes', [...STARTED, ...RADIUS, 12], ['session.stalled_join', owedSpawn])
   flags(
     'a client that gives up',
-    [...STARTED, RADIUS, 6, 'client closes', 60],
+    [...STARTED, ...RADIUS, 6, 'client closes', 60],
     ['stalled_join', '6.0 s later the client hung up'],
   )
-  flags('a short wait as a warning', [...STARTED, RADIUS, 4], 'session.unfinished_join')
+  flags('a short wait as a warning', [...STARTED, ...RADIUS, 4], 'session.unfinished_join')
   flags('a client that stops', [...STARTED, 40], ['stalled_join', 'the client owed request_chunk_radius'])
   flags('a slow client as a warning', [...STARTED, 20], 'session.unfinished_join')
   flags('the pack prompt as a warning', [...PACKS, 600], 'session.unfinished_join')
   flags('the step that was skipped', [...PACKS, answer(3), start(), 12], 'the server owed resource_pack_stack')
-  flags('a missing start, whatever a bot sends', [...PACKS, answer(4), RADIUS, 12], 'the server owed start_game')
+  flags('a missing start, whatever a bot sends', [...PACKS, answer(4), ...RADIUS, 12], 'the server owed start_game')
   flags('a pack that is not offered', [...PACKS, answer(2), 12], 'the server owed resource_pack_data_info')
   flags(
     'a piece that does not come',
@@ -31,27 +32,31 @@ describe('a stalled join', () => {
   )
   flags(
     'no login_success only by what follows it',
-    [loggingIn(), ...STARTED.slice(2), RADIUS, 12],
+    [loggingIn(), ...STARTED.slice(2), ...RADIUS, 12],
     'owed play_status player_spawn',
   )
   allows('a whole join, with no handshake', [
     ...STARTED,
     packet('set_time'),
-    RADIUS,
+    ...RADIUS,
     SPAWN,
     packet('creative_content'),
     client(packet('set_local_player_as_initialized')),
     60,
   ])
-  allows('a capture that merely stops', [...STARTED, RADIUS, 2])
-  allows('a client that leaves at once', [...STARTED, RADIUS, 'client closes', 60])
+  allows('a capture that merely stops', [...STARTED, ...RADIUS, 2])
+  allows('a client that leaves at once', [...STARTED, ...RADIUS, 'client closes', 60])
   allows('a refusal', [loggingIn(), status(1), 60])
-  allows('a server that says why it does not go on', [...STARTED, RADIUS, 20, DISCONNECT])
+  allows('a server that says why it does not go on', [...STARTED, ...RADIUS, 20, DISCONNECT])
   allows('a capture of one direction', [loggingIn(), answer(3), 60])
 })
 
 describe('the order around start_game', () => {
-  flagsIfWhole('an entity before it', [loggingIn(), packet('add_entity')], '2 session.before_start_game')
+  flagsIfWhole(
+    'an entity before it',
+    [loggingIn(), packet('add_entity', { entity_type: 'minecraft:cow' })],
+    '2 session.before_start_game',
+  )
   flags('a second one', [start(), start()], ['2 session.after_start_game', 'frame 1'])
   flags('dimension_data after it', [start(), packet('dimension_data')], '2 session.after_start_game')
   allows('what servers send early', [
@@ -119,6 +124,7 @@ describe('commands', () => {
 describe('packs', () => {
   const zip = Buffer.from('0123456789')
   const UUID = '5d1c6f0e-3b7a-4c52-9e41-8a2f7d90b6c3'
+  const OFFER = packet('resource_packs_info', { texture_packs: [{ uuid: UUID }] })
   const info = (hashed: Buffer) =>
     packet('resource_pack_data_info', {
       pack_id: `${UUID}_1.0.0`,
@@ -129,10 +135,14 @@ describe('packs', () => {
     })
   const piece = (chunk_index: number, payload = zip.subarray(4 * chunk_index, 4 * chunk_index + 4)) =>
     packet('resource_pack_chunk_data', { pack_id: UUID, chunk_index, payload })
-  flags('another hash', [info(Buffer.of(0)), piece(2), piece(0), piece(1)], ['4 session.pack_hash', 'frame 1'])
-  flags('a piece of another size', [info(zip), piece(0), piece(1, Buffer.of(0)), piece(2)], '3 session.pack_size')
-  allows('pieces in any order, and twice', [info(zip), piece(2), piece(1), piece(1), piece(0), piece(0)])
-  allows('a pack that is not sent, or not all of it', [info(zip), info(zip), piece(0)])
+  flags('another hash', [OFFER, info(Buffer.of(0)), piece(2), piece(0), piece(1)], ['5 session.pack_hash', 'frame 2'])
+  flags(
+    'a piece of another size',
+    [OFFER, info(zip), piece(0), piece(1, Buffer.of(0)), piece(2)],
+    '4 session.pack_size',
+  )
+  allows('pieces in any order, and twice', [OFFER, info(zip), piece(2), piece(1), piece(1), piece(0), piece(0)])
+  allows('a pack that is not sent, or not all of it', [OFFER, info(zip), info(zip), piece(0)])
 })
 
 describe('version traps', () => {
@@ -146,8 +156,12 @@ describe('version traps', () => {
   flags('no new recipes in 1.20.60', [recipes(2)], 'session.empty_recipe_list', 649)
   allows('no first recipes in 1.20.60', [recipes(1)], 649)
   allows('no new recipes later', [recipes(2)])
-  flags('a block with no category', [start(766, block('my:lamp'))], ['session.no_menu_category', '"my:lamp"'])
-  allows('a block with one', [start(766, block('my:lamp', { menu_category: {} }))])
+  flags(
+    'a block with no category',
+    [start(766, block('my:lamp', { vanilla_block_data: {} }))],
+    'session.no_menu_category',
+  )
+  allows('a block with one', [start(766, block('my:lamp', { menu_category: {}, vanilla_block_data: {} }))])
   allows("the game's own block", [start(766, block('minecraft:lamp'))])
   flags('a radius of 97', [radius(97)], 'session.chunk_radius')
   allows('a radius of 96', [radius(96)])

@@ -29,7 +29,12 @@ describe('windows', () => {
   )
   allows('repeated requests', [client(packet('interact')), client(packet('interact')), INVENTORY])
   allows('a close and its answer', [INVENTORY, client(close(2)), client(close(2)), close(2), INVENTORY, 60])
-  allows('a close that answers the server', [CHEST, close(3), client(close(3)), 60])
+  allows('a close that answers the server', [
+    CHEST,
+    packet('container_close', { window_id: 3, server: true }),
+    client(close(3)),
+    60,
+  ])
   allows('the close of a trade', [client(close(-1)), 60])
   allows('a lectern, which closes with no packet', [open(4, 'lectern'), 60, INVENTORY])
   allows('a close just before the end', [CHEST, client(close(3)), 1, 'client closes', 60])
@@ -38,12 +43,20 @@ describe('windows', () => {
 
 describe('enums', () => {
   const effect = (id: number, protocol = 766) => packet('mob_effect', { effect_id: id }, protocol)
-  const OUT = 'session.enum_range: there is no'
-  flags('a player list action', [packet('player_list', { records: { type: 2 } })], `${OUT} player list action 2`)
-  flags('an effect', [effect(40)], `${OUT} effect 40`)
-  flags('a metadata type', [packet('set_entity_data', { metadata: [{ key: 4, type: 9 }] })], `${OUT} metadata type 9`)
-  flags('a score entry type', [packet('set_score', { entries: [{ entry_type: 4 }] })], `${OUT} score entry type 4`)
-  flags('a command origin', [client(packet('command_request', { origin: { type: 16 } }))], `${OUT} command origin 16`)
+  const OUT = 'session.enum_range:'
+  flags('a player list action', [packet('player_list', { records: { type: 2 } })], `${OUT} records.type is 2`)
+  flags('an effect', [effect(40)], `${OUT} effect_id is 40`)
+  flags(
+    'a metadata type',
+    [packet('set_entity_data', { metadata: [{ key: 4, type: 9 }] })],
+    `${OUT} metadata[0].type is 9`,
+  )
+  flags(
+    'a score entry type',
+    [packet('set_display_objective'), packet('set_score', { entries: [{ entry_type: 4 }] })],
+    `${OUT} entries[0].entry_type is 4`,
+  )
+  flags('a command origin', [client(packet('command_request', { origin: { type: 16 } }))], `${OUT} origin.type is 16`)
   allows('the last effect, and an unknown sound', [effect(36), packet('level_sound_event', { sound_id: 9999 })])
   test('allows any value in a version that has no schema', () => {
     expect(play([effect(99, 2225)], 9999)).toEqual([expect.stringContaining('game.nearest_schema')])
@@ -51,7 +64,7 @@ describe('enums', () => {
 })
 
 describe('entities', () => {
-  const add = (id: number) => packet('add_entity', { unique_id: -id, runtime_id: id })
+  const add = (id: number) => packet('add_entity', { unique_id: -id, runtime_id: id, entity_type: 'minecraft:cow' })
   const remove = (id: number) => packet('remove_entity', { entity_id_self: -id })
   const event = (id: number) => packet('entity_event', { runtime_entity_id: id })
   const UUID = '07070707-0707-0707-0707-070707070707'

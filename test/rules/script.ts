@@ -3,6 +3,7 @@ import { expect, test } from 'vitest'
 import { NOWHERE } from '../../src/model/address.ts'
 import { Connection } from '../../src/model/connection.ts'
 import { NO_ORIGIN } from '../../src/model/origin.ts'
+import type { Problem } from '../../src/model/problem.ts'
 import { Recorder } from '../../src/records/recorder.ts'
 import { withSessionFacts } from '../../src/protocols/login/session-facts.ts'
 import { GameDissector } from '../../src/protocols/game/game-dissector.ts'
@@ -27,10 +28,14 @@ export function forSubClient(sent: Buffer, subClient: number): Buffer {
 
 /** Every problem but the mark of a gap, as "frame code: message". The end of the connection is the last frame. */
 export function play(steps: Step[], protocol = 766, fromStart = true): string[] {
-  const found: string[] = []
+  return problemsOf(steps, protocol, fromStart).map(({ frame, code, message }) => `${frame} ${code}: ${message}`)
+}
+
+export function problemsOf(steps: Step[], protocol = 766, fromStart = true): (Problem & { frame: number })[] {
+  const found: (Problem & { frame: number })[] = []
   const recorder = new Recorder((record) => {
-    for (const { code, message } of record.problems()) {
-      if (code !== 'game.after_gap') found.push(`${record.origin.stamp.number} ${code}: ${message}`)
+    for (const problem of record.problems()) {
+      if (problem.code !== 'game.after_gap') found.push({ ...problem, frame: record.origin.stamp.number })
     }
   })
   const connection = new Connection(1, 'raknet', NOWHERE, NOWHERE)

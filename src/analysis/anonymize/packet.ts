@@ -10,7 +10,7 @@ import { earlierFaultHint } from '../../protocols/game/decoder/hints.ts'
 import type { Layout } from '../../protocols/game/layout/layout.ts'
 import { contextOf, type PacketContext } from '../../protocols/game/layout/packet-context.ts'
 import { GAME_PROBLEMS } from '../../protocols/game/problems.ts'
-import { reportEnumsOutOfRange } from '../../rules/enum-ranges.ts'
+import { reportEnumsOutOfRange } from '../../rules/fields/field-rule.ts'
 import { memoised } from '../../support/memoised.ts'
 import { chunkRewriter } from './chunks.ts'
 import { Minimizer } from './minimizer.ts'
@@ -27,7 +27,7 @@ const PROBLEMS_OF_ANY_BODY: readonly string[] = [
   GAME_PROBLEMS.otherLayout.code,
 ]
 /** The length, count or unknown value that a problem's message states, after any field path. */
-const STATED_NUMBER = / (?:needs|least|type|action|effect|origin|claims|value|of) (\d+)\b[^.]*$/
+const STATED_NUMBER = / (?:needs|least|type|is(?= \d+, and the game)|claims|value|of) (\d+)\b[^.]*$/
 /** A larger number is taken for misread bytes, unless it is near the packet's length. */
 const LARGEST_PLAUSIBLE_NUMBER = 999
 

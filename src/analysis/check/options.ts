@@ -1,9 +1,15 @@
+import { isObject } from '../../model/json.ts'
 import type { ProblemKind } from '../../model/problem.ts'
 import { suggestion } from '../../support/text.ts'
 import { Trouble } from '../../support/trouble.ts'
-import { listOf, STRING, type RuleTable } from '../rules-file/rule-table.ts'
+import { listOf, STRING, type RuleKey, type RuleTable } from '../rules-file/rule-table.ts'
 import { SEVERITIES } from './problem-tally.ts'
 import type { CheckRules } from './result.ts'
+
+const ROWS: RuleKey = {
+  form: 'a list of filters, or of rows such as {"when": "text"}',
+  fits: (value) => Array.isArray(value) && value.every((row) => typeof row === 'string' || isObject(row)),
+}
 
 export const CHECK_RULES: RuleTable<CheckRules> = {
   ignore: listOf('problem codes', (codes, { problemKinds }) => {
@@ -15,6 +21,8 @@ export const CHECK_RULES: RuleTable<CheckRules> = {
     fits: (value) => typeof value === 'string' && SEVERITIES.some((name) => name === value.toLowerCase()),
   },
   filter: STRING,
+  forbid: ROWS,
+  expect: ROWS,
 }
 
 /** The codes that these lists name. A list has codes or families, with commas between them. */

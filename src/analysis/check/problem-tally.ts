@@ -49,8 +49,8 @@ export class ProblemTally {
   }
 
   /** Adds a problem that stands on no record. */
-  add(group: ProblemGroup): void {
-    if (this.admits(group.code)) this.groups.set(group.code, group)
+  add(group: ProblemGroup, key: string = group.code): void {
+    if (this.admits(group.code)) this.groups.set(key, group)
   }
 
   /** The gravest first, and then in the order of the capture. */

@@ -7,6 +7,23 @@ import { SEVERITIES } from './problem-tally.ts'
 
 const LONGEST_PLACE = 200
 
+/** A row of the user's own. */
+export interface UserRule {
+  /** A display filter. */
+  readonly when: string
+  /** Gives the problem the code `user.NAME`. */
+  readonly name?: string | undefined
+  /** The default is `error`. */
+  readonly severity?: Severity | undefined
+  /** The protocol numbers for which the row holds: `898`, `898..` or `766..898`. */
+  readonly protocols?: string | number | undefined
+  /** The field that the report names. */
+  readonly field?: string | undefined
+  /** What the receiver does, and how that is known. The message repeats both. */
+  readonly effect?: string | undefined
+  readonly source?: string | undefined
+}
+
 /** What a rules file for `check` can say. */
 export interface CheckRules {
   /** Problem codes to leave out, or families such as `session`. */
@@ -15,6 +32,10 @@ export interface CheckRules {
   readonly fail_on?: Severity | undefined
   /** A display filter. Only the problems of the records that match are reported. */
   readonly filter?: string | undefined
+  /** Each record that matches one of these rows is a problem. A string is a row with only `when`. */
+  readonly forbid?: readonly (string | UserRule)[] | undefined
+  /** A row that no record matches is a problem. */
+  readonly expect?: readonly (string | UserRule)[] | undefined
 }
 
 /** Problems of one code, in one field of one kind of record. `frame` and `message` are those of the first. */

@@ -7,16 +7,16 @@ import type { PathStep } from './syntax.ts'
 import { ValueType } from './value-type.ts'
 import type { RecordPart } from '../../model/registry.ts'
 
-/** The values at a path. A name steps into every item of a list, and an index into one item. */
+/** The values at a path from the record's `root`. A name steps into every item of a list, and an index into one item. */
 export function fieldsAt(
-  record: LayerRecord,
+  record: LayerRecord & { readonly root?: number },
   steps: readonly PathStep[],
   type: ValueType,
   part: RecordPart = 'fields',
 ): Occurrence[] {
   const search: Search = { steps, type, found: [] }
   const fields = record[part]()
-  if (fields !== null) searchFields(search, fields, ROOT, 0)
+  if (fields !== null) searchFields(search, fields, record.root ?? ROOT, 0)
   return search.found
 }
 

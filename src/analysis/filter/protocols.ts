@@ -15,7 +15,10 @@ const isOverTcp: RecordTest = ({ origin }) => origin.carrier === 'tcp'
 export const isOverUdp: RecordTest = (record) => ipVersionOf(record) !== null && !isOverTcp(record)
 
 const isBedrock: RecordTest = ({ type }) => type.layer === 'batch' || type.layer === 'game'
-const isOverSctp: RecordTest = ({ type, channel }) => type.layer === 'sctp' || channel !== null
+const isOverSctp: RecordTest = ({ type, channel, side }) =>
+  type.layer === 'sctp' ||
+  channel !== null ||
+  (type.name === 'connection_end' && side?.connection.transport === 'nethernet')
 
 const isOverDtls: RecordTest = (record) => record.type.layer === 'dtls' || isOverSctp(record)
 const isOverRaknet: RecordTest = (record) =>

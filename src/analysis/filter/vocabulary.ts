@@ -41,11 +41,17 @@ const RECORDS = typeOf('bool', 'records')
 export class Vocabulary {
   private readonly registry: Registry
   private readonly recordNames: readonly string[]
-  private readonly fixed: ReadonlyMap<string, Term>
+  private fixedTerms: ReadonlyMap<string, Term> | undefined
 
-  constructor({ registry, problemCodes, infoOf, reveal }: Declarations) {
-    this.registry = registry
-    this.recordNames = registry.names()
+  constructor(private readonly declarations: Declarations) {
+    this.registry = declarations.registry
+    this.recordNames = this.registry.names()
+  }
+
+  /** Made on first use, since the conditions of the session rules name only fields. */
+  private get fixed(): ReadonlyMap<string, Term> {
+    if (this.fixedTerms !== undefined) return this.fixedTerms
+    const { registry, problemCodes, infoOf, reveal } = this.declarations
     const fixed: Record<string, Term> = {
       ...recordKeys(() => this.recordNames, problemCodes),
       ...Object.fromEntries(
@@ -57,12 +63,12 @@ export class Vocabulary {
       ...payloadAliases(reveal),
       ...raknetAliases(registry, this.inLayers(['raknet', 'control'])),
     }
-    this.fixed = new Map(Object.entries(fixed))
+    return (this.fixedTerms = new Map(Object.entries(fixed)))
   }
 
   find(steps: readonly PathStep[]): Term | null {
     const [head, ...path] = this.withOwnName(steps)
-    const fixed = this.fixed.get(steps.join('.'))
+    const fixed = head === ANY_RECORD ? undefined : this.fixed.get(steps.join('.'))
     if (fixed !== undefined) return fixed
     if (head === 'problems') return oneProblem(this.fixed.get(pathOf(steps)), path)
     if (head === CONTENT) return this.fieldTerm([...CONTENT_FIELDS.keys()], path, CONTENT)

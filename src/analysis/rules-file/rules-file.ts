@@ -85,7 +85,7 @@ function validate(given: object, commands: readonly Command[], known: KnownNames
       if (results.some((result) => typeof result === 'string')) return []
       throw new Trouble(`${locate([key, index])}${key}: ${results[0].message}`)
     }
-    const resolved = Array.isArray(value) ? value.flatMap(resolveItem) : value
+    const resolved = Array.isArray(value) && readers[0].resolve ? value.flatMap(resolveItem) : value
     if (owners[0] === commands[0]) rules[key] = resolved
   }
   return rules

@@ -31,7 +31,9 @@ export function addCheckCommand(cli: Argv, terminal: Terminal): void {
         .options({
           'fail-on': single({ describe: 'Exit with 1 from this severity on: error (default), warning, note' }),
           ignore: repeatable({ describe: 'Leave out a problem code, or a family such as session' }),
-          rules: single({ describe: 'A JSON file with ignore, fail_on and filter' }),
+          forbid: repeatable({ describe: 'Fail on each record that matches this filter' }),
+          expect: repeatable({ describe: 'Fail if no record matches this filter' }),
+          rules: single({ describe: 'A JSON file with these options, and rules of your own' }),
           ...formatFlags(FORMATS),
           ...FILTER_FLAG,
           ...COLOR_FLAG,

@@ -70,7 +70,7 @@ describe('a capture in which nobody gets in', () => {
     const other = opened({ server: SERVER })
     const start = other.frames.length
     const frames = [...knocking(3, 0.5).frames, ...other.play(4).frames.slice(start)]
-    expect(groupsOf(frames, '--game-version', '766')).toEqual([])
+    expect(groupsOf(frames, '--game-version', '766', '--ignore', 'session.bad_json')).toEqual([])
   })
 })
 

@@ -96,7 +96,7 @@ describe('check', () => {
     const grave = JSON.parse(stdout).filter(({ severity }) => severity !== 'note')
     const readme = readFileSync(sample('README.md'), 'utf8')
     expect(grave.filter(({ code }) => !readme.includes(`\`${code}\``))).toEqual([])
-    expect(status).toBe(name === 'nethernet.pcap' ? 1 : 0)
+    expect(status).toBe(/^(nethernet|join)/.test(name) ? 1 : 0)
   })
 
   test('groups problems, in every format', () => {

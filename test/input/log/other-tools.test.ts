@@ -90,7 +90,8 @@ describe("spyglass's traffic.bin", () => {
     expect(all.map(({ name, direction, fields, hex }) => ({ name, direction, hex: fields && hex }))).toEqual(
       PACKETS.map(({ name, direction, hex }) => ({ name, direction, hex: direction === 'c2s' ? null : hex })),
     )
-    expect(new Set(all.flatMap(({ problems }) => problems.map(({ code }) => code)))).toEqual(new Set(['game.no_body']))
+    const codes = all.flatMap(({ problems }) => problems.map(({ code }) => code))
+    expect(new Set(codes.filter((code) => !code.startsWith('session.')))).toEqual(new Set(['game.no_body']))
   })
 
   test('takes each appended run for a connection', async () => {

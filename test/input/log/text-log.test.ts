@@ -153,7 +153,9 @@ describe("bedshark's own JSON", () => {
   test('is a packet log if it has the bytes', () => {
     const input = bedshark([sample('nethernet.pcap'), '--ndjson', '-x']).stdout
     const packets = parseLines(input).filter(({ layer }: any) => layer === 'game')
-    expect(parseLines(bedshark(['-', '--ndjson', '-x'], { input }).stdout).map(essence)).toEqual(packets.map(essence))
+    expect(parseLines(bedshark(['-', '--ndjson', '-x', '--layer', 'game'], { input }).stdout).map(essence)).toEqual(
+      packets.map(essence),
+    )
   })
 
   test('keeps its gaps and its filter', async () => {

@@ -109,7 +109,7 @@ describe.each(['ndjson.gz', 'pcapng'])('-w to .%s', (ending) => {
 
 test('a log that has lost lines says so', () => {
   const lines = readFileSync(write('lines.ndjson', JOIN).path, 'utf8').trimEnd().split('\n')
-  const check = (kept: string[]) => bedshark(['check', '-'], { input: kept.join('\n') })
+  const check = (kept: string[]) => bedshark(['check', '-', '--ignore', 'session'], { input: kept.join('\n') })
   expect(check(lines).status).toBe(0)
   expect(check(lines.toSpliced(20, 2)).stderr).toContain('line 21 comes after 2 entries that the file has lost')
   expect(check(lines.slice(0, -1)).stderr).toContain('its last packets are cut off')

@@ -43,9 +43,19 @@ export const READ_PATHS: Record<string, string> = {
     container_open: window_id window_type
     container_close: window_id
     packet_violation_warning: packet_id severity reason
+    crafting_data: clear_recipes recipes.recipe.block|shapeless_recipes.block recipes.recipe.recipe_id|shapeless_recipes.recipe_id
+    crafting_data: recipes.recipe.addition|smithing_transform_recipes.addition recipes|shapeless_recipes
+    set_score: action entries.entry_type entries.objective_name
+    set_display_objective remove_objective: objective_name
+    container_close: server
+    container_set_data update_trade update_equipment: window_id
+    update_soft_enum: enum_type
+    camera_presets: presets.name presets.parent
+    available_entity_identifiers: nbt.idlist.id
+    resource_pack_client_response: resourcepackids
+    subchunk_request item_stack_request: requests
     text: message
-    unlocked_recipes: unlock_type recipes
-    chunk_radius_update: chunk_radius`,
+    unlocked_recipes: recipes`,
   stats: `
     disconnect: reason message
     transfer: server_address port

@@ -9,7 +9,7 @@ import type { WorkBudget } from '../../../support/work-budget.ts'
 import { ServerTables } from '../content/server-tables.ts'
 
 /** A game packet as a tracker sees it: before any listener, so that it can still be given problems. */
-export type TrackedRecord = LayerRecord & Pick<RecordBuilder, 'report' | 'problemsSoFar'>
+export type TrackedRecord = LayerRecord & Pick<RecordBuilder, 'report' | 'problemsSoFar' | 'afterDecoding' | 'isShared'>
 
 /** The end of a connection, or of its capture, as a tracker sees it. */
 export interface ConnectionEnd {
