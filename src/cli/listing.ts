@@ -22,7 +22,9 @@ import {
 import { Surroundings } from './surroundings.ts'
 
 export const TIME_FLAG = {
-  t: single({ describe: 'Time: r relative, d delta, e epoch, a clock, ad with date, u or ud in UTC' }),
+  t: single({
+    describe: 'Time: r relative, d delta, dd since the line above, e epoch, a clock, ad with date, u or ud in UTC',
+  }),
 } as const
 
 export const LISTING_FLAGS = {
@@ -55,11 +57,12 @@ export class Listing {
     const hasGroups = before + after > 0
     if (hasGroups && !hasSearch(flags))
       throw new Trouble('-A, -B and -C go around a match: add -Y FILTER or --grep TEXT')
-    this.filter = filterFrom(flags.filter, options)
+    this.filter = filterFrom(flags.filter, options, true)
     this.isSelected = createSelection(flags, this.filter, outlet)
     this.printer = createPrinter(flags, options, outlet, oneOf('-t', flags.t ?? 'r', TIME_FORMATS), hasGroups)
     this.lines = this.printer instanceof LinePrinter ? this.printer : null
-    this.isStateless = this.lines === null && !hasGroups
+    const needsPrevious = this.filter?.isStateful || flags.e?.some((name) => name.includes('time_delta_displayed'))
+    this.isStateless = this.lines === null && !hasGroups && !needsPrevious
     this.marksGaps = this.lines !== null && flags.g === true && !hasGroups
     this.surroundings = hasGroups ? this.surroundingsFor(flags, before, after) : null
   }

@@ -12,6 +12,8 @@ import { addDecodeCommand } from './commands/decode.ts'
 import { addDiffCommand } from './commands/diff.ts'
 import { addExplainCommand } from './commands/explain.ts'
 import { addFieldsCommand } from './commands/fields.ts'
+import { addInventoryCommand } from './commands/inventory.ts'
+import { addLayoutCommand } from './commands/layout.ts'
 import { addListCommand } from './commands/list.ts'
 import { addRecordCommand } from './commands/record.ts'
 import { addStatsCommand } from './commands/stats.ts'
@@ -30,8 +32,10 @@ const COMMANDS = {
   check: addCheckCommand,
   explain: addExplainCommand,
   blocks: addBlocksCommand,
+  inventory: addInventoryCommand,
   extract: addExtractCommand,
   decode: addDecodeCommand,
+  layout: addLayoutCommand,
   fields: addFieldsCommand,
 }
 const MOST_TYPOS = 2
@@ -46,7 +50,7 @@ export async function main(args: readonly string[], host: Host): Promise<number>
     if (own.includes('--version') || own.includes('-v')) {
       terminal.out.text(`bedshark ${packageJson.version}, for Minecraft Bedrock ${versionRange()}\n`)
     } else {
-      await parse([...acceptTsharkHabits(joinPositions(own)), ...args.slice(own.length)], terminal)
+      await parse([...acceptTsharkHabits(joinPositions(withHelpFlag(own))), ...args.slice(own.length)], terminal)
     }
   } catch (error) {
     terminal.exitCode = EXIT.trouble
@@ -58,18 +62,30 @@ export async function main(args: readonly string[], host: Host): Promise<number>
   return terminal.exitCode
 }
 
-/** A first word that is no command is taken for a capture, so a misspelt command would be reported as a missing file. */
-function refuseMisspeltCommand(word: string): void {
+/** No arguments, `help` and `help COMMAND` all ask for help. */
+function withHelpFlag(args: readonly string[]): readonly string[] {
+  if (args.length > 0 && args[0] !== 'help') return args
+  const [, topic] = args
+  if (topic === undefined || ['help', 'list', 'completion'].includes(topic) || topic.startsWith('-')) return ['--help']
+  if (!Object.hasOwn(COMMANDS, topic)) throw new Trouble(`there is no command ${topic}${commandHint(topic)}`)
+  return [topic, '--help']
+}
+
+/** A first word that is not a command is taken for a capture, so a mistyped command would be called a missing file. */
+function refuseMistypedCommand(word: string): void {
+  if (!/^[a-z][a-z-]*$/i.test(word) || word === 'completion' || existsSync(word)) return
+  throw new Trouble(`there is no command ${word}, and no file of that name${commandHint(word)}`)
+}
+
+function commandHint(word: string): string {
   const near = Object.keys(COMMANDS).filter((name) => distance(word.toLowerCase(), name) <= MOST_TYPOS)
-  if (near.length > 0 && /^[a-z]+$/i.test(word) && !existsSync(word)) {
-    throw new Trouble(`${word} is neither a command nor a file${suggestion(word, near)}`)
-  }
+  return suggestion(word, near) || '; bedshark --help lists the commands'
 }
 
 async function parse(args: string[], terminal: Terminal): Promise<void> {
   const [first = ''] = args
   const isCommand = Object.hasOwn(COMMANDS, first)
-  if (!isCommand) refuseMisspeltCommand(first)
+  if (!isCommand) refuseMistypedCommand(first)
   const cli = yargs()
     .scriptName('bedshark')
     .usage('bedshark: a dissector for Minecraft Bedrock traffic')
@@ -90,6 +106,8 @@ async function parse(args: string[], terminal: Terminal): Promise<void> {
       if (error !== undefined && error !== null && error.name !== 'YError') throw error
       throw new Trouble(`${message.replace(/\s+/g, ' ')}; see bedshark ${isCommand ? `${first} ` : ''}--help`)
     })
+  // @types/yargs lacks this method.
+  ;(cli as unknown as { usageConfiguration(options: object): void }).usageConfiguration({ 'hide-types': true })
   cli.wrap(Math.min(WIDEST_HELP, cli.terminalWidth() || WIDEST_HELP))
   for (const add of [addListCommand, ...Object.values(COMMANDS)]) add(cli, terminal)
   addCompletionCommand(cli, args)

@@ -21,7 +21,7 @@ const FORMATS = ['text', 'json', 'ndjson', 'fields'] as const
 
 export const RECORD_FLAGS = {
   ...FILTER_FLAG,
-  grep: single({ describe: 'Only records with this text in a name or a value, in any letter case' }),
+  grep: single({ describe: 'Only records with this text in the Info column, a name or a value, in any letter case' }),
   ...formatFlags(FORMATS),
   ...FIELDS_FLAGS,
   layer: repeatable({ describe: `Only these, with commas: ${LAYERS.join(', ')} (default: all but udp)` }),

@@ -146,15 +146,15 @@ describe('formats', () => {
 
 describe('trouble is one line and exit code 2', () => {
   test.each([
-    [[], 'name a capture'],
+    [['-V'], 'name a capture'],
     [['missing.pcap'], 'missing.pcap: no such file'],
     [['samples'], 'directory'],
     [['README.md'], 'README.md: '],
     [[JOIN, 'second.pcap'], 'second.pcap'],
     [[JOIN, '--nonsense'], 'nonsense; see bedshark --help'],
     [['check', JOIN, '--nonsense'], 'nonsense; see bedshark check --help'],
-    [['chekc', JOIN], 'chekc is neither a command nor a file; did you mean check?'],
-    [['missing'], 'missing: no such file'],
+    [['chekc', JOIN], 'no command chekc, and no file of that name; did you mean check?'],
+    [['missing'], 'no command missing, and no file of that name'],
     [[JOIN, '-T', 'ek'], 'ndjson'],
     [[JOIN, '--json', '--ndjson'], 'one format'],
     [[JOIN, '--layer', 'gmae'], 'gmae'],

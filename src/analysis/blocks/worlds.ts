@@ -35,6 +35,10 @@ export class Worlds {
     private readonly mostBytes: number = LIMITS.worldBytes,
   ) {}
 
+  all(): World[] {
+    return [...this.byConnection.values()].sort((a, b) => a.connection - b.connection)
+  }
+
   see(record: LayerRecord): void {
     const { side, type } = record
     if (type.layer !== 'game' || side === null || side.direction === 'c2s' || !WORLD_PACKETS.has(type.name)) return

@@ -15,6 +15,8 @@ export interface Filter {
   readonly namesDatagrams: boolean
   /** False if the filter matches only records of the layers below batches. */
   readonly mayMatchGame: boolean
+  /** It must see the records once, in order and on one thread. */
+  readonly isStateful: boolean
 }
 
 /** Throws Trouble, with a caret, for a wrong name, type or syntax. */
@@ -27,7 +29,8 @@ export function compileFilter(text: string, vocabulary: Vocabulary): Filter {
   const mayMatchGame = ['batch', 'game'].some(
     (layer) => allows('layer', [layer]) && allows('name', vocabulary.namesIn(layer)),
   )
-  return { matches: holds, caveats: [...operands.caveats], namesDatagrams: operands.namesDatagrams, mayMatchGame }
+  const { namesDatagrams, isStateful } = operands
+  return { matches: holds, caveats: [...operands.caveats], namesDatagrams, mayMatchGame, isStateful }
 }
 
 function compile(operands: Operands, expression: Expression): Test {
@@ -79,10 +82,12 @@ function firstOperand(expression: Expression): Operand {
 
 /** Header terms go first, so that a body is decoded only if the answer depends on it. */
 function joined(kind: 'and' | 'or', tests: readonly Test[]): Test {
-  const ordered = tests.toSorted((a, b) => Number(a.needsBody) - Number(b.needsBody))
+  const rank = ({ needsBody, isStateful }: Test): number => (isStateful ? 2 : Number(needsBody))
+  const ordered = tests.toSorted((a, b) => rank(a) - rank(b))
   const decisive = kind === 'or'
   return {
     needsBody: tests.some(({ needsBody }) => needsBody),
+    isStateful: tests.some(({ isStateful }) => isStateful),
     holds(record) {
       for (const { holds } of ordered) if (holds(record) === decisive) return decisive
       return !decisive

@@ -34,6 +34,19 @@ function seconds(key: 'elapsed' | 'delta'): Term {
   }
 }
 
+/** The seconds since the previous record for which the term was read. In a column, that is the line above. */
+function deltaDisplayed(): Term {
+  let last: { readonly number: number; readonly elapsed: number; readonly delta: string } | null = null
+  const rounded = ({ number, origin }: LayerRecord): string => {
+    const { elapsed } = origin.stamp
+    const delta = elapsed - (last?.elapsed ?? elapsed)
+    if (last?.number !== number) last = { number, elapsed, delta: delta.toFixed(NANOSECOND_DIGITS) }
+    return last.delta
+  }
+  const term = headerTerm(typeOf('double'), (record) => Number(rounded(record)))
+  return { ...term, isStateful: true, show: (_, record) => rounded(record) }
+}
+
 function paddedEpoch(record: LayerRecord): string {
   const [whole, part = ''] = String(epochText(record.origin.stamp)).split('.')
   return `${whole}.${part.padEnd(NANOSECOND_DIGITS, '0')}`
@@ -74,6 +87,7 @@ export function frameAliases(infoOf: (record: LayerRecord) => string): Record<st
     'frame.time_epoch': { ...TIME, show: (_, record) => paddedEpoch(record) },
     'frame.time_relative': seconds('elapsed'),
     'frame.time_delta': seconds('delta'),
+    'frame.time_delta_displayed': deltaDisplayed(),
     'ip.addr': address(4, 'source', 'destination'),
     'ip.src': address(4, 'source'),
     'ip.dst': address(4, 'destination'),

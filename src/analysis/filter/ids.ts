@@ -9,6 +9,13 @@ import { occurrenceAt } from './field-search.ts'
 import { bodyTerm, headerTerm, type Term } from './term.ts'
 import { typeOf, ValueType } from './value-type.ts'
 
+/** These packets move the connection's own player, and so carry no id. */
+export const OF_OWN_PLAYER: ReadonlySet<string> = new Set([
+  'player_auth_input',
+  'player_input',
+  'correct_player_move_prediction',
+  'change_dimension',
+])
 const ID_NAME = new ValueType([field('name', 'text', { derived: true })])
 
 export function idTerms(): Record<string, Term> {
@@ -35,6 +42,13 @@ export function entitiesIn(record: LayerRecord): MentionedEntities {
   const entities = contextOf(record)?.tables.entities
   const introduced = introducedEntity(record, fields)
   if (introduced !== null) names.add(introduced.name)
+  if (OF_OWN_PLAYER.has(record.type.name)) {
+    const subClient = (record.side?.direction === 'c2s' ? record.header?.sender : record.header?.target) ?? 0
+    const own = entities?.localPlayers().findLast((player) => player.subClient === subClient)
+    const name = own?.name ?? (subClient === 0 ? record.side?.connection.player : null)
+    if (own) ids.add(String(own.runtimeId)).add(String(own.uniqueId))
+    if (name) names.add(name)
+  }
   for (const row of rowsWhere(fields, ({ idOf }) => idOf === 'runtime' || idOf === 'unique')) {
     const { idOf } = fields.field(row)
     const id = entityIdAt(fields, row)

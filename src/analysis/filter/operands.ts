@@ -21,6 +21,7 @@ export class Operands {
   /** What the user should be told about the terms made so far. */
   readonly caveats = new Set<string>()
   namesDatagrams = false
+  isStateful = false
 
   constructor(
     readonly source: FilterText,
@@ -57,6 +58,7 @@ export class Operands {
     const { steps, start } = word
     const term = this.vocabulary.find(steps)
     this.namesDatagrams ||= steps[0] === 'datagram'
+    this.isStateful ||= term?.isStateful ?? false
     if (term !== null) return term
     // On a field that is not a list, a final index is a slice of one byte.
     const offset = steps.at(-1)

@@ -129,6 +129,7 @@ function quantified(
 ): Test {
   return {
     needsBody: term.needsBody,
+    isStateful: term.isStateful,
     requires: term.requires,
     holds(record) {
       const found = term.read(record)

@@ -11,6 +11,8 @@ export interface Term {
   /** Reading the term may decode the record's body, so such terms are tested last. */
   readonly needsBody: boolean
   readonly read: (record: LayerRecord) => readonly Occurrence[]
+  /** The value depends on the record that was read before, so the term is tested after all others. */
+  readonly isStateful?: boolean
   /** For an id: the term for its name. Quoted text is compared with that term. */
   readonly named?: Term | undefined
   /** Every text that the term can have, if that is known. */
@@ -34,6 +36,7 @@ export interface Term {
 /** A checked filter, or a part of one. */
 export interface Test {
   readonly needsBody: boolean
+  readonly isStateful?: boolean | undefined
   readonly holds: (record: LayerRecord) => boolean
   readonly requires?: Requirements | undefined
 }

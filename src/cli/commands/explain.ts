@@ -4,7 +4,9 @@ import { kindsMatching } from '../../analysis/check/options.ts'
 import type { ProblemKind } from '../../model/problem.ts'
 import { writeJsonList } from '../../output/json/json-list.ts'
 import type { Palette } from '../../output/palette.ts'
-import { PROBLEM_KINDS } from '../../protocols/registry.ts'
+import { packetNameFor } from '../../protocols/game/schema/packet-names.ts'
+import { createRegistry, PROBLEM_KINDS } from '../../protocols/registry.ts'
+import { Trouble } from '../../support/trouble.ts'
 import { chosenFormat, COLOR_FLAG, formatFlags } from '../flags.ts'
 import type { Terminal } from '../terminal.ts'
 
@@ -23,6 +25,7 @@ export function addExplainCommand(cli: Argv, terminal: Terminal): void {
     (flags) => {
       const format = chosenFormat(flags, FORMATS)
       const { codes = [] } = flags
+      for (const code of codes) refusePacketName(code)
       const kinds = codes.length === 0 ? PROBLEM_KINDS : codes.flatMap((code) => kindsMatching(code, PROBLEM_KINDS))
       if (format !== 'text') return writeJsonList(terminal.out, format === 'json', kinds.map(jsonOf))
       const palette = terminal.palette(flags.color)
@@ -31,6 +34,14 @@ export function addExplainCommand(cli: Argv, terminal: Terminal): void {
       terminal.report(`${lines.join('\n')}\n`)
     },
   )
+}
+
+function refusePacketName(word: string): void {
+  if (PROBLEM_KINDS.some(({ code }) => code.startsWith(`${word.toLowerCase()}.`))) return
+  const packets = createRegistry({}).names('game')
+  const name = packetNameFor(word, packets)
+  if (!packets.includes(name)) return
+  throw new Trouble(`${name} is a packet, not a problem code: "bedshark layout ${name}" shows its fields`)
 }
 
 function jsonOf({ code, severity, hidesPackets, meaning, cause, evidence, advice }: ProblemKind): object {

@@ -6,9 +6,10 @@ import type { VocabularyEntry } from '../../analysis/filter/vocabulary.ts'
 import { escapeControls } from '../../output/escape.ts'
 import { writeJsonList } from '../../output/json/json-list.ts'
 import { packetNameFor } from '../../protocols/game/schema/packet-names.ts'
+import { releaseNamed } from '../../protocols/game/version/game-version.ts'
 import { createRegistry } from '../../protocols/registry.ts'
 import { createVocabulary } from '../../api/filter.ts'
-import { chosenFormat, formatFlags, GAME_FLAGS, readingOptions } from '../flags.ts'
+import { chosenFormat, formatFlags, GAME_FLAGS, readingOptions, single } from '../flags.ts'
 import type { Terminal } from '../terminal.ts'
 
 const FORMATS = ['text', 'json', 'ndjson'] as const
@@ -22,7 +23,11 @@ export function addFieldsCommand(cli: Argv, terminal: Terminal): void {
     (yargs) =>
       yargs
         .positional('pattern', { type: 'string', describe: 'A part of a name, or a regular expression' })
-        .options({ ...formatFlags(FORMATS), schema: GAME_FLAGS.schema })
+        .options({
+          ...formatFlags(FORMATS),
+          'game-version': single({ describe: 'Only the packets and fields of this version, such as 1.21.50' }),
+          schema: GAME_FLAGS.schema,
+        })
         .example('$0 fields move_player', "A packet's fields")
         .example("$0 fields 'position\\.y$'", 'Every height'),
     (flags) => {
@@ -36,7 +41,8 @@ export function addFieldsCommand(cli: Argv, terminal: Terminal): void {
       const matches = compilePattern(text, (predicate) => {
         throw new Trouble(`"${cut(text, LONGEST_NAME)}" ${predicate}`)
       })
-      const all = createVocabulary(options).entries()
+      const release = flags.gameVersion === undefined ? undefined : releaseNamed(flags.gameVersion, '--game-version')
+      const all = createVocabulary(options, release).entries()
       const entries = all.filter(({ name }) => matches(name))
       if (format === 'text') terminal.out.text(columns(entries))
       else writeJsonList(terminal.out, format === 'json', entries)

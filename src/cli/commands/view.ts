@@ -31,7 +31,11 @@ export function addViewCommand(cli: Argv, terminal: Terminal): void {
         reading: readingOptions(flags),
         filter: flags.filter ?? '',
         palette: terminal.palette(flags.color),
-        timeFormat: oneOf('-t', flags.t ?? 'r', TIME_FORMATS),
+        timeFormat: oneOf(
+          '-t',
+          flags.t ?? 'r',
+          TIME_FORMATS.filter((format) => format !== 'dd'),
+        ),
       }
       const { ViewSession } = await import('../view/session.ts')
       const outcome = await new ViewSession(options, terminal).show()

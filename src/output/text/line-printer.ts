@@ -1,4 +1,5 @@
 import type { ConnectionView } from '../../model/connection.ts'
+import type { Stamp } from '../../model/origin.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { ByteWriter } from '../byte-writer.ts'
 import type { Printer } from '../printer.ts'
@@ -19,6 +20,7 @@ export class LinePrinter implements Printer {
   private readonly runs: FoldedRuns | null
   private readonly introduced = new WeakSet<ConnectionView>()
   private hadAddresses: boolean | null = null
+  private previous: Stamp | undefined
   private details = ''
   private readonly detailsOut = new ByteWriter((bytes) => (this.details += bytes.toString()))
   private readonly detailsPrinter: TextPrinter
@@ -41,6 +43,8 @@ export class LinePrinter implements Printer {
 
   body(record: LayerRecord): void {
     const line = lineOf(record, this.summaryOf(record))
+    line.previous = this.previous
+    this.previous = record.origin.stamp
     if (this.runs !== null) return this.runs.add(line)
     this.write(line)
     this.detailsPrinter.details(record)

@@ -1,5 +1,5 @@
 import { LAYER_LABELS } from '../../model/json.ts'
-import { originWithin } from '../../model/origin.ts'
+import { originWithin, type Stamp } from '../../model/origin.ts'
 import type { Problem } from '../../model/problem.ts'
 import type { LayerRecord, RecordType } from '../../model/record.ts'
 import type { Provenance } from '../../model/route.ts'
@@ -20,6 +20,8 @@ const INFO_WIDTH = 60
 
 /** What one line of the list says. Unlike a record, it may be kept. */
 export interface ListLine extends Provenance {
+  /** The stamp of the record above this one in the list, for `-t dd`. */
+  previous?: Stamp | undefined
   readonly type: RecordType
   readonly length: number
   /** What follows the name: the sub-clients, or how many packets were folded. */
@@ -93,10 +95,10 @@ export class ListColumns {
     return start + (isGame ? palette.strong(shownName) : shownName) + detail(info.slice(name.length))
   }
 
-  private lead(provenance: Provenance): string {
+  private lead(provenance: Provenance & Pick<ListLine, 'previous'>): string {
     if (this.timeFormat === null) return ''
     const { stamp, source, destination } = provenance.origin
-    writeTime(this.clock, stamp, this.timeFormat)
+    writeTime(this.clock, stamp, this.timeFormat, provenance.previous ?? null)
     this.clock.flush()
     const where = this.hasAddresses ? this.addresses(source.text, destination.text) : this.connection(arrow(provenance))
     const direction = provenance.side?.direction ?? null

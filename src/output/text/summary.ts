@@ -73,6 +73,12 @@ export function createSummariser(): (record: LayerRecord) => string {
   }
 }
 
+/** A function that gives a record's Info column, without its problems. */
+export function createInfoText(): (record: LayerRecord) => string {
+  const summaryOf = createSummariser()
+  return (record) => `${record.type.name}  ${summaryOf(record)}`.trimEnd()
+}
+
 /** A list counts as simple, by its length. */
 function firstSimpleFields(fields: Fields, line: SummaryLine): undefined {
   for (let row = ROOT + 1, shown = 0; row < fields.rows && shown < SHOWN_FIELDS; row = fields.next(row)) {

@@ -1,5 +1,6 @@
 import { LAYER_LABELS } from '../../model/json.ts'
 import type { Problem } from '../../model/problem.ts'
+import type { Stamp } from '../../model/origin.ts'
 import type { LayerRecord, RecordType } from '../../model/record.ts'
 import { RouteCache, type Provenance, type Route } from '../../model/route.ts'
 import { literal, type ByteWriter, type Literal } from '../byte-writer.ts'
@@ -34,6 +35,7 @@ interface Label {
 
 /** Wireshark's columns, a line to a record. */
 export class TextPrinter implements Printer {
+  private previous: Stamp | null = null
   private readonly tree: Tree
   private readonly summary: SummaryWriter
   private readonly routes = new RouteCache((route) => literal(this.routeColumns(route)))
@@ -61,7 +63,8 @@ export class TextPrinter implements Printer {
     if (timeFormat === null) return
     out.integer(provenance.origin.stamp.number, NUMBER_WIDTH)
     out.byte(SPACE)
-    writeTime(out, provenance.origin.stamp, timeFormat)
+    writeTime(out, provenance.origin.stamp, timeFormat, this.previous)
+    this.previous = provenance.origin.stamp
     out.literal(this.routes.get(provenance))
   }
 

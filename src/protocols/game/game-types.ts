@@ -3,11 +3,11 @@ import type { GameOptions } from './game-dissector.ts'
 import { UNKNOWN_PACKET } from './layout/layout.ts'
 import { bundledReleases, userRelease, type Packet, type Release } from './layout/releases.ts'
 
-/** Every record type that a dissector with these options can emit. */
-export function gameTypes({ schema }: GameOptions): GameTypes {
+/** Every record type that a dissector with these options can emit, or only those of one release. */
+export function gameTypes({ schema }: GameOptions, only?: Release): GameTypes {
   let known: ReadonlyMap<string, ReadonlySet<Packet>> | undefined
   const packets = (): NonNullable<typeof known> =>
-    (known ??= packetsByName(schema === undefined ? bundledReleases() : [userRelease(schema)]))
+    (known ??= packetsByName(only ? [only] : schema === undefined ? bundledReleases() : [userRelease(schema)]))
   return {
     names: () => [...packets().keys(), UNKNOWN_PACKET.name],
     typesNamed: (name) =>

@@ -62,7 +62,7 @@ describe('completion', () => {
 
   test('offers commands, flags and names', () => {
     expect(offers('dec')).toEqual(['decode'])
-    expect(offers('x.pcap', '--ke')).toEqual(['--keys'])
+    expect(offers('x.pcap', '--key')).toEqual(['--keys'])
     expect(offers('fields', '--')).not.toContain('--keys')
     expect(offers('x.pcap', '-Y', "'!noi")).toEqual(['!noise'])
     expect(offers('decode', '-e', 'move_player.p')).toContain('move_player.position.y')

@@ -101,7 +101,7 @@ describe('summaries', () => {
     [bytes('05 00 01'), ''],
     [bytes('09 01 00', string('Steve'), string('say "hi"'), '000000'), 'chat, from Steve, "say \\"hi\\""'],
     [bytes('4d', string('/time set day')), '"/time set day"'],
-    [bytes('13 07 0000803f 713d8342 000040c0'), 'entity 7, at (1, 65.62, -3)'],
+    [bytes('13 07 0000803f 713d8342 000040c0'), 'at (1, 65.62, -3), entity 7'],
     [bytes('3a 03 08 00 00 00 00'), 'chunk (-2, 4), dimension 0, no sub-chunks'],
     [bytes('02 00000003'), 'player_spawn'],
     [bytes('8f01 0001 0100 00 00 00000000'), 'snappy, threshold 256'],

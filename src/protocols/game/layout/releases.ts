@@ -4,10 +4,13 @@ import { TOKEN_LAYOUTS } from './token-layouts.ts'
 import type { ProtoDefRelease } from '../schema/protodef.ts'
 import { bundledSchemas, type SchemaFile } from '../schema/schema-file.ts'
 import { correctUserSchema } from '../schema/user-schema.ts'
+import type { ShapeId, ShapeSource } from '../schema/shape.ts'
 
 /** A packet as some releases have it. Its layout is compiled on first use. */
 export interface Packet {
   readonly name: string
+  readonly body: ShapeId
+  readonly shapeAt: ShapeSource
   layout(): Layout
 }
 
@@ -45,9 +48,9 @@ export function userRelease(schema: unknown): Release {
 
 export function releasesOf({ packets: packetShapes, releases, shapeAt }: SchemaFile): Release[] {
   const packets = packetShapes.map((shape): Packet => {
-    const [name] = shape
+    const [name, body] = shape
     let layout = TOKEN_LAYOUTS.get(name)
-    return { name, layout: () => (layout ??= compileLayout(shapeAt, shape)) }
+    return { name, body, shapeAt, layout: () => (layout ??= compileLayout(shapeAt, shape)) }
   })
   return releases.map((release) => {
     const byId = release.packets.map((place) => (place === null ? undefined : packets[place]))

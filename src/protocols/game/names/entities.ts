@@ -10,6 +10,8 @@ export interface Entity {
   readonly name: string
   /** It is a player of this connection, which stays when the dimension changes. */
   readonly isLocal: boolean
+  /** The split-screen player to whom it was introduced. */
+  readonly subClient: number
   /** The frame that added the entity. */
   readonly frame: number
 }
@@ -22,7 +24,7 @@ export function entityIdAt(fields: Fields, row: number): EntityId {
 /** A tree of two levels, whose leaves are buckets. A change copies one path, and shares the rest. */
 type Index = readonly (readonly (readonly Entity[])[])[]
 type IdName = 'runtimeId' | 'uniqueId'
-type EntitySet = Readonly<Record<IdName, Index>> & { readonly size: number }
+type EntitySet = Readonly<Record<IdName, Index>> & { readonly size: number; members?: readonly Entity[] }
 
 const LEVEL_BITS = 6
 const WIDTH = 1 << LEVEL_BITS
@@ -60,6 +62,11 @@ export class Entities {
 
   without(entity: Entity | undefined): Entities {
     return entity === undefined ? this : this.changed(entity, -1)
+  }
+
+  /** The players of this connection, in the order in which they joined. */
+  localPlayers(): readonly Entity[] {
+    return (this.local.members ??= this.local.runtimeId.flat(2).sort((a, b) => a.frame - b.frame))
   }
 
   onlyLocal(): Entities {

@@ -44,7 +44,7 @@ export function introducedEntity({ type, side, header, origin }: LayerRecord, fi
   const stated = nameAt(fields, fields.child(type.name === 'add_player' ? 'username' : 'entity_type'))
   const player = isLocal && header?.target === 0 ? side?.connection.player : null
   const name = stated ?? (player ? shortName(player) : (TYPES[type.name] ?? ''))
-  return { runtimeId, uniqueId, name, isLocal, frame: origin.stamp.number }
+  return { runtimeId, uniqueId, name, isLocal, subClient: header?.target ?? 0, frame: origin.stamp.number }
 }
 
 /** Versions call the two ids by many names, so each is found by its `idOf`. */

@@ -2,7 +2,19 @@ import { count, quote } from '../../../support/text.ts'
 import { ABSENT, type Field, type Fields } from '../../../model/field.ts'
 import type { Describe, SummaryLine } from '../../../model/record.ts'
 
-type Form = 'value' | 'known' | 'quoted' | 'point' | 'column' | 'items' | 'mention' | 'item' | 'members' | 'each'
+type Form =
+  | 'value'
+  | 'known'
+  | 'quoted'
+  | 'point'
+  | 'column'
+  | 'items'
+  | 'mention'
+  | 'item'
+  | 'stacks'
+  | 'axes'
+  | 'members'
+  | 'each'
 
 /** One part of a packet's summary. It is left out if the packet lacks the field. */
 export interface Fact {
@@ -54,6 +66,10 @@ function show({ form, label, inner }: Fact, fields: Fields, row: number, line: S
       return void line.fact().text(label).value(fields, fields.child('x')).fact().value(fields, row).text(CLOSING)
     case 'item':
       return showItem(fields, row, line)
+    case 'stacks':
+      return showStacks(fields, row, line)
+    case 'axes':
+      return showAxes(label, fields, line)
     case 'members': {
       const holder = inner.reduce((parent, name) => fields.child(name, parent), row)
       if (holder !== ABSENT) line.fact().text(count(fields.childCount(holder), label))
@@ -76,6 +92,25 @@ function showItem(fields: Fields, item: number, line: SummaryLine): void {
   if (amount > 1) line.integer(amount).text(' ')
   if (name === ABSENT) line.text(amount > 1 ? 'of item ' : 'item ').integer(id)
   else line.value(fields, name)
+}
+
+/** The first few items of a list of slots. Before 1.16.220 a slot wraps its item. */
+function showStacks(fields: Fields, list: number, line: SummaryLine): void {
+  const items = fields.children(list).map((slot) => Math.max(slot, fields.child('item', slot)))
+  const filled = items.filter((item) => fields.numberOf('network_id', item) !== 0)
+  for (const item of filled.slice(0, SHOWN_ITEMS)) showItem(fields, item, line)
+  if (filled.length > SHOWN_ITEMS) line.fact().text('…')
+}
+
+/** A position whose coordinates are fields of the packet itself. One that did not change is not sent, and shows as `~`. */
+function showAxes(label: string, fields: Fields, line: SummaryLine): void {
+  for (const axis of ['x', 'y', 'z']) {
+    const row = fields.child(axis)
+    line.fact().text(axis === 'x' ? label : '')
+    if (row === ABSENT) line.text('~')
+    else line.value(fields, row)
+  }
+  line.text(CLOSING)
 }
 
 /** The values of these names, for the first few groups at any depth that have the first name. */

@@ -20,20 +20,18 @@ export function versionRange(): string {
 }
 
 /** Reads --game-version: a protocol number, or a release such as 1.21.51 or 26.50. */
-export function parseGameVersion(text: string): StatedVersion {
+export function parseGameVersion(text: string, flag: string = '--game-version'): StatedVersion {
   if (/^[1-9]\d{0,8}$/.test(text)) return { protocol: Number(text), version: null }
   const rank = rankOf(text)
   if (Number.isNaN(rank)) {
-    throw new Trouble(
-      `--game-version takes a release such as 1.21.50 or a protocol number, not ${JSON.stringify(text)}`,
-    )
+    throw new Trouble(`${flag} takes a release such as 1.21.50 or a protocol number, not ${JSON.stringify(text)}`)
   }
   // A hotfix counts up the last digit and keeps the protocol, unless the schemas list a release for it.
   const releases = bundledReleases()
   const series = releases.filter(({ version }) => Math.floor(rankOf(version) / 10) === Math.floor(rank / 10))
   if (series.length === 0) {
     const range = `${FIRST_VERSION} to ${releases[releases.length - 1].version}`
-    throw new Trouble(`--game-version ${text} is none of the releases from ${range}: give its protocol number instead`)
+    throw new Trouble(`${flag} ${text} is none of the releases from ${range}: give its protocol number instead`)
   }
   return { protocol: latestUpTo(series, rank).protocol, version: text }
 }
@@ -43,6 +41,13 @@ export function releasesFor({ protocol, version }: StatedVersion): Release[] {
   const releases = bundledReleases().filter((release) => release.protocol === protocol)
   const rank = rankOf(version ?? '')
   return releases.length < 2 || Number.isNaN(rank) ? releases : [latestUpTo(releases, rank)]
+}
+
+/** The one release that a flag names. Of several with one protocol number, it is the latest. */
+export function releaseNamed(text: string, flag: string): Release {
+  const release = releasesFor(parseGameVersion(text, flag)).at(-1)
+  if (release === undefined) throw new Trouble(`${flag}: bedshark knows ${versionRange()}, and no protocol ${text}`)
+  return release
 }
 
 /** Between two that are as near, the older one. */
