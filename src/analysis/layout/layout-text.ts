@@ -1,6 +1,7 @@
 import { escapeControls } from '../../output/escape.ts'
 import type { Palette } from '../../output/palette.ts'
 import type { Release } from '../../protocols/game/layout/releases.ts'
+import type { GameBound } from '../../protocols/game/schema/bounds.ts'
 import { listed } from '../../support/text.ts'
 import { changedConditions, changedValues, type FieldChange, type PacketChange } from './layout-changes.ts'
 import type { LayoutField, PacketLayout } from './packet-layout.ts'
@@ -45,9 +46,23 @@ function fieldLines(
       ...wrapped(palette, `${margin}    `, first === undefined ? values : [`the values of ${first}, above`]).map(
         palette.faint,
       ),
+      ...(field.bounds ?? []).flatMap((bound) =>
+        wrapped(palette, `${margin}    `, boundText(bound).split(' ')).map(palette.warning),
+      ),
       ...fieldLines(palette, field.fields ?? [], `${margin}  `, shown),
     ]
   })
+}
+
+function boundText({ kind, allowed }: Pick<GameBound, 'kind' | 'allowed'>): string {
+  if (kind === 'pattern') return `the game allows text that matches ${allowed}`
+  const ranges = allowed.split(',').map((range) =>
+    range
+      .replace(/^\.\./, 'at most ')
+      .replace(/(.*)\.\.$/, 'at least $1')
+      .replace('..', ' to '),
+  )
+  return `the game allows ${kind === 'length' ? 'a length of ' : kind === 'items' ? 'a count of ' : ''}${ranges.join(', ')}`
 }
 
 function conditionText(field: LayoutField | undefined): string {

@@ -1,5 +1,6 @@
 // A packet's shape as `layout` shows it. It leaves nothing out, so two packets with equal layouts read the same.
 import type { Release } from '../../protocols/game/layout/releases.ts'
+import { boundsAt, type GameBound } from '../../protocols/game/schema/bounds.ts'
 import type { Count, ShapeId, ShapeOf, ShapeSource } from '../../protocols/game/schema/shape.ts'
 
 export interface LayoutField {
@@ -10,6 +11,8 @@ export interface LayoutField {
   readonly when?: readonly string[]
   /** The names of an enum by number, or those of flags by mask. */
   readonly values?: Readonly<Record<string, string>>
+  /** What the game's own reader accepts, where that is published. */
+  readonly bounds?: readonly Pick<GameBound, 'kind' | 'allowed'>[]
   readonly fields?: readonly LayoutField[]
 }
 
@@ -23,12 +26,42 @@ export interface PacketLayout {
 
 const NBT_FORMS = { network: 'network nbt', little: 'little-endian nbt', tags: 'network nbt tags, to the end' } as const
 
+const NUMERIC = /(^|of |optional )(l?[uif]\d|varint|signed_varint|zigzag)/
+const TEXT = /string|latin1/
+const BOUNDED_TYPES: Readonly<Record<GameBound['kind'], RegExp>> = {
+  value: NUMERIC,
+  enum: NUMERIC,
+  items: /list\[/,
+  length: /string|latin1|bytes/,
+  names: TEXT,
+  pattern: TEXT,
+}
+
 /** Null if the release has no packet with this id. */
 export function layoutOf({ packets, version, protocol }: Release, id: number): PacketLayout | null {
   const packet = packets[id]
   return packet
     ? { name: packet.name, id, version, protocol, fields: fieldsOf(packet.shapeAt, null, packet.body) }
     : null
+}
+
+/** Adds the game's bounds. Comparisons leave them out, since a bound is often older than its first publication. */
+export function withBounds(layout: PacketLayout): PacketLayout {
+  const annotated = (parent: string, fields: readonly LayoutField[]): LayoutField[] =>
+    fields.map((field) => {
+      const path = [parent, field.name].filter(Boolean).join('.')
+      const found = field.name === '' ? [] : boundsAt(layout.name, path, layout.protocol)
+      // A name may have several forms, and a bound holds only for those of its kind.
+      const bounds = found
+        .filter(({ kind }) => BOUNDED_TYPES[kind].test(field.type))
+        .map(({ kind, allowed }) => ({ kind, allowed }))
+      return {
+        ...field,
+        ...(bounds.length > 0 && { bounds }),
+        ...(field.fields && { fields: annotated(path, field.fields) }),
+      }
+    })
+  return { ...layout, fields: annotated('', layout.fields) }
 }
 
 /** A shape gives no field if it is void, and several if it is a switch or a container without a name. */

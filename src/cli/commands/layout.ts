@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import type { Argv } from 'yargs'
 import { comparePackets } from '../../analysis/layout/layout-changes.ts'
 import { changesText, layoutText } from '../../analysis/layout/layout-text.ts'
-import { layoutOf } from '../../analysis/layout/packet-layout.ts'
+import { layoutOf, withBounds } from '../../analysis/layout/packet-layout.ts'
 import { incompleteReason, GAME_ONLY, run } from '../../api/run.ts'
 import type { ReadingOptions } from '../../input/files/capture-reading.ts'
 import type { LayerRecord } from '../../model/record.ts'
@@ -58,7 +58,9 @@ export function addLayoutCommand(cli: Argv, terminal: Terminal): void {
           throw new Trouble('name a packet or a capture, or give --from; see bedshark layout --help')
         const release = stated ?? newer
         const layouts = operands.flatMap((word) => layoutOf(release, release.idOf(packetIn(word, [release]))) ?? [])
-        const texts = layouts.map((layout) => (isText ? layoutText(palette, layout) : `${safeJson(layout)}\n`))
+        const texts = layouts
+          .map(withBounds)
+          .map((layout) => (isText ? layoutText(palette, layout) : `${safeJson(layout)}\n`))
         return terminal.out.text(texts.join(isText ? '\n' : ''))
       }
 

@@ -18,6 +18,18 @@ test('a packet has its id, and its fields in wire order with types, conditions a
   expect(bedshark(['layout', '10']).stdout).toMatch(/^set_time {2}id 10 \(0xa\), in .*\n {2}time {2}zigzag32\n$/)
 })
 
+test("a field has the game's bounds in the versions that publish them", () => {
+  const distance = (version: string) =>
+    layout('camera_aim_assist', '--game-version', version).fields.find(({ name }: any) => name === 'distance')
+  expect([distance('1.21.50').bounds, distance('1.21.130').bounds]).toEqual([
+    undefined,
+    [{ kind: 'value', allowed: '1..16' }],
+  ])
+  expect(bedshark(['layout', 'boss_event']).stdout).toMatch(
+    / title +string\[varint\]\n +the game allows a length of at most 256\n/,
+  )
+})
+
 test('the changes name the fields that start_game gained', () => {
   const { stdout } = bedshark(['layout', '--from', '1.21.130', '--to', '1.26.20'])
   expect(stdout).toMatch(
