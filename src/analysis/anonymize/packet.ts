@@ -1,4 +1,4 @@
-import type { Fields } from '../../model/field.ts'
+import type { Fields, Kind } from '../../model/field.ts'
 import { HASH_FINDINGS, type PacketNotes } from '../../model/log-entry.ts'
 import { versionHintOf, type Problem } from '../../model/problem.ts'
 import type { LayerRecord, RecordType } from '../../model/record.ts'
@@ -18,6 +18,7 @@ import { FILLER, PacketRewriter } from './packet-rewriter.ts'
 import type { Pseudonyms } from './pseudonyms.ts'
 
 const TOKEN_IDS = idsOf(WITH_TOKENS)
+const NUMBER_KINDS: ReadonlySet<Kind> = new Set(['bool', 'integer', 'long', 'float', 'double', 'enum', 'flags'])
 const TYPED_TEXT_TYPES = ['chat', 'whisper', 'announcement']
 /** A body of filler gives these problems just as the real body did. */
 const PROBLEMS_OF_ANY_BODY: readonly string[] = [
@@ -94,7 +95,7 @@ export class PacketAnonymizer {
     if (fields === null) return false
     const { name } = record.type
     const { isWhole, chunks } = context
-    const isSound = isWhole && (chunks === null ? !hasMisreadBool(fields) : chunks.isExact)
+    const isSound = isWhole && (chunks === null ? !this.looksMisread(fields, record.bytes) : chunks.isExact)
     const minimizer = isSound ? null : new Minimizer(bytes, record.bytes)
     const options = {
       packetName: name,
@@ -131,6 +132,23 @@ export class PacketAnonymizer {
     }
   }
 
+  /** A packet may fit its layout only by chance. That shows in a bool above 1, or in numbers that spell a known name. */
+  private looksMisread(fields: Fields, bytes: Buffer): boolean {
+    let [lastFour, end] = [0, 0]
+    for (let row = 0; row < fields.rows; row++) {
+      const { kind, type, derived } = fields.field(row)
+      if (kind === 'bool' && fields.number(row) > 1) return true
+      // The row of an NBT number starts at its name, which is replaced anyway.
+      if (derived || !NUMBER_KINDS.has(kind) || type.startsWith('nbt')) continue
+      if (fields.start(row) > end) lastFour = 0
+      for (let at = Math.max(end, fields.start(row)); at < fields.end(row); end = ++at) {
+        lastFour = (lastFour << 8) | bytes[at]
+        if (this.pseudonyms.isNameRun(lastFour)) return true
+      }
+    }
+    return false
+  }
+
   /** Decodes the rewritten bytes, and sums up their problems. Any text that the summary quoted would have to stay. */
   private describeFault(record: LayerRecord, context: PacketContext, rewriter: PacketRewriter): string {
     if (this.budget < 0) throw OVER_BUDGET
@@ -164,11 +182,4 @@ function publicSteps({ field = '', offset = 0 }: Problem, type: RecordType, rewr
   const before = rewriter.original.subarray(Math.max(0, offset - last.length - 2), offset - last.length)
   const isKnown = before.includes(last.length) && rewriter.isAllowedNbtName(last, false)
   return [...steps.slice(0, declared), isKnown ? last : '']
-}
-
-/** Senders do not write bools above 1, so such a value shows that a packet fits its layout only by chance. */
-function hasMisreadBool(fields: Fields): boolean {
-  for (let row = 0; row < fields.rows; row++)
-    if (fields.field(row).kind === 'bool' && fields.number(row) > 1) return true
-  return false
 }

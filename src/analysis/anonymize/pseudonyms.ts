@@ -30,6 +30,8 @@ export class Pseudonyms {
   /** The words of players' names, in lower case. */
   private readonly nameWords = new Set<string>()
   private readonly nameFragments = new Set<string>()
+  /** Every four bytes in a row of a player's name, as one number. */
+  private readonly nameRuns = new Set<number>()
   /** The longer name words and the servers' host names, by their first characters. */
   private readonly embeddedNames = new Map<string, string[]>()
   /** The `minecraft:` identifiers that the server's registries declare. */
@@ -42,6 +44,10 @@ export class Pseudonyms {
 
   learnName(name: string): void {
     if (name.length > LONGEST_NAME) return
+    for (const run of fragmentsOf(name)) {
+      if (this.nameRuns.size < CACHE_SIZE && /^[^\0- ]+$/.test(run))
+        this.nameRuns.add(Buffer.from(run, 'latin1').readInt32BE())
+    }
     for (const [word, , , colour] of name.matchAll(PIECE)) if (!colour) this.learnWord(word.toLowerCase())
   }
 
@@ -108,6 +114,11 @@ export class Pseudonyms {
   /** Whether the text has four characters of a known name in a row, as it may where a name was cut or broken. */
   hasNameFragment(text: string): boolean {
     return fragmentsOf(text.toLowerCase()).some((fragment) => this.nameFragments.has(fragment))
+  }
+
+  /** Whether four bytes in a row, read as a big-endian number, are exactly those of a part of a known name. */
+  isNameRun(fourBytes: number): boolean {
+    return this.nameRuns.has(fourBytes)
   }
 
   /** The nil UUID means "none", so it stays. */

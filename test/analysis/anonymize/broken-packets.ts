@@ -66,6 +66,7 @@ export function expectNoLeak(protocol: number, damage: (typeof DAMAGE)[number], 
     return `${before[at].name}: kept ${run}; problems [${old}] > [${fresh}]; ${bytes.toString('hex')} > ${hex}`
   })
   expect(failures.filter((failure, at) => failure !== null && !isUnnoticed(at))).toEqual([])
+  expect(stored.filter(({ hex }) => survivingRun([Buffer.from(PLAYER)], Buffer.from(hex, 'hex')))).toEqual([])
   const unnoticed = failures.filter((_, at) => isUnnoticed(at))
   expect(unnoticed.filter(Boolean).length, unnoticed.filter(Boolean).join('\n')).toBeLessThanOrEqual(
     unnoticed.length / 50,
