@@ -54,8 +54,8 @@ export const NAME_SPACES: readonly NameSpace[] = [
     noun: 'entity type',
     declaredBy: ['available_entity_identifiers nbt.idlist.id'],
     usedBy: ['add_entity entity_type'],
-    builtIn: /^minecraft:[a-z\d_]+(<.*>)?$/,
-    keyOf: (name) => (name.includes(':') || /[A-Z]/.test(name) ? name : `minecraft:${name}`),
+    builtIn: /^minecraft:/,
+    keyOf: (name) => (name.includes(':') ? name : `minecraft:${name}`),
   },
   {
     noun: 'objective',
@@ -80,7 +80,7 @@ export const NAME_SPACES: readonly NameSpace[] = [
     noun: 'soft enum',
     declaredBy: ['available_commands dynamic_enums.name'],
     usedBy: ['update_soft_enum enum_type'],
-    effect: 'the game may crash when the player types a command',
+    effect: "the update may corrupt the client's list of commands",
   },
   {
     noun: 'camera preset',
@@ -139,7 +139,8 @@ class Declarations implements Tracker {
       for (const row of rowsOf(declaredBy)) known.add(nameAt(row))
       for (const row of rowsOf(removedBy)) known.delete(nameAt(row))
       const stray = rowsOf(usedBy).find(
-        (row) => !known.has(nameAt(row)) && !builtIn?.test(nameAt(row)) && (counts?.(fields, row) ?? true),
+        (row) =>
+          !known.has(nameAt(row)) && !builtIn?.test(String(fields.value(row))) && (counts?.(fields, row) ?? true),
       )
       if (stray === undefined) return
       known.add(nameAt(stray))

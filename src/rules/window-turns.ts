@@ -35,7 +35,8 @@ export const WINDOW_TURNS_RULE: SessionRule = {
         if (!isFromServer(record)) {
           owesAnswer = true
         } else if (name === 'container_open') {
-          if (former !== null) {
+          // PocketMine-MP's menu plugins repeat the packet until the client shows the window.
+          if (former !== null && former.id !== id) {
             say(
               'window_id',
               `opens window ${id} while window ${former.id} of frame ${former.frame} is open; the client refuses it`,

@@ -118,7 +118,9 @@ test.each(readdirSync(shared('vectors/mojang/chunks')).filter((name) => name.end
       /request$|status$/.test(packet.name) ? client(bytesOf(packet)) : bytesOf(packet),
     )
     expect(
-      play([start(protocol), ...steps], protocol).filter((line) => !line.includes('sub_chunk_without_chunk')),
+      play([start(protocol, protocol < 582 ? {} : { block_network_ids_are_hashes: true }), ...steps], protocol).filter(
+        (line) => !line.includes('sub_chunk_without_chunk'),
+      ),
     ).toEqual([])
   },
 )

@@ -41,7 +41,8 @@ describe('o-jsprismarine', () => {
     bytes.set([0xfe, 0xff, length, 0x05, 0x00, 0x00, 0x7f], bytes.length - batch.length)
 
     const after = packets(scratch('planted.pcap', pcapFile(frames)))
-    expect(after[index]).toMatchObject({
+    const problems = after[index].problems.filter(({ severity }) => severity !== 'note')
+    expect({ ...after[index], problems }).toMatchObject({
       fields: { reason: 'unknown', hide_disconnect_reason: false },
       problems: [
         { field: 'message', offset: 3, message: `disconnect.message needs 127 bytes, ${length - 4} left (byte 3)` },

@@ -1,5 +1,6 @@
 // The game's published bounds and enums, as field checks.
 import type { Fields } from '../../model/field.ts'
+import type { Direction } from '../../model/json.ts'
 import type { ProblemKind } from '../../model/problem.ts'
 import { LAST_PUBLISHED_ENUMS } from '../../protocols/game/schema/bounds-table.ts'
 import {
@@ -8,6 +9,7 @@ import {
   parseInterval,
   type BoundKind,
   type GameBound,
+  type Interval,
 } from '../../protocols/game/schema/bounds.ts'
 import { METADATA_PACKETS } from '../../protocols/game/names/ids.ts'
 import { count } from '../../support/text.ts'
@@ -65,10 +67,10 @@ export const OLD_ENUMS: readonly GameBound[] = [
   allowed,
 }))
 
-export function boundChecks(packet: string, protocol: number): FieldCheck[] {
+export function boundChecks(packet: string, protocol: number, sender: Direction): FieldCheck[] {
   return [...gameBounds(), ...OLD_ENUMS]
     .filter((bound) => bound.packet === packet || bound.packet === '*')
-    .flatMap((bound): FieldCheck[] => {
+    .map((bound): FieldCheck => {
       const isOld = OLD_ENUMS.includes(bound)
       const check = {
         kind: bound.kind === 'enum' || bound.kind === 'names' ? NOT_IN_ENUM : OUT_OF_BOUNDS,
@@ -80,18 +82,17 @@ export function boundChecks(packet: string, protocol: number): FieldCheck[] {
         effect: 'the receiver crashes or disconnects',
         judgeFor: () => JUDGES[bound.kind](bound.allowed, protocol > LAST_PUBLISHED_ENUMS && !isOld),
       }
-      if (isOld) return [check]
+      if (isOld) return check
       if (isWithin(protocol, UNENFORCED))
-        return [{ ...check, kind: UNENFORCED_BOUND, effect: 'later versions disconnect' }]
-      return [
-        { ...check, sender: 's2c', effect: 'the client leaves' },
-        { ...check, sender: 'c2s', kind: UNENFORCED_BOUND, effect: "Mojang's server drops the connection" },
-      ]
+        return { ...check, kind: UNENFORCED_BOUND, effect: 'later versions disconnect' }
+      if (sender === 's2c') return { ...check, effect: 'the client leaves' }
+      return { ...check, kind: UNENFORCED_BOUND, effect: "Mojang's server drops the connection" }
     })
 }
 
-function outside(amount: number, [least, most]: readonly [number, number]): string | false {
-  return (amount < least && `and the least allowed is ${least}`) || (amount > most && `and the most allowed is ${most}`)
+function outside(amount: number, interval: Interval): string | false {
+  if (amount < interval[0]) return `and the least allowed is ${interval[0]}`
+  return amount > interval[1] && `and the most allowed is ${interval[1]}`
 }
 
 const isText = (fields: Fields, row: number): boolean => fields.field(row).kind === 'text'
@@ -129,7 +130,7 @@ const JUDGES: Readonly<Record<BoundKind, (allowed: string, mayHaveGrown: boolean
     const highest = intervals[intervals.length - 1][1]
     return (fields, row) => {
       const value = fields.number(row)
-      for (const interval of intervals) if (isWithin(value, interval)) return false
+      for (let index = 0; index < intervals.length; index++) if (isWithin(value, intervals[index])) return false
       const { kind, labels } = fields.field(row)
       if (kind !== 'enum' && kind !== 'integer') return false
       const mayBeNew = labels.has(value) || value <= highest + (highest > HANDFUL ? ROOM_TO_GROW : 1)

@@ -91,20 +91,19 @@ export class FieldWalk {
 
   constructor(
     private readonly fields: Fields,
-    private readonly sender: Direction,
     private readonly isWhole: boolean,
   ) {}
 
   visit(node: CheckTree, row: number = ROOT, isItem: boolean = false): this {
     const { fields } = this
-    const { kind } = fields.field(row)
+    const { kind, open } = fields.field(row)
     // A registry has thousands of entries and is read before the code is optimized, where an iterator would allocate.
     for (let index = 0; index < node.checks.length; index++) {
       const { check, judge } = node.checks[index]
       if (check.judgesList ? !isItem : kind !== 'list') this.run(check, judge, row)
     }
     if (node.below.size === 0 && (kind !== 'list' || !node.judgesItems)) return this
-    const any = fields.field(row).open ? node.below.get(ANY_NAME) : undefined
+    const any = open ? node.below.get(ANY_NAME) : undefined
     for (let child = row + 1, end = fields.next(row); child < end; child = fields.next(child)) {
       const next = kind === 'list' ? node : node.below.get(fields.name(child))
       if (next !== undefined) this.visit(next, child, kind === 'list')
@@ -114,8 +113,7 @@ export class FieldWalk {
   }
 
   private run(check: FieldCheck, judge: Judge, row: number): void {
-    if ((check.sender && check.sender !== this.sender) || !(this.isWhole || check.runsIfMalformed)) return
-    if (this.failed?.has(check)) return
+    if (!(this.isWhole || check.runsIfMalformed) || this.failed?.has(check)) return
     const verdict = judge(this.fields, row, this.memory)
     if (verdict) this.add(check, typeof verdict === 'string' ? { row, text: verdict } : verdict)
   }

@@ -60,21 +60,30 @@ const CHECKS = [...ROW_CHECKS, ...RELATION_CHECKS, ...TYPE_CHECKS]
 const NO_FAULTS: readonly FieldFault[] = []
 const BLOCK_ENTITY = recordType('game', 'block_entity_data', [field('nbt', 'group', { open: true })])
 
-/** By layout, and then by protocol. */
+/** By layout, and then by protocol. The client's packets have the negated protocol, less one. */
 const trees = new WeakMap<RecordType, Map<number, CheckTree>>()
 
-function treeFor(type: RecordType, stated: number | null): CheckTree {
+function treeFor(type: RecordType, stated: number | null, sender: Direction): CheckTree {
   let byProtocol = trees.get(type)
   if (byProtocol === undefined) trees.set(type, (byProtocol = new Map()))
-  const known = byProtocol.get(stated ?? 0)
-  if (known !== undefined) return known
+  const key = sender === 's2c' ? (stated ?? 0) : ~(stated ?? 0)
+  let tree = byProtocol.get(key)
+  if (tree !== undefined) return tree
   // A protocol with no schema of its own may have lifted any bound, so only checks that hold in all protocols apply.
-  const protocol = bundledReleases().find((release) => release.protocol === stated)?.protocol ?? 0
-  if (stated !== null && protocol === 0) return treeFor(type, null)
-  const own = CHECKS.filter(({ packets }) => pathPattern(packets).test(type.name))
-  const tree = checkTree([...own, ...boundChecks(type.name, protocol)], type, protocol)
-  byProtocol.set(protocol, tree)
+  if (stated !== null && !hasSchema(stated)) return treeFor(type, null, sender)
+  byProtocol.set(key, (tree = newTree(type, stated ?? 0, sender)))
   return tree
+}
+
+function hasSchema(protocol: number): boolean {
+  return bundledReleases().some((release) => release.protocol === protocol)
+}
+
+function newTree(type: RecordType, protocol: number, sender: Direction): CheckTree {
+  const own = CHECKS.filter(
+    (check) => (check.sender ?? sender) === sender && pathPattern(check.packets).test(type.name),
+  )
+  return checkTree([...own, ...boundChecks(type.name, protocol, sender)], type, protocol)
 }
 
 export const FIELD_RULE: SessionRule = {
@@ -97,10 +106,10 @@ export const FIELD_RULE: SessionRule = {
 
 const faultsIn = oncePerRegistry((record, fields): readonly FieldFault[] => {
   const { direction, connection } = record.side as SideView
-  const tree = treeFor(record.type, connection.protocol)
+  const tree = treeFor(record.type, connection.protocol, direction as Direction)
   const isWhole = wholeFields(record) !== null
   const hasChecks = tree.checks.length + tree.below.size > 0
-  const faults = hasChecks ? new FieldWalk(fields, direction as Direction, isWhole).visit(tree).faults : NO_FAULTS
+  const faults = hasChecks ? new FieldWalk(fields, isWhole).visit(tree).faults : NO_FAULTS
   const float = isWhole ? floatFault(record, fields) : null
   return float === null ? faults : [...faults, float]
 })
@@ -120,16 +129,16 @@ function judge(record: TrackedRecord): void {
 export function reportEnumsOutOfRange(record: TrackedRecord): void {
   const [fields, { side }] = [record.unmasked(), record]
   if (fields === null || !side?.direction) return
-  const { faults } = new FieldWalk(fields, side.direction, false).visit(treeFor(record.type, side.connection.protocol))
+  const { faults } = new FieldWalk(fields, false).visit(treeFor(record.type, side.connection.protocol, side.direction))
   for (const { check, row, text } of faults) reportField(record, check.kind, row, text)
 }
 
 /** A chunk's block entities get the checks of `block_entity_data.nbt`. Only the first fault is reported. */
 function judgeBlockEntities(record: TrackedRecord, { blockEntities }: ChunkFacts, protocol: number | null): void {
-  const tree = treeFor(BLOCK_ENTITY, protocol).below.get('nbt') as CheckTree
+  const tree = treeFor(BLOCK_ENTITY, protocol, 's2c').below.get('nbt') as CheckTree
   for (const [index, { start }] of blockEntities.entries()) {
     const nbt = compoundAt(record.bytes, start)
-    for (const { check, row, field, text } of new FieldWalk(nbt, 's2c', true).visit(tree, COMPOUND_ROW).faults) {
+    for (const { check, row, field, text } of new FieldWalk(nbt, true).visit(tree, COMPOUND_ROW).faults) {
       const tag = field ?? pathOfRow(nbt, row).replace(/^\./, '')
       return record.report(check.kind, `in block entity ${index}, ${tag} ${text}; ${check.effect}`, start, 'payload')
     }

@@ -48,10 +48,9 @@ const BAD_GEOMETRY: ProblemKind = {
 
 export const RELATION_PROBLEMS: readonly ProblemKind[] = [DUPLICATE, DANGLING, WRONG_SIZE, BAD_JSON, BAD_GEOMETRY]
 
-/** Packet and path. Mojang's server repeats `recipe_id`, so that is no key. */
+/** Packet and path. Mojang's server repeats `recipe_id`, and Geyser the names of command enums, so those are no keys. */
 export const KEYS: readonly (readonly [string, string])[] = [
   ['available_commands', 'command_data.name'],
-  ['available_commands', 'enums.name'],
   ['available_commands', 'dynamic_enums.name'],
   ['camera_presets', 'presets.name'],
   ['crafting_data', '{recipes.recipe,*_recipes}.network_id'],

@@ -1,14 +1,15 @@
 // The types that the client expects of NBT tags and of entity metadata.
 import { ABSENT, type Fields } from '../../model/field.ts'
 import type { ProblemKind } from '../../model/problem.ts'
-import { parseInterval } from '../../protocols/game/schema/bounds.ts'
+import { parseInterval, type Interval } from '../../protocols/game/schema/bounds.ts'
 import { METADATA_PACKETS } from '../../protocols/game/names/ids.ts'
 import type { FieldCheck, Judge } from './field-check.ts'
 
 const FATAL_TAG: ProblemKind = {
   code: 'session.block_definition',
   severity: 'error',
-  meaning: "In a custom block's NBT, a compound that the client needs is missing or has another type",
+  meaning:
+    "From 1.20.10 to 1.26.45: in a custom block's NBT, a compound that the client needs is missing or has another type",
   cause: 'The server writes a component in the form of another version, or puts a tag at the wrong depth',
   evidence: "The game crashes: Geyser pull 5858, Allay's BlockStateDefinition",
 }
@@ -33,6 +34,7 @@ export const TYPE_PROBLEMS: readonly ProblemKind[] = [FATAL_TAG, WRONG_TAG, WRON
 interface NbtSchema {
   readonly kind: ProblemKind
   readonly packets: string
+  readonly protocols?: Interval
   /** The declared path of the NBT. */
   readonly path: string
   /** By the path of a tag inside the NBT, its type. A `!` marks a tag that its parent must have. */
@@ -56,6 +58,7 @@ const BLOCK_ENTITY_TAGS: NbtSchema['tags'] = {
 export const NBT_SCHEMAS: readonly NbtSchema[] = [
   {
     kind: FATAL_TAG,
+    protocols: parseInterval('594..2169'),
     ...BLOCK_STATE,
     tags: Object.fromEntries(
       ['components', 'permutations/components'].flatMap((parent) => [
@@ -144,7 +147,7 @@ const TYPE_OF_KEY: ReadonlyMap<string, string> = new Map(
 )
 
 /** The tag's own type is judged at the tag, and its presence at its parent. */
-export function tagChecks({ kind, packets, path, tags }: NbtSchema): FieldCheck[] {
+export function tagChecks({ kind, packets, protocols, path, tags }: NbtSchema): FieldCheck[] {
   const effect = kind === FATAL_TAG ? 'the game crashes' : 'the client cannot use it'
   return Object.entries(tags).flatMap(([tagPath, declared]) => {
     const steps = [path, ...tagPath.split('/')]
@@ -154,7 +157,7 @@ export function tagChecks({ kind, packets, path, tags }: NbtSchema): FieldCheck[
     const isPresent: Judge = (fields, row) =>
       fields.field(row).kind === 'group' &&
       fields.child(name, row) === ABSENT && { row, field: name, text: `is missing, and must be an NBT ${type}` }
-    const base = { kind, packets, effect, sender: 's2c' } as const
+    const base = { kind, packets, protocols, effect, sender: 's2c' } as const
     return [
       { ...base, path: steps.join('/'), judgesList: true, judgeFor: () => hasType },
       ...(declared === type ? [] : [{ ...base, path: steps.slice(0, -1).join('/'), judgeFor: () => isPresent }]),

@@ -81,12 +81,12 @@ describe('types', () => {
     Object.keys(schema.tags).map((tag) => [schema.packets, tag, schema] as const),
   )
 
-  test.each(tags)('%s: the NBT tag %s', (packets, tag, { path, kind, tags }) => {
+  test.each(tags)('%s: the NBT tag %s', (packets, tag, { path, kind, tags, protocols }) => {
     const type = tags[tag].replace('!', '')
     const steps = tag.replaceAll('*', 'any').split('/')
     const name = steps.at(-1)!
     const nbt = (leaf: object) => [steps.slice(0, -1).reduceRight((inner, step) => ({ [step]: inner }), leaf)]
-    const { send } = firstSender(placesOf(packets === '*' ? 'mob_equipment' : packets, path), () => nbt({}))
+    const { send } = firstSender(placesOf(packets === '*' ? 'mob_equipment' : packets, path, protocols), () => nbt({}))
     const says = (leaf: object, words: string) =>
       send(nbt(leaf)).some(({ code, message }) => code === kind.code && message.includes(words))
     expect(says({ [name]: 1.5 }, `${name} is an NBT float, and must be an NBT ${type}`)).toBe(true)

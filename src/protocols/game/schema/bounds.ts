@@ -44,8 +44,8 @@ export function parseInterval(text: string): Interval {
   return [first === '' ? -Infinity : Number(first), last === '' ? Infinity : Number(last)]
 }
 
-export function isWithin(value: number, [first, last]: Interval): boolean {
-  return value >= first && value <= last
+export function isWithin(value: number, interval: Interval): boolean {
+  return value >= interval[0] && value <= interval[1]
 }
 
 /** `{a,b}` matches either name, and `*` any text, dots included. */
