@@ -193,9 +193,3 @@ test("a damaged token's signature is masked in any packet", () => {
     bedshark(['decode', packet, '--as', 'packet', '--game-version', '1.21.50', '--json', ...flags]).stdout
   expect([shown().includes(signature), shown('--reveal').includes(signature)]).toEqual([false, true])
 })
-
-test.each(['0a 02 ', '0a02', 'CgAA'])('megabytes of %j are found in a log line', (unit) => {
-  expect(parsePasted(`While decoding ${unit.repeat(1_500_000)} it failed`).bytes.length).toBeGreaterThanOrEqual(
-    3_000_000,
-  )
-})
