@@ -50,7 +50,7 @@ export function isLogLine(line: Line): boolean {
   return isPacketLine(line) || isRecordLine(line) || ('log' in line && 'sequence' in line)
 }
 
-/** The packet and its bytes, or what is wrong, in words that go on from "line 3". */
+/** The packet and its bytes, or a description of the fault that can follow "line 3". */
 export function packetOf(line: Line, records: RecordLines): { entry: LoggedPacket; bytes: Buffer } | string {
   const route = routeOf(line)
   if (route === null) return 'has no "direction" of c2s or s2c'
@@ -64,7 +64,7 @@ export function packetOf(line: Line, records: RecordLines): { entry: LoggedPacke
   return { entry: { kind: 'packet', route, notes, protocols }, bytes }
 }
 
-/** Null if the line lacks a direction. Only bedshark's own lines may, where nothing showed it. */
+/** Null if the line lacks a direction. bedshark's own lines may lack one, if the capture did not show it. */
 export function routeOf(line: Line): LoggedRoute | null {
   const direction = directionOf(line)
   const isOwn = ('log' in line || 'layer' in line) && Number.isSafeInteger(line.connection)
