@@ -46,12 +46,15 @@ export const ENTITY_LIFETIMES_RULE: SessionRule = {
 }
 
 class Lifetimes implements Tracker {
-  /** A packet could not be read, there are too many entities, or the players of a split screen share the table. */
+  /** A packet could not be read, there are too many entities, or a split screen changed dimension twice. */
   private isLost = false
+  private isSplitScreen = false
+  /** The sub-clients that have had their `start_game`. */
+  private readonly players = new Set<number>()
   /** By runtime id, how each of the latest entities went. Null once that has been reported. */
   private readonly gone = new RecentTable<EntityId, string | null>()
   /** The entities that were there before the latest change of dimension. */
-  private left = { entities: Entities.NONE, fate: '' }
+  private left = { entities: Entities.NONE, subClient: 0, fate: '' }
   private readonly listedPlayers = new Set<string>()
 
   constructor(private readonly game: GameState) {}
@@ -62,27 +65,25 @@ class Lifetimes implements Tracker {
     if (UPDATES.has(name)) return this.update(record)
     const fields = wholeFields(record)
     const before = contextOf(record)?.tables.entities ?? Entities.NONE
-    if (
-      fields === null ||
-      subClientOf(record) !== 0 ||
-      Math.max(before.size, this.listedPlayers.size) >= LIMITS.entities
-    ) {
-      this.isLost = true
-    } else if (name === 'player_list') this.list(fields)
+    const subClient = subClientOf(record)
+    if (name === 'start_game') this.players.add(subClient)
+    this.isSplitScreen ||= subClient !== 0
+    // On a split screen, an entity that one player loses may still be there for another.
+    const removal = this.isSplitScreen ? null : `was removed in frame ${frameOf(record)}`
+    if (fields === null || Math.max(before.size, this.listedPlayers.size) >= LIMITS.entities) this.isLost = true
+    else if (name === 'player_list') this.list(fields, subClient)
     else if (name === 'remove_entity')
-      this.remember(
-        before.byUniqueId(entityIdAt(fields, ROOT + 1))?.runtimeId,
-        `was removed in frame ${frameOf(record)}`,
-      )
-    else if (name === 'change_dimension')
-      this.left = { entities: before, fate: `left with the change of dimension in frame ${frameOf(record)}` }
-    else this.add(record, fields, before)
+      this.remember(before.byUniqueId(entityIdAt(fields, ROOT + 1))?.runtimeId, removal)
+    else if (name !== 'change_dimension') this.add(record, fields, before)
+    else if (this.isSplitScreen && this.left.fate !== '') this.isLost = true
+    else
+      this.left = { entities: before, subClient, fate: `left with the change of dimension in frame ${frameOf(record)}` }
   }
 
   private update(record: TrackedRecord): void {
     const id = leadingRuntimeId(record)
-    const { hasStarted, entities } = this.game.server.tables
-    if (!hasStarted || !id || entities.byRuntimeId(id)) return
+    if (!id || this.game.server.tables.entities.byRuntimeId(id) || !this.players.has(subClientOf(record))) return
+    if (this.left.subClient !== subClientOf(record) && this.left.entities.byRuntimeId(id)) return
     const fate = this.gone.get(id)
     if (fate === null || wholeFields(record) === null) return
     const unadded = this.gone.size < LIMITS.entities ? 'was never added' : 'is not in the world'
@@ -98,12 +99,18 @@ class Lifetimes implements Tracker {
     this.remember(before.byUniqueId(entity.uniqueId)?.runtimeId, null)
     this.gone.delete(entity.runtimeId)
     const twin = before.byRuntimeId(entity.runtimeId)
-    if (twin?.isLocal === false) {
+    if (twin?.isLocal === false && twin.subClient === entity.subClient) {
       const fact = `entity ${twin.runtimeId} was added in frame ${twin.frame} and never removed`
       record.report(ADDED_TWICE, `${fact}; the client keeps one of the two`)
     }
     const uuid = fields.textOf('uuid')
-    if (record.type.name !== 'add_player' || !this.game.server.tables.hasStarted || this.listedPlayers.has(uuid)) return
+    if (
+      record.type.name !== 'add_player' ||
+      entity.subClient !== 0 ||
+      !this.game.server.tables.hasStarted ||
+      this.listedPlayers.has(uuid)
+    )
+      return
     record.report(UNLISTED, `no player_list entry has the UUID ${uuid}; the client does not show the player`)
   }
 
@@ -113,7 +120,8 @@ class Lifetimes implements Tracker {
   }
 
   /** Before 1.26.40 one action stands for all the entries. */
-  private list(fields: Fields): void {
+  private list(fields: Fields, subClient: number): void {
+    if (subClient !== 0) return
     const outer = fields.child('records')
     if (outer === ABSENT) return void (this.isLost = true)
     const entries = fields.field(outer).kind === 'list' ? outer : fields.child('records', outer)

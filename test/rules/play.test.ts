@@ -100,6 +100,18 @@ describe('entities', () => {
   allows("the player's own id, and 0", [START, event(1), NETHER, event(1), event(0)])
   allows("a client's packet that races a removal", [START, add(7), remove(7), client(event(7))])
   allows('an id that is used again', [START, add(7), remove(7), add(7), event(7), NETHER, add(7)])
+  flags(
+    'one that was never added to a split screen',
+    [START, forSubClient(start(766, { runtime_entity_id: 2 }), 1), forSubClient(event(7), 1)],
+    '3 session.unknown_entity',
+  )
+  allows('one that only the other player of a split screen has lost', [
+    START,
+    add(7),
+    forSubClient(add(7), 1),
+    forSubClient(remove(7), 1),
+    event(7),
+  ])
   allows('a split screen', [
     START,
     forSubClient(start(766, { runtime_entity_id: 2 }), 1),
