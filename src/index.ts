@@ -5,6 +5,7 @@ export { dissect, type DissectOptions } from './api/dissect.ts'
 export { encode, type PacketToEncode } from './api/encode.ts'
 export { check, type CheckOptions } from './api/check.ts'
 export type { CheckResult, CheckRules, ProblemGroup, UserRule } from './analysis/check/result.ts'
+export { record, type RecordOptions, type RunningRecording } from './api/record.ts'
 export { Trouble } from './support/trouble.ts'
 
 export type { Difference, FieldChange } from './analysis/diff/difference.ts'

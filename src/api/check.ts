@@ -69,10 +69,15 @@ export async function checkInput(
 
   let unseen = trouble?.message ?? uncheckedReason(outcome, tally.sorted(), unread.reason)
   userRules.problems(frames, unseen === null && hasMatched).forEach((group, index) => tally.add(group, `user ${index}`))
-  if (unseen === null) {
-    const failedJoin = isThreaded ? outcome.failedJoin : attempts.failure()
-    if (failedJoin && frames !== options.frameLimit) tally.add(failedJoin)
-    if (!hasMatched && tally.sorted().length === 0) unseen = 'the filter matched no record, so nothing was checked'
+  const failedJoins = (isThreaded ? outcome.failedJoins : attempts.failures()) ?? []
+  const isToTheEnd = trouble === null && frames !== options.frameLimit
+  failedJoins
+    .filter(({ isBeforeGame }) => isToTheEnd && (unseen === null || isBeforeGame))
+    .slice(0, LIMITS.problemGroups)
+    // The first takes the place of the one that a copy has stored.
+    .forEach(({ group }, index) => tally.add(group, index === 0 ? group.code : `${group.code} ${index}`))
+  if (unseen === null && !hasMatched && tally.sorted().length === 0) {
+    unseen = 'the filter matched no record, so nothing was checked'
   }
 
   const groups = tally.sorted()

@@ -1,5 +1,5 @@
 // The one loop by which every command reads an input.
-import type { ProblemGroup } from '../analysis/check/result.ts'
+import type { FailedJoin } from '../analysis/check/join-attempts.ts'
 import { CaptureReading, type Findings, type Reading, type ReadingOptions } from '../input/files/capture-reading.ts'
 import { isAbort, type Input } from '../input/files/input.ts'
 import type { ProblemKind } from '../model/problem.ts'
@@ -34,7 +34,7 @@ export interface Outcome extends Findings {
   readonly name: string
   readonly frames: number
   /** With the need `problems`: why no client got in, as the second thread found. */
-  readonly failedJoin?: ProblemGroup | null | undefined
+  readonly failedJoins?: readonly FailedJoin[] | undefined
   /** What ended the reading early. The command throws it once its own output is complete. */
   readonly trouble: Trouble | null
 }

@@ -11,11 +11,13 @@ const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'))
 /** These are bundled although they are dependencies: loading them from npm's files would add a quarter to a small run. */
 const ALSO_BUNDLED = ['chalk', 'yargs']
 
-/** The bundles of the command. The last two are large, and only `record` and `view` load them. */
+/** The bundles of the command. All but the first two are loaded only by `record`, its library call, and `view`. */
 const ENTRIES: Record<string, string> = {
   launch: 'src/cli/launch.ts',
   cli: 'src/cli/program.ts',
   record: 'src/cli/record/session.ts',
+  recorder: 'src/api/recording/recorder.ts',
+  webrtc: 'src/endpoint/nethernet/link.ts',
   terminal: 'src/cli/view/terminal-library.ts',
 }
 
@@ -89,7 +91,12 @@ function writeLicences({ outputs }: Metafile): void {
 
 rmSync('dist', { recursive: true, force: true })
 mkdirSync('dist')
-await build({ ...COMMON, format: 'esm', entryPoints: { index: 'src/index.ts', keylog: 'src/keylog/keylog.ts' } })
+await build({
+  ...COMMON,
+  format: 'esm',
+  entryPoints: { index: 'src/index.ts', keylog: 'src/keylog/keylog.ts' },
+  plugins: [separateEntries],
+})
 // The command is CommonJS, because only a script can be given its compiled code.
 const { metafile } = await build({
   ...COMMON,

@@ -101,8 +101,8 @@ export class LogFile {
     const unseen = outcome.problems.filter(({ code }) => !SHOWN_BY_PACKETS.test(code) && !writer.seenCodes.has(code))
     const incomplete = whyIncomplete({ ...outcome, problems: unseen }, options.reading)
     if (incomplete === null && writer.gaps === 0 && writer.hasWholeConnections) {
-      const failedJoin = options.isThreaded ? outcome.failedJoin : this.attempts.failure()
-      if (failedJoin) writer.addProblem(failedJoin)
+      const [failedJoin] = (options.isThreaded ? outcome.failedJoins : this.attempts.failures()) ?? []
+      if (failedJoin) writer.addProblem(failedJoin.group)
     }
     // These may be of any connection.
     for (const problem of writer.hasAllConnections ? unseen : [])
@@ -158,12 +158,15 @@ function holdsData(path: string): boolean {
   return Boolean(statSync(path, { throwIfNoEntry: false })?.size)
 }
 
+/** Windows has file numbers that a double cannot tell apart. */
+const EXACT = { bigint: true, throwIfNoEntry: false } as const
+
 function refuseTarget(targetPath: string, { sources, mayReplace }: LogFileOptions): void {
-  const target = statSync(targetPath, { throwIfNoEntry: false })
+  const target = statSync(targetPath, EXACT)
   if (target === undefined) return
   if (!target.isFile()) throw new Trouble('it is not a regular file, and -w would replace it')
   for (const path of sources) {
-    const source = path === '-' ? fstatSync(0) : statSync(path, { throwIfNoEntry: false })
+    const source = path === '-' ? fstatSync(0, EXACT) : statSync(path, EXACT)
     if (source?.ino === target.ino && source.dev === target.dev)
       throw new Trouble('it is an input of this run: give -w another name')
   }

@@ -73,7 +73,7 @@ function withHelpFlag(args: readonly string[]): readonly string[] {
 
 /** A first word that is not a command is taken for a capture, so a mistyped command would be called a missing file. */
 function refuseMistypedCommand(word: string): void {
-  if (!/^[a-z][a-z-]*$/i.test(word) || word === 'completion' || existsSync(word)) return
+  if (!/^[a-z][a-z-]*$/i.test(word) || word === 'completion' || word === 'record-list' || existsSync(word)) return
   throw new Trouble(`there is no command ${word}, and no file of that name${commandHint(word)}`)
 }
 

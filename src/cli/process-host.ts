@@ -17,7 +17,8 @@ export function processHost(): Host {
     stdout: {
       isTerminal: isScreen,
       columns: () => (isScreen ? process.stdout.columns : undefined),
-      isPipe: () => fstatSync(STDOUT).isFIFO(),
+      // Windows never says that a pipe is a FIFO.
+      isPipe: () => !isScreen && !fstatSync(STDOUT).isFile() && !fstatSync(STDOUT).isCharacterDevice(),
       // Only the stream gets text into a Windows console in the right encoding.
       write: isScreen ? (bytes) => process.stdout.write(bytes.toString()) : writeBlocking,
     },

@@ -16,6 +16,11 @@ export function isOwnAddress(address: string): boolean {
   return isLoopback(address) || interfaces().some((own) => own.address === address)
 }
 
+/** All that a program on this machine can reach. Link-local addresses would need a zone. */
+export function ownAddresses(): string[] {
+  return [...reachableAddresses('0.0.0.0'), ...reachableAddresses('::')]
+}
+
 /** The addresses at which other machines can reach a socket that is bound to `bound`. */
 export function reachableAddresses(bound: string): string[] {
   if (!isWildcard(bound)) return [bound]

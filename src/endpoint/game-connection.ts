@@ -3,7 +3,7 @@ import { cipherModesOf, FramingState } from '../protocols/batch/framing-state.ts
 import { readNegotiation } from '../protocols/batch/negotiation.ts'
 import { BatchCipher } from './batch-cipher.ts'
 import { isGameBatch, openBatch, packBatch, type ClearBatch } from './clear-batch.ts'
-import type { BatchMessage, Link } from './link.ts'
+import type { BatchMessage, Link, LinkEnding } from './link.ts'
 import type { KeyExchange } from './login/key-exchange.ts'
 import { waitUntil } from './waiting.ts'
 
@@ -14,6 +14,8 @@ export const JOIN_BATCHES = 32
 export class GameConnection {
   /** Set it as soon as you have the connection. The batch may be kept. */
   onBatch: (batch: ClearBatch) => void = () => {}
+  /** Set once the link has ended by itself. */
+  ending: LinkEnding | null = null
   private readonly framing = new FramingState(null)
   private readonly sides: Connection['sides']
   private cipher: BatchCipher | null = null
@@ -29,7 +31,10 @@ export class GameConnection {
   ) {
     this.sides = new Connection(0, link.transport, link.peer, link.peer).sides
     link.onMessage = (message) => this.receive(message)
-    void link.ended.then(() => this.close(0))
+    void link.ended.then((ending) => {
+      this.ending = ending
+      void this.close(0)
+    })
   }
 
   /** The game's protocol number, once the client has stated it. */

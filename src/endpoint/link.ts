@@ -19,11 +19,24 @@ export interface BatchMessage {
 }
 
 /** `closed` is the peer's own doing. For the other causes, this end has given the peer up. */
-export type LinkEnding = 'closed' | 'silent' | 'overflow' | 'oversized'
+export type LinkEnding = 'closed' | 'silent' | 'unreachable' | 'overflow' | 'oversized'
+
+/** What a link has measured. The counts are of datagrams. */
+export interface LinkHealth {
+  /** By `performance.now()`. */
+  heardAt: number
+  sent: number
+  resent: number
+  received: number
+  /** The peer's numbered datagrams that never came. */
+  missed: number
+  roundTripMs: number | null
+}
 
 export interface Link {
   readonly transport: LinkTransport
   readonly peer: Endpoint
+  readonly health: LinkHealth
   /** What waits to be sent. */
   readonly queuedBytes: number
   /** The peer has acknowledged all that was sent. */
@@ -36,8 +49,16 @@ export interface Link {
   send(message: BatchMessage): void
   /** Slows the peer down, or lets it go on. Nothing reliable is lost. */
   pause(isPaused: boolean): void
+  /** Sends something that the peer's transport must answer. A link does so by itself while the peer is quiet. */
+  probe(): void
   /** Tells the peer, without waiting for the queue. */
   close(): Promise<void>
+}
+
+export const PROBE_AFTER_MS = 500
+
+export function newHealth(): LinkHealth {
+  return { heardAt: performance.now(), sent: 0, resent: 0, received: 0, missed: 0, roundTripMs: null }
 }
 
 /** The most that a link holds of a message that is still arriving. */
@@ -47,19 +68,31 @@ export function describeEnding(ending: LinkEnding, peer: Role): string {
   return {
     closed: `the ${peer} closed the connection`,
     silent: `the ${peer} has been silent for ${LIMITS.proxySilenceSeconds} seconds`,
+    unreachable: `the ${peer} is gone: nothing listens on its port any more`,
     overflow: `the ${peer} has sent more than the limit of ${mostHeldBytes()} bytes that cannot be passed on`,
     oversized: `a batch is larger than the ${peer} can take`,
   }[ending]
 }
 
-/** The server could not be dialled. */
-export class DialFailure extends Trouble {
+export type JoinStep = "RakNet's handshake" | 'signalling' | 'ICE' | 'DTLS' | 'SCTP' | 'Login'
+
+/** A step that takes this long is reported. It is still tried after that, since heavy loss can be as slow. */
+export const STEP_OVERDUE_MS = 8000
+export const DIAL_DEADLINE_MS = 30_000
+
+/** Why a client does not get in. */
+export class JoinFailure extends Trouble {
   constructor(
+    readonly step: JoinStep,
     message: string,
-    /** Nothing answered at all on this transport. */
-    readonly isUnanswered: boolean = false,
+    /** `unanswered`: nothing answers at all on this transport. `overdue`: the step is still being tried. */
+    readonly kind: 'failed' | 'unanswered' | 'overdue' = 'failed',
   ) {
     super(message)
+  }
+
+  get summary(): string {
+    return `the join ${this.kind === 'overdue' ? 'is stuck' : 'failed'} at ${this.step}: ${this.message}`
   }
 }
 

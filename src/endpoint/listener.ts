@@ -1,7 +1,8 @@
+import type { Endpoint } from '../model/address.ts'
 import { LIMITS } from '../support/limits.ts'
 import type { ClientDetails } from './dial.ts'
 import { GameConnection } from './game-connection.ts'
-import type { Link, Tap } from './link.ts'
+import type { JoinFailure, Link, Tap } from './link.ts'
 import { ServerKeyExchange } from './login/key-exchange.ts'
 import type { Signer } from './login/signer.ts'
 import type { Reply } from './nethernet/http-client.ts'
@@ -15,6 +16,8 @@ export interface ListenerOptions {
   readonly tap: Tap
   /** Tells the user, in one sentence. */
   say(message: string): void
+  /** A client's join has failed, or is stuck, before it connected. */
+  onJoinFailure(client: Endpoint, failure: JoinFailure): void
   /** A client has connected. Whoever takes the connection closes it. */
   onClient(connection: GameConnection, details: ClientDetails): void
   /** A datagram that belongs to no connection, such as a ping or a query. */

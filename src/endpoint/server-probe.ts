@@ -35,7 +35,7 @@ export function whyUnanswered(
   }
   if (wanted === null || found.includes(wanted)) return null
   return wanted === 'raknet'
-    ? `${server.text} answers only on NetherNet, not on RakNet: join with a client that speaks NetherNet and without --forward, or set transport=raknet in server.properties`
+    ? `${server.text} answers only on NetherNet, not on RakNet: join with a client that speaks NetherNet, and without --forward`
     : `${server.text} answers only on RakNet, not on NetherNet: a client that has both goes on to RakNet, and for any other set transport=nethernet in server.properties`
 }
 

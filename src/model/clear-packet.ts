@@ -19,7 +19,7 @@ export interface ClearPacket extends Omit<Delivery, 'side'> {
 }
 
 /** When and how a captured connection ended. It is plain data, so it can pass between threads. */
-export interface Ending extends Pick<Connection, 'closed'> {
+export interface Ending extends Pick<Connection, 'closed' | 'proxyReport'> {
   /** The frame at which the connection was forgotten, or the capture's last. */
   readonly stamp: Stamp
   /** For a log that does not say when connections close: its latest line. `stamp` is then the connection's last packet. */

@@ -1,6 +1,7 @@
 import type { Endpoint } from './address.ts'
 import type { Direction } from './json.ts'
 import type { Stamp } from './origin.ts'
+import type { ProxyReport } from './proxy-report.ts'
 
 /** `webrtc` is an ICE or DTLS session that neither signalling nor a data channel has shown to be NetherNet. A packet log may leave it `unknown`. */
 export type Transport = 'raknet' | 'nethernet' | 'webrtc' | 'unknown'
@@ -55,6 +56,8 @@ export class Connection {
   isSelective = false
   /** The side that first closed it in the transport, and when. */
   closed: { readonly sideIndex: 0 | 1; readonly stamp: Stamp } | null = null
+  /** In a recording: the proxy's latest report. Its `ended` report says who really ended the connection. */
+  proxyReport: (ProxyReport & { readonly stamp: Stamp }) | null = null
 
   constructor(
     readonly number: number,
@@ -74,6 +77,16 @@ export class Connection {
     side.direction = direction
     peerOf(side).direction = direction === 'c2s' ? 's2c' : 'c2s'
   }
+}
+
+/** In a recording, the server's side is the proxy, which also closes the connection for causes that are not the server's. */
+export function trueClose({ closed, proxyReport, sides }: Connection): Connection['closed'] {
+  if (proxyReport?.event !== 'ended') return closed
+  if (proxyReport.cause !== 'closed') return null
+  const side = sides.find(({ direction }) => direction === (proxyReport.ended_by === 'client' ? 'c2s' : 's2c'))
+  return side === undefined || side.index === closed?.sideIndex
+    ? closed
+    : { sideIndex: side.index, stamp: proxyReport.stamp }
 }
 
 export function peerOf<Either extends SideView>(side: Either): Either {

@@ -80,10 +80,17 @@ export interface StoredProblem {
   readonly message: string
 }
 
+/** A report of `record` that was copied from its capture. */
+export interface StoredReport {
+  readonly kind: 'proxy_report'
+  readonly route: LoggedRoute | null
+  readonly report: unknown
+}
+
 /** Whether the entry is said about the log, and so is no frame of its own. */
 export function isRemark(entry: LogEntry | undefined): boolean {
   return entry?.kind === 'problem' || entry?.kind === 'restart'
 }
 
 /** At a `restart`, every connection is over and its name is free again. */
-export type LogEntry = LoggedPacket | StoredProblem | { readonly kind: 'restart' }
+export type LogEntry = LoggedPacket | StoredProblem | StoredReport | { readonly kind: 'restart' }

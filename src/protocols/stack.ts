@@ -26,6 +26,7 @@ import { NET_PROBLEMS } from './net/problems.ts'
 import { NET_TYPES } from './net/udp.ts'
 import { NETHERNET_TYPES, NetherNetDissector } from './nethernet/nethernet-dissector.ts'
 import { NETHERNET_PROBLEMS } from './nethernet/problems.ts'
+import { PROXY_PROBLEMS, PROXY_REPORT, ProxyReports } from './proxy/proxy-reports.ts'
 import { RAKNET_PROBLEMS } from './raknet/problems.ts'
 import { RAKNET_TYPES, RakNetDissector } from './raknet/raknet-dissector.ts'
 
@@ -36,6 +37,7 @@ export const DECLARATIONS: readonly (readonly [readonly RecordType[], Readonly<R
   [RAKNET_TYPES, RAKNET_PROBLEMS],
   [NETHERNET_TYPES, NETHERNET_PROBLEMS],
   [BATCH_TYPES, BATCH_PROBLEMS],
+  [[PROXY_REPORT], PROXY_PROBLEMS],
   [[], LOG_PROBLEMS],
   [[], GAME_PROBLEMS],
   [[], RECEIVER_LIMITS],
@@ -63,6 +65,7 @@ export class Dissector {
   private readonly nethernet: NetherNetDissector
   private readonly batches: BatchDissector
   private readonly log: LogDissector
+  private readonly reports: ProxyReports
   private readonly game: PacketLayer
   /** Of the connections whose game packets come straight from the input. */
   private readonly receivers = new Map<Connection, PacketReceiver>()
@@ -83,12 +86,14 @@ export class Dissector {
     }
     this.game = withSessionFacts(game ?? new GameDissector(recorder, options, RULES), givenProtocol)
     this.batches = new BatchDissector(recorder, this.keys, this.game, givenProtocol, () => this.lastStamp)
+    this.reports = new ProxyReports(recorder)
     this.log = new LogDissector({
       recorder,
       game: this.game,
       gapType: GAP,
       kindOf: (code) => PROBLEM_KINDS.find((kind) => kind.code === code),
       nextNumber: () => ++this.connections,
+      proxyReport: (...report) => this.reports.report(...report),
     })
     this.raknet = new RakNetDissector(context, options.raknetPorts ?? [], unreadable)
     this.nethernet = new NetherNetDissector(context, this.keys, unreadable)
@@ -117,8 +122,8 @@ export class Dissector {
   /** A frame of a capture, or an entry of a packet log. */
   frame(frame: Frame): void {
     this.lastStamp = frame.stamp
-    if (frame.entry === undefined) this.network.frame(frame)
-    else this.log.entry(frame.stamp, frame.entry, frame.bytes)
+    if (frame.entry !== undefined) this.log.entry(frame.stamp, frame.entry, frame.bytes)
+    else if (!this.reports.frame(frame)) this.network.frame(frame)
   }
 
   datagram(datagram: Datagram): void {
@@ -144,7 +149,9 @@ export class Dissector {
   }
 
   connect(transport: Transport, first: Endpoint, second: Endpoint): Connection {
-    return new Connection(++this.connections, transport, first, second)
+    const connection = new Connection(++this.connections, transport, first, second)
+    this.reports.opened(connection)
+    return connection
   }
 
   /** One pasted game packet, header and body, on a connection from `connect`. */

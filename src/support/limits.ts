@@ -123,6 +123,8 @@ export const LIMITS = {
   pendingClientBytes: 256 * KiB,
   /** What record queues for a slow end before it slows the other end down. */
   proxyQueueBytes: 4 * MiB,
+  /** Silence after which record reports that the server has stopped answering. */
+  proxyStallSeconds: 4,
   /** Silence after which record gives up an end. */
   proxySilenceSeconds: 30,
   /** What record queues for its file, and for its list. */

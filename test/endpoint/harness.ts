@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import { createServer, type AddressInfo, type Server } from 'node:net'
 import { onTestFinished } from 'vitest'
 import { endpoint } from '../../src/model/address.ts'
-import { Recording } from '../../src/cli/record/recording.ts'
+import { Recording } from '../../src/api/recording/recording.ts'
 import { Signer } from '../../src/endpoint/login/signer.ts'
 import { Ports } from '../../src/endpoint/ports.ts'
 import { Proxy, type ProxyOptions } from '../../src/endpoint/proxy/proxy.ts'
@@ -28,16 +28,20 @@ export async function proxyTo(
 ) {
   const ports = await Ports.open({ addresses: [near], port: 0, withTcp: !isForwarding })
   const [blocks, said] = [[] as Buffer[], new Inbox<string>()]
+  const recording = new Recording((bytes) => blocks.push(bytes))
   const proxy = new Proxy(ports, {
     server: endpoint(far, serverPort),
-    tap: new Recording((bytes) => blocks.push(bytes)),
+    tap: recording,
+    onReport: (report) => recording.report(report),
     say: (message) => said.push(message),
     editFor,
     serverKey: isForwarding ? null : new Signer(),
   })
-  // Not awaited, since it gives the mocks, which are gone, a second to acknowledge.
-  onTestFinished(() => void proxy.stop())
-  return { port: ports.port, said, capture: () => Buffer.concat(blocks), stop: () => proxy.stop() }
+  let stopping: Promise<void> | undefined
+  const stop = () => (stopping ??= proxy.stop())
+  // Not awaited, since it gives the mocks, which are gone, some seconds to answer.
+  onTestFinished(() => void stop())
+  return { port: ports.port, said, capture: () => Buffer.concat(blocks), stop }
 }
 
 /**

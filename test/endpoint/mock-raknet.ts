@@ -167,12 +167,17 @@ export interface Wire {
   loss?: Loss
   /** For a server: whether it takes no notice of a datagram from this port. */
   ignores?: (datagram: Buffer, port: number) => boolean
+  /** For a server. go-raknet does not: it ignores a second Request 2 from the same port. */
+  repeatsReply2?: boolean
   /** Hears every datagram that is not lost. */
   log?: (event: 'sent' | 'received', datagram: Buffer) => void
 }
 
 /** Like some real servers, it ignores a client that names another port than its own, unless it `isLenient`. */
-export async function mockServer({ host, port: wanted, loss, log, ignores }: Wire = {}, isLenient = false) {
+export async function mockServer(
+  { host, port: wanted, loss, log, ignores, repeatsReply2 = true }: Wire = {},
+  isLenient = false,
+) {
   const socket = await boundSocket(host, wanted)
   const { port } = socket.address()
   const connections = new Map<number, Connection>()
@@ -197,6 +202,7 @@ export async function mockServer({ host, port: wanted, loss, log, ignores }: Wir
     if (datagram[0] === 1) reply(pong(`MCPE;A;b;766;1.21.50;0;9;1;World;Survival;1;${port};19133;0;`))
     if (datagram[0] === 5) reply(hex(`06 ${MAGIC} ${GUID} 00 ${u16(MTU)}`))
     if (datagram[0] !== 7 || !isOwn(portAt(datagram, 17))) return
+    if (!repeatsReply2 && connections.has(from.port)) return
     connections.get(from.port)?.close()
     connections.set(from.port, new Connection(reply))
     void greet(connections.get(from.port)!, from.port)

@@ -4,7 +4,18 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, test } from 'vitest'
 import { records, scratch } from '../helpers/cli.ts'
 import { client, connect, join, lowerLimits, MODERN, proxyTo, server } from './harness.ts'
-import { CLIENT_DATA, disconnect, filler, Game, login, pack, PLAYER, sha256, type GameOptions } from './mock-game.ts'
+import {
+  CLIENT_DATA,
+  disconnect,
+  filler,
+  Game,
+  login,
+  pack,
+  PLAYER,
+  sha256,
+  verified,
+  type GameOptions,
+} from './mock-game.ts'
 import { PING, pong, REQUEST_1 } from './mock-raknet.ts'
 
 const noise = (seed: number, length: number) =>
@@ -48,8 +59,8 @@ describe('a join', () => {
     expect(admitted.claims.exp).toBeGreaterThan(Date.now() / 1000)
   })
 
-  test('names the player in a self-signed token from protocol 944', async () => {
-    const { envelope, claims } = (await joined({ ...MODERN, protocol: 944 })).admitted
+  test('names the player in a self-signed token alone after protocol 944', async () => {
+    const { envelope, claims } = (await joined({ ...MODERN, protocol: 975 })).admitted
     expect(envelope).toMatchObject({ AuthenticationType: 2, Certificate: '{"chain":[""]}' })
     // Python's uuid.UUID(bytes=md5(b'pocket-auth-1-xuid:2535400000000001').digest(), version=3).
     const uuid = '058728db-7a88-3a63-af82-7174a02a2e35'
@@ -84,14 +95,21 @@ describe('a join', () => {
     expect(await proxy.said.next()).toMatch(/^the Login of 127.0.0.1:\d+ cannot be read, so it is passed on as it is/)
   })
 
+  test('in protocol 944 the player is also named in a chain, which some servers still read', async () => {
+    const { chain, key } = (await joined({ ...MODERN, protocol: 944 })).admitted
+    expect(verified(chain[0], key).extraData).toMatchObject({ displayName: PLAYER.displayName, XUID: PLAYER.XUID })
+  })
+
+  const LONG_BAN = `You are banned. ${'Appeal on our forum. '.repeat(20)}`
   test.each([
     [
       'disconnectionScreen.notAuthenticated',
-      /with "disconnectionScreen.notAuthenticated": it requires sign-in, so .*online-mode=false.*--forward/,
+      /with "disconnectionScreen.notAuthenticated"; it requires sign-in, so .*online-mode=false.*--forward/,
     ],
-    ['Server full', /with "Server full"; if it requires sign-in, .*online-mode=false/],
-    [null, /refused the Login of [\d.:]+; if it requires sign-in/],
-  ])('that is refused with %s gets a sentence', async (reason, sentence) => {
+    ['You are not on the allow list', /allow list"; turn its allow list off$/],
+    [LONG_BAN, new RegExp(`failed at Login: the server refused it with "${LONG_BAN}"$`)],
+    [null, /failed at Login: the server closed the connection without a word; if it requires sign-in/],
+  ])('that is refused in case %# gets a sentence, and again when the proxy stops', async (reason, sentence) => {
     const far = await server()
     const proxy = await proxyTo(far.port)
     const ends = await connect(far, proxy.port)
@@ -99,6 +117,8 @@ describe('a join', () => {
     if (reason === null) ends.far.sendMessage(Buffer.of(0x15))
     else ends.host.send(disconnect(reason))
     expect(await proxy.said.next()).toMatch(sentence)
+    void proxy.stop()
+    expect((await proxy.said.next()).split('1 client did not get in: ')[1]).toMatch(sentence)
   })
 })
 
@@ -261,9 +281,11 @@ describe('limits', () => {
     expect(await proxy.said.next()).toMatch(/dropped [\d.:]+: the client has sent more than the limit of 10000 bytes/)
   })
 
-  test('a silent end is given up', async () => {
-    const { proxy } = await joined()
-    lowerLimits({ proxySilenceSeconds: 0.05 })
-    expect(await proxy.said.next()).toMatch(/dropped [\d.:]+: the (client|server) has been silent for 0.05 seconds/)
+  test('a silent server is given up, and the client is told', async () => {
+    const { proxy, far, near } = await joined()
+    far.isDeaf = true
+    lowerLimits({ proxySilenceSeconds: 1, proxyStallSeconds: 2 })
+    expect(await proxy.said.next()).toMatch(/^dropped [\d.:]+: the server has been silent for 1 seconds/)
+    expect(await near.control.next()).toEqual(Buffer.of(0x15))
   })
 })

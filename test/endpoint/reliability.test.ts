@@ -14,7 +14,11 @@ function leg(longest = 576) {
     (datagram) => sent.push(datagram),
     (message) => delivered.push(message),
   )
-  const flush = (now: number) => (end.flush(now), sent.splice(0).map((datagram) => datagram.toString('hex')))
+  const flush = (now: number) => (
+    end.acknowledge(),
+    end.sendDue(now),
+    sent.splice(0).map((datagram) => datagram.toString('hex'))
+  )
   return { end, delivered, flush }
 }
 

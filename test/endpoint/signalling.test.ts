@@ -1,6 +1,6 @@
 // The parts of the NetherNet proxy that come before WebRTC. Those with it are in test/shared/record.
 import { once } from 'node:events'
-import { createServer } from 'node:http'
+import { createServer, request } from 'node:http'
 import { connect } from 'node:net'
 import { expect, test } from 'vitest'
 import { withoutCandidates, withServerCandidates } from '../../src/endpoint/nethernet/candidates.ts'
@@ -43,6 +43,16 @@ test('no other path reaches the server', async () => {
   expect((await fetch(`http://127.0.0.1:${proxy.port}/admin`)).status).toBe(404)
 })
 
+test.each([
+  ['a.b%2Fc~d+e', 400],
+  ['%2e%2E', 404],
+  ['1/admin', 404],
+])('an offer under the network id %s is answered with %i', async (id, status) => {
+  const { port } = await proxyTo(await netherNetServer())
+  const sent = request({ host: '127.0.0.1', port, method: 'POST', path: `/v1/join/${id}`, agent: false })
+  expect((await once(sent.end('not SDP'), 'response'))[0].resume().statusCode).toBe(status)
+})
+
 test('a TLS hello is turned away with no answer', async () => {
   const socket = await opened((await proxyTo(await netherNetServer())).port)
   socket.write(Buffer.from('160301', 'hex'))
@@ -69,7 +79,7 @@ test.each([
   const proxy = await proxyTo(await netherNetServer())
   const response = await fetch(`http://127.0.0.1:${proxy.port}/v1/join/1`, { method: 'POST', body })
   expect([response.status, await response.text()]).toEqual([400, cause])
-  expect(await proxy.said.next()).toBe(`the offer of 127.0.0.1 is refused: ${cause}`)
+  expect(await proxy.said.next()).toContain(`the join failed at signalling: the client's offer is refused: ${cause}`)
 })
 
 test('damaged identities are refused, and damaged requests leave the service running', async () => {
@@ -106,7 +116,9 @@ test('a NetherNet client of a RakNet server is closed on, so that it goes on to 
 test('a RakNet client of a NetherNet server is explained', async () => {
   const proxy = await proxyTo(await netherNetServer())
   ;(await client(proxy.port)).transmit(PING)
-  expect(await proxy.said.next()).toMatch(/answers only on NetherNet, not on RakNet.*transport=raknet/)
+  expect(await proxy.said.next()).toMatch(
+    /answers only on NetherNet, not on RakNet: join with a client that speaks NetherNet/,
+  )
 })
 
 const SDP = [

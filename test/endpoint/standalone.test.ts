@@ -72,7 +72,7 @@ test.each(VERSIONS)(
       connection.sendPackets([game.LOGIN_SUCCESS])
       connection.sendPackets([...(await next()), SET_TIME])
     }
-    const unused = { say() {}, onUnconnected() {}, netherNetStatus: async () => null }
+    const unused = { say() {}, onJoinFailure() {}, onUnconnected() {}, netherNetStatus: async () => null }
     new Listener(ports, { ...unused, serverKey: new Signer(), tap: NO_TAP, onClient: serve })
     const player = new game.Game(await (await client(ports.port)).connect(), options)
     await player.join()
@@ -86,12 +86,12 @@ test("a server's refusal of the handshake is named", async () => {
   onTestFinished(() => void socket.close())
   const banned = Buffer.from('1700ffff00fefefefefdfdfdfd123456780000000000000001', 'hex')
   socket.on('message', (_, { port, address }) => socket.send(banned, port, address))
-  await expect(dialPort(socket.address().port)).rejects.toThrow("refused RakNet's handshake: this address is banned")
+  await expect(dialPort(socket.address().port)).rejects.toThrow('refused the connection: this address is banned')
 })
 
 test('dialling can be given up', async () => {
   const dialling = dialPort(await silentServer(), { signal: AbortSignal.abort() })
-  await expect(dialling).rejects.toMatchObject({ isUnanswered: true })
+  await expect(dialling).rejects.toMatchObject({ kind: 'unanswered' })
 })
 
 test("an edit between the relay's two ends can drop and change packets", async () => {

@@ -79,6 +79,7 @@ function anonymizeFields(fields: Fields, pseudonyms: Pseudonyms): Fields {
         ? !LOWER_COUNTERS.test(name)
         : kind === 'double' && Math.abs(Number(text)) > LONGEST_PLAIN_NUMBER && !JSON_TIMES.has(name)
     if (kind === 'bytes') copy.retext(row, 'ff'.repeat(text.length / 2))
+    else if (declared.type === 'sentence') copy.retext(row, text.replace(FROM_CAPTURE, '…'))
     else if (kind === 'text')
       copy.retext(row, isAllowed(text, name) ? text : (addressIn(text, pseudonyms) ?? replaced(text)))
     else if (isId) {

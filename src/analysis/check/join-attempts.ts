@@ -1,13 +1,14 @@
 import type { GameLayer } from '../../model/clear-packet.ts'
+import type { ConnectionView } from '../../model/connection.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { Recorder } from '../../records/recorder.ts'
 import { GameDissector, type GameOptions } from '../../protocols/game/game-dissector.ts'
 import { NO_JOIN } from '../../rules/stalled-join.ts'
 import type { ConnectionLog } from '../stats/connection-log.ts'
-import { outcomeOf, isOneWay, type ConnectionOutcome } from '../stats/ending.ts'
+import { outcomeOf, isOneWay, stallOf, type ConnectionOutcome } from '../stats/ending.ts'
 import type { Moment } from '../stats/moment.ts'
 import { Statistics } from '../stats/statistics.ts'
-import { several } from '../../output/text/words.ts'
+import { quote } from '../../support/text.ts'
 import type { ProblemGroup } from './result.ts'
 
 /** A healthy client's first MTU probes may go unanswered, so a brief wait proves nothing. */
@@ -16,18 +17,28 @@ const RETRY_LIMIT = 3
 /** Only a player who is in the game gets or sends these. They are common, for a capture that starts late. */
 const IN_GAME: ReadonlySet<string> = new Set(['start_game', 'player_auth_input', 'move_player', 'level_chunk'])
 
-/** Finds out whether clients tried to join and none got in. It stops looking once a client has. */
+export interface FailedJoin {
+  readonly group: ProblemGroup
+  /** It failed in the transport, so it stands even if some game packets of the capture could not be read. */
+  readonly isBeforeGame: boolean
+}
+
+/** Finds the clients that tried to join and did not get in. It stops following a connection once its player is in. */
 export class JoinAttempts {
-  private hasSucceeded = false
+  private readonly joined = new WeakSet<ConnectionView>()
+  private hasAnyJoined = false
   private readonly statistics = new Statistics(() => true, [])
 
   record(record: LayerRecord): void {
-    if (this.hasSucceeded) return
-    this.hasSucceeded = IN_GAME.has(record.type.name)
+    const connection = record.side?.connection
+    if (connection !== undefined && this.joined.has(connection)) return
     this.statistics.record(record)
+    if (connection === undefined || !IN_GAME.has(record.type.name)) return
+    this.joined.add(connection)
+    this.hasAnyJoined = true
   }
 
-  /** For the thread that has no game layer: passes every packet on to `next`, and decodes a copy until a client is in. */
+  /** For the thread that has no game layer: passes every packet on to `next`, and decodes a copy until its client is in. */
   beside(next: GameLayer, options: GameOptions): GameLayer {
     const own = new GameDissector(new Recorder((record) => this.record(record)), options)
     return {
@@ -37,7 +48,7 @@ export class JoinAttempts {
           ...passed,
           packet: (packet) => {
             passed.packet(packet)
-            if (!this.hasSucceeded) copy.packet(packet)
+            if (!this.joined.has(connection)) copy.packet(packet)
           },
           learn: (...facts) => [passed, copy].forEach((receiver) => receiver.learn(...facts)),
         }
@@ -45,24 +56,38 @@ export class JoinAttempts {
     }
   }
 
-  /** Needs every record of the capture, and every game packet read. */
-  failure(): ProblemGroup | null {
-    if (this.hasSucceeded) return null
+  /** One for each client. Needs every record of the capture. */
+  failures(): FailedJoin[] {
     const { logs, end } = this.statistics.connectionLogs()
     const attempts = logs
-      .filter(({ isBedrock }) => isBedrock)
+      .filter(({ isBedrock, connection }) => isBedrock && !this.joined.has(connection) && connection.sameAs === null)
       .map((log) => ({ log, ending: outcomeOf(log, end, undefined) }))
-    if (attempts.some(({ log, ending }) => mayHaveJoined(log, ending))) return null
-    const failed = attempts.filter(({ log, ending }) => hasFailed(log, ending, end))
-    if (failed.length === 0) return null
-    const [{ log, ending }] = failed
-    const which = failed.length === 1 ? '' : ` in ${several(failed.length, 'attempt')}, of which this is the first`
-    const { severity, code } = NO_JOIN
-    const message = `no client got in${which}: ${ending.sentence}`
-    const place = { layer: null, name: null, field: null }
-    const { frame } = ending.moment ?? log.last
-    return { severity, code, ...place, count: 1, frame, connection: log.connection.number, message }
+    const hasNobodyJoined = !this.hasAnyJoined && !attempts.some(({ log, ending }) => mayHaveJoined(log, ending))
+    return attempts
+      .filter(({ log, ending }) => !mayHaveJoined(log, ending) && hasFailed(log, ending, end))
+      .filter(({ log, ending }) => hasNobodyJoined || !isOrdinaryOrReported(log, ending, end))
+      .map(({ log, ending }, _, failed) => {
+        const stall = ending.kind === 'unanswered' ? null : stallOf(log, end)
+        const cause = stall === null ? ending.sentence : `${stall.sentence}; then ${ending.sentence}`
+        const subject = hasNobodyJoined && failed.length === 1 ? 'no client got in' : `${clientOf(log)} did not get in`
+        const { severity, code } = NO_JOIN
+        const place = { layer: null, name: null, field: null, frame: (ending.moment ?? log.last).frame }
+        const group = {
+          severity,
+          code,
+          ...place,
+          count: 1,
+          connection: log.connection.number,
+          message: `${subject}: ${cause}`,
+        }
+        return { group, isBeforeGame: !log.handshake.hasReachedGame && log.undecrypted === 0 }
+      })
   }
+}
+
+function clientOf({ connection: { player, sides } }: ConnectionLog): string {
+  const address = sides.find(({ direction }) => direction === 'c2s')?.endpoint.text
+  return [player === null ? 'the client' : quote(player), address && `at ${address}`].filter(Boolean).join(' ')
 }
 
 /** Whether the connection began before the capture, was sent on to another server, or was captured or logged only in part. */
@@ -72,7 +97,18 @@ function mayHaveJoined(log: ConnectionLog, ending: ConnectionOutcome): boolean {
   return hasReachedGame && (!isCaptured || ending.kind === 'transfer' || isOneWay(log))
 }
 
-function hasFailed({ handshake }: ConnectionLog, { kind, moment }: ConnectionOutcome, end: Moment): boolean {
-  if (kind !== 'unanswered') return kind !== 'open' && handshake.isCaptured
-  return (handshake.progress?.sendings ?? 0) >= RETRY_LIMIT || end.seconds - (moment ?? end).seconds >= TIMEOUT_SECONDS
+/** A player may cancel a join, and a session rule reports a step of the game that never came. */
+function isOrdinaryOrReported(log: ConnectionLog, { kind, by }: ConnectionOutcome, end: Moment): boolean {
+  const hasClientLeft = by?.direction === 'c2s' && (kind === 'closed' || kind === 'disconnect')
+  const hasStalled = log.termination?.sender.direction !== 's2c' && stallOf(log, end) !== null
+  return log.handshake.hasReachedGame && (hasClientLeft || hasStalled || kind === 'stopped')
+}
+
+function hasFailed(log: ConnectionLog, ending: ConnectionOutcome, end: Moment): boolean {
+  const { handshake } = log
+  const stall = ending.kind === 'stopped' ? stallOf(log, end) : ending
+  if (stall?.kind !== 'unanswered') return stall !== null && stall.kind !== 'open' && handshake.isCaptured
+  const { sendings = 0, askedAgain = 0 } = handshake.progress ?? {}
+  const waited = end.seconds - (stall.moment ?? end).seconds
+  return stall.isHopeless === true || Math.max(sendings, askedAgain) >= RETRY_LIMIT || waited >= TIMEOUT_SECONDS
 }

@@ -1,7 +1,9 @@
 import type { ConnectionView, SideView } from '../../model/connection.ts'
+import type { ProxyReport } from '../../model/proxy-report.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { terminationIn, type SeenTermination } from './termination.ts'
 import { Flow } from './flow.ts'
+import { IcePaths } from './ice-paths.ts'
 import { Handshake } from './handshake.ts'
 import type { Moment } from './moment.ts'
 import { showsBedrock } from '../../model/bedrock.ts'
@@ -26,6 +28,10 @@ export class ConnectionLog {
   undecryptedReason = ''
   /** Places where game packets were sent and cannot be read. */
   gaps = 0
+  /** In a recording: the proxy's latest report. */
+  proxy: (ProxyReport & { readonly moment: Moment }) | null = null
+  /** Only until ICE has found a path. */
+  icePaths: IcePaths | null = null
   raknetVersion: number | null = null
   /** The MTU of the first Open Connection Request 1, and of the last before any reply. */
   firstProbe = 0
@@ -56,6 +62,13 @@ export class ConnectionLog {
     this.followTermination(record, side, moment, this.handshake.follow(record, side, moment))
     if (name === 'open_connection_request_1') this.followProbe(record)
     else if (name === 'gap') this.gaps++
+    const isIce = record.type.layer === 'signal' || record.type.layer === 'stun'
+    if (isIce && this.handshake.isSeekingPath)
+      (this.icePaths ??= new IcePaths(this.connection.sides)).follow(record, side)
+  }
+
+  followProxy(record: LayerRecord, moment: Moment): void {
+    this.proxy = { ...(record.fields()?.object() as unknown as ProxyReport), moment }
   }
 
   private followTermination(record: LayerRecord, sender: SideView, moment: Moment, hasAdvanced: boolean): void {

@@ -1,7 +1,7 @@
 // A connection as JSON has it. docs/stats.md describes each key.
 import type { Compression, SideView, Transport } from '../../model/connection.ts'
 import type { ConnectionLog } from './connection-log.ts'
-import { outcomeOf, type ConnectionOutcome } from './ending.ts'
+import { lastHeard, outcomeOf, type ConnectionOutcome } from './ending.ts'
 import type { Flow } from './flow.ts'
 import type { Moment } from './moment.ts'
 import { notesOn } from './notes.ts'
@@ -22,6 +22,17 @@ export interface FlowReport {
   readonly rtt_min_ms: number | null
   readonly rtt_max_ms: number | null
   readonly rtt_samples: number
+}
+
+/** The leg between `record` and the server. The counts are of datagrams. */
+export interface ServerLegReport {
+  readonly sent: number
+  readonly resent: number
+  readonly received: number
+  readonly missed: number
+  readonly rtt_ms: number | null
+  /** When the server last answered, in seconds since the first frame. */
+  readonly last_answer: number
 }
 
 export interface ConnectionReport {
@@ -53,6 +64,8 @@ export interface ConnectionReport {
     readonly reason: string | null
     readonly message: string | null
   }
+  /** Only in a recording. The flows below are then those between the client and the proxy. */
+  readonly server_leg?: ServerLegReport
   readonly notes: readonly string[]
   readonly c2s: FlowReport | null
   readonly s2c: FlowReport | null
@@ -112,18 +125,27 @@ function connectionReport(log: ConnectionLog, captureEnd: Moment, successor?: Co
     ended: ending.sentence,
     ending: {
       kind: ending.kind,
-      by: ending.by === undefined ? null : roleOf(ending.by),
+      by: ending.isByProxy ? 'proxy' : ending.by === undefined ? null : roleOf(ending.by),
       frame: ending.moment?.frame ?? null,
       time: ending.moment === undefined ? null : rounded(ending.moment.seconds, 6),
       reason: ending.reason ?? null,
       message: ending.message ?? null,
     },
+    ...serverLegOf(log),
     notes: notesOn(log, ending, captureEnd),
     c2s: client === undefined ? null : flowReport(client, isReadable),
     s2c: server === undefined ? null : flowReport(server, isReadable),
     ...(client === undefined && {
       senders: flows.map((flow) => ({ source: flow.side.endpoint.text, ...flowReport(flow, isReadable) })),
     }),
+  }
+}
+
+function serverLegOf({ proxy }: ConnectionLog): Pick<ConnectionReport, 'server_leg'> {
+  if (proxy?.sent === undefined) return {}
+  const { sent, resent = 0, received = 0, missed = 0, rtt_ms = null } = proxy
+  return {
+    server_leg: { sent, resent, received, missed, rtt_ms, last_answer: rounded(lastHeard(proxy, 'server').seconds, 3) },
   }
 }
 

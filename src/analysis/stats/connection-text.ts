@@ -2,7 +2,7 @@ import { cut, listed } from '../../support/text.ts'
 import { escapeControls } from '../../output/escape.ts'
 import type { Palette } from '../../output/palette.ts'
 import { table } from '../../output/text/table.ts'
-import type { ConnectionReport, FlowReport } from './connection-report.ts'
+import type { ConnectionReport, FlowReport, ServerLegReport } from './connection-report.ts'
 import { duration, grouped, indented, labelled } from '../../output/text/words.ts'
 
 const TRANSPORTS = { raknet: 'RakNet', nethernet: 'NetherNet', webrtc: 'WebRTC', unknown: 'unknown' }
@@ -41,6 +41,7 @@ export function connectionText(palette: Palette, report: ConnectionReport): stri
     ),
     ...entry('Handshake', report.handshake),
     ...entry('Ending', report.ended + when),
+    ...(report.server_leg ? entry('Server', serverLegFacts(report.server_leg)) : []),
     ...report.notes.flatMap((note) => entry('Note', note)),
     '',
     ...indented(table(palette, HEAD, rows)),
@@ -65,12 +66,26 @@ function transportFacts({ transport, mtu, compression, encrypted, proxied_for }:
   )
 }
 
+function serverLegFacts({ sent, resent, received, missed, rtt_ms, last_answer }: ServerLegReport): string {
+  const facts = listed(
+    `${grouped(sent)} datagrams sent and ${grouped(resent)} of them again`,
+    `${grouped(received)} received and ${grouped(missed)} lost`,
+    rtt_ms !== null && `RTT ${milliseconds(rtt_ms)}`,
+    `last answer at ${last_answer.toFixed(3)} s`,
+  )
+  return `between record and the server: ${facts}. The table is of the client's leg`
+}
+
+function milliseconds(time: number): string {
+  return `${time.toFixed(time < 1 ? 2 : time < 100 ? 1 : 0)} ms`
+}
+
 function row(sender: string, flow: FlowReport): string[] {
   const counts = [flow.datagrams, flow.bytes, flow.resends, flow.nacks, flow.lost, flow.missing, flow.copies]
   const times = [flow.rtt_ms, flow.rtt_min_ms, flow.rtt_max_ms]
   return [
     sender,
     ...counts.map((amount) => (amount === null ? '-' : grouped(amount))),
-    ...times.map((time) => (time === null ? '-' : `${time.toFixed(time < 1 ? 2 : time < 100 ? 1 : 0)} ms`)),
+    ...times.map((time) => (time === null ? '-' : milliseconds(time))),
   ]
 }

@@ -18,11 +18,14 @@ const SILENCE_SECONDS = 10
 const FIRST_STEPS: readonly string[] = ['open_connection_request_1', 'connect_request', 'binding_request']
 
 export interface ConnectionOutcome extends Pick<Termination, 'reason' | 'message'> {
-  readonly kind: Termination['kind'] | 'unanswered' | 'silent' | 'replaced' | 'open'
+  readonly kind: Termination['kind'] | 'unanswered' | 'silent' | 'replaced' | 'stopped' | 'open'
   readonly sentence: string
   /** The end that ended it, failed to answer, or fell silent. */
   readonly by?: SideView
+  readonly isByProxy?: boolean
   readonly moment?: Moment
+  /** No wait could have helped. */
+  readonly isHopeless?: boolean
 }
 
 /** `successor` is a later connection between the same endpoints. */
@@ -32,6 +35,8 @@ export function outcomeOf(
   successor: ConnectionLog | undefined,
 ): ConnectionOutcome {
   const { termination, handshake, last } = log
+  const reported = reportedOutcome(log)
+  if (reported !== null) return reported
   if (termination !== null) {
     const { sender, action, ...facts } = termination
     const isWrongVersion = facts.reason === 'incompatible_protocol_version' && log.raknetVersion !== null
@@ -58,6 +63,33 @@ export function outcomeOf(
   return { kind: 'open', sentence }
 }
 
+/** In a recording, the transport's records show only the proxy, so its report counts. A game packet still says more. */
+function reportedOutcome({ proxy, termination, connection }: ConnectionLog): ConnectionOutcome | null {
+  if (proxy === null || (proxy.event !== 'ended' && proxy.event !== 'server_silent')) return null
+  const { ended_by: ender = 'server', cause = 'silent', reason: sentence = '' } = proxy
+  const by = connection.sides.find(({ direction }) => direction === (ender === 'client' ? 'c2s' : 's2c'))
+  const isVanishing = cause === 'silent' || cause === 'unreachable'
+  const isToldBetter =
+    termination !== null && (termination.kind !== 'closed' || (ender === 'client' && termination.sender === by))
+  if (isToldBetter && !(isVanishing && ender === 'server')) return null
+  if (ender === 'proxy' || by === undefined) {
+    return {
+      kind: cause === 'stopped' ? 'stopped' : 'failed',
+      sentence,
+      reason: cause,
+      isByProxy: true,
+      moment: proxy.moment,
+    }
+  }
+  const moment = lastHeard(proxy, ender)
+  return { kind: isVanishing ? 'silent' : 'closed', sentence, by, moment, ...(isVanishing && { reason: cause }) }
+}
+
+/** The frame is that of the report, since the capture has none of the server's leg. */
+export function lastHeard(report: NonNullable<ConnectionLog['proxy']>, end: 'client' | 'server'): Moment {
+  return { frame: report.moment.frame, seconds: report.moment.seconds - (report[`${end}_silence_ms`] ?? 0) / 1000 }
+}
+
 /** The step of the join that waited in vain until the connection or the capture ended. */
 export function stallOf(log: ConnectionLog, captureEnd: Moment): ConnectionOutcome | null {
   const { progress, hasReachedGame } = log.handshake
@@ -71,7 +103,14 @@ export function stallOf(log: ConnectionLog, captureEnd: Moment): ConnectionOutco
   if (log.flows[peer.index].missing > 0 || (isOneWay(log) && !FIRST_STEPS.includes(step.name))) return null
   const waited = (log.termination?.moment ?? captureEnd).seconds - moment.seconds
   const timeout = hasReachedGame ? GAME_TIMEOUT_SECONDS : TRANSPORT_TIMEOUT_SECONDS
-  if (waited < timeout && sendings < RETRY_LIMIT) return null
+  const ice = log.handshake.isSeekingPath && step.name !== 'connect_request' ? log.icePaths?.explain() : null
+  if (waited < timeout && sendings < RETRY_LIMIT && !ice?.isHopeless) return null
+  if (ice) return { kind: 'unanswered', ...ice, sentence: `${stall}: ${ice.sentence}`, moment }
+  if (progress.askedAgain >= RETRY_LIMIT) {
+    const lost = `${who(peer)} asked ${several(progress.askedAgain, 'more time')}, so it never got ${step.words}`
+    if (sendings > 1) return { kind: 'unanswered', sentence: `${lost}, which was sent ${sendings} times`, moment }
+    return { kind: 'unanswered', sentence: `${lost}, and ${who(sender)} never repeated it`, by: sender, moment }
+  }
   if (!stall.includes('PEER')) return { kind: 'unanswered', sentence: stall, moment }
   const repeats = sendings > 1 ? `, sent ${sendings} times` : ''
   return { kind: 'unanswered', sentence: stall.replace('PEER', who(peer)) + repeats, by: peer, moment }

@@ -22,6 +22,9 @@ const ROUTINE: ReadonlySet<string> = new Set([
   'batch',
 ])
 
+/** The requests that a client repeats until it has the reply. */
+const REPEATED: ReadonlySet<string> = new Set(['open_connection_request_1', 'open_connection_request_2'])
+
 const unanswered = (name: string, words: string): readonly string[] => [name, words, `PEER never answered ${words}`]
 
 /** The steps of both transports and then the game's, in the order in which a join takes them. */
@@ -76,6 +79,8 @@ interface JoinPosition {
   sendings: number
   /** The other end has since sent its own Finished, or a batch, which may be an answer that could not be read. */
   mayBeAnswered: boolean
+  /** How often the other end has since repeated the step before, as it does if this one does not reach it. */
+  askedAgain: number
 }
 
 /** How far a join got. */
@@ -88,6 +93,11 @@ export class Handshake {
     return this.progress !== null && this.progress.step.rank >= FIRST_BATCH
   }
 
+  /** Signalling has begun, and no ICE check has succeeded. */
+  get isSeekingPath(): boolean {
+    return ['connect_request', 'connect_response', 'binding_request'].includes(this.progress?.step.name ?? '')
+  }
+
   /** Returns whether the record took the join further. */
   follow(record: LayerRecord, sender: SideView, moment: Moment): boolean {
     const { type } = record
@@ -98,10 +108,12 @@ export class Handshake {
     if (step === undefined) return false
     this.isCaptured ||= !step.isRoutine
     if (progress === null || step.rank > progress.step.rank) {
-      this.progress = { step, sender, moment, sendings: 1, mayBeAnswered: false }
+      this.progress = { step, sender, moment, sendings: 1, mayBeAnswered: false, askedAgain: 0 }
       return true
     }
     if (step === progress.step && sender === progress.sender && isNewSending(record, step)) progress.sendings++
+    const isRequestAgain = step.rank === progress.step.rank - 1 && sender !== progress.sender && REPEATED.has(step.name)
+    if (isRequestAgain) progress.askedAgain++
     return false
   }
 }

@@ -2,6 +2,7 @@ import type { Layer } from '../../model/json.ts'
 import { LIMITS } from '../../support/limits.ts'
 import type { Stamp } from '../../model/origin.ts'
 import type { LoggedProblem, ProblemKind } from '../../model/problem.ts'
+import { PROXY_REPORT_NAME } from '../../model/proxy-report.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { CONNECTION_END } from '../../protocols/game/state/connection-end.ts'
 import { ConnectionTable, type ConnectionLog } from './connection-log.ts'
@@ -78,6 +79,7 @@ export class Statistics {
     const { now } = this.clock
     const log = side && this.connections.logOf(side.connection, now)
     const sender = side && log && log.flows[side.index]
+    if (type.name === PROXY_REPORT_NAME) return log?.followProxy(record, now)
     const datagram = record.parent !== null && this.datagram?.records.has(record.parent) ? this.datagram : null
     if (datagram !== null) {
       datagram.records.add(record.number)

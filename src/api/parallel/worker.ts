@@ -78,7 +78,7 @@ export async function work(createLister: ListerFactory): Promise<void> {
     else if (!isAbort(error)) throw error
   }
   blocks.flush()
-  const findings = reading ? { ...reading.findings, failedJoin: attempts?.failure() } : null
+  const findings = reading ? { ...reading.findings, failedJoins: attempts?.failures() } : null
   port.postMessage({ findings, trouble, wasInterrupted: stopper.signal.aborted } satisfies Result)
 }
 

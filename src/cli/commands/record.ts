@@ -1,7 +1,7 @@
 import type { Argv } from 'yargs'
 import { Trouble } from '../../support/trouble.ts'
 import { single } from '../flags.ts'
-import { checkListFlags, LIST_COMMAND, LIST_FLAGS, listRecording } from '../record/live-list.ts'
+import { checkListFlags, checkViewFlags, LIST_COMMAND, LIST_FLAGS, listRecording } from '../record/live-list.ts'
 import type { Terminal } from '../terminal.ts'
 
 export function addRecordCommand(cli: Argv, terminal: Terminal): void {
@@ -31,7 +31,13 @@ export function addRecordCommand(cli: Argv, terminal: Terminal): void {
             describe: 'First wait up to this many seconds for the server to answer',
             group: 'Recording:',
           }),
-          quiet: { alias: 'q', type: 'boolean', describe: 'List nothing', group: 'Recording:' },
+          quiet: {
+            alias: 'q',
+            type: 'boolean',
+            describe: 'List nothing, and say only what goes wrong',
+            group: 'Recording:',
+          },
+          view: { type: 'boolean', describe: 'Browse the recording as it happens, as view does', group: 'Recording:' },
           ...LIST_FLAGS,
         })
         .example('$0 record localhost -w join.pcapng', 'Then join 127.0.0.1:19140')
@@ -47,12 +53,24 @@ export function addRecordCommand(cli: Argv, terminal: Terminal): void {
       if (quiet && path === undefined) throw new Trouble('with -q and no -w FILE, nothing would be kept or shown')
       if (path === '-' && terminal.host.stdout.isTerminal)
         throw new Trouble('standard output is a terminal: give -w a file, or pipe it')
-      const list = checkListFlags(flags, quiet || path === '-', terminal)
+      if (flags.view && (quiet || path === '-'))
+        throw new Trouble('--view takes the screen, so it does not go with -q or -w -')
+      const list = flags.view ? checkViewFlags(flags, terminal) : checkListFlags(flags, quiet || path === '-', terminal)
       const command = [flags['--'] ?? []].flat().map(String)
-      const waitSeconds = wait === undefined ? null : Number(wait)
+      const waitSeconds = wait === undefined ? undefined : Number(wait)
       // A bundle of its own, so that the proxy and its libraries cost the other commands nothing.
       const { record } = await import('../record/session.ts')
-      terminal.exitCode = await record({ server, path, force, listen, forward, waitSeconds, command, list })
+      terminal.exitCode = await record({
+        server,
+        path,
+        force,
+        listen,
+        forward,
+        waitSeconds,
+        command,
+        list,
+        isQuiet: quiet,
+      })
       // All is written, but werift may still have timers of many seconds.
       setTimeout(() => terminal.host.exit(terminal.exitCode), 100).unref()
     },

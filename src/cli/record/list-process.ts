@@ -2,7 +2,7 @@ import { spawn, type ChildProcessByStdio } from 'node:child_process'
 import type { Writable } from 'node:stream'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
-import { Outlet } from './outlet.ts'
+import { Outlet } from '../../api/recording/outlet.ts'
 
 /** Between writes. Waking the list for every datagram would take the processor from the traffic. */
 const PAUSE_MS = 25
@@ -14,6 +14,8 @@ export interface ListLaunch {
   readonly isQuiet: boolean
   /** Its output is JSON or columns, which nothing else may be mixed into. */
   readonly isForPrograms: boolean
+  /** It is the browser of `view`, which takes the whole terminal. */
+  readonly isView: boolean
 }
 
 /** The process that lists the recording. Whatever becomes of it, the recording goes on. */

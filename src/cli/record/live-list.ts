@@ -5,6 +5,7 @@ import type { LayerRecord } from '../../model/record.ts'
 import { LAYERS } from '../../model/json.ts'
 import { openInput } from '../../input/files/input.ts'
 import { adviceFor } from '../../protocols/registry.ts'
+import { Trouble } from '../../support/trouble.ts'
 import { CAPTURE_FLAGS, GAME_FLAGS, readingOptions, repeatable } from '../flags.ts'
 import type { Host } from '../host.ts'
 import { Listing, LISTING_FLAGS } from '../listing.ts'
@@ -26,14 +27,29 @@ export const LIST_FLAGS = {
   ...GAME_FLAGS,
 } as const
 
+/** The flags of the list that `view` has too. */
+const VIEW_FLAGS = ['filter', 't', 'color', 'keys', 'reveal', 'game-version', 'schema'] as const
+
 type Flags = InferredOptionTypes<typeof LIST_FLAGS> & { readonly isQuiet?: boolean }
 
 /** Throws Trouble for a bad flag now, before anything listens. Returns how to start the list. */
 export function checkListFlags(flags: Flags, isQuiet: boolean, terminal: Terminal): ListLaunch {
-  const settled = { ...flags, layer: flags.layer ?? (flags.g ? undefined : ['game']), isQuiet }
-  new Listing(settled, readingOptions(settled), { out: terminal.out, palette: () => terminal.palette(false), say() {} })
   const isForPrograms = Boolean(flags.json || flags.ndjson || flags.e || (flags.format ?? 'text') !== 'text')
-  return { args: [LIST_COMMAND, JSON.stringify(settled)], isQuiet, isForPrograms }
+  // Twenty lines a second of player_auth_input would push all else off the screen.
+  const g = flags.g ?? !(isForPrograms || flags.V || flags.x || flags.layer)
+  const settled = { ...flags, g, layer: flags.layer ?? (g ? undefined : ['game']), isQuiet }
+  new Listing(settled, readingOptions(settled), { out: terminal.out, palette: () => terminal.palette(false), say() {} })
+  return { args: [LIST_COMMAND, JSON.stringify(settled)], isQuiet, isForPrograms, isView: false }
+}
+
+/** The same for --view. */
+export function checkViewFlags(flags: Flags, terminal: Terminal): ListLaunch {
+  const { stdout, env } = terminal.host
+  if (!stdout.isTerminal || env['TERM'] === 'dumb') throw new Trouble('--view needs a terminal')
+  if (checkListFlags(flags, false, terminal).isForPrograms)
+    throw new Trouble('--view shows a browser, and prints no JSON or columns')
+  const passed = VIEW_FLAGS.flatMap((name) => [flags[name] ?? []].flat().map((value) => `--${name}=${value}`))
+  return { args: ['view', '-', ...passed], isQuiet: false, isForPrograms: false, isView: true }
 }
 
 export async function listRecording(json: string, host: Host): Promise<void> {

@@ -1,25 +1,43 @@
+import { isatty } from 'node:tty'
 import { escapeControls } from '../../output/escape.ts'
-import { writeAll } from './capture-file.ts'
-import { Outlet } from './outlet.ts'
+import { writeAll } from '../../api/recording/capture-file.ts'
+import { Outlet } from '../../api/recording/outlet.ts'
 
 const STDERR = 2
 /** A client that tries again every second would otherwise fill the screen. */
 const REPEAT_AFTER_MS = 60_000
 const REMEMBERED = 256
 
+/** Only Node's stream gets text into a Windows console in the right encoding, and there it does not block. */
+async function write(bytes: Buffer): Promise<void> {
+  if (process.platform !== 'win32' || !isatty(STDERR)) return writeAll(STDERR, bytes)
+  await new Promise((resolve) => process.stderr.write(bytes.toString(), resolve))
+}
+
 /** Lines on standard error, which never wait for the terminal. */
 export class Notices {
-  private readonly outlet = new Outlet(
-    (bytes) => writeAll(STDERR, bytes),
-    () => {},
-  )
+  private readonly outlet = new Outlet(write, () => {})
   private readonly saidAt = new Map<string, number>()
+  private readonly held: Buffer[] = []
+  private isHolding = (): boolean => false
 
   readonly say = (message: string): void => {
     if (performance.now() - (this.saidAt.get(message) ?? -Infinity) < REPEAT_AFTER_MS) return
     if (this.saidAt.size === REMEMBERED) this.saidAt.clear()
     this.saidAt.set(message, performance.now())
-    this.outlet.push(Buffer.from(`bedshark: ${escapeControls(message)}\n`))
+    const line = Buffer.from(`bedshark: ${escapeControls(message)}\n`)
+    if (!this.isHolding()) this.outlet.push(line)
+    else if (this.held.push(line) > REMEMBERED) this.held.shift()
+  }
+
+  /** While another program has the screen, lines wait for `release`. */
+  holdFrom(hasScreenBeenTaken: () => boolean): void {
+    this.isHolding = hasScreenBeenTaken
+  }
+
+  release(): void {
+    this.isHolding = () => false
+    for (const line of this.held.splice(0)) this.outlet.push(line)
   }
 
   drained(): Promise<void> {

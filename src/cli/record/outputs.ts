@@ -1,11 +1,11 @@
 import { fileTrouble } from '../../input/files/file-trouble.ts'
-import type { CaptureFile } from './capture-file.ts'
+import type { CaptureFile } from '../../api/recording/capture-file.ts'
 import { ListProcess, type ListLaunch } from './list-process.ts'
-import { Outlet } from './outlet.ts'
+import { Outlet } from '../../api/recording/outlet.ts'
 
 /** Where the recording goes: the file, if there is one, and the list. */
 export class Outputs {
-  /** Resolves when the reader of the only output has had enough, as `head` does. */
+  /** Resolves when the reader of the only output has had enough, as `head` does, or the user has left the browser. */
   readonly unwanted: Promise<void>
   private readonly fileOutlet: Outlet | null
   private readonly list: ListProcess
@@ -19,7 +19,7 @@ export class Outputs {
     let onUnwanted = (): void => {}
     this.unwanted = new Promise((resolve) => (onUnwanted = resolve))
     this.list = new ListProcess(launch, (cause) => {
-      if (file === null && !this.list.hasFailed) onUnwanted()
+      if ((file === null || launch.isView) && !this.list.hasFailed) onUnwanted()
       else if (!launch.isQuiet)
         say(`the list stops here, because ${cause}${file ? `; ${file.name} is not affected` : ''}`)
     })
@@ -33,6 +33,10 @@ export class Outputs {
           say(`${(fileTrouble(file.name, failure) as Error).message}; the capture ends here, and the traffic goes on`)
         },
       )
+  }
+
+  get fileName(): string | undefined {
+    return this.file?.name
   }
 
   /** All of the recording reached the file, or the list where there is no file. */

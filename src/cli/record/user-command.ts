@@ -12,19 +12,21 @@ const KILL_AFTER_MS = 10_000
 export interface CommandOptions {
   /** Where it can join. */
   readonly proxy: Endpoint
-  /** Standard output is taken, so the command's goes to standard error. */
-  readonly isOutputTaken: boolean
+  /** Where its output goes. With `ignore`, it has no part in the terminal at all. */
+  readonly output: 'inherit' | 'stderr' | 'ignore'
   /** The name of the signal that stops the recording. */
   readonly interrupted: Promise<NodeJS.Signals>
 }
 
 /** Runs what follows `--`, and returns its exit status as a shell would. */
 export async function runCommand([program, ...args]: readonly string[], options: CommandOptions): Promise<number> {
-  const { proxy, isOutputTaken, interrupted } = options
+  const { proxy, output, interrupted } = options
   const env = { ...process.env, BEDSHARK_HOST: proxy.address, BEDSHARK_PORT: String(proxy.port) }
-  const child = spawn(program, args, { env, stdio: ['inherit', isOutputTaken ? STDERR : 'inherit', 'inherit'] })
+  const child = spawn(program, args, { env, stdio: output === 'stderr' ? ['inherit', STDERR, 'inherit'] : output })
   void interrupted.then((signal) => {
-    setTimeout(() => child.kill(signal), signal === 'SIGINT' ? PASS_SIGNAL_AFTER_MS : 0).unref()
+    // On Windows, passing a signal on would kill the command outright, and the console has told it already.
+    const isPassed = process.platform !== 'win32' || signal === 'SIGTERM'
+    if (isPassed) setTimeout(() => child.kill(signal), signal === 'SIGINT' ? PASS_SIGNAL_AFTER_MS : 0).unref()
     setTimeout(() => child.kill('SIGKILL'), KILL_AFTER_MS).unref()
   })
   try {

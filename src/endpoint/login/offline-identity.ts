@@ -1,6 +1,6 @@
 // The self-signed identity under which an endpoint joins a server: the player's own name and ids, with a new key.
 import { createHash } from 'node:crypto'
-import { isObject } from '../../model/json.ts'
+import { isObject, type Value } from '../../model/json.ts'
 import { firstText, type Claims } from '../../model/jwt.ts'
 import type { Identity } from '../../protocols/login/identity.ts'
 import type { ClientIdentity } from './key-exchange.ts'
@@ -13,7 +13,8 @@ const AUDIENCE = 'api://auth-minecraft-services/multiplayer'
 /** For a client whose offer has no identity, as the name is not known before its Login. */
 const NAMELESS: Claims = { xid: '0', xname: 'Player' }
 
-export const ALLOW_OFFLINE = 'online-mode=false in server.properties, xbox-auth=off for PocketMine-MP'
+export const ALLOW_OFFLINE =
+  "let it allow offline players (online-mode=false for Mojang's server; docs/recording.md has each server's setting)"
 
 export function offlineIdentity(offerClaims: Claims = NAMELESS): ClientIdentity {
   const signer = new Signer()
@@ -32,10 +33,18 @@ function identityText(original: Identity, protocol: number, signer: Signer): str
   const extraData = original.chain?.at(-1)?.claims.extraData
   const { token } = original
   if (token !== undefined && (protocol >= OFFLINE_TOKEN_FROM || !isObject(extraData))) {
-    return envelope('', offlineToken(token.claims, signer))
+    const { claims } = token
+    const named = { displayName: firstText(claims.xname), identity: uuidIn(claims), XUID: firstText(claims.xid) ?? '' }
+    // In the first such protocol, some servers still read the chain.
+    const link = protocol === OFFLINE_TOKEN_FROM ? chainLink(isObject(extraData) ? extraData : named, signer) : ''
+    return envelope(link, offlineToken(claims, signer))
   }
-  const link = signer.issue({ certificateAuthority: true, identityPublicKey: signer.spki, extraData: extraData ?? {} })
+  const link = chainLink(extraData ?? {}, signer)
   return original.AuthenticationType === undefined ? JSON.stringify({ chain: [link] }) : envelope(link, '')
+}
+
+function chainLink(extraData: Value, signer: Signer): string {
+  return signer.issue({ certificateAuthority: true, identityPublicKey: signer.spki, extraData })
 }
 
 function envelope(link: string, Token: string): string {
@@ -44,10 +53,14 @@ function envelope(link: string, Token: string): string {
 
 /** Servers disagree on the name of the UUID's claim, so it is given under both. */
 function offlineToken(claims: Claims, signer: Signer): string {
-  const xuid = firstText(claims.xid)
-  const uuid = firstText(claims.leguuid, claims.identity) ?? (xuid && uuidOfXuid(xuid))
+  const uuid = uuidIn(claims)
   const ids = uuid === null ? {} : { identity: uuid, leguuid: uuid }
   return signer.issue({ ...claims, ...ids, cpk: signer.spki, iss: 'self', aud: AUDIENCE })
+}
+
+function uuidIn(claims: Claims): string | null {
+  const xuid = firstText(claims.xid)
+  return firstText(claims.leguuid, claims.identity) ?? (xuid && uuidOfXuid(xuid))
 }
 
 /** The version 3 UUID that servers derive for a signed-in player. */

@@ -1,6 +1,6 @@
 // A description can name any address, and ICE would send to each. These keep it to the proxy's two peers.
 import { isIP } from 'node:net'
-import { isIPv6, isOwnAddress } from '../addresses.ts'
+import { isOwnAddress, ownAddresses } from '../addresses.ts'
 
 const CANDIDATE_LINE = /^a=candidate:.*\r?\n?/gm
 const UDP_CANDIDATE = /^a=candidate:\S+ 1 udp \d+ (\S+) (\d+) typ (?!relay)/gim
@@ -13,8 +13,15 @@ export function withoutCandidates(sdp: string): string {
 
 /** Whether a datagram from or to `address` stays with the server that the user named. */
 export function isServerAddress(address: string, server: string): boolean {
-  const isAlike = isIP(address) !== 0 && isIPv6(address) === isIPv6(server)
-  return address === server || (isAlike && isOwnAddress(server) && isOwnAddress(address))
+  return address === server || (isIP(address) !== 0 && isOwnAddress(server) && isOwnAddress(address))
+}
+
+/**
+ * The addresses to offer a peer whose signalling goes through `local`. A peer on this machine gets all of them, since
+ * WebRTC stacks leave loopback out, and on Windows cannot send to it from another address.
+ */
+export function addressesFor(peer: string, local: string): string[] {
+  return isOwnAddress(peer) ? [...new Set([...ownAddresses(), local])].slice(-MOST_CANDIDATES) : [local]
 }
 
 /**

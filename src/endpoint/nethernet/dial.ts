@@ -2,16 +2,16 @@
 import { randomBytes } from 'node:crypto'
 import type { Claims } from '../../model/jwt.ts'
 import { quote } from '../../support/text.ts'
-import { isLoopback } from '../addresses.ts'
 import type { DialOptions } from '../dial.ts'
-import { DialFailure, type Link } from '../link.ts'
+import { DIAL_DEADLINE_MS, JoinFailure, STEP_OVERDUE_MS, type Link } from '../link.ts'
 import { ALLOW_OFFLINE } from '../login/offline-identity.ts'
 import { waitUntil } from '../waiting.ts'
-import { isServerAddress, withServerCandidates } from './candidates.ts'
+import { addressesFor, isServerAddress, withServerCandidates } from './candidates.ts'
 import { ask, connectTo, JOIN_PATH, type Reply } from './http-client.ts'
 import { verifyIdentity, withIdentity, withoutIdentity } from './identity.ts'
+import type { NetherNetLink } from './link.ts'
+import { webRtcFailure } from './webrtc-failure.ts'
 
-const DEADLINE_MS = 15_000
 /** Mojang's server answers with this code alone, and go-nethernet with a sentence that ends in it. */
 const IDENTITY_REFUSED = /(^|\D)37\W*$/
 
@@ -24,42 +24,53 @@ export interface NetherNetClient {
 
 export async function dialNetherNet(options: DialOptions): Promise<Link> {
   const { server, identity, tap, offerPath = `${JOIN_PATH}/${randomBytes(8).readBigUInt64BE()}` } = options
-  const signal = AbortSignal.any([AbortSignal.timeout(DEADLINE_MS), ...(options.signal ? [options.signal] : [])])
-  const unanswered = (): never => {
-    throw new DialFailure('the server does not answer on NetherNet', true)
-  }
-  const socket = await connectTo(server, signal).catch(unanswered)
-  const { NetherNetLink } = await import('./link.ts')
-  const allows = (address: string): boolean => isServerAddress(address, server.address)
-  const link = new NetherNetLink({ address: socket.localAddress ?? '', peer: server, allows, tap })
+  const attempt = new AbortController()
+  const giveUp = (): void => attempt.abort()
+  let link: NetherNetLink | undefined
+  let hasAnswer = false
+  const stuck = (kind: JoinFailure['kind']): JoinFailure =>
+    hasAnswer && link !== undefined
+      ? webRtcFailure(link.step, 'server', server.address, kind)
+      : new JoinFailure('signalling', 'the server has not answered the offer', kind)
+  const overdue = setTimeout(() => options.onOverdue?.(stuck('overdue')), STEP_OVERDUE_MS)
+  const deadline = setTimeout(giveUp, options.signal?.aborted ? 0 : DIAL_DEADLINE_MS)
+  options.signal?.addEventListener('abort', giveUp)
   try {
+    const socket = await connectTo(server, attempt.signal)
+    const { NetherNetLink } = await import('./link.ts')
+    const addresses = addressesFor(server.address, socket.localAddress ?? '')
+    const allows = (address: string): boolean => isServerAddress(address, server.address)
+    const opening = (link = new NetherNetLink({ addresses, peer: server, allows, tap }))
     const offer = withIdentity(await link.offer(), identity.offerToken(), identity.signer)
-    const answer = answerIn(await ask(socket, server, offerPath, offer).catch(unanswered))
+    const answer = answerIn(await ask(socket, server, offerPath, offer))
+    hasAnswer = true
     await link.accept(withServerCandidates(withoutIdentity(answer), server.address))
-    await waitUntil(() => link.isOpen || link.hasEnded || signal.aborted)
+    await waitUntil(() => opening.isOpen || opening.hasEnded || attempt.signal.aborted)
     if (link.isOpen) return link
-    const advice = isLoopback(server.address)
-      ? 'its WebRTC may not use loopback, so name the server by its LAN address'
-      : 'let UDP through the firewall, on any port'
-    throw new DialFailure(`could not open a WebRTC connection to the server; ${advice}`)
+    throw stuck('failed')
   } catch (error) {
-    socket.destroy()
-    await link.close()
-    if (error instanceof DialFailure) throw error
-    throw new DialFailure(`the server's answer cannot be used: ${(error as Error).message}`)
+    await link?.close()
+    if (error instanceof JoinFailure) throw error
+    if (link === undefined) throw new JoinFailure('signalling', 'the server does not answer on NetherNet', 'unanswered')
+    if (!hasAnswer) throw stuck('failed')
+    throw new JoinFailure('signalling', `the server's answer cannot be used: ${(error as Error).message}`)
+  } finally {
+    for (const timer of [overdue, deadline]) clearTimeout(timer)
+    options.signal?.removeEventListener('abort', giveUp)
+    attempt.abort()
   }
 }
 
 function answerIn({ status, body }: Reply): string {
   const text = body.toString().trim()
+  const failure = (message: string): JoinFailure => new JoinFailure('signalling', message)
   if (text.startsWith('v=')) {
-    if (verifyIdentity(text) === 'invalid') throw new DialFailure("the server's identity has not signed its answer")
+    if (verifyIdentity(text) === 'invalid') throw failure("the server's identity has not signed its answer")
     return text
   }
   const reply = `HTTP ${status}, ${quote(text)}`
   if (!IDENTITY_REFUSED.test(text) && status !== 401 && status !== 403) {
-    throw new DialFailure(`the server refused the offer (${reply})`)
+    throw failure(`the server refused the offer (${reply})`)
   }
-  const advice = `let it allow offline players (${ALLOW_OFFLINE}), and set allow-list=false`
-  throw new DialFailure(`the server refused the proxy's self-signed identity (${reply}); ${advice}`)
+  throw failure(`the server refused the self-signed identity (${reply}); ${ALLOW_OFFLINE}, and set allow-list=false`)
 }

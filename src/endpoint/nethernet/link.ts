@@ -1,88 +1,66 @@
-// The only module that loads werift. It is imported when the first NetherNet client comes.
+// This module loads werift, so it is imported only when the first NetherNet link is needed.
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises'
-import {
-  parseMessage,
-  RTCPeerConnection,
-  type RTCDataChannel,
-  type RTCSctpTransport,
-  type RTCSessionDescription,
-} from 'werift'
-import { endpoint, type Endpoint } from '../../model/address.ts'
+import { RTCPeerConnection, type RTCDataChannel, type RTCSctpTransport, type RTCSessionDescription } from 'werift'
+import type { Endpoint } from '../../model/address.ts'
 import type { Channel } from '../../model/json.ts'
 import { LIMITS } from '../../support/limits.ts'
-import { isIPv6 } from '../addresses.ts'
-import { mostHeldBytes, type BatchMessage, type Link, type LinkEnding, type Tap } from '../link.ts'
-import { enlargeReceiveBuffer } from '../ports.ts'
+import { mostHeldBytes, newHealth, PROBE_AFTER_MS } from '../link.ts'
+import type { BatchMessage, JoinStep, Link, LinkEnding } from '../link.ts'
 import { Queue } from '../queue.ts'
 import { deferred } from '../waiting.ts'
 import { cut, joined, LABELS, LONGEST_MESSAGE } from './messages.ts'
-import {
-  forgetStunServer,
-  keyLogLine,
-  markLastChannelUnordered,
-  mendedAssociation,
-  mendHandshake,
-  udpTransportOf,
-  useValidPair,
-  type Association,
-} from './werift-internals.ts'
+import { SocketGuard, type SocketGuardOptions } from './socket-guard.ts'
+import { ESTABLISHED, HEARTBEAT, sendHelloNow, tunedAssociation, type Association } from './werift-internals.ts'
 
-const CHECK_EVERY_MS = 250
-const NOMINATION_MS = 1500
 /** For the peer to hand its last message to its program, which some stacks no longer do after an ABORT. */
 const LINGER_MS = 100
 /** Nothing acknowledges an ABORT, so it is repeated. */
 const ABORTS = 3
-/** werift's association states above this one are those of a shutdown. */
-const ESTABLISHED = 4
 /** What a queued message costs besides its bytes. */
 const MESSAGE_COST = 128
 /** Taken off the receive window, to close it. */
 const WHOLE_WINDOW = 2 ** 30
+/** Longer than any deadline of the listener or the dialler, which decide when to give up. */
+const ICE_WAIT_SECONDS = 600
 
-export interface NetherNetLinkOptions {
+export interface NetherNetLinkOptions extends SocketGuardOptions {
+  /** The peer's end of the signalling. */
   readonly peer: Endpoint
-  /** The one address that it binds and offers. */
-  readonly address: string
-  /** Whether the peer may be at this address. Nothing goes to any other. */
-  allows(address: string): boolean
-  readonly tap: Tap | undefined
+  /** The addresses to bind and offer. */
+  readonly addresses: readonly string[]
 }
 
 /** One WebRTC connection with NetherNet's two data channels, in either role. */
 export class NetherNetLink implements Link {
   readonly transport = 'nethernet'
-  readonly peer: Endpoint
+  readonly health = newHealth()
   onMessage: Link['onMessage'] = () => {}
   onSent: Link['onSent'] = () => {}
   queuedBytes = 0
   hasEnded = false
   private readonly ending = deferred<LinkEnding>()
   readonly ended = this.ending.promise
-  /** Of the batch that is arriving. */
-  private readonly fragments: Buffer[] = []
-  private heldBytes = 0
   private readonly connection: RTCPeerConnection
   private readonly channels = new Map<Channel, RTCDataChannel>()
   private readonly queue = new Queue<readonly [Channel, Buffer]>()
+  /** Of the batch that is arriving. */
+  private readonly fragments: Buffer[] = []
+  private heldBytes = 0
   private association: Association | null = null
-  /** The addresses and ports that have shown that they know the ICE password, or that a check was sent to. */
-  private readonly peers = new Map<string, Endpoint>()
-  private readonly timer = setInterval(() => this.check(), CHECK_EVERY_MS)
-  private heardAt: number | null = null
-  private loggedSecret: Buffer | undefined
+  private guard: SocketGuard | null = null
+  /** After the sockets have been read, or a pause of this process would look like silence. */
+  private readonly timer = setInterval(() => setImmediate(() => this.check()), PROBE_AFTER_MS / 2)
   private isPaused = false
   private closing: Promise<void> | null = null
 
   constructor(private readonly options: NetherNetLinkOptions) {
-    this.peer = options.peer
-    const { address } = options
     this.connection = new RTCPeerConnection({
       iceServers: [],
+      iceUseDefaultStunServer: false,
       iceUseIpv4: false,
       iceUseIpv6: false,
-      iceAdditionalHostAddresses: [address],
-      iceInterfaceAddresses: isIPv6(address) ? { udp6: address } : { udp4: address },
+      iceAdditionalHostAddresses: [...options.addresses],
+      iceIncomingCheckTimeout: ICE_WAIT_SECONDS,
       bundlePolicy: 'max-bundle',
       maxMessageSize: LONGEST_MESSAGE,
     })
@@ -90,13 +68,25 @@ export class NetherNetLink implements Link {
     this.connection.connectionStateChange.subscribe((state) => state === 'failed' && this.end('silent'))
   }
 
+  /** As in a capture: the peer's UDP port, once there is one. */
+  get peer(): Endpoint {
+    return this.guard?.peer ?? this.options.peer
+  }
+
   get isOpen(): boolean {
     return this.channels.get('reliable')?.readyState === 'open'
   }
 
+  /** The step that the link is at, until it is open. */
+  get step(): JoinStep {
+    if (this.guard === null) return 'signalling'
+    const { dtls } = this.sctp.dtlsTransport
+    return dtls === undefined ? 'ICE' : this.sctp.sctp.started ? 'SCTP' : 'DTLS'
+  }
+
   get isDrained(): boolean {
-    const { sentQueue = [], outboundQueue = [] } = this.association ?? {}
-    return this.queuedBytes + sentQueue.length + outboundQueue.length === 0
+    const { association, queuedBytes } = this
+    return association === null || queuedBytes + association.sentQueue.length + association.outboundQueue.length === 0
   }
 
   /** Rejects if werift cannot use the offer. */
@@ -108,7 +98,6 @@ export class NetherNetLink implements Link {
   async offer(): Promise<string> {
     this.adopt(this.connection.createDataChannel(LABELS.reliable))
     this.adopt(this.connection.createDataChannel(LABELS.unreliable, { ordered: false, maxRetransmits: 0 }))
-    markLastChannelUnordered(this.sctp)
     return this.describe(await this.connection.createOffer())
   }
 
@@ -137,71 +126,35 @@ export class NetherNetLink implements Link {
     void this.association.sendSack()
   }
 
+  probe(): void {
+    if (this.isOpen) this.association?.sendChunk(HEARTBEAT).catch(() => {})
+  }
+
   close(): Promise<void> {
     return (this.closing ??= this.shutDown())
   }
 
   private get sctp(): RTCSctpTransport {
     const { sctpTransport } = this.connection
-    if (sctpTransport === undefined) throw new Error('it has no data channel section')
+    if (!sctpTransport) throw new Error('it has no data channel section')
     return sctpTransport
   }
 
   private async describe(description: RTCSessionDescription): Promise<string> {
     const { dtlsTransport } = this.sctp
-    this.association = mendedAssociation(this.sctp)
-    forgetStunServer(dtlsTransport)
+    this.association = tunedAssociation(this.sctp, () => this.health.resent++)
+    const onDtlsSocket = (): void => {
+      sendHelloNow(dtlsTransport)
+      this.guard?.deliverEarly()
+    }
     dtlsTransport.onStateChange.subscribe((state) => {
       // werift makes its DTLS socket just after it announces this state.
-      if (state === 'connecting') queueMicrotask(() => mendHandshake(dtlsTransport))
+      if (state === 'connecting') queueMicrotask(onDtlsSocket)
       if (state === 'closed') this.end('closed')
     })
     await this.connection.setLocalDescription(description)
-    // It was closed while its socket was being opened.
-    if (this.closing !== null) await dtlsTransport.iceTransport.connection.close()
-    this.guardSocket()
+    this.guard = new SocketGuard(dtlsTransport, this.health, this.options)
     return this.connection.localDescription?.sdp ?? ''
-  }
-
-  /** werift answers any STUN request and takes DTLS from anyone. This lets only the peer through, and taps both ways. */
-  private guardSocket(): void {
-    const { dtlsTransport } = this.sctp
-    const udp = udpTransportOf(dtlsTransport)
-    if (udp === undefined) throw new Error(`no UDP port could be opened at ${this.options.address}`)
-    const { socket, onData, send } = udp
-    const { allows, tap } = this.options
-    const local = endpoint(this.options.address, socket.address().port)
-    const password = Buffer.from(dtlsTransport.iceTransport.connection.localPassword)
-    const peerAt = (address: string, port: number, isTrusted: () => boolean): Endpoint | undefined => {
-      const key = `${address} ${port}`
-      if (!this.peers.has(key) && allows(address) && isTrusted()) this.peers.set(key, endpoint(address, port))
-      return this.peers.get(key)
-    }
-    enlargeReceiveBuffer(socket.on('error', () => {}))
-    udp.onData = (datagram, from) => {
-      const peer = peerAt(...from, () => parseMessage(datagram, password) !== undefined)
-      if (peer === undefined) return
-      this.heardAt = performance.now()
-      tap?.datagram(peer, local, datagram)
-      onData(datagram, from)
-    }
-    udp.send = async (datagram, to) => {
-      const peer = peerAt(...to, () => true)
-      if (peer === undefined) return
-      if (tap !== undefined) this.logSecret(tap)
-      tap?.datagram(local, peer, datagram)
-      return send(datagram, to)
-    }
-  }
-
-  /** As DTLS's client, which an answer makes it, the proxy has the secret before either end sends an encrypted record. */
-  private logSecret(tap: Tap): void {
-    const { dtlsTransport } = this.sctp
-    const secret = dtlsTransport.dtls?.cipher.masterSecret
-    if (secret === this.loggedSecret) return
-    this.loggedSecret = secret
-    const line = keyLogLine(dtlsTransport)
-    if (line !== null) tap.secret(line)
   }
 
   private adopt(dataChannel: RTCDataChannel): void {
@@ -209,7 +162,7 @@ export class NetherNetLink implements Link {
     if (channel === undefined) return
     this.channels.set(channel, dataChannel)
     dataChannel.onMessage.subscribe((data) =>
-      this.receive(channel, typeof data === 'string' ? Buffer.from(data) : data),
+      this.receive(channel, Buffer.isBuffer(data) ? data : Buffer.from(`${data}`)),
     )
     dataChannel.bufferedAmountLow.subscribe(() => this.sendNext())
     dataChannel.stateChanged.subscribe((state) => {
@@ -230,44 +183,44 @@ export class NetherNetLink implements Link {
     this.onMessage({ payload: joined(fragments), channel, fragments })
   }
 
-  /** One message at a time, since a burst inside werift blocks the event loop. */
+  /** One message at a time, so that the queue stays here, where it is counted. */
   private sendNext(): void {
     const isIdle = (): boolean => [...this.channels.values()].every(({ bufferedAmount }) => bufferedAmount === 0)
-    while (this.isOpen && isIdle()) {
-      const next = this.queue.shift()
-      if (next === undefined) return
-      const [channel, message] = next
+    while (this.isOpen && isIdle() && this.queue.first !== undefined) {
+      const [channel, message] = this.queue.first
       const dataChannel = this.channels.get(channel)
+      if (dataChannel?.readyState === 'connecting') return
+      this.queue.shift()
       this.queuedBytes -= message.length + MESSAGE_COST
       // A peer that has not opened its unreliable channel cannot expect anything on it.
-      if (dataChannel !== undefined && dataChannel.readyState !== 'closed') dataChannel.send(message)
+      if (dataChannel?.readyState === 'open') dataChannel.send(message)
       this.onSent()
     }
   }
 
   private check(): void {
-    // The peer nominates a pair within milliseconds of its last check, if it does at all.
-    if (this.heardAt !== null && performance.now() - this.heardAt > NOMINATION_MS) useValidPair(this.sctp.dtlsTransport)
     if ((this.association?.associationState ?? 0) > ESTABLISHED) this.end('closed')
-    if (this.heardAt !== null && performance.now() - this.heardAt > LIMITS.proxySilenceSeconds * 1000)
-      this.end('silent')
+    if (!this.isOpen) return
+    const { rtt } = this.sctp.dtlsTransport.iceTransport.connection.nominated ?? {}
+    if (rtt !== undefined) this.health.roundTripMs = rtt * 1000
+    const silence = performance.now() - this.health.heardAt
+    if (silence > LIMITS.proxySilenceSeconds * 1000) this.end('silent')
+    else if (silence > PROBE_AFTER_MS) this.probe()
   }
 
   private end(ending: LinkEnding): void {
-    if (this.hasEnded) return
+    if (!this.hasEnded && this.closing === null) this.ending.resolve(ending)
     this.hasEnded = true
-    if (this.closing === null) this.ending.resolve(ending)
   }
 
-  /** werift's own `close` goes unnoticed by the peer, and an unclean close makes Mojang's server refuse a quick rejoin. */
+  /** An unclean close makes Mojang's server refuse a quick rejoin. */
   private async shutDown(): Promise<void> {
     clearInterval(this.timer)
-    if (this.isOpen && !this.hasEnded) {
+    if (this.isOpen) {
       await sleep(LINGER_MS)
       for (let sent = 0; sent < ABORTS; sent++) await this.association?.abort()
     }
     this.hasEnded = true
-    await this.connection.sctpTransport?.stop()
     await nextTurn()
     await this.connection.close()
   }

@@ -3,18 +3,22 @@ import type { Socket } from 'node:net'
 import { Duplex } from 'node:stream'
 import { endpoint, type Endpoint } from '../../model/address.ts'
 import { LIMITS } from '../../support/limits.ts'
-import { isLoopback } from '../addresses.ts'
+import { isLoopback, isOwnAddress } from '../addresses.ts'
 import type { ClientDetails } from '../dial.ts'
-import type { Link } from '../link.ts'
+import { JoinFailure, STEP_OVERDUE_MS, type Link } from '../link.ts'
 import type { ListenerOptions } from '../listener.ts'
 import type { Ports } from '../ports.ts'
-import { withoutCandidates } from './candidates.ts'
+import { addressesFor, withoutCandidates } from './candidates.ts'
 import { bodyOf, JOIN_PATH, type Reply } from './http-client.ts'
 import { serverToken, verifyIdentity, withIdentity, withoutIdentity } from './identity.ts'
+import type { NetherNetLink } from './link.ts'
+import { webRtcFailure } from './webrtc-failure.ts'
 
 /** The first byte of a TLS hello. The game tries HTTPS first, and goes on to HTTP once it is turned away. */
 const TLS_HANDSHAKE = 22
-const CONNECTION_MS = 30_000
+const IDLE_MS = 30_000
+/** A network id has no stated format, but it is one segment, so that no other path of the server can be reached. */
+const OFFER_PATH = /^\/v1\/join\/(?!(\.|%2e){1,2}(\?|$))[^/\\?]+(\?|$)/i
 /** For the player to read the game's question whether to trust the server's key. */
 const PROMPT_MS = 120_000
 
@@ -29,7 +33,7 @@ export class NetherNetListener {
   /** Oldest first, as are the pending links. */
   private readonly connections = new Map<Duplex, SocketEnds>()
   /** Links whose client has sent nothing yet, and their deadlines. */
-  private readonly pending = new Map<Link, NodeJS.Timeout>()
+  private readonly pending = new Map<Link, NodeJS.Timeout[]>()
   private isStopped = false
 
   constructor(
@@ -53,11 +57,7 @@ export class NetherNetListener {
     const connection = this.tapped(socket, ends)
     if (this.connections.size >= LIMITS.pendingClients) this.drop([...this.connections.keys()][0])
     this.connections.set(connection, ends)
-    const timer = setTimeout(() => this.drop(connection), CONNECTION_MS)
-    socket.once('close', () => {
-      clearTimeout(timer)
-      this.drop(connection)
-    })
+    socket.setTimeout(IDLE_MS, () => this.drop(connection)).once('close', () => this.drop(connection))
     this.http.emit('connection', connection)
   }
 
@@ -103,13 +103,13 @@ export class NetherNetListener {
     const ends = this.connections.get(request.socket)
     if (ends === undefined) return null
     if (method === 'GET' && url.split('?')[0] === JOIN_PATH) return this.options.netherNetStatus(url)
-    if (method !== 'POST' || !/^\/v1\/join\/[\w-]+(\?|$)/.test(url)) return refusal(404, 'not found')
+    if (method !== 'POST' || !OFFER_PATH.test(url)) return refusal(404, 'not found')
     return this.answer(ends, url, (await bodyOf(request)).toString())
   }
 
   private async answer(ends: SocketEnds, offerPath: string, offer: string): Promise<Reply | null> {
     const refuse = (cause: string): Reply => {
-      this.options.say(`the offer of ${ends.client.address} is refused: ${cause}`)
+      this.options.onJoinFailure(ends.client, new JoinFailure('signalling', `the client's offer is refused: ${cause}`))
       return refusal(400, cause)
     }
     if (!offer.startsWith('v=')) return refuse('it is not SDP')
@@ -118,8 +118,16 @@ export class NetherNetListener {
     const { NetherNetLink } = await import('./link.ts')
     if (this.isStopped) return null
     const { serverKey, tap } = this.options
-    const link = new NetherNetLink({ address: ends.local.address, peer: ends.client, allows: () => true, tap })
-    this.awaitClient(link, ends, {
+    const { client, local } = ends
+    // Although a client on this machine is offered its LAN addresses, no other machine is admitted at them.
+    const allows = isLoopback(local.address) ? isOwnAddress : (): boolean => true
+    const link = new NetherNetLink({
+      addresses: addressesFor(client.address, local.address),
+      peer: client,
+      allows,
+      tap,
+    })
+    this.awaitClient(link, {
       transport: 'nethernet',
       offerPath,
       claims: claims === 'absent' ? undefined : claims,
@@ -135,17 +143,16 @@ export class NetherNetListener {
   }
 
   /** The client is accepted at its first message and no sooner, since the player may be reading the trust prompt. */
-  private awaitClient(link: Link, { client, local }: SocketEnds, details: ClientDetails): void {
+  private awaitClient(link: NetherNetLink, details: ClientDetails): void {
+    const report = (kind: JoinFailure['kind']): void =>
+      this.options.onJoinFailure(link.peer, webRtcFailure(link.step, 'client', link.peer.address, kind))
     const giveUp = (): void => {
       if (!this.pending.has(link)) return
-      const advice = isLoopback(local.address)
-        ? "its WebRTC may not use loopback, so give --listen this machine's LAN address"
-        : 'let UDP through the firewall, on any port'
-      this.options.say(`dropped ${client.text}: could not open a WebRTC connection to the client; ${advice}`)
+      report('failed')
       void this.abandon(link)
     }
     if (this.pending.size >= LIMITS.pendingClients) void this.abandon([...this.pending.keys()][0])
-    this.pending.set(link, setTimeout(giveUp, PROMPT_MS))
+    this.pending.set(link, [setTimeout(report, STEP_OVERDUE_MS, 'overdue'), setTimeout(giveUp, PROMPT_MS)])
     void link.ended.then(giveUp)
     link.onMessage = (first) => {
       link.onMessage = () => {}
@@ -156,7 +163,7 @@ export class NetherNetListener {
   }
 
   private forget(link: Link): void {
-    clearTimeout(this.pending.get(link))
+    this.pending.get(link)?.forEach(clearTimeout)
     this.pending.delete(link)
   }
 

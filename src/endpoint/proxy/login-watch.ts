@@ -1,38 +1,53 @@
 import { PACKET_ID } from '../../protocols/login/header.ts'
 import { nearestRelease } from '../../protocols/game/version/game-version.ts'
-import { quote } from '../../support/text.ts'
+import { count, quote } from '../../support/text.ts'
 import { openBatch, type ClearBatch } from '../clear-batch.ts'
 import { JOIN_BATCHES, type GameConnection } from '../game-connection.ts'
-import type { Role } from '../link.ts'
+import { JoinFailure, STEP_OVERDUE_MS, type Role } from '../link.ts'
 import { readHandshake, readLogin } from '../login/key-exchange.ts'
 import { ALLOW_OFFLINE } from '../login/offline-identity.ts'
 import { readFields } from '../reading.ts'
 
 /** These ids are the same in every version. */
 const ID = { ...PACKET_ID, playStatus: 2, disconnect: 5, resourcePacksInfo: 6, startGame: 11 } as const
-const SIGN_IN_WORDS = /authenticat|xbox|sign(ed)?.?in|log(ged)?.?in/i
+const SIGN_IN_WORDS = /not.?authenticated|xbox|(sign(ed)?|log(ged)?).?in (to|with|first)|(must|please) .*(sign|log)/i
+const ALLOW_LIST_WORDS = /(allow|white).?list|not.?allowed|not.?invited/i
 
-/** Follows one player's Login through a relay, and tells the user if it fails. */
+/** Follows one player's Login through a relay, and reports it if it fails. */
 export class LoginWatch {
-  private stage: 'before login' | 'awaiting verdict' | 'over' = 'before login'
+  private stage: 'before login' | 'awaiting verdict' | 'accepted' | 'over' = 'before login'
   private batches = 0
+  /** Runs while the server owes the next step. */
+  private overdue: NodeJS.Timeout | undefined
 
   constructor(
     private readonly client: GameConnection,
     private readonly say: (message: string) => void,
+    private readonly onFailure: (failure: JoinFailure) => void,
   ) {}
 
   see(from: Role, batch: ClearBatch): void {
-    if (this.batches++ >= JOIN_BATCHES) this.stage = 'over'
+    if (this.batches++ >= JOIN_BATCHES) this.end(false)
     if (this.stage === 'over') return
+    if (from === 'server') this.stopWaiting()
+    else if (this.stage !== 'accepted') this.overdue ??= setTimeout(() => this.unanswered(), STEP_OVERDUE_MS)
     for (const packet of openBatch(batch)?.packets ?? []) {
-      if (from === 'client' && this.stage === 'before login' && packet[0] === ID.login) this.seeLogin(packet)
-      if (from === 'server' && this.stage === 'awaiting verdict') this.seeVerdict(packet)
+      if (from === 'server') this.seeAnswer(packet)
+      else if (this.stage === 'before login' && packet[0] === ID.login) this.seeLogin(packet)
     }
   }
 
-  serverClosed(): void {
-    if (this.stage === 'awaiting verdict') this.refused('')
+  end(hasServerClosed: boolean): void {
+    if (hasServerClosed && this.stage === 'awaiting verdict') {
+      this.fail(`the server closed the connection without a word; if it requires sign-in, ${this.signInAdvice}`)
+    }
+    this.stage = 'over'
+    this.stopWaiting()
+  }
+
+  private get signInAdvice(): string {
+    const otherwise = this.client.link.transport === 'raknet' ? 'record with --forward' : 'log the DTLS keys at one end'
+    return `${ALLOW_OFFLINE}, or ${otherwise}`
   }
 
   private seeLogin(packet: Buffer): void {
@@ -40,31 +55,59 @@ export class LoginWatch {
     if (readLogin(packet) === null) this.unreadable('the Login of')
   }
 
-  private seeVerdict(packet: Buffer): void {
+  private seeAnswer(packet: Buffer): void {
+    if (this.stage === 'over') return
     if (packet[0] === ID.handshake && readHandshake(packet) === null) this.unreadable("the server's handshake to")
-    if (packet[0] === ID.disconnect) this.refused(this.messageOf(packet))
-    // The player is in, or is refused for a cause that play_status names.
-    if (packet[0] === ID.playStatus && packet.at(-1) !== 0) this.stage = 'over'
-    if (packet[0] === ID.resourcePacksInfo || packet[0] === ID.startGame) this.stage = 'over'
+    if (packet[0] === ID.disconnect) this.kicked(this.textIn(packet, 'message'), this.textIn(packet, 'reason'))
+    if (packet[0] === ID.playStatus) {
+      const status = this.textIn(packet, 'status')
+      if (status.startsWith('failed')) this.fail(`the server refused it with play_status ${status}`)
+      else this.stage = 'accepted'
+    }
+    if (packet[0] === ID.resourcePacksInfo || packet[0] === ID.startGame) this.end(false)
   }
 
-  private messageOf(disconnect: Buffer): string {
-    const layout = nearestRelease(this.client.protocol ?? Infinity).packets[ID.disconnect]?.layout()
-    return readFields(disconnect.subarray(1), (cursor) => layout?.read(cursor, null)).textOf('message')
+  private kicked(message: string, reason: string): void {
+    const words = `${message} ${reason}`
+    const advice = SIGN_IN_WORDS.test(words)
+      ? `; it requires sign-in, so ${this.signInAdvice}`
+      : ALLOW_LIST_WORDS.test(words)
+        ? '; turn its allow list off'
+        : ''
+    this.fail(
+      `the server refused it with ${message ? quote(message, Infinity) : `the reason ${reason || 'left out'}`}${advice}`,
+    )
+  }
+
+  private unanswered(): void {
+    const step = this.stage === 'before login' ? 'the request for its network settings' : 'it'
+    this.onFailure(
+      new JoinFailure(
+        'Login',
+        `the server has not answered ${step} in ${count(STEP_OVERDUE_MS / 1000, 'second')}; see its log`,
+        'overdue',
+      ),
+    )
+  }
+
+  private textIn(packet: Buffer, field: string): string {
+    const layout = nearestRelease(this.client.protocol ?? Number.MAX_SAFE_INTEGER).packets[packet[0]]?.layout()
+    return readFields(packet.subarray(1), (cursor) => layout?.read(cursor, null)).textOf(field)
   }
 
   private unreadable(what: string): void {
-    this.stage = 'over'
+    this.end(false)
     const outcome = 'so it is passed on as it is; what the server encrypts will need a key log'
     this.say(`${what} ${this.client.link.peer.text} cannot be read, ${outcome}`)
   }
 
-  private refused(reason: string): void {
-    this.stage = 'over'
-    const { peer, transport } = this.client.link
-    const refusal = `the server refused the Login of ${peer.text}${reason && ` with ${quote(reason)}`}`
-    const cause = SIGN_IN_WORDS.test(reason) ? ': it requires sign-in, so' : '; if it requires sign-in,'
-    const otherwise = transport === 'raknet' ? 'record with --forward' : 'log the DTLS keys at one end'
-    this.say(`${refusal}${cause} let it allow offline players (${ALLOW_OFFLINE}), or ${otherwise}`)
+  private fail(message: string): void {
+    this.end(false)
+    this.onFailure(new JoinFailure('Login', message))
+  }
+
+  private stopWaiting(): void {
+    clearTimeout(this.overdue)
+    this.overdue = undefined
   }
 }

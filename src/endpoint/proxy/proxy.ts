@@ -1,12 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Endpoint } from '../../model/address.ts'
+import type { AddressedReport } from '../../model/proxy-report.ts'
+import { LIMITS } from '../../support/limits.ts'
+import { RecentTable } from '../../support/recent-table.ts'
+import { count } from '../../support/text.ts'
 import { dial, type ClientDetails } from '../dial.ts'
 import type { GameConnection } from '../game-connection.ts'
-import type { LinkTransport, Tap } from '../link.ts'
+import type { JoinFailure, LinkTransport, Tap } from '../link.ts'
 import { Listener } from '../listener.ts'
 import { offlineIdentity } from '../login/offline-identity.ts'
 import type { Signer } from '../login/signer.ts'
-import { ask, connectTo, type Reply } from '../nethernet/http-client.ts'
+import { ask, connectTo, JOIN_PATH, type Reply } from '../nethernet/http-client.ts'
 import type { Ports } from '../ports.ts'
 import { answeringTransports, whyUnanswered } from '../server-probe.ts'
 import { Forwarder } from './forwarder.ts'
@@ -25,6 +29,8 @@ export interface ProxyOptions {
   say(message: string): void
   /** The lasting key by which clients know the proxy. Null passes RakNet's datagrams on, and nothing else. */
   readonly serverKey: Signer | null
+  /** Takes what the capture should hold besides that leg. */
+  onReport(report: AddressedReport): void
   editFor?(client: GameConnection): BatchEdit
 }
 
@@ -33,6 +39,8 @@ export class Proxy {
   private readonly forwarder: Forwarder
   private readonly listener: Listener | null = null
   private readonly relays = new Set<Relay>()
+  /** The latest failure of each client that has not got further since. */
+  private readonly failures = new RecentTable<string, string>()
   private readonly diagnosedAt = new Map<LinkTransport, number>()
   private readonly checks = new Set<Promise<void>>()
 
@@ -50,8 +58,16 @@ export class Proxy {
         tap,
         say,
         onClient: (client, details) => this.relay(client, details),
+        onJoinFailure: (client, failure) => {
+          options.onReport({ client: client.text, event: 'client_stuck', reason: failure.summary })
+          this.failed(client, failure)
+        },
         onUnconnected: forward,
-        netherNetStatus: (path) => this.askStatus(path),
+        netherNetStatus: async (path) => {
+          const reply = await this.askStatus(path)
+          if (reply === null) this.diagnose('nethernet')
+          return reply
+        },
       })
     }
   }
@@ -64,6 +80,20 @@ export class Proxy {
     await Promise.all([stopping, ...[...this.relays].map(({ finished }) => finished), ...this.checks])
     this.ports.close()
     this.forwarder.stop()
+    const failures = this.failures.values()
+    for (const summary of new Set(failures)) {
+      const clients = failures.filter((each) => each === summary).length
+      this.options.say(`${count(clients, 'client')} did not get in: ${summary}`)
+    }
+  }
+
+  /** Loads WebRTC if the server has NetherNet, which would otherwise add half a second to the first join. */
+  prepare(): void {
+    if (this.listener === null) return
+    const loading = this.askStatus(JOIN_PATH).then(async (reply) => {
+      if (reply?.status === 200) await import('../nethernet/link.ts')
+    })
+    this.checks.add(loading)
   }
 
   /** Tells the user, a moment later, if the server does not answer on this transport, or on any. */
@@ -78,15 +108,33 @@ export class Proxy {
   }
 
   private relay(client: GameConnection, details: ClientDetails): void {
-    const { server, say, editFor } = this.options
+    const { server, say, editFor, onReport } = this.options
+    const { peer } = client.link
+    const onJoinFailure = (failure: JoinFailure): void => {
+      this.failed(peer, failure)
+      if (failure.kind === 'unanswered') this.diagnose(details.transport)
+    }
+    this.failures.delete(peer.text)
     const relay = new Relay(client, {
-      dialServer: (signal) => dial({ ...details, server, identity: offlineIdentity(details.claims), signal }),
+      dialServer: async (signal) => {
+        const identity = offlineIdentity(details.claims)
+        const connection = await dial({ ...details, server, identity, signal, onOverdue: onJoinFailure })
+        this.failures.delete(peer.text)
+        return connection
+      },
       edit: editFor?.(client),
       say,
-      onUnanswered: () => this.diagnose(details.transport),
+      report: (report) => onReport({ client: client.link.peer.text, ...report }),
+      onJoinFailure,
     })
     this.relays.add(relay)
     void relay.finished.then(() => this.relays.delete(relay))
+  }
+
+  private failed(client: Endpoint, failure: JoinFailure): void {
+    this.options.say(`${client.text}: ${failure.summary}`)
+    this.failures.set(client.text, failure.summary)
+    this.failures.trim(LIMITS.pendingClients)
   }
 
   private async askStatus(path: string): Promise<Reply | null> {
@@ -94,7 +142,6 @@ export class Proxy {
     try {
       return await ask(await connectTo(server, AbortSignal.timeout(STATUS_MS)), server, path)
     } catch {
-      this.diagnose('nethernet')
       return null
     }
   }

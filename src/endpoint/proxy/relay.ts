@@ -1,67 +1,86 @@
+import type { ProxyReport } from '../../model/proxy-report.ts'
 import { LIMITS } from '../../support/limits.ts'
 import type { ClearBatch } from '../clear-batch.ts'
 import type { GameConnection } from '../game-connection.ts'
-import { describeEnding, DialFailure, mostHeldBytes, type LinkEnding, type Role } from '../link.ts'
+import { describeEnding, JoinFailure, mostHeldBytes, type LinkEnding, type Role } from '../link.ts'
 import { Queue } from '../queue.ts'
 import { deferred } from '../waiting.ts'
 import { LoginWatch } from './login-watch.ts'
+import { RelayMonitor, type MonitorOptions, type RelayEnding, type RelayEnds } from './monitor.ts'
 
 const OTHER: Readonly<Record<Role, Role>> = { client: 'server', server: 'client' }
 /** How long an end has to take the last batches, after the other end has left and when the proxy stops. */
 const DRAIN_MS = { left: 10_000, stopped: 1000 } as const
-
 /** What a waiting batch costs besides its payload. */
 const EARLY_BATCH_COST = 256
 
 /** Stands between the two ends of one relay. It passes each batch on, changed or not, now, later or never. */
 export type BatchEdit = (from: Role, batch: ClearBatch, pass: (batch: ClearBatch) => void) => void
 
-export interface RelayOptions {
+export interface RelayOptions extends MonitorOptions {
   dialServer(signal: AbortSignal): Promise<GameConnection>
   readonly edit?: BatchEdit | undefined
-  say(message: string): void
-  /** The server did not answer on the client's transport. */
-  onUnanswered(): void
+  /** The client's join has failed, or is stuck, at a step. */
+  onJoinFailure(failure: JoinFailure): void
 }
 
 /** Passes one player's batches between the client's connection and one to the server. */
 export class Relay {
   /** Resolves when both connections are closed. */
   readonly finished: Promise<void>
-  private readonly ends: { readonly client: GameConnection; server: GameConnection | null }
+  private readonly ends: RelayEnds
   private readonly login: LoginWatch
+  private readonly monitor: RelayMonitor
   private readonly dialling = new AbortController()
   /** What the client sends while the server is being dialled. */
   private readonly early = new Queue<ClearBatch>()
   private earlyBytes = 0
-  private readonly over = deferred<undefined>()
-  private drainMs: number | null = null
+  /** The first cause to end the relay. */
+  private readonly ending = deferred<RelayEnding>()
+  private readonly stopped = deferred<undefined>()
 
   constructor(
     client: GameConnection,
     private readonly options: RelayOptions,
   ) {
     this.ends = { client, server: null }
-    this.login = new LoginWatch(client, options.say)
+    this.login = new LoginWatch(client, options.say, options.onJoinFailure)
+    this.monitor = new RelayMonitor(this.ends, options)
     this.attach('client', client)
-    this.finished = Promise.all([this.dial(), this.over.promise]).then(() => this.closeBoth())
+    this.finished = this.run()
   }
 
   stop(): void {
-    this.finish(DRAIN_MS.stopped)
+    this.ending.resolve({ ended_by: 'proxy', cause: 'stopped', reason: 'record was stopped' })
+    this.stopped.resolve(undefined)
+  }
+
+  private async run(): Promise<void> {
+    const dialled = this.dial()
+    const first = await this.ending.promise
+    this.dialling.abort()
+    await dialled
+    this.login.end(first.ended_by === 'server' && first.cause === 'closed')
+    const { cause } = await this.monitor.end(first)
+    const closeBoth = (drainMs: number): Promise<unknown> =>
+      Promise.all(Object.values(this.ends).map((connection) => connection?.close(drainMs)))
+    void this.stopped.promise.then(() => closeBoth(DRAIN_MS.stopped))
+    await closeBoth(cause === 'closed' || cause === 'unreachable' ? DRAIN_MS.left : DRAIN_MS.stopped)
   }
 
   private async dial(): Promise<void> {
     try {
       this.ends.server = await this.options.dialServer(this.dialling.signal)
     } catch (error) {
-      if (!(error instanceof DialFailure)) throw error
-      if (this.drainMs === null && error.isUnanswered) this.options.onUnanswered()
-      return this.giveUp(error.message)
+      if (!(error instanceof JoinFailure)) throw error
+      if (this.dialling.signal.aborted) return
+      this.options.onJoinFailure(error)
+      return this.ending.resolve({ ended_by: 'proxy', cause: 'dial_failed', reason: error.summary })
     }
     this.attach('server', this.ends.server)
+    this.monitor.connected()
     this.earlyBytes = 0
-    for (let batch; (batch = this.early.shift()) !== undefined;) this.ends.server.send(batch)
+    for (let batch; (batch = this.early.shift()) !== undefined;) this.pass('client', batch)
   }
 
   private attach(role: Role, connection: GameConnection): void {
@@ -74,11 +93,13 @@ export class Relay {
 
   private pass(from: Role, batch: ClearBatch): void {
     const receiver = this.ends[OTHER[from]]
-    this.login.see(from, batch)
-    receiver?.send(batch)
     if (receiver === null) {
       this.early.push(batch)
       this.earlyBytes += batch.payload.length + EARLY_BATCH_COST
+    } else {
+      this.login.see(from, batch)
+      this.monitor.see(from, batch)
+      receiver.send(batch)
     }
     this.regulate(from)
   }
@@ -91,25 +112,8 @@ export class Relay {
     else if (queued < LIMITS.proxyQueueBytes / 2) this.ends[sender]?.link.pause(false)
   }
 
-  private ended(role: Role, ending: LinkEnding): void {
-    if (ending !== 'closed') return this.giveUp(describeEnding(ending, role))
-    if (role === 'server' && this.drainMs === null) this.login.serverClosed()
-    this.finish(DRAIN_MS.left)
-  }
-
-  private giveUp(reason: string): void {
-    if (this.drainMs === null) this.options.say(`dropped ${this.ends.client.link.peer.text}: ${reason}`)
-    this.finish(DRAIN_MS.stopped)
-  }
-
-  private finish(drainMs: number): void {
-    this.drainMs = Math.min(drainMs, this.drainMs ?? Infinity)
-    this.dialling.abort()
-    this.over.resolve(undefined)
-    void this.closeBoth()
-  }
-
-  private async closeBoth(): Promise<void> {
-    await Promise.all(Object.values(this.ends).map((connection) => connection?.close(this.drainMs ?? 0)))
+  private ended(role: Role, cause: LinkEnding): void {
+    const ended_by: ProxyReport['ended_by'] = cause === 'overflow' || cause === 'oversized' ? 'proxy' : role
+    this.ending.resolve({ ended_by, cause, reason: describeEnding(cause, role) })
   }
 }

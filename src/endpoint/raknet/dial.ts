@@ -3,7 +3,7 @@ import type { Socket } from 'node:dgram'
 import { endpoint } from '../../model/address.ts'
 import { REQUEST_ACCEPTED_ID } from '../../protocols/raknet/control.ts'
 import type { DialOptions } from '../dial.ts'
-import { DialFailure } from '../link.ts'
+import { DIAL_DEADLINE_MS, JoinFailure, STEP_OVERDUE_MS } from '../link.ts'
 import { socketTo } from '../ports.ts'
 import { deferred } from '../waiting.ts'
 import * as handshake from './handshake.ts'
@@ -11,7 +11,7 @@ import { RakNetLink } from './link.ts'
 import { isConnectedDatagram } from './wire.ts'
 
 const NEWEST_VERSION = 11
-const DEADLINE_MS = 9000
+const STEP = "RakNet's handshake"
 const RETRY_MS = { least: 250, most: 2000 } as const
 /** Each is probed with this many requests, before the next smaller one. */
 const MTU_STEPS = { sizes: [handshake.MTU.most, 1200, 576], tries: 8 } as const
@@ -33,15 +33,16 @@ export interface RakNetClient {
 
 export async function dialRakNet(options: DialOptions): Promise<RakNetLink> {
   const socket = await socketTo(options.server).catch(() => null)
-  const outcome = socket === null ? unanswered() : await new RakNetDial(socket, options).run()
-  if (outcome instanceof DialFailure) throw outcome
+  const outcome =
+    socket === null
+      ? new JoinFailure(STEP, 'there is no route to the server', 'unanswered')
+      : await new RakNetDial(socket, options).run()
+  if (outcome instanceof JoinFailure) throw outcome
   return outcome
 }
 
-const unanswered = (): DialFailure => new DialFailure('the server does not answer on RakNet', true)
-
 class RakNetDial {
-  private readonly outcome = deferred<RakNetLink | DialFailure>()
+  private readonly outcome = deferred<RakNetLink | JoinFailure>()
   private readonly local
   private readonly guid: bigint
   private readonly startedAt = performance.now()
@@ -60,24 +61,34 @@ class RakNetDial {
     this.version = options.raknetVersion ?? NEWEST_VERSION
   }
 
-  async run(): Promise<RakNetLink | DialFailure> {
+  async run(): Promise<RakNetLink | JoinFailure> {
     const { signal, mtu = Infinity } = this.options
-    const giveUp = (): void =>
-      this.outcome.resolve(this.mtu === null ? unanswered() : new DialFailure("RakNet's handshake did not finish"))
-    const deadline = setTimeout(giveUp, signal?.aborted ? 0 : DEADLINE_MS)
+    const giveUp = (): void => this.outcome.resolve(this.stuck(this.mtu === null ? 'unanswered' : 'failed'))
+    const overdue = setTimeout(() => this.options.onOverdue?.(this.stuck('overdue')), STEP_OVERDUE_MS)
+    const deadline = setTimeout(giveUp, signal?.aborted ? 0 : DIAL_DEADLINE_MS)
     signal?.addEventListener('abort', giveUp)
-    this.socket.on('message', (datagram) => this.receive(datagram)).on('error', giveUp)
+    this.socket.on('message', (datagram) => this.receive(datagram))
+    this.socket.on('error', ({ code }: NodeJS.ErrnoException) => {
+      if (code !== 'ECONNREFUSED') return
+      this.link?.reportUnreachable()
+      giveUp()
+    })
     this.repeat(RETRY_MS.least, (tries) => {
       const size = MTU_STEPS.sizes[Math.floor(tries / MTU_STEPS.tries) % MTU_STEPS.sizes.length]
       this.transmit(handshake.request1(this.version, Math.min(size, mtu)))
     })
     const outcome = await this.outcome.promise
-    clearTimeout(deadline)
+    for (const timer of [overdue, deadline]) clearTimeout(timer)
     clearInterval(this.retry)
     signal?.removeEventListener('abort', giveUp)
-    if (outcome instanceof DialFailure && this.link === null) this.socket.close()
-    else if (outcome instanceof DialFailure) this.link?.end('closed')
+    if (outcome instanceof JoinFailure && this.link === null) this.socket.close()
+    else if (outcome instanceof JoinFailure) this.link?.end('closed')
     return outcome
+  }
+
+  private stuck(kind: JoinFailure['kind']): JoinFailure {
+    const request = this.mtu === null ? 'Open Connection Request 1' : 'the request for a connection'
+    return new JoinFailure(STEP, `the server has not answered ${request}`, kind)
   }
 
   private receive(datagram: Buffer): void {
@@ -96,7 +107,7 @@ class RakNetDial {
     } else if (name === 'incompatible_protocol_version' && raknetVersion === undefined) {
       this.version = fields.numberOf('raknet_version')
     } else if (name in REFUSALS && this.link === null) {
-      this.outcome.resolve(new DialFailure(`the server refused RakNet's handshake: ${REFUSALS[name]}`))
+      this.outcome.resolve(new JoinFailure(STEP, `the server refused the connection: ${REFUSALS[name]}`))
     }
   }
 
@@ -124,7 +135,7 @@ class RakNetDial {
       // A datagram leaves only in the next turn of the event loop.
       onReleased: () => void setImmediate(() => this.socket.close()),
     })
-    void link.ended.then(() => this.outcome.resolve(new DialFailure("the server hung up in RakNet's handshake")))
+    void link.ended.then(() => this.outcome.resolve(new JoinFailure(STEP, 'the server hung up')))
     link.sendMessage(handshake.connectionRequest(this.guid))
     return link
   }

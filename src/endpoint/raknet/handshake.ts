@@ -22,7 +22,7 @@ export function readOffline(datagram: Buffer): { readonly name: string; readonly
 }
 
 /** The time that a control message asks to have echoed. */
-export function timeIn(content: Buffer, name: 'time' | 'pong_time'): bigint {
+export function timeIn(content: Buffer, name: 'time' | 'ping_time' | 'pong_time'): bigint {
   return BigInt(readAfterId(content, CONTROL_LAYOUTS.get(content[0])?.read).textOf(name))
 }
 

@@ -4,14 +4,17 @@ import { CONNECTION_REQUEST_ID, DISCONNECTION_ID, REQUEST_ACCEPTED_ID } from '..
 import { isReliable } from '../../protocols/raknet/frame-set.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { isIPv6 } from '../addresses.ts'
-import { mostHeldBytes, type BatchMessage, type Link, type LinkEnding } from '../link.ts'
+import { mostHeldBytes, newHealth, PROBE_AFTER_MS, type BatchMessage, type Link, type LinkEnding } from '../link.ts'
 import { deferred, waitUntil } from '../waiting.ts'
 import { connectedPing, connectedPong, CONTROL_ID, timeIn } from './handshake.ts'
 import { Reliability } from './reliability.ts'
 import { isConnectedDatagram, type Message } from './wire.ts'
 
 const TICK_MS = 10
-const PING_EVERY_MS = 1000
+/** Servers block an address that sends them too many datagrams in a tick, so ACKs are at least this far apart. */
+const ACK_EVERY_MS = 2
+/** The system reports a closed port ahead of the datagrams that came before it, which may hold a proper goodbye. */
+const UNREACHABLE_MS = 100
 /** How long a disconnection waits for frames that were sent before it, or for its own acknowledgement. */
 const DISCONNECTION_MS = 1000
 const RELIABILITY = { unreliable: 0, reliable: 3 } as const
@@ -32,6 +35,7 @@ export interface RakNetLinkOptions {
 export class RakNetLink implements Link {
   readonly transport = 'raknet'
   readonly peer: Endpoint
+  readonly health = newHealth()
   onMessage: Link['onMessage'] = () => {}
   onSent: Link['onSent'] = () => {}
   isOpen = false
@@ -42,17 +46,25 @@ export class RakNetLink implements Link {
   private state: 'running' | 'closing' | 'released' = 'running'
   private isFlushDue = false
   private isPaused = false
-  private heardAt = performance.now()
-  private pingedAt = performance.now()
+  private hasPongs = false
+  private pingedAt = -Infinity
+  private acknowledgedAt = -Infinity
+  private ackTimer: NodeJS.Timeout | null = null
+  private unreachableAt: number | null = null
+  /** Messages that are handed over once their acknowledgement has left, since a Login takes a while to sign. */
+  private readonly inbox: Message[] = []
   /** When the peer's Disconnection Notification came. */
   private peerLeftAt: number | null = null
 
   constructor(private readonly options: RakNetLinkOptions) {
     const { peer, mtu, transmit } = options
     this.peer = peer
-    this.reliability = new Reliability(mtu - (isIPv6(peer.address) ? 48 : 28), transmit, (message) =>
-      this.deliver(message),
-    )
+    const counted = (datagram: Buffer): void => {
+      this.health.sent++
+      transmit(datagram)
+    }
+    const longestDatagram = mtu - (isIPv6(peer.address) ? 48 : 28)
+    this.reliability = new Reliability(longestDatagram, counted, (message) => this.inbox.push(message))
   }
 
   get queuedBytes(): number {
@@ -63,15 +75,27 @@ export class RakNetLink implements Link {
     return this.reliability.sender.isDrained
   }
 
+  /** The system says that nothing listens at the peer's port. */
+  reportUnreachable(): void {
+    this.unreachableAt ??= performance.now()
+  }
+
+  probe(): void {
+    this.pingedAt = performance.now()
+    if (this.state === 'running') this.reliability.sender.sendUnreliablyNow(connectedPing())
+  }
+
   /** Returns whether the datagram was one of a connection. */
   receive(datagram: Buffer): boolean {
     // raknet-node sends its Disconnection Notification as a bare datagram.
     const isBareDisconnection = datagram.length === 1 && datagram[0] === DISCONNECTION_ID
     if (!isBareDisconnection && !isConnectedDatagram(datagram)) return false
     if (this.state === 'released') return true
-    this.heardAt = performance.now()
-    if (isBareDisconnection) this.peerLeftAt ??= this.heardAt
-    else this.reliability.receive(datagram, this.heardAt, this.isPaused)
+    const now = (this.health.heardAt = performance.now())
+    this.health.received++
+    this.unreachableAt = null
+    if (isBareDisconnection) this.peerLeftAt ??= now
+    else this.reliability.receive(datagram, now, this.isPaused)
     const mostBytes = this.isOpen ? mostHeldBytes() : LIMITS.pendingClientBytes
     if (this.reliability.receiver.heldBytes > mostBytes) this.end('overflow')
     this.flushSoon()
@@ -121,10 +145,18 @@ export class RakNetLink implements Link {
     const id = content[0]
     if (id === DISCONNECTION_ID) return void (this.peerLeftAt ??= performance.now())
     if (id === CONTROL_ID.ping) return this.reliability.sender.sendUnreliablyNow(connectedPong(timeIn(content, 'time')))
+    if (id === CONTROL_ID.pong) this.measure(performance.now() - Number(timeIn(content, 'ping_time')))
     if (!this.isOpen) this.options.onHandshake(content)
     if (!this.isOpen || OWN_IDS.includes(id)) return
     const channel = isReliable(reliability) ? 'reliable' : 'unreliable'
     this.onMessage({ payload: content.subarray(1), channel, raknet: { id, reliability, orderChannel } })
+  }
+
+  /** Some peers answer a ping with another time than they were given. */
+  private measure(sample: number): void {
+    if (sample < 0 || sample > LIMITS.proxySilenceSeconds * 1000) return
+    this.health.roundTripMs = (3 * (this.health.roundTripMs ?? sample) + sample) / 4
+    this.hasPongs = true
   }
 
   /** After the sockets have been read, or a pause of this process would look like loss and silence. */
@@ -136,14 +168,41 @@ export class RakNetLink implements Link {
   private flush(now: number): void {
     this.isFlushDue = false
     if (this.state === 'released') return
-    const { peerLeftAt, reliability } = this
-    if (this.isOpen && now - this.pingedAt > PING_EVERY_MS) {
-      this.pingedAt = now
-      reliability.sender.sendUnreliablyNow(connectedPing())
-    }
-    reliability.flush(now, peerLeftAt !== null)
+    const { reliability, health } = this
+    this.acknowledge(now)
+    if (this.isOpen && now - this.pingedAt > PROBE_AFTER_MS) this.probe()
+    if (this.peerLeftAt === null) reliability.sendDue(now)
+    health.resent = reliability.sender.lostDatagrams
+    health.missed = reliability.receiver.missedDatagrams
+    if (!this.hasPongs) health.roundTripMs = reliability.sender.roundTrip
     this.onSent()
-    if (peerLeftAt !== null && (reliability.receiver.isWhole || now - peerLeftAt > DISCONNECTION_MS)) this.end('closed')
-    else if (now - this.heardAt > LIMITS.proxySilenceSeconds * 1000) this.end('silent')
+    // Node sends a datagram in its next tick, so the ACK leaves before this runs.
+    if (this.inbox.length > 0) process.nextTick(() => this.handOver())
+    else this.checkEnding(now)
+  }
+
+  private acknowledge(now: number): void {
+    if (this.reliability.receiver.arrived.length === 0) return
+    if (now - this.acknowledgedAt >= ACK_EVERY_MS) {
+      this.acknowledgedAt = now
+      return this.reliability.acknowledge()
+    }
+    this.ackTimer ??= setTimeout(() => {
+      this.ackTimer = null
+      this.flushSoon()
+    }, ACK_EVERY_MS)
+  }
+
+  private handOver(): void {
+    for (const message of this.inbox.splice(0)) if (this.state !== 'released') this.deliver(message)
+  }
+
+  private checkEnding(now: number): void {
+    const { peerLeftAt, unreachableAt, reliability } = this
+    if (peerLeftAt !== null) {
+      const isComplete = reliability.receiver.isWhole && reliability.receiver.arrived.length === 0
+      if (isComplete || now - peerLeftAt > DISCONNECTION_MS) this.end('closed')
+    } else if (unreachableAt !== null && now - unreachableAt > UNREACHABLE_MS) this.end('unreachable')
+    else if (now - this.health.heardAt > LIMITS.proxySilenceSeconds * 1000) this.end('silent')
   }
 }

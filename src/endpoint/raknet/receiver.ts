@@ -26,11 +26,16 @@ export class Receiver {
   private readonly datagrams = new RangeSet()
   private readonly messages = new RangeSet()
   private highestDatagram = -1
+  private distinctDatagrams = 0
   private highestMessage = -1
   private readonly splits = new Map<string, Map<number, Buffer>>()
   private readonly channels = new Map<number, Channel>()
 
   constructor(private readonly deliver: (message: Message) => void) {}
+
+  get missedDatagrams(): number {
+    return this.highestDatagram + 1 - this.distinctDatagrams
+  }
 
   /** No reliable frame is known to be missing. */
   get isWhole(): boolean {
@@ -44,6 +49,7 @@ export class Receiver {
     this.missed.delete(number)
     this.arrived.push(number)
     const isCopy = this.datagrams.add(number) === 0
+    if (!isCopy) this.distinctDatagrams++
     for (const frame of frames) {
       if (frame.messageIndex === NONE ? isCopy : this.isRetransmission(frame.messageIndex)) continue
       const content = frame.split === null ? frame.content : this.reassemble(frame.split, frame.content)

@@ -35,13 +35,16 @@ export class Reliability {
     else this.sender.reportedLost(ranges)
   }
 
-  /** Sends what is due: acknowledgements, and unless the peer `hasLeft`, retransmissions and new messages. */
-  flush(now: number, hasLeft: boolean = false): void {
+  /** Sends the ACKs and NACKs that are due. */
+  acknowledge(): void {
     const { arrived, missed } = this.receiver
     writeAcknowledgements('nack', [...missed], this.longestDatagram).forEach(this.transmit)
     writeAcknowledgements('ack', arrived.splice(0), this.longestDatagram).forEach(this.transmit)
     missed.clear()
-    if (hasLeft) return
+  }
+
+  /** Sends retransmissions and new messages. */
+  sendDue(now: number): void {
     this.sender.expire(now)
     this.sender.flush(now)
   }

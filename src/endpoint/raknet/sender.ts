@@ -16,7 +16,7 @@ import {
 const WINDOW = { least: 48, most: 512 } as const
 /** How far message indexes may run ahead of the oldest unacknowledged one. go-raknet and RakLib accept 2048. */
 const MESSAGE_WINDOW = 1024
-const TIMEOUT_MS = { first: 200, least: 40, most: 1500 } as const
+const TIMEOUT_MS = { first: 200, least: 40, most: 4000 } as const
 /** What a queued frame costs besides its content. */
 const FRAME_COST = 128
 /** By reliability: the same without an ACK receipt, which is local to a sender, and as the pieces of a split need it. */
@@ -32,6 +32,9 @@ interface Flight {
 export class Sender {
   /** What waits for room in the window. */
   queuedBytes = 0
+  /** Those whose frames had to be sent again. */
+  lostDatagrams = 0
+  roundTrip: number | null = null
   private readonly queued = new Queue<OutgoingFrame>()
   private readonly lost = new Queue<OutgoingFrame>()
   /** By datagram number, oldest first. */
@@ -45,7 +48,6 @@ export class Sender {
   private window: number = WINDOW.least
   /** Losses among the datagrams before this one have already halved the window. */
   private recoveryEnd = 0
-  private roundTrip: number | null = null
   private deviation = 0
   private timeout: number = TIMEOUT_MS.first
 
@@ -162,6 +164,7 @@ export class Sender {
 
   private giveUp(number: number, { reliable }: Flight): void {
     this.flights.delete(number)
+    this.lostDatagrams++
     for (const frame of reliable) this.lost.push(frame)
     if (number < this.recoveryEnd) return
     this.window = Math.max(this.window / 2, WINDOW.least)

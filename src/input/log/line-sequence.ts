@@ -1,5 +1,6 @@
 import { FORMAT } from '../../records/json-record.ts'
 import { LOG_FORMAT, type StoredProblem } from '../../model/log-entry.ts'
+import { PROXY_REPORT_NAME } from '../../model/proxy-report.ts'
 import { BATCH_PROBLEMS } from '../../protocols/batch/problems.ts'
 import type { GameOptions } from '../../protocols/game/game-dissector.ts'
 import { GAME_PROBLEMS } from '../../protocols/game/problems.ts'
@@ -53,6 +54,9 @@ export class LineSequence {
     } else if (typeof line.gap === 'string' && (isWritten || route() !== null)) {
       const code = textOf(line.code ?? BATCH_PROBLEMS.gap.code)
       this.feed.add({ kind: 'gap', route: route(), code, message: reasonOf(line.gap) }, time)
+    } else if (isWritten ? 'proxy' in line : isRecordLine(line) && line.name === PROXY_REPORT_NAME) {
+      const entry = { kind: 'proxy_report', route: route(), report: line.proxy ?? line.fields } as const
+      this.feed.add(entry, time, NO_BYTES, frameOf(line))
     } else if (isPacketLine(line)) {
       const isAfterGap = problems.some(({ code }) => code === GAME_PROBLEMS.afterGap.code)
       this.packet(line, time, place, isAfterGap)

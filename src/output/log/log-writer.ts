@@ -5,6 +5,7 @@ import { detailsOf, digestIfUnread } from '../../records/json-record.ts'
 import { LOG_FORMAT } from '../../model/log-entry.ts'
 import { epochText, NO_ORIGIN, type Origin } from '../../model/origin.ts'
 import { versionHintOf, type LoggedProblem, type Problem, type ProblemKind } from '../../model/problem.ts'
+import { PROXY_REPORT_NAME } from '../../model/proxy-report.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { NumberList } from '../../support/number-list.ts'
 import type { ByteWriter } from '../byte-writer.ts'
@@ -117,6 +118,14 @@ export class LogWriter {
       for (const write of connection.waiting.splice(0)) write()
     }
     connection.hasSkippedRecord ||= !isSelected && record.side !== null
+    if (record.type.name === PROXY_REPORT_NAME) {
+      // A reader finds the report's problems again from its fields.
+      for (const { code } of record.problems()) this.seenCodes.add(code)
+      const keys = { ...routeKeys(record), proxy: record.fields()?.object() }
+      if (isSelected || record.side !== null)
+        this.onceSelected(record, (origin) => this.hold(origin, PROXY_REPORT_NAME, keys))
+      return
+    }
     if (record.type.layer !== 'game') {
       for (const problem of record.problems()) this.lowerProblem(record, problem, isSelected)
       return

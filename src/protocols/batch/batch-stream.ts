@@ -1,4 +1,4 @@
-import { peerOf, type Connection, type Side } from '../../model/connection.ts'
+import { trueClose, peerOf, type Connection, type Side } from '../../model/connection.ts'
 import type { Batch, BatchReceiver, Gap } from '../../model/handover.ts'
 import type { PacketReceiver } from '../../model/clear-packet.ts'
 import type { Origin, Stamp } from '../../model/origin.ts'
@@ -99,12 +99,13 @@ export class BatchStream implements BatchReceiver {
     this.waiting.retry(Infinity)
     this.decryptor = null
     const { recorder, now } = this.services
-    const { sides, closed } = this.connection
+    const { sides, proxyReport } = this.connection
     this.packets.end({
       stamp: now(),
       number: recorder.nextNumber(),
       endpoints: sides.map((side) => side.endpoint),
-      closed,
+      closed: trueClose(this.connection),
+      proxyReport,
     })
   }
 

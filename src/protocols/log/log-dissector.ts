@@ -1,7 +1,7 @@
 import { NOWHERE } from '../../model/address.ts'
 import type { PacketLayer, PacketReceiver } from '../../model/clear-packet.ts'
 import { Connection, peerOf, type Side } from '../../model/connection.ts'
-import type { LogEntry, LoggedPacket, StoredProblem, LoggedRoute } from '../../model/log-entry.ts'
+import type { LogEntry, LoggedPacket, StoredProblem, StoredReport, LoggedRoute } from '../../model/log-entry.ts'
 import type { Origin, Stamp } from '../../model/origin.ts'
 import { problem, type Problem, type ProblemKind } from '../../model/problem.ts'
 import type { RecordType } from '../../model/record.ts'
@@ -19,6 +19,7 @@ export interface LogContext {
   readonly gapType: RecordType
   kindOf(code: string): ProblemKind | undefined
   nextNumber(): number
+  proxyReport(stamp: Stamp, connection: Connection | null, report: unknown): void
 }
 
 interface Session {
@@ -48,6 +49,7 @@ export class LogDissector {
   entry(stamp: Stamp, entry: LogEntry, bytes: Buffer): void {
     if (entry.kind === 'restart') this.end()
     else if (entry.kind === 'packet') this.packet(stamp, entry, bytes)
+    else if (entry.kind === 'proxy_report') this.proxyReport(stamp, entry)
     else this.problem(stamp, entry)
   }
 
@@ -113,6 +115,11 @@ export class LogDissector {
     record.emit()
   }
 
+  private proxyReport(stamp: Stamp, { route, report }: StoredReport): void {
+    const side = route && sideOf(this.sessionOf(route).connection, route)
+    this.context.proxyReport(stamp, side?.connection ?? null, report)
+  }
+
   private sessionOf({ connection: name, number: wanted, transport = 'unknown' }: LoggedRoute): Session {
     const known = this.sessions.get(name)
     if (known === undefined) this.sessions.trim(LIMITS.connections - 1, (idlest) => this.close(idlest))
@@ -137,7 +144,14 @@ export class LogDissector {
     if (stamp === undefined) return
     const endpoints = connection.sides.map(({ endpoint }) => endpoint)
     const logEnd = isCopy ? undefined : this.latestStamp
-    receiver?.end({ stamp, logEnd, number: this.context.recorder.nextNumber(), endpoints, closed: null })
+    receiver?.end({
+      stamp,
+      logEnd,
+      number: this.context.recorder.nextNumber(),
+      endpoints,
+      closed: null,
+      proxyReport: connection.proxyReport,
+    })
   }
 }
 

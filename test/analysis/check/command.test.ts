@@ -66,11 +66,16 @@ describe('a capture in which nobody gets in', () => {
     expect([findsNoJoin('-Y', 'login || disconnect'), findsNoJoin()]).toEqual([false, true])
   })
 
-  test('passes if another client was on already', () => {
+  test('names the client, if another was on already', () => {
     const other = opened({ server: SERVER })
     const start = other.frames.length
     const frames = [...knocking(3, 0.5).frames, ...other.play(4).frames.slice(start)]
-    expect(groupsOf(frames, '--game-version', '766', '--ignore', 'session.bad_json')).toEqual([])
+    expect(groupsOf(frames, '--game-version', '766', '--ignore', 'session.bad_json')).toMatchObject([
+      {
+        code: 'session.no_join',
+        message: expect.stringMatching(/^the client at 192.0.2.12:50000 did not get in: the server never/),
+      },
+    ])
   })
 })
 

@@ -193,9 +193,9 @@ describe('NetherNet', () => {
 
   test.each([
     ['the server never answered the offer', [offer]],
-    ['signalling was completed, but no ICE check followed', [offer, answer]],
+    ['signalling was completed, but no ICE check followed: the server offered no candidate', [offer, answer]],
     [
-      'no ICE check succeeded, so no path between the two ends was found',
+      'no ICE check succeeded, so no path between the two ends was found: the client sent 1 check to 192.0.2.10:40000 and got no answer',
       after(new Join().datagram('c2s', iceCheck('cli1', 'srv1', true))),
     ],
     ['ICE found a path, but no DTLS handshake followed', after(new Join().check())],
@@ -209,6 +209,17 @@ describe('NetherNet', () => {
     ['the server signalled a connect error: identity_refused', [offer, signal('s2c', 'CONNECTERROR 7 37')]],
   ])('with no key: %s', (ended, frames) => {
     expect(connectionOf(goingOn({ frames }, 5))).toMatchObject({ transport: 'nethernet', bedrock: true, ended })
+  })
+
+  test.each([
+    ['172.17.0.2', /offered only 172.17.0.2, which is private, although it was reached at 192.0.2.10: behind Docker/],
+    ['2001:db8::1', /offered only 2001:db8::1 and the client only 192.0.2.11, so they have no IP version in common$/],
+    ['192.0.2.10', /no ICE check followed$/],
+  ])('a server whose one candidate is %s is blamed only if that is the cause', (address, ended) => {
+    const candidate = (at: string) => `CANDIDATEADD 7 candidate:1 1 udp 2122260223 ${at} 40000 typ host`
+    const frames = [offer, answer, signal('c2s', candidate('192.0.2.11')), signal('s2c', candidate(address))]
+    const ending = { by: address === '192.0.2.10' ? null : 'server' }
+    expect(connectionOf(goingOn({ frames }, 5))).toMatchObject({ ended: expect.stringMatching(ended), ending })
   })
 
   test('an offer that HTTP refuses', () => {

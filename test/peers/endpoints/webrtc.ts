@@ -17,6 +17,8 @@ export interface PeerOptions {
   longestMessage?: number
   /** Adds candidates at addresses that nobody named. */
   decoys?: boolean
+  /** Is shown the other end's description. */
+  onDescription?(sdp: string): void
 }
 
 async function until(test: () => boolean): Promise<void> {
@@ -151,6 +153,7 @@ export class Peer implements Carrier {
   }
 
   incoming(sdp: string): string {
+    this.options.onDescription?.(sdp)
     this.other = asserted(sdp)
     return sdp.replace(/^a=identity:.*\r\n/m, '')
   }

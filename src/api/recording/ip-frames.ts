@@ -1,6 +1,7 @@
 // A socket shows no headers, so the capture's are made up from the real addresses and ports.
 import ipaddr from 'ipaddr.js'
 import type { Endpoint } from '../../model/address.ts'
+import { REPORT_IP_PROTOCOL } from '../../model/proxy-report.ts'
 import { memoised } from '../../support/memoised.ts'
 
 const PROTOCOL = { tcp: 6, udp: 17 } as const
@@ -34,6 +35,20 @@ export function tcpFrame(source: Endpoint, destination: Endpoint, tcp: TcpHeader
   })
 }
 
+/** An IPv4 packet between no addresses, which no peer can have sent. */
+export function reportFrame(json: string): Buffer {
+  const frame = Buffer.concat([Buffer.alloc(20), Buffer.from(json)])
+  writeIpv4Header(frame, REPORT_IP_PROTOCOL)
+  return frame
+}
+
+/** All but the addresses, which must be in place. */
+function writeIpv4Header(frame: Buffer, protocol: number): void {
+  frame.writeUInt32BE(0x45000000 + frame.length, 0)
+  frame.writeUInt16BE((HOP_LIMIT << 8) | protocol, 8)
+  frame.writeUInt16BE(checksum(frame.subarray(0, 20), 0), 10)
+}
+
 /** `fill` writes what follows the two ports, and returns where the checksum goes. */
 function ipFrame(
   source: Endpoint,
@@ -51,9 +66,7 @@ function ipFrame(
   frame.set(from, addressesAt)
   frame.set(to, addressesAt + from.length)
   if (from.length === 4) {
-    frame.writeUInt32BE(0x45000000 + frame.length, 0)
-    frame.writeUInt16BE((HOP_LIMIT << 8) | protocol, 8)
-    frame.writeUInt16BE(checksum(frame.subarray(0, ipBytes), 0), 10)
+    writeIpv4Header(frame, protocol)
   } else {
     frame[0] = 0x60
     frame.writeUInt16BE(length, 4)

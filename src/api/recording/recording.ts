@@ -1,11 +1,13 @@
 import type { Endpoint } from '../../model/address.ts'
+import type { AddressedReport } from '../../model/proxy-report.ts'
 import { NO_BYTES } from '../../support/bytes.ts'
 import { interfaceBlock, LINK_RAW_IP, packetBlock, secretsBlock, sectionBlock } from '../../output/pcapng/blocks.ts'
 import type { StreamTap, Tap } from '../../endpoint/link.ts'
-import { TCP_FLAG, tcpFrame, udpFrame } from './ip-frames.ts'
+import { reportFrame, TCP_FLAG, tcpFrame, udpFrame } from './ip-frames.ts'
 
 const LONGEST_SEGMENT = 32_768
-const ABOUT = "The client's leg of a proxied connection. IP, UDP and TCP headers are made up from the real addresses."
+const ABOUT =
+  "The client's leg of a proxied connection, and in IP protocol 253 the proxy's reports. IP, UDP and TCP headers are made up from the real addresses."
 
 /** Turns what the proxy sees into a stream of pcapng blocks. */
 export class Recording implements Tap {
@@ -18,6 +20,10 @@ export class Recording implements Tap {
 
   datagram(source: Endpoint, destination: Endpoint, bytes: Buffer): void {
     this.frame(udpFrame(source, destination, bytes))
+  }
+
+  report(report: AddressedReport): void {
+    this.frame(reportFrame(JSON.stringify(report)))
   }
 
   secret(line: string): void {

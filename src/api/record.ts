@@ -1,0 +1,77 @@
+import { fileTrouble } from '../input/files/file-trouble.ts'
+import { Trouble } from '../support/trouble.ts'
+import { checkOptions, type OptionKinds } from './arguments.ts'
+import type { Bytes } from './options.ts'
+
+export interface RecordOptions {
+  /** Where to write the capture. Without it, the capture is kept in memory. */
+  readonly file?: string | undefined
+  /** Replace that file if it exists. */
+  readonly force?: boolean | undefined
+  /** `PORT` or `ADDRESS:PORT`. The default is any free port of loopback. */
+  readonly listen?: string | number | undefined
+  /** Pass RakNet's datagrams untouched. */
+  readonly forward?: boolean | undefined
+  /** First wait up to this many seconds for the server to answer. */
+  readonly wait?: number | undefined
+  /** Hears each sentence that the command would write to standard error about a join or a connection. */
+  readonly onNotice?: ((message: string) => void) | undefined
+}
+
+export interface RunningRecording {
+  /** Where a client on this machine joins. */
+  readonly host: string
+  readonly port: number
+  /** Disconnects every end, and gives the capture as `check`, `diff` and `dissect` take it: the file's path, or bytes. */
+  stop(): Promise<string | Bytes>
+}
+
+const RECORD_OPTIONS: OptionKinds<RecordOptions> = {
+  file: 'a string',
+  force: 'true or false',
+  listen: 'a string or a number',
+  forward: 'true or false',
+  wait: 'a number',
+  onNotice: 'a function',
+}
+
+/**
+ * Starts the proxy of `bedshark record` in front of the server at `HOST` or `HOST:PORT`.
+ * It rejects with Trouble if an option is wrong, the port is in use, or the file exists.
+ */
+export async function record(server: string, options: RecordOptions = {}): Promise<RunningRecording> {
+  checkOptions('record', options, RECORD_OPTIONS)
+  if (typeof server !== 'string') throw new Trouble('record takes the server as a string, HOST or HOST:PORT')
+  const { file: path, force = false, listen = 0, forward = false, wait, onNotice: say = () => {} } = options
+  if (wait !== undefined && !(wait > 0)) throw new Trouble("record's option wait takes a number of seconds above 0")
+  const { startRecorder, Outlet } = await import('./recording/recorder.ts')
+  const kept: Buffer[] = []
+  let finish = async (): Promise<string | Bytes> => Buffer.concat(kept.splice(0))
+
+  const settings = { server, listen: String(listen), path, force, forward, waitSeconds: wait, say }
+  const { nearest, warning, proxy } = await startRecorder(settings, (file) => {
+    if (file === null) return (blocks) => kept.push(blocks)
+    let failure: Error | null = null
+    const outlet = new Outlet(
+      (blocks) => file.append(blocks),
+      (error) => (failure = error),
+    )
+    finish = async () => {
+      await outlet.drained()
+      await file.close()
+      if (failure !== null) throw fileTrouble(file.name, ownTrouble(failure))
+      return file.name
+    }
+    return (blocks) => outlet.push(blocks)
+  }).catch((error: Error) => Promise.reject(ownTrouble(error)))
+
+  if (warning !== null) say(warning)
+  proxy.prepare()
+  let stopping: Promise<string | Bytes> | undefined
+  return { host: nearest.address, port: nearest.port, stop: () => (stopping ??= proxy.stop().then(finish)) }
+}
+
+/** The recorder is a bundle of its own, and so has its own Trouble class. */
+function ownTrouble(error: Error): Error {
+  return error.name === 'Trouble' ? new Trouble(error.message) : error
+}

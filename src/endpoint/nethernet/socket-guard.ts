@@ -1,0 +1,109 @@
+import { parseMessage, type RTCDtlsTransport } from 'werift'
+import { endpoint, type Endpoint } from '../../model/address.ts'
+import type { LinkHealth, Tap } from '../link.ts'
+import { enlargeReceiveBuffer } from '../ports.ts'
+import { keyLogLine, udpTransportsOf, type UdpTransport } from './werift-internals.ts'
+
+/** A DTLS record starts with its content type, version, epoch and a six-byte number. */
+const DTLS = { firstType: 20, applicationData: 23, lastType: 63, numberAt: 5 } as const
+const EARLY_DATAGRAMS = 8
+/** Longer than a DTLS client waits before its second retransmission. */
+const HANDSHAKE_QUIET_MS = 4000
+
+export interface SocketGuardOptions {
+  /** Whether the peer may be at this address. Nothing goes to any other. */
+  allows(address: string): boolean
+  readonly tap: Tap | undefined
+}
+
+/** Stands between werift and its sockets. It lets only the peer through, counts, and shows both directions to the tap. */
+export class SocketGuard {
+  /** Where the peer's latest DTLS came from. */
+  peer: Endpoint | null = null
+  /** The addresses and ports that have shown that they know the ICE password, or that a check was sent to. */
+  private readonly peers = new Map<string, Endpoint>()
+  /** Deliveries of DTLS that came before werift had a DTLS socket, which would drop them. */
+  private readonly early: (() => void)[] = []
+  private hasLoggedSecret = false
+  private hasSentData = false
+  private handshakeAt = 0
+  private highestRecord: number | null = null
+
+  constructor(
+    private readonly dtlsTransport: RTCDtlsTransport,
+    private readonly health: LinkHealth,
+    private readonly options: SocketGuardOptions,
+  ) {
+    const transports = udpTransportsOf(dtlsTransport)
+    if (transports.length === 0) throw new Error('no UDP port could be opened')
+    for (const transport of transports) this.guard(transport)
+  }
+
+  deliverEarly(): void {
+    for (const deliver of this.early.splice(0)) deliver()
+  }
+
+  private guard(udp: UdpTransport): void {
+    const { socket, onData, send } = udp
+    const { tap } = this.options
+    const local = endpoint(socket.address().address, socket.address().port)
+    const password = Buffer.from(this.dtlsTransport.iceTransport.connection.localPassword)
+    enlargeReceiveBuffer(socket)
+    udp.onData = (datagram, from) => {
+      const peer = this.peerAt(...from, () => parseMessage(datagram, password) !== undefined)
+      if (peer === undefined) return
+      const isDtls = datagram[0] >= DTLS.firstType && datagram[0] <= DTLS.lastType
+      tap?.datagram(peer, local, datagram)
+      this.health.heardAt = performance.now()
+      this.health.received++
+      if (isDtls) this.seeDtls(datagram, peer)
+      if (!isDtls || this.dtlsTransport.dtls !== undefined) onData(datagram, from)
+      else if (this.early.length < EARLY_DATAGRAMS) this.early.push(() => onData(datagram, from))
+    }
+    udp.send = async (datagram, to) => {
+      const peer = this.peerAt(...to, () => true)
+      if (peer === undefined || (datagram[0] === DTLS.applicationData && !this.maySendData())) return
+      if (tap !== undefined && !this.hasLoggedSecret) this.logSecret(tap)
+      tap?.datagram(local, peer, datagram)
+      this.health.sent++
+      return send(datagram, to)
+    }
+  }
+
+  private peerAt(address: string, port: number, isTrusted: () => boolean): Endpoint | undefined {
+    const key = `${address} ${port}`
+    if (!this.peers.has(key) && this.options.allows(address) && isTrusted())
+      this.peers.set(key, endpoint(address, port))
+    return this.peers.get(key)
+  }
+
+  private seeDtls(datagram: Buffer, peer: Endpoint): void {
+    this.peer = peer
+    if (datagram[0] !== DTLS.applicationData || datagram.length < DTLS.numberAt + 6) {
+      this.handshakeAt = this.health.heardAt
+      return
+    }
+    // A late record was counted as missed when its successor came.
+    const number = datagram.readUIntBE(DTLS.numberAt, 6)
+    const gap = Math.max(number - (this.highestRecord ?? number - 1) - 1, -1)
+    this.health.missed = Math.max(this.health.missed + gap, 0)
+    this.highestRecord = Math.max(number, this.highestRecord ?? 0)
+  }
+
+  /**
+   * pion holds one record of data during its handshake, and a second blocks it for good. So a repeated SCTP INIT waits
+   * until the peer has sent data, or has stopped asking for the last flight of the handshake.
+   */
+  private maySendData(): boolean {
+    const isFirst = !this.hasSentData
+    this.hasSentData = true
+    if (isFirst || this.highestRecord !== null || this.dtlsTransport.role === 'client') return true
+    return performance.now() - this.handshakeAt > HANDSHAKE_QUIET_MS
+  }
+
+  private logSecret(tap: Tap): void {
+    const line = keyLogLine(this.dtlsTransport)
+    if (line !== null) tap.secret(line)
+    this.hasLoggedSecret = line !== null
+  }
+}

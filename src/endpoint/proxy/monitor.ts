@@ -1,0 +1,175 @@
+import type { ProxyReport } from '../../model/proxy-report.ts'
+import { readHeader } from '../../protocols/login/header.ts'
+import { nearestRelease } from '../../protocols/game/version/game-version.ts'
+import { LIMITS } from '../../support/limits.ts'
+import { openBatch, type ClearBatch } from '../clear-batch.ts'
+import type { GameConnection } from '../game-connection.ts'
+import type { Link, Role } from '../link.ts'
+import { waitUntil } from '../waiting.ts'
+
+const CHECK_EVERY_MS = 100
+const RECENT_BATCHES = 4
+const NAMED_PACKETS = 4
+const GOODBYES: readonly string[] = ['disconnect', 'transfer']
+/** How long a client has to answer when the proxy stops. A bot that simply exits costs this much. */
+const CLIENT_ANSWER_MS = 1000
+
+export type RelayEnding = Required<Pick<ProxyReport, 'ended_by' | 'cause' | 'reason'>>
+
+export interface RelayEnds {
+  readonly client: GameConnection
+  /** Null while it is being dialled. */
+  server: GameConnection | null
+}
+
+export interface MonitorOptions {
+  say(message: string): void
+  /** For the capture. */
+  report(report: ProxyReport): void
+}
+
+/** Watches whether a relay's ends still answer, and reports how the relay really ended. */
+export class RelayMonitor {
+  /** By the sender. */
+  private readonly recent: Readonly<Record<Role, ClearBatch[]>> = { client: [], server: [] }
+  /** The last batch before the server's latest answer, and the first after it. Either may be what stopped the server. */
+  private suspects: ClearBatch[] = []
+  private suspectsAt = 0
+  /** The server's last answer, during a silence that has been reported. */
+  private silentSince: number | null = null
+  /** After the sockets have been read, or a pause of this process would look like silence. */
+  private readonly timer = setInterval(() => setImmediate(() => this.check()), CHECK_EVERY_MS)
+  private checkedAt = performance.now()
+  /** Silence before this time is the proxy's own, since it did not run and so asked nothing. */
+  private runningSince = 0
+  private hasEnded = false
+
+  constructor(
+    private readonly ends: RelayEnds,
+    private readonly options: MonitorOptions,
+  ) {}
+
+  connected(): void {
+    this.report({ event: 'connected' })
+  }
+
+  see(from: Role, batch: ClearBatch): void {
+    const recent = this.recent[from]
+    if (from === 'client' && this.suspectsAt !== this.ends.server?.link.health.heardAt) {
+      this.suspectsAt = this.ends.server?.link.health.heardAt ?? 0
+      this.suspects = [...recent.slice(-1), batch]
+    }
+    if (recent.push(batch) > RECENT_BATCHES) recent.shift()
+  }
+
+  /** `first` is what ended the relay. An end that had died before then is the true cause. */
+  async end(first: RelayEnding): Promise<RelayEnding> {
+    const ending = await this.trueEnding(first)
+    const { cause, reason } = ending
+    this.hasEnded = true
+    clearInterval(this.timer)
+    this.report({ event: 'ended', ...ending })
+    const hasGivenUp = first.cause !== 'closed' && first.cause !== 'stopped'
+    const isNews = cause !== 'closed' && cause !== 'stopped' && cause !== 'dial_failed'
+    if (isNews) this.options.say(`${hasGivenUp ? 'dropped ' : ''}${this.name}: ${reason}`)
+    return ending
+  }
+
+  private get name(): string {
+    return this.ends.client.link.peer.text
+  }
+
+  private async trueEnding(first: RelayEnding): Promise<RelayEnding> {
+    const { client, server } = this.ends
+    const hasVanished = first.cause === 'silent' || first.cause === 'unreachable'
+    const leaver = (['server', 'client'] as const).find((role) => this.hasSaidGoodbye(role))
+    if (leaver !== undefined && (hasVanished || first.cause === 'stopped')) {
+      return { ended_by: leaver, cause: 'closed', reason: `the ${leaver} ended the game session` }
+    }
+    if (first.ended_by === 'server' && hasVanished) return { ...first, reason: `${first.reason}${this.lastPackets()}` }
+    if (first.ended_by === 'server' || leaver !== undefined || server === null) return first
+    const [serverState, clientState] = await Promise.all([
+      this.stateOf(server, LIMITS.proxyStallSeconds * 1000),
+      first.cause === 'stopped' && this.stateOf(client, CLIENT_ANSWER_MS + 2 * (client.link.health.roundTripMs ?? 0)),
+    ])
+    if (serverState !== 'answers' && !this.hasSaidGoodbye('server')) {
+      return { ended_by: 'server', cause: serverState, reason: `the server stopped answering${this.lastPackets()}` }
+    }
+    return clientState === 'silent'
+      ? { ended_by: 'client', cause: 'silent', reason: 'the client stopped answering' }
+      : first
+  }
+
+  /** Probes an end until it answers, or has been silent for this long. */
+  private async stateOf(
+    connection: GameConnection,
+    mostSilenceMs: number,
+  ): Promise<'answers' | 'silent' | 'unreachable'> {
+    const { link } = connection
+    const askedAt = performance.now()
+    const hasAnswered = (): boolean => link.health.heardAt > askedAt || connection.ending === 'closed'
+    const deadline = Math.max(this.silenceStart(link) + mostSilenceMs, askedAt + 2 * CHECK_EVERY_MS)
+    while (!hasAnswered() && connection.ending === null && performance.now() < deadline) {
+      link.probe()
+      await waitUntil(hasAnswered, CHECK_EVERY_MS)
+    }
+    return hasAnswered() ? 'answers' : connection.ending === 'unreachable' ? 'unreachable' : 'silent'
+  }
+
+  private check(): void {
+    const now = performance.now()
+    if (now - this.checkedAt > 10 * CHECK_EVERY_MS) this.runningSince = now
+    this.checkedAt = now
+    const link = this.ends.server?.link
+    if (link === undefined || this.hasEnded) return
+    const { heardAt } = link.health
+    const seconds = LIMITS.proxyStallSeconds
+    if (this.silentSince !== null && heardAt > this.silentSince) {
+      const reason = `the server answers again, after ${((heardAt - this.silentSince) / 1000).toFixed(1)} seconds`
+      this.silentSince = null
+      this.announce('server_answering', reason)
+    } else if (this.silentSince === null && now - this.silenceStart(link) > seconds * 1000) {
+      if (this.hasSaidGoodbye('server') || this.hasSaidGoodbye('client')) return
+      this.silentSince = heardAt
+      this.announce('server_silent', `the server has not answered for ${seconds} seconds${this.lastPackets()}`)
+    }
+  }
+
+  private silenceStart({ health }: Link): number {
+    return Math.max(health.heardAt, this.runningSince)
+  }
+
+  private announce(event: ProxyReport['event'], reason: string): void {
+    this.report({ event, reason })
+    this.options.say(`${this.name}: ${reason}`)
+  }
+
+  private report(facts: ProxyReport): void {
+    const { client, server } = this.ends
+    const silenceOf = ({ link }: GameConnection): number => Math.round(performance.now() - link.health.heardAt)
+    const report = { ...facts, client_silence_ms: silenceOf(client) }
+    if (server === null) return this.options.report(report)
+    const { sent, resent, received, missed, roundTripMs } = server.link.health
+    const rtt = roundTripMs === null ? {} : { rtt_ms: Number(roundTripMs.toFixed(2)) }
+    this.options.report({ ...report, server_silence_ms: silenceOf(server), sent, resent, received, missed, ...rtt })
+  }
+
+  private hasSaidGoodbye(role: Role): boolean {
+    return this.namesIn(this.recent[role]).some((name) => GOODBYES.includes(name))
+  }
+
+  /** The end of a sentence about the server. */
+  private lastPackets(): string {
+    const isAllAnswered = this.suspectsAt !== this.ends.server?.link.health.heardAt
+    const batches = isAllAnswered ? this.recent.client.slice(-1) : this.suspects
+    const names = [...new Set(this.namesIn(batches).reverse())].slice(0, NAMED_PACKETS).reverse()
+    if (names.length === 0) return ''
+    return `; the last ${names.length === 1 ? 'packet sent to it was' : 'packets sent to it were'} ${names.join(', ')}`
+  }
+
+  private namesIn(batches: readonly ClearBatch[]): string[] {
+    const { packets } = nearestRelease(this.ends.client.protocol ?? Number.MAX_SAFE_INTEGER)
+    const ids = batches.flatMap((batch) => openBatch(batch)?.packets ?? []).map((packet) => readHeader(packet)?.id ?? 0)
+    return ids.map((id) => packets[id]?.name ?? `id ${id}`)
+  }
+}
