@@ -77,7 +77,11 @@ function isCounted({ report }: Server): boolean {
 function describe(report: ServerReport, record: LayerRecord): void {
   const fields = record.fields()
   if (fields === null) return
-  const server = Math.max(fields.child('server'), fields.child('server_data'))
-  report.name = cut(fields.textOf('name', server) || fields.textOf('server_name', server), LONGEST_NAME) || null
-  report.version = cut(fields.textOf('version', server) || fields.textOf('game_version', server), LONGEST_NAME) || null
+  // A LAN discovery response has a `version` too, but that is the version of its own format.
+  const isPong = record.type.layer === 'raknet'
+  const server = fields.child(isPong ? 'server' : 'server_data')
+  const name = isPong ? fields.textOf('name', server) : fields.textOf('server_name', server)
+  const version = isPong ? fields.textOf('version', server) : fields.textOf('game_version', server)
+  report.name = cut(name, LONGEST_NAME) || null
+  report.version = cut(version, LONGEST_NAME) || null
 }

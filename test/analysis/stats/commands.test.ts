@@ -181,3 +181,8 @@ describe('check', () => {
     expect((await once(child, 'close'))[0]).toBe(1)
   })
 })
+
+test("the version of a LAN discovery's format is not taken for the game's", () => {
+  const { servers } = JSON.parse(bedshark(['stats', sample('nethernet.pcap'), '--json']).stdout)
+  expect(servers).toContainEqual(expect.objectContaining({ name: 'bedshark lab', version: null }))
+})
