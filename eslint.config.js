@@ -38,8 +38,9 @@ const MAY_IMPORT = {
   output: BASE,
   analysis: [...BASE, 'protocols/login', 'protocols/game', 'rules', 'output'],
   endpoint: [...BASE, 'protocols'],
-  api: [...BASE, 'protocols', 'rules', 'input', 'output', 'analysis', 'endpoint'],
-  cli: [...BASE, 'protocols', 'rules', 'input', 'output', 'analysis', 'endpoint', 'api', '../package.json'],
+  replay: [...BASE, 'protocols', 'endpoint'],
+  api: [...BASE, 'protocols', 'rules', 'input', 'output', 'analysis', 'endpoint', 'replay'],
+  cli: [...BASE, 'protocols', 'rules', 'input', 'output', 'analysis', 'endpoint', 'replay', 'api', '../package.json'],
   keylog: [],
   build: [...BASE, 'protocols/game', 'cli'],
 }

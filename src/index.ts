@@ -6,6 +6,8 @@ export { encode, type PacketToEncode } from './api/encode.ts'
 export { check, type CheckOptions } from './api/check.ts'
 export type { CheckResult, CheckRules, ProblemGroup, UserRule } from './analysis/check/result.ts'
 export { record, type RecordOptions, type RunningRecording } from './api/record.ts'
+export { replay, type ReplayOptions, type ReplayResult } from './api/replay.ts'
+export type { BisectResult, JoinOutcome, ReplayedJoin } from './replay/result.ts'
 export { Trouble } from './support/trouble.ts'
 
 export type { Difference, FieldChange } from './analysis/diff/difference.ts'

@@ -11,12 +11,14 @@ const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'))
 /** These are bundled although they are dependencies: loading them from npm's files would add a quarter to a small run. */
 const ALSO_BUNDLED = ['chalk', 'yargs']
 
-/** The bundles of the command. All but the first two are loaded only by `record`, its library call, and `view`. */
+/** The bundles of the command. All but the first two are loaded only by `record`, `replay` and `view`. */
 const ENTRIES: Record<string, string> = {
   launch: 'src/cli/launch.ts',
   cli: 'src/cli/program.ts',
   record: 'src/cli/record/session.ts',
   recorder: 'src/api/recording/recorder.ts',
+  replayer: 'src/api/replaying/replayer.ts',
+  command: 'src/cli/record/user-command.ts',
   webrtc: 'src/endpoint/nethernet/link.ts',
   terminal: 'src/cli/view/terminal-library.ts',
 }

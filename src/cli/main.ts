@@ -16,6 +16,7 @@ import { addInventoryCommand } from './commands/inventory.ts'
 import { addLayoutCommand } from './commands/layout.ts'
 import { addListCommand } from './commands/list.ts'
 import { addRecordCommand } from './commands/record.ts'
+import { addReplayCommand } from './commands/replay.ts'
 import { addStatsCommand } from './commands/stats.ts'
 import { addViewCommand } from './commands/view.ts'
 import type { Host } from './host.ts'
@@ -27,6 +28,7 @@ import { addExtractCommand } from './commands/extract.ts'
 const COMMANDS = {
   view: addViewCommand,
   record: addRecordCommand,
+  replay: addReplayCommand,
   diff: addDiffCommand,
   stats: addStatsCommand,
   check: addCheckCommand,
@@ -38,14 +40,15 @@ const COMMANDS = {
   layout: addLayoutCommand,
   fields: addFieldsCommand,
 }
+/** What follows `--` is another program's command line. */
+const RUN_A_COMMAND: readonly string[] = ['record', 'replay']
 const MOST_TYPOS = 2
 const WIDEST_HELP = 110
 
 /** Runs the command line, and returns the exit code. */
 export async function main(args: readonly string[], host: Host): Promise<number> {
   const terminal = new Terminal(host)
-  // What follows `--` is another program's command line.
-  const own = args[0] === 'record' && args.includes('--') ? args.slice(0, args.indexOf('--')) : args
+  const own = RUN_A_COMMAND.includes(args[0]) && args.includes('--') ? args.slice(0, args.indexOf('--')) : args
   try {
     if (own.includes('--version') || own.includes('-v')) {
       terminal.out.text(`bedshark ${packageJson.version}, for Minecraft Bedrock ${versionRange()}\n`)
@@ -93,13 +96,13 @@ async function parse(args: string[], terminal: Terminal): Promise<void> {
       'greedy-arrays': false,
       'dot-notation': false,
       'parse-positional-numbers': false,
-      'populate--': args[0] === 'record',
+      'populate--': RUN_A_COMMAND.includes(first),
     })
     .detectLocale(false)
     .version(false)
     .option('version', { alias: 'v', type: 'boolean', describe: 'Show the version, and the game versions it reads' })
     .alias('help', 'h')
-    .epilogue('Exit codes: 0 done, 1 diff or check found something, 2 trouble.')
+    .epilogue('Exit codes: 0 done, 1 diff, check or replay found something, 2 trouble.')
     .strict()
     .exitProcess(false)
     .fail((message, error) => {

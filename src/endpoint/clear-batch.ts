@@ -54,7 +54,12 @@ export function packBatch(packets: readonly Buffer[], framing: Framing, marked: 
     out.number('varint', packet.length)
     out.append(packet)
   }
-  if (framing !== 'marker') return COMPRESSORS[framing](out.bytes)
+  return compressBatch(out.bytes, framing, marked)
+}
+
+/** `content` is the packets, each after its length. */
+export function compressBatch(content: Buffer, framing: Framing, marked: Compression): Buffer {
+  if (framing !== 'marker') return COMPRESSORS[framing](content)
   const marker = [...MARKERS.keys()].filter((byte) => MARKERS.get(byte) === marked)
-  return Buffer.concat([Buffer.from(marker), COMPRESSORS[marked](out.bytes)])
+  return Buffer.concat([Buffer.from(marker), COMPRESSORS[marked](content)])
 }

@@ -2,7 +2,7 @@ import { Connection } from '../model/connection.ts'
 import { cipherModesOf, FramingState } from '../protocols/batch/framing-state.ts'
 import { readNegotiation } from '../protocols/batch/negotiation.ts'
 import { BatchCipher } from './batch-cipher.ts'
-import { isGameBatch, openBatch, packBatch, type ClearBatch } from './clear-batch.ts'
+import { compressBatch, isGameBatch, openBatch, packBatch, type ClearBatch } from './clear-batch.ts'
 import type { BatchMessage, Link, LinkEnding } from './link.ts'
 import type { KeyExchange } from './login/key-exchange.ts'
 import { waitUntil } from './waiting.ts'
@@ -54,6 +54,12 @@ export class GameConnection {
     if (first?.kind === 'login') this.framing.learn(own, first)
     const framing = this.framing.expected(own)?.[0] ?? 'none'
     this.send({ payload: packBatch(packets, framing, this.framing.compression ?? 'deflate'), channel })
+  }
+
+  /** Compresses and sends the content of a batch, whose lengths need not be valid. */
+  sendUnsplit(content: Buffer): void {
+    const framing = this.framing.expected(this.sides[0])?.[0] ?? 'none'
+    this.send({ payload: compressBatch(content, framing, this.framing.compression ?? 'deflate'), channel: 'reliable' })
   }
 
   /** Sends the batch as it is, except that a Login or a handshake in it is signed by this end. */

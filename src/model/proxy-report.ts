@@ -2,7 +2,14 @@
 
 /** Of its records. */
 export const PROXY_REPORT_NAME = 'proxy_report'
-export const PROXY_EVENTS = ['client_stuck', 'connected', 'server_silent', 'server_answering', 'ended'] as const
+export const PROXY_EVENTS = [
+  'client_stuck',
+  'connected',
+  'server_silent',
+  'server_answering',
+  'ended',
+  'edited',
+] as const
 export const PROXY_ENDERS = ['client', 'server', 'proxy'] as const
 /** `stopped` and the last three are the proxy's own causes. */
 export const PROXY_CAUSES = [

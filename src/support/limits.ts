@@ -123,6 +123,10 @@ export const LIMITS = {
   pendingClientBytes: 256 * KiB,
   /** What record queues for a slow end before it slows the other end down. */
   proxyQueueBytes: 4 * MiB,
+  /** What --pace holds back in one direction of a recorded connection before it stops pausing. */
+  pacedBytes: 64 * MiB,
+  /** The game packets of a recording that replay holds in memory. */
+  replayBytes: 1024 * MiB,
   /** Silence after which record reports that the server has stopped answering. */
   proxyStallSeconds: 4,
   /** Silence after which record gives up an end. */

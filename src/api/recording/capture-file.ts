@@ -16,6 +16,8 @@ export class CaptureFile {
   private constructor(
     readonly name: string,
     private readonly handle: FileHandle | null,
+    /** This run has made the file. */
+    readonly isNew: boolean = false,
   ) {}
 
   static async create(path: string, mayReplace: boolean): Promise<CaptureFile> {
@@ -25,7 +27,7 @@ export class CaptureFile {
       if (existing !== null && !existing.isFile()) return new CaptureFile(path, await open(path, 'w'))
       // A new file, so that nobody keeps the old one's permissions or an open handle on it.
       if (mayReplace) await rm(path, { force: true })
-      return new CaptureFile(path, await open(path, 'wx', OWNER_ONLY))
+      return new CaptureFile(path, await open(path, 'wx', OWNER_ONLY), true)
     } catch (error) {
       const exists = (error as NodeJS.ErrnoException).code === 'EEXIST'
       throw fileTrouble(

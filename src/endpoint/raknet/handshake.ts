@@ -28,6 +28,9 @@ export function timeIn(content: Buffer, name: 'time' | 'ping_time' | 'pong_time'
 
 export const unconnectedPing = (): Buffer => message(0x01, now(), MAGIC, randomGuid())
 
+export const unconnectedPong = (time: bigint, guid: bigint, status: string): Buffer =>
+  message(0x1c, time, guid, MAGIC, unsigned(2, Buffer.byteLength(status)), Buffer.from(status))
+
 /** It is padded to the MTU that it probes. */
 export const request1 = (version: number, mtu: number): Buffer =>
   Buffer.concat([message(0x05, MAGIC, version)], mtu - IP_AND_UDP_HEADERS)

@@ -40,6 +40,12 @@ export const PROXY_PROBLEMS = {
     meaning: '`record` ended the connection, because it could not reach the server or met a limit',
     cause: "The server is down or refused the proxy's connection. The message names the step",
   },
+  edited: {
+    code: 'proxy.edited',
+    severity: 'warning',
+    meaning: 'This is not plain traffic: `record` or `replay` dropped, changed or delayed packets',
+    cause: '`--drop`, `--set`, `--pace`, `--no-cache` or `--bisect`. The message says what was done',
+  },
 } as const satisfies Record<string, ProblemKind>
 
 const FIELDS: readonly Field[] = [
@@ -95,7 +101,7 @@ export class ProxyReports {
   report(stamp: Stamp, connection: Connection | null, json: unknown): boolean {
     const report = validReport(json)
     if (report === null) return false
-    if (connection !== null) connection.proxyReport = { ...report, stamp }
+    if (connection !== null && report.event !== 'edited') connection.proxyReport = { ...report, stamp }
     const side = connection?.sides.find(({ direction }) => direction === 's2c') ?? null
     const [source, destination] = side === null ? [NOWHERE, NOWHERE] : [side.endpoint, peerOf(side).endpoint]
     const record = this.recorder.begin(
@@ -139,6 +145,7 @@ function validReport(json: unknown): model.ProxyReport | null {
 }
 
 function problemOf(report: model.ProxyReport): ProblemKind | null {
+  if (report.event === 'edited') return PROXY_PROBLEMS.edited
   if (report.event === 'server_silent') return PROXY_PROBLEMS.serverStalled
   if (model.hasServerVanished(report)) return PROXY_PROBLEMS.serverSilent
   return report.ended_by === 'proxy' && report.cause !== 'stopped' ? PROXY_PROBLEMS.dropped : null

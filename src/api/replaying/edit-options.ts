@@ -1,0 +1,49 @@
+import type { ProxyOptions } from '../../endpoint/proxy/proxy.ts'
+import type { AddressedReport } from '../../model/proxy-report.ts'
+import type { ReadingOptions } from '../../input/files/capture-reading.ts'
+import { PacketEdits, parseAssignment } from '../../replay/edits.ts'
+import { proxyEdit } from '../../replay/proxy-edits.ts'
+import { Trouble } from '../../support/trouble.ts'
+import { readingOptionsOf } from '../arguments.ts'
+import { filterFrom } from '../filter.ts'
+import type { VersionOptions } from '../options.ts'
+import type { EditOptions } from '../replay.ts'
+
+/** An hour. A timer cannot be set to just any length. */
+const LONGEST_PACE_MS = 3_600_000
+
+/** Throws Trouble for a bad filter, a field that no version has, or a bad pace. */
+export function editsOf({ drop, set = [], pace }: EditOptions, reading: ReadingOptions): PacketEdits {
+  if (pace !== undefined && !(pace > 0 && pace <= LONGEST_PACE_MS)) {
+    throw new Trouble(`--pace takes a number of milliseconds above 0, up to ${LONGEST_PACE_MS}`)
+  }
+  const assignments = set.map(parseAssignment)
+  // A filter knows every field's name, and suggests the nearest.
+  for (const { path } of assignments) filterFrom(path.replace(/\[\d*\]/g, ''), reading)
+  return new PacketEdits(filterFrom(drop, reading)?.matches ?? null, assignments)
+}
+
+export interface RecordingEdits extends EditOptions, VersionOptions {
+  /** False turns the client's blob cache off. */
+  readonly cache?: boolean | undefined
+}
+
+/** What `record` gives its proxy. Bad options throw Trouble at once. */
+export function editsForProxy(
+  options: RecordingEdits,
+  report: (report: AddressedReport) => void,
+  say: (message: string) => void,
+): NonNullable<ProxyOptions['editFor']> {
+  const { gameVersion, schema, drop, set = [], pace: paceMs, cache } = options
+  const reading = readingOptionsOf({ gameVersion, schema, reveal: true })
+  const edits = editsOf(options, reading)
+  return (client) =>
+    proxyEdit(client, {
+      edits: drop === undefined && set.length === 0 ? null : edits,
+      paceMs,
+      declinesCache: cache === false,
+      reading,
+      say,
+      mark: (reason) => report({ client: client.link.peer.text, event: 'edited', reason }),
+    })
+}

@@ -1,0 +1,48 @@
+import { rm } from 'node:fs/promises'
+import { fileTrouble } from '../../input/files/file-trouble.ts'
+import { Trouble } from '../../support/trouble.ts'
+import { CaptureFile } from '../recording/capture-file.ts'
+import { Outlet } from '../recording/outlet.ts'
+import type { Bytes } from '../options.ts'
+import type { ReplayJob } from '../replay.ts'
+
+/** Where the capture of a replay goes: to a file, to memory, or nowhere. */
+export class NewCapture {
+  private readonly kept: Buffer[] = []
+  private readonly outlet: Outlet | null
+  private failure: Error | null = null
+  private isEmpty = true
+
+  private constructor(
+    private readonly file: CaptureFile | null,
+    readonly isWanted: boolean,
+  ) {
+    const onFailure = (error: Error): void => void (this.failure = error)
+    this.outlet = file && new Outlet((blocks) => file.append(blocks), onFailure)
+  }
+
+  static async open({ file: path, force = false, keepsCapture }: ReplayJob): Promise<NewCapture> {
+    if (/\.(gz|(nd)?json)$/i.test(path ?? '')) {
+      throw new Trouble(`replay writes pcapng, so name the file .pcapng; not "${path}"`)
+    }
+    const file = path === undefined ? null : await CaptureFile.create(path, force)
+    return new NewCapture(file, file !== null || keepsCapture)
+  }
+
+  push(blocks: Buffer): void {
+    this.isEmpty = false
+    if (this.outlet !== null) this.outlet.push(blocks)
+    else if (this.isWanted) this.kept.push(blocks)
+  }
+
+  /** Gives the file's path or the bytes, or null if nothing was captured. An empty file is not left behind. */
+  async finish(): Promise<string | Bytes | null> {
+    const { file } = this
+    if (file === null) return this.kept.length > 0 ? Buffer.concat(this.kept.splice(0)) : null
+    await this.outlet?.drained()
+    await file.close()
+    if (this.failure !== null) throw fileTrouble(file.name, this.failure)
+    if (this.isEmpty && file.isNew) await rm(file.name, { force: true })
+    return this.isEmpty ? null : file.name
+  }
+}

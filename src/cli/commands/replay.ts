@@ -1,0 +1,151 @@
+import type { Argv } from 'yargs'
+import { runReplay, type ReplayJob } from '../../api/replay.ts'
+import { endpoint } from '../../model/address.ts'
+import { escapeControls, safeJson } from '../../output/escape.ts'
+import { jsonLines } from '../../output/text/json-tree.ts'
+import type { JsonRecord } from '../../model/json.ts'
+import type { BisectResult, ReplayedJoin } from '../../replay/result.ts'
+import { count, quote } from '../../support/text.ts'
+import { Trouble } from '../../support/trouble.ts'
+import { capturePaths, refuseTerminal, withCaptureOperand } from '../capture-operand.ts'
+import { EDIT_FLAGS, editOptions, numberFlag } from '../edit-flags.ts'
+import { CAPTURE_FLAGS, FILTER_FLAG, GAME_FLAGS, readingOptions, single } from '../flags.ts'
+import { EXIT, type Terminal } from '../terminal.ts'
+
+const group = 'Replaying:'
+const SHOWN = { packets: 10, lines: 40, characters: 200 } as const
+/** For the last output, once werift's timers are all that is left. */
+const EXIT_AFTER_MS = 100
+
+export function addReplayCommand(cli: Argv, terminal: Terminal): void {
+  cli.command(
+    'replay [capture]',
+    'Play a recorded client to a server, or a recorded server to a client',
+    (yargs) =>
+      withCaptureOperand(yargs)
+        .usage(
+          '$0 replay FILE --to HOST[:PORT] [-w NEW]\n$0 replay FILE --listen [ADDRESS:]PORT [-w NEW] [-- COMMAND…]',
+        )
+        .options({
+          to: single({ describe: 'Play the client against this server (default port: 19132)', group }),
+          listen: single({ describe: 'Play the server at PORT or ADDRESS:PORT (default address: loopback)', group }),
+          w: single({ describe: 'Write the new capture, as pcapng with its keys', group }),
+          force: { type: 'boolean', describe: 'Replace that file if it exists', group },
+          filter: { ...FILTER_FLAG.filter, describe: 'Play only the connections with a record that matches', group },
+          bisect: { type: 'boolean', describe: 'Find the smallest set of packets that the failure needs', group },
+          speed: single({ describe: '2 is twice the recorded pace, and max has no pauses', group }),
+          transport: single({ describe: 'raknet or nethernet (default: whichever the server answers on)', group }),
+          wait: single({ describe: 'Wait up to this many seconds for the server to answer', group }),
+          timeout: single({ describe: 'Seconds that the other end may take over a step (default: 30)', group }),
+          linger: single({ describe: 'Seconds to watch the other end after the last packet', group }),
+          json: { type: 'boolean', describe: 'Print the result as JSON', group },
+          ...EDIT_FLAGS,
+          keys: CAPTURE_FLAGS.keys,
+          ...GAME_FLAGS,
+          d: CAPTURE_FLAGS.d,
+          c: CAPTURE_FLAGS.c,
+        })
+        .example('$0 replay join.pcapng --to localhost -w new.pcapng', 'Test a server with no bot')
+        .example('$0 replay crash.pcapng --listen 19140 --bisect', 'Find the packet that crashes the game'),
+    async (flags) => {
+      const { to, listen, w: file, force, filter, bisect, keys, gameVersion, schema, reveal, json = false } = flags
+      const paths = capturePaths(flags)
+      for (const path of paths) refuseTerminal(path, terminal)
+      if (file === '-') throw new Trouble("-w takes a file's name, since standard output carries the result")
+      const command = [flags['--'] ?? []].flat().map(String)
+      const { frameLimit, raknetPorts } = readingOptions(flags)
+      const interruption = new AbortController()
+      terminal.host.onInterrupt(() => interruption.abort())
+      const print = (line: string): void => {
+        terminal.out.text(`${escapeControls(line)}\n`)
+        terminal.out.flush()
+      }
+
+      const {
+        status,
+        joins,
+        clientStatus,
+        capture,
+        bisect: found,
+      } = await runReplay(paths, {
+        ...{ to, listen, file, force, filter, bisect, keys, gameVersion, schema, reveal, frameLimit, raknetPorts },
+        ...editOptions(flags),
+        transport: flags.transport?.toLowerCase() as ReplayJob['transport'],
+        speed: flags.speed?.toLowerCase() === 'max' ? Infinity : numberFlag('--speed', flags.speed),
+        wait: numberFlag('--wait', flags.wait),
+        timeout: numberFlag('--timeout', flags.timeout),
+        linger: numberFlag('--linger', flags.linger),
+        client: command.length > 0 ? commandRunner(command, json || bisect === true) : undefined,
+        keepsCapture: false,
+        signal: interruption.signal,
+        onNotice: (message) => terminal.say(message),
+        onJoin: (join) => void (json || print(joinLine(join))),
+      }).finally(() => setTimeout(() => terminal.host.exit(terminal.exitCode), EXIT_AFTER_MS).unref())
+
+      const wasCutShort = interruption.signal.aborted && (to !== undefined || command.length > 0)
+      const verdict = wasCutShort ? EXIT.trouble : status === 'pass' ? EXIT.done : EXIT.found
+      terminal.exitCode = (found === null && clientStatus) || verdict
+      if (json) terminal.out.text(`${safeJson({ status, joins, clientStatus, bisect: found })}\n`)
+      else if (found !== null) bisectLines(found).forEach(print)
+      if (capture !== null) {
+        terminal.say(
+          `wrote ${capture}, with its keys; for a copy to share, run: bedshark FILE -w shared.pcapng --anonymize`,
+        )
+      }
+    },
+  )
+}
+
+function commandRunner(command: readonly string[], isOutputTaken: boolean): ReplayJob['client'] {
+  return async ({ host, port, signal }) => {
+    const { runCommand } = await import('../record/user-command.ts')
+    const interrupted = new Promise<NodeJS.Signals>((resolve) =>
+      signal.addEventListener('abort', () => resolve('SIGTERM')),
+    )
+    return runCommand(command, {
+      proxy: endpoint(host, port),
+      output: isOutputTaken ? 'stderr' : 'inherit',
+      interrupted,
+    })
+  }
+}
+
+function joinLine({ connection, player, reason, played, packets }: ReplayedJoin): string {
+  const name = `Connection ${connection}${player === null ? '' : ` (${quote(player)})`}`
+  return `${name}: ${reason}; ${played} of ${count(packets, 'packet')} played`
+}
+
+function bisectLines({ status, failure, trials, packets, notes }: BisectResult): string[] {
+  if (status === 'not_repeated') {
+    return [`The failure does not repeat: ${failure}.`, 'If it comes late, give a longer --linger.']
+  }
+  if (status === 'hang')
+    return [`The replay hangs with both ends alive, so there is no failure to search for: ${failure}.`]
+  if (status === 'unsteady') {
+    return [
+      `The failure does not repeat steadily: ${failure}.`,
+      `In ${count(trials, 'trial')}, the same packets gave it once and not again. If it comes late, give a longer --linger.`,
+    ]
+  }
+  const hidden = packets.length - SHOWN.packets
+  return [
+    `The failure: ${failure}.`,
+    `It needs ${count(packets.length, 'packet')} besides the join, as ${count(trials, 'trial')} have shown:`,
+    ...(hidden > 0 ? ['', `${count(hidden, 'earlier packet')}, which --json lists, and then:`] : []),
+    ...packets.slice(-SHOWN.packets).flatMap(packetLines),
+    '',
+    ...notes,
+  ]
+}
+
+function packetLines({ name, frame, number, length, fields, problems }: JsonRecord): string[] {
+  const tree = [...jsonLines(fields, SHOWN.characters)].map(([depth, text]) => `${'  '.repeat(depth + 1)}${text}`)
+  const more = `  ${count(tree.length - SHOWN.lines, 'more line')}: bedshark FILE -V -Y 'number == ${number}'`
+  return [
+    '',
+    `${name} in frame ${frame} (number ${number}), ${count(length, 'byte')}`,
+    ...problems.map(({ severity, message }) => `  ${severity}: ${message}`),
+    ...tree.slice(0, SHOWN.lines),
+    ...(tree.length > SHOWN.lines ? [more] : []),
+  ]
+}

@@ -1,0 +1,59 @@
+// A connection signs the Login or the handshake that it sends, but only one that it can read. In a masked or
+// anonymized copy the keys are not valid, so they are replaced here first.
+import { randomBytes } from 'node:crypto'
+import { readHandshake, readLogin } from '../endpoint/login/key-exchange.ts'
+import { Signer } from '../endpoint/login/signer.ts'
+import type { Endpoint } from '../model/address.ts'
+import { isObject } from '../model/json.ts'
+import { openToken, type Claims } from '../model/jwt.ts'
+import { PacketOutput } from '../protocols/game/codec/packet-output.ts'
+import { writeLogin } from '../protocols/game/layout/token-writers.ts'
+import { PACKET_ID } from '../protocols/login/header.ts'
+import { openIdentity } from '../protocols/login/identity.ts'
+import { splitLogin } from '../protocols/login/login.ts'
+import type { Packet, PacketCodec } from './packet-codec.ts'
+
+/** The Login, addressed to this server. One that is broken stays as it is. */
+export function loginFor(server: Endpoint, login: Packet): Buffer {
+  const parts = splitLogin(login.bytes, 1)
+  const identity = parts?.isWhole ? structuredClone(openIdentity(parts.identity)) : null
+  const client = parts && openToken(parts.client)
+  if (parts === null || identity === null || client === null) return login.bytes
+
+  const isAnonymized = readLogin(login.bytes) === null
+  const { spki } = new Signer()
+  for (const { claims } of [identity.token ?? [], identity.chain ?? []].flat()) {
+    Object.assign(claims, claims === identity.token?.claims ? { cpk: spki } : { identityPublicKey: spki })
+  }
+  // Servers check the form of these, which a pseudonym does not keep.
+  const wellFormed = { LanguageCode: 'en_US', PlayFabId: randomBytes(8).toString('hex') }
+  const token = withClaims(parts.client, { ServerAddress: server.text, ...(isAnonymized && wellFormed) })
+  const tokens = { client: token, spare: parts.spareInTokens }
+  const out = new PacketOutput({})
+  writeLogin(out, { protocol_version: parts.protocol, identity, tokens })
+  return Buffer.concat([Buffer.of(PACKET_ID.login), out.bytes, parts.spare])
+}
+
+/** The text of the token's payload is edited, so that every other claim stays byte for byte. */
+function withClaims(token: string, claims: Readonly<Record<string, string>>): string {
+  const [header, payload, signature] = token.split('.')
+  let text = Buffer.from(payload, 'base64url').toString('latin1')
+  for (const [name, value] of Object.entries(claims)) {
+    text = text.replace(new RegExp(`("${name}"\\s*:\\s*)"[^"]+"`), (_, key) => `${key}${JSON.stringify(value)}`)
+  }
+  return [header, Buffer.from(text, 'latin1').toString('base64url'), signature].join('.')
+}
+
+/** Who the player is, for the identity of a NetherNet offer. */
+export function claimsOf(login: Packet): Claims | undefined {
+  const identity = openIdentity(splitLogin(login.bytes, 1)?.identity ?? '')
+  const player = identity?.chain?.at(-1)?.claims.extraData
+  if (identity?.token !== undefined || !isObject(player)) return identity?.token?.claims
+  return { xid: player.XUID ?? '', xname: player.displayName ?? '', identity: player.identity ?? '' }
+}
+
+export function usableHandshake(handshake: Packet, codec: PacketCodec): Buffer {
+  if (readHandshake(handshake.bytes) !== null) return handshake.bytes
+  const token = new Signer().sign(Buffer.from(JSON.stringify({ salt: randomBytes(16).toString('base64') })))
+  return codec.compose(handshake.name, { token }).bytes
+}

@@ -1,0 +1,104 @@
+import { openBatch } from '../endpoint/clear-batch.ts'
+import type { GameConnection } from '../endpoint/game-connection.ts'
+import { describeEnding, type Role } from '../endpoint/link.ts'
+import { waitUntil } from '../endpoint/waiting.ts'
+import { count, quote } from '../support/text.ts'
+import type { Packet, PacketCodec } from './packet-codec.ts'
+import type { JoinOutcome } from './result.ts'
+
+/** An end that leaves the transport's probes unanswered for this long is gone, unless the timeout is shorter. */
+const SILENCE_MS = 10_000
+
+export interface PeerEnding {
+  readonly outcome: Exclude<JoinOutcome, 'finished'>
+  /** The start of a sentence. */
+  readonly cause: string
+  /** The text of a Disconnect. */
+  readonly message?: string
+}
+
+/** The live end of one connection: its packets as they come, and how it ended. */
+export class Peer {
+  ending: PeerEnding | null = null
+  private readonly unread: Packet[][] = []
+  private reader: ((packets: readonly Packet[]) => void) | null = null
+
+  constructor(
+    readonly connection: GameConnection,
+    readonly role: Role,
+    private readonly codec: PacketCodec,
+    readonly timeoutMs: number,
+  ) {
+    connection.onBatch = (batch) => this.receive(openBatch(batch)?.packets ?? [])
+    void connection.link.ended.then((ending) =>
+      this.end({ outcome: ending === 'closed' ? 'closed' : 'gone', cause: describeEnding(ending, role) }),
+    )
+  }
+
+  /** The reader gets each batch's packets, starting with those that have come already. */
+  readWith(reader: (packets: readonly Packet[]) => void): void {
+    this.reader = reader
+    for (const packets of this.unread.splice(0)) reader(packets)
+  }
+
+  /** Only the first ending counts. */
+  end(ending: PeerEnding): void {
+    this.ending ??= ending
+  }
+
+  /** Waits until the condition holds, the time is up or the peer has ended. Returns whether it holds. */
+  async waitFor(isMet: () => boolean, mostMs: number = Infinity): Promise<boolean> {
+    await waitUntil(() => isMet() || this.hasEnded(), mostMs)
+    return isMet()
+  }
+
+  /** `time` is by `performance.now()`. */
+  async waitUntilTime(time: number): Promise<void> {
+    await this.waitFor(() => performance.now() >= time)
+  }
+
+  /** Returns when the peer has answered something that was sent after this call, or has ended. */
+  async confirmAlive(): Promise<void> {
+    const { link } = this.connection
+    const askedAt = performance.now()
+    if (this.ending === null) link.probe()
+    await this.waitFor(() => link.health.heardAt > askedAt && link.isDrained, this.timeoutMs)
+  }
+
+  private hasEnded(): boolean {
+    const silenceMs = Math.min(SILENCE_MS, this.timeoutMs)
+    if (performance.now() - this.connection.link.health.heardAt > silenceMs) {
+      this.end({ outcome: 'gone', cause: `the ${this.role} fell silent for ${count(silenceMs / 1000, 'second')}` })
+    }
+    return this.ending !== null
+  }
+
+  private receive(batch: readonly Buffer[]): void {
+    if (this.ending !== null) return
+    const packets = batch.map((bytes) => this.codec.packetOf(bytes))
+    if (this.reader === null) this.unread.push(packets)
+    else this.reader(packets)
+    for (const packet of packets) {
+      const goodbye = goodbyeIn(packet, this.role, this.codec)
+      if (goodbye !== null) this.end(goodbye)
+    }
+  }
+}
+
+/** The ending that a packet announces, if any. */
+export function goodbyeIn(packet: Packet, from: Role, codec: PacketCodec): PeerEnding | null {
+  if (packet.name === 'disconnect') {
+    const fields = codec.fieldsOf(packet)
+    const message = fields.textOf('message') || fields.textOf('reason')
+    const words = from === 'server' ? 'the server kicked the player' : 'the client disconnected'
+    const outcome = from === 'server' ? 'kicked' : 'closed'
+    return { outcome, cause: `${words}${message && ` with ${quote(message)}`}`, message }
+  }
+  if (from === 'client') return null
+  if (packet.name === 'transfer') {
+    return { outcome: 'kicked', cause: 'the server sent a transfer, which replay does not follow', message: 'transfer' }
+  }
+  const status = packet.name === 'play_status' ? codec.fieldsOf(packet).textOf('status') : ''
+  if (!status.startsWith('failed')) return null
+  return { outcome: 'kicked', cause: `the server refused the Login with ${status}`, message: status }
+}

@@ -1,0 +1,46 @@
+// A stage is where sessions are played: against a live server, or for live clients.
+import type { Tap } from '../endpoint/link.ts'
+import type { AddressedReport } from '../model/proxy-report.ts'
+import type { PlaybackOptions, PlayedJoin } from './playback.ts'
+import type { Session } from './script.ts'
+
+/** Takes the traffic of a replay, and the marks of what was changed. */
+export interface Capture extends Tap {
+  report(report: AddressedReport): void
+}
+
+export interface StageOptions {
+  /** How long the peer may take over a step. */
+  readonly timeoutMs: number
+  /** Ends every connection, with the outcome `stopped`. */
+  readonly signal: AbortSignal
+  say(message: string): void
+}
+
+export interface RoundOptions extends Omit<PlaybackOptions, 'mark' | 'onPlayed'> {
+  readonly capture: Capture
+  /** A mark for the capture that holds for the whole round. */
+  readonly mark?: string | undefined
+  onJoin?(join: PlayedJoin): void
+}
+
+/** The sessions, played once. */
+export interface Round {
+  readonly joins: readonly PlayedJoin[]
+  /** The exit status of the user's client. Null if there is none, or if the replay had ended before the client did. */
+  readonly clientStatus: number | null
+}
+
+export interface Stage {
+  play(sessions: readonly Session[], options: RoundOptions): Promise<Round>
+  close(): Promise<void>
+}
+
+export const STOPPED = { outcome: 'stopped', cause: 'the replay was interrupted' } as const
+
+/** The options for one connection, whose client has this address in the capture. */
+export function playbackOptions(options: RoundOptions, client: () => string): PlaybackOptions {
+  const mark = (reason: string): void => options.capture.report({ client: client(), event: 'edited', reason })
+  if (options.mark !== undefined) mark(options.mark)
+  return { ...options, mark }
+}
