@@ -22,24 +22,24 @@ export interface LogContext {
   proxyReport(stamp: Stamp, connection: Connection | null, report: unknown): void
 }
 
-interface Session {
+interface LogSession {
   readonly connection: Connection
-  /** Made at the first packet, which tells whether the log holds the start. */
+  /** Created at the first packet, which tells whether the log holds the start of the join. */
   receiver: PacketReceiver | null
-  /** What its packets so far have been. */
+  /** Whether the connection has had no packets, only those about network settings, or others too. */
   stage: 'nothing' | 'settings' | 'more'
   hasAskedForSettings: boolean
   lastStamp?: Stamp
   isCopy?: boolean | undefined
-  /** For each side: how many gaps of unknown place it has been told of. -1 after a gap of its own. */
+  /** For each side: how many gaps of unknown connection were reported to it. -1 if a gap of that side is pending. */
   readonly gapsTold: [number, number]
 }
 
 /** Sorts the entries of a packet log into connections, and passes their packets to the game layer. */
 export class LogDissector {
-  private readonly sessions = new RecentTable<string, Session>()
+  private readonly sessions = new RecentTable<string, LogSession>()
   private readonly numbers = new RangeSet()
-  /** The problems that were found when the log was written, with their frames. The packets may show some again. */
+  /** The problems that were found when the log was written, with their frames. The packets may raise some of them again. */
   private readonly stored = new Map<string, [Problem, number]>()
   private unplacedGaps = 0
   private latestStamp: Stamp | undefined
@@ -76,7 +76,7 @@ export class LogDissector {
     if (session.receiver === null) {
       session.connection.isSelective = route.isSelective ?? false
       session.receiver = this.context.game.receiverFor(session.connection, opens && !route.isSelective)
-      // What was lost before its opening was not its own.
+      // Packets that were lost before this connection opened cannot belong to it.
       for (const at of opens ? [0, 1] : []) if (session.gapsTold[at] === 0) session.gapsTold[at] = this.unplacedGaps
     }
     session.lastStamp = stamp
@@ -120,7 +120,7 @@ export class LogDissector {
     this.context.proxyReport(stamp, side?.connection ?? null, report)
   }
 
-  private sessionOf({ connection: name, number: wanted, transport = 'unknown' }: LoggedRoute): Session {
+  private sessionOf({ connection: name, number: wanted, transport = 'unknown' }: LoggedRoute): LogSession {
     const known = this.sessions.get(name)
     if (known === undefined) this.sessions.trim(LIMITS.connections - 1, (idlest) => this.close(idlest))
     const session = known ?? this.open(new Connection(this.numberFor(wanted), transport, NOWHERE, NOWHERE))
@@ -128,7 +128,7 @@ export class LogDissector {
     return session
   }
 
-  private open(connection: Connection): Session {
+  private open(connection: Connection): LogSession {
     connection.isLogged = true
     return { connection, receiver: null, stage: 'nothing', hasAskedForSettings: false, gapsTold: [0, 0] }
   }
@@ -140,7 +140,7 @@ export class LogDissector {
   }
 
   /** A log does not say when a connection closed, so it counts as ending with its last packet. */
-  private close({ connection, receiver, lastStamp: stamp, isCopy }: Session): void {
+  private close({ connection, receiver, lastStamp: stamp, isCopy }: LogSession): void {
     if (stamp === undefined) return
     const endpoints = connection.sides.map(({ endpoint }) => endpoint)
     const logEnd = isCopy ? undefined : this.latestStamp
