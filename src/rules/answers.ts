@@ -1,12 +1,12 @@
 // Every request gets its answer.
 import type { Stamp } from '../model/origin.ts'
 import type { ProblemKind } from '../model/problem.ts'
-import { firstPlayerOnly, isFromServer, wholeFields, type SessionRule } from './rule.ts'
+import { firstPlayerOnly, isFromServer, isSpawn, wholeFields, type SessionRule } from './rule.ts'
 
 const UNANSWERED: ProblemKind = {
   code: 'session.unanswered',
   severity: 'warning',
-  meaning: 'The server never answers a request for a chunk radius, sub-chunks, blobs, a respawn or an inventory action',
+  meaning: 'The server never answers a request for a chunk radius, sub-chunks, blobs or an inventory action',
   cause: "The server has no handler for the packet, or the handler's name is misspelt",
   evidence: "The client waits for the answer: gophertunnel's packet comments, WaterdogPE commit 0954c5d",
 }
@@ -28,13 +28,13 @@ export const EXCHANGES: Readonly<Record<string, Exchange>> = {
   subchunk_request: { answer: 'subchunk', list: 'requests', effect: 'the world has holes' },
   client_cache_blob_status: { answer: 'client_cache_miss_response', list: 'missing', effect: 'the world has holes' },
   item_stack_request: { answer: 'item_stack_response', list: 'requests', effect: 'the inventory stays locked' },
-  respawn: { answer: 'respawn', effect: 'the player stays on the death screen' },
 }
 
 export const ANSWERS_RULE: SessionRule = {
   problems: [UNANSWERED],
   packets: [
     ...Object.entries(EXCHANGES).flatMap(([request, { answer }]) => [request, answer]),
+    'play_status',
     'disconnect',
     'transfer',
   ],
@@ -47,8 +47,9 @@ export const ANSWERS_RULE: SessionRule = {
       see(record) {
         const { name } = record.type
         if (name === 'disconnect' || name === 'transfer') left ??= record.origin.stamp
-        // Servers answer a later request for a radius only if it changes the radius.
-        hasRadius ||= name === 'chunk_radius_update'
+        // Servers answer a later request for a radius only if it changes the radius, and Geyser spawns the player without.
+        hasRadius ||= name === 'chunk_radius_update' || isSpawn(record)
+        if (hasRadius) waiting.delete('chunk_radius_update')
         if (isFromServer(record)) return void waiting.delete(name)
         const exchange = EXCHANGES[name]
         if (exchange === undefined || waiting.has(exchange.answer) || (hasRadius && name === 'request_chunk_radius'))

@@ -4,7 +4,7 @@ import type { ProblemKind } from '../model/problem.ts'
 import type { GameState, TrackedRecord, Tracker } from '../protocols/game/state/tracker.ts'
 import { LIMITS } from '../support/limits.ts'
 import { reportField } from './fields/field-check.ts'
-import { firstPlayerOnly, quotedName, rowsAt, wholeFields, type SessionRule } from './rule.ts'
+import { firstPlayerOnly, quotedName, rowsAt, shortText, wholeFields, type SessionRule } from './rule.ts'
 
 const UNDECLARED: ProblemKind = {
   code: 'session.undeclared',
@@ -80,6 +80,8 @@ export const NAME_SPACES: readonly NameSpace[] = [
     noun: 'soft enum',
     declaredBy: ['available_commands dynamic_enums.name'],
     usedBy: ['update_soft_enum enum_type'],
+    // Geyser updates its enum of teams whether or not a command uses it.
+    builtIn: /^Geyser_/,
     effect: "the update may corrupt the client's list of commands",
   },
   {
@@ -135,7 +137,7 @@ class Declarations implements Tracker {
             .split('|')
             .flatMap((path) => rowsAt(fields, path)),
         )
-      const nameAt = (row: number): string => keyOf(String(fields.value(row)))
+      const nameAt = (row: number): string => keyOf(shortText(fields, row))
       for (const row of rowsOf(declaredBy)) known.add(nameAt(row))
       for (const row of rowsOf(removedBy)) known.delete(nameAt(row))
       const stray = rowsOf(usedBy).find(

@@ -2,7 +2,15 @@
 import type { ProblemKind } from '../model/problem.ts'
 import { LIMITS } from '../support/limits.ts'
 import { reportField } from './fields/field-check.ts'
-import { firstPlayerOnly, oncePerRegistry, quotedName, rowsAt, serverFields, type SessionRule } from './rule.ts'
+import {
+  firstPlayerOnly,
+  oncePerRegistry,
+  quotedName,
+  rowsAt,
+  shortText,
+  serverFields,
+  type SessionRule,
+} from './rule.ts'
 
 const NO_FURNACE: ProblemKind = {
   code: 'session.no_furnace_recipe',
@@ -34,7 +42,7 @@ export const RECIPES_RULE: SessionRule = {
         const fields = serverFields(record)
         if (fields === null) return void (isFurnaceSettled = true)
         if (record.type.name === 'unlocked_recipes') {
-          const row = rowsAt(fields, 'recipes').find((name) => smithing.has(String(fields.value(name))))
+          const row = rowsAt(fields, 'recipes').find((name) => smithing.has(shortText(fields, name)))
           if (row === undefined) return
           return reportField(
             record,
@@ -71,6 +79,6 @@ const summarize = oncePerRegistry((_, fields) => {
     blocks: new Set(recipes.map((recipe) => fields.textOf('block', recipe))),
     smithingIds: recipes
       .filter((recipe) => fields.child('addition', recipe) >= 0)
-      .map((recipe) => fields.textOf('recipe_id', recipe)),
+      .map((recipe) => shortText(fields, fields.child('recipe_id', recipe))),
   }
 })

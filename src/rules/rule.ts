@@ -2,7 +2,7 @@
 import { ABSENT, ROOT, type Fields } from '../model/field.ts'
 import type { Direction } from '../model/json.ts'
 import type { ProblemKind } from '../model/problem.ts'
-import { quote } from '../support/text.ts'
+import { LONGEST_NAME, quote } from '../support/text.ts'
 import { afterVarint } from '../model/wire.ts'
 import { contextOf } from '../protocols/game/layout/packet-context.ts'
 import { nameAt } from '../protocols/game/state/server-facts.ts'
@@ -61,6 +61,12 @@ export function oncePerRegistry<Result extends object>(
     if (known.get(fields)?.key !== key) known.set(fields, { key, result: compute(record, fields) })
     return known.get(fields)?.result as Result
   }
+}
+
+/** A field's value as text for a rule to keep. A long text is cut before it is decoded, so that no memory is held for it. */
+export function shortText(fields: Fields, row: number): string {
+  if (row === ABSENT) return ''
+  return fields.bytes(row)?.toString('utf8', 0, LONGEST_NAME) ?? String(fields.value(row))
 }
 
 /** A name from the capture, for a message. A name that looks like a credential is left out. */

@@ -133,7 +133,7 @@ class AnnouncedWorld implements Tracker {
       name === 'remove_entity' &&
       contextOf(record)?.tables.entities.byUniqueId(entityIdAt(fields, 1))?.isLocal
     ) {
-      reportField(record, REMOVED_SELF, 1, 'is the player itself; old versions crash')
+      reportField(record, REMOVED_SELF, 1, 'is the player itself, whom the client cannot remove')
     }
   }
 

@@ -59,6 +59,14 @@ describe('what is named was declared', () => {
 })
 
 describe('requests get their answers', () => {
+  allows('a spawn with no radius, as Geyser sends it', [
+    START,
+    packet('creative_content'),
+    client(packet('request_chunk_radius')),
+    SPAWN,
+    client(packet('set_local_player_as_initialized')),
+    60,
+  ])
   const JOINED = [START, client(packet('set_local_player_as_initialized'))]
   const FIELDS = {
     subchunk_request: { requests: [{}] },
