@@ -10,7 +10,13 @@ test(
   'npm start dissects a sample on a fresh clone, without the reference data',
   async () => {
     const clone = await cloneCheckout('start')
-    expect((await run('npm', ['start'], clone)).stdout).toMatch(/Bedrock +\d+ +disconnect +"Server closed/)
+    const { stdout, stderr } = await run('npm', ['start', '--silent'], clone)
+    expect(stderr).toContain('Installing')
+    expect(stdout).toMatch(/Bedrock +\d+ +disconnect +"See you soon/)
+    expect(stdout.trimEnd().split('\n').length).toBeLessThanOrEqual(24)
+    const suggested = [...stdout.matchAll(/^ {2}node (.*)$/gm)].map(([, command]) => command.split(' '))
+    expect(suggested).toHaveLength(3)
+    for (const args of suggested) expect((await run('node', args, clone)).stdout).not.toBe('')
     expect(existsSync(join(clone, 'test/peers/node_modules'))).toBe(false)
     expect(await unchanged(clone)).toBe(true)
   },
