@@ -20,6 +20,7 @@ const ENTRIES: Record<string, string> = {
   replayer: 'src/api/replaying/replayer.ts',
   command: 'src/cli/record/user-command.ts',
   webrtc: 'src/endpoint/nethernet/link.ts',
+  'sign-in': 'src/endpoint/sign-in/worker.ts',
   terminal: 'src/cli/view/terminal-library.ts',
 }
 
@@ -61,6 +62,14 @@ const separateEntries: Plugin = {
     onResolve({ filter: /^terminal-kit$|\/termkit\.js$/ }, () => ({ path: eager }))
     // `view` draws no images, and one of terminal-kit's image decoders is published without a licence.
     onLoad({ filter: /terminal-kit.lib.image\.js$/ }, () => ({ contents: 'exports.load = () => {}' }))
+  },
+}
+
+/** prismarine-auth loads the libraries of two other ways to sign in, which are 9 of its 10 MB. A device code needs neither. */
+const deviceCodeOnly: Plugin = {
+  name: 'device code only',
+  setup({ onLoad }) {
+    onLoad({ filter: /node_modules.(@azure.msal-node|@xboxreplay.xboxlive-auth)/ }, () => ({ contents: '' }))
   },
 }
 
@@ -108,7 +117,7 @@ const { metafile } = await build({
   outExtension: { '.js': '.cjs' },
   banner: { js: "'use strict';const bundleUrl=require('node:url').pathToFileURL(__filename).href;" },
   define: { 'import.meta.url': 'bundleUrl', 'import.meta.resolve': 'undefined' },
-  plugins: [lazyStringWidth, separateEntries],
+  plugins: [lazyStringWidth, separateEntries, deviceCodeOnly],
   // terminal-kit's folder of terminals has a README.
   loader: { '': 'empty' },
   supported: { 'dynamic-import': false },

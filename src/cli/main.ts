@@ -17,6 +17,7 @@ import { addLayoutCommand } from './commands/layout.ts'
 import { addListCommand } from './commands/list.ts'
 import { addRecordCommand } from './commands/record.ts'
 import { addReplayCommand } from './commands/replay.ts'
+import { addSignOutCommand } from './commands/sign-out.ts'
 import { addStatsCommand } from './commands/stats.ts'
 import { addViewCommand } from './commands/view.ts'
 import type { Host } from './host.ts'
@@ -39,6 +40,7 @@ const COMMANDS = {
   decode: addDecodeCommand,
   layout: addLayoutCommand,
   fields: addFieldsCommand,
+  'sign-out': addSignOutCommand,
 }
 /** What follows `--` is another program's command line. */
 const RUN_A_COMMAND: readonly string[] = ['record', 'replay']

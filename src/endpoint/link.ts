@@ -74,7 +74,7 @@ export function describeEnding(ending: LinkEnding, peer: Role): string {
   }[ending]
 }
 
-export type JoinStep = "RakNet's handshake" | 'signalling' | 'ICE' | 'DTLS' | 'SCTP' | 'Login'
+export type JoinStep = 'sign-in' | "RakNet's handshake" | 'signalling' | 'ICE' | 'DTLS' | 'SCTP' | 'Login'
 
 /** A step that takes this long is reported. It is still tried after that, since heavy loss can be as slow. */
 export const STEP_OVERDUE_MS = 8000

@@ -9,6 +9,7 @@ export const PROXY_EVENTS = [
   'server_answering',
   'ended',
   'edited',
+  'transferred',
 ] as const
 export const PROXY_ENDERS = ['client', 'server', 'proxy'] as const
 /** `stopped` and the last three are the proxy's own causes. */

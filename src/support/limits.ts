@@ -131,6 +131,9 @@ export const LIMITS = {
   proxyStallSeconds: 4,
   /** Silence after which record gives up an end. */
   proxySilenceSeconds: 30,
+  /** Each has up to four sockets until the run ends. */
+  followedServers: 128,
+  signInRequestSeconds: 15,
   /** What record queues for its file, and for its list. */
   recordingQueueBytes: 64 * MiB,
   /** A file of keys, rules, a schema, or bytes to decode. */

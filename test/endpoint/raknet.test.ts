@@ -104,11 +104,14 @@ describe('a join', () => {
   test.each([
     [
       'disconnectionScreen.notAuthenticated',
-      /with "disconnectionScreen.notAuthenticated"; it requires sign-in, so .*online-mode=false.*--forward/,
+      /with "disconnectionScreen.notAuthenticated"; it requires sign-in, so record with --sign-in, or .*online-mode=false.*--forward/,
     ],
-    ['You are not on the allow list', /allow list"; turn its allow list off$/],
+    ['You are not on the allow list', /allow list"; record with --sign-in .*, or turn the list off$/],
     [LONG_BAN, new RegExp(`failed at Login: the server refused it with "${LONG_BAN}"$`)],
-    [null, /failed at Login: the server closed the connection without a word; if it requires sign-in/],
+    [
+      null,
+      /failed at Login: the server closed the connection without a word; if it requires sign-in, record with --sign-in/,
+    ],
   ])('that is refused in case %# gets a sentence, and again when the proxy stops', async (reason, sentence) => {
     const far = await server()
     const proxy = await proxyTo(far.port)

@@ -53,6 +53,13 @@ test.each([
   expect((await once(sent.end('not SDP'), 'response'))[0].resume().statusCode).toBe(status)
 })
 
+test('an offer from a web page is refused', async () => {
+  const { port } = await proxyTo(await netherNetServer())
+  const headers = { origin: 'https://page.example' }
+  const sent = request({ host: '127.0.0.1', port, method: 'POST', path: '/v1/join/1', headers, agent: false })
+  expect((await once(sent.end('not SDP'), 'response'))[0].resume().statusCode).toBe(403)
+})
+
 test('a TLS hello is turned away with no answer', async () => {
   const socket = await opened((await proxyTo(await netherNetServer())).port)
   socket.write(Buffer.from('160301', 'hex'))

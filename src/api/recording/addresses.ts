@@ -1,6 +1,6 @@
 // The server's address and --listen, as users type them.
 import { isIP } from 'node:net'
-import type { Endpoint } from '../../model/address.ts'
+import { endpoint, type Endpoint } from '../../model/address.ts'
 import { SERVER_PORTS } from '../../model/bedrock.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { isOwnAddress, isWildcard, resolve } from '../../endpoint/addresses.ts'
@@ -14,12 +14,18 @@ export interface Listening {
   readonly port: number
 }
 
-export async function serverAt(text: string): Promise<Endpoint> {
+export interface NamedServer extends Endpoint {
+  /** HOST:PORT, with the host as it was given. */
+  readonly name: string
+}
+
+export async function serverAt(text: string): Promise<NamedServer> {
   const { host, port = SERVER_PORTS[0] } = hostAndPort(text) ?? {}
   if (!host || port === 0)
     throw new Trouble(`name the server as HOST or HOST:PORT, with a port from 1 to 65535; not "${text}"`)
   // Servers print the wildcard as their address.
-  return resolve(isWildcard(host) ? LOOPBACK[Number(host === '::')] : host, port)
+  const named = isWildcard(host) ? LOOPBACK[Number(host === '::')] : host
+  return { ...(await resolve(named, port)), name: endpoint(named, port).text }
 }
 
 export async function listeningAt(text: string = String(DEFAULT_LISTEN_PORT)): Promise<Listening> {
@@ -33,13 +39,15 @@ export async function listeningAt(text: string = String(DEFAULT_LISTEN_PORT)): P
 
 /** A proxy that is its own server would open sockets without end. */
 export function refuseLoop(server: Endpoint, { addresses, port }: Listening): void {
-  const covers = (address: string): boolean =>
-    address === server.address || (isWildcard(address) && isOwnAddress(server.address))
-  if (port === server.port && addresses.some(covers)) {
+  if (port === server.port && isListeningAt(addresses, server.address)) {
     throw new Trouble(
       `record cannot listen at the server's own address ${server.text}; choose another port with --listen PORT`,
     )
   }
+}
+
+export function isListeningAt(bound: readonly string[], address: string): boolean {
+  return bound.some((each) => each === address || (isWildcard(each) && isOwnAddress(address)))
 }
 
 function hostAndPort(typed: string): { host: string; port?: number } | null {

@@ -4,14 +4,19 @@ import { isLoopback, reachableAddresses } from '../../endpoint/addresses.ts'
 import type { Signer } from '../../endpoint/login/signer.ts'
 import { Ports } from '../../endpoint/ports.ts'
 import { Proxy } from '../../endpoint/proxy/proxy.ts'
+import { chainEdits } from '../../endpoint/proxy/relay.ts'
+import { Account } from '../../endpoint/sign-in/account.ts'
+import { accountIdentity, blankEchoes } from '../../endpoint/sign-in/identity.ts'
 import { answeringTransports, whyUnanswered } from '../../endpoint/server-probe.ts'
 import { endpoint, type Endpoint } from '../../model/address.ts'
 import { count } from '../../support/text.ts'
 import { Trouble } from '../../support/trouble.ts'
-import { listeningAt, refuseLoop, serverAt } from './addresses.ts'
+import { listeningAt, refuseLoop, serverAt, type NamedServer } from './addresses.ts'
 import { CaptureFile } from './capture-file.ts'
+import { Follower } from './follower.ts'
 import { Recording } from './recording.ts'
 import { loadServerKey } from './server-key.ts'
+import { tokenFile } from './token-file.ts'
 
 export { Outlet } from './outlet.ts'
 
@@ -24,6 +29,8 @@ export interface RecorderOptions {
   readonly path: string | undefined
   readonly force: boolean
   readonly forward: boolean
+  readonly signIn?: boolean | undefined
+  readonly follow?: boolean | undefined
   readonly waitSeconds: number | undefined
   say(message: string): void
 }
@@ -40,6 +47,8 @@ export interface RunningRecorder {
   readonly serverKey: Signer | null
   readonly recording: Recording
   readonly proxy: Proxy
+  /** Stops that proxy, and those of the servers that were followed. */
+  stop(): Promise<unknown>
 }
 
 /** `outputFor` is called once nothing can fail any more, and returns what takes the capture's blocks. */
@@ -51,6 +60,8 @@ export async function startRecorder(
   const server = await serverAt(options.server)
   const listening = await listeningAt(options.listen)
   refuseLoop(server, listening)
+  const account = options.signIn ? new Account(tokenFile(say), say) : undefined
+  await account?.signIn()
   if (waitSeconds !== undefined) await waitFor(server, waitSeconds, forward)
   const serverKey = forward ? null : loadServerKey(say)
   const ports = await Ports.open({ ...listening, withTcp: !forward })
@@ -59,17 +70,25 @@ export async function startRecorder(
     throw error
   })
   const recording = new Recording(outputFor(file ?? null))
-  const proxy = new Proxy(ports, {
-    server,
-    tap: recording,
-    onReport: (report) => recording.report(report),
-    say,
-    serverKey,
-  })
+  const onReport = recording.report.bind(recording)
+  const startProxy = (entrance: Ports, target: NamedServer): Proxy =>
+    new Proxy(entrance, {
+      server: target,
+      tap: recording,
+      onReport,
+      say,
+      serverKey,
+      signedInIdentity:
+        account && (async (signal) => accountIdentity(await account.credentials(signal), target.name, say)),
+      editFor: ({ link }) => chainEdits(account && blankEchoes(account.issued), follower?.editFor(link.peer, target)),
+    })
+  const follower = options.follow ? new Follower({ server, ports, startProxy, say, report: onReport }) : undefined
+  const proxy = startProxy(ports, server)
   const addresses = ports.addresses.flatMap(reachableAddresses).map((address) => endpoint(address, ports.port))
-  const warning = ports.addresses.every(isLoopback) ? null : exposure(server, forward)
+  const warning = ports.addresses.every(isLoopback) ? null : exposure(server, options)
   const nearest = addresses.find(({ address }) => isLoopback(address)) ?? addresses[0]
-  return { server, addresses, nearest, warning, serverKey, recording, proxy }
+  const stop = (): Promise<unknown> => Promise.all([proxy.stop(), follower?.stop()])
+  return { server, addresses, nearest, warning, serverKey, recording, proxy, stop }
 }
 
 async function waitFor(server: Endpoint, seconds: number, isForwarding: boolean): Promise<void> {
@@ -83,7 +102,8 @@ async function waitFor(server: Endpoint, seconds: number, isForwarding: boolean)
   }
 }
 
-function exposure(server: Endpoint, isForwarding: boolean): string {
-  const signIn = isForwarding ? '' : ', under any name and with no sign-in'
-  return `this is wider than loopback: whoever can reach that address can join ${server.text} as if from this machine${signIn}`
+function exposure(server: Endpoint, { forward, signIn }: RecorderOptions): string {
+  const unchecked = `as if from this machine${forward ? '' : ', under any name and with no sign-in'}`
+  const how = signIn ? 'as your Microsoft account, and play and chat in your name' : unchecked
+  return `this is wider than loopback: whoever can reach that address can join ${server.text} ${how}`
 }

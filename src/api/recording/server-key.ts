@@ -1,18 +1,17 @@
 import { createHash, createPrivateKey } from 'node:crypto'
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
-import envPaths from 'env-paths'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { Trouble } from '../../support/trouble.ts'
 import { fileTrouble } from '../../input/files/file-trouble.ts'
 import { Signer } from '../../endpoint/login/signer.ts'
 import { OWNER_ONLY } from './capture-file.ts'
+import { configPath, makePrivateFolderFor } from './config-folder.ts'
 
 /** The key that the game asks the player to trust. It is made once and kept, so that the game asks only once. */
 export function loadServerKey(say: (message: string) => void): Signer {
-  const path = join(envPaths('bedshark', { suffix: '' }).config, 'server-key.pem')
+  const path = configPath('server-key.pem')
   const fresh = new Signer()
   try {
-    mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
+    makePrivateFolderFor(path)
     writeFileSync(path, fresh.privateKey.export({ format: 'pem', type: 'pkcs8' }), { flag: 'wx', mode: OWNER_ONLY })
     return fresh
   } catch (error) {

@@ -22,6 +22,16 @@ export function addRecordCommand(cli: Argv, terminal: Terminal): void {
             describe: 'Where clients join: PORT or ADDRESS:PORT (default: loopback, 19140)',
             group: 'Recording:',
           }),
+          'sign-in': {
+            type: 'boolean',
+            describe: 'Join the server as your own Microsoft account',
+            group: 'Recording:',
+          },
+          follow: {
+            type: 'boolean',
+            describe: 'Keep a client in the recording when it is transferred to another server',
+            group: 'Recording:',
+          },
           forward: {
             type: 'boolean',
             describe: "Pass RakNet's datagrams untouched, for a server that needs sign-in",
@@ -42,10 +52,17 @@ export function addRecordCommand(cli: Argv, terminal: Terminal): void {
         })
         .example('$0 record localhost -w join.pcapng', 'Then join 127.0.0.1:19140')
         .example('$0 record localhost -w join.pcapng --listen 0.0.0.0:19140', 'For a game on another device')
+        .example('$0 record play.example.net -w join.pcapng --sign-in', 'For a server that requires sign-in')
         .example('$0 record localhost -w join.pcapng -- node bot.js', 'For as long as a bot runs'),
     async (flags) => {
       const { server, w: path, force = false, listen, forward = false, wait, quiet = false } = flags
       if (server === undefined) throw new Trouble('name the server, as in "bedshark record localhost -w join.pcapng"')
+      const { 'sign-in': signIn, follow } = flags
+      if (forward && (signIn || follow))
+        throw new Trouble(`--forward changes no packet, so it does not go with ${signIn ? '--sign-in' : '--follow'}`)
+      const edit = ['drop', 'set', 'pace'].find((name) => flags[name] !== undefined)
+      if (signIn && edit !== undefined)
+        throw new Trouble(`--sign-in does not go with --${edit}: bedshark sends no altered play under an account`)
       if (wait !== undefined && !(Number(wait) > 0))
         throw new Trouble(`--wait takes a number of seconds above 0; not "${wait}"`)
       if (/\.(gz|(nd)?json)$/i.test(path ?? ''))
@@ -66,6 +83,8 @@ export function addRecordCommand(cli: Argv, terminal: Terminal): void {
         force,
         listen,
         forward,
+        signIn,
+        follow,
         waitSeconds,
         command,
         list,

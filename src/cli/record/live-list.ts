@@ -30,7 +30,10 @@ export const LIST_FLAGS = {
 /** The flags of the list that `view` has too. */
 const VIEW_FLAGS = ['filter', 't', 'color', 'keys', 'reveal', 'game-version', 'schema'] as const
 
-type Flags = InferredOptionTypes<typeof LIST_FLAGS> & { readonly isQuiet?: boolean }
+type Flags = InferredOptionTypes<typeof LIST_FLAGS> & {
+  readonly isQuiet?: boolean
+  readonly follow?: boolean | undefined
+}
 
 /** Throws Trouble for a bad flag now, before anything listens. Returns how to start the list. */
 export function checkListFlags(flags: Flags, isQuiet: boolean, terminal: Terminal): ListLaunch {
@@ -69,7 +72,8 @@ export async function listRecording(json: string, host: Host): Promise<void> {
   if (flags.g) setInterval(showRun, LONGEST_RUN_MS).unref()
   const outcome = await run(input, options, terminal.runHooks, (record) => {
     listing?.see(record)
-    if (record.type.name === 'transfer') terminal.say(transferNotice(record))
+    // With --follow, the proxy says what became of each transfer.
+    if (record.type.name === 'transfer' && !flags.follow) terminal.say(transferNotice(record))
   })
   listing?.printer.end(whyIncomplete(outcome, options))
   terminal.out.flush()
@@ -81,5 +85,5 @@ function transferNotice(record: LayerRecord): string {
   const fields = record.fields()
   const [address, port] = ['server_address', 'port'].map((name) => fields?.textOf(name))
   const place = address && port ? `to ${address}:${port}` : 'elsewhere'
-  return `the server has transferred ${record.origin.destination.text} ${place}, so that client has left the recording`
+  return `the server has transferred ${record.origin.destination.text} ${place}, so that client has left the recording; --follow would keep it`
 }

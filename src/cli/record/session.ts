@@ -46,7 +46,7 @@ async function run(options: SessionOptions, notices: Notices): Promise<number> {
   const { say } = notices
   const inform = isQuiet ? (): void => {} : say
   let outputs!: Outputs
-  const { server, addresses, nearest, warning, serverKey, recording, proxy } = await startRecorder(
+  const { server, addresses, nearest, warning, serverKey, recording, proxy, stop } = await startRecorder(
     { ...options, say },
     (file) => {
       outputs = new Outputs(file, list, say)
@@ -84,7 +84,7 @@ async function run(options: SessionOptions, notices: Notices): Promise<number> {
       await Promise.race([interrupted, outputs.unwanted])
     }
   } finally {
-    await proxy.stop()
+    await stop()
     await outputs.end(interrupted.then(hurried))
     notices.release()
   }

@@ -12,6 +12,8 @@ import type { Signer } from './signer.ts'
 /** Who a dialling endpoint is to the server. */
 export interface ClientIdentity {
   readonly signer: Signer
+  /** Who has issued its token. A self-signed identity has none. */
+  readonly issuer?: string
   /** For a NetherNet offer: a token whose `cpk` is the signer's key. */
   offerToken(): string
   /** The two strings of a Login, in place of the original ones. The signer must have signed the client's data. */

@@ -41,8 +41,8 @@ export async function dialNetherNet(options: DialOptions): Promise<Link> {
     const addresses = addressesFor(server.address, socket.localAddress ?? '')
     const allows = (address: string): boolean => isServerAddress(address, server.address)
     const opening = (link = new NetherNetLink({ addresses, peer: server, allows, tap }))
-    const offer = withIdentity(await link.offer(), identity.offerToken(), identity.signer)
-    const answer = answerIn(await ask(socket, server, offerPath, offer))
+    const offer = withIdentity(await link.offer(), identity.offerToken(), identity.signer, identity.issuer)
+    const answer = answerIn(await ask(socket, server, offerPath, offer), identity.issuer !== undefined)
     hasAnswer = true
     await link.accept(withServerCandidates(withoutIdentity(answer), server.address))
     await waitUntil(() => opening.isOpen || opening.hasEnded || attempt.signal.aborted)
@@ -61,7 +61,7 @@ export async function dialNetherNet(options: DialOptions): Promise<Link> {
   }
 }
 
-function answerIn({ status, body }: Reply): string {
+function answerIn({ status, body }: Reply, isSignedIn: boolean): string {
   const text = body.toString().trim()
   const failure = (message: string): JoinFailure => new JoinFailure('signalling', message)
   if (text.startsWith('v=')) {
@@ -72,5 +72,7 @@ function answerIn({ status, body }: Reply): string {
   if (!IDENTITY_REFUSED.test(text) && status !== 401 && status !== 403) {
     throw failure(`the server refused the offer (${reply})`)
   }
-  throw failure(`the server refused the self-signed identity (${reply}); ${ALLOW_OFFLINE}, and set allow-list=false`)
+  if (isSignedIn) throw failure(`the server refused the account (${reply}); see whether its allow list has it`)
+  const advice = `record with --sign-in, or ${ALLOW_OFFLINE}, and set allow-list=false`
+  throw failure(`the server refused the self-signed identity (${reply}); ${advice}`)
 }

@@ -9,10 +9,10 @@ import { ALGORITHM, type Signer } from '../login/signer.ts'
 const IDENTITY_LINE = /^a=identity:(\S*).*\r?\n?/gm
 
 /** `token` names the signer's key in its `cpk`. */
-export function withIdentity(sdp: string, token: string, signer: Signer): string {
+export function withIdentity(sdp: string, token: string, signer: Signer, domain: string = 'self'): string {
   const [header, , signature] = signer.sign(fingerprintsOf(sdp), {}).split('.')
   const assertion = JSON.stringify({ fingerprints: `${header}..${signature}`, token })
-  const value = Buffer.from(JSON.stringify({ idp: { domain: 'self', protocol: 'default' }, assertion }))
+  const value = Buffer.from(JSON.stringify({ idp: { domain, protocol: 'default' }, assertion }))
   return sdp.replace(/^m=/m, `a=identity:${value.toString('base64')}\r\nm=`)
 }
 

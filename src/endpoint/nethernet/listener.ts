@@ -102,6 +102,8 @@ export class NetherNetListener {
     const { method, url = '' } = request
     const ends = this.connections.get(request.socket)
     if (ends === undefined) return null
+    // A web page could otherwise join through the browser of this machine. Only a browser sends this header.
+    if (request.headers.origin !== undefined) return refusal(403, 'web pages may not join')
     if (method === 'GET' && url.split('?')[0] === JOIN_PATH) return this.options.netherNetStatus(url)
     if (method !== 'POST' || !OFFER_PATH.test(url)) return refusal(404, 'not found')
     return this.answer(ends, url, (await bodyOf(request)).toString())

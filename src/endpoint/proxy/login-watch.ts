@@ -10,7 +10,7 @@ import { readFields } from '../reading.ts'
 
 /** These ids are the same in every version. */
 const ID = { ...PACKET_ID, playStatus: 2, disconnect: 5, resourcePacksInfo: 6, startGame: 11 } as const
-const SIGN_IN_WORDS = /not.?authenticated|xbox|(sign(ed)?|log(ged)?).?in (to|with|first)|(must|please) .*(sign|log)/i
+const SIGN_IN_WORDS = /authenticat|xbox|(sign(ed)?|log(ged)?).?in (to|with|first)|(must|please) .*(sign|log)/i
 const ALLOW_LIST_WORDS = /(allow|white).?list|not.?allowed|not.?invited/i
 
 /** Follows one player's Login through a relay, and reports it if it fails. */
@@ -24,6 +24,7 @@ export class LoginWatch {
     private readonly client: GameConnection,
     private readonly say: (message: string) => void,
     private readonly onFailure: (failure: JoinFailure) => void,
+    private readonly isSignedIn: boolean,
   ) {}
 
   see(from: Role, batch: ClearBatch): void {
@@ -39,7 +40,8 @@ export class LoginWatch {
 
   end(hasServerClosed: boolean): void {
     if (hasServerClosed && this.stage === 'awaiting verdict') {
-      this.fail(`the server closed the connection without a word; if it requires sign-in, ${this.signInAdvice}`)
+      const advice = this.isSignedIn ? 'see its log' : `if it requires sign-in, ${this.signInAdvice}`
+      this.fail(`the server closed the connection without a word; ${advice}`)
     }
     this.stage = 'over'
     this.stopWaiting()
@@ -47,7 +49,7 @@ export class LoginWatch {
 
   private get signInAdvice(): string {
     const otherwise = this.client.link.transport === 'raknet' ? 'record with --forward' : 'log the DTLS keys at one end'
-    return `${ALLOW_OFFLINE}, or ${otherwise}`
+    return `record with --sign-in, or ${ALLOW_OFFLINE}, or ${otherwise}`
   }
 
   private seeLogin(packet: Buffer): void {
@@ -68,15 +70,17 @@ export class LoginWatch {
   }
 
   private kicked(message: string, reason: string): void {
-    const words = `${message} ${reason}`
-    const advice = SIGN_IN_WORDS.test(words)
-      ? `; it requires sign-in, so ${this.signInAdvice}`
-      : ALLOW_LIST_WORDS.test(words)
-        ? '; turn its allow list off'
-        : ''
+    const advice = this.adviceFor(`${message} ${reason}`)
     this.fail(
       `the server refused it with ${message ? quote(message, Infinity) : `the reason ${reason || 'left out'}`}${advice}`,
     )
+  }
+
+  private adviceFor(refusal: string): string {
+    const isAllowList = ALLOW_LIST_WORDS.test(refusal)
+    if (this.isSignedIn) return isAllowList ? '; add the account to its allow list' : ''
+    if (SIGN_IN_WORDS.test(refusal)) return `; it requires sign-in, so ${this.signInAdvice}`
+    return isAllowList ? '; record with --sign-in as a player on its allow list, or turn the list off' : ''
   }
 
   private unanswered(): void {

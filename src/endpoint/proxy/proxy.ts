@@ -8,6 +8,7 @@ import { dial, type ClientDetails } from '../dial.ts'
 import type { GameConnection } from '../game-connection.ts'
 import type { JoinFailure, LinkTransport, Tap } from '../link.ts'
 import { Listener } from '../listener.ts'
+import type { ClientIdentity } from '../login/key-exchange.ts'
 import { offlineIdentity } from '../login/offline-identity.ts'
 import type { Signer } from '../login/signer.ts'
 import { ask, connectTo, JOIN_PATH, type Reply } from '../nethernet/http-client.ts'
@@ -31,7 +32,9 @@ export interface ProxyOptions {
   readonly serverKey: Signer | null
   /** Takes what the capture should hold besides that leg. */
   onReport(report: AddressedReport): void
-  editFor?(client: GameConnection): BatchEdit
+  editFor?(client: GameConnection): BatchEdit | undefined
+  /** Who every client is to the server, in place of a self-signed identity. It may reject with a JoinFailure. */
+  readonly signedInIdentity?: ((signal: AbortSignal) => Promise<ClientIdentity>) | undefined
 }
 
 /** Stands between the clients that reach these ports and one server. */
@@ -108,7 +111,7 @@ export class Proxy {
   }
 
   private relay(client: GameConnection, details: ClientDetails): void {
-    const { server, say, editFor, onReport } = this.options
+    const { server, say, editFor, onReport, signedInIdentity } = this.options
     const { peer } = client.link
     const onJoinFailure = (failure: JoinFailure): void => {
       this.failed(peer, failure)
@@ -117,12 +120,13 @@ export class Proxy {
     this.failures.delete(peer.text)
     const relay = new Relay(client, {
       dialServer: async (signal) => {
-        const identity = offlineIdentity(details.claims)
+        const identity = signedInIdentity ? await signedInIdentity(signal) : offlineIdentity(details.claims)
         const connection = await dial({ ...details, server, identity, signal, onOverdue: onJoinFailure })
         this.failures.delete(peer.text)
         return connection
       },
       edit: editFor?.(client),
+      isSignedIn: signedInIdentity !== undefined,
       say,
       report: (report) => onReport({ client: client.link.peer.text, ...report }),
       onJoinFailure,

@@ -14,12 +14,23 @@ const DRAIN_MS = { left: 10_000, stopped: 1000 } as const
 /** What a waiting batch costs besides its payload. */
 const EARLY_BATCH_COST = 256
 
-/** Stands between the two ends of one relay. It passes each batch on, changed or not, now, later or never. */
-export type BatchEdit = (from: Role, batch: ClearBatch, pass: (batch: ClearBatch) => void) => void
+/**
+ * Stands between the two ends of one relay. It passes each batch on, changed or not, now, later or never.
+ * If it returns a promise, the relay waits for that before it closes the ends, unless the proxy is stopped.
+ */
+export type BatchEdit = (from: Role, batch: ClearBatch, pass: (batch: ClearBatch) => unknown) => unknown
+
+/** Each edit is given what the one before it passes. */
+export function chainEdits(...edits: (BatchEdit | undefined)[]): BatchEdit | undefined {
+  const [first, ...others] = edits.filter((edit) => edit !== undefined)
+  const rest = others.length > 0 ? chainEdits(...others) : undefined
+  return rest === undefined ? first : (from, batch, pass) => first(from, batch, (edited) => rest(from, edited, pass))
+}
 
 export interface RelayOptions extends MonitorOptions {
   dialServer(signal: AbortSignal): Promise<GameConnection>
   readonly edit?: BatchEdit | undefined
+  readonly isSignedIn: boolean
   /** The client's join has failed, or is stuck, at a step. */
   onJoinFailure(failure: JoinFailure): void
 }
@@ -35,6 +46,8 @@ export class Relay {
   /** What the client sends while the server is being dialled. */
   private readonly early = new Queue<ClearBatch>()
   private earlyBytes = 0
+  /** What the edit returned for the latest batch of each end. */
+  private readonly editing: Record<Role, unknown> = { client: undefined, server: undefined }
   /** The first cause to end the relay. */
   private readonly ending = deferred<RelayEnding>()
   private readonly stopped = deferred<undefined>()
@@ -44,7 +57,7 @@ export class Relay {
     private readonly options: RelayOptions,
   ) {
     this.ends = { client, server: null }
-    this.login = new LoginWatch(client, options.say, options.onJoinFailure)
+    this.login = new LoginWatch(client, options.say, options.onJoinFailure, options.isSignedIn)
     this.monitor = new RelayMonitor(this.ends, options)
     this.attach('client', client)
     this.finished = this.run()
@@ -60,6 +73,7 @@ export class Relay {
     const first = await this.ending.promise
     this.dialling.abort()
     await dialled
+    await Promise.race([Promise.all(Object.values(this.editing)), this.stopped.promise])
     this.login.end(first.ended_by === 'server' && first.cause === 'closed')
     const { cause } = await this.monitor.end(first)
     const closeBoth = (drainMs: number): Promise<unknown> =>
@@ -86,7 +100,7 @@ export class Relay {
   private attach(role: Role, connection: GameConnection): void {
     const pass = (batch: ClearBatch): void => this.pass(role, batch)
     const { edit } = this.options
-    connection.onBatch = edit === undefined ? pass : (batch) => edit(role, batch, pass)
+    connection.onBatch = edit === undefined ? pass : (batch) => (this.editing[role] = edit(role, batch, pass))
     connection.link.onSent = () => this.regulate(OTHER[role])
     void connection.link.ended.then((ending) => this.ended(role, ending))
   }

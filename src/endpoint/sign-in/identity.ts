@@ -1,0 +1,83 @@
+// The identity under which the proxy joins a server as the user's account.
+import { applyEdits, modify } from 'jsonc-parser'
+import { isObject } from '../../model/json.ts'
+import { firstText, openToken, type Claims } from '../../model/jwt.ts'
+import { openBatch } from '../clear-batch.ts'
+import { JOIN_BATCHES } from '../game-connection.ts'
+import type { ClientIdentity, ReadableLogin } from '../login/key-exchange.ts'
+import type { BatchEdit } from '../proxy/relay.ts'
+import type { Credentials } from './account.ts'
+
+const FULL_AUTHENTICATION = 0
+/** The `DeviceOS` that goes with the client id of the sign-in. Mojang's server is reported to compare the two. */
+const NINTENDO_SWITCH = 12
+const ANOTHER_PLAYER =
+  'a client is not signed in to the same account; a server that checks the name and XUID in chat will disconnect it when it chats'
+
+/** `server` is HOST:PORT, with the name by which a player would join it directly. */
+export function accountIdentity(
+  credentials: Credentials,
+  server: string,
+  say: (message: string) => void,
+): ClientIdentity {
+  const { signer, token } = credentials
+  const claims = openToken(token)?.claims ?? {}
+  return {
+    signer,
+    issuer: firstText(claims.iss) ?? '',
+    offerToken: () => token,
+    signLogin(login) {
+      if (xuidOf(login) !== claims.xid) say(ANOTHER_PLAYER)
+      return {
+        identity: identityText(login, credentials),
+        client: signer.sign(clientData(login.client, credentials, server)),
+      }
+    },
+  }
+}
+
+function xuidOf({ opened }: ReadableLogin): string | null {
+  const extraData = opened.chain?.at(-1)?.claims.extraData
+  return firstText(opened.token?.claims.xid, isObject(extraData) ? extraData.XUID : null)
+}
+
+/** The first string of a Login, in the same envelope as the client's. */
+function identityText({ opened }: ReadableLogin, { signer, token, chain: issued }: Credentials): string {
+  const identityPublicKey = firstText(openToken(issued[0])?.header.x5u)
+  const ownLink = signer.issue({ certificateAuthority: true, identityPublicKey })
+  const certificate = JSON.stringify({ chain: [ownLink, ...issued] })
+  if (opened.AuthenticationType === undefined) return certificate
+  const Certificate = issued.length > 0 ? certificate : undefined
+  return JSON.stringify({ AuthenticationType: FULL_AUTHENTICATION, Certificate, Token: token })
+}
+
+/** Replaces the claims that must agree with the account and the server. Every other byte stays. */
+function clientData(clientToken: string, { gamertag }: Credentials, server: string): Buffer {
+  const original = openToken(clientToken)?.claims ?? {}
+  // Over NetherNet the address is a URL that has the port twice.
+  const scheme = /^\w+:\/\//.exec(firstText(original.ServerAddress) ?? '')?.[0]
+  const replaced: Claims = {
+    DeviceOS: NINTENDO_SWITCH,
+    ServerAddress: scheme === undefined ? server : scheme + server + server.slice(server.lastIndexOf(':')),
+    ...(gamertag !== null && { ThirdPartyName: gamertag }),
+  }
+  let json = Buffer.from(clientToken.split('.')[1], 'base64url').toString()
+  for (const [name, value] of Object.entries(replaced)) json = applyEdits(json, modify(json, [name], value, {}))
+  return Buffer.from(json)
+}
+
+/** A server may quote a Login's tokens when it refuses them. This blanks them before they reach the client's leg. */
+export function blankEchoes(issued: readonly string[]): BatchEdit {
+  let batches = 0
+  return (from, batch, pass) => {
+    const opened = from === 'server' && batches++ < JOIN_BATCHES ? openBatch(batch) : null
+    if (opened === null) return pass(batch)
+    const parts = issued.flatMap((token) => token.split('.').slice(1))
+    return pass(opened.with(opened.packets.map((packet) => parts.reduce(blanked, packet))))
+  }
+}
+
+function blanked(packet: Buffer, secret: string): Buffer {
+  if (!packet.includes(secret)) return packet
+  return Buffer.from(packet.toString('latin1').replaceAll(secret, '*'.repeat(secret.length)), 'latin1')
+}
