@@ -4,7 +4,15 @@ export { diff, type DiffOptions, type DiffResult } from './api/diff.ts'
 export { dissect, type DissectOptions } from './api/dissect.ts'
 export { encode, type PacketToEncode } from './api/encode.ts'
 export { check, type CheckOptions } from './api/check.ts'
-export type { CheckResult, CheckRules, ProblemGroup, UserRule } from './analysis/check/result.ts'
+export type {
+  BadEnding,
+  CheckedConnection,
+  CheckResult,
+  CheckRules,
+  ProblemGroup,
+  Suspect,
+  UserRule,
+} from './analysis/check/result.ts'
 export { record, type RecordOptions, type RunningRecording } from './api/record.ts'
 export { replay, type ReplayOptions, type ReplayResult } from './api/replay.ts'
 export type { BisectResult, JoinOutcome, ReplayedJoin } from './replay/result.ts'

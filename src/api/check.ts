@@ -1,10 +1,13 @@
+import { Endings } from '../analysis/check/endings.ts'
+import { identityOf, parseKnownProblems } from '../analysis/check/known-problems.ts'
 import { JoinAttempts } from '../analysis/check/join-attempts.ts'
 import { codesOf } from '../analysis/check/options.ts'
 import { ProblemTally, SEVERITIES, UnreadPackets } from '../analysis/check/problem-tally.ts'
-import type { CheckResult, CheckRules, ProblemGroup } from '../analysis/check/result.ts'
+import { newGroupsOf, type CheckResult, type CheckRules, type ProblemGroup } from '../analysis/check/result.ts'
 import { UserRules } from '../analysis/check/user-rules.ts'
 import type { ReadingOptions } from '../input/files/capture-reading.ts'
 import type { Input } from '../input/files/input.ts'
+import { readTextFile } from '../input/files/whole-file.ts'
 import type { LayerRecord } from '../model/record.ts'
 import { GAME_PROBLEMS } from '../protocols/game/problems.ts'
 import { adviceFor, kindOf, PROBLEM_KINDS } from '../protocols/registry.ts'
@@ -20,6 +23,8 @@ import { incompleteReason, run, type Outcome, type RunHooks } from './run.ts'
 export interface CheckOptions extends CheckRules, ReadOptions {
   /** The path of a rules file. The other options add to its lists and replace its other values. */
   readonly rules?: string | undefined
+  /** The path of an earlier JSON report. Its problems fail nothing. */
+  readonly known?: string | undefined
 }
 
 /**
@@ -27,11 +32,16 @@ export interface CheckOptions extends CheckRules, ReadOptions {
  * It rejects with Trouble if an option is wrong, or if nothing of the input can be read.
  */
 export async function check(source: Source, options: CheckOptions = {}): Promise<CheckResult> {
-  checkOptions('check', options, optionKindsOf('check'))
+  checkOptions('check', options, { ...optionKindsOf<CheckOptions>('check'), known: 'a string' })
   const reading = readingOptionsOf(options)
   const rules = rulesOf('check', options, reading)
   try {
-    return await checkInput(() => openSource(source, options.signal), rules, reading, options)
+    return await checkInput(
+      () => openSource(source, options.signal),
+      { ...rules, known: options.known },
+      reading,
+      options,
+    )
   } finally {
     options.signal?.throwIfAborted()
   }
@@ -40,13 +50,21 @@ export async function check(source: Source, options: CheckOptions = {}): Promise
 /** @internal The input is opened only once the rules have been accepted. */
 export async function checkInput(
   open: () => Input,
-  rules: CheckRules,
+  rules: CheckRules & Pick<CheckOptions, 'known'>,
   options: ReadingOptions,
   hooks: RunHooks,
 ): Promise<CheckResult> {
   const filter = filterFrom(rules.filter, options)
   const userRules = new UserRules(rules, (text) => filterFrom(text, options))
-  const tally = new ProblemTally(codesOf(rules.ignore ?? [], PROBLEM_KINDS))
+  const known =
+    rules.known === undefined ? new Set<string>() : parseKnownProblems(readTextFile(rules.known), rules.known)
+  const ignoredCodes = codesOf(rules.ignore ?? [], PROBLEM_KINDS)
+  const tally = new ProblemTally(ignoredCodes)
+  const endings = new Endings(ignoredCodes)
+  const groupsSoFar = (): ProblemGroup[] =>
+    tally
+      .sorted()
+      .map((group) => ({ ...endings.withSuspects(group), ...(known.has(identityOf(group)) && { known: true }) }))
   const unread = new UnreadPackets()
   const attempts = new JoinAttempts()
   let hasMatched = filter === null
@@ -57,7 +75,9 @@ export async function checkInput(
   const listener = (record: LayerRecord): void => {
     unread.record(record)
     if (!isThreaded) attempts.record(record)
-    if (filter !== null && !filter.matches(record)) return
+    const isSelected = filter === null || filter.matches(record)
+    endings.record(record, isSelected)
+    if (!isSelected) return
     hasMatched = true
     tally.record(record)
     userRules.record(record)
@@ -67,11 +87,13 @@ export async function checkInput(
   if (trouble !== null && frames === 0) throw trouble
   if (filter === null) tally.addUnrecorded(outcome.problems)
 
-  let unseen = trouble?.message ?? uncheckedReason(outcome, tally.sorted(), unread.reason)
+  let unseen = trouble?.message ?? uncheckedReason(outcome, newGroupsOf({ groups: groupsSoFar() }), unread.reason)
   userRules.problems(frames, unseen === null && hasMatched).forEach((group, index) => tally.add(group, `user ${index}`))
   const failedJoins = (isThreaded ? outcome.failedJoins : attempts.failures()) ?? []
   const isToTheEnd = trouble === null && frames !== options.frameLimit
+  const faulty = new Set(tally.sorted().flatMap(({ severity, connection }) => (severity === 'error' ? connection : [])))
   failedJoins
+    .filter(({ wasLoading, group }) => !(wasLoading && faulty.has(group.connection)))
     .filter(({ isBeforeGame }) => isToTheEnd && (unseen === null || isBeforeGame))
     .slice(0, LIMITS.problemGroups)
     // The first takes the place of the one that a copy has stored.
@@ -80,17 +102,31 @@ export async function checkInput(
     unseen = 'the filter matched no record, so nothing was checked'
   }
 
-  const groups = tally.sorted()
+  const groups = groupsSoFar()
+  const gone = known.size - new Set(groups.filter((group) => group.known).map(identityOf)).size
   const mildest = SEVERITIES.findIndex((severity) => severity === (rules.fail_on?.toLowerCase() ?? 'error'))
   const failing = SEVERITIES.slice(0, mildest + 1)
-  const hasFailed = groups.some(({ severity }) => failing.includes(severity))
+  const hasFailed = newGroupsOf({ groups }).some(({ severity }) => failing.includes(severity))
   const notes = [
     ...new Set([...(filter?.caveats ?? []), ...userRules.caveats]),
     ...(tally.isOverLimit ? [`past the limit of ${LIMITS.problemGroups} groups, only the code is kept`] : []),
+    ...(gone > 0 && unseen === null ? [`${count(gone, 'known problem')} of ${rules.known} did not occur`] : []),
     ...(trouble === null ? adviceFor(outcome.problems) : []),
   ]
   const status = unseen !== null ? 'incomplete' : hasFailed ? 'fail' : 'pass'
-  return { status, name, frames, groups, ignored: tally.ignored, failing, unseen, notes }
+  const connections = endings.connections()
+  return {
+    status,
+    name,
+    frames,
+    groups,
+    endings: endings.bad,
+    connections,
+    ignored: tally.ignored,
+    failing,
+    unseen,
+    notes,
+  }
 }
 
 /** Why a clean result would promise too much. Packets that a reported error hides do not count: the error is the result. */

@@ -129,8 +129,6 @@ export async function runReplay(source: Source, job: ReplayJob): Promise<ReplayR
 /** The record numbers of the packets that `check` suspects. Standard input and streams cannot be read again for them. */
 async function suspectsIn(source: Source, { keys, gameVersion, schema, signal }: ReplayJob): Promise<number[]> {
   if (Symbol.asyncIterator in Object(source) || [source].flat().includes('-')) return []
-  const { endings = [] } = (await check(source, { keys, gameVersion, schema, signal })) as {
-    endings?: { suspects: { record: number }[] }[]
-  }
+  const { endings } = await check(source, { keys, gameVersion, schema, signal })
   return endings.flatMap(({ suspects }) => suspects.map(({ record }) => record))
 }

@@ -2,8 +2,11 @@
 import type { Endpoint } from './address.ts'
 import type { Connection, ConnectionView, SessionFacts, SideView } from './connection.ts'
 import type { Delivery } from './handover.ts'
+import type { Direction } from './json.ts'
 import type { PacketNotes } from './log-entry.ts'
 import type { Stamp } from './origin.ts'
+import type { ProblemKind } from './problem.ts'
+import type { Silence } from './silence.ts'
 
 /** One game packet, decrypted and decompressed. */
 export interface ClearPacket extends Omit<Delivery, 'side'> {
@@ -18,12 +21,23 @@ export interface ClearPacket extends Omit<Delivery, 'side'> {
   readonly notes?: PacketNotes | undefined
 }
 
+export interface StoredEnding {
+  readonly kind: ProblemKind
+  readonly blamed: Direction
+  readonly message: string
+  readonly stoppedAt: number
+}
+
 /** When and how a captured connection ended. It is plain data, so it can pass between threads. */
 export interface Ending extends Pick<Connection, 'closed' | 'proxyReport'> {
   /** The frame at which the connection was forgotten, or the capture's last. */
   readonly stamp: Stamp
   /** For a log that does not say when connections close: its latest line. `stamp` is then the connection's last packet. */
   readonly logEnd?: Stamp | undefined
+  /** For each side, whether it had stopped answering. A log does not tell. */
+  readonly silences?: readonly (Silence | null)[]
+  /** For a copy that `-w` wrote: how the original ended badly, which its packets alone may not show. */
+  readonly stored?: StoredEnding | undefined
   /** Set aside for a record, in case the game layer has a problem to report. */
   readonly number: number
   /** Those of its two sides. */

@@ -2,6 +2,7 @@ import type { Endpoint } from './address.ts'
 import type { Direction } from './json.ts'
 import type { Stamp } from './origin.ts'
 import type { ProxyReport } from './proxy-report.ts'
+import { SilenceWatch } from './silence.ts'
 
 /** `webrtc` is an ICE or DTLS session that neither signalling nor a data channel has shown to be NetherNet. A packet log may leave it `unknown`. */
 export type Transport = 'raknet' | 'nethernet' | 'webrtc' | 'unknown'
@@ -21,7 +22,7 @@ export interface Side {
 export type SessionFacts = Pick<Connection, 'protocol' | 'protocols' | 'gameVersion' | 'player'>
 
 /** A connection as the game layer and the listeners get it. They may run on another thread, so they cannot change it. */
-export interface ConnectionView extends Readonly<Omit<Connection, 'sides' | 'sameAs' | 'assignRoles'>> {
+export interface ConnectionView extends Readonly<Omit<Connection, 'sides' | 'sameAs' | 'assignRoles' | 'silence'>> {
   readonly sides: readonly [SideView, SideView]
   readonly sameAs: ConnectionView | null
 }
@@ -58,6 +59,8 @@ export class Connection {
   closed: { readonly sideIndex: 0 | 1; readonly stamp: Stamp } | null = null
   /** In a recording: the proxy's latest report. Its `ended` report says who really ended the connection. */
   proxyReport: (ProxyReport & { readonly stamp: Stamp }) | null = null
+  /** The transport tells it of each datagram. */
+  readonly silence = new SilenceWatch()
 
   constructor(
     readonly number: number,

@@ -78,6 +78,8 @@ export interface StoredProblem {
   readonly route: LoggedRoute | null
   readonly code: string
   readonly message: string
+  /** For a bad ending: when one end stopped, in seconds after the connection's last packet. It may be negative. */
+  readonly stopped?: number | undefined
 }
 
 /** A report of `record` that was copied from its capture. */

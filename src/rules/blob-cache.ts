@@ -1,6 +1,7 @@
 // The blob cache: chunks name their blobs, the client lists the blobs that it lacks, and the server sends those.
 import type { ProblemKind } from '../model/problem.ts'
 import { count } from '../support/text.ts'
+import { FIRST_CHECKED_BLOBS } from '../protocols/game/content/chunk-packets.ts'
 import { contextOf } from '../protocols/game/layout/packet-context.ts'
 import {
   bytesOf,
@@ -66,9 +67,9 @@ const EVIDENCE = "The client disconnects: Mojang's ClientCacheMissResponsePacket
 const WRONG_HASH: ProblemKind = {
   code: 'session.blob_hash',
   severity: 'error',
-  meaning: "A blob's id is not the XXH64 of its bytes",
+  meaning: "From 1.18.30: a blob's id is not the XXH64 of its bytes",
   cause: 'The server hashes other bytes than it sends, or a proxy rewrote the blob',
-  evidence: EVIDENCE,
+  evidence: `${EVIDENCE}. WaterdogPE sends older clients wrong blobs, and they stay`,
 }
 const UNASKED: ProblemKind = {
   code: 'session.blob_not_asked',
@@ -133,7 +134,7 @@ class Blobs implements Tracker {
     if (id === '' || payload === null) return
     const report = (kind: ProblemKind, fact: string): void =>
       record.report(kind, `blob ${id} ${fact}; the client disconnects`, fields.start(blob), `blobs[${index}]`)
-    const hash = String(xxh64(payload))
+    const hash = (this.game.connection.protocol ?? Infinity) < FIRST_CHECKED_BLOBS ? id : String(xxh64(payload))
     if (hash !== id && !hashWasRight(record, WRONG_HASH)) report(WRONG_HASH, `has the hash ${hash}`)
 
     const isAsked = this.listed.get(id)

@@ -100,7 +100,7 @@ export const BIOME_IDS_RULE: SessionRule = {
         const id = firstUnknown(record.bytes, biomes, isUnknown)
         if (id === null) continue
         const chunk = biomes.x === null ? 'a chunk' : `chunk (${biomes.x}, ${biomes.z})`
-        return record.report(UNKNOWN, `${chunk} has biome ${id}, which does not exist; some versions crash`)
+        return record.report(UNKNOWN, `${chunk} has biome ${id}, which neither the game nor the server defines`)
       }
     },
   }),

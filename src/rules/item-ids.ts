@@ -11,7 +11,7 @@ const UNKNOWN: ProblemKind = {
 }
 const EMPTY_DROP: ProblemKind = {
   code: 'session.empty_dropped_item',
-  severity: 'warning',
+  severity: 'error',
   meaning: '`add_item_entity` drops an empty slot',
   cause: 'The server drops air, or a stack that has been used up',
   evidence: "The game crashes when the player comes near: gophertunnel's add_item_actor.go",

@@ -9,14 +9,15 @@ const NO_CREATIVE: ProblemKind = {
   severity: 'warning',
   meaning: 'The player spawned, and `creative_content` never came. An empty one would do',
   cause: 'The server has no creative mode, and leaves the packet out',
-  evidence: "The game crashes on opening the inventory: gophertunnel's creative_content.go",
+  evidence:
+    "Only a remark in gophertunnel's creative_content.go says that the game then crashes on opening the inventory",
 }
 const EMPTY_GROUP: ProblemKind = {
   code: 'session.empty_creative_group',
-  severity: 'warning',
+  severity: 'note',
   meaning: 'A group of `creative_content` has an icon and no items',
   cause: 'The server filters the items, and not their groups',
-  evidence: "The game crashes on opening the inventory: Geyser's ItemRegistryPopulator",
+  evidence: "A remark in Geyser's ItemRegistryPopulator says that the game crashes, but Nukkit sends one in every join",
 }
 const NO_COMMANDS: ProblemKind = {
   code: 'session.no_commands',
@@ -53,10 +54,10 @@ export const MENUS_RULE: SessionRule = {
         if (spawn === null || !game.hasSeenAll || last.elapsed - spawn.elapsed < GRACE_SECONDS) return
         const lack = `the player spawned in frame ${spawn.number}, and the server never sent`
         if (!sent.has('creative_content')) {
-          end.report(NO_CREATIVE, 's2c', `${lack} creative_content; the game crashes on opening the inventory`)
+          end.report(NO_CREATIVE, 's2c', `${lack} creative_content, which the inventory screen needs`)
         }
         if (hasCommands && !sent.has('available_commands')) {
-          end.report(NO_COMMANDS, 's2c', `${lack} available_commands; the game may crash on typing a slash`)
+          end.report(NO_COMMANDS, 's2c', `${lack} available_commands, so the client knows no commands`)
         }
       },
     }
@@ -72,6 +73,6 @@ function checkGroups(record: TrackedRecord, fields: Fields | null): void {
     (group, index) => !used.has(index) && fields.numberOf('network_id', fields.child('icon_item', group)) !== 0,
   )
   if (empty === -1 || used.size === 0) return
-  const message = `group ${empty} has no items; the game crashes on opening the inventory`
+  const message = `group ${empty} has an icon and no items`
   record.report(EMPTY_GROUP, message, fields.start(groups[empty]), `groups[${empty}]`)
 }

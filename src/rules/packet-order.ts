@@ -1,4 +1,5 @@
 // The packets of a join and of a change of dimension that must come once, or in their order.
+import type { Stamp } from '../model/origin.ts'
 import type { ProblemKind } from '../model/problem.ts'
 import {
   firstPlayerOnly,
@@ -53,10 +54,10 @@ const LATE: ProblemKind = {
   evidence: "ViaBedrock's JoinPackets, which follows the game's client",
 }
 
-/** Mojang's server sends the player list, the time, biomes and commands early, so only these packets are judged. */
+/** Mojang's server sends the player list, the time, biomes, commands and single slots early, so only these packets are judged. */
 const NEED_A_WORLD: readonly string[] = [
   ...['level_chunk', 'subchunk', 'add_entity', 'add_player', 'add_item_entity', 'add_painting'],
-  ...['inventory_content', 'inventory_slot', 'modal_form_request'],
+  ...['inventory_content', 'modal_form_request'],
 ]
 
 export const START_ORDER_RULE: SessionRule = {
@@ -88,7 +89,7 @@ export const START_ORDER_RULE: SessionRule = {
 const MISSING: ProblemKind = {
   code: 'session.no_item_registry',
   severity: 'error',
-  meaning: 'From 1.21.60: no `item_registry` comes between `start_game` and `creative_content` or the spawn',
+  meaning: 'From 1.21.60: no `item_registry` comes after `start_game`, or `creative_content` comes first',
   cause: 'The server was written when the items were a part of `start_game`',
   evidence: 'The client cannot join: BedrockConnect issue 565',
 }
@@ -97,16 +98,19 @@ const EMPTY: ProblemKind = {
   severity: 'warning',
   meaning: 'The first `item_registry` lists no items',
   cause: 'The server lists only its custom items',
-  evidence: "Missing items crash the game on phones: gophertunnel's item_registry.go",
+  evidence: "A remark in gophertunnel's item_registry.go says that missing items crash the game on phones",
 }
 
 const FIRST_PROTOCOL = 776
+/** SerenityJS sends the registry just after the spawn. */
+const GRACE_SECONDS = 1
 
 export const ITEM_REGISTRY_RULE: SessionRule = {
   problems: [MISSING, EMPTY],
   packets: ['start_game', 'item_registry', 'creative_content', 'play_status'],
   create: firstPlayerOnly((game) => {
     let startFrame: number | null = null
+    let spawn: Stamp | null = null
     let isSettled = false
     return {
       see(record) {
@@ -114,15 +118,25 @@ export const ITEM_REGISTRY_RULE: SessionRule = {
         if (isSettled || !isFromServer(record) || !game.hasSeenAll) return
         if (name === 'start_game') startFrame ??= frameOf(record)
         if (startFrame === null || (game.connection.protocol ?? 0) < FIRST_PROTOCOL) return
-        isSettled = name === 'item_registry' || name === 'creative_content' || isSpawn(record)
+        isSettled = name === 'item_registry' || name === 'creative_content'
+        if (isSpawn(record)) spawn ??= record.origin.stamp
         if (name === 'item_registry') {
           const fields = serverFields(record)
           if (fields?.childCount(fields.child('itemstates')) !== 0) return
-          record.report(EMPTY, 'item_registry lists no items; the game crashes on some phones')
+          record.report(EMPTY, 'item_registry lists no items, so the client has no ids for them')
         } else if (isSettled) {
           const lack = `no item_registry came between the start_game of frame ${startFrame} and this ${name}`
           record.report(MISSING, `${lack}; the client cannot join`)
         }
+      },
+      end({ closed, logEnd, stamp, report }) {
+        if (isSettled || spawn === null || !game.hasSeenAll) return
+        if (closed === null && (logEnd ?? stamp).elapsed - spawn.elapsed < GRACE_SECONDS) return
+        report(
+          MISSING,
+          's2c',
+          `no item_registry came after the start_game of frame ${startFrame}; the client cannot join`,
+        )
       },
     }
   }),

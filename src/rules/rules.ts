@@ -1,6 +1,6 @@
 import type { ProblemKind } from '../model/problem.ts'
 import { TABLE_VALIDITY, type SessionRule } from './rule.ts'
-import { AFTERMATH_RULE } from './aftermath.ts'
+import { ENDING_RULE } from './ending.ts'
 import { BIOME_IDS_RULE, CHUNK_SHAPE_RULE, SUB_CHUNK_REQUESTS_RULE } from './chunk-shape.ts'
 import { BLOB_RESPONSES_RULE, CACHED_CHUNKS_RULE } from './blob-cache.ts'
 import { CHUNK_PUBLISHER_RULE } from './chunk-publisher.ts'
@@ -51,7 +51,7 @@ export const RULES: readonly SessionRule[] = [
   WORLD_RULE,
   ENTITY_LIFETIMES_RULE,
   DIRECTIONS_RULE,
-  AFTERMATH_RULE,
+  ENDING_RULE,
 ]
 
 export const SESSION_PROBLEMS: Readonly<Record<string, ProblemKind>> = Object.fromEntries(

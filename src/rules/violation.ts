@@ -1,8 +1,11 @@
+import type { Direction } from '../model/json.ts'
+import type { Stamp } from '../model/origin.ts'
+import type { Tracker } from '../protocols/game/state/tracker.ts'
 import type { ProblemKind } from '../model/problem.ts'
 import { quote } from '../support/text.ts'
 import { frameOf, SENDERS, wholeFields, type SessionRule } from './rule.ts'
 
-const VIOLATION: ProblemKind = {
+export const VIOLATION: ProblemKind = {
   code: 'session.violation',
   severity: 'error',
   meaning: 'A peer sent `packet_violation_warning`, and drops the connection over the packet that it blames',
@@ -14,36 +17,46 @@ const FIRST_WARNING: ProblemKind = {
   ...VIOLATION,
   code: 'session.violation_warning',
   severity: 'warning',
-  meaning: 'A peer sent `packet_violation_warning` of the lowest severity, and stays',
+  meaning: 'A peer sent `packet_violation_warning` of the lowest severity. If it then leaves, an error follows',
   evidence: 'The packet says so itself',
 }
 
+export interface Violation {
+  readonly message: string
+  readonly stamp: Stamp
+  /** It announces a disconnect, and has been reported as an error. */
+  readonly isFinal: boolean
+}
+
 /** Points from a `packet_violation_warning` at the packet that it blames. */
-export const VIOLATION_RULE: SessionRule = {
+export const VIOLATION_RULE: SessionRule<Tracker & { readonly latest: Partial<Record<Direction, Violation>> }> = {
   problems: [VIOLATION, FIRST_WARNING],
   packets: 'all',
   create() {
     /** For each side, the latest packet of each id. */
-    const latest = [0, 1].map(() => new Map<number, { readonly name: string; frame: number }>())
+    const lastSent = [0, 1].map(() => new Map<number, { readonly name: string; frame: number }>())
     return {
+      latest: {},
       see(record) {
         const { header, side, type } = record
         if (header === null || side === null) return
-        const sent = latest[side.index].get(header.id)
-        if (sent === undefined) latest[side.index].set(header.id, { name: type.name, frame: frameOf(record) })
+        const sent = lastSent[side.index].get(header.id)
+        if (sent === undefined) lastSent[side.index].set(header.id, { name: type.name, frame: frameOf(record) })
         else sent.frame = frameOf(record)
 
         const fields = type.name === 'packet_violation_warning' ? wholeFields(record) : null
         if (fields === null) return
         const id = fields.numberOf('packet_id')
-        const blamed = latest[1 - side.index].get(id)
+        const blamed = lastSent[1 - side.index].get(id)
         const what = blamed
           ? `${blamed.name} (id ${id}), last sent in frame ${blamed.frame}`
           : `a packet of id ${id}, which the capture does not show`
         const reason = record.fields()?.textOf('reason')
         const message = `${side.direction ? SENDERS[side.direction] : 'a peer'} rejects ${what}${reason ? `: ${quote(reason)}` : ''}`
-        if (fields.numberOf('severity') === 0) record.report(FIRST_WARNING, message)
-        else record.report(VIOLATION, `${message}; a disconnect follows`)
+        const isFinal = fields.numberOf('severity') !== 0
+        if (isFinal) record.report(VIOLATION, `${message}; a disconnect follows`)
+        else record.report(FIRST_WARNING, message)
+        if (side.direction) this.latest[side.direction] = { message, stamp: record.origin.stamp, isFinal }
       },
     }
   },

@@ -132,9 +132,7 @@ describe('formats', () => {
   test('the text has a line for each record, and says why the client was kicked', () => {
     const { stdout } = bedshark([JOIN])
     expect(stdout.trimEnd().split('\n')).toHaveLength(1 + records(JOIN).length)
-    expect(lineWith(stdout, ' disconnect ')).toMatch(
-      /Bedrock +\d+ {6}disconnect {2}"Server closed — à bientôt"($| {2}\[note: )/,
-    )
+    expect(lineWith(stdout, ' disconnect ')).toMatch(/Bedrock +\d+ {6}disconnect {2}"Server closed — à bientôt"$/)
   })
 
   test('-V shows nested fields, and with -x their offsets and the bytes', () => {

@@ -15,7 +15,8 @@ import { print } from '../../src/output/printer.ts'
 import { TextPrinter } from '../../src/output/text/text-printer.ts'
 import { createRegistry, PROBLEM_KINDS } from '../../src/protocols/registry.ts'
 import { ProblemTally } from '../../src/analysis/check/problem-tally.ts'
-import { junitReport, markdownReport, textReport } from '../../src/analysis/check/reports.ts'
+import { markdownReport } from '../../src/analysis/check/bug-report.ts'
+import { junitReport, textReport } from '../../src/analysis/check/reports.ts'
 import { reportText } from '../../src/analysis/stats/report-text.ts'
 import { Statistics } from '../../src/analysis/stats/statistics.ts'
 import { SECRETS } from './corpus.ts'
@@ -110,12 +111,21 @@ export class Examiner {
   /** What stats and check make of the records so far. */
   conclude(): void {
     const [report, groups] = [this.statistics.report(this.lines.length), this.problems.sorted()]
-    const result = { name: 'input', frames: this.lines.length, groups, ignored: 0, failing: [], unseen: null }
+    const result = {
+      name: 'input',
+      frames: this.lines.length,
+      groups,
+      endings: [],
+      connections: [],
+      ignored: 0,
+      failing: [],
+      unseen: null,
+    }
     const texts = [
       reportText(palette, report, false),
       textReport(result, palette),
       junitReport(result),
-      markdownReport(result),
+      markdownReport(result, '1.0.0'),
     ]
     const json = safeJson([report, groups])
     assertFitForTerminal(texts.join(''))

@@ -104,6 +104,7 @@ describe('the blob cache', () => {
   allows('the right counts', [cacheStatus(true), cached(2, 1n, 2n, 3n), cached(-1, 1n)])
 
   flags('another hash', [blobResponse([ID + 1n, BLOB])], ['session.blob_hash', `has the hash ${ID}`])
+  allows('another hash before 1.18.30, as WaterdogPE sends it', [blobResponse([ID + 1n, BLOB])], 486)
   flagsIfWhole(
     'a blob that the client has',
     [...JOINED, lists([], [ID]), blobResponse([ID, BLOB])],

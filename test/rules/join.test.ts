@@ -45,7 +45,11 @@ describe('a stalled join', () => {
     60,
   ])
   allows('a capture that merely stops', [...STARTED, ...RADIUS, 2])
-  allows('a client that leaves at once', [...STARTED, ...RADIUS, 'client closes', 60])
+  flags(
+    'a client that leaves at once as abrupt, not as stalled',
+    [...STARTED, ...RADIUS, 'client closes', 60],
+    'abrupt_end',
+  )
   allows('a refusal', [loggingIn(), status(1), 60])
   allows('a server that says why it does not go on', [...STARTED, ...RADIUS, 20, DISCONNECT])
   allows('a capture of one direction', [loggingIn(), answer(3), 60])
@@ -61,7 +65,9 @@ describe('the order around start_game', () => {
   flags('dimension_data after it', [start(), packet('dimension_data')], '2 session.after_start_game')
   allows('what servers send early', [
     loggingIn(),
-    ...['dimension_data', 'player_list', 'set_time', 'available_commands'].map((name) => packet(name)),
+    ...['dimension_data', 'player_list', 'set_time', 'available_commands', 'inventory_slot'].map((name) =>
+      packet(name),
+    ),
     start(),
   ])
   allows('one for each player of a split screen', [start(), forSubClient(start(), 1)])
@@ -71,7 +77,9 @@ describe('the item registry', () => {
   const [registry, creative] = ['item_registry', 'creative_content'].map((name) => packet(name, {}, 776))
   const full = packet('item_registry', { itemstates: [{ name: 'minecraft:apple', runtime_id: 1 }] }, 776)
   flagsIfWhole('none before creative_content', [start(776), creative, full], '2 session.no_item_registry', 776)
-  flags('one that comes too early', [full, start(776), SPAWN], '3 session.no_item_registry', 776)
+  flagsIfWhole('one that comes too early', [full, start(776), SPAWN, 2], '3 session.no_item_registry', 776)
+  allows('one just after the spawn, as SerenityJS sends it', [start(776), SPAWN, full, creative, 9], 776)
+  allows('a capture that stops at the spawn', [start(776), SPAWN], 776)
   flags('an empty one as a warning', [start(776), registry, creative], '2 session.empty_item_registry', 776)
   allows('an empty second one', [start(776), full, creative, registry], 776)
   allows('none before 1.21.60', [start(), packet('creative_content'), SPAWN])
@@ -169,22 +177,25 @@ describe('version traps', () => {
 
 describe('the end of a connection', () => {
   const FAULT = packet('chunk_radius_update', { chunk_radius: 200 })
-  const INPUT = client(packet('request_chunk_radius'))
+  const INPUT = client(packet('player_auth_input'))
   const notes = (...steps) => play(steps).filter((line) => line.includes('ended_after_problem'))
 
   test('points at the problem before a disconnect, a close or a silence', () => {
-    expect(notes(FAULT, 1, DISCONNECT, 'server closes')).toEqual([
+    expect(notes(FAULT, 1, client(DISCONNECT), 'server closes')).toEqual([
       expect.stringMatching(/^2 .*chunk_radius in frame 1$/),
     ])
     expect(notes(FAULT, 1, 'client closes')).toEqual([expect.stringContaining('the client closed the connection')])
-    expect(notes(INPUT, FAULT, 15)).toEqual([expect.stringMatching(/no game packet after frame 1, .* frame 2$/)])
+    expect(notes(INPUT, FAULT, 15, packet('set_time'))).toEqual([
+      expect.stringMatching(/last game packet in frame 1, .* frame 2$/),
+    ])
   })
 
-  test('does not blame an old problem, a harmless one, or the end of the capture', () => {
+  test('does not blame a kick on its sender, an old problem, a harmless one, or the end of the capture', () => {
     expect([
-      notes(FAULT, 9, DISCONNECT),
+      notes(FAULT, 1, DISCONNECT),
+      notes(FAULT, 9, client(DISCONNECT)),
       notes(start(), packet('entity_event', { runtime_entity_id: 9 }), DISCONNECT),
       notes(INPUT, FAULT, 2),
-    ]).toEqual([[], [], []])
+    ]).toEqual([[], [], [], []])
   })
 })

@@ -76,7 +76,7 @@ describe('entities', () => {
   flagsIfWhole(
     'one that was never added, once',
     [START, event(300), event(300)],
-    '2 session.unknown_entity: entity 300 was never added',
+    '2 session.unknown_entity: entity 300 has not been added',
   )
   flags(
     'one that was removed',
@@ -85,7 +85,15 @@ describe('entities', () => {
   )
   flags('one from another dimension', [START, add(7), NETHER, event(7)], 'the change of dimension in frame 3')
   flagsIfWhole('one that is added twice', [START, add(7), add(7)], ['3 session.entity_added_twice', 'frame 2'])
-  flagsIfWhole('a player with no entry', [START, player], 'session.player_not_listed')
+  flagsIfWhole('a player with no entry', [START, player, 6], 'session.player_not_listed')
+  allows('a player whose entry comes late, as Geyser sends it', [START, player, 2, entry, 9])
+  allows('a player with no entry as the capture stops', [START, player, 1])
+  test('says when an entity that was updated early is added', () => {
+    expect(play([START, event(7), add(7)])).toEqual([
+      expect.stringContaining('2 session.unknown_entity'),
+      expect.stringMatching(/^3 session.entity_added_late: entity 7 was not added until frame 3, .* since frame 2$/),
+    ])
+  })
   flags(
     'a player whose entry was removed',
     [
@@ -93,6 +101,7 @@ describe('entities', () => {
       entry,
       packet('player_list', { records: { type: 'remove', records_count: 1, records: [{ uuid: UUID }] } }),
       player,
+      6,
     ],
     'session.player_not_listed',
   )

@@ -100,7 +100,9 @@ export class Worlds {
       const [given] = facts.biomes
       const biomes =
         given === undefined ? null : given.blob ? this.blob(given.blob) : this.storeBiomes(bytes, given, frame)
-      world.put({ x, z, frame, column, biomes, subChunks: new Map(), isMalformed: !facts.isExact })
+      // A fault in the biomes or after them leaves the blocks as they are.
+      const isMalformed = facts.subChunks.some(({ blob, blocks }) => blob === null && !blocks?.isWhole)
+      world.put({ x, z, frame, column, biomes, subChunks: new Map(), isMalformed })
     }
     for (const subChunk of facts.subChunks) {
       const { x, z, blob, blocks } = subChunk

@@ -14,18 +14,31 @@ import type { ProblemGroup } from './result.ts'
 /** A healthy client's first MTU probes may go unanswered, so a brief wait proves nothing. */
 const TIMEOUT_SECONDS = 5
 const RETRY_LIMIT = 3
-/** Only a player who is in the game gets or sends these. They are common, for a capture that starts late. */
-const IN_GAME: ReadonlySet<string> = new Set(['start_game', 'player_auth_input', 'move_player', 'level_chunk'])
+/** A client sends these only once it has spawned. */
+const SPAWNED: ReadonlySet<string> = new Set([
+  'set_local_player_as_initialized',
+  'text',
+  'command_request',
+  'modal_form_response',
+])
+/** These show a world that is loading or played. They are common, for a capture that starts late. */
+const IN_WORLD: ReadonlySet<string> = new Set(['start_game', 'player_auth_input', 'move_player', 'level_chunk'])
+/** Some bots never say that they have spawned. One that still sends this long after the server let it spawn is in. */
+const PLAYING_SECONDS = 1
 
 export interface FailedJoin {
   readonly group: ProblemGroup
   /** It failed in the transport, so it stands even if some game packets of the capture could not be read. */
   readonly isBeforeGame: boolean
+  /** It failed after `start_game`, where another error of the connection says more. */
+  readonly wasLoading: boolean
 }
 
 /** Finds the clients that tried to join and did not get in. It stops following a connection once its player is in. */
 export class JoinAttempts {
   private readonly joined = new WeakSet<ConnectionView>()
+  /** The connections that have got as far as a world, and when the server let each spawn. */
+  private readonly loading = new WeakMap<ConnectionView, number>()
   private hasAnyJoined = false
   private readonly statistics = new Statistics(() => true, [])
 
@@ -33,9 +46,26 @@ export class JoinAttempts {
     const connection = record.side?.connection
     if (connection !== undefined && this.joined.has(connection)) return
     this.statistics.record(record)
-    if (connection === undefined || !IN_GAME.has(record.type.name)) return
+    if (connection === undefined || !this.showsSpawn(record, connection)) return
     this.joined.add(connection)
     this.hasAnyJoined = true
+  }
+
+  private showsSpawn(record: LayerRecord, connection: ConnectionView): boolean {
+    const { name } = record.type
+    const { elapsed } = record.origin.stamp
+    if (name === 'play_status' && record.fields()?.textOf('status') === 'player_spawn')
+      this.loading.set(connection, elapsed)
+    if (IN_WORLD.has(name) && !this.loading.has(connection)) {
+      // Without its `start_game`, the join was over before the capture began.
+      if (name !== 'start_game') return true
+      this.loading.set(connection, Infinity)
+    }
+    if (record.header === null || record.side?.direction === 's2c' || name === 'disconnect') return false
+    return (
+      this.loading.has(connection) &&
+      (SPAWNED.has(name) || elapsed - Number(this.loading.get(connection)) >= PLAYING_SECONDS)
+    )
   }
 
   /** For the thread that has no game layer: passes every packet on to `next`, and decodes a copy until its client is in. */
@@ -62,7 +92,11 @@ export class JoinAttempts {
     const attempts = logs
       .filter(({ isBedrock, connection }) => isBedrock && !this.joined.has(connection) && connection.sameAs === null)
       .map((log) => ({ log, ending: outcomeOf(log, end, undefined) }))
-    const hasNobodyJoined = !this.hasAnyJoined && !attempts.some(({ log, ending }) => mayHaveJoined(log, ending))
+    const isStillLoading = attempts.some(
+      ({ log, ending }) => ending.kind === 'open' && this.loading.has(log.connection),
+    )
+    const hasNobodyJoined =
+      !this.hasAnyJoined && !isStillLoading && !attempts.some(({ log, ending }) => mayHaveJoined(log, ending))
     return attempts
       .filter(({ log, ending }) => !mayHaveJoined(log, ending) && hasFailed(log, ending, end))
       .filter(({ log, ending }) => hasNobodyJoined || !isOrdinaryOrReported(log, ending, end))
@@ -80,7 +114,11 @@ export class JoinAttempts {
           connection: log.connection.number,
           message: `${subject}: ${cause}`,
         }
-        return { group, isBeforeGame: !log.handshake.hasReachedGame && log.undecrypted === 0 }
+        return {
+          group,
+          isBeforeGame: !log.handshake.hasReachedGame && log.undecrypted === 0,
+          wasLoading: this.loading.has(log.connection),
+        }
       })
   }
 }

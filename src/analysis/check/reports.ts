@@ -1,12 +1,16 @@
 import { escapeControls } from '../../output/escape.ts'
 import { junit, type TestCase } from '../../output/junit.ts'
-import { code, fenced } from '../../output/markup.ts'
 import type { Palette } from '../../output/palette.ts'
 import { labelled } from '../../output/text/words.ts'
-import { framesOf, placeOf, verdictOf, type CheckResult, type ProblemGroup } from './result.ts'
-
-/** A comment on GitHub holds 65,536 characters. */
-const MARKDOWN_GROUPS = 50
+import {
+  framesOf,
+  newGroupsOf,
+  placeOf,
+  suspectLines,
+  verdictOf,
+  type CheckResult,
+  type ProblemGroup,
+} from './result.ts'
 
 /** A heading and a message for each group, and a line that sums up. */
 export function textReport(result: CheckResult, palette: Palette): string {
@@ -17,11 +21,15 @@ export function textReport(result: CheckResult, palette: Palette): string {
       escapeControls(placeOf(group)),
       palette.faint(framesOf(group)),
     ]
-    return [heading.filter(Boolean).join('  '), ...labelled(palette, '', group.message), '']
+    const suspects = suspectLines(group.suspects).flatMap((line, index) =>
+      labelled(palette, index === 0 ? 'Suspects' : '', line),
+    )
+    return [heading.filter(Boolean).join('  '), ...labelled(palette, '', group.message), ...suspects, '']
   }
-  const isClean = result.groups.length === 0 && result.unseen === null
+  const groups = newGroupsOf(result)
+  const isClean = groups.length === 0 && result.unseen === null
   const verdict = isClean ? palette.good(verdictOf(result)) : verdictOf(result)
-  return [...result.groups.flatMap(groupLines), verdict, ''].join('\n')
+  return [...groups.flatMap(groupLines), verdict, ''].join('\n')
 }
 
 /** A test case for each group, which fails if it is grave enough, and one that errs if not everything was checked. */
@@ -32,25 +40,10 @@ export function junitReport(result: CheckResult): string {
     ...groups.map((group): TestCase => ({
       name: `${group.code} ${placeOf(group)}`.trim(),
       result: 'system-out',
-      lines: [`${group.severity}, ${framesOf(group)}: ${group.message}`],
-      ...(failing.includes(group.severity) && { result: 'failure', type: group.code, message: group.message }),
+      lines: [`${group.severity}, ${framesOf(group)}: ${group.message}`, ...suspectLines(group.suspects)],
+      ...(!group.known &&
+        failing.includes(group.severity) && { result: 'failure', type: group.code, message: group.message }),
     })),
   ]
   return junit({ command: 'check', name, cases, output: [verdictOf(result)] })
-}
-
-export function markdownReport(result: CheckResult): string {
-  const { name, groups, unseen } = result
-  const blocks = [`### bedshark check: ${verdictOf(result)}`, `The capture is ${code(name)}.`]
-  if (unseen !== null) blocks.push(fenced('text', [unseen]))
-  for (const group of groups.slice(0, MARKDOWN_GROUPS)) {
-    const place = placeOf(group) && ` in ${code(placeOf(group))}`
-    blocks.push(
-      `**${group.severity}** ${code(group.code)}${place}, ${framesOf(group)}`,
-      fenced('text', [group.message]),
-    )
-  }
-  if (groups.length > MARKDOWN_GROUPS)
-    blocks.push(`The gravest ${MARKDOWN_GROUPS} of ${groups.length} groups are shown.`)
-  return `${blocks.join('\n\n')}\n`
 }

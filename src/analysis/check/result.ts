@@ -1,11 +1,13 @@
 // The rules and the result of a check, and the words that all its reports share.
-import type { Layer } from '../../model/json.ts'
+import type { Transport } from '../../model/connection.ts'
+import type { Direction, Layer } from '../../model/json.ts'
 import type { Severity } from '../../model/problem.ts'
 import { several } from '../../output/text/words.ts'
 import { cut } from '../../support/text.ts'
 import { SEVERITIES } from './problem-tally.ts'
 
 const LONGEST_PLACE = 200
+const SHOWN_SUSPECTS = 5
 
 /** A row of the user's own. */
 export interface UserRule {
@@ -50,6 +52,45 @@ export interface ProblemGroup {
   readonly frame: number
   readonly connection: number | null
   readonly message: string
+  /** Set if the report of `known` has this problem too. It then fails nothing. */
+  readonly known?: true
+  /** For a problem that tells of a bad ending: those of its first connection. */
+  readonly suspects?: readonly Suspect[]
+}
+
+/** A packet that may have ended a connection. */
+export interface Suspect {
+  readonly name: string
+  readonly frame: number
+  /** The number of its record in this input. */
+  readonly record: number
+  readonly direction: Direction
+  readonly field: string | null
+  /** Why it is suspected. It completes a sentence whose subject is the packet or its field. */
+  readonly reason: string
+}
+
+/** A connection that ended with no planned goodbye. */
+export interface BadEnding {
+  readonly connection: number
+  /** The code, frame and message of the problem that reports it. */
+  readonly code: string
+  readonly frame: number
+  readonly message: string
+  /** The end that left or fell silent. The suspects are packets that it got. */
+  readonly victim: 'client' | 'server'
+  /** The likeliest first. */
+  readonly suspects: readonly Suspect[]
+}
+
+/** A connection that carried game packets. */
+export interface CheckedConnection {
+  readonly number: number
+  readonly transport: Transport
+  readonly protocol: number | null
+  readonly version: string | null
+  /** Its first `disconnect` or `transfer`, as a sentence. */
+  readonly goodbye: string | null
 }
 
 export interface CheckResult {
@@ -60,6 +101,8 @@ export interface CheckResult {
   readonly frames: number
   /** The gravest first. */
   readonly groups: readonly ProblemGroup[]
+  readonly endings: readonly BadEnding[]
+  readonly connections: readonly CheckedConnection[]
   /** How many problems `ignore` left out. */
   readonly ignored: number
   /** The severities that fail the check. */
@@ -71,17 +114,35 @@ export interface CheckResult {
 }
 
 /** "1 error, 2 notes in 195 frames". */
-export function verdictOf({ groups, frames, ignored, unseen }: CheckResult): string {
+export function verdictOf(result: CheckResult): string {
+  const { frames, ignored, unseen } = result
+  const totalOf = (groups: readonly ProblemGroup[]): number => groups.reduce((sum, { count }) => sum + (count ?? 1), 0)
   const totals = SEVERITIES.flatMap((severity) => {
-    const total = groups.reduce((sum, group) => sum + (group.severity === severity ? (group.count ?? 1) : 0), 0)
+    const total = totalOf(newGroupsOf(result).filter((group) => group.severity === severity))
     return total === 0 ? [] : several(total, severity)
   })
   const scope = `${unseen === null ? '' : 'what could be checked of '}${several(frames, 'frame')}`
-  return `${totals.join(', ') || 'No problems'} in ${scope}${ignored === 0 ? '' : `; ${several(ignored, 'problem')} ignored`}`
+  const known = totalOf(result.groups.filter((group) => group.known))
+  return [
+    `${totals.join(', ') || (known > 0 ? 'No new problems' : 'No problems')} in ${scope}`,
+    ...(known > 0 ? [`${several(known, 'problem')} known`] : []),
+    ...(ignored > 0 ? [`${several(ignored, 'problem')} ignored`] : []),
+  ].join('; ')
+}
+
+export function newGroupsOf({ groups }: Pick<CheckResult, 'groups'>): ProblemGroup[] {
+  return groups.filter(({ known }) => !known)
+}
+
+/** A numbered line for each of the likeliest. The lines are not escaped. */
+export function suspectLines(suspects: readonly Suspect[] = []): string[] {
+  return suspects
+    .slice(0, SHOWN_SUSPECTS)
+    .map((suspect, index) => `${index + 1}. frame ${suspect.frame}: ${placeOf(suspect)} ${suspect.reason}`)
 }
 
 /** The record's name and the field. It is not escaped. */
-export function placeOf({ name, field }: ProblemGroup): string {
+export function placeOf({ name, field }: Pick<ProblemGroup, 'name' | 'field'>): string {
   return cut([name, field].filter(Boolean).join('.'), LONGEST_PLACE)
 }
 

@@ -1,6 +1,8 @@
 import type { Argv } from 'yargs'
+import packageJson from '../../../package.json' with { type: 'json' }
+import { markdownReport } from '../../analysis/check/bug-report.ts'
 import { SEVERITIES } from '../../analysis/check/problem-tally.ts'
-import { junitReport, markdownReport, textReport } from '../../analysis/check/reports.ts'
+import { junitReport, textReport } from '../../analysis/check/reports.ts'
 import { checkInput } from '../../api/check.ts'
 import { rulesOf } from '../../api/rules.ts'
 import { writeJsonList } from '../../output/json/json-list.ts'
@@ -33,6 +35,7 @@ export function addCheckCommand(cli: Argv, terminal: Terminal): void {
           ignore: repeatable({ describe: 'Leave out a problem code, or a family such as session' }),
           forbid: repeatable({ describe: 'Fail on each record that matches this filter' }),
           expect: repeatable({ describe: 'Fail if no record matches this filter' }),
+          known: single({ describe: 'An earlier -T json report: fail only on problems that it lacks' }),
           rules: single({ describe: 'A JSON file with these options, and rules of your own' }),
           ...formatFlags(FORMATS),
           ...FILTER_FLAG,
@@ -44,10 +47,11 @@ export function addCheckCommand(cli: Argv, terminal: Terminal): void {
     async (flags) => {
       const paths = capturePaths(flags)
       const format = chosenFormat(flags, FORMATS)
-      if (paths.includes('-') && flags.rules === '-') throw new Trouble('only one file can be read from standard input')
+      if ([paths.includes('-'), flags.rules === '-', flags.known === '-'].filter(Boolean).length > 1)
+        throw new Trouble('only one file can be read from standard input')
       const options = readingOptions(flags)
       const fail_on = flags.failOn === undefined ? undefined : oneOf('--fail-on', flags.failOn, SEVERITIES)
-      const rules = rulesOf('check', { ...flags, fail_on }, options)
+      const rules = { ...rulesOf('check', { ...flags, fail_on }, options), known: flags.known }
 
       const result = await checkInput(() => openInterruptible(paths, terminal), rules, options, terminal.runHooks)
 
@@ -55,7 +59,7 @@ export function addCheckCommand(cli: Argv, terminal: Terminal): void {
       terminal.exitCode = EXIT_CODES[result.status]
       if (format === 'text') terminal.report(textReport(result, terminal.palette(flags.color)))
       else if (format === 'junit') terminal.out.text(junitReport(result))
-      else if (format === 'markdown') terminal.out.text(markdownReport(result))
+      else if (format === 'markdown') terminal.out.text(markdownReport(result, packageJson.version))
       else writeJsonList(terminal.out, format === 'json', result.groups)
       for (const note of result.notes) terminal.say(note)
       if (result.unseen !== null) throw new Trouble(result.unseen)

@@ -50,7 +50,9 @@ export class LineSequence {
     const problems = problemsOf(line)
     const route = (): StoredProblem['route'] => routeOf(line)
     if (isWritten && typeof line.problem === 'string') {
-      this.feed.remark({ kind: 'problem', route: null, code: textOf(line.code), message: reasonOf(line.problem) })
+      const stopped = typeof line.stopped === 'number' ? line.stopped : undefined
+      const problem = { code: textOf(line.code), message: reasonOf(line.problem), stopped }
+      this.feed.remark({ kind: 'problem', route: stopped === undefined ? null : route(), ...problem })
     } else if (typeof line.gap === 'string' && (isWritten || route() !== null)) {
       const code = textOf(line.code ?? BATCH_PROBLEMS.gap.code)
       this.feed.add({ kind: 'gap', route: route(), code, message: reasonOf(line.gap) }, time)

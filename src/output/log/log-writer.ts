@@ -62,6 +62,8 @@ interface CopiedConnection {
   isSelected: boolean
   readonly waiting: (() => void)[]
   hasWrittenPacket: boolean
+  /** The time of the latest packet that was written. */
+  lastPacketAt?: number
   hasSkippedPacket: boolean
   hasSkippedRecord: boolean
   /** For each side: its last line is a gap, so that a run of undecrypted batches takes one line. */
@@ -143,6 +145,7 @@ export class LogWriter {
     }
     connection.isInGap[record.side?.index ?? 0] = false
     connection.hasWrittenPacket = true
+    connection.lastPacketAt = record.origin.stamp.elapsed
     this.packets++
     if (record.notes?.lacksBody) this.missingBodies++
     this.packet(record)
@@ -219,14 +222,17 @@ export class LogWriter {
   /** Writes a connection's gaps, its first warning or error of each code, and every problem of its end. */
   private lowerProblem(record: LayerRecord, problem: Problem, isSelected: boolean): void {
     const { code, message, severity } = problem
-    const { isInGap, writtenCodes } = this.connectionOf(record)
+    const { isInGap, writtenCodes, lastPacketAt = NaN } = this.connectionOf(record)
     const isNew = !writtenCodes.has(code)
     this.seenCodes.add(code)
     if (this.options.kindOf(problem)?.hidesPackets) {
       if (isNew || !isInGap[record.side?.index ?? 0]) this.gap(record, code, message)
     } else if (record.type.name === 'connection_end' || (isNew && severity !== 'note')) {
       if (record.side === null && !isSelected) return
-      const keys = { ...routeKeys(record), problem: message, code }
+      // The problem that tells of a bad ending is the last of its record.
+      const stoppedAt = problem === record.problems().at(-1) ? record.fields()?.numberOf('stopped_at') : NaN
+      const stopped = Number(stoppedAt) - lastPacketAt
+      const keys = { ...routeKeys(record), problem: message, code, ...(Number.isFinite(stopped) && { stopped }) }
       this.onceSelected(record, (origin) => {
         this.problems++
         this.hold(origin, code, keys)

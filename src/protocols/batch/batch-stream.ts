@@ -106,6 +106,7 @@ export class BatchStream implements BatchReceiver {
       endpoints: sides.map((side) => side.endpoint),
       closed: trueClose(this.connection),
       proxyReport,
+      silences: this.connection.silence.silences(),
     })
   }
 

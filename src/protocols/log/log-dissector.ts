@@ -1,5 +1,5 @@
 import { NOWHERE } from '../../model/address.ts'
-import type { PacketLayer, PacketReceiver } from '../../model/clear-packet.ts'
+import type { PacketLayer, PacketReceiver, StoredEnding } from '../../model/clear-packet.ts'
 import { Connection, peerOf, type Side } from '../../model/connection.ts'
 import type { LogEntry, LoggedPacket, StoredProblem, StoredReport, LoggedRoute } from '../../model/log-entry.ts'
 import type { Origin, Stamp } from '../../model/origin.ts'
@@ -31,6 +31,7 @@ interface LogSession {
   hasAskedForSettings: boolean
   lastStamp?: Stamp
   isCopy?: boolean | undefined
+  stored?: StoredEnding
   /** For each side: how many gaps of unknown connection were reported to it. -1 if a gap of that side is pending. */
   readonly gapsTold: [number, number]
 }
@@ -95,11 +96,14 @@ export class LogDissector {
     receiver.packet({ ...delivery, number, frames: [stamp.number], bytes, wireBytes: bytes.length, notes })
   }
 
-  private problem(stamp: Stamp, { kind, route, code, message }: StoredProblem): void {
+  private problem(stamp: Stamp, { kind, route, code, message, stopped }: StoredProblem): void {
     const { recorder, gapType, kindOf } = this.context
     const known = kindOf(code)
     if (kind === 'problem') {
-      if (known?.hidesPackets) recorder.problems.add(problem(known, message), stamp.number)
+      const ended = route && this.sessions.get(route.connection)
+      if (known && ended?.lastStamp && route?.direction && stopped !== undefined) {
+        ended.stored = { kind: known, blamed: route.direction, message, stoppedAt: ended.lastStamp.elapsed + stopped }
+      } else if (known?.hidesPackets) recorder.problems.add(problem(known, message), stamp.number)
       else if (known !== undefined && !this.stored.has(code))
         this.stored.set(code, [problem(known, message), stamp.number])
       return
@@ -140,13 +144,14 @@ export class LogDissector {
   }
 
   /** A log does not say when a connection closed, so it counts as ending with its last packet. */
-  private close({ connection, receiver, lastStamp: stamp, isCopy }: LogSession): void {
+  private close({ connection, receiver, lastStamp: stamp, isCopy, stored }: LogSession): void {
     if (stamp === undefined) return
     const endpoints = connection.sides.map(({ endpoint }) => endpoint)
     const logEnd = isCopy ? undefined : this.latestStamp
     receiver?.end({
       stamp,
       logEnd,
+      stored,
       number: this.context.recorder.nextNumber(),
       endpoints,
       closed: null,

@@ -29,6 +29,7 @@ export class SessionTable {
   heard(session: WebRtcSession, record: RecordBuilder, stage: FlowStage = session.stage): void {
     if (session.isEnded) return
     const { side, origin } = record
+    if (side !== null) session.connection.silence.heard(side.index, origin.stamp)
     if (stage === 'disconnected' && side !== null)
       session.connection.closed ??= { sideIndex: side.index, stamp: origin.stamp }
     const before = this.evictions

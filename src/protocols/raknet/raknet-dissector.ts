@@ -128,6 +128,7 @@ export class RakNetDissector {
     const first = this.sessions.place(datagram, null)
     const session = this.sessions.forConnected(first, type === FRAME_SET)
     const side = session.sideOf(first)
+    session.connection.silence.heard(side.index, datagram.stamp, type !== FRAME_SET)
     const set: FrameSet = { sequence: NONE, frames: [] }
     const ranges: DatagramRange[] = []
     const record = this.context.recorder.begin(type, datagram, side, bytes, missing)

@@ -134,3 +134,15 @@ test('takes a position as people paste it, and refuses what is none', () => {
   for (const text of ['1,2', '1,,2', '1,2,z', '1,2,3,4', '1,2,99999999999'])
     expect(() => parsePosition(text)).toThrow('three coordinates')
 })
+
+test.each([
+  ['are cut', bytes('05 0000'), null],
+  ['make no sense', bytes('0f 00'), null],
+  ['are as in a saved world', bytes('00 02000000 00'), 'desert'],
+])('a chunk whose biomes %s still gives its blocks, and the air above them', (_, rest, biome) => {
+  const capture = serverCapture('biome-fault', [hashedStart(), levelChunk(0, 0, 1, bytes(ground, rest))])
+  expect(ask(capture, '0,-64,0', '0,100,0')).toMatchObject([
+    { name: 'minecraft:stone', biome },
+    { name: 'minecraft:air' },
+  ])
+})

@@ -138,7 +138,7 @@ describe('options and reports', () => {
   test('Markdown keeps what was captured inside code', () => {
     const { stdout } = check(frames, '-T', 'markdown')
     expect(stdout).toMatch(/^### bedshark check: 2 errors, 1 warning in/)
-    expect([stdout.match(/```/g)?.length, stdout.includes('<b')]).toEqual([6, false])
+    expect([stdout.match(/```/g)?.length, stdout.includes('<b')]).toEqual([8, false])
   })
 })
 

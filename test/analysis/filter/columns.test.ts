@@ -44,7 +44,7 @@ test('header, separator, quote, occurrence and aggregator', () => {
 test('the Info column is that of the list', () => {
   const [info] = lines(JOIN, 'disconnect', ['_ws.col.Info'])
   expect(info).toMatch(/^disconnect .*Server closed/)
-  expect(bedshark([JOIN, '-Y', 'disconnect']).stdout).toContain(`${info}  [note: `)
+  expect(bedshark([JOIN, '-Y', 'disconnect']).stdout).toContain(`${info}\n`)
 })
 
 test('credentials stay masked', () => {

@@ -74,6 +74,8 @@ export const READ_PATHS: Record<string, string> = {
     sack: cumulative_tsn gap_blocks.first_tsn gap_blocks.last_tsn
     missing_data: count
     abort: causes.cause causes.reason
+    connection_end: stopped_at
+    proxy_report: server_silence_ms
     batch: size`,
   blocks: `
     block_entity_data: position.x nbt

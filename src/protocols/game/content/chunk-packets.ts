@@ -38,6 +38,9 @@ export const CHUNK_PACKETS: ReadonlyMap<string, (packet: ChunkPacket) => ChunkRe
 ])
 
 const RESULT = { success: 1, allAir: 6 } as const
+/** From 1.18.30 on, the client checks a blob against its id. */
+export const FIRST_CHECKED_BLOBS = 503
+const EMPTY_SUB_CHUNK = Buffer.of(8, 0)
 /** How far from the stated count of sub-chunks the true one is looked for. */
 const MISCOUNTS = [-1, 1, -2, 2, -3, 3, -4, 4]
 
@@ -72,6 +75,8 @@ function readLevelChunk(packet: ChunkPacket): ChunkReader {
     return reader.read(payload, () => readRest(reader))
   }
 
+  // A proxy ends a loading screen with such chunks, and they need no biomes.
+  if (isRequested && payload.start === payload.end) return new ChunkReader(bytes, noFacts(dimension, column), tally)
   const expected = expectedBiomes(packet, dimension)
   const readAs = (subChunks: number, form: BiomeForm): ChunkReader => {
     const reader = new ChunkReader(bytes, noFacts(dimension, column), tally)
@@ -168,6 +173,10 @@ function readBlobs(packet: ChunkPacket): ChunkReader {
       })
     }
     const readBiomes = (): ChunkReader => firstExact(expected, readAs)
+    // WaterdogPE answers every blob that it owes an old client with an empty sub-chunk.
+    if (announced?.holds === 'biomes' && bytes.subarray(payload.start, payload.end).equals(EMPTY_SUB_CHUNK)) {
+      if (Number(packet.protocol) < FIRST_CHECKED_BLOBS) return void all.facts.unknownBlobs.push(blob)
+    }
     if (announced !== undefined) return all.include(announced.holds === 'biomes' ? readBiomes() : readAs('sub-chunk'))
     // A blob does not say what it is, so an unannounced blob is decoded only if exactly one form fits.
     const fitting = [readAs('sub-chunk'), readBiomes()].filter(({ problems }) => problems.length === 0)
@@ -186,7 +195,7 @@ function expectedBiomes({ tables, protocol }: ChunkPacket, dimension: number | n
 function firstExact(expected: BiomeForm, readAs: (form: BiomeForm) => ChunkReader): ChunkReader {
   const first = readAs(expected)
   if (first.facts.isExact) return first
-  for (const form of ['columns', 'storages'] as const) {
+  for (const form of ['columns', 'storages', 'saved'] as const) {
     const other = form === expected ? first : readAs(form)
     if (other.facts.isExact) return other
   }

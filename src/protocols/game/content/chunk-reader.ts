@@ -18,8 +18,8 @@ export interface ChunkField extends Span {
   readonly subject: () => string
 }
 
-/** A storage for each of so many sub-chunks; storages until something else comes; or an id for each column. */
-export type BiomeForm = number | 'storages' | 'columns'
+/** A storage for each of so many sub-chunks; storages until something else comes, in the network's form or as saved; or an id for each column. */
+export type BiomeForm = number | 'storages' | 'saved' | 'columns'
 
 /** The sub-chunks, palette entries, NBT values and faults that all readings of one packet have met. */
 export interface ChunkCost {
@@ -120,7 +120,12 @@ export class ChunkReader {
   biomes(into: Biomes, form: BiomeForm, expected: BiomeForm): void {
     const { storages } = into
     this.begin('biomes')
+    // SerenityJS writes no biomes for a chunk of air, so only the border's count is left.
+    if (into.blob === null && cursor.left === 1 && cursor.bytes[cursor.offset] === 0) {
+      return this.report(PAYLOAD_PROBLEMS.endsEarly, cursor.offset, 'are missing before the border')
+    }
     if (form === 'columns') return void (into.columns = cursor.take(COLUMNS, IDS))
+    if (form === 'saved') return this.savedBiomes(into)
     // What follows the biomes starts with the count of border blocks, which is 0 outside Education.
     const hasMore = (): boolean =>
       form === 'storages'
@@ -138,6 +143,17 @@ export class ChunkReader {
       const has = `has biomes for ${count(storages.length, 'sub-chunk')}, and its dimension is ${expected} high`
       this.report(PAYLOAD_PROBLEMS.endsEarly, cursor.offset, has)
     }
+  }
+
+  /** The header 0 is also the count of border blocks, but only a small 32-bit id has zeros at its third and fourth byte. */
+  private savedBiomes({ storages }: Biomes): void {
+    const { bytes, offset: start } = cursor
+    const hasMore = ({ offset, left }: Cursor): boolean =>
+      left > 4 && (bytes[offset] & 1) === 0 && (bytes[offset] !== 0 || bytes.readUInt16LE(offset + 3) === 0)
+    while (hasMore(cursor) && storages.length < TALLEST) storages.push(this.storage('saved biomes'))
+    if (storages.length === 0) throw new Fault('invalid', '', start, 'are not in the form of a saved world')
+    const has = `are written as in a saved world, with no network bit, for ${count(storages.length, 'sub-chunk')}`
+    this.report(PAYLOAD_PROBLEMS.biomeForm, start, has)
   }
 
   border(): void {
@@ -163,7 +179,7 @@ export class ChunkReader {
     }
   }
 
-  private storage(holds: 'blocks' | 'biomes'): Storage {
+  private storage(holds: Parameters<typeof readStorage>[1]): Storage {
     this.count(0)
     const storage = readStorage(cursor, holds)
     this.count(storage.isNbt ? Math.max(storage.size, (storage.end - storage.entries) >> 3) : storage.size)

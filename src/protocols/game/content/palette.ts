@@ -36,7 +36,8 @@ export function readNbtState(bytes: Buffer, start: number): { block: BlockState 
   return { block: { name, states: states.sort(byName) }, end }
 }
 
-export function readPalette(bytes: Buffer, { entries, size, isNbt }: Storage): PaletteEntry[] {
+export function readPalette(bytes: Buffer, { entries, size, isNbt, isInt32 }: Storage): PaletteEntry[] {
+  if (isInt32) return [bytes.readInt32LE(entries)]
   cursor.reset(bytes)
   cursor.offset = entries
   const palette: PaletteEntry[] = []

@@ -31,6 +31,12 @@ export const PAYLOAD_PROBLEMS = {
     meaning: 'A chunk lacks its border, or some or all of its biomes',
     cause: "The sender writes biomes only for the sub-chunks that it sends, and not for the dimension's whole height",
   },
+  biomeForm: {
+    code: 'payload.biome_form',
+    severity: 'warning',
+    meaning: "A chunk's biomes lack the network bit, and a single biome is a 32-bit integer in place of a varint",
+    cause: 'The sender writes biomes as worlds are saved. SerenityJS does, and players see its blocks',
+  },
   spare: {
     code: 'payload.spare',
     severity: 'warning',

@@ -18,6 +18,8 @@ export interface Storage {
   readonly size: number
   /** The entries are NBT compounds with a name and states, in place of ids. */
   readonly isNbt: boolean
+  /** Its one entry is a 32-bit integer, as in a saved world. */
+  readonly isInt32?: boolean
 }
 
 const WIDTHS: readonly number[] = [0, 1, 2, 3, 4, 5, 6, 8, 16]
@@ -32,7 +34,7 @@ export function cellAt(x: number, y: number, z: number): number {
   return ((x & 15) << 8) | ((z & 15) << 4) | (y & 15)
 }
 
-export function readStorage(cursor: Cursor, holds: 'blocks' | 'biomes'): Storage {
+export function readStorage(cursor: Cursor, holds: 'blocks' | 'biomes' | 'saved biomes'): Storage {
   const start = cursor.take(1, HEADER)
   const header = cursor.bytes[start]
   const bits = header >> 1
@@ -43,6 +45,9 @@ export function readStorage(cursor: Cursor, holds: 'blocks' | 'biomes'): Storage
   const size = bits === 0 ? 1 : readId(cursor)
   if (size < 1) throw new Fault('invalid', PALETTE.name, sizeStart, `has the size ${size}`)
   const entries = cursor.offset
+  if (holds === 'saved biomes' && bits === 0) {
+    return { start, end: cursor.take(4, PALETTE) + 4, bits, entries, size, isNbt: false, isInt32: true }
+  }
   const isNbt = holds === 'blocks' && (header & 1) === 0
   for (let entry = 0; entry < size; entry++) {
     if (isNbt) skipCompound(cursor)

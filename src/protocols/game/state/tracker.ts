@@ -2,6 +2,7 @@ import type { ConnectionView } from '../../../model/connection.ts'
 import type { Direction } from '../../../model/json.ts'
 import type { Stamp } from '../../../model/origin.ts'
 import type { ProblemKind } from '../../../model/problem.ts'
+import type { Silence } from '../../../model/silence.ts'
 import type { RecordBuilder } from '../../../records/recorder.ts'
 import type { LayerRecord } from '../../../model/record.ts'
 import type { MemoryBudget } from '../../../support/memory-budget.ts'
@@ -18,8 +19,12 @@ export interface ConnectionEnd {
   readonly logEnd: Stamp | undefined
   /** Who closed the transport, and when. */
   readonly closed: { readonly by: Direction; readonly stamp: Stamp } | null
-  /** `blamed` is the end that should have acted. */
-  readonly report: (kind: ProblemKind, blamed: Direction, message: string) => void
+  /** By the direction in which the silent end would send. */
+  readonly silences: Partial<Record<Direction, Silence | null>>
+  /** How it ended is known already, from a report of `record` or from the original of a copy. */
+  readonly isExplained: boolean
+  /** `blamed` is the end that should have acted. `stoppedAt` is when an end left or fell silent, in seconds of the capture. */
+  readonly report: (kind: ProblemKind, blamed: Direction, message: string, stoppedAt?: number) => void
 }
 
 /** Follows one aspect of one connection's game. It reads `record.unmasked()`, so that `--reveal` changes no state. */

@@ -189,11 +189,22 @@ describe('faults', () => {
       bytes('0102 ff 00'),
       'chunk (1, 0): has biomes for 2 sub-chunks, and its dimension is 24 high (byte 10)',
     ],
+    ['payload.ends_early', 0, bytes('00'), 'chunk (1, 0), biomes: are missing before the border (byte 7)'],
+    [
+      'payload.biome_form',
+      0,
+      bytes('00 0a000000 00 01000000 00', chest),
+      'chunk (1, 0), biomes: are written as in a saved world, with no network bit, for 2 sub-chunks (byte 7)',
+    ],
     ['payload.spare', 0, bytes(biomes(1), '00 00', chest), 'chunk (1, 0): has a spare 0 after its border (byte 33)'],
   ])('%s, case %#', (code, count, payload, message) => {
     const record = send(levelChunk(1, 0, count, payload))
     expect(record.problems).toMatchObject([{ code, message, field: 'payload' }])
     expect(record.sha256).toBeUndefined()
+  })
+
+  test('a chunk in request mode may have no payload', () => {
+    expect(send(levelChunk(1, 0, -1, bytes())).problems).toEqual([])
   })
 
   test('a payload of very many parts meets a limit', () => {
