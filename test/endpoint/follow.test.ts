@@ -1,7 +1,11 @@
-import { expect, test } from 'vitest'
-import { mayLeadTo } from '../../src/api/recording/follower.ts'
+import { expect, onTestFinished, test } from 'vitest'
+import { serverAt } from '../../src/api/recording/addresses.ts'
+import { Follower, mayLeadTo } from '../../src/api/recording/follower.ts'
+import { Ports } from '../../src/endpoint/ports.ts'
+import { redirectTransfers } from '../../src/endpoint/proxy/transfers.ts'
+import { waitUntil } from '../../src/endpoint/waiting.ts'
 import { records, scratch } from '../helpers/cli.ts'
-import { join, record, server } from './harness.ts'
+import { join, lowerLimits, proxyTo, record, server } from './harness.ts'
 import { filler, prefixed } from './mock-game.ts'
 import { portOf } from './recorder.ts'
 
@@ -44,6 +48,45 @@ test('two clients of one address each reach the server that they were sent to, a
   expect(stderr.match(/left the recording/g)).toHaveLength(1)
   expect(records(capture, '-Y', 'login')).toHaveLength(4)
   expect(records(capture, '-Y', 'proxy_report.event == transferred')[0].fields.reason).toContain(sentence)
+})
+
+test('a transfer is delivered although the server has left before its destination is known', async () => {
+  const lobby = await server()
+  const slowly = async () => {
+    far.sendMessage(Buffer.of(0x15))
+    await waitUntil(() => far.unacknowledged === 0)
+    // The proxy has now had the goodbye, and goes on to serve another client.
+    await join(lobby, port)
+    return { host: 'elsewhere', port: 7 }
+  }
+  const { port } = await proxyTo(lobby.port, { editFor: () => redirectTransfers(slowly) })
+  const { host, player, far } = await join(lobby, port)
+  host.send(transfer('a', 1))
+  expect(await player.receive()).toEqual([transfer('elsewhere', 7)])
+})
+
+test('past the limit of servers, a transfer passes unchanged and a line says so', async () => {
+  lowerLimits({ followedServers: 1 })
+  const [lobby, first, second] = [await server(), await server(), await server()]
+  const said: string[] = []
+  const options = {
+    server: await serverAt(`127.0.0.1:${lobby.port}`),
+    ports: await Ports.open({ addresses: ['127.0.0.1'], port: 0, withTcp: false }),
+    say: (line: string) => said.push(line),
+    report() {},
+  }
+  const follower = new Follower({ ...options, startProxy: (ports): any => ({ stop: () => ports.close() }) })
+  onTestFinished(() => (options.ports.close(), follower.stop()))
+  const proxy = await proxyTo(lobby.port, { editFor: ({ link }) => follower.editFor(link.peer, options.server) })
+  const { host, player } = await join(lobby, proxy.port)
+  const ports: number[] = []
+  for (const { port } of [first, second, first]) {
+    host.send(transfer('127.0.0.1', port))
+    ports.push(portIn((await player.receive())[0]))
+  }
+  expect(ports[0]).not.toBe(first.port)
+  expect(ports.slice(1)).toEqual([second.port, ports[0]])
+  expect(said[1]).toMatch(/left the recording: record has reached the limit of 1 followed server$/)
 })
 
 // Nothing is sent to these addresses.

@@ -9,7 +9,7 @@ import { redirectTransfers, type Destination } from '../../endpoint/proxy/transf
 import { endpoint, type Endpoint } from '../../model/address.ts'
 import type { AddressedReport } from '../../model/proxy-report.ts'
 import { LIMITS } from '../../support/limits.ts'
-import { quote } from '../../support/text.ts'
+import { count, quote } from '../../support/text.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { isListeningAt, serverAt, type NamedServer } from './addresses.ts'
 
@@ -70,7 +70,7 @@ export class Follower {
     if (!mayLeadTo(sender.address, server.address))
       throw new Trouble('a server may not lead record to a more private address')
     if (this.portByServer.size > LIMITS.followedServers) {
-      throw new Trouble(`record has reached the limit of ${LIMITS.followedServers} followed servers`)
+      throw new Trouble(`record has reached the limit of ${count(LIMITS.followedServers, 'followed server')}`)
     }
     const opening = this.open(server)
     this.portByServer.set(keyOf(server), opening)

@@ -185,15 +185,14 @@ const https = createServer({ key: read('key.pem'), cert: read('certificate.pem')
   }
 })
 
-/** Every name is 127.0.0.1, except those under .invalid. */
+/** Every name is 127.0.0.1. */
 const dns = createSocket('udp4').on('message', (query, { port, address }) => {
   const labels: string[] = []
   let at = 12
   for (; query[at] > 0; at += query[at] + 1) labels.push(query.toString('latin1', at + 1, at + 1 + query[at]))
   log({ name: labels.join('.') })
-  const exists = labels.at(-1) !== 'invalid'
-  const answers = exists && query.readUInt16BE(at + 1) === 1 ? ['c00c000100010000003c00047f000001'] : []
-  const header = Buffer.from(`818${exists ? 0 : 3}0001000${answers.length}00000000`, 'hex')
+  const answers = query.readUInt16BE(at + 1) === 1 ? ['c00c000100010000003c00047f000001'] : []
+  const header = Buffer.from(`81800001000${answers.length}00000000`, 'hex')
   const parts = [query.subarray(0, 2), header, query.subarray(12, at + 5), Buffer.from(answers.join(''), 'hex')]
   dns.send(Buffer.concat(parts), port, address)
 })
