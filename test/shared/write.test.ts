@@ -62,6 +62,26 @@ describe('tshark', () => {
   })
 })
 
+test.each(['servers/serenity/one-player.pcapng', 'faults/planted/bug-values.pcapng', 'faults/planted/bug-typo.pcapng'])(
+  'tshark gives each packet of a copy of %s the number, direction and problems that bedshark does',
+  (name) => {
+    const path = scratch('numbered.pcapng.gz')
+    bedshark([shared(name), '-w', path, '--force'])
+    const columns = ['frame.number', '_ws.col.Protocol', 'frame.comment'].flatMap((column) => ['-e', column])
+    const rows = execFileSync('tshark', ['-r', path, '-T', 'fields', '-E', 'aggregator=|', ...columns], {
+      encoding: 'utf8',
+      stdio: 'pipe',
+    }).split('\n')
+    const packets = records(path, '--layer', 'game')
+    expect(packets.at(-1).frame).toBeGreaterThan(packets.length)
+    for (const { frame, direction, name, problems } of packets) {
+      const [number, protocol, comments] = rows[frame - 1].split('\t')
+      expect([Number(number), protocol]).toEqual([frame, `${direction} ${name}/JSON`])
+      for (const { severity, code } of problems) expect(comments).toContain(`|${severity} ${code}: `)
+    }
+  },
+)
+
 test.each(['sessions/bug-chunk', 'sessions/bug-misc', 'sessions/bug-startgame', 'verdicts/newer-broken'])(
   'check gives the same verdict on %s after --anonymize',
   (name) => {

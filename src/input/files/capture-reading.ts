@@ -167,11 +167,12 @@ export class CaptureReading implements Reading {
 
   private frame(frame: Frame): void {
     if (frame.entry !== undefined) this.hasTraffic = this.hasBedrock = true
-    if (isRemark(frame.entry)) return this.dissector.frame(frame)
+    const isLine = Number.isNaN(frame.linkType)
+    if (isLine && isRemark(frame.entry)) return this.dissector.frame(frame)
     // The records of JSON keep the numbers of their frames, which several may share.
-    const number = frame.entry === undefined ? frame.stamp.number : this.frames + 1
+    const number = isLine ? this.frames + 1 : frame.stamp.number
     if (number <= this.frameLimit) {
-      this.frames++
+      this.frames = frame.entry === undefined ? this.frames + 1 : number
       this.dissector.frame(frame)
     }
     if (number >= this.frameLimit) throw FRAME_LIMIT_REACHED

@@ -1,4 +1,4 @@
-import type { LogEntry } from '../../model/log-entry.ts'
+import { LINK_EXPORTED_PDU, type LogEntry } from '../../model/log-entry.ts'
 import { NO_ORIGIN } from '../../model/origin.ts'
 import { NO_BYTES } from '../../support/bytes.ts'
 import type { CaptureListener } from '../capture/format.ts'
@@ -14,20 +14,27 @@ const LATEST_SECONDS = 8.64e12
 /** Passes the entries of a log on as frames, so that logs are merged and counted as captures are. */
 export class EntryFeed {
   readonly counter = new FrameCounter()
+  /** In a file that has frames of its own, the number of the frame that the next entries come from. */
+  fileFrame: number | undefined
   private last = NO_ORIGIN.stamp
 
   constructor(private readonly listener: CaptureListener) {}
 
   /** `frame` is the number that the entry had in its capture, if it keeps that. */
-  add(entry: LogEntry, time: Time, bytes: Buffer = NO_BYTES, frame?: number): void {
+  add(entry: LogEntry, time: Time, bytes: Buffer = NO_BYTES, frame: number | undefined = this.fileFrame): void {
     const stamp = this.counter.stamp(bytes.length, ...time)
     this.last = frame === undefined ? stamp : { ...stamp, number: frame }
-    this.listener.frame({ stamp: this.last, linkType: NaN, bytes, entry })
+    this.listener.frame({ stamp: this.last, linkType: this.linkType, bytes, entry })
   }
 
-  /** Passes on an entry about the log itself, which gets no frame number. */
+  /** Passes on an entry about the log itself, which has no frame number unless its file gives it one. */
   remark(entry: LogEntry): void {
-    this.listener.frame({ stamp: this.last, linkType: NaN, bytes: NO_BYTES, entry })
+    const stamp = { ...this.last, number: this.fileFrame ?? this.last.number }
+    this.listener.frame({ stamp, linkType: this.linkType, bytes: NO_BYTES, entry })
+  }
+
+  private get linkType(): number {
+    return this.fileFrame === undefined ? NaN : LINK_EXPORTED_PDU
   }
 }
 

@@ -40,11 +40,13 @@ export function withExportedFrames(
 }
 
 class ExportedFrames {
+  private readonly feed: EntryFeed
   private readonly lines: LineSequence
   private unfinished: SplitPacket | null = null
 
   constructor(private readonly listener: CaptureListener) {
-    this.lines = new LineSequence(new EntryFeed(listener))
+    this.feed = new EntryFeed(listener)
+    this.lines = new LineSequence(this.feed)
   }
 
   add(frame: Frame): void {
@@ -55,12 +57,15 @@ class ExportedFrames {
     const line = parseJson<Line>(text)
     if (line === null) {
       this.abandon()
+      this.feed.fileFrame = frame.stamp.number
       return this.lines.damaged(place, 'is not whole JSON')
     }
     const [hex, more] = [textOf(line.hex), Number(textOf(line.more ?? 0))]
     const { unfinished } = this
     if (line.continues === undefined) {
       this.abandon()
+      // A packet has the number that Wireshark gives its first frame.
+      this.feed.fileFrame = frame.stamp.number
       const time = timeOf(line, text)
       if (more > 0) this.unfinished = { line, time, place, hex, more }
       else this.lines.line(line, time, place)
