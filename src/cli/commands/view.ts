@@ -31,11 +31,7 @@ export function addViewCommand(cli: Argv, terminal: Terminal): void {
         reading: readingOptions(flags),
         filter: flags.filter ?? '',
         palette: terminal.palette(flags.color),
-        timeFormat: oneOf(
-          '-t',
-          flags.t ?? 'r',
-          TIME_FORMATS.filter((format) => format !== 'dd'),
-        ),
+        timeFormat: oneOf('-t', flags.t ?? 'r', TIME_FORMATS),
       }
       const { ViewSession } = await import('../view/session.ts')
       const outcome = await new ViewSession(options, terminal).show()

@@ -20,6 +20,7 @@ export class Browser {
   selection: Selection
   filterText = ''
   showsLower = false
+  foldsRuns = true
   focus: Pane = 'list'
   readonly listPane = new Scroller()
   /** The first line of the help that is visible, or null if the help is closed. */
@@ -30,6 +31,8 @@ export class Browser {
   job: BackgroundTask | null = null
   isLoading = true
   hasQuit = false
+  /** Text that the user has copied, and that the terminal has not been given yet. */
+  clipboard: string | null = null
   /** Set by the drawing. */
   treeColumns = 80
   /** The selected record is the first in the list from this index on. Infinity follows the end. */
@@ -42,7 +45,7 @@ export class Browser {
     readonly records: Records,
     readonly vocabulary: Vocabulary,
   ) {
-    this.selection = new Selection(records, null, false)
+    this.selection = new Selection(records, null, false, this.foldsRuns)
   }
 
   /** The selected row, or -1 in an empty list. */
@@ -69,7 +72,7 @@ export class Browser {
     if (!selection.isComplete) selection.step()
     else if (!this.isLoading && selection.rows.length === 0 && !selection.showsLower) {
       // A capture with no game packet, or a filter such as `nack`, would leave the screen empty.
-      this.selection = new Selection(this.records, selection.filter, true)
+      this.selection = new Selection(this.records, selection.filter, true, this.foldsRuns)
     } else if (job !== null) this.advance(job)
     else return false
     return true
@@ -107,6 +110,7 @@ export class Browser {
   /** Throws Trouble for a bad filter. */
   setFilter(text: string): void {
     const filter = text.trim() === '' ? null : compileFilter(text, this.vocabulary)
+    if (filter?.isStateful) throw new Trouble('a filter of view does not take frame.time_delta_displayed: use -t dd')
     this.filterText = text.trim()
     this.message = filter?.caveats.join('; ') ?? ''
     this.select(filter)
@@ -115,6 +119,33 @@ export class Browser {
   toggleLower(): void {
     this.showsLower = !this.selection.showsLower
     this.select(this.selection.filter)
+  }
+
+  toggleFolding(): void {
+    this.foldsRuns = !this.foldsRuns
+    this.select(this.selection.filter)
+  }
+
+  /** Opens the selected row if it is a folded run, and returns whether it was one. */
+  unfold(): boolean {
+    const index = this.selection.rows[this.cursor]
+    if (this.focus !== 'list' || !this.selection.folded.has(index)) return false
+    this.goTo(index)
+    return true
+  }
+
+  /** Selects the frame's first record in the list, or else its last record. Throws Trouble if it has none. */
+  goToFrame(text: string): void {
+    const { records, selection } = this
+    const digits = text.trim().replaceAll(',', '')
+    if (!/^\d+$/.test(digits)) throw new Trouble("type a frame's number")
+    const inFrame = records.archive.frames.indexesOf(Number(digits))
+    if (inFrame.length === 0) {
+      throw new Trouble(
+        `frame ${digits} has no record; the last${this.isLoading ? ' so far' : ''} is ${records.lastFrame}`,
+      )
+    }
+    this.jump(inFrame.find((index) => selection.listed[selection.placeOf(index)] === index) ?? inFrame.at(-1), '')
   }
 
   /** Selects a record, even if the list hides it. If there is no index, shows the message `otherwise`. */
@@ -138,8 +169,8 @@ export class Browser {
   }
 
   private *searching(grep: Grep, step: 1 | -1, isNew: boolean): Generator<void, string> {
-    const { rows } = this.selection
-    const from = isNew ? this.cursor - 1 : this.cursor
+    const { listed: rows } = this.selection
+    const from = this.selection.placeOf(this.details?.index ?? 0) - (isNew ? 1 : 0)
     for (let distance = 1; distance <= rows.length; distance++, yield) {
       const row = from + step * distance
       const index = rows[(row + rows.length) % rows.length]
@@ -171,7 +202,7 @@ export class Browser {
 
   private select(filter: Filter | null): void {
     if (!this.isFollowing && this.selection.isComplete) this.move(0, 'list')
-    this.selection = new Selection(this.records, filter, this.showsLower)
+    this.selection = new Selection(this.records, filter, this.showsLower, this.foldsRuns)
     this.focus = 'list'
   }
 }

@@ -1,8 +1,7 @@
 import { stripVTControlCharacters } from 'node:util'
 import { escapeControls } from '../../output/escape.ts'
 import type { Palette } from '../../output/palette.ts'
-import { lineOf, ListColumns, NUMBER_WIDTH, type ListLine } from '../../output/text/list-columns.ts'
-import { createSummariser } from '../../output/text/summary.ts'
+import { ListColumns, NUMBER_WIDTH } from '../../output/text/list-columns.ts'
 import type { TimeFormat } from '../../output/text/time-column.ts'
 import { clip, widthOf } from '../../output/text/width.ts'
 import { count } from '../../support/text.ts'
@@ -12,20 +11,19 @@ import { clamp, type Details } from './details.ts'
 import { indentOf } from './field-tree.ts'
 import { footerLines, padded, type ReadingStatus } from './footer.ts'
 import { HELP } from './keys.ts'
+import { ListLines } from './list-lines.ts'
 
 const [FEWEST_COLUMNS, FEWEST_ROWS] = [BYTES_COLUMNS, 12]
 /** From this width on, the bytes stand beside the tree. */
 const SIDE_BY_SIDE = 2 * BYTES_COLUMNS
 /** The heading, the status and the line of help. */
 const FIXED_ROWS = 3
-const CACHED_LINES = 2000
 const HELP_KEY_COLUMNS = 17
 
 /** Turns a Browser into the lines of a screen, and tells it the sizes of its panes. */
 export class Drawing {
   private readonly list: ListColumns
-  private readonly summaryOf = createSummariser()
-  private readonly lines = new Map<number, ListLine>()
+  private readonly lines: ListLines
   /** Where the last drawing put the titles of the lower panes. */
   private edges = { tree: 0, bytes: 0, bytesColumn: 0 }
 
@@ -35,6 +33,7 @@ export class Drawing {
     timeFormat: TimeFormat,
   ) {
     this.list = new ListColumns(palette, timeFormat, 0)
+    this.lines = new ListLines(browser.records)
   }
 
   /** Exactly `rows` lines, none wider than `columns`. `reading` is for the status line. */
@@ -92,7 +91,9 @@ export class Drawing {
     const { selection, listPane, cursor } = browser
     listPane.height = height
     listPane.reveal(cursor, selection.rows.length)
-    const lines = selection.rows.slice(listPane.top, listPane.top + height).map((index) => this.lineAt(index))
+    const lines = selection.rows
+      .slice(listPane.top, listPane.top + height)
+      .map((index) => this.lines.at(selection, index))
     list.columns = columns - 1
     list.isNested = selection.showsLower
     list.numberWidth = Math.max(NUMBER_WIDTH, String(browser.records.lastFrame).length)
@@ -110,20 +111,6 @@ export class Drawing {
       palette.strong(` ${list.heading()}`),
       ...(drawn.length > 0 ? drawn : ['', clip(`  ${this.whyEmpty()}`, columns)]),
     ]
-  }
-
-  private lineAt(index: number): ListLine {
-    let line = this.lines.get(index)
-    if (line !== undefined) return line
-    const record = this.browser.records.archive.get(index)
-    const worst = record.problems().find(({ severity }) => severity !== 'note')
-    line = lineOf(
-      record,
-      `${worst === undefined ? '' : `[${escapeControls(worst.code)}]  `}${this.summaryOf(record)}`.trimEnd(),
-    )
-    if (this.lines.size >= CACHED_LINES) this.lines.clear()
-    this.lines.set(index, line)
-    return line
   }
 
   private whyEmpty(): string {

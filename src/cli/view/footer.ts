@@ -15,7 +15,12 @@ const HINTS = {
     '/ search',
     'p problem',
     'L layers',
+    'x hide',
+    ': frame',
+    'y copy',
     'w write',
+    'z runs',
+    '] next kind',
     'n next match',
     'u parent',
     'd children',
@@ -24,7 +29,7 @@ const HINTS = {
     'b back',
     'F follow',
   ],
-  tree: ['Esc list', '→ open', '← close', 'Tab bytes', 'e entity', 'n next match'],
+  tree: ['Esc list', '→ open', '← close', '= filter', 'Tab bytes', 'e entity', 'n next match'],
   bytes: ['Esc list', '↓↑ scroll', 'Tab list'],
 } as const
 

@@ -1,6 +1,10 @@
 // What each key does. Keys have terminal-kit's names, and a character stands for itself.
+import { safeJson } from '../../output/escape.ts'
+import { jsonRecord } from '../../records/json-record.ts'
+import { Trouble } from '../../support/trouble.ts'
 import type { Browser, Pane } from './browser.ts'
 import type { Details } from './details.ts'
+import { filterOnField, hideType } from './narrowing.ts'
 import { Prompt, type PromptOptions } from './prompt.ts'
 
 interface Binding {
@@ -28,17 +32,31 @@ const BINDINGS: readonly Binding[] = [
   { keys: ['CTRL_U'], act: pages(-0.5) },
   { keys: ['HOME', 'g'], help: ['Home End  g G', 'The first and the last'], act: (browser) => browser.move(-Infinity) },
   { keys: ['END', 'G'], act: (browser) => browser.move(Infinity) },
-  { keys: ['ENTER'], help: ['Enter  → ←  l h', 'Open or close a record, a group or a long text'], act: open(true) },
+  { keys: [':'], help: [':', 'Go to a frame'], act: askForFrame },
+  {
+    keys: ['ENTER'],
+    help: ['Enter  → ←  l h', 'Open or close a run, a record, a group or a long text'],
+    act: open(true),
+  },
   { keys: ['RIGHT', 'l'], act: open(false) },
   { keys: ['LEFT', 'h'], act: goOut },
+  { keys: ['z'], help: ['z', 'Open all runs, or fold them again'], act: (browser) => browser.toggleFolding() },
   { keys: ['TAB'], help: ['Tab', 'The next pane'], act: nextPane(1) },
   { keys: ['SHIFT_TAB'], act: nextPane(-1) },
   { keys: ['f'], help: ['f', 'A display filter. Tab completes names'], act: askForFilter },
+  { keys: ['x'], help: ['x', 'Hide the records of this type'], act: onRecord(hideType) },
+  { keys: ['='], help: ['=', 'Only the records with this value in the selected field'], act: onRecord(filterOnField) },
   { keys: ['/'], help: ['/  n N', 'Search the list; the next and the previous match'], act: askForSearch },
   { keys: ['n'], act: (browser) => browser.search(1) },
   { keys: ['N'], act: (browser) => browser.search(-1) },
-  { keys: ['p'], help: ['p P', 'The next and the previous warning or error'], act: toProblem(1) },
-  { keys: ['P'], act: toProblem(-1) },
+  { keys: ['p'], help: ['p P', 'The next and the previous warning or error'], act: toProblem('nextProblem', 1) },
+  { keys: ['P'], act: toProblem('nextProblem', -1) },
+  {
+    keys: [']'],
+    help: ['] [', 'The next and the previous kind of warning or error'],
+    act: toProblem('nextKindOfProblem', 1),
+  },
+  { keys: ['['], act: toProblem('nextKindOfProblem', -1) },
   {
     keys: ['o'],
     help: ['o', 'The frame that the problem points at'],
@@ -57,6 +75,8 @@ const BINDINGS: readonly Binding[] = [
   { keys: ['e'], act: onRecord(follow(true)) },
   { keys: ['L'], help: ['L', 'Show or hide the layers below the game'], act: (browser) => browser.toggleLower() },
   { keys: ['F'], help: ['F', 'Follow the end of live input, or stop'], act: (browser) => browser.toggleFollowing() },
+  { keys: ['y'], help: ['y Y', 'Copy the record as hex, or as JSON'], act: copy('hex') },
+  { keys: ['Y'], act: copy('JSON') },
   {
     keys: ['w'],
     help: ['w', 'Write the game packets that match the filter to a file'],
@@ -76,7 +96,12 @@ export function press(browser: Browser, key: string, writing: WritePrompt): void
   } else if (browser.helpTop !== null) {
     browser.helpTop = key in SCROLLS ? browser.helpTop + SCROLLS[key] : null
   } else {
-    BINDINGS.find(({ keys }) => keys.includes(key))?.act(browser, writing)
+    try {
+      BINDINGS.find(({ keys }) => keys.includes(key))?.act(browser, writing)
+    } catch (error) {
+      if (!(error instanceof Trouble)) throw error
+      browser.message = error.message
+    }
   }
 }
 
@@ -94,7 +119,7 @@ function pages(amount: number): Binding['act'] {
 function open(mayClose: boolean): Binding['act'] {
   return onRecord((browser, details) => {
     if (browser.focus === 'tree') details.setOpen(!(mayClose && details.line?.isOpen))
-    else browser.setFocus('tree')
+    else if (!browser.unfold()) browser.setFocus('tree')
   })
 }
 
@@ -106,11 +131,18 @@ function nextPane(step: number): Binding['act'] {
   return (browser) => browser.setFocus(PANES[(PANES.indexOf(browser.focus) + step + PANES.length) % PANES.length])
 }
 
-function toProblem(step: 1 | -1): Binding['act'] {
+function toProblem(find: 'nextProblem' | 'nextKindOfProblem', step: 1 | -1): Binding['act'] {
   return (browser) => {
     const { records, details, isLoading } = browser
-    browser.jump(records.nextProblem(details?.index ?? 0, step), `no warning or error${isLoading ? ' so far' : ''}`)
+    browser.jump(records[find](details?.index ?? 0, step), `no warning or error${isLoading ? ' so far' : ''}`)
   }
+}
+
+function copy(form: 'hex' | 'JSON'): Binding['act'] {
+  return onRecord((browser, { record, bytes }) => {
+    browser.clipboard = form === 'hex' ? bytes.toString('hex') : safeJson(jsonRecord(record))
+    browser.message = `sent ${record.type.name} as ${form} to the terminal's clipboard`
+  })
 }
 
 function toChildren(browser: Browser, { index }: Details): void {
@@ -149,6 +181,10 @@ function askForFilter(browser: Browser): void {
       return names.filter((name) => name.startsWith(word)).sort()
     },
   })
+}
+
+function askForFrame(browser: Browser): void {
+  ask(browser, { label: 'frame', accept: (text) => browser.goToFrame(text) })
 }
 
 function askForSearch(browser: Browser): void {

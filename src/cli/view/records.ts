@@ -2,6 +2,8 @@ import { entitiesIn } from '../../analysis/filter/ids.ts'
 import { ByteSpool } from '../../input/files/byte-spool.ts'
 import { RecordArchive } from '../../records/archive/record-archive.ts'
 import type { LayerRecord } from '../../model/record.ts'
+import { continues } from '../../output/text/folded-runs.ts'
+import { lineOf, subClients } from '../../output/text/list-columns.ts'
 import { NumberList } from '../../support/number-list.ts'
 import { hidesPackets } from '../listing.ts'
 
@@ -12,11 +14,16 @@ export const CONCERN = { none: 0, note: 1, problem: 2, hidesPackets: 3 } as cons
 export class Records {
   readonly archive: RecordArchive
   readonly concerns = new NumberList()
+  readonly lengths = new NumberList()
+  /** 1 for a game packet with no problem and no sub-client, and otherwise 0. */
+  private readonly arePlain = new NumberList()
   problems = 0
   /** How many records mark missing or undecrypted game packets. */
   unreadable = 0
   lastFrame = 0
   private isFull = false
+  /** For each code of a warning or an error, the index of the first record that has it. */
+  private readonly firstOfCode = new Map<string, number>()
 
   constructor(reveal: boolean) {
     this.archive = new RecordArchive(new ByteSpool(), reveal)
@@ -31,9 +38,20 @@ export class Records {
     this.isFull = false
     const concern = concernOf(record)
     this.concerns.push(concern)
-    if (concern >= CONCERN.problem) this.problems++
+    this.lengths.push(record.length)
+    this.arePlain.push(Number(record.type.layer === 'game' && concern === CONCERN.none && subClients(record) === ''))
+    if (concern >= CONCERN.problem) this.countProblems(record)
     if (concern === CONCERN.hidesPackets) this.unreadable++
     this.lastFrame = Math.max(this.lastFrame, record.origin.stamp.number)
+  }
+
+  /** Whether `-g` would fold the two records into one run. Reading the store is slow, and plain packets do not need it. */
+  areOfOneRun(first: number, next: number): boolean {
+    const { archive, arePlain } = this
+    if (archive.typeAt(first).name !== archive.typeAt(next).name) return false
+    const [one, other] = [archive.get(first), archive.get(next)]
+    if (arePlain.at(first) === 1 && arePlain.at(next) === 1) return one.side === other.side
+    return continues(lineOf(one, ''), lineOf(other, ''))
   }
 
   /** The nearest record with a warning or an error, wrapping around at the end. */
@@ -44,6 +62,13 @@ export class Records {
       if (this.concerns.at(index) >= CONCERN.problem) return index
     }
     return undefined
+  }
+
+  /** The nearest record that is the first to have its kind of warning or error, wrapping around at the end. */
+  nextKindOfProblem(from: number, step: 1 | -1): number | undefined {
+    const firsts = [...this.firstOfCode.values()]
+    if (step === -1) firsts.reverse()
+    return firsts.find((index) => (index - from) * step > 0) ?? firsts.at(0)
   }
 
   parentOf(index: number): number | undefined {
@@ -68,6 +93,13 @@ export class Records {
       }
     }
     return undefined
+  }
+
+  private countProblems(record: LayerRecord): void {
+    this.problems++
+    for (const { code, severity } of record.problems()) {
+      if (severity !== 'note' && !this.firstOfCode.has(code)) this.firstOfCode.set(code, this.archive.size - 1)
+    }
   }
 }
 

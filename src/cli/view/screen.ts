@@ -77,6 +77,11 @@ export class Screen {
     if (changes.some(Boolean)) process.stdout.write(changes.join(''))
   }
 
+  /** Asks the terminal to put the text on the clipboard (OSC 52), which also works over SSH. */
+  copy(text: string): void {
+    process.stdout.write(`\x1b]52;c;${Buffer.from(text).toString('base64')}\x07`)
+  }
+
   /** Draws over whatever another program has written, and takes back the keyboard. */
   refresh(): void {
     // A Node program that exits, such as record, resets the terminal's mode. libuv skips a mode that it believes is set.

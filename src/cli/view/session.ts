@@ -121,6 +121,8 @@ export class ViewSession {
     this.guarded(() => {
       act()
       if (this.browser.hasQuit) return this.stopper.abort()
+      if (this.browser.clipboard !== null) this.screen?.copy(this.browser.clipboard)
+      this.browser.clipboard = null
       if (this.workOneTurn()) this.wake()
       this.draw()
     })

@@ -2,7 +2,7 @@ import type { SideView } from '../../model/connection.ts'
 import type { ListLine } from './list-columns.ts'
 
 /** Two packets are not folded, because that would save one line and hide their details. */
-const SHORTEST_RUN = 3
+export const SHORTEST_RUN = 3
 /** One part of a summary: up to a comma that is outside quotes and brackets. */
 const FACT = /(?:"(?:\\.|[^"\\])*"?|\([^)]*\)?|[^,"(]|,(?! ))+/g
 
@@ -59,7 +59,7 @@ export class FoldedRuns {
   }
 }
 
-function continues(first: ListLine, next: ListLine): boolean {
+export function continues(first: ListLine, next: ListLine): boolean {
   const isGame = first.type.layer === 'game'
   const problemsOf = ({ problems }: ListLine): string => problems.map((one) => (isGame ? one.message : one.code)).join()
   if (first.type.name !== next.type.name || problemsOf(first) !== problemsOf(next)) return false

@@ -18,7 +18,7 @@ const JOIN = sample('join.pcap')
 const vocabulary = createVocabulary({})
 const loaded = new Map<string, Records>()
 
-async function open(path: string) {
+async function open(path: string, timeFormat: 'r' | 'dd' = 'r') {
   if (!loaded.has(path)) {
     const records = new Records(false)
     const steps = new CaptureReading(openInput(path), {}, (record) => records.add(record)).steps()
@@ -27,7 +27,7 @@ async function open(path: string) {
   }
   const browser = new Browser(loaded.get(path)!, vocabulary)
   browser.isLoading = false
-  const drawing = new Drawing(browser, createPalette(true), 'r')
+  const drawing = new Drawing(browser, createPalette(true), timeFormat)
   const writing = writePrompt([path], {}, () => ({ name: path, frames: 1, problems: [], trouble: null }) as any)
   const screen = (columns = 80, rows = 24) =>
     drawing.draw(columns, rows, { name: 'a', state: '' }).map(stripVTControlCharacters)
@@ -40,7 +40,7 @@ async function open(path: string) {
     return screen().join('\n')
   }
   while (browser.work());
-  const numbers = () => browser.selection.rows.map((index) => browser.records.archive.get(index).number)
+  const numbers = () => browser.selection.listed.map((index) => browser.records.archive.get(index).number)
   return { browser, screen, type, numbers, writing, name: () => browser.details?.record.type.name }
 }
 
@@ -101,6 +101,12 @@ describe('the list', () => {
 })
 
 describe('search', () => {
+  test('finds what only the Info column shows', async () => {
+    const { type, name } = await open(JOIN)
+    type('/entity 1 (Steve), 1 attribute', 'ENTER')
+    expect(name()).toBe('update_attributes')
+  })
+
   test('selects the field, and goes round the end', async () => {
     const { type, browser } = await open(chatLog('search', ['a', 'Needle', 'b', 'needle too']))
     type('/needle', 'ENTER')
@@ -108,6 +114,81 @@ describe('search', () => {
     expect(type('n')).toContain(' 4/4 ')
     expect(type('n')).toMatch(/went round[^]* 2\/4 /)
     expect(type('/zzz', 'ENTER')).toContain('no record in the list has that text')
+  })
+})
+
+describe('runs', () => {
+  const SESSION = sample('session.pcap')
+
+  test.each(['r', 'dd'] as const)('are folded into the lines of -g -t %s', async (format) => {
+    const { screen } = await open(SESSION, format)
+    const words = (line: string) =>
+      line
+        .replace(/^!|\[.*?\]+/g, '')
+        .trim()
+        .split(/ +/)
+        .join(' ')
+    const printed = bedshark([SESSION, '-g', '-t', format]).stdout.trimEnd().split('\n').slice(1).map(words)
+    expect(printed.filter((line) => line.includes('×')).length).toBeGreaterThan(0)
+    expect(
+      screen(2000, 2 * printed.length + 10)
+        .slice(1, printed.length + 1)
+        .map(words),
+    ).toEqual(printed)
+  })
+
+  test('Enter opens one, z opens and folds all, and a search finds a packet inside', async () => {
+    const { type, browser } = await open(chatLog('run', ['a', 'b', 'needle', 'd']))
+    expect(type()).toMatch(/text ×4[^]* 1\/1 /)
+    expect(type('ENTER')).toContain(' 1/4 ')
+    expect(type('zjj')).toContain(' 3/4 ')
+    expect(type('z')).toContain(' 1/1 ')
+    expect(type('/needle', 'ENTER')).toContain(' 3/4 ')
+    expect(browser.details?.line?.text()).toBe('message: "needle"')
+  })
+})
+
+describe('shortcuts', () => {
+  test(': goes to a frame, also one that the list hides', async () => {
+    const { type, browser, name } = await open(JOIN)
+    for (const wanted of ['disconnect', 'ack']) {
+      const [{ frame }] = listed(JOIN, '-Y', wanted)
+      type(`:${frame}`, 'ENTER')
+      expect([browser.details?.record.origin.stamp.number, name()]).toEqual([frame, wanted])
+    }
+    expect(type(':99999', 'ENTER')).toContain('frame 99999 has no record')
+    expect(type('CTRL_U', 'x', 'ENTER')).toContain("type a frame's number")
+  })
+
+  test('] passes over the problems of a kind that has been shown', async () => {
+    const cut = chatPacket('some words').subarray(0, 8)
+    const longer = Buffer.concat([chatPacket('a'), Buffer.of(1)])
+    const { type, browser } = await open(chatLog('kinds', ['a', cut, 'b', cut, longer, cut]))
+    const frames = [...']]]['].map((key) => (type(key), browser.details?.record.origin.stamp.number))
+    expect(frames).toEqual([2, 5, 2, 5])
+  })
+
+  test('x hides a type, within the filter', async () => {
+    const { type, numbers } = await open(JOIN)
+    type('flogin || text || disconnect', 'ENTER', 'gx')
+    expect(numbers()).toEqual(listed(JOIN, '-Y', 'text || disconnect').map(({ number }) => number))
+  })
+
+  test('= filters on the selected field', async () => {
+    const { type, browser, numbers } = await open(chatLog('field', ['say "hi"', 'b', 'say "hi"']))
+    expect(type('=')).toContain('select a field first')
+    type('/say', 'ENTER', '=')
+    expect([browser.filterText, numbers().length]).toEqual(['text.message == "say \\"hi\\""', 2])
+  })
+
+  test('y and Y copy what the list prints, with credentials masked', async () => {
+    const { type, browser } = await open(JOIN)
+    const [{ hex, ...json }] = listed(JOIN, '-Y', 'server_to_client_handshake', '-x')
+    type('fserver_to_client_handshake', 'ENTER', 'y')
+    expect(browser.clipboard).toBe(hex)
+    expect(hex).toContain('2a2a2a2a')
+    type('Y')
+    expect(JSON.parse(browser.clipboard!)).toEqual({ ...json, incomplete: undefined })
   })
 })
 
