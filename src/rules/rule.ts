@@ -95,7 +95,7 @@ export function isSpawn(record: TrackedRecord): boolean {
  * The runtime id with which a packet begins, or NaN if it is too large for a number. It saves decoding the movement
  * packets, which are most of a session.
  */
-export function leadingRuntimeId({ bytes }: TrackedRecord): number {
+export function leadingRuntimeId({ bytes }: Pick<TrackedRecord, 'bytes'>): number {
   let id = 0
   for (let at = afterVarint(bytes, 0), scale = 1; at < bytes.length && scale < 2 ** 49; at++, scale *= 128) {
     id += (bytes[at] & 0x7f) * scale

@@ -113,6 +113,10 @@ export const LIMITS = {
   roundTrips: 256,
   /** Stretches of time in which stats counts traffic. They are widened as the capture goes on. */
   timeBuckets: 4096,
+  /** Pauses of a known cause that stats lists, and as many of an unknown cause. */
+  listedPauses: 65_536,
+  /** Distinct values that `stats --by` ranks. */
+  rankedValues: 262_144,
   /** Groups of problems in check. Further problems are grouped by their code alone. */
   problemGroups: 4096,
   /** Clients that record relays at once. */

@@ -30,6 +30,27 @@ function sentBy(path: string, source: string, destination: string) {
   return sent
 }
 
+test('planted/lag has its five stalls of about 450 ms, and entity 13 is sent most', () => {
+  const { stalls, other_pauses, by } = stats(shared('faults/planted/lag.pcapng'), '--by', 'entity')
+  expect(stalls.map(({ duration }: any) => Math.abs(duration - 0.45) < 0.03)).toEqual(Array(5).fill(true))
+  expect(stalls.map(({ after }: any) => after[0].name)).toEqual(Array(5).fill('level_chunk'))
+  expect(other_pauses).toEqual([])
+  expect(by.values[0]).toMatchObject({ value: '13', direction: 's2c' })
+})
+
+test.each([
+  'servers/dragonfly/walk-3.pcap',
+  'servers/dragonfly/small.pcap',
+  'servers/serenity/one-player.pcapng',
+  'captures/dragonfly/hashes.pcap',
+  'captures/dragonfly/nethernet-http.pcap',
+  'faults/planted/good.pcapng',
+])('%s has no stall and no pause from loss, with or without keys', (name) => {
+  for (const { stalls, other_pauses } of [stats(shared(name)), withoutKeys(shared(name))]) {
+    expect([...stalls, ...other_pauses].filter(({ cause }) => cause !== 'unknown')).toEqual([])
+  }
+})
+
 test.each(['e-loss-server-side', 'e-loss-client-side', 'e-loss-plain'])('%s has the counts of tshark', (name) => {
   const [keyed, keyless] = [stats, withoutKeys].map((read) => read(raknet(name)).connections[0])
   const expected = {

@@ -2,7 +2,7 @@
 import { field, rowsWhere, type Fields } from '../../model/field.ts'
 import { ArchivedRecord, type MentionedEntities } from '../../records/archive/archived-record.ts'
 import type { LayerRecord } from '../../model/record.ts'
-import { entityIdAt } from '../../protocols/game/names/entities.ts'
+import { entityIdAt, type Entity } from '../../protocols/game/names/entities.ts'
 import { contextOf } from '../../protocols/game/layout/packet-context.ts'
 import { introducedEntity } from '../../protocols/game/state/entity-table.ts'
 import { occurrenceAt } from './field-search.ts'
@@ -33,34 +33,50 @@ function gameFields(record: LayerRecord): Fields | null {
   return record.type.layer === 'game' ? record.fields() : null
 }
 
+/** An entity as far as it is known. Its runtime id comes first. */
+interface Mention {
+  readonly ids: readonly string[]
+  readonly name?: string | undefined
+}
+
 /** Both ids and the name of each entity that a packet mentions by either id. */
 export function entitiesIn(record: LayerRecord): MentionedEntities {
   if (record instanceof ArchivedRecord) return record.entities
   const [ids, names] = [new Set<string>(), new Set<string>()]
+  for (const mention of mentionsIn(record)) {
+    for (const id of mention.ids) ids.add(id)
+    if (mention.name !== undefined) names.add(mention.name)
+  }
+  return { ids: [...ids], names: [...names] }
+}
+
+/** The entities that a packet mentions. One that is mentioned twice is listed twice. */
+export function mentionsIn(record: LayerRecord): Mention[] {
   const fields = gameFields(record)
-  if (fields === null) return { ids: [], names: [] }
+  if (fields === null) return []
   const entities = contextOf(record)?.tables.entities
   const introduced = introducedEntity(record, fields)
-  if (introduced !== null) names.add(introduced.name)
+  const mentions: Mention[] = []
   if (OF_OWN_PLAYER.has(record.type.name)) {
     const subClient = (record.side?.direction === 'c2s' ? record.header?.sender : record.header?.target) ?? 0
     const own = entities?.localPlayers().findLast((player) => player.subClient === subClient)
-    const name = own?.name ?? (subClient === 0 ? record.side?.connection.player : null)
-    if (own) ids.add(String(own.runtimeId)).add(String(own.uniqueId))
-    if (name) names.add(name)
+    const name = subClient === 0 ? record.side?.connection.player : null
+    if (own) mentions.push(mentionOf(own))
+    else if (name) mentions.push({ ids: [], name })
   }
   for (const row of rowsWhere(fields, ({ idOf }) => idOf === 'runtime' || idOf === 'unique')) {
-    const { idOf } = fields.field(row)
+    const isRuntime = fields.field(row).idOf === 'runtime'
     const id = entityIdAt(fields, row)
-    ids.add(String(id))
     // The table may still have another entity under the ids that this packet hands out.
-    if (id === (idOf === 'runtime' ? introduced?.runtimeId : introduced?.uniqueId)) continue
-    const entity = idOf === 'runtime' ? entities?.byRuntimeId(id) : entities?.byUniqueId(id)
-    if (entity === undefined) continue
-    ids.add(String(entity.runtimeId)).add(String(entity.uniqueId))
-    names.add(entity.name)
+    const isIntroduced = id === (isRuntime ? introduced?.runtimeId : introduced?.uniqueId)
+    const entity = isIntroduced ? introduced : isRuntime ? entities?.byRuntimeId(id) : entities?.byUniqueId(id)
+    mentions.push(entity ? mentionOf(entity) : { ids: [String(id)] })
   }
-  return { ids: [...ids], names: [...names] }
+  return mentions
+}
+
+function mentionOf({ runtimeId, uniqueId, name }: Entity): Mention {
+  return { ids: [String(runtimeId), String(uniqueId)], name }
 }
 
 /** Terms for the ids of this name at any depth of any packet, and for the names beside them. */

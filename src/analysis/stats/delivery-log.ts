@@ -53,11 +53,12 @@ export class DeliveryLog {
   /** Reported lost by the receiver, and not found after all. */
   lost = 0
   largestAcknowledged = 0
+  /** The number that was sent last. */
+  latest: number | null = null
   /** In the order of their numbers. */
   private readonly waiting: Unacknowledged[] = []
   private readonly received = new RangeSet()
   private readonly receivedOrLost = new RangeSet()
-  private latest: number | null = null
   private lowest = Infinity
   private highest = -Infinity
   private highestAcknowledged = -Infinity
@@ -107,6 +108,11 @@ export class DeliveryLog {
     for (const { bytes } of answered) this.noteAcknowledged(bytes)
     const newest = answered.at(-1)
     if (newest?.isTimed) this.roundTrips.add(seconds - newest.seconds)
+  }
+
+  /** Whether this number was sent and has not been acknowledged. */
+  isWaiting(number: number): boolean {
+    return this.waiting[this.placeOf(number)]?.number === number
   }
 
   /** Numbers that the capture has no sign of are left out, so a wild range counts for little. */

@@ -7,6 +7,7 @@ import { framesOf } from '../check/result.ts'
 import { bar, timelineChart } from './chart.ts'
 import type { ConnectionReport } from './connection-report.ts'
 import { connectionText } from './connection-text.ts'
+import { lagText } from './lag/lag-text.ts'
 import type { PacketReport } from './packet-tally.ts'
 import { byteSize, duration, grouped, indented, labelled, several } from '../../output/text/words.ts'
 import type { ServerReport } from './servers.ts'
@@ -22,17 +23,19 @@ const SHOWN_BY_COUNT = 10
 const BAR_WIDTH = 12
 
 const FILTER_NOTE =
-  'counts cover only what the filter matches; handshakes, endings, notes, lost and missing datagrams and round ' +
+  'counts cover only what the filter matches; handshakes, endings, notes, lag, lost and missing datagrams and round ' +
   'trips are those of whole connections'
 
 export function reportText(palette: Palette, report: StatsReport, isFiltered: boolean): string {
+  const stallTimes = report.stalls.map(({ start, duration }) => start + duration / 2)
   const sections = [
     summary(palette, report, isFiltered),
     ...connections(palette, report.connections),
+    lagText(palette, report),
     problems(palette, report.problems),
     servers(palette, report.servers),
     packets(palette, report.packets),
-    report.timeline === null ? [] : timelineChart(palette, report.timeline),
+    report.timeline === null ? [] : timelineChart(palette, report.timeline, stallTimes),
   ]
   return sections.flatMap((lines) => (lines.length > 0 ? `${lines.join('\n')}\n` : [])).join('\n')
 }

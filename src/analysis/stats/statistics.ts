@@ -9,6 +9,7 @@ import { ConnectionTable, type ConnectionLog } from './connection-log.ts'
 import { connectionReports, type ConnectionReport } from './connection-report.ts'
 import { CopyFinder, type DatagramFacts, type Flow } from './flow.ts'
 import { followIce, followRakNet, followSctp, hasProblem } from './delivery.ts'
+import { LagWatch, type LagReport } from './lag/lag-report.ts'
 import { CaptureClock, type Moment } from './moment.ts'
 import { PacketTally, type PacketReport } from './packet-tally.ts'
 import { Servers, type ServerReport } from './servers.ts'
@@ -16,7 +17,7 @@ import { Timeline, type TimelineReport } from './timeline.ts'
 import { grouped, rounded, several } from '../../output/text/words.ts'
 
 /** All of the statistics, as JSON has them. docs/stats.md describes each key. */
-export interface StatsReport {
+export interface StatsReport extends LagReport {
   readonly frames: number
   readonly duration: number
   /** Null for a packet log. */
@@ -56,6 +57,7 @@ export class Statistics {
   private readonly servers = new Servers()
   private readonly packets = new PacketTally()
   private readonly timeline = new Timeline()
+  private readonly lag = new LagWatch()
   private readonly copies = new CopyFinder()
   private readonly reasonsByCode: ReadonlyMap<string, string | undefined>
   private datagram: PendingDatagram | null = null
@@ -112,6 +114,7 @@ export class Statistics {
       bytes: isLog ? null : this.bytes,
       connections: connectionReports(this.connections.all(), now),
       unlisted_connections: this.connections.unlisted,
+      ...this.lag.report(),
       servers: this.servers.reports(),
       packets: this.packets.reports(),
       timeline: this.timeline.report(),
@@ -168,6 +171,7 @@ export class Statistics {
     if (layer === 'stun') followIce(record, sender, log.peerOf(sender))
     if (layer === 'batch' || layer === 'dtls') this.countUndecrypted(record, log)
     log.follow(record, sender, this.clock.now)
+    this.lag.follow(record, log, sender, this.clock.now)
   }
 
   private countUndecrypted(record: LayerRecord, log: ConnectionLog): void {

@@ -1,0 +1,136 @@
+// `stats --by NAME`: packets and bytes for each value of a name that filters know.
+import type { Direction, Value } from '../../model/json.ts'
+import type { LayerRecord } from '../../model/record.ts'
+import { escapeControls } from '../../output/escape.ts'
+import type { Palette } from '../../output/palette.ts'
+import { table } from '../../output/text/table.ts'
+import { grouped, indented, percent, several } from '../../output/text/words.ts'
+import { LIMITS } from '../../support/limits.ts'
+import { cut } from '../../support/text.ts'
+import { compileColumn } from '../filter/column.ts'
+import { mentionsIn } from '../filter/ids.ts'
+import type { Vocabulary } from '../filter/vocabulary.ts'
+import { bar } from './chart.ts'
+
+const SHOWN_VALUES = 20
+const BAR_WIDTH = 12
+const LONGEST_SHOWN = 48
+/** A longer text or group is ranked by its start. */
+const LONGEST_VALUE = 256
+const DIRECTIONS = [
+  ['s2c', 'server → client'],
+  ['c2s', 'client → server'],
+  [null, 'of no known direction'],
+] as const
+
+export interface RankedValue {
+  readonly direction: Direction | null
+  readonly value: Value
+  /** For an entity: the player's name or the entity's type. */
+  readonly name?: string | undefined
+  count: number
+  bytes: number
+}
+
+export interface RankingReport {
+  readonly name: string
+  /** What was counted. Records below the game are counted only if no game packet has the name. */
+  readonly unit: 'packets' | 'records'
+  /** What the server sent comes first, and then the most bytes. */
+  readonly values: readonly RankedValue[]
+  /** How often a value was not counted, because the list was full. */
+  readonly unlisted: number
+}
+
+export class Ranking {
+  readonly caveats: readonly string[]
+  private readonly valuesOf: (record: LayerRecord) => readonly Pick<RankedValue, 'value' | 'name'>[]
+  private readonly values = new Map<string, RankedValue>()
+  private unit: RankingReport['unit'] = 'records'
+  private unlisted = 0
+
+  /** Throws Trouble for a name that filters do not know. */
+  constructor(
+    private readonly name: string,
+    vocabulary: Vocabulary,
+  ) {
+    const { values, caveats } = compileColumn(name, vocabulary)
+    this.caveats = caveats
+    // A filter gives both ids of an entity, which would rank it twice.
+    this.valuesOf =
+      name.trim() === 'entity'
+        ? (record) => mentionsIn(record).map(({ ids, name }) => ({ value: ids[0] ?? null, name }))
+        : (record) => values(record).map((value) => ({ value: shortened(value) }))
+  }
+
+  /** A record counts once for each distinct value that it has. */
+  add(record: LayerRecord): void {
+    const isGame = record.type.layer === 'game'
+    if (!isGame && this.unit === 'packets') return
+    const found = this.valuesOf(record)
+    if (found.length === 0) return
+    if (isGame && this.unit === 'records') {
+      this.unit = 'packets'
+      this.values.clear()
+      this.unlisted = 0
+    }
+    const direction = record.side?.direction ?? null
+    const distinct = new Map(found.map((one) => [`${direction} ${one.value} ${one.name}`, one]))
+    for (const [key, { value, name }] of distinct) {
+      let ranked = this.values.get(key)
+      if (ranked === undefined && this.values.size >= LIMITS.rankedValues) {
+        this.unlisted++
+        continue
+      }
+      if (ranked === undefined) this.values.set(key, (ranked = { direction, value, name, count: 0, bytes: 0 }))
+      ranked.count++
+      ranked.bytes += record.length
+    }
+  }
+
+  report(): RankingReport {
+    const ranked = [...this.values.values()].sort((a, b) => b.bytes - a.bytes || b.count - a.count)
+    const values = DIRECTIONS.flatMap(([wanted]) => ranked.filter(({ direction }) => direction === wanted))
+    return { name: this.name, unit: this.unit, values, unlisted: this.unlisted }
+  }
+}
+
+function shortened(value: Value): Value {
+  if (typeof value === 'string') return cut(value, LONGEST_VALUE)
+  return typeof value === 'object' && value !== null ? cut(JSON.stringify(value), LONGEST_VALUE) : value
+}
+
+export function rankingText(palette: Palette, { name, unit, values, unlisted }: RankingReport): string {
+  const shown = (text: string): string => cut(escapeControls(text), LONGEST_SHOWN)
+  const noun = unit === 'packets' ? 'Packets' : 'Records'
+  const sections = DIRECTIONS.flatMap(([direction, title]) => {
+    const all = values.filter((value) => value.direction === direction)
+    if (all.length === 0) return []
+    const paint = direction === null ? palette.faint : palette[direction]
+    const sum = (part: readonly RankedValue[], key: 'count' | 'bytes'): number =>
+      part.reduce((total, value) => total + value[key], 0)
+    const total = sum(all, 'bytes') || 1
+    const figures = (count: number, bytes: number): string[] => [grouped(count), grouped(bytes), percent(bytes, total)]
+    const rows = all
+      .slice(0, SHOWN_VALUES)
+      .map(({ value, name, count, bytes }) => [
+        shown(name ? `${value ?? '?'} (${name})` : String(value)),
+        ...figures(count, bytes),
+        paint(bar(bytes, all[0].bytes, BAR_WIDTH)),
+      ])
+    const rest = all.slice(SHOWN_VALUES)
+    if (rest.length > 0) {
+      const label = palette.faint(`${grouped(rest.length)} more, listed by --json`)
+      rows.push([label, ...figures(sum(rest, 'count'), sum(rest, 'bytes')), ''])
+    }
+    const head = [shown(name), noun, 'Bytes', 'Share', '']
+    return [
+      [`${palette.strong(`${noun} by ${shown(name)}`)}  ${paint(title)}`, ...indented(table(palette, head, rows))],
+    ]
+  })
+  if (unlisted > 0) {
+    const limit = grouped(LIMITS.rankedValues)
+    sections.push([`Only the first ${limit} values are ranked, which leaves out ${several(unlisted, 'occurrence')}.`])
+  }
+  return sections.map((lines) => `${lines.join('\n')}\n`).join('\n')
+}
