@@ -78,6 +78,8 @@ test('live input is followed until the user moves, and q ends it while the pipe 
   appendFileSync(feed, chatLines(['one', 'two']))
   await terminal.until(' 2/2 │ following')
   appendFileSync(feed, chatLines(['three']))
+  await terminal.until('text ×3')
+  terminal.type('z')
   await terminal.until(' 3/3 ')
   terminal.type('k')
   await terminal.until(' 2/3 ')
