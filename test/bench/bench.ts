@@ -1,4 +1,4 @@
-// npm run bench -- [--rounds N] [--megabytes N] [--only PATTERN] [--against CHECKOUT]: bedshark beside tshark, in one run.
+// npm run bench -- [--rounds N] [--megabytes N] [--only PATTERN] [--against CHECKOUT]: bedshark beside its peers, in one run.
 import { execFileSync } from 'node:child_process'
 import { linkSync, mkdtempSync, rmSync, statSync } from 'node:fs'
 import { cpus, tmpdir } from 'node:os'
@@ -9,6 +9,7 @@ import Table from 'cli-table3'
 import { dissect } from '../../src/index.ts'
 import { readSession, writeJoins, writeLog, writeTraffic, type Input } from './inputs.ts'
 import { measure, type Cost } from './measure.ts'
+import { walkJobs, type Job } from './walks.ts'
 
 const PROJECT = fileURLToPath(new URL('../..', import.meta.url))
 const JOINS = 60
@@ -51,6 +52,8 @@ try {
     ['stats', ['stats', traffic.path], 'The text list', bedshark(list)],
     ['check', ['check', traffic.path], 'The text list', bedshark(list)],
     ['The list of a packet log', [log.path], 'The text list', bedshark(list)],
+    ...(await walkJobs(folder, 1, bedshark)),
+    ...(await walkJobs(folder, 10, bedshark)),
   ])
   if (isChosen('view') && values.against === undefined) {
     const { path } = writeTraffic(join(folder, 'view'), session, 2 * megabytes, 'raknet')
@@ -64,14 +67,16 @@ try {
   rmSync(folder, { recursive: true })
 }
 
-/** With --against, each job's peer is the same job in another built checkout. */
-function compare(all: [job: string, args: string[], peerName: string, peer: string[]][]) {
+/** With --against, each command's peer is the same command in another built checkout. */
+function compare(all: Job[]) {
   const rows = all
-    .filter(([job]) => isChosen(job))
+    .filter(([job, args]) => isChosen(job) && (values.against === undefined || Array.isArray(args)))
     .map(([job, args, peerName, peer]) => ({
       job,
       peerName: values.against ?? peerName,
-      commands: [bedshark(args), values.against === undefined ? peer : bedshark(args, values.against)],
+      commands: Array.isArray(args)
+        ? [bedshark(args), values.against === undefined ? peer : bedshark(args, values.against)]
+        : [args.command, peer],
     }))
   const costOf = medianCosts(rows.flatMap(({ commands }) => commands))
   const head = ['Job', 'Against', 'Seconds', 'Wall ratio', 'CPU ratio', 'Peak MB']

@@ -8,7 +8,7 @@ export interface Cost {
   stderr: string
 }
 
-/** Runs a command under GNU time, with its output thrown away. */
+/** Runs a command under GNU time, with its output thrown away. bedshark may exit with 1, which is a verdict. */
 export function measure(command: string[]): Cost {
   const start = performance.now()
   const run = spawnSync('time', ['-f', '%U %S %M', ...command], {
@@ -19,6 +19,7 @@ export function measure(command: string[]): Cost {
   if (run.error !== undefined) throw new Error('measuring needs GNU time, which Debian has as the package "time"')
   const lines = run.stderr.trim().split('\n')
   const [user, system, kilobytes] = lines.pop()!.split(' ').map(Number)
-  if (run.status !== 0) throw new Error(`${command.join(' ')} failed:\n${lines.join('\n')}`)
+  const hasVerdict = run.status === 1 && command[1].endsWith('bedshark.js')
+  if (run.status !== 0 && !hasVerdict) throw new Error(`${command.join(' ')} failed:\n${lines.join('\n')}`)
   return { wall, cpu: user + system, megabytes: (kilobytes * 1024) / 1e6, stderr: lines.join('\n') }
 }
