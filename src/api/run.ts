@@ -12,7 +12,7 @@ import { ThreadedReading, usesTwoThreads, type Sharing } from './parallel/thread
 import type { Progress } from './options.ts'
 import { tuneV8 } from './tune-v8.ts'
 
-/** The heap stays small by itself, and tuning it would only add collections. */
+/** Up to this file size the heap stays small by itself, and tuning V8 would only add garbage collections. */
 const SMALL_FILE = 256 * 1024
 const PROGRESS_EVERY_MS = 200
 
@@ -33,15 +33,16 @@ export interface Outcome extends Findings {
   /** The input's name. */
   readonly name: string
   readonly frames: number
-  /** With the need `problems`: why no client got in, as the second thread found. */
+  /** Why no client managed to join. Set only when a second thread looked for problems below the game layer. */
   readonly failedJoins?: readonly FailedJoin[] | undefined
   /** What ended the reading early. The command throws it once its own output is complete. */
   readonly trouble: Trouble | null
 }
 
 /**
- * Gives the listener every record of the input. With `sharing`, a large file is read by two threads, and the listener
- * gets only what that asks for of the records below the game. Bad options and key files throw Trouble.
+ * Gives the listener every record of the input. With `sharing`, a large file is read by two threads, and
+ * `sharing.lower` then says how much the listener gets of the records below the game layer. Throws Trouble for bad
+ * options and key files.
  */
 export async function run(
   input: Input,
@@ -72,9 +73,9 @@ export function incompleteReason(
   return first === undefined ? null : `${name}: frame ${first.frame}: ${first.message} (${first.code})`
 }
 
-/** Why the output of this run cannot stand for a whole capture, or null. It names no file, since it is stored. */
+/** Why this run's output is not a whole capture, or null. The text is stored in files, so it names no file. */
 export function whyIncomplete(outcome: Outcome, { frameLimit = Infinity, anonymize }: ReadingOptions): string | null {
-  // Of several files, trouble names the one.
+  // With several inputs, the trouble's message names one of them, and an anonymized output must not.
   if (anonymize && outcome.trouble !== null) return 'the input is cut or damaged'
   const reason = outcome.trouble?.message ?? incompleteReason(outcome)
   if (reason !== null) return reason.replace(`${outcome.name}: `, '')

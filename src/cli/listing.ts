@@ -42,7 +42,7 @@ export class Listing {
   readonly filter: Filter | null
   readonly isSelected: (record: LayerRecord) => boolean
   readonly printer: Printer
-  /** Set where the text depends on the terminal or on other lines. */
+  /** The printer, if its text depends on the terminal's width or on neighbouring lines. Otherwise null. */
   readonly lines: LinePrinter | null
   /** Whether each record can be printed by itself, as a second thread does. */
   readonly isStateless: boolean
@@ -117,7 +117,7 @@ export const createWorkerLister: ListerFactory = (setup, options, blocks) => {
   }
 }
 
-/** A record below the game that stands where game packets are missing or undecrypted. */
+/** Whether this lower-layer record marks a place where game packets are missing or undecrypted. */
 export function hidesPackets(record: LayerRecord): boolean {
   return record.type.layer !== 'game' && record.problems().some((problem) => kindOf(problem)?.hidesPackets)
 }

@@ -19,7 +19,7 @@ export function processHost(): Host {
       columns: () => (isScreen ? process.stdout.columns : undefined),
       // Windows never says that a pipe is a FIFO.
       isPipe: () => !isScreen && !fstatSync(STDOUT).isFile() && !fstatSync(STDOUT).isCharacterDevice(),
-      // Only the stream gets text into a Windows console in the right encoding.
+      // On a terminal we write through process.stdout, because a direct write garbles non-ASCII text on Windows.
       write: isScreen ? (bytes) => process.stdout.write(bytes.toString()) : writeBlocking,
     },
     stderr: {

@@ -12,7 +12,7 @@ export const JOIN_BATCHES = 32
 
 /** One end of a game connection, in either role and on either transport. It gives and takes clear batches. */
 export class GameConnection {
-  /** Set it as soon as you have the connection. The batch may be kept. */
+  /** Called with each batch received. Set it as soon as you have the connection. You may keep the batch. */
   onBatch: (batch: ClearBatch) => void = () => {}
   /** Set once the link has ended by itself. */
   ending: LinkEnding | null = null
@@ -24,7 +24,7 @@ export class GameConnection {
   private closing: Promise<void> | null = null
 
   constructor(
-    /** It has the peer's address, the queue, and the ending. */
+    /** The transport's link, which has the peer's address and the send queue. */
     readonly link: Link,
     private readonly keyExchange: KeyExchange,
     private readonly onBatchKey: (key: Buffer) => void,
@@ -49,7 +49,7 @@ export class GameConnection {
   /** Sends these packets as one batch, framed and compressed as the connection has negotiated. */
   sendPackets(packets: readonly Buffer[], channel: ClearBatch['channel'] = 'reliable'): void {
     const [own] = this.sides
-    // In versions with no settings, the Login decides the framing of its own batch.
+    // In versions without network_settings, the Login's protocol decides how its own batch is framed.
     const first = this.protocol === null && packets.length > 0 ? readNegotiation(packets[0], null) : null
     if (first?.kind === 'login') this.framing.learn(own, first)
     const framing = this.framing.expected(own)?.[0] ?? 'none'

@@ -9,18 +9,18 @@ export interface Endpoint {
   readonly udpStream?: number | undefined
 }
 
-/** Where pasted bytes come from and go to. */
+/** The placeholder source and destination of pasted bytes, which have no addresses. */
 export const NOWHERE: Endpoint = { address: '', port: 0, text: '' }
 
 export function endpoint(address: string, port: number): Endpoint {
   return { address, port, text: address.includes(':') ? `[${address}]:${port}` : `${address}:${port}` }
 }
 
-/** Undefined for anything but an endpoint's text. */
+/** Parses `address:port`. Returns undefined for any other value. */
 export function parseEndpoint(text: unknown): Endpoint | undefined {
   const parts = typeof text === 'string' ? /^\[?([^\]]{2,45}?)\]?:(\d{1,5})$/.exec(text) : null
   const address = parts?.[1] ?? ''
-  // A zone, as in fe80::1%eth0, is text of the sender's choice.
+  // An IPv6 zone, as in fe80::1%eth0, is refused because it can hold arbitrary text.
   return isIP(address) === 0 || address.includes('%') ? undefined : endpoint(address, Number(parts?.[2]))
 }
 

@@ -1,4 +1,4 @@
-// The numbers by which Bedrock's traffic is known.
+// The ports, versions and ids that identify Bedrock traffic.
 import type { LayerRecord } from './record.ts'
 import { ABSENT } from './field.ts'
 

@@ -155,7 +155,7 @@ export class Cursor {
     this.tape.addText(field, fieldStart, this.offset, escapeStrayBytes(this.bytes.subarray(at, this.offset)))
   }
 
-  /** The next `length` bytes, borrowed, with no row: for what a record hands to the next layer. */
+  /** Returns a view of the next `length` bytes and adds no field. Use it for the next layer's payload. */
   slice(length: number, field?: Field): Buffer {
     return this.bytes.subarray(this.take(length, field), this.offset)
   }
@@ -173,7 +173,7 @@ export class Cursor {
     this.tape.close(this.offset)
   }
 
-  /** The fault of a field that starts at `start` and needs `length` more bytes than are left. */
+  /** Builds the Fault for a field that starts at `start` and does not fit in the bytes that are left. */
   shortage(length: number, field: Field | undefined, start: number): Fault {
     const name = field?.name ?? ''
     if (length < 0) return new Fault('invalid', name, start, `has the negative length ${length}`)

@@ -37,9 +37,12 @@ export interface Field {
   readonly type: string
   readonly labels: ReadonlyMap<number, string>
   readonly flags: readonly Flag[]
-  /** What a group may hold, or the forms that a list's items take. A name occurs once for each form it has. */
+  /**
+   * The members of a group, or the possible types of a list's items. A member with several types is listed once for
+   * each.
+   */
   readonly children: readonly Field[]
-  /** The capture chooses the names and types below this field, as in NBT and a token's claims. */
+  /** True if the names and types below this field come from the capture, as in NBT and a token's claims. */
   readonly open: boolean
   /** A `suspect` text is secret if it looks like a credential, and so are the names in a `suspect` group. */
   readonly secrecy: 'public' | 'secret' | 'suspect'
@@ -131,7 +134,7 @@ export interface Fields {
   number(row: number): number
   /** The bytes of a text or bytes field, without their length prefix. Null if they are masked or not in the record. */
   bytes(row: number): Buffer | null
-  /** What the value leaves out: the name of an NBT root, or the digest of a masked credential. Otherwise empty. */
+  /** Extra text that is not part of the value: an NBT root's name, or a masked credential's digest. Otherwise empty. */
   detail(row: number): string
   /** Where the field starts and ends in the bytes that it was read from. */
   start(row: number): number

@@ -12,7 +12,7 @@ export interface Delivery {
 
 /** One whole batch, in the order of sending. */
 export interface Batch extends Delivery {
-  /** Borrowed. On RakNet they start with 0xfe. */
+  /** Valid only during the call. On RakNet, a batch starts with 0xfe. */
   readonly bytes: Buffer
   /** The numbers of the frames that it came in, ascending. */
   readonly frames: readonly number[]
@@ -36,7 +36,7 @@ export interface Gap extends Delivery {
 export interface BatchReceiver {
   batch(batch: Batch): void
   gap(gap: Gap): void
-  /** The capture starts after this side has sent at most this many batches and bytes. */
+  /** The capture began in mid-connection. The arguments are upper bounds on what this side sent before that. */
   missedStart(side: Side, mostBatches: number, mostBytes: number): void
   /** The connection is over, or the capture is. */
   end(): void

@@ -21,11 +21,11 @@ export interface Frame {
   readonly stamp: Stamp
   readonly linkType: number
   readonly bytes: Buffer
-  /** Set if it comes from a packet log. Its bytes are then a game packet's, if any. */
+  /** Set if the frame comes from a packet log. `bytes` is then the game packet, if the entry has one. */
   readonly entry?: LogEntry | undefined
 }
 
-/** When some bytes became readable, between whom they passed, and what carried them. */
+/** Where some bytes came from: the frame that made them readable, their two endpoints, and their parent record. */
 export interface Origin {
   readonly stamp: Stamp
   readonly source: Endpoint

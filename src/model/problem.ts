@@ -24,13 +24,13 @@ export interface ProblemKind {
   readonly meaning: string
   /** What usually brings it about. */
   readonly cause: string
-  /** How it is known what a receiver does about it, where the bytes alone do not prove a fault. */
+  /** The source for what a receiver does about the problem. Given where the bytes alone do not prove a fault. */
   readonly evidence?: string
-  /** Game packets may be hidden behind it, so `diff` and `check` cannot promise that they saw everything. */
+  /** True if the problem may hide game packets, so that `diff` and `check` cannot claim to have seen everything. */
   readonly hidesPackets?: boolean
   /** What the user can do about it. A run that meets the problem says this once, on standard error. */
   readonly advice?: string
-  /** Its record stayed encrypted. `stats` gives this reason, which is empty if the problem alone does not tell. */
+  /** Set if the problem leaves its record encrypted. `stats` prints this reason, which is empty if it is unknown. */
   readonly undecryptedReason?: string
 }
 

@@ -1,6 +1,6 @@
-// What `record` knows of a connection and the client's leg does not show. docs/recording.md describes the keys.
+// What `record` knows about a connection beyond the captured client traffic. docs/recording.md describes the keys.
 
-/** Of its records. */
+/** The name of the records that hold a report. */
 export const PROXY_REPORT_NAME = 'proxy_report'
 export const PROXY_EVENTS = [
   'client_stuck',
@@ -41,7 +41,7 @@ export interface ProxyReport {
   readonly rtt_ms?: number
 }
 
-/** A recording holds each report as JSON in a made-up IPv4 packet of this protocol, which is one for experiments. */
+/** A recording stores each report as JSON in a made-up IPv4 packet with this experimental protocol number. */
 export const REPORT_IP_PROTOCOL = 253
 
 export interface AddressedReport extends ProxyReport {

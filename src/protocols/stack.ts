@@ -1,4 +1,5 @@
-// The stack: what each layer declares, and which layer stands on which. A new layer is registered here.
+// The protocol stack: it lists each layer's record types and problems, and connects the layers. Register a new layer
+// here.
 import { NOWHERE, type Endpoint } from '../model/address.ts'
 import type { GameLayer, PacketLayer, PacketReceiver } from '../model/clear-packet.ts'
 import { Connection, type Side, type Transport } from '../model/connection.ts'
@@ -67,12 +68,12 @@ export class Dissector {
   private readonly log: LogDissector
   private readonly reports: ProxyReports
   private readonly game: PacketLayer
-  /** Of the connections whose game packets come straight from the input. */
+  /** The receivers of connections whose game packets come straight from the input, as pasted packets do. */
   private readonly receivers = new Map<Connection, PacketReceiver>()
   private connections = 0
   private lastStamp: Stamp = NO_ORIGIN.stamp
 
-  /** Given `game`, the clear game packets go there, and the listener gets only the records below them. */
+  /** If `game` is given, the clear game packets go to it, and the listener gets only the lower layers' records. */
   constructor(listener: RecordListener, options: DissectorOptions = {}, game?: GameLayer) {
     const recorder = (this.recorder = new Recorder(listener, options.reveal))
     const givenProtocol = givenProtocolOf(options)
@@ -112,7 +113,7 @@ export class Dissector {
     this.keys.addText(text)
   }
 
-  /** Gives what waits for a key another try. After the last, nothing waits any more. */
+  /** Retries the traffic that is waiting for a key. With `isLast`, whatever still has no key stops waiting. */
   retry(isLast: boolean): void {
     const now = isLast ? Infinity : this.lastStamp.elapsed
     this.nethernet.retry(now)

@@ -3,7 +3,7 @@ import type { Endpoint } from '../model/address.ts'
 import { IdMapping } from './ids.ts'
 import { loginFor } from './login.ts'
 import type { Packet, PacketCodec } from './packet-codec.ts'
-import type { Gate, Part } from './playback.ts'
+import type { Gate, PlayedRole } from './playback.ts'
 import { usablePackets, type RecordedPacket, type Session } from './script.ts'
 import { PACK_RESPONSE, SPAWN, StepCounts, stepOf } from './steps.ts'
 import { announcedBlobs, offeredPacks, subChunkPlaces, textsOf } from './world-packets.ts'
@@ -32,7 +32,7 @@ const MOST_BLOBS_IN_A_STATUS = 4095
 /** The game answers a latency probe with its timestamp times one of these. The first is the usual one. */
 const LATENCY_FACTORS = [1_000_000n, 1000n, 1n]
 
-export class ClientPart implements Part {
+export class ClientPart implements PlayedRole {
   private readonly codec: PacketCodec
   private readonly steps = new StepCounts()
   private readonly ids: IdMapping

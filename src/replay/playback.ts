@@ -20,7 +20,7 @@ export interface Gate {
 }
 
 /** The behaviour of the played end. */
-export interface Part {
+export interface PlayedRole {
   /** Takes a live batch, and returns the batches that answer it. */
   answer(packets: readonly Packet[]): Packet[][]
   /** The script has come to this packet, which either end sent. Returns what must be waited for at this point. */
@@ -81,7 +81,7 @@ export class Playback {
   constructor(
     private readonly session: Session,
     private readonly peer: Peer,
-    private readonly part: Part,
+    private readonly part: PlayedRole,
     private readonly options: PlaybackOptions,
   ) {
     this.origin = performance.now() - session.packets[0].at / options.speed

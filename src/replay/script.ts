@@ -42,7 +42,7 @@ export interface Session {
   readonly closedBy: Role | null
   /** How many packets of the played end the recording has no bytes for. */
   readonly bodiless: number
-  /** Credentials in the played end's packets are blanked, besides those of the Login and the handshake. */
+  /** True if a packet to be replayed has blanked credentials. The Login and the handshake do not count. */
   readonly isBlanked: boolean
   readonly isAnonymized: boolean
 }

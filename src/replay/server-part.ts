@@ -3,7 +3,7 @@ import { readNegotiation } from '../protocols/batch/negotiation.ts'
 import { usableHandshake } from './login.ts'
 import type { Packet, PacketCodec } from './packet-codec.ts'
 import type { Peer } from './peer.ts'
-import type { Gate, Part } from './playback.ts'
+import type { Gate, PlayedRole } from './playback.ts'
 import { RecordedWorld } from './recorded-world.ts'
 import { hasPacket, usablePackets, type RecordedPacket, type Session } from './script.ts'
 import { PACK_RESPONSE, StepCounts, stepOf } from './steps.ts'
@@ -15,7 +15,7 @@ const [HAS_PACKS, COMPLETED] = [`${PACK_RESPONSE} have_all_packs`, `${PACK_RESPO
 /** The client's steps that the server waits for. `send_packs` is not among them, since a client may have the packs. */
 const OPENING_STEPS: readonly string[] = ['request_network_settings', 'login', HAS_PACKS, COMPLETED]
 
-export class ServerPart implements Part {
+export class ServerPart implements PlayedRole {
   private readonly codec: PacketCodec
   private readonly steps = new StepCounts()
   private readonly world: RecordedWorld

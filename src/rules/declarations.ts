@@ -17,14 +17,14 @@ const UNDECLARED: ProblemKind = {
 }
 
 /** A packet and a path in it. Several paths with `|` between them are one field in different versions. */
-type Place = `${string} ${string}`
+type PacketPath = `${string} ${string}`
 
 export interface NameSpace {
   /** What a message calls such a name. */
   readonly noun: string
-  readonly declaredBy: readonly Place[]
-  readonly removedBy?: readonly Place[]
-  readonly usedBy: readonly Place[]
+  readonly declaredBy: readonly PacketPath[]
+  readonly removedBy?: readonly PacketPath[]
+  readonly usedBy: readonly PacketPath[]
   /** What the receiver does, if it does more than ignore the packet. */
   readonly effect?: string
   /** Names that need no declaration. */
@@ -92,7 +92,7 @@ export const NAME_SPACES: readonly NameSpace[] = [
   },
 ]
 
-const packetOf = (place: Place): string => place.split(' ')[0]
+const packetOf = (place: PacketPath): string => place.split(' ')[0]
 
 export const DECLARATIONS_RULE: SessionRule = {
   problems: [UNDECLARED],
@@ -101,10 +101,10 @@ export const DECLARATIONS_RULE: SessionRule = {
     ...removedBy,
     ...usedBy,
   ]).map(packetOf),
-  create: firstPlayerOnly((game) => new Declarations(game)),
+  create: firstPlayerOnly((game) => new DeclaredNames(game)),
 }
 
-class Declarations implements Tracker {
+class DeclaredNames implements Tracker {
   /** Null once a declaration may have been missed. */
   private readonly known: (Set<string> | null)[] = NAME_SPACES.map(() => new Set())
 
@@ -123,14 +123,14 @@ class Declarations implements Tracker {
         counts,
         effect = 'the receiver ignores it',
       } = space
-      const isHere = (place: Place): boolean => place.startsWith(`${record.type.name} `)
+      const isHere = (place: PacketPath): boolean => place.startsWith(`${record.type.name} `)
       const known = this.known[index]
       if (known === null || ![declaredBy, removedBy, usedBy].some((places) => places.some(isHere))) return
       if (fields === null || known.size > LIMITS.entities) {
         if (declaredBy.some(isHere)) this.known[index] = null
         return
       }
-      const rowsOf = (places: readonly Place[]): number[] =>
+      const rowsOf = (places: readonly PacketPath[]): number[] =>
         places.filter(isHere).flatMap((place) =>
           place
             .split(' ')[1]

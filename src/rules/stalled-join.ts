@@ -33,7 +33,7 @@ const GIVING_UP_SECONDS = 5
 /** While the connection stays open. A phone may take a long time to load a world. */
 const STALL_SECONDS: Readonly<Record<Direction, number>> = { s2c: 10, c2s: 30 }
 
-interface JoinStep {
+interface GameJoinStep {
   /** The packet, and the status that it must have. */
   readonly name: string
   readonly sender: Direction
@@ -49,7 +49,7 @@ const PACK_ANSWER = 'resource_pack_client_response'
 const [ASK_SETTINGS, HANDSHAKE] = ['request_network_settings', 'server_to_client_handshake']
 
 /** The game's steps, in the order in which a join takes them. */
-export const JOIN_STEPS: readonly JoinStep[] = [
+export const JOIN_STEPS: readonly GameJoinStep[] = [
   { name: ASK_SETTINGS, sender: 'c2s', onlyAfter: null, words: 'Request Network Settings', awaits: 'answer' },
   { name: 'network_settings', sender: 's2c', onlyAfter: ASK_SETTINGS, words: 'Network Settings', awaits: 'Login' },
   { name: 'login', sender: 'c2s', words: 'Login', awaits: 'answer' },
@@ -73,7 +73,7 @@ export const JOIN_STEPS: readonly JoinStep[] = [
   { name: 'set_local_player_as_initialized', sender: 'c2s', words: "the player's spawn" },
 ]
 const START_GAME = JOIN_STEPS.findIndex(({ name }) => name === 'start_game')
-const OWED_PIECE: JoinStep = { name: 'resource_pack_chunk_data', sender: 's2c' }
+const OWED_PIECE: GameJoinStep = { name: 'resource_pack_chunk_data', sender: 's2c' }
 /** These packets are not steps, but they show that the join is moving. */
 const PROGRESS: readonly string[] = ['resource_pack_chunk_request', OWED_PIECE.name, 'level_chunk', 'subchunk']
 /** A client that sends these is past every loading screen. */
@@ -145,7 +145,7 @@ class JoinProgress implements Tracker {
   }
 
   /** The first step that is missing, of those that the client has not gone past. */
-  private awaited(): JoinStep | undefined {
+  private awaited(): GameJoinStep | undefined {
     const { taken } = this
     const furthest = JOIN_STEPS.findLastIndex(({ name, sender }) => sender === 'c2s' && taken.has(name))
     // Some bots ask for a radius before the game starts.

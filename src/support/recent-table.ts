@@ -1,15 +1,15 @@
-interface Entry<Key, Value> {
+interface RecencyNode<Key, Value> {
   readonly key: Key
   value: Value
-  older: Entry<Key, Value> | null
-  newer: Entry<Key, Value> | null
+  older: RecencyNode<Key, Value> | null
+  newer: RecencyNode<Key, Value> | null
 }
 
 /** A map in least-recently-set order. A plain Map takes linear time to find its oldest entry after many deletions. */
 export class RecentTable<Key, Value> {
-  private readonly entries = new Map<Key, Entry<Key, Value>>()
-  private first: Entry<Key, Value> | null = null
-  private last: Entry<Key, Value> | null = null
+  private readonly entries = new Map<Key, RecencyNode<Key, Value>>()
+  private first: RecencyNode<Key, Value> | null = null
+  private last: RecencyNode<Key, Value> | null = null
 
   get size(): number {
     return this.entries.size
@@ -57,7 +57,7 @@ export class RecentTable<Key, Value> {
     return Array.from(this.entries.values(), ({ value }) => value)
   }
 
-  private unlink({ older, newer }: Entry<Key, Value>): void {
+  private unlink({ older, newer }: RecencyNode<Key, Value>): void {
     if (older === null) this.first = newer
     else older.newer = newer
     if (newer === null) this.last = older

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { Outlet } from '../../src/api/recording/outlet.ts'
+import { BackgroundWriter } from '../../src/api/recording/background-writer.ts'
 import { listeningAt, serverAt } from '../../src/api/recording/addresses.ts'
 import { bedshark, parseLines, records, scratch } from '../helpers/cli.ts'
 import { join, lowerLimits, record, server } from './harness.ts'
@@ -117,7 +117,7 @@ test('addresses are taken as users type them', async () => {
 test('an output that falls too far behind ends, with no hole before its end', async () => {
   lowerLimits({ recordingQueueBytes: 4 })
   const [written, failures] = [[] as string[], [] as string[]]
-  const outlet = new Outlet(
+  const outlet = new BackgroundWriter(
     async (bytes) => void written.push(String(bytes)),
     ({ message }) => failures.push(message),
   )

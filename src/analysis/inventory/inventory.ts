@@ -1,7 +1,7 @@
 // One player's slots. The server sets them outright, or confirms a request whose actions say which item went where.
 import type { Value } from '../../model/json.ts'
 import { RecentTable } from '../../support/recent-table.ts'
-import { groupOf, groupsOf, stackOf, UNKNOWN_ITEM, type Group, type ItemStack } from './items.ts'
+import { groupOf, groupsOf, stackOf, UNKNOWN_ITEM, type JsonObject, type ItemStack } from './items.ts'
 
 export interface HeldStack extends ItemStack {
   readonly window: string
@@ -30,7 +30,7 @@ export class Inventory {
   creativeItems: ReadonlyMap<Value, ItemStack | null> = new Map()
   private readonly slots = new Map<string, HeldStack>()
   /** The actions of the requests that wait for an answer, by request id. */
-  private readonly requests = new RecentTable<Value, Group[]>()
+  private readonly requests = new RecentTable<Value, JsonObject[]>()
   private frame = 0
 
   constructor(
@@ -46,7 +46,7 @@ export class Inventory {
       .sort((a, b) => rank(a) - rank(b) || a.slot - b.slot)
   }
 
-  apply(packet: string, fields: Group, frame: number): void {
+  apply(packet: string, fields: JsonObject, frame: number): void {
     this.frame = frame
     const window = windowOf(fields.window_id ?? fields.inventory_id)
     if (packet === 'inventory_content' && window !== null) {
@@ -66,7 +66,7 @@ export class Inventory {
   }
 
   /** The older way to change slots, which the client still uses when it drops or uses up an item. */
-  private transaction({ actions, inventory_actions }: Group): void {
+  private transaction({ actions, inventory_actions }: JsonObject): void {
     for (const action of groupsOf(inventory_actions ?? groupOf(actions).actions ?? actions)) {
       const window = action.source_type === 'container' ? windowOf(action.window_id ?? action.inventory_id) : null
       if (window !== null) this.set([window, Number(action.slot)], stackOf(action.new_item))
@@ -74,7 +74,7 @@ export class Inventory {
   }
 
   /** A refused request changes nothing. An accepted one has the final count of each slot, but not its item. */
-  private answer({ request_id, status, result, containers }: Group): void {
+  private answer({ request_id, status, result, containers }: JsonObject): void {
     const actions = this.requests.get(request_id) ?? []
     this.requests.delete(request_id)
     if ((status ?? result) !== 'ok') return
@@ -97,7 +97,7 @@ export class Inventory {
     this.set(CREATED_OUTPUT, null)
   }
 
-  private act(action: Group, results: readonly (ItemStack | null)[]): void {
+  private act(action: JsonObject, results: readonly (ItemStack | null)[]): void {
     const { type_id: type, source, destination } = action
     if (type === 'create') return this.set(CREATED_OUTPUT, results[Number(action.result_slot_id)] ?? null)
     if (type === 'craft_creative') {
@@ -143,7 +143,7 @@ function windowOf(id: Value | undefined): string | null {
 }
 
 /** Requests name a slot by its role, such as `hotbar` or `anvil_input`, and not by its window. */
-function addressOf({ slot_type, container_id, slot, slot_id }: Group): SlotAddress {
+function addressOf({ slot_type, container_id, slot, slot_id }: JsonObject): SlotAddress {
   const role = String(groupOf(slot_type).container_id ?? slot_type ?? container_id)
   const number = Number(slot ?? slot_id)
   if (/^(hotbar|inventory)/.test(role)) return ['inventory', number]

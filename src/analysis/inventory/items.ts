@@ -1,6 +1,6 @@
 import { isObject, type Value } from '../../model/json.ts'
 
-export type Group = { readonly [name: string]: Value }
+export type JsonObject = { readonly [name: string]: Value }
 
 /** A stack of items. docs/content.md describes each key. */
 export interface ItemStack {
@@ -13,16 +13,16 @@ export interface ItemStack {
   readonly lore?: Value
   readonly damage?: number
   readonly enchantments?: readonly { readonly id: Value; readonly level: Value }[]
-  readonly nbt?: Group
+  readonly nbt?: JsonObject
 }
 
 export const UNKNOWN_ITEM: ItemStack = { name: null, network_id: null, count: 0, metadata: null }
 
-export function groupOf(value: Value | undefined): Group {
+export function groupOf(value: Value | undefined): JsonObject {
   return isObject(value) ? value : {}
 }
 
-export function groupsOf(value: Value | undefined): Group[] {
+export function groupsOf(value: Value | undefined): JsonObject[] {
   return Array.isArray(value) ? value.map(groupOf) : []
 }
 

@@ -1,7 +1,7 @@
 import type { Release } from '../../protocols/game/layout/releases.ts'
 import { layoutOf, type LayoutField, type PacketLayout } from './packet-layout.ts'
 
-export interface FieldChange {
+export interface LayoutChange {
   readonly change: 'added' | 'removed' | 'moved' | 'type' | 'condition' | 'values'
   /** Lists are transparent in it, as in a filter. */
   readonly path: string
@@ -17,7 +17,7 @@ export interface PacketChange {
   readonly change: 'added' | 'removed' | 'changed' | 'unchanged'
   readonly from: Pick<PacketLayout, 'name' | 'id'> | null
   readonly to: Pick<PacketLayout, 'name' | 'id'> | null
-  readonly fields: readonly FieldChange[]
+  readonly fields: readonly LayoutChange[]
 }
 
 /** Every packet of either release, by id. A packet that keeps its id under a new name counts as changed. */
@@ -40,7 +40,7 @@ function comparePacket(from?: PacketLayout, to?: PacketLayout): PacketChange {
   return { name: (b ?? a)?.name ?? '', change, from: a, to: b, fields }
 }
 
-function compareFields(parent: string, before: readonly LayoutField[], after: readonly LayoutField[]): FieldChange[] {
+function compareFields(parent: string, before: readonly LayoutField[], after: readonly LayoutField[]): LayoutChange[] {
   const pathOf = ({ name }: LayoutField): string => [parent, name].filter(Boolean).join('.')
   // One name may stand in several cases of a switch, so the closest match is tried first.
   const pairs = pairUp(before, after, [
@@ -54,7 +54,7 @@ function compareFields(parent: string, before: readonly LayoutField[], after: re
   )
   const conditions = new Set<string>()
   const removed = before.filter((field) => !matched.has(field))
-  const changes = removed.map((from): FieldChange => ({ change: 'removed', path: pathOf(from), from, to: null }))
+  const changes = removed.map((from): LayoutChange => ({ change: 'removed', path: pathOf(from), from, to: null }))
   for (const [index, field] of after.entries()) {
     const [path, old] = [pathOf(field), pairs.get(field)]
     const previous = after[index - 1]?.name ?? null

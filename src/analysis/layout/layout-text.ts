@@ -3,7 +3,7 @@ import type { Palette } from '../../output/palette.ts'
 import type { Release } from '../../protocols/game/layout/releases.ts'
 import type { GameBound } from '../../protocols/game/schema/bounds.ts'
 import { listed } from '../../support/text.ts'
-import { changedConditions, changedValues, type FieldChange, type PacketChange } from './layout-changes.ts'
+import { changedConditions, changedValues, type LayoutChange, type PacketChange } from './layout-changes.ts'
 import type { LayoutField, PacketLayout } from './packet-layout.ts'
 
 const WIDEST_LINE = 110
@@ -110,7 +110,7 @@ function packetChangeText(
   return [`${palette.strong(escapeControls(name))}  ${escapeControls(facts)}`, ...body].join('\n')
 }
 
-function changeLines(palette: Palette, { change, path, from, to, after }: FieldChange): string[] {
+function changeLines(palette: Palette, { change, path, from, to, after }: LayoutChange): string[] {
   const line = (mark: string, text: string): string => escapeControls(`  ${mark} ${path || '(body)'}  ${text}`)
   const place = after === null ? 'first' : `after ${after || 'a group without a name'}`
   if (from === null || to === null) {

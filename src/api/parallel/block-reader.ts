@@ -7,7 +7,7 @@ import type { Route } from '../../model/route.ts'
 import type { ByteWriter } from '../../output/byte-writer.ts'
 import type { Printer } from '../../output/printer.ts'
 import { NO_BYTES } from '../../support/bytes.ts'
-import { EVENT, type Block, type Call, type Tables } from './block.ts'
+import { EVENT, type Block, type Call, type BlockLookups } from './block.ts'
 
 /** Where the text goes that the worker has printed. */
 export interface TextOutlet {
@@ -42,7 +42,7 @@ export class BlockReader {
   }
 
   read({ events, bytes: shared, tables }: Block): void {
-    const { keptRoutes, routes, calls }: Tables = JSON.parse(tables)
+    const { keptRoutes, routes, calls }: BlockLookups = JSON.parse(tables)
     const bytes = Buffer.from(shared.buffer)
     const text = new DataView(shared.buffer)
     let taken = 0

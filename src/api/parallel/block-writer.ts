@@ -3,7 +3,7 @@ import { peerOf, type ConnectionView, type SideView } from '../../model/connecti
 import { CHANNELS, NO_ORIGIN, packStamp, type Origin, type Stamp } from '../../model/origin.ts'
 import { RouteCache, type Provenance } from '../../model/route.ts'
 import { ByteWriter } from '../../output/byte-writer.ts'
-import { EVENT, FULL_BYTES, MOST_BLOCKS, type Block, type Call, type Tables } from './block.ts'
+import { EVENT, FULL_BYTES, MOST_BLOCKS, type Block, type Call, type BlockLookups } from './block.ts'
 
 /** A block is also sent once it has this many event numbers or routes, however few its bytes. */
 const FULL_EVENTS = 16 * 1024
@@ -21,7 +21,7 @@ export class BlockWriter implements GameLayer {
   private start = 0
   private events = new Float64Array(FULL_EVENTS)
   private eventCount = 0
-  private tables: Tables = { keptRoutes: 0, routes: [], calls: [] }
+  private tables: BlockLookups = { keptRoutes: 0, routes: [], calls: [] }
   private readonly routeIndexes = new RouteCache((route) => this.tables.keptRoutes + this.tables.routes.push(route) - 1)
   private isInRecord = false
   private stamp: Stamp | null = null

@@ -45,7 +45,7 @@ export type Call =
   | { readonly kind: 'problems'; readonly layer: Layer; readonly name: string; readonly problems: readonly Problem[] }
 
 /** What events name by index. */
-export interface Tables {
+export interface BlockLookups {
   /** So many routes of the earlier blocks keep their indexes, and `routes` follow them. */
   readonly keptRoutes: number
   readonly routes: Route[]

@@ -18,7 +18,7 @@ import { Recording } from './recording.ts'
 import { loadServerKey } from './server-key.ts'
 import { tokenFile } from './token-file.ts'
 
-export { Outlet } from './outlet.ts'
+export { BackgroundWriter as Outlet } from './background-writer.ts'
 
 const RETRY_MS = 100
 

@@ -2,14 +2,14 @@ import { rm } from 'node:fs/promises'
 import { fileTrouble } from '../../input/files/file-trouble.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { CaptureFile } from '../recording/capture-file.ts'
-import { Outlet } from '../recording/outlet.ts'
+import { BackgroundWriter } from '../recording/background-writer.ts'
 import type { Bytes } from '../options.ts'
 import type { ReplayJob } from '../replay.ts'
 
 /** Where the capture of a replay goes: to a file, to memory, or nowhere. */
 export class NewCapture {
   private readonly kept: Buffer[] = []
-  private readonly outlet: Outlet | null
+  private readonly outlet: BackgroundWriter | null
   private failure: Error | null = null
   private isEmpty = true
 
@@ -18,7 +18,7 @@ export class NewCapture {
     readonly isWanted: boolean,
   ) {
     const onFailure = (error: Error): void => void (this.failure = error)
-    this.outlet = file && new Outlet((blocks) => file.append(blocks), onFailure)
+    this.outlet = file && new BackgroundWriter((blocks) => file.append(blocks), onFailure)
   }
 
   static async open({ file: path, force = false, keepsCapture }: ReplayJob): Promise<NewCapture> {

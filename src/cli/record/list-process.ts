@@ -2,9 +2,9 @@ import { spawn, type ChildProcessByStdio } from 'node:child_process'
 import type { Writable } from 'node:stream'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
-import { Outlet } from '../../api/recording/outlet.ts'
+import { BackgroundWriter } from '../../api/recording/background-writer.ts'
 
-/** Between writes. Waking the list for every datagram would take the processor from the traffic. */
+/** The pause between writes. Waking the list process for every datagram would take CPU time from the relay. */
 const PAUSE_MS = 25
 
 export interface ListLaunch {
@@ -18,12 +18,12 @@ export interface ListLaunch {
   readonly isView: boolean
 }
 
-/** The process that lists the recording. Whatever becomes of it, the recording goes on. */
+/** The child process that lists the recording. The recording goes on even if this process fails. */
 export class ListProcess {
   /** It has missed a part of the recording, and not because its reader had had enough. */
   hasFailed = false
   private readonly child: ChildProcessByStdio<Writable, null, null>
-  private readonly outlet: Outlet
+  private readonly outlet: BackgroundWriter
   private readonly exited: Promise<void>
   private isEnding = false
 
@@ -40,7 +40,7 @@ export class ListProcess {
     const stdin = this.child.stdin.on('error', () => {})
     const write = (blocks: Buffer): Promise<unknown> => new Promise((resolve) => stdin.write(blocks, resolve))
     const writeAndPause = (blocks: Buffer): Promise<void> => write(blocks).then(() => sleep(PAUSE_MS))
-    this.outlet = new Outlet(writeAndPause, ({ message }) => this.fail(message))
+    this.outlet = new BackgroundWriter(writeAndPause, ({ message }) => this.fail(message))
     this.exited = new Promise((resolve) => {
       this.child.on('error', (error) => resolve(this.fail(error.message)))
       this.child.on('exit', (code, signal) => {

@@ -1,7 +1,7 @@
 import { isatty } from 'node:tty'
 import { escapeControls } from '../../output/escape.ts'
 import { writeAll } from '../../api/recording/capture-file.ts'
-import { Outlet } from '../../api/recording/outlet.ts'
+import { BackgroundWriter } from '../../api/recording/background-writer.ts'
 
 const STDERR = 2
 /** A client that tries again every second would otherwise fill the screen. */
@@ -16,7 +16,7 @@ async function write(bytes: Buffer): Promise<void> {
 
 /** Lines on standard error, which never wait for the terminal. */
 export class Notices {
-  private readonly outlet = new Outlet(write, () => {})
+  private readonly outlet = new BackgroundWriter(write, () => {})
   private readonly saidAt = new Map<string, number>()
   private readonly held: Buffer[] = []
   private isHolding = (): boolean => false

@@ -1,13 +1,13 @@
 import { fileTrouble } from '../../input/files/file-trouble.ts'
 import type { CaptureFile } from '../../api/recording/capture-file.ts'
 import { ListProcess, type ListLaunch } from './list-process.ts'
-import { Outlet } from '../../api/recording/outlet.ts'
+import { BackgroundWriter } from '../../api/recording/background-writer.ts'
 
 /** Where the recording goes: the file, if there is one, and the list. */
 export class Outputs {
-  /** Resolves when the reader of the only output has had enough, as `head` does, or the user has left the browser. */
+  /** Resolves when nobody wants more output: the only reader has closed its pipe, or the user has left `view`. */
   readonly unwanted: Promise<void>
-  private readonly fileOutlet: Outlet | null
+  private readonly fileWriter: BackgroundWriter | null
   private readonly list: ListProcess
   private hasFileFailed = false
 
@@ -23,9 +23,9 @@ export class Outputs {
       else if (!launch.isQuiet)
         say(`the list stops here, because ${cause}${file ? `; ${file.name} is not affected` : ''}`)
     })
-    this.fileOutlet =
+    this.fileWriter =
       file &&
-      new Outlet(
+      new BackgroundWriter(
         (blocks) => file.append(blocks),
         (failure) => {
           if ((failure as NodeJS.ErrnoException).code === 'EPIPE') return onUnwanted()
@@ -45,13 +45,13 @@ export class Outputs {
   }
 
   push(blocks: Buffer): void {
-    this.fileOutlet?.push(blocks)
+    this.fileWriter?.push(blocks)
     this.list.push(blocks)
   }
 
   /** The file is always finished, and the list unless `impatience` comes first. */
   async end(impatience: Promise<unknown>): Promise<void> {
-    await this.fileOutlet?.drained()
+    await this.fileWriter?.drained()
     await this.file?.close()
     void impatience.then(() => this.list.abandon())
     await this.list.end()

@@ -15,7 +15,7 @@ function withoutAccents(text: string): string {
   return text.normalize('NFKD').replace(/[\u0300-\u036f]/g, '')
 }
 
-/** A pattern for plain text, from alternatives with spaces between them. */
+/** Joins space-separated alternatives into one regular expression, to be matched against text without accents. */
 function anyOf(alternatives: string): RegExp {
   return new RegExp(withoutAccents(alternatives.trim().split(/\s+/).join('|')))
 }

@@ -12,9 +12,12 @@ import { isConnectedDatagram } from './wire.ts'
 
 /** The server's side of RakNet's handshake. It accepts any RakNet version. */
 export class RakNetListener {
-  /** The tables are by client address. This one has the version of each Request 1 that has not led to a link yet. */
+  /**
+   * The three tables are keyed by client address. This one holds the RakNet version from Open Connection Request 1,
+   * until the link exists.
+   */
   private readonly versions = new RecentTable<string, number>()
-  /** Clients in the handshake evict only each other. */
+  /** Links still in the handshake. They have their own table, so a flood of them cannot evict a connected client. */
   private readonly pending = new RecentTable<string, RakNetLink>()
   private readonly connected = new Map<string, RakNetLink>()
   private guid = randomGuid()
@@ -57,7 +60,7 @@ export class RakNetListener {
     }
   }
 
-  /** A server has one GUID, so the handshake takes on that of the pongs. */
+  /** A server must show one GUID, so the handshake adopts the GUID of the pongs that pass through here. */
   private sendUnconnected(reply: Buffer, path: ClientPath): void {
     const message = readOffline(reply)
     if (message?.name === 'unconnected_pong') this.guid = BigInt(message.fields.textOf('server_guid'))

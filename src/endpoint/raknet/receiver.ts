@@ -8,7 +8,7 @@ const LONGEST_GAP = 512
 /** What a held frame costs besides its content. */
 const FRAME_COST = 256
 
-interface Channel {
+interface OrderingChannel {
   /** The order index that is due. */
   next: number
   readonly waiting: Map<number, Message>
@@ -29,7 +29,7 @@ export class Receiver {
   private distinctDatagrams = 0
   private highestMessage = -1
   private readonly splits = new Map<string, Map<number, Buffer>>()
-  private readonly channels = new Map<number, Channel>()
+  private readonly channels = new Map<number, OrderingChannel>()
 
   constructor(private readonly deliver: (message: Message) => void) {}
 
@@ -97,7 +97,7 @@ export class Receiver {
     }
   }
 
-  private channelOf(number: number): Channel {
+  private channelOf(number: number): OrderingChannel {
     const channel = this.channels.get(number) ?? { next: 0, waiting: new Map(), newest: { orderIndex: 0, index: -1 } }
     this.channels.set(number, channel)
     return channel

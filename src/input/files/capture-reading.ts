@@ -44,7 +44,7 @@ export function keyFilesOf(input: Input, { keyFiles = [] }: ReadingOptions): rea
 
 /** What a reading found in the whole input, before any filter. */
 export interface Findings {
-  /** The first of each code, also from frames that gave no record. */
+  /** The first problem of each code, including those of frames that gave no record. */
   readonly problems: readonly LoggedProblem[]
   /** There was more than plain UDP. */
   readonly hasTraffic: boolean

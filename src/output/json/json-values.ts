@@ -91,7 +91,7 @@ export class JsonValues {
     out.byte(CLOSE_OBJECT)
   }
 
-  /** A block's states, which are most of what a chunk's palettes print. */
+  /** Writes a group that recurs, and caches its JSON. Block states recur, and they are most of a chunk's JSON. */
   private repeated(tape: Tape, row: number): void {
     const { groups } = this
     let json = groups.get(tape.values[row])

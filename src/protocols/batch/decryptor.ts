@@ -1,7 +1,7 @@
 import type { Side } from '../../model/connection.ts'
 import { COMMON_PROBLEMS, problem, type Problem } from '../../model/problem.ts'
 import { LIMITS } from '../../support/limits.ts'
-import { deriveKey, type KeyExchange } from '../keys/derivation.ts'
+import { deriveKey, type HandshakeValues } from '../keys/derivation.ts'
 import type { KeyStore } from '../keys/key-store.ts'
 import { CipherStream } from './cipher-stream.ts'
 import { CHECKSUM_BYTES, decipherAt, type Cipher } from './cipher.ts'
@@ -65,7 +65,7 @@ export interface Ciphertext {
 export class Decryptor {
   /** Null until a batch has been decrypted. */
   cipher: Cipher | null = null
-  readonly exchange: KeyExchange = { clientKey: null, serverKey: null, salt: null }
+  readonly exchange: HandshakeValues = { clientKey: null, serverKey: null, salt: null }
   /** By the index of the sending side. */
   private readonly streams: readonly CipherStream[] = [new CipherStream(), new CipherStream()]
   /** How often every key has failed at a known position. */

@@ -2,7 +2,7 @@ import { createHash, createPublicKey, diffieHellman, type KeyObject } from 'node
 import type { KeyStore } from './key-store.ts'
 
 /** What Login and the server's handshake say in the clear. Public keys are base64 of SPKI DER. */
-export interface KeyExchange {
+export interface HandshakeValues {
   clientKey: string | null
   serverKey: string | null
   salt: Buffer | null
@@ -13,7 +13,7 @@ export function batchKeyOf(privateKey: KeyObject, publicKey: KeyObject, salt: Bu
 }
 
 /** The batch key, if the store holds the private key of either end. */
-export function deriveKey(keys: KeyStore, { clientKey, serverKey, salt }: KeyExchange): Buffer | null {
+export function deriveKey(keys: KeyStore, { clientKey, serverKey, salt }: HandshakeValues): Buffer | null {
   if (clientKey === null || serverKey === null || salt === null) return null
   const ends = [parsePublicKey(clientKey), parsePublicKey(serverKey)]
   for (const [own, publicKey] of [ends, ends.toReversed()]) {

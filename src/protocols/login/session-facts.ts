@@ -14,9 +14,9 @@ import { openIdentity } from './identity.ts'
 import { loginFacts, splitLogin } from './login.ts'
 
 /**
- * The last step before the seam. It learns each connection's player and version, writes them on the connection, and
- * tells the game layer. So the layers on both sides of the seam know the same, whichever thread they run on.
- * `givenProtocol` is the user's, for connections that state none.
+ * The last step before the seam. It reads each connection's player and version from its packets, stores them on the
+ * connection and tells the game layer. Both sides of the seam then have the same facts, even on different threads.
+ * `givenProtocol` comes from --game-version, and applies to connections that state no protocol.
  */
 export function withSessionFacts(game: GameLayer, givenProtocol: number | null): PacketLayer {
   return {

@@ -14,7 +14,7 @@ export interface MessageListener {
   /** The bytes are borrowed. `missing` more were cut off by the capture. */
   message(bytes: Buffer, missing: number, frames: readonly number[]): void
   loss(loss: Loss): void
-  /** The capture starts after at most this many messages and bytes. */
+  /** The capture began in mid-connection. The arguments are upper bounds on what was sent before it began. */
   missedStart(messages: number, bytes: number): void
 }
 

@@ -11,7 +11,7 @@ import { memoised } from '../../support/memoised.ts'
 import { cut, LONGEST_NAME } from '../../support/text.ts'
 
 /** What is wrong with a field, in words that follow its path. */
-export type Verdict = string | false | Blame
+export type FieldFinding = string | false | Blame
 
 /** Blames another field than the judged one: the field at `row`, or the absent `field` of the group at `row`. */
 interface Blame {
@@ -24,7 +24,7 @@ export interface FieldFault extends Blame {
   readonly check: Pick<FieldCheck, 'kind' | 'effect'>
 }
 
-export type Judge = (fields: Fields, row: number, memory: PacketMemory) => Verdict
+export type Judge = (fields: Fields, row: number, memory: PacketMemory) => FieldFinding
 
 export interface FieldCheck {
   readonly kind: ProblemKind

@@ -1,5 +1,5 @@
 // Every place where gophertunnel and bedshark differ, and who sides with bedshark.
-import type { Source } from '../../../src/protocols/game/schema/corrections/correction.ts'
+import type { Authority } from '../../../src/protocols/game/schema/corrections/correction.ts'
 
 export interface KnownDifference {
   /** bedshark's field, where both read the same bytes and only the value differs. */
@@ -10,7 +10,7 @@ export interface KnownDifference {
   from?: number
   to?: number
   /** GT here is a later gophertunnel. */
-  sides: Source[]
+  sides: Authority[]
   /** What gophertunnel has. */
   theirs: string
 }

@@ -13,7 +13,7 @@ import { groupPart, listPart, optionPart, sequencePart, sizedPart, trailingPart 
 export type IdPartAt = (path: string, name: string, type: NumberType) => Part | null
 
 /** Where in a packet a shape is compiled. */
-interface Position {
+interface ShapeSite {
   /** Empty for a list's item. Null for an anonymous member, whose fields go into the open group. */
   readonly name: string | null
   readonly scope: Scope | null
@@ -46,7 +46,7 @@ export class Compiler {
     return this.part(id, { name: null, scope: null, taken: new Set(), isSecret: false, path: '' })
   }
 
-  private part(id: ShapeId, position: Position): Part {
+  private part(id: ShapeId, position: ShapeSite): Part {
     const shape = this.shapeAt(id)
     const name = position.name ?? unusedName('value', position.taken)
     this.holdsTextOrBytes ||= SHAPES_WITH_TEXT_OR_BYTES.has(shape.kind)
@@ -95,7 +95,7 @@ export class Compiler {
     }
   }
 
-  private indexWidth(name: string, position: Position): Part {
+  private indexWidth(name: string, position: ShapeSite): Part {
     this.holdsIndexWidth = true
     const declared = field(name, 'enum', { labels: INDEX_WIDTHS })
     const values = counter({ field: 'values_len' }, position.scope)
@@ -111,7 +111,7 @@ export class Compiler {
     return { read, write, fields: [declared], mayBeEmpty: true }
   }
 
-  private container(shape: ShapeOf<'container'>, position: Position): Part {
+  private container(shape: ShapeOf<'container'>, position: ShapeSite): Part {
     const itself = { fields: [] as Field[], members: NOTHING }
     if (shape.name !== undefined) this.recursive.set(shape.name, itself)
     itself.members = this.members(shape.members, position.name === null ? position : { ...position, taken: new Set() })
@@ -130,7 +130,7 @@ export class Compiler {
     })
   }
 
-  private members(members: readonly Member[], position: Position): Part {
+  private members(members: readonly Member[], position: ShapeSite): Part {
     const slots = new Map<string, Slot>()
     const scope = { slots, outer: position.scope }
     const taken = new Set(position.taken)
@@ -146,7 +146,7 @@ export class Compiler {
     return sequencePart(compiled)
   }
 
-  private choice(shape: ShapeOf<'switch'>, position: Position): Part {
+  private choice(shape: ShapeOf<'switch'>, position: ShapeSite): Part {
     const earlier = reference(shape.on, position.scope)
     if (earlier === null) return unreadable(position.name ?? '', `the schema has no earlier field ${shape.on}`)
     const branches = new Map<ShapeId, Part>()

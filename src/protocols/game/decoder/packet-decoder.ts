@@ -10,7 +10,7 @@ import { earlierFaultHint, otherVersionHint } from './hints.ts'
 import { KnownRegistries } from './known-registries.ts'
 import type { Layout } from '../layout/layout.ts'
 import { GAME_PROBLEMS } from '../problems.ts'
-import type { Packet, Release } from '../layout/releases.ts'
+import type { PacketDefinition, Release } from '../layout/releases.ts'
 import type { Elimination } from '../version/elimination.ts'
 import type { SchemaChoice } from '../version/schema-choice.ts'
 import { Trial } from '../version/trial.ts'
@@ -124,10 +124,10 @@ export class PacketDecoder {
     if (having.length === 0) return record.report(GAME_PROBLEMS.unknownId, `no version has a packet ${id}`)
     const fitting = this.trial.fitting(having, id, record.bytes, size)
     const packets = [
-      ...new Set((fitting.length > 0 ? fitting : having).map((release) => release.packets[id] as Packet)),
+      ...new Set((fitting.length > 0 ? fitting : having).map((release) => release.packets[id] as PacketDefinition)),
     ]
     const shown = fitting.at(-1) ?? having[having.length - 1]
-    const layout = (shown.packets[id] as Packet).layout()
+    const layout = (shown.packets[id] as PacketDefinition).layout()
     if (!this.admit(record, layout)) return
     const isSame = packets.every(({ name }) => name === layout.type.name) && this.allAgree(packets, record.bytes, size)
     if (!isSame || (fitting.length > 0 && fitting.length < having.length)) {
@@ -140,7 +140,7 @@ export class PacketDecoder {
     this.read(record, layout, size)
   }
 
-  private allAgree(packets: readonly Packet[], bytes: Buffer, start: number): boolean {
+  private allAgree(packets: readonly PacketDefinition[], bytes: Buffer, start: number): boolean {
     this.trial.fits(packets[packets.length - 1].layout(), bytes, start)
     return packets.slice(0, -1).every((packet) => {
       this.rival.fits(packet.layout(), bytes, start)

@@ -7,7 +7,7 @@ import { correctUserSchema } from '../schema/user-schema.ts'
 import type { ShapeId, ShapeSource } from '../schema/shape.ts'
 
 /** A packet as some releases have it. Its layout is compiled on first use. */
-export interface Packet {
+export interface PacketDefinition {
   readonly name: string
   readonly body: ShapeId
   readonly shapeAt: ShapeSource
@@ -18,7 +18,7 @@ export interface Release {
   readonly protocol: number
   readonly version: string
   /** By id. */
-  readonly packets: readonly (Packet | undefined)[]
+  readonly packets: readonly (PacketDefinition | undefined)[]
   /** -1 if the release has no packet of this name. */
   idOf(name: string): number
 }
@@ -47,7 +47,7 @@ export function userRelease(schema: unknown): Release {
 }
 
 export function releasesOf({ packets: packetShapes, releases, shapeAt }: SchemaFile): Release[] {
-  const packets = packetShapes.map((shape): Packet => {
+  const packets = packetShapes.map((shape): PacketDefinition => {
     const [name, body] = shape
     let layout = TOKEN_LAYOUTS.get(name)
     return { name, body, shapeAt, layout: () => (layout ??= compileLayout(shapeAt, shape)) }

@@ -6,18 +6,18 @@ import { openToken } from '../../../model/jwt.ts'
 import { openIdentity } from '../../login/identity.ts'
 import { BLANKED, refuse, type PacketOutput } from '../codec/packet-output.ts'
 
-type Values = Readonly<Record<string, unknown>>
+type TokenFields = Readonly<Record<string, unknown>>
 type OpenText = (text: string) => unknown
 type BuildText = (opened: unknown) => string
 
-export function writeLogin(out: PacketOutput, fields: Values): void {
+export function writeLogin(out: PacketOutput, fields: TokenFields): void {
   out.enter('protocol_version')
   out.number('i32', fields.protocol_version)
   out.leave()
   writeTokens(out, fields)
 }
 
-export function writeTokens(out: PacketOutput, fields: Values): void {
+export function writeTokens(out: PacketOutput, fields: TokenFields): void {
   const tokens = isObject(fields.tokens) ? fields.tokens : {}
   const writeToken = (name: string, open: OpenText, build: BuildText): void => {
     out.enter(name)
@@ -31,7 +31,7 @@ export function writeTokens(out: PacketOutput, fields: Values): void {
   })
 }
 
-export function writeHandshake(out: PacketOutput, { token, header, claims }: Values): void {
+export function writeHandshake(out: PacketOutput, { token, header, claims }: TokenFields): void {
   out.enter('token')
   const opened = (header ?? claims) && { header, claims }
   out.prefixed('varint', () => out.append(chooseText(out, token, opened, openToken, tokenText)))

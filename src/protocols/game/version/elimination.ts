@@ -1,4 +1,4 @@
-import type { Packet, Release } from '../layout/releases.ts'
+import type { PacketDefinition, Release } from '../layout/releases.ts'
 import type { Trial } from './trial.ts'
 import { describeReleases } from './version-ranges.ts'
 
@@ -14,7 +14,7 @@ export class Elimination {
   private misfits: number[]
   private possible: readonly Release[]
   private readonly seenById = new Map<number, number>()
-  private readonly packetsById = new Map<number, readonly Packet[]>()
+  private readonly packetsById = new Map<number, readonly PacketDefinition[]>()
   private description: string | null = null
 
   constructor(private readonly releases: readonly Release[]) {
@@ -47,7 +47,7 @@ export class Elimination {
   }
 
   /** The forms that the possible releases have for this id. */
-  packets(id: number): readonly Packet[] {
+  packets(id: number): readonly PacketDefinition[] {
     let packets = this.packetsById.get(id)
     if (packets === undefined) this.packetsById.set(id, (packets = [...distinctPackets(this.possible, id)]))
     return packets
@@ -65,8 +65,8 @@ export class Elimination {
   }
 }
 
-function distinctPackets(releases: Iterable<Release>, id: number): Set<Packet> {
-  const packets = new Set<Packet>()
+function distinctPackets(releases: Iterable<Release>, id: number): Set<PacketDefinition> {
+  const packets = new Set<PacketDefinition>()
   for (const release of releases) {
     const packet = release.packets[id]
     if (packet !== undefined) packets.add(packet)

@@ -3,7 +3,7 @@ import { Cursor } from '../../../model/cursor.ts'
 import { Fault } from '../../../model/problem.ts'
 import { COMPUTED, Tape } from '../../../model/tape.ts'
 import type { Layout } from '../layout/layout.ts'
-import type { Packet, Release } from '../layout/releases.ts'
+import type { PacketDefinition, Release } from '../layout/releases.ts'
 import { memoised } from '../../../support/memoised.ts'
 
 /** Decodes a packet without making a record, to learn whether a layout fits it. */
@@ -26,7 +26,7 @@ export class Trial {
 
   /** The releases whose packet of this id fits. Each distinct layout is tried once. */
   fitting(releases: readonly Release[], id: number, bytes: Buffer, start: number): Release[] {
-    const fits = memoised(Infinity, (packet: Packet) => this.fits(packet.layout(), bytes, start))
+    const fits = memoised(Infinity, (packet: PacketDefinition) => this.fits(packet.layout(), bytes, start))
     return releases.filter(({ packets }) => packets[id] !== undefined && fits(packets[id]))
   }
 

@@ -10,7 +10,7 @@ import { shapeCorrections } from './table-shapes.ts'
 import { signCorrections } from './table-signs.ts'
 import { soundCorrections } from './table-sounds.ts'
 
-interface Release {
+interface ReleaseName {
   readonly protocol: number
   readonly version: string
 }
@@ -34,7 +34,7 @@ export function allCorrections(): Correction[] {
 
 /** The `types` of a minecraft-data protocol.json, as a corrected copy. Throws if a correction is stale. */
 export function applyCorrections(
-  release: Release,
+  release: ReleaseName,
   types: Types,
   corrections: readonly Correction[] = allCorrections(),
 ): Record<string, unknown> {
@@ -53,12 +53,12 @@ export function applyCorrections(
 }
 
 /** As `applyCorrections`, for types that only resemble the release: a correction that does not fit is skipped. */
-export function applyFittingCorrections(release: Release, types: Types): Record<string, unknown> {
+export function applyFittingCorrections(release: ReleaseName, types: Types): Record<string, unknown> {
   const corrected = structuredClone(types)
   for (const correction of allCorrections()) if (covers(correction, release)) patch(corrected, correction)
   return corrected
 }
 
-function covers({ from = 0, to = Infinity, version }: Correction, release: Release): boolean {
+function covers({ from = 0, to = Infinity, version }: Correction, release: ReleaseName): boolean {
   return from <= release.protocol && release.protocol <= to && (version ?? release.version) === release.version
 }

@@ -10,7 +10,7 @@ import type { Members, Names, Type } from './notation.ts'
  * PG  bedrock-mc/protocolgen
  * MD  minecraft-data itself, in another release
  */
-export type Source = 'BDS' | 'GT' | 'MJ' | 'CP' | 'PM' | 'ES' | 'PG' | 'MD'
+export type Authority = 'BDS' | 'GT' | 'MJ' | 'CP' | 'PM' | 'ES' | 'PG' | 'MD'
 
 /** Replaces a type. A change from one number type to another also fits a mapper, whose names stay. */
 interface TypeChange {
@@ -24,7 +24,7 @@ interface MembersChange {
   readonly is: Members
 }
 
-/** Gives a mapper that other fields share another number type, for this field only. */
+/** Changes the number type of one enum field. Other fields that use the same mapper keep their number type. */
 interface EncodingChange {
   readonly was: string
   readonly encodedAs: string
@@ -53,7 +53,7 @@ export type Correction = (TypeChange | MembersChange | EncodingChange | NamesCha
   /** Named types that the new form needs. */
   readonly defines?: Members
   /** Mojang's bytes need no second source. */
-  readonly sources: readonly ['BDS'] | readonly [Source, Source, ...Source[]]
+  readonly sources: readonly ['BDS'] | readonly [Authority, Authority, ...Authority[]]
 }
 
 /** In place of a member's type, on both sides: the member keeps the type that it has. */

@@ -4,7 +4,7 @@ import { ANONYMOUS, containerField, type ContainerField, type Members, type Type
 import { rename } from './rename.ts'
 
 type Holder = Record<string, unknown>
-type Member = [name: string, type: Type]
+type NamedType = [name: string, type: Type]
 
 /** Where a type is written in a schema. */
 interface TypeLocation {
@@ -97,7 +97,7 @@ function replaceMembers(location: TypeLocation, was: Members, is: Members): bool
   return members !== undefined
 }
 
-function spliced(members: readonly Member[], was: Members, is: Members): Member[] | undefined {
+function spliced(members: readonly NamedType[], was: Members, is: Members): NamedType[] | undefined {
   const expected = Object.entries(was)
   const start = members.findIndex((_, first) => expected.every((want, i) => matches(members[first + i], want)))
   const alreadyAdded = members.some(([name, type]) =>
@@ -106,10 +106,10 @@ function spliced(members: readonly Member[], was: Members, is: Members): Member[
   if (start < 0 || alreadyAdded) return undefined
 
   const old = Object.fromEntries(members.slice(start, start + expected.length))
-  const fresh = Object.entries(is).map(([name, type]): Member => [name, type === AS_IT_IS ? old[name] : type])
+  const fresh = Object.entries(is).map(([name, type]): NamedType => [name, type === AS_IT_IS ? old[name] : type])
   return members.toSpliced(start, expected.length, ...structuredClone(fresh))
 }
 
-function matches(member: Member | undefined, [name, type]: Member): boolean {
+function matches(member: NamedType | undefined, [name, type]: NamedType): boolean {
   return member?.[0] === name && (type === AS_IT_IS || isDeepStrictEqual(member[1], type))
 }

@@ -3,7 +3,7 @@ import { LIMITS } from '../../support/limits.ts'
 import { Trouble } from '../../support/trouble.ts'
 
 /** Takes bytes at once and writes them in the background, so that whoever pushes never waits. */
-export class Outlet {
+export class BackgroundWriter {
   /** Once it is set, nothing more is taken. What was written is then whole pushes, with none left out between them. */
   private failure: Error | null = null
   private queued: Buffer[] = []
