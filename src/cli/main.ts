@@ -47,6 +47,10 @@ const RUN_A_COMMAND: readonly string[] = ['record', 'replay']
 const MOST_TYPOS = 2
 const WIDEST_HELP = 110
 
+interface YargsInternals {
+  getInternalMethods(): { getUsageInstance(): { cacheHelpMessage(): void } }
+}
+
 /** Runs the command line, and returns the exit code. */
 export async function main(args: readonly string[], host: Host): Promise<number> {
   const terminal = new Terminal(host)
@@ -114,6 +118,8 @@ async function parse(args: string[], terminal: Terminal): Promise<void> {
   // @types/yargs lacks this method.
   ;(cli as unknown as { usageConfiguration(options: object): void }).usageConfiguration({ 'hide-types': true })
   cli.wrap(Math.min(WIDEST_HELP, cli.terminalWidth() || WIDEST_HELP))
+  // yargs lays out a command's help whenever it runs the command. That takes 30 ms, and nothing here uses the result.
+  ;(cli as unknown as YargsInternals).getInternalMethods().getUsageInstance().cacheHelpMessage = (): void => {}
   for (const add of [addListCommand, ...Object.values(COMMANDS)]) add(cli, terminal)
   addCompletionCommand(cli, args)
   // Given a callback, yargs hands over its help and completions instead of printing them.
