@@ -4,7 +4,7 @@ import type { LayerRecord } from '../../model/record.ts'
 import { escapeControls } from '../../output/escape.ts'
 import type { Palette } from '../../output/palette.ts'
 import { table } from '../../output/text/table.ts'
-import { grouped, indented, percent, several } from '../../output/text/words.ts'
+import { grouped, indented, several } from '../../output/text/words.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { cut } from '../../support/text.ts'
 import { compileColumn } from '../filter/column.ts'
@@ -12,7 +12,9 @@ import { mentionsIn } from '../filter/ids.ts'
 import type { Vocabulary } from '../filter/vocabulary.ts'
 import { bar } from './chart.ts'
 
-const SHOWN_VALUES = 20
+const SHOWN_BY_COUNT = 20
+/** The largest are shown too, however few packets they have. */
+const SHOWN_BY_BYTES = 5
 const BAR_WIDTH = 12
 const LONGEST_SHOWN = 48
 /** A longer text or group is ranked by its start. */
@@ -36,7 +38,7 @@ export interface RankingReport {
   readonly name: string
   /** What was counted. Records below the game are counted only if no game packet has the name. */
   readonly unit: 'packets' | 'records'
-  /** What the server sent comes first, and then the most bytes. */
+  /** What the server sent comes first, and then the most packets. By bytes, one skin of the join would outrank all play. */
   readonly values: readonly RankedValue[]
   /** How often a value was not counted, because the list was full. */
   readonly unlisted: number
@@ -89,7 +91,7 @@ export class Ranking {
   }
 
   report(): RankingReport {
-    const ranked = [...this.values.values()].sort((a, b) => b.bytes - a.bytes || b.count - a.count)
+    const ranked = [...this.values.values()].sort((a, b) => b.count - a.count || b.bytes - a.bytes)
     const values = DIRECTIONS.flatMap(([wanted]) => ranked.filter(({ direction }) => direction === wanted))
     return { name: this.name, unit: this.unit, values, unlisted: this.unlisted }
   }
@@ -109,21 +111,23 @@ export function rankingText(palette: Palette, { name, unit, values, unlisted }: 
     const paint = direction === null ? palette.faint : palette[direction]
     const sum = (part: readonly RankedValue[], key: 'count' | 'bytes'): number =>
       part.reduce((total, value) => total + value[key], 0)
-    const total = sum(all, 'bytes') || 1
-    const figures = (count: number, bytes: number): string[] => [grouped(count), grouped(bytes), percent(bytes, total)]
+    const largest = all.toSorted((a, b) => b.bytes - a.bytes).slice(0, SHOWN_BY_BYTES)
+    const isShown = (value: RankedValue, rank: number): boolean => rank < SHOWN_BY_COUNT || largest.includes(value)
     const rows = all
-      .slice(0, SHOWN_VALUES)
+      .filter(isShown)
       .map(({ value, name, count, bytes }) => [
         shown(name ? `${value ?? '?'} (${name})` : String(value)),
-        ...figures(count, bytes),
-        paint(bar(bytes, all[0].bytes, BAR_WIDTH)),
+        grouped(count),
+        paint(bar(count, all[0].count, BAR_WIDTH)),
+        grouped(bytes),
+        paint(bar(bytes, largest[0].bytes, BAR_WIDTH)),
       ])
-    const rest = all.slice(SHOWN_VALUES)
+    const rest = all.filter((value, rank) => !isShown(value, rank))
     if (rest.length > 0) {
       const label = palette.faint(`${grouped(rest.length)} more, listed by --json`)
-      rows.push([label, ...figures(sum(rest, 'count'), sum(rest, 'bytes')), ''])
+      rows.push([label, grouped(sum(rest, 'count')), '', grouped(sum(rest, 'bytes')), ''])
     }
-    const head = [shown(name), noun, 'Bytes', 'Share', '']
+    const head = [shown(name), noun, '', 'Bytes', '']
     return [
       [`${palette.strong(`${noun} by ${shown(name)}`)}  ${paint(title)}`, ...indented(table(palette, head, rows))],
     ]

@@ -173,7 +173,7 @@ describe('--by', () => {
   const SESSION = sample('session.pcap')
   const ranked = (...args: string[]) => JSON.parse(bedshark(['stats', '--json', ...args]).stdout).by
 
-  test("ranks by bytes, with the server's packets first", () => {
+  test("ranks by packets, with the server's packets first", () => {
     const talk = spawned()
     ticks(talk, 3, () => talk.send('s2c', move(13)).send('c2s', move(1), move(1)))
     const { values } = ranked(
