@@ -1,4 +1,4 @@
-import { CaptureComparison } from '../analysis/diff/comparison.ts'
+import { CaptureComparison, type ComparisonResult } from '../analysis/diff/comparison.ts'
 import { everyDifference, type Difference, type DiffOutcome, type Observer } from '../analysis/diff/difference.ts'
 import { notesOn } from '../analysis/diff/reports/notes.ts'
 import type { DiffRules } from '../analysis/diff/rules/options.ts'
@@ -7,8 +7,7 @@ import type { ReadingOptions } from '../input/files/capture-reading.ts'
 import { createRegistry } from '../protocols/registry.ts'
 import { Trouble } from '../support/trouble.ts'
 import { checkOptions, openSource, readingOptionsOf } from './arguments.ts'
-import { DiffSource, type LazyInput } from './diff-source.ts'
-import { filterFrom } from './filter.ts'
+import { DiffSource, selectorOf, type LazyInput } from './diff-source.ts'
 import type { ReadOptions, Source } from './options.ts'
 import { optionKindsOf, rulesOf } from './rules.ts'
 import type { RunHooks } from './run.ts'
@@ -50,31 +49,38 @@ export async function compareInputs(
   observer: Observer,
 ): Promise<DiffOutcome> {
   const rules = new Rules(createRegistry(reading), given)
-  const filter = filterFrom(given.filter, reading)
+  const { select, caveats } = selectorOf(given, reading)
   const sides = inputs.map((input) => new DiffSource(input, rules, reading, hooks))
   const [a, b] = sides
   const transcripts = sides.map(({ transcript }) => transcript)
   const gaps = new Set<string>()
-  let differences = 0
-  let notes: string[] = []
+  let result: ComparisonResult | undefined
   try {
-    for (const side of sides) await side.read(filter)
+    for (const side of sides) await side.read(select)
     for (const { gap } of sides) if (gap !== null) gaps.add(gap)
     if (gaps.size === 0 && transcripts.every(({ compared }) => compared === 0)) {
       gaps.add('the filter and the rules leave no game packet to compare')
     }
     observer.begin?.(gaps.size === 0)
-    if (transcripts.every(({ packets }) => packets.length > 0)) {
-      notes = notesOn(transcripts, given)
-      differences = await new CaptureComparison({ a, b }, rules, reading.reveal ?? false, observer).run()
+    if (transcripts.every(({ size }) => size > 0)) {
+      hooks.onProgress?.({ name: 'both inputs, comparing', frames: a.frames + b.frames, fraction: null })
+      result = await new CaptureComparison({ a, b }, rules, reading.reveal ?? false, observer).run()
     }
   } catch (error) {
     if (!(error instanceof Trouble)) throw error
     gaps.add(error.message)
   } finally {
+    hooks.onEnd?.()
     for (const side of sides) side.close()
   }
-  const status = gaps.size > 0 ? 'incomplete' : differences > 0 ? 'fail' : 'pass'
-  const advice = [...new Set([...a.advice, ...b.advice, ...(filter?.caveats ?? [])])]
-  return { status, a: inputs[0].name, b: inputs[1].name, gaps: [...gaps], notes, advice }
+  return {
+    status: gaps.size > 0 || result === undefined ? 'incomplete' : result.differences > 0 ? 'fail' : 'pass',
+    a: inputs[0].name,
+    b: inputs[1].name,
+    changes: result?.changes ?? [],
+    coverage: result?.coverage ?? { exact: 0, shape: 0, none: a.transcript.size + b.transcript.size },
+    gaps: [...gaps],
+    notes: result === undefined ? [] : notesOn(transcripts, given, result),
+    advice: [...new Set([...a.advice, ...b.advice, ...caveats])],
+  }
 }

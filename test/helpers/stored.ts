@@ -64,7 +64,12 @@ export function stored(json: Partial<JsonRecord>): LayerRecord {
   const record: LayerRecord = {
     type: recordType(layer, name, declared, null, 'stray'),
     header: layer === 'game' ? { id, sender, target } : null,
-    origin: { ...NO_ORIGIN, stamp: { ...NO_ORIGIN.stamp, number: json.frame ?? 0 }, source, destination },
+    origin: {
+      ...NO_ORIGIN,
+      stamp: { ...NO_ORIGIN.stamp, number: json.frame ?? 0, elapsed: json.time ?? 0 },
+      source,
+      destination,
+    },
     ...{ side, number: 0, parent: null, frames: [], channel: json.channel ?? null, length: json.length ?? 0 },
     ...{ bytes: NO_BYTES, passwords: [], context: null, notes: { sha256 } },
     bytesRead: () => (sha256 === undefined ? 0 : -1),

@@ -4,7 +4,7 @@ import { alignInOrder } from './align/in-order.ts'
 import type { Both, Which } from './difference.ts'
 import type { IdMap } from './id-map.ts'
 import type { FoundId, Sketch } from './fingerprint/fingerprinter.ts'
-import { combine } from './fingerprint/hash.ts'
+import { combine, hashText } from './fingerprint/hash.ts'
 import type { PacketRule } from './rules/rules.ts'
 import type { Transcript } from './transcript.ts'
 
@@ -42,9 +42,9 @@ class Items {
   ) {
     const { transcript, packets } = track
     const { fingerprints } = transcript
-    this.rules = packets.map((packet) => transcript.packets[packet])
+    this.rules = packets.map((packet) => transcript.ruleOf(packet))
     this.ids = new Float64Array(packets.map((packet) => idMap.hash(which, fingerprints.idsOf(packet))))
-    this.keys = this.ids.map((ids, item) => combine(fingerprints.contents.at(packets[item]), ids))
+    this.keys = this.ids.map((ids, item) => combine(fingerprints.content(packets[item]), ids))
     this.partners = new Int32Array(packets.length).fill(NO_PARTNER)
     this.isUnordered = new Uint8Array(packets.length)
   }
@@ -53,8 +53,16 @@ class Items {
     return this.track.transcript.fingerprints.sketch(this.track.packets[item])
   }
 
-  idsOf(item: number): FoundId[] {
+  idsOf(item: number): readonly FoundId[] {
     return this.track.transcript.fingerprints.idsOf(this.track.packets[item])
+  }
+
+  /** A hash of the chunk or the request that the packet is about, or 0. */
+  subject(item: number): number {
+    const { pairsAs, variant } = this.rules[item]
+    const request = this.track.transcript.answers.get(this.track.packets[item])?.request
+    if (request !== undefined) return hashText(`${pairsAs} ${request}`)
+    return variant === 'placed' ? combine(hashText(pairsAs), this.sketch(item).total) : 0
   }
 
   where(test: (item: number) => boolean): number[] {
@@ -65,18 +73,18 @@ class Items {
 
   unreliableKeys(): number[] {
     const { transcript, packets } = this.track
-    return this.where((item) => transcript.fingerprints.unreliable.has(packets[item])).map((item) => this.keys[item])
+    return this.where((item) => transcript.unreliable.has(packets[item])).map((item) => this.keys[item])
   }
 
   unpaired(onlyUnordered: boolean): number[] {
     return this.where((item) => this.partners[item] === NO_PARTNER && (!onlyUnordered || this.isUnordered[item] === 1))
   }
 
-  byName(items: readonly number[]): Map<PacketRule, Candidates> {
-    const piles = new Map<PacketRule, Candidates & { items: number[] }>()
+  byName(items: readonly number[]): Map<string, Candidates> {
+    const piles = new Map<string, Candidates & { items: number[] }>()
     for (const item of items) {
-      const pile = piles.get(this.rules[item]) ?? { items: [], valueOf: (other) => this.sketch(other).total }
-      piles.set(this.rules[item], pile)
+      const pile = piles.get(this.rules[item].pairsAs) ?? { items: [], valueOf: (other) => this.sketch(other).total }
+      piles.set(this.rules[item].pairsAs, pile)
       pile.items.push(item)
     }
     return piles
@@ -104,11 +112,15 @@ export class Alignment {
     }
     const byKey = (side: Items): Candidates => ({ items: side.unpaired(true), valueOf: (item) => side.keys[item] })
     pairEqual(byKey(a), byKey(b), (first, second) => this.pair(first, second))
-    const byPlace = (side: Items): Candidates => ({
-      items: side.unpaired(true).filter((item) => side.rules[item].holdsChunks),
-      valueOf: (item) => side.sketch(item).total,
-    })
-    pairEqual(byPlace(a), byPlace(b), (first, second) => a.rules[first] === b.rules[second] && this.pair(first, second))
+    // Next comes the packet that is about the same chunk, or that answers the same request.
+    const bySubject = (side: Items): Candidates => {
+      const subjects = new Map(side.unpaired(true).map((item) => [item, side.subject(item)]))
+      return {
+        items: [...subjects.keys()].filter((item) => subjects.get(item) !== 0),
+        valueOf: (item) => subjects.get(item) ?? 0,
+      }
+    }
+    pairEqual(bySubject(a), bySubject(b), (first, second) => this.pair(first, second))
     this.pairOrdered()
     this.pairUnordered(a.unpaired(true), b.unpaired(true))
     this.pairUnordered(a.unpaired(true), b.unpaired(false))
@@ -133,7 +145,7 @@ export class Alignment {
       if (ids.length === 0) return
       const key = a.keys[item]
       if (ambiguous.has(key) && !isLastResort) haveAllVoted = false
-      else idMap.vote(ids, b.idsOf(partner), key === b.keys[partner] ? 1 : CHANGED_PAIR_VOTE)
+      else idMap.vote(ids, b.idsOf(partner), key === b.keys[partner] ? a.rules[item].authority || 1 : CHANGED_PAIR_VOTE)
     })
     return haveAllVoted
   }
@@ -195,15 +207,15 @@ export class Alignment {
 
   private pairUnordered(first: readonly number[], second: readonly number[]): void {
     const piles = this.b.byName(second)
-    for (const [rule, pile] of this.a.byName(first)) {
-      const other = piles.get(rule)
+    for (const [name, pile] of this.a.byName(first)) {
+      const other = piles.get(name)
       if (other !== undefined) pairNearest(pile, other, this.cost.bind(this), this.pair.bind(this))
     }
   }
 
   private cost(first: number, second: number): number {
     const { a, b } = this
-    if (a.rules[first] !== b.rules[second]) return Infinity
+    if (a.rules[first].pairsAs !== b.rules[second].pairsAs) return Infinity
     if (a.keys[first] === b.keys[second]) return 0
     return changeCost(a.sketch(first), b.sketch(second), a.ids[first] === b.ids[second], this.tolerance)
   }

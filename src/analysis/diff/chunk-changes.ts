@@ -22,17 +22,37 @@ export interface Payload {
   readonly record: LayerRecord
 }
 
+/** What the block updates of the two runs explain. */
+export interface KnownUpdates {
+  /** A block of this chunk was updated. */
+  readonly isUpdated: boolean
+  /** Whether one of the runs set the block at `(x, y, z)` to the id that it has in that run, or without ids to any. */
+  hasSet(position: string, ids?: Both<unknown>): boolean
+}
+
+export const NO_UPDATES: KnownUpdates = { isUpdated: false, hasSet: () => false }
+
 /** The payload in a child of this group. Null if it is none, or does not read to its end. */
 export function payloadAt(record: LayerRecord, group: number, row: number): Payload | null {
   const fields = record.fields()
   if (record.type.content === null || fields === null || !['payload', 'data'].includes(fields.name(row))) return null
   const bytes = fields.bytes(row)
-  const facts = bytes && readLonePayload(bytes, partsOf(record.type.name, fields))
-  if (bytes === null || facts === null) return null
+  return bytes && openPayload(bytes, partsOf(record.type.name, fields), placeOf(record, fields, group), record)
+}
+
+/** Null if the bytes do not read to their end. `record` gives the blocks their names. */
+export function openPayload(
+  bytes: Buffer,
+  parts: PayloadParts,
+  place: Payload['place'],
+  record: LayerRecord,
+): Payload | null {
+  const facts = readLonePayload(bytes, parts)
+  if (facts === null) return null
   try {
     const terrain = bytes.subarray(0, facts.blockEntities[0]?.start)
     const blockEntities = blockEntitiesOf(bytes, facts)
-    return { terrain, subChunks: facts.subChunks, blockEntities, place: placeOf(record, fields, group), record }
+    return { terrain, subChunks: facts.subChunks, blockEntities, place, record }
   } catch (fault) {
     if (fault instanceof Fault) return null
     throw fault
@@ -60,9 +80,13 @@ function placeOf(record: LayerRecord, fields: Fields, group: number): Payload['p
 }
 
 /** `add` is called for each block that differs. Its argument makes the change, which is worth it only for the first few. */
-export function blockChanges(payloads: Both<Payload>, add: (change: () => PartChange) => void): void {
+export function blockChanges(
+  payloads: Both<Payload>,
+  updates: KnownUpdates,
+  add: (change: () => PartChange) => void,
+): void {
   const { a, b } = payloads
-  const names = { a: blockNames(a.record), b: blockNames(b.record) }
+  let names: Both<Map<unknown, string>> | undefined
   for (let number = 0; number < Math.min(a.subChunks.length, b.subChunks.length); number++) {
     const [first, second] = [a.subChunks[number].blocks, b.subChunks[number].blocks]
     if (!first?.layers || !second?.layers) continue
@@ -73,18 +97,20 @@ export function blockChanges(payloads: Both<Payload>, add: (change: () => PartCh
       const [inA, inB] = [first.layers.at(layer), second.layers.at(layer)]
       if (inA === undefined || inB === undefined) {
         const label = `layers of sub-chunk ${y ?? number}`
-        add(() => ({ label, a: first.layers?.length ?? 0, b: second.layers?.length ?? 0 }))
+        if (!updates.isUpdated) add(() => ({ label, a: first.layers?.length ?? 0, b: second.layers?.length ?? 0 }))
         break
       }
       const [paletteA, paletteB] = [readPalette(a.terrain, inA).map(keyOf), readPalette(b.terrain, inB).map(keyOf)]
       for (let cell = 0; cell < CELLS; cell++) {
         const [was, is] = [paletteA[indexAt(a.terrain, inA, cell)], paletteB[indexAt(b.terrain, inB, cell)]]
         if (was === is) continue
-        add(() => ({
-          label: `block ${cellText([x, y ?? NaN, z], cell, number)}${layer === 0 ? '' : ` in layer ${layer}`}`,
-          a: names.a.get(was) ?? was ?? null,
-          b: names.b.get(is) ?? is ?? null,
-        }))
+        const position = (): string => cellText([x, y ?? NaN, z], cell, number)
+        if (updates.isUpdated && updates.hasSet(position(), { a: was, b: is })) continue
+        add(() => {
+          names ??= { a: blockNames(a.record), b: blockNames(b.record) }
+          const label = `block ${position()}${layer === 0 ? '' : ` in layer ${layer}`}`
+          return { label, a: names.a.get(was) ?? was ?? null, b: names.b.get(is) ?? is ?? null }
+        })
       }
     }
   }

@@ -1,139 +1,306 @@
 import type { LayerRecord } from '../../model/record.ts'
+import { INTRODUCTIONS } from '../../protocols/game/names/ids.ts'
 import { NO_PARTNER } from './align/stretch.ts'
-import { Alignment, type AlignedPair, type Track } from './alignment.ts'
-import type { Both, DiffStream, Observer, Which } from './difference.ts'
-import { pairConversations, SEQUENCES, type Conversation, type Sequence, type Transcript } from './transcript.ts'
+import type { AlignedPair } from './alignment.ts'
+import { pairConversations, type Conversation, type Sequence } from './conversation.ts'
+import {
+  both,
+  type Both,
+  type Change,
+  type Coverage,
+  type Difference,
+  type DiffStream,
+  type Observer,
+  type Which,
+} from './difference.ts'
 import { FieldComparer } from './field-changes.ts'
 import { IdMap } from './id-map.ts'
 import { subjectOf } from './naming.ts'
+import { placeChanges } from './place-changes.ts'
+import { Headlines } from './reports/headlines.ts'
 import type { Rules } from './rules/rules.ts'
+import { SequenceAligner, type AlignedSequence } from './sequences.ts'
+import { compareShapes, NO_ENTITY } from './shape.ts'
+import type { Transcript } from './transcript.ts'
+import { matchPlaces, type PlaceMatch, type SentPlace } from './world.ts'
 
 /** One side of a comparison. */
 export interface PacketSource {
   readonly transcript: Transcript
   /** Makes the records of these packets available, which may take another pass over the input. */
-  fetch(packets: ReadonlySet<number>): Promise<void>
+  fetch(packets: Iterable<number>): Promise<void>
   record(packet: number): LayerRecord
 }
 
-interface AlignedStream {
+/** One direction of one pair of connections. */
+interface PairedStream extends AlignedSequence {
   readonly stream: DiffStream
-  readonly alignment: Alignment
+  readonly sequence: Sequence
+  readonly conversations: Both<Conversation>
   readonly comparer: FieldComparer
+  readonly places: PlaceMatch
 }
 
-/** Aligns two sides by their hashes, fetches the packets that differ, and tells the observer. */
+export interface ComparisonResult {
+  readonly differences: number
+  /** What changed, by subject. */
+  readonly changes: readonly string[]
+  readonly coverage: Coverage
+  /** The places that both runs have, and those that only one has. */
+  readonly places: { readonly matched: number; readonly unmatched: number }
+  /** The packets at the edges of a run that the other run does not have. */
+  readonly excused: number
+}
+
+/** Matches two sides by their hashes, fetches the packets that differ, and tells the observer. */
 export class CaptureComparison {
+  private readonly transcripts: Both<Transcript>
+  private readonly streams: PairedStream[]
+  private readonly headlines: Headlines
+  private readonly wanted = both(() => new Set<number>())
+  private readonly totals = { differences: 0, exact: 0, shape: 0, excused: 0, shown: 0 }
+  private readonly shownByName = new Map<string, number>()
+  private mostShownOfName = Infinity
+
   constructor(
     private readonly sources: Both<PacketSource>,
     private readonly rules: Rules,
     private readonly isRevealed: boolean,
     private readonly observer: Observer,
-  ) {}
-
-  /** Gives the number of differences. */
-  async run(): Promise<number> {
-    const { a, b } = this.sources
-    const streams = pairConversations({ a: a.transcript, b: b.transcript }).flatMap((pair) => this.align(pair))
-    const wanted = this.wantedPackets(streams)
-    await a.fetch(wanted.a)
-    await b.fetch(wanted.b)
-    let differences = 0
-    for (const aligned of streams) {
-      this.observer.stream?.(aligned.stream)
-      for (const step of aligned.alignment.steps()) {
-        if (this.report(aligned, step, wanted.a.has(step.a) || wanted.b.has(step.b))) differences++
-      }
-    }
-    return differences
+  ) {
+    this.transcripts = both((which) => sources[which].transcript)
+    this.headlines = new Headlines(rules)
+    const pairs = pairConversations(both((which) => this.transcripts[which].conversations.values()))
+    this.streams = pairs.flatMap((pair) => this.match(pair))
+    this.chooseWanted()
   }
 
-  /** Aligns without the ids, to learn which belong together, and then with them. */
-  private align({ a, b }: Both<Conversation>): AlignedStream[] {
-    const { sources, isRevealed } = this
-    const { tolerance, isStrict } = this.rules
-    const idMap = new IdMap()
-    const alignSequence = (sequence: Sequence): Alignment => {
-      const track = (which: Which, { sequences }: Conversation): Track => ({
-        transcript: sources[which].transcript,
-        packets: sequences[sequence],
-      })
-      return new Alignment({ a: track('a', a), b: track('b', b) }, tolerance, idMap)
-    }
-    const sequences = SEQUENCES.filter((sequence) => a.sequences[sequence].length + b.sequences[sequence].length > 0)
-    // The server hands out most ids, so its packets count as the first appearance.
-    let voters = isStrict ? [] : sequences.toReversed()
-    for (const isLastResort of [false, true]) {
-      voters = voters.filter((sequence) => !alignSequence(sequence).vote(idMap, isLastResort))
-      idMap.countVotes()
-    }
-    idMap.close()
+  /** The packets whose records `run` will need. */
+  packetsWanted(which: Which): ReadonlySet<number> {
+    return this.wanted[which]
+  }
 
-    const transcripts = { a: sources.a.transcript, b: sources.b.transcript }
+  async run(): Promise<ComparisonResult> {
+    const { sources, streams, totals } = this
+    await sources.a.fetch(this.wanted.a)
+    await sources.b.fetch(this.wanted.b)
+    const sum = (amount: (places: PlaceMatch) => number): number =>
+      streams.reduce((all, { places }) => all + amount(places), 0)
+    const places = {
+      matched: sum(({ matched }) => matched),
+      unmatched: sum(({ unmatched }) => unmatched.a.length + unmatched.b.length),
+    }
+    for (const paired of streams) {
+      this.observer.stream?.(paired.stream)
+      for (const step of paired.pairs) this.reportPair(paired, step)
+      this.reportPlaces(paired, places.unmatched > (this.rules.given.unmatched_places ?? 0))
+      this.reportShapes(paired)
+    }
+    const { differences, exact, shape, excused } = totals
+    const none = this.transcripts.a.size + this.transcripts.b.size - exact - shape
+    return { differences, changes: this.headlines.lines(), coverage: { exact, shape, none }, places, excused }
+  }
+
+  private match(conversations: Both<Conversation>): PairedStream[] {
+    const { transcripts, rules, isRevealed } = this
+    const { a, b } = conversations
+    const { tolerance, isStrict } = rules
+    const idMap = new IdMap(rules.matchesEntitiesByType ? both((which) => conversations[which].entityNames) : undefined)
     const isAcrossVersions = a.protocol !== b.protocol
     const comparer = new FieldComparer(transcripts, { idMap, tolerance, isStrict, isAcrossVersions, isRevealed })
-    return sequences
-      .filter((sequence) => sequence !== 'not compared')
-      .map((sequence) => ({
-        stream: streamOf({ a, b }, sequence),
-        alignment: alignSequence(sequence).findMoves(),
-        comparer,
-      }))
+    const aligned = new SequenceAligner(transcripts, conversations, rules, idMap).align()
+    return [...aligned].flatMap(([sequence, alignedSequence]) => {
+      const sent = both((which) =>
+        sequence !== 's2c'
+          ? []
+          : conversations[which].world.places.filter(
+              ({ packet }) => transcripts[which].ruleOf(packet).method === 'place',
+            ),
+      )
+      const sizes = both(
+        (which) =>
+          conversations[which].sequences[sequence].length +
+          (conversations[which].shapes.get(sequence)?.parts.size ?? 0) +
+          sent[which].length,
+      )
+      if (sizes.a + sizes.b === 0) return []
+      const mayRepeat = (which: Which, { packet }: SentPlace): boolean => transcripts[which].ruleOf(packet).mayRepeat
+      const places = matchPlaces({ a: a.world, b: b.world }, sent, mayRepeat)
+      for (const which of ['a', 'b'] as const) {
+        const blobs = sequence === 's2c' ? [...conversations[which].world.blobs.values()] : []
+        const packets = new Set([...sent[which], ...blobs].map(({ packet }) => packet))
+        for (const packet of packets) if (transcripts[which].ruleOf(packet).method === 'place') this.totals.exact++
+      }
+      const direction = sequence === 'c2s' || sequence === 's2c' ? sequence : null
+      const stream = { a: a.number, b: b.number, player: a.player ?? b.player, direction }
+      return { ...alignedSequence, stream, sequence, conversations, comparer, places }
+    })
   }
 
   /** A difference that is certain from the hashes is read again only if it will be shown. */
-  private wantedPackets(streams: readonly AlignedStream[]): Both<Set<number>> {
-    const { sources, observer } = this
-    const wanted = { a: new Set<number>(), b: new Set<number>() }
-    let certain = 0
-    for (const { alignment, comparer } of streams) {
-      // A capture and a baseline may disagree on the order of keys that are numbers, since objects sort those.
-      const trustsHashes = comparer.isExact && !this.rules.isStrict
-      for (const { a, b, isEqual } of alignment.steps()) {
-        if (isEqual) continue
-        const isLone = a === NO_PARTNER || b === NO_PARTNER
-        const isCertain =
-          isLone ||
-          (trustsHashes &&
-            !sources.a.transcript.packets[a].holdsChunks &&
-            sources.a.transcript.fingerprints.contents.at(a) !== sources.b.transcript.fingerprints.contents.at(b))
-        if ((isCertain && certain++ >= observer.shown) || (isLone && !observer.showsPackets)) continue
-        if (a !== NO_PARTNER) wanted.a.add(a)
-        if (b !== NO_PARTNER) wanted.b.add(b)
+  private chooseWanted(): void {
+    const { observer, wanted } = this
+    const certain = new Map<string, AlignedPair[]>()
+    const want = ({ a, b }: Both<number>): void => {
+      if (a !== NO_PARTNER) wanted.a.add(a)
+      if (b !== NO_PARTNER) wanted.b.add(b)
+    }
+    for (const paired of this.streams) {
+      for (const step of paired.pairs) {
+        if ((step.isEqual && !step.isMoved) || (!step.isMoved && paired.edges.excuses(step))) continue
+        if (!this.isCertain(paired, step)) want(step)
+        else {
+          const name = this.nameOf(step)
+          const steps = certain.get(name) ?? []
+          if (steps.length < observer.shown) certain.set(name, steps).get(name)?.push(step)
+        }
+      }
+      for (const places of paired.places.unequal) {
+        for (const which of ['a', 'b'] as const) {
+          const pieces = paired.conversations[which].world.piecesOf(places[which]) ?? [places[which]]
+          for (const { packet } of pieces) wanted[which].add(packet)
+        }
       }
     }
-    return wanted
-  }
-
-  /** Gives true for a difference. */
-  private report({ stream, comparer }: AlignedStream, step: AlignedPair, isFetched: boolean): boolean {
-    const { sources, observer } = this
-    const [a, b] = [this.place('a', step), this.place('b', step)]
-    const which = a === null ? 'b' : 'a'
-    const { name, root } = sources[which].transcript.packets[step[which]]
-    const isPair = a !== null && b !== null
-    const original = isPair && isFetched ? sources.a.record(step.a) : null
-    const fields = original === null ? [] : comparer.compare(original, sources.b.record(step.b), root)
-    if (isPair && !step.isMoved && (step.isEqual || (isFetched && fields.length === 0))) {
-      observer.equal?.({ name, a: a.frame, b: b.frame })
-      return false
+    // Each packet name gets an equal share of the report, so that thousands of moves do not hide a kick.
+    const shownWith = (most: number): number =>
+      [...certain.values()].reduce((all, steps) => all + Math.min(most, steps.length), 0)
+    let most = observer.shown
+    while (most > 1 && most < Infinity && shownWith(most) > observer.shown) most--
+    this.mostShownOfName = most
+    for (const steps of certain.values()) {
+      for (const step of steps.slice(0, most)) {
+        if (!step.isMoved && (observer.showsPackets || (step.a !== NO_PARTNER && step.b !== NO_PARTNER))) want(step)
+      }
     }
-    const change = step.isMoved ? 'moved' : isPair ? 'changed' : a === null ? 'added' : 'removed'
-    const subject = original === null ? undefined : subjectOf(original)
-    const where = { connection: stream.a ?? stream.b, direction: stream.direction }
-    const held = !isPair && isFetched ? sources[which].record(step[which]).fields() : null
-    observer.difference({ change, ...where, name, ...(subject && { subject }), a, b, fields }, held?.object() ?? null)
-    return true
   }
 
-  private place(which: Which, step: AlignedPair): { frame: number } | null {
-    return step[which] === NO_PARTNER
-      ? null
-      : { frame: this.sources[which].transcript.fingerprints.frames.at(step[which]) }
+  private isCertain({ comparer }: PairedStream, step: AlignedPair): boolean {
+    if (step.isMoved || step.a === NO_PARTNER || step.b === NO_PARTNER) return true
+    const { a, b } = this.transcripts
+    if (!comparer.isExact || (a.withBlockEntities.has(step.a) && b.withBlockEntities.has(step.b))) return false
+    if (a.fingerprints.content(step.a) !== b.fingerprints.content(step.b)) return true
+    const [first, second] = [a.fingerprints.idsOf(step.a), b.fingerprints.idsOf(step.b)]
+    return first.length === 1 && second.length === 1 && comparer.idMap.areDifferent(first[0].id, second[0].id)
   }
-}
 
-function streamOf({ a, b }: Both<Conversation>, sequence: Sequence): DiffStream {
-  const direction = sequence === 'c2s' || sequence === 's2c' ? sequence : null
-  return { a: a.number, b: b.number, player: a.player ?? b.player, direction }
+  private reportPair(paired: PairedStream, step: AlignedPair): void {
+    const { sources, transcripts, wanted, totals } = this
+    const which = step.a === NO_PARTNER ? 'b' : 'a'
+    const { name, root, method } = transcripts[which].ruleOf(step[which])
+    const isPair = step.a !== NO_PARTNER && step.b !== NO_PARTNER
+    if (!step.isEqual && paired.edges.excuses(step)) return void (totals.excused += isPair ? 2 : 1)
+    if (method === 'sequence') totals.exact += isPair ? 2 : 1
+    const isFetched = !step.isEqual && wanted[which].has(step[which]) && (!isPair || wanted.b.has(step.b))
+    const records = isPair && isFetched ? both((side) => sources[side].record(step[side])) : null
+    const changes = records === null ? [] : paired.comparer.compare(records, step, root)
+    // That the ids of an entity of another type have no partners is no news.
+    const hasOtherType = changes.some(({ path }) => path === 'entity_type')
+    const fields = hasOtherType ? changes.filter(({ path }) => root.child(path).id === null) : changes
+    if (!step.isMoved && (step.isEqual || (records !== null && fields.length === 0))) {
+      return this.observer.equal?.({ name, a: transcripts.a.frames.at(step.a), b: transcripts.b.frames.at(step.b) })
+    }
+    const subject = records === null ? undefined : subjectOf(records.a)
+    const held = !isPair && isFetched ? sources[which].record(step[which]).fields()?.object() : null
+    const request = transcripts[which].answers.get(step[which])?.request
+    this.report(
+      paired,
+      step.isMoved ? 'moved' : null,
+      step,
+      { ...(subject && { subject }), ...(request && { request }), fields },
+      held,
+    )
+  }
+
+  private reportPlaces(paired: PairedStream, areUnmatchedTooMany: boolean): void {
+    const { conversations, places, comparer } = paired
+    const about = (which: Which, { x, y, z, packet }: SentPlace): Pick<Difference, 'subject' | 'place'> => {
+      const isWholeChunk = this.transcripts[which].ruleOf(packet).name === 'level_chunk'
+      return { subject: `(${(isWholeChunk ? [x, z] : [x, y, z]).join(', ')})`, place: { x, y, z } }
+    }
+    for (const sent of places.unequal) {
+      const sides = both((which) => {
+        const source = this.sources[which]
+        const record = (packet: number): LayerRecord => source.record(packet)
+        return { place: sent[which], world: conversations[which].world, transcript: source.transcript, record }
+      })
+      const fields = placeChanges(sides, comparer)
+      if (fields.length > 0)
+        this.report(
+          paired,
+          null,
+          both((which) => sent[which].packet),
+          { ...about('a', sent.a), fields },
+        )
+    }
+    for (const which of areUnmatchedTooMany ? (['a', 'b'] as const) : []) {
+      for (const place of places.unmatched[which]) {
+        this.report(paired, null, { a: NO_PARTNER, b: NO_PARTNER, [which]: place.packet }, about(which, place))
+      }
+    }
+  }
+
+  private reportShapes(paired: PairedStream): void {
+    const { conversations, sequence } = paired
+    const tallies = both((which) => conversations[which].shapes.get(sequence)?.parts ?? new Map())
+    for (const name of new Set([...tallies.a.keys(), ...tallies.b.keys()])) {
+      const { method, root } = this.rules.of(name)
+      if (method !== 'shape' && method !== 'shape and values') continue
+      const sides = both((which) => {
+        const { seconds, entityCounts } = conversations[which]
+        return { tally: tallies[which].get(name), seconds, entities: entityCounts }
+      })
+      this.totals.shape += (sides.a.tally?.count ?? 0) + (sides.b.tally?.count ?? 0)
+      for (const { entity, tallies: counted } of compareShapes(sides, root, INTRODUCTIONS.has(name))) {
+        const feature = (counted.a ?? counted.b)?.feature?.label
+        this.report(
+          paired,
+          null,
+          both((which) => counted[which]?.firstPacket ?? NO_PARTNER),
+          {
+            ...(entity !== NO_ENTITY && { subject: entity }),
+            ...(feature && { feature }),
+            counts: both((which) => counted[which]?.count ?? 0),
+          },
+        )
+      }
+    }
+  }
+
+  private nameOf({ a, b }: Both<number>): string {
+    return (a === NO_PARTNER ? this.transcripts.b.ruleOf(b) : this.transcripts.a.ruleOf(a)).name
+  }
+
+  private report(
+    { stream }: PairedStream,
+    moved: Change | null,
+    packets: Both<number>,
+    details: Partial<Difference>,
+    held?: Parameters<Observer['difference']>[2],
+  ): void {
+    const { totals, observer } = this
+    const name = this.nameOf(packets)
+    const { a, b } = both((which) =>
+      packets[which] === NO_PARTNER ? null : { frame: this.transcripts[which].frames.at(packets[which]) },
+    )
+    const change = moved ?? (a === null ? 'added' : b === null ? 'removed' : 'changed')
+    const { fields = [], ...about } = details
+    const earlier = this.shownByName.get(name) ?? 0
+    const isShown = earlier === 0 || (earlier < this.mostShownOfName && totals.shown < observer.shown)
+    if (isShown) this.shownByName.set(name, earlier + 1)
+    totals.shown += Number(isShown)
+    totals.differences++
+    const difference = {
+      change,
+      connection: stream.a ?? stream.b,
+      direction: stream.direction,
+      name,
+      ...about,
+      a,
+      b,
+      fields,
+    }
+    this.headlines.add(difference)
+    observer.difference(difference, isShown, held)
+  }
 }

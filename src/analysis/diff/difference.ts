@@ -5,6 +5,16 @@ export type Which = 'a' | 'b'
 /** One for each side of a comparison. */
 export type Both<Part> = Readonly<Record<Which, Part>>
 
+/** @internal */
+export function both<Part>(make: (which: Which) => Part): Both<Part> {
+  return { a: make('a'), b: make('b') }
+}
+
+/** @internal */
+export function otherSide(which: Which): Which {
+  return which === 'a' ? 'b' : 'a'
+}
+
 export type Change = 'changed' | 'removed' | 'added' | 'moved'
 
 /** A side that lacks the field is left out. */
@@ -37,8 +47,16 @@ export interface Difference {
   readonly connection: number | null
   readonly direction: Direction | null
   readonly name: string
-  /** On a changed packet: the chunk, block or entity that it is about in A. */
+  /** The chunk, block or entity that a changed packet is about in A. For a difference in shape, the type of entity. */
   readonly subject?: string
+  /** What the player did that this packet answers or follows, such as `/shop`. */
+  readonly request?: string
+  /** For the world compared by place: the sub-chunk, or with a null `y` the chunk. */
+  readonly place?: { readonly x: number; readonly y: number | null; readonly z: number }
+  /** For a difference in shape: how many such packets each side has. `a` and `b` are then the first of them. */
+  readonly counts?: { readonly a: number; readonly b: number }
+  /** The field that those packets have, followed by its flag or value if they are counted by that. */
+  readonly feature?: string
   readonly a: { readonly frame: number } | null
   readonly b: { readonly frame: number } | null
   readonly fields: readonly FieldChange[]
@@ -60,6 +78,13 @@ export interface EqualPacket {
   readonly b: number
 }
 
+/** How many game packets of both inputs were compared exactly, by shape, and not at all. */
+export interface Coverage {
+  readonly exact: number
+  readonly shape: number
+  readonly none: number
+}
+
 /** The result of a comparison, apart from the differences themselves. */
 export interface DiffOutcome {
   /** `incomplete` means that not everything could be compared, whether or not the rest differs. */
@@ -67,6 +92,9 @@ export interface DiffOutcome {
   /** The names of the two inputs. */
   readonly a: string
   readonly b: string
+  /** What changed, by subject, a line each: `1 item renamed: apple → pear`. */
+  readonly changes: readonly string[]
+  readonly coverage: Coverage
   /** Why not everything was compared. */
   readonly gaps: readonly string[]
   /** What the rules did, a sentence each. */
@@ -79,14 +107,14 @@ export interface DiffOutcome {
 export interface Observer {
   /** Called when both inputs have been read, before any difference. */
   begin?(isComplete: boolean): void
-  /** How many differences it shows. Those that are only counted may come without their fields. */
+  /** About how many differences it shows. Those that are only counted may come without their fields. */
   readonly shown: number
   /** Whether it shows what a removed or added packet holds. */
   readonly showsPackets: boolean
   stream?(stream: DiffStream): void
   equal?(packet: EqualPacket): void
   /** `packet` has the fields of a packet that is on one side only. */
-  difference(difference: Difference, packet: JsonRecord['fields']): void
+  difference(difference: Difference, isShown: boolean, packet?: JsonRecord['fields']): void
 }
 
 /** @internal An observer that wants every difference with all its fields. */

@@ -7,17 +7,16 @@ import { tagOf } from '../../model/nbt-tags.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import type { Scalar, Value } from '../../model/json.ts'
 import { ABSENT, MASKED, ROOT, type Fields } from '../../model/field.ts'
-import { changeCost, NO_PARTNER } from './align/stretch.ts'
-import { pairEqual, type Candidates } from './align/any-order.ts'
-import { alignInOrder } from './align/in-order.ts'
-import type { Both, FieldChange, PartChange, Which } from './difference.ts'
-import { blockChanges, payloadAt, type Payload } from './chunk-changes.ts'
+import { firstWhere } from '../../support/binary-search.ts'
+import { blockChanges, NO_UPDATES, payloadAt, type KnownUpdates, type Payload } from './chunk-changes.ts'
+import { both, type Both, type FieldChange, type PartChange, type Which } from './difference.ts'
+import { hashText } from './fingerprint/hash.ts'
 import type { IdMap } from './id-map.ts'
+import { pairItems } from './list-pairs.ts'
+import { Meanings } from './meanings.ts'
+import { nameBeside, placeText } from './naming.ts'
+import { FieldRule } from './rules/field-rule.ts'
 import type { Transcript } from './transcript.ts'
-import { combine, hashText } from './fingerprint/hash.ts'
-import { idOf } from '../../protocols/game/names/ids.ts'
-import { itemName, nameBeside, placeText } from './naming.ts'
-import { entryKey, Rule } from './rules/rules.ts'
 
 interface Leniency {
   readonly idMap: IdMap
@@ -36,13 +35,14 @@ interface FieldPlace {
 }
 
 const TOP: FieldPlace = { path: '', label: '' }
-const NO_RULE = new Rule()
 const PARTS_LISTED = 100
 
 /** Finds the fields in which two packets differ. */
 export class FieldComparer {
   private changes: FieldChange[] = []
   private records: Both<LayerRecord> | null = null
+  /** The two packets that are being compared. */
+  private packets!: Both<Meanings>
   private unknownPaths: readonly string[] = []
   /** A record is of format 1, which has no NBT types or digests, and which masked empty credentials too. */
   private isOldFormat = false
@@ -59,7 +59,12 @@ export class FieldComparer {
     return tolerance === 0 && !isAcrossVersions && !isRevealed && !lacksValues
   }
 
-  compare(a: LayerRecord, b: LayerRecord, rule: Rule): FieldChange[] {
+  get idMap(): IdMap {
+    return this.leniency.idMap
+  }
+
+  /** `packets` are the indexes of the records. */
+  compare({ a, b }: Both<LayerRecord>, packets: Both<number>, rule: FieldRule): FieldChange[] {
     const [first, second] = [a, b].map((record) => ({ ...record.header, sha256: digestIfUnread(record) ?? undefined }))
     // An older release may have stored only the digest of a packet that this release reads whole.
     const digestOf = (record: LayerRecord): string => digestIfUnread(record) ?? hash('sha256', withoutPasswords(record))
@@ -69,17 +74,36 @@ export class FieldComparer {
     this.changes = []
     this.records = { a, b }
     const [fieldsA, fieldsB] = [a.fields(), b.fields()]
-    if (fieldsA !== null && fieldsB !== null) this.groups({ a: fieldsA, b: fieldsB }, ROOT, ROOT, rule, TOP)
+    if (fieldsA !== null && fieldsB !== null) {
+      this.packets = { a: this.sides.a.meaningsOf(fieldsA, packets.a), b: this.sides.b.meaningsOf(fieldsB, packets.b) }
+      this.groups({ a: fieldsA, b: fieldsB }, ROOT, ROOT, rule, TOP)
+    }
     for (const key of ['sender', 'target', 'sha256'] as const) {
       if (first[key] !== second[key]) this.note(below(TOP, key), first[key], second[key])
     }
     return this.changes
   }
 
+  /** Compares two groups that are part of their packets. */
+  compareGroups(fields: Both<Fields>, rows: Both<number>, rule: FieldRule): FieldChange[] {
+    const inner = this.within(fields)
+    inner.groups(fields, rows.a, rows.b, rule, TOP)
+    return inner.changes
+  }
+
+  private within(fields: Both<Fields>): FieldComparer {
+    const inner = new FieldComparer(this.sides, this.leniency)
+    inner.packets = both((which) => new Meanings(fields[which]))
+    return inner
+  }
+
   /** `a` and `b` are rows, of which one may be ABSENT. */
-  private rows(fields: Both<Fields>, a: number, b: number, rule: Rule, at: FieldPlace): void {
+  private rows(fields: Both<Fields>, a: number, b: number, rule: FieldRule, at: FieldPlace): void {
     if (this.unknownPaths.length > 0 && this.unknownPaths.includes(at.path.replace(/\[\d+\]/g, ''))) return
-    if (a !== ABSENT && b !== ABSENT) {
+    const { packets } = this
+    const isShaped = rule.strictness === 'shape' && a !== ABSENT && b !== ABSENT
+    if (isShaped && packets.a.shapeOf(a, rule) === packets.b.shapeOf(b, rule)) return
+    if (a !== ABSENT && b !== ABSENT && !isShaped) {
       this.nbtDetails(fields, a, b, at)
       const { kind } = fields.a.field(a)
       if (kind === 'list' && fields.b.field(b).kind === kind) return this.lists(fields, a, b, rule, at)
@@ -87,8 +111,17 @@ export class FieldComparer {
       if (kind === 'flags' && fields.b.field(b).kind === kind) return this.flags(fields, a, b, at)
     }
     const [first, second] = [a === ABSENT ? undefined : fields.a.value(a), b === ABSENT ? undefined : fields.b.value(b)]
+    const [a_name, b_name] = [
+      a === ABSENT ? undefined : packets.a.of(a, rule),
+      b === ABSENT ? undefined : packets.b.of(b, rule),
+    ]
+    if (a_name !== undefined || b_name !== undefined) {
+      return a_name === b_name
+        ? undefined
+        : this.note(at, first, second, { ...(a_name && { a_name }), ...(b_name && { b_name }) })
+    }
     if (!isScalar(first) || !isScalar(second)) return this.note(at, first, second)
-    if (first === second && haveOtherPasswords(fields, a, b)) return this.note(at, first, second, true)
+    if (first === second && haveOtherPasswords(fields, a, b)) return this.note(at, first, second, { masked: true })
     if (this.areEqual(first, second, rule)) return
     if (!this.isBlankOf('a', fields.a, a, second) && !this.isBlankOf('b', fields.b, b, first))
       this.note(at, first, second)
@@ -111,7 +144,7 @@ export class FieldComparer {
     if (rootA !== rootB) this.note(below(at, ' (NBT root name)'), rootA, rootB)
   }
 
-  private groups(fields: Both<Fields>, a: number, b: number, rule: Rule, at: FieldPlace): void {
+  private groups(fields: Both<Fields>, a: number, b: number, rule: FieldRule, at: FieldPlace): void {
     const { changes } = this
     const [first, second] = [comparedChildren(fields.a, a, rule), comparedChildren(fields.b, b, rule)]
     for (const name of new Set([...first.keys(), ...second.keys()])) {
@@ -119,7 +152,7 @@ export class FieldComparer {
       const place = below(at, at.path === '' ? name : `.${name}`)
       const before = changes.length
       if (haveOtherDigests(fields, rows, { a, b }))
-        this.note(place, fields.a.value(rows.a), fields.b.value(rows.b), true)
+        this.note(place, fields.a.value(rows.a), fields.b.value(rows.b), { masked: true })
       else this.rows(fields, rows.a, rows.b, rule.child(name), place)
       if (changes[before]?.path !== place.path) continue
       const explained = this.explain(fields, { a, b }, rows, name)
@@ -144,28 +177,24 @@ export class FieldComparer {
       rows[which] !== ABSENT && fields[which].field(rows[which]).kind === 'bytes'
     const a = records && isBytes('a') && isBytes('b') ? payloadAt(records.a, groups.a, rows.a) : null
     const b = records && a && payloadAt(records.b, groups.b, rows.b)
-    if (a && b) return this.payloads({ a, b })
+    if (a && b) return this.comparePayloads({ a, b }, NO_UPDATES)
     const [a_name, b_name] = [nameBeside(fields.a, groups.a, name), nameBeside(fields.b, groups.b, name)]
     return { ...(a_name && { a_name }), ...(b_name && { b_name }) }
   }
 
   /** Servers write block entities and their tags in the order of a hash map, so only --strict compares that order. */
-  private payloads({ a, b }: Both<Payload>): Partial<FieldChange> | null {
+  comparePayloads({ a, b }: Both<Payload>, updates: KnownUpdates): Partial<FieldChange> | null {
     const parts: PartChange[] = []
     let count = 0
     const add = (change: () => PartChange): void => void (count++ < PARTS_LISTED && parts.push(change()))
-    blockChanges({ a, b }, add)
-    const inner = new FieldComparer(this.sides, this.leniency)
+    blockChanges({ a, b }, updates, add)
     const [first, second] = [byPosition(a.blockEntities), byPosition(b.blockEntities)]
     const entities = { a: a.blockEntities, b: b.blockEntities }
+    const inner = this.within(entities)
     for (const key of new Set([...first.keys(), ...second.keys()])) {
-      inner.rows(
-        entities,
-        first.get(key) ?? ABSENT,
-        second.get(key) ?? ABSENT,
-        NO_RULE,
-        below(TOP, `block entity ${key}`),
-      )
+      const place = below(TOP, `block entity ${key}`)
+      if (!updates.hasSet(key))
+        inner.rows(entities, first.get(key) ?? ABSENT, second.get(key) ?? ABSENT, FieldRule.PLAIN, place)
     }
     for (const { path, label = path, ...values } of inner.changes) add(() => ({ label, ...values }))
     if (count > 0) return { parts, part_count: count }
@@ -183,49 +212,51 @@ export class FieldComparer {
   }
 
   /** A path has an item's index in A, or in B if it was added. */
-  private lists(fields: Both<Fields>, a: number, b: number, rule: Rule, at: FieldPlace): void {
-    const items = { a: fields.a.children(a), b: fields.b.children(b) }
-    const partners = rule.idEntry === null ? this.alignItems(fields, items, rule) : matchEntries(fields, items)
-    const paired = new Set(partners)
-    const place = (which: Which, index: number): FieldPlace =>
-      below(at, `[${index}]`, `[${itemName(fields[which], items[which][index]) ?? index}]`)
-    items.a.forEach((item, index) => {
-      const other = partners[index] === NO_PARTNER ? ABSENT : items.b[partners[index]]
-      this.rows(fields, item, other, rule.entry(entryKey(fields.a, item)), place('a', index))
+  private lists(fields: Both<Fields>, a: number, b: number, rule: FieldRule, at: FieldPlace): void {
+    const { packets, sides } = this
+    const rows = { a: fields.a.children(a), b: fields.b.children(b) }
+    const keyOf = (which: Which, item: number): string | undefined => packets[which].keyOf(item, rule)
+    const lists = both((which) => {
+      const isCompared = (item: number): boolean => rule.entries.size === 0 || !rule.entry(keyOf(which, item)).isSkipped
+      return {
+        packet: packets[which],
+        fingerprinter: sides[which].fingerprinter,
+        items: rows[which].filter(isCompared),
+      }
     })
-    items.b.forEach((item, index) => paired.has(index) || this.rows(fields, ABSENT, item, rule, place('b', index)))
+    const pairs = pairItems(lists, rule, this.idMap, this.leniency.tolerance)
+    const compare = (which: Which, item: number, first: number, second: number, only?: string): void => {
+      const index = firstWhere(rows[which].length, (other) => rows[which][other] >= item)
+      const key = keyOf(which, item)
+      const [own, place] = [rule.entry(key), below(at, `[${index}]`, `[${key ?? index}]`)]
+      if (only === undefined) this.rows(fields, first, second, own, place)
+      else if (!own.child(only).isSkipped) this.rows(fields, first, second, own.child(only), below(place, `.${only}`))
+    }
+    lists.a.items.forEach((item, index) => {
+      const pair = pairs[index]
+      if (pair?.is === 'equal') return
+      const other = pair === undefined ? ABSENT : lists.b.items[pair.partner]
+      // Thousands of recipes may have been renamed, so where the key is a field of the entry, nothing else is read.
+      const key = pair?.is === 'renamed' ? fields.a.name(packets.a.keyRowOf(item, rule)) : ''
+      const keyRows = [fields.a.child(key, item), fields.b.child(key, other)]
+      if (keyRows.includes(ABSENT)) compare('a', item, item, other)
+      else compare('a', item, keyRows[0], keyRows[1], key)
+    })
+    const paired = new Set(pairs.map((pair) => pair?.partner))
+    lists.b.items.forEach((item, index) => paired.has(index) || compare('b', item, ABSENT, item))
   }
 
-  private alignItems(fields: Both<Fields>, items: Both<number[]>, rule: Rule): Int32Array | number[] {
-    const { idMap, tolerance } = this.leniency
-    if (items.a.length === 1 && items.b.length === 1) return [0]
-    const [first, second] = (['a', 'b'] as const).map((which) =>
-      items[which].map((item) => {
-        const { fingerprinter } = this.sides[which]
-        fingerprinter.add(fields[which], item, rule, 0)
-        const { content, ids, left, right, total } = fingerprinter.take()
-        const idHash = idMap.hash(which, ids)
-        return { key: combine(content, idHash), idHash, left, right, total }
-      }),
-    )
-    const keys = { a: new Float64Array(first.map(({ key }) => key)), b: new Float64Array(second.map(({ key }) => key)) }
-    return alignInOrder(keys, (atA, atB) => {
-      if (keys.a[atA] === keys.b[atB]) return 0
-      return changeCost(first[atA], second[atB], first[atA].idHash === second[atB].idHash, tolerance)
-    })
-  }
-
-  private areEqual(a: Scalar, b: Scalar, rule: Rule): boolean {
+  private areEqual(a: Scalar, b: Scalar, rule: FieldRule): boolean {
     const { idMap, tolerance, isAcrossVersions, isRevealed } = this.leniency
     if (a === null || b === null || typeof a === 'boolean' || typeof b === 'boolean') return a === b
     if (rule.id !== null) {
-      const [first, second] = [idOf(rule.id, a), idOf(rule.id, b)]
+      const [first, second] = [rule.idFor(a), rule.idFor(b)]
       if (first !== null && second !== null) return idMap.areSame(hashText(first), hashText(second))
     }
     if (a === b) return true
     if (a === MASKED || b === MASKED) return a === '' || b === '' ? this.isOldFormat : isRevealed
     if (typeof a === 'string' && typeof b === 'string') {
-      return (this.sides.a.fingerprinter.echoes.get(a) ?? a) === (this.sides.b.fingerprinter.echoes.get(b) ?? b)
+      return (this.sides.a.fingerprinter.loginIds.get(a) ?? a) === (this.sides.b.fingerprinter.loginIds.get(b) ?? b)
     }
     if (typeof a === 'string' || typeof b === 'string') return isAcrossVersions && String(a) === String(b)
     const areFloats = rule.isFloat || !Number.isInteger(a) || !Number.isInteger(b)
@@ -233,9 +264,14 @@ export class FieldComparer {
     return areFloats && Math.abs(a - b) <= tolerance * (1 + 1e-6)
   }
 
-  private note({ path, label }: FieldPlace, a: Value | undefined, b: Value | undefined, masked?: true): void {
+  private note(
+    { path, label }: FieldPlace,
+    a: Value | undefined,
+    b: Value | undefined,
+    more?: Partial<FieldChange>,
+  ): void {
     const values = { ...(a !== undefined && { a }), ...(b !== undefined && { b }) }
-    this.changes.push({ path, ...values, ...(label !== path && { label }), ...(masked && { masked }) })
+    this.changes.push({ path, ...values, ...(label !== path && { label }), ...more })
   }
 }
 
@@ -274,18 +310,7 @@ function haveOtherDigests(fields: Both<Fields>, rows: Both<number>, parents: Bot
   return first !== '' && second !== '' && first !== second
 }
 
-function comparedChildren(fields: Fields, group: number, rule: Rule): Map<string, number> {
+function comparedChildren(fields: Fields, group: number, rule: FieldRule): Map<string, number> {
   const children = fields.children(group).map((row): [string, number] => [fields.name(row), row])
-  return new Map(children.filter(([name, row]) => !fields.field(row).derived && rule.child(name).leftOutAs === null))
-}
-
-/** Entries of entity metadata belong together if they have the same key. */
-function matchEntries(fields: Both<Fields>, items: Both<number[]>): number[] {
-  const byKey = (which: Which): Candidates => ({
-    items: [...items[which].keys()],
-    valueOf: (index) => hashText(String(entryKey(fields[which], items[which][index]))),
-  })
-  const partners = items.a.map(() => NO_PARTNER)
-  pairEqual(byKey('a'), byKey('b'), (first, second) => (partners[first] = second))
-  return partners
+  return new Map(children.filter(([name, row]) => !fields.field(row).derived && !rule.child(name).isSkipped))
 }

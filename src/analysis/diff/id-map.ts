@@ -1,6 +1,8 @@
-import type { Which } from './difference.ts'
+import type { Both, Which } from './difference.ts'
 import type { FoundId } from './fingerprint/fingerprinter.ts'
 import { combine } from './fingerprint/hash.ts'
+
+const NO_NAMES: ReadonlyMap<number, number> = new Map()
 
 /**
  * Which id of B stands for which of A, one to one, in one pair of connections. Numbering each side by itself would
@@ -12,7 +14,10 @@ export class IdMap {
   private readonly taken = new Set<number>()
   private isOpen = true
 
-  /** The ids at the same places of two packets. */
+  /** An id that has a name in `names` gets no partner. It is equal to every id of the same name. */
+  constructor(private readonly names: Both<ReadonlyMap<number, number>> = { a: NO_NAMES, b: NO_NAMES }) {}
+
+  /** Votes for the ids at the same places of two packets. */
   vote(a: readonly FoundId[], b: readonly FoundId[], weight: number): void {
     for (let atA = 0, atB = 0; atA < a.length && atB < b.length;) {
       if (a[atA].place < b[atB].place) atA++
@@ -36,18 +41,27 @@ export class IdMap {
 
   /** Two ids that have no partner yet are partners from now on. */
   areSame(a: number, b: number): boolean {
-    if (!this.partners.has(a) && !this.taken.has(b)) {
-      this.partners.set(a, b)
-      this.taken.add(b)
-    }
-    return this.partners.get(a) === b
+    if (this.areDifferent(a, b)) return false
+    if (!this.names.a.has(a)) this.taken.add(this.partners.set(a, b).get(a) ?? b)
+    return true
+  }
+
+  /** Whether two ids cannot become partners. */
+  areDifferent(a: number, b: number): boolean {
+    if (this.names.a.has(a) || this.names.b.has(b)) return this.names.a.get(a) !== this.names.b.get(b)
+    return this.partners.has(a) ? this.partners.get(a) !== b : this.taken.has(b)
   }
 
   /** A hash that is equal on both sides if the ids are partners. */
   hash(which: Which, ids: readonly FoundId[]): number {
     let hash = 0
-    for (const { id } of ids) hash = combine(hash, this.inTermsOfB(which, id))
+    for (const { id } of ids) hash = combine(hash, this.names[which].get(id) ?? this.inTermsOfB(which, id))
     return hash
+  }
+
+  /** A hash that tells ids apart within one side. */
+  ownHash(which: Which, ids: readonly FoundId[]): number {
+    return ids.reduce((hash, { id }) => combine(hash, this.names[which].get(id) ?? id), 0)
   }
 
   /** Ends the voting. During it all unmatched ids hash alike, so that packets can align. After it each is distinct. */

@@ -2,9 +2,6 @@
 import { ABSENT, ROOT, type Fields } from '../../model/field.ts'
 import type { LayerRecord } from '../../model/record.ts'
 
-/** The children by which an item of a list is known. */
-const ITEM_NAMES = ['key', 'name', 'username']
-
 /** "(1, 0)" for a chunk, "entity 7 (minecraft:zombie)", or undefined. */
 export function subjectOf(record: LayerRecord): string | undefined {
   const fields = record.fields()
@@ -23,13 +20,6 @@ export function subjectOf(record: LayerRecord): string | undefined {
   }
   const name = nameBeside(fields, ROOT, fields.name(id)) ?? (fields.textOf('entity_type') || fields.textOf('username'))
   return `entity ${fields.value(id)}${name && ` (${name})`}`
-}
-
-/** "keepinventory" for a game rule, "nametag" for an entry of metadata, or undefined. */
-export function itemName(fields: Fields, item: number): string | undefined {
-  const row = ITEM_NAMES.map((name) => fields.child(name, item)).find((child) => child !== ABSENT)
-  const value = row === undefined || fields.field(row).kind === 'masked' ? '' : fields.value(row)
-  return typeof value === 'string' && value !== '' ? value : undefined
 }
 
 /** What the id in a group's child stands for, if the record says. */

@@ -1,46 +1,52 @@
-import { LIMITS } from '../../support/limits.ts'
+import { MASKED, ROOT, type Fields } from '../../model/field.ts'
 import { digestIfUnread } from '../../records/json-record.ts'
 import type { LayerRecord } from '../../model/record.ts'
-import { MASKED, ROOT, type Fields } from '../../model/field.ts'
+import type { ChunkFacts } from '../../protocols/game/content/chunk-facts.ts'
+import { CHUNK_PACKETS } from '../../protocols/game/content/chunk-packets.ts'
+import { idOf, INTRODUCTIONS } from '../../protocols/game/names/ids.ts'
+import { contextOf } from '../../protocols/game/layout/packet-context.ts'
+import { introducedEntity } from '../../protocols/game/state/entity-table.ts'
+import { LIMITS } from '../../support/limits.ts'
+import { NumberList } from '../../support/number-list.ts'
 import { Trouble } from '../../support/trouble.ts'
+import { Conversation, type Cut, type Sequence } from './conversation.ts'
+import type { Answer } from './exchanges.ts'
 import { Fingerprinter, type Fingerprint } from './fingerprint/fingerprinter.ts'
-import { hashText, highOf } from './fingerprint/hash.ts'
+import { hashText, highOf, mix } from './fingerprint/hash.ts'
 import { FingerprintTable } from './fingerprint/table.ts'
+import { Meanings } from './meanings.ts'
 import { subjectOf } from './naming.ts'
 import { ECHOED_CLAIMS } from './rules/defaults.ts'
-import { Rule, type PacketRule, type Rules } from './rules/rules.ts'
-import type { Both } from './difference.ts'
+import { BLOBS, type PacketRule, type Rules } from './rules/rules.ts'
+import { entityNameIn, FeatureCounter, NO_ENTITY, Tally } from './shape.ts'
+import { BlockUpdates } from './world.ts'
 
-/** The sequences of a connection's packets that are aligned separately. The two ends serve where roles are unknown. */
-export const SEQUENCES = ['c2s', 's2c', 'first end', 'second end', 'not compared'] as const
-export type Sequence = (typeof SEQUENCES)[number]
-
-/** One connection. A packet is given by its index among the side's game packets. */
-export interface Conversation {
-  readonly number: number | null
-  readonly sequences: Readonly<Record<Sequence, number[]>>
-  player: string | null
-  protocol: number | null
-  firstEnd: string | null
+/** What the filters say of a packet. `isLast` is a match of `until`. */
+export interface Selection {
+  readonly isSelected: boolean
+  readonly isLast: boolean
 }
 
 /** Anything shorter could recur by chance. */
-const SHORTEST_ECHO = 8
-const NO_RULE = new Rule()
-const [FIELDS, NAME, SUB_CLIENTS] = [1, 2, 3]
+const SHORTEST_LOGIN_ID = 8
+const PACKETS_AFTER_CUT = 2000
+const [FIELDS, NAME] = [1, 2]
 
-export function newConversation(number: number | null): Conversation {
-  const sequences = { c2s: [], s2c: [], 'first end': [], 'second end': [], 'not compared': [] }
-  return { number, sequences, player: null, protocol: null, firstEnd: null }
-}
-
-/** The game packets of one side of a comparison, as fingerprints. */
+/** The game packets of one side of a comparison, reduced to what the rules compare. A packet is given by its index. */
 export class Transcript {
-  /** The rule of each game packet, compared or not. */
-  readonly packets: PacketRule[] = []
-  readonly fingerprints = new FingerprintTable()
   readonly conversations = new Map<number | null, Conversation>()
+  readonly fingerprints = new FingerprintTable()
   readonly fingerprinter = new Fingerprinter()
+  readonly updates = new BlockUpdates()
+  readonly frames = new NumberList()
+  /** The packets that answer a request. */
+  readonly answers = new Map<number, Answer>()
+  /** For the method `shape and values`: a hash of each packet's type of entity and features. */
+  readonly kinds = new Map<number, number>()
+  /** The packets that came over NetherNet's unreliable channel. */
+  readonly unreliable = new Set<number>()
+  /** Chunks whose block entities may be equal to another's in spite of their bytes. */
+  readonly withBlockEntities = new Set<number>()
   /** How many packets the filter and the rules have let through. */
   compared = 0
   /** It holds records of format 1. */
@@ -50,98 +56,184 @@ export class Transcript {
   /** The fields of those records that could not be converted, as `packet.path`. */
   readonly unknownPaths = new Set<string>()
 
-  /** The packets so far that may repeat. */
-  private readonly seen = new Set<string>()
+  /** The rules of the names that occur, and for each packet the index of its rule. */
+  private types: PacketRule[] = []
+  private readonly typeIndexes = new Map<PacketRule, number>()
+  private readonly packetTypes = new NumberList()
+  private readonly milliseconds = new NumberList()
+  private readonly features = new FeatureCounter()
+  private readonly seesUpdates: boolean
 
-  constructor(private readonly rules: Rules) {}
+  /** With `isForLearning`, every packet is prepared for every method, so that `useRules` can change the method later. */
+  constructor(
+    private readonly rules: Rules,
+    private readonly isForLearning: boolean = false,
+  ) {
+    this.seesUpdates = isForLearning || [...CHUNK_PACKETS.keys()].some((name) => rules.isByPlace(name))
+  }
 
-  /** `isSelected` is what the filter said. */
-  add(record: LayerRecord, isSelected: boolean): void {
-    const { type, side, origin, channel } = record
-    if (this.packets.length + this.fingerprints.ids.length >= LIMITS.comparedPackets) {
+  get size(): number {
+    return this.packetTypes.length
+  }
+
+  ruleOf(packet: number): PacketRule {
+    return this.types[this.packetTypes.at(packet)]
+  }
+
+  timeOf(packet: number): number {
+    return this.milliseconds.at(packet) / 1000
+  }
+
+  /** Changes the rules of a transcript that was made for learning. Fingerprints whose signature changes must be taken again. */
+  useRules(rules: Rules): void {
+    this.types = this.types.map(({ name, variant }) => rules.of(name, variant))
+  }
+
+  add(record: LayerRecord, { isSelected, isLast }: Selection): void {
+    const { rules, isForLearning } = this
+    const { type, side, origin, notes } = record
+    const packet = this.size
+    if (packet + this.fingerprints.idCount >= LIMITS.comparedPackets) {
       throw new Trouble(`it holds more game packets and ids than the limit of ${LIMITS.comparedPackets}`)
     }
-    const number = side?.connection.number ?? null
-    const conversation = this.conversations.get(number) ?? newConversation(number)
-    this.conversations.set(number, conversation)
-    if (type.name === 'login') this.noteLogin(conversation, record.fields())
-    this.isOldFormat ||= record.notes?.format1 !== undefined
-    this.hasBlanks ||= record.notes?.isBlanked === true
-    const rule = this.rules.of(type.name)
-    const packet = this.packets.push(rule) - 1
-    const { leftOutAs } = rule.root
-    if (leftOutAs !== null) this.fingerprinter.leftOut.add(leftOutAs)
+    const conversation = this.conversationOf(record)
     const source = origin.source.text
     const sequence = side?.direction ?? ((conversation.firstEnd ??= source) === source ? 'first end' : 'second end')
-    const isCompared = leftOutAs === null && isSelected
-    const isNeeded = isCompared || rule.isIntroduction
-    const fingerprint = isNeeded ? this.fingerprint(record, rule) : this.fingerprinter.take()
-    this.fingerprints.add(origin.stamp.number, fingerprint)
-    if (!isNeeded) return
-    if (isCompared) this.compared++
-    if (channel === 'unreliable') this.fingerprints.unreliable.add(packet)
-    for (const path of record.notes?.format1?.unknownPaths ?? []) this.unknownPaths.add(`${type.name}.${path}`)
-    if (isCompared && rule.mayRepeat && this.isRepeat(`${number} ${sequence}`, fingerprint)) {
-      return void this.fingerprinter.leftOut.add(`repeats of ${type.name}`)
+    const { cut } = conversation
+    const answer = rules.isStrict || cut !== null ? undefined : conversation.exchanges.see(record)
+    if (answer !== undefined) this.answers.set(packet, answer)
+    if (this.seesUpdates) this.updates.see(record)
+    const isWanted = cut === null && isSelected && rules.of(type.name).method !== 'none'
+    const chunks = isWanted && CHUNK_PACKETS.has(type.name) ? placeableChunks(record) : null
+    const rule = rules.of(type.name, answer?.setsClock ? 'answer' : chunks === null ? 'plain' : 'placed')
+    this.addRow(record, rule)
+    if (cut !== null) return this.fingerprints.add(this.addAfterCut(record, packet, cut, sequence))
+
+    this.follow(record, conversation)
+    if (isLast) conversation.cut = { packet, sequence, later: new Set(), laterCount: 0 }
+    const { method, root } = rule
+    if (root.leftOutAs !== null) this.fingerprinter.leftOut.add(root.leftOutAs)
+    const isInSequence = isWanted && (isForLearning || method === 'sequence' || method === 'shape and values')
+    const isNeeded = isInSequence || rule.authority > 0
+    this.fingerprints.add(isNeeded ? this.fingerprint(record, packet) : this.fingerprinter.take())
+    if (isNeeded) conversation.sequences[isInSequence ? sequence : 'not compared'].push(packet)
+    if (!isWanted) return
+
+    this.compared++
+    if (record.channel === 'unreliable' && isInSequence) this.unreliable.add(packet)
+    for (const path of notes?.format1?.unknownPaths ?? []) this.unknownPaths.add(`${type.name}.${path}`)
+    if (chunks !== null && chunks.blockEntities.length > 0) this.withBlockEntities.add(packet)
+    if (chunks !== null && this.seesUpdates && (method === 'place' || isForLearning || type.name === BLOBS)) {
+      conversation.world.add(record, chunks, packet, root, this.fingerprinter)
     }
-    conversation.sequences[isCompared ? sequence : 'not compared'].push(packet)
-  }
-
-  private isRepeat(sender: string, { content, ids }: Fingerprint): boolean {
-    const { size } = this.seen
-    return this.seen.add(`${sender} ${content} ${ids.map(({ id }) => id)}`).size === size
-  }
-
-  private noteLogin(conversation: Conversation, fields: Fields | null): void {
-    if (fields === null) return
-    conversation.protocol ||= fields.numberOf('protocol_version') || null
-    conversation.player ??= fields.textOf('player') || null
-    const claims = fields.child('claims', fields.child('client'))
-    for (const claim of this.rules.isStrict ? [] : ECHOED_CLAIMS) {
-      const id = fields.textOf(claim, claims)
-      if (id.length < SHORTEST_ECHO || id === MASKED || id.startsWith('*')) continue
-      // The NUL keeps it apart from any ordinary text.
-      for (const form of [id, id.toLowerCase()])
-        this.fingerprinter.echoes.set(form, `\0${claim} ${conversation.player}`)
+    const isShaped = isForLearning || method === 'shape' || method === 'shape and values'
+    if (isShaped && rule.variant !== 'answer' && !conversation.isClosed) {
+      this.tally(record, packet, conversation.shapes.get(sequence) as Tally)
     }
+    conversation.isClosed ||= type.name === 'disconnect'
   }
 
-  private fingerprint(record: LayerRecord, { name, root, holdsChunks }: PacketRule): Fingerprint {
+  meaningsOf(fields: Fields, packet: number): Meanings {
+    return new Meanings(fields, this.answers.get(packet)?.echo)
+  }
+
+  /** The packet's fingerprint under its present rule. */
+  fingerprint(record: LayerRecord, packet: number): Fingerprint {
     const { fingerprinter } = this
+    const { name, root, method, variant } = this.ruleOf(packet)
     const fields = record.fields()
-    if (fields !== null) fingerprinter.add(fields, ROOT, root, FIELDS)
+    if (method === 'shape and values') this.kinds.set(packet, this.tally(record, packet, new Tally(packet)))
+    if (fields !== null) fingerprinter.add(this.meaningsOf(fields, packet), ROOT, root, FIELDS)
     const sha256 = digestIfUnread(record)
     // The bytes alone decide whether a partly read packet is equal. Its fields only help to find its original.
     if (sha256 !== null) return { ...fingerprinter.take(), content: hashText(name + sha256), ids: [] }
     const { sender = 0, target = 0 } = record.header ?? {}
-    fingerprinter.addValue(name, NO_RULE, NAME)
-    if (sender !== 0 || target !== 0) fingerprinter.addValue([sender, target], NO_RULE, SUB_CLIENTS)
-    const place = holdsChunks ? subjectOf(record) : undefined
+    fingerprinter.addText(sender === 0 && target === 0 ? name : `${name} ${sender} ${target}`, NAME)
+    const place = variant === 'placed' ? subjectOf(record) : undefined
     if (place === undefined) return fingerprinter.take()
     // A chunk resembles the chunk in the same place, however much it has changed.
     const total = hashText(name + place)
     return { ...fingerprinter.take(), total, left: total | 0, right: highOf(total) }
   }
+
+  private conversationOf({ side }: LayerRecord): Conversation {
+    const number = side?.connection.number ?? null
+    let conversation = this.conversations.get(number)
+    if (conversation === undefined) this.conversations.set(number, (conversation = new Conversation(number)))
+    return conversation
+  }
+
+  private addRow({ origin, notes }: LayerRecord, rule: PacketRule): void {
+    if (!this.typeIndexes.has(rule)) this.typeIndexes.set(rule, this.types.push(rule) - 1)
+    this.packetTypes.push(this.typeIndexes.get(rule) as number)
+    this.frames.push(origin.stamp.number)
+    this.milliseconds.push(Math.round(origin.stamp.elapsed * 1000))
+    this.isOldFormat ||= notes?.format1 !== undefined
+    this.hasBlanks ||= notes?.isBlanked === true
+  }
+
+  private addAfterCut(record: LayerRecord, packet: number, cut: Cut, sequence: Sequence): Fingerprint {
+    if (cut.laterCount++ < PACKETS_AFTER_CUT) {
+      cut.later.add(sequence === cut.sequence ? this.fingerprint(record, packet).content : record.type.name)
+    }
+    return this.fingerprinter.take()
+  }
+
+  /** Notes what later packets are compared by: the times, the player and the entities. */
+  private follow(record: LayerRecord, conversation: Conversation): void {
+    const { name } = record.type
+    conversation.end = record.origin.stamp.elapsed
+    if (Number.isNaN(conversation.start)) conversation.start = conversation.end
+    if (name === 'text' && record.side?.direction === 's2c' && Number.isNaN(conversation.firstChat)) {
+      conversation.firstChat = conversation.end
+    }
+    const fields = name === 'login' || INTRODUCTIONS.has(name) ? record.fields() : null
+    if (fields === null) return
+    if (name === 'login') return this.noteLogin(conversation, fields)
+    const entity = introducedEntity(record, fields)
+    if (entity === null) return
+    const { entityNames, entityCounts } = conversation
+    const [runtime, unique] = [idOf('runtime', entity.runtimeId), idOf('unique', entity.uniqueId)].map((id) =>
+      hashText(id ?? ''),
+    )
+    const type = typeOfEntity(entity.name)
+    if (!entityNames.has(runtime)) entityCounts.set(type, (entityCounts.get(type) ?? 0) + 1)
+    for (const id of [runtime, unique]) entityNames.set(id, hashText(entity.name))
+  }
+
+  private noteLogin(conversation: Conversation, fields: Fields): void {
+    conversation.protocol ||= fields.numberOf('protocol_version') || null
+    conversation.player ??= fields.textOf('player') || null
+    const claims = fields.child('claims', fields.child('client'))
+    for (const claim of this.rules.isStrict ? [] : ECHOED_CLAIMS) {
+      const id = fields.textOf(claim, claims)
+      if (id.length < SHORTEST_LOGIN_ID || id === MASKED || id.startsWith('*')) continue
+      // The NUL keeps it apart from any ordinary text.
+      const meaning = `\0${claim} ${conversation.player}`
+      this.fingerprinter.loginIds.set(id, meaning).set(id.toLowerCase(), meaning)
+    }
+  }
+
+  /** Counts the packet in the tally of a sequence, and returns its kind. */
+  private tally(record: LayerRecord, packet: number, sequence: Tally): number {
+    const { name, root } = this.ruleOf(packet)
+    const ofName = sequence.add(name, packet)
+    const fields = record.fields()
+    if (fields === null) return 0
+    const entity = typeOfEntity(introducedEntity(record, fields)?.name ?? entityNameIn(fields))
+    const features = this.features.count(this.meaningsOf(fields, packet), root, ofName.add(entity, packet), packet)
+    return mix(features, hashText(entity) | 0)
+  }
 }
 
-const ABSENT_CONVERSATION = newConversation(null)
+/** Null unless the server sent the packet to the connection's main player, and it was read whole. */
+function placeableChunks(record: LayerRecord): ChunkFacts | null {
+  return record.side?.direction === 's2c' && record.header?.target === 0 && digestIfUnread(record) === null
+    ? (contextOf(record)?.chunks ?? null)
+    : null
+}
 
-/** By player, then by order. A connection that is left over is paired with an empty one. */
-export function pairConversations(transcripts: Both<Transcript>): Both<Conversation>[] {
-  const inOrder = ({ conversations }: Transcript): Conversation[] =>
-    [...conversations.values()].sort((first, second) => (first.number ?? 0) - (second.number ?? 0))
-  const [first, second] = [inOrder(transcripts.a), inOrder(transcripts.b)]
-  const byPlayer = new Map<string | null, Conversation[]>()
-  for (const conversation of second.toReversed()) {
-    const namesakes = byPlayer.get(conversation.player) ?? []
-    byPlayer.set(conversation.player, namesakes)
-    namesakes.push(conversation)
-  }
-  const partners = first.map(({ player }) => byPlayer.get(player)?.pop())
-  const taken = new Set(partners)
-  const rest = second.filter((conversation) => !taken.has(conversation)).reverse()
-  return [
-    ...first.map((a, index) => ({ a, b: partners[index] ?? rest.pop() ?? ABSENT_CONVERSATION })),
-    ...rest.reverse().map((b) => ({ a: ABSENT_CONVERSATION, b })),
-  ]
+/** A player is known by a name, which has no namespace. */
+function typeOfEntity(name: string): string {
+  return name === NO_ENTITY || name.includes(':') ? name : 'minecraft:player'
 }

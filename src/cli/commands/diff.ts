@@ -1,15 +1,12 @@
 import type { Argv } from 'yargs'
-import { everyDifference, type Difference } from '../../analysis/diff/difference.ts'
-import { learnRules } from '../../analysis/diff/learn.ts'
+import { everyDifference } from '../../analysis/diff/difference.ts'
 import { junitReport, markdownReport, textReport } from '../../analysis/diff/reports/formats.ts'
 import { Summary } from '../../analysis/diff/reports/summary.ts'
-import type { DiffRules } from '../../analysis/diff/rules/options.ts'
 import { AMOUNT } from '../../analysis/rules-file/rule-table.ts'
-import type { LazyInput } from '../../api/diff-source.ts'
+import { learnFromInputs } from '../../api/diff-learning.ts'
 import { compareInputs } from '../../api/diff.ts'
 import { rulesOf } from '../../api/rules.ts'
-import type { ReadingOptions } from '../../input/files/capture-reading.ts'
-import { isRegularFile, openInput } from '../../input/files/input.ts'
+import { openInput } from '../../input/files/input.ts'
 import { JsonList } from '../../output/json/json-list.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { refuseTerminal } from '../capture-operand.ts'
@@ -43,14 +40,35 @@ export function addDiffCommand(cli: Argv, terminal: Terminal): void {
         .nargs({ a: 1, b: 1 })
         .options({
           ignore: repeatable({ describe: 'Leave out a packet, a field (move_player.pitch) or noise', group: RULES }),
+          shape: repeatable({
+            describe: 'Compare the kinds, flags and frequency of a packet, but not its values',
+            group: RULES,
+          }),
           unordered: repeatable({ describe: 'These packets may come in any order', group: RULES }),
           repeated: repeatable({ describe: 'These packets may also come any number of times', group: RULES }),
+          interleaved: {
+            type: 'boolean',
+            describe: 'After the join, order counts only within one packet name',
+            group: RULES,
+          },
+          'unmatched-places': single({
+            describe: 'How many chunks and sub-chunks only one run may have',
+            group: RULES,
+          }),
+          margin: single({
+            describe: 'Seconds at the end of a connection that the other run need not reach',
+            group: RULES,
+          }),
+          until: single({
+            describe: 'Compare each connection up to the first match of a filter, or to spawn',
+            group: RULES,
+          }),
           tolerance: single({ describe: 'Floats this close are equal', group: RULES }),
           strict: { type: 'boolean', describe: 'No default rules', group: RULES },
           rules: single({ describe: 'A JSON file with these options, and a filter', group: RULES }),
           learn: {
             type: 'boolean',
-            describe: 'Print the narrowest rules under which the runs are equal',
+            describe: 'Print rules under which the runs are equal',
             group: RULES,
           },
           ...FILTER_FLAG,
@@ -79,13 +97,21 @@ export function addDiffCommand(cli: Argv, terminal: Terminal): void {
         open: () => openInput(path, undefined, terminal.host.stdin),
       }))
       const reading = readingOptions(flags)
-      const [ignore, unordered, repeated] = [flags.ignore, flags.unordered, flags.repeated].map(splitNames)
-      const rules = rulesOf(
-        'diff',
-        { ...flags, ignore, unordered, repeated, tolerance: toleranceOf(flags.tolerance) },
-        reading,
+      const [ignore, shape, unordered, repeated] = [flags.ignore, flags.shape, flags.unordered, flags.repeated].map(
+        splitNames,
       )
-      if (flags.learn) return learn(inputs, rules, reading, terminal)
+      const amounts = {
+        tolerance: amountOf('--tolerance', flags.tolerance, 0.001),
+        margin: amountOf('--margin', flags.margin, 2),
+        unmatched_places: amountOf('--unmatched-places', flags.unmatchedPlaces, 100),
+      }
+      const rules = rulesOf('diff', { ...flags, ignore, shape, unordered, repeated, ...amounts }, reading)
+      if (flags.learn) {
+        const { commented, json, remarks } = await learnFromInputs(inputs, rules, reading, terminal.runHooks)
+        terminal.out.text(format === 'json' ? json : commented)
+        if (inputs.length > 2) for (const remark of remarks) terminal.say(remark)
+        return
+      }
 
       const list = format === 'json' || format === 'ndjson' ? new JsonList(terminal.out, format === 'json') : null
       const summary = new Summary()
@@ -102,35 +128,13 @@ export function addDiffCommand(cli: Argv, terminal: Terminal): void {
   )
 }
 
+/** Commas separate names, except within the brackets of an entry's key. */
 function splitNames(lists: readonly string[] = []): string[] {
-  return lists.flatMap((list) => list.trim().split(/\s*,\s*/))
+  return lists.flatMap((list) => list.trim().split(/\s*,\s*(?![^[]*\])/))
 }
 
-function toleranceOf(text: string | undefined): number | undefined {
-  const tolerance = text === undefined ? undefined : Number(text.trim() || NaN)
-  if (tolerance === undefined || AMOUNT.fits(tolerance)) return tolerance
-  throw new Trouble(`--tolerance takes a number of 0 or more, such as 0.001; not "${text}"`)
-}
-
-/** Prints a rules file under which the first run equals each of the others. It holds the given rules too. */
-async function learn(
-  inputs: LazyInput[],
-  given: DiffRules,
-  reading: ReadingOptions,
-  terminal: Terminal,
-): Promise<void> {
-  const pipe = inputs.find(({ name }) => !isRegularFile(name))
-  if (pipe) throw new Trouble(`${pipe.name}: there is no such regular file, and --learn reads each run several times`)
-  const learnt = await learnRules(given, async (rules) => {
-    const found: Difference[] = []
-    const observer = everyDifference((difference) => found.push(difference))
-    for (const other of inputs.slice(1)) {
-      const { gaps } = await compareInputs([inputs[0], other], rules, reading, terminal.runHooks, observer)
-      if (gaps.length > 0) throw new Trouble(`${gaps[0]}; rules are learnt only from whole runs`)
-    }
-    return found
-  })
-  const tidy = (_: string, value: unknown): unknown =>
-    Array.isArray(value) ? (value.length > 0 ? [...new Set(value)] : undefined) : value
-  terminal.out.text(`${JSON.stringify(learnt, tidy, 2)}\n`)
+function amountOf(flag: string, text: string | undefined, example: number): number | undefined {
+  const amount = text === undefined ? undefined : Number(text.trim() || NaN)
+  if (amount === undefined || AMOUNT.fits(amount)) return amount
+  throw new Trouble(`${flag} takes ${AMOUNT.form}, such as ${example}; not "${text}"`)
 }

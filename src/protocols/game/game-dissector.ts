@@ -24,6 +24,8 @@ export interface GameOptions {
   readonly schema?: unknown
   /** For pasted bytes: with no version, a packet is shown as the newest that it fits. */
   readonly takesNewestFit?: boolean
+  /** For a reader that has no use for `session.*` problems. */
+  readonly skipsRules?: boolean
 }
 
 export function givenProtocolOf({ gameVersion }: GameOptions): number | null {
@@ -40,11 +42,11 @@ export class GameDissector implements GameLayer {
 
   constructor(
     private readonly recorder: Recorder,
-    { gameVersion, schema, takesNewestFit = false }: GameOptions,
+    { gameVersion, schema, skipsRules, takesNewestFit = false }: GameOptions,
     /** They see each packet after the trackers that fill the connection's tables. */
     rules: readonly TrackerType[] = [],
   ) {
-    this.subscriptions = subscriptionsOf([...TRACKERS, ...rules])
+    this.subscriptions = subscriptionsOf([...TRACKERS, ...(skipsRules ? [] : rules)])
     this.given = {
       version: gameVersion === undefined ? null : parseGameVersion(gameVersion),
       release: schema === undefined ? null : userRelease(schema),

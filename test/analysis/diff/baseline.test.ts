@@ -156,7 +156,8 @@ describe('credentials in a baseline that was written with --reveal', () => {
     const b = baseline('none', [packs, packs, packet('text'), packet('client_cache_miss_response', { blobs: [{}] })])
     const { stdout } = bedshark(['diff', a, b, '-T', format])
     // The key, the token twice, and the malformed packet's version and two UUIDs.
-    expect(stdout.match(/\[masked\]/g)).toHaveLength(6)
+    // A report for people has three of them in its opening lines too.
+    expect(stdout.match(/\[masked\]/g)).toHaveLength(format === 'json' ? 6 : 9)
     expect(stdout).not.toMatch(/SECRET|eyJ|65794a/)
   })
 })

@@ -14,7 +14,7 @@ describe('bedshark diff', () => {
   it('finds two runs of one script equal, and says what it left out', () => {
     const { status, stdout } = bedshark(['diff', JOIN, AGAIN])
     expect(status).toBe(0)
-    expect(stdout).toMatch(/No differences in 132 game packets\.\nLeft out: .*ticks.*/)
+    expect(stdout).toMatch(/No differences in 132 game packets\.\n.* 264 were compared exactly.*\nLeft out: .*ticks.*/)
     expect(diff(JOIN, AGAIN, '--strict').found.map(({ name }) => name)).toEqual(['login', 'server_to_client_handshake'])
   })
 

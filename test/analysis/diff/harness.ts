@@ -1,6 +1,7 @@
 import type { JsonRecord } from '../../../src/model/json.ts'
 import { CaptureComparison } from '../../../src/analysis/diff/comparison.ts'
-import type { Difference } from '../../../src/analysis/diff/difference.ts'
+import { everyDifference, type Difference } from '../../../src/analysis/diff/difference.ts'
+import { Learner } from '../../../src/analysis/diff/learn/learner.ts'
 import type { DiffRules } from '../../../src/analysis/diff/rules/options.ts'
 import { Rules } from '../../../src/analysis/diff/rules/rules.ts'
 import { Transcript } from '../../../src/analysis/diff/transcript.ts'
@@ -33,25 +34,29 @@ export function recordsOf(packets: Packet[]): JsonRecord[] {
   return packets.map((given, frame) => ({ frame, ...common, length: 0, fields: {}, problems: [], ...given }))
 }
 
+function sourceOf(packets: Packet[], rules: Rules, isForLearning = false) {
+  const records = recordsOf(packets).map(stored)
+  const transcript = new Transcript(rules, isForLearning)
+  for (const record of records) transcript.add(record, { isSelected: true, isLast: false })
+  return { transcript, fetch: async () => {}, record: (index: number) => records[index] }
+}
+
 /** Compares two lists of packets in this process. */
 export async function differences(a: Packet[], b: Packet[], options: DiffRules = {}): Promise<Difference[]> {
   const rules = new Rules(registry, options)
-  const source = (packets: Packet[]) => {
-    const records = recordsOf(packets).map(stored)
-    const transcript = new Transcript(rules)
-    for (const record of records) transcript.add(record, true)
-    return { transcript, fetch: async () => {}, record: (index: number) => records[index] }
-  }
   const found: Difference[] = []
-  const observer = {
-    shown: Infinity,
-    showsPackets: false,
-    stream() {},
-    equal() {},
-    difference: (one: Difference) => void found.push(one),
-  }
-  await new CaptureComparison({ a: source(a), b: source(b) }, rules, false, observer).run()
+  const observer = everyDifference((difference) => found.push(difference))
+  await new CaptureComparison({ a: sourceOf(a, rules), b: sourceOf(b, rules) }, rules, false, observer).run()
   return found
+}
+
+export function learn(...runs: Packet[][]) {
+  const rules = new Rules(registry, {})
+  return new Learner(
+    runs.map((run) => sourceOf(run, rules, true)),
+    {},
+    { registry, isRevealed: false },
+  ).learn()
 }
 
 /** `changed text 3:4 message`, `removed text 3:` or `added text :4`. */

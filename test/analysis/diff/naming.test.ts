@@ -12,7 +12,6 @@ import {
   subChunk,
   subChunks,
 } from '../../helpers/game-packets.ts'
-import { readPage } from '../../helpers/doc-commands.ts'
 import { bytes } from '../../protocols/game/harness.ts'
 import { baseline, diff, ndjson, packet } from './harness.ts'
 
@@ -81,11 +80,10 @@ describe('a changed chunk', () => {
   })
 })
 
-it("the rules of the docs' CI job pass chunks in another order, and find a broken one", () => {
-  const json = /```json\n(\{\n {2}"unordered"[^`]*)```/.exec(readPage('docs/diff.md'))![1]
+it('noise in any order passes chunks in another order, and finds a broken one', () => {
   const run = (order: number[], broken?: number) =>
     capture(...order.map((x) => chunk(x, x === broken ? holed : stone())))
-  const against = (other: string) => diff(run([0, 1, 2]), other, '--rules', scratch('rules.json', json))
+  const against = (other: string) => diff(run([0, 1, 2]), other, '--unordered', 'noise')
   expect(against(run([2, 0, 1])).status).toBe(0)
   expect(against(run([2, 0, 1], 1))).toMatchObject({ status: 1, found: [{ subject: '(1, 0)' }] })
 })

@@ -52,10 +52,24 @@ describe('the text report', () => {
   const moves = (pitch: number) => Array.from({ length: 80 }, (_, yaw) => packet('move_player', { pitch, yaw }))
   const [a, b] = [baseline('slow', moves(1)), baseline('fast', moves(2))]
 
-  it('is cut with a count of the rest, and names the flag that removes noise', () => {
+  it('is cut with a count of the rest, and names the flag that learns rules for noise', () => {
     const text = report(a, b, 'text')
-    expect(text.match(/pitch: 1 → 2/g)).toHaveLength(50)
-    expect(text).toMatch(/move_player +80 +0 +0 +0\n[^]*Not shown: 30 more differences[^]*--ignore noise/)
+    expect(text.match(/^ +pitch: 1 → 2/gm)).toHaveLength(50)
+    expect(text).toMatch(/move_player +80 +0 +0 +0\n[^]*Not shown: 30 more differences[^]*--learn/)
+  })
+
+  it('opens with what changed, and shows a rare difference that comes after many others', () => {
+    const [first, second] = [1, 2].map((pitch) =>
+      baseline(`kicked-${pitch}`, [...moves(pitch), packet('disconnect', { message: `${pitch}` })]),
+    )
+    const text = report(first, second, 'text')
+    expect(text.split('\n').slice(3, 7)).toEqual([
+      'What changed',
+      '  1 kick changed: message: "1" → "2"',
+      '  80 move_player packets changed, such as entity 0, pitch: 1 → 2',
+      'Of the 162 game packets in both inputs, 162 were compared exactly, 0 by shape, and 0 not at all.',
+    ])
+    expect(text).toMatch(/disconnect\n +message: "1" → "2"/)
   })
 
   it('is coloured on request', () => {

@@ -1,11 +1,7 @@
 import { describe, expect, it } from 'vitest'
 import { VOLATILE_FIELDS } from '../../../src/analysis/diff/rules/defaults.ts'
+import { INDEXES, NBT_TABLES, TABLES } from '../../../src/analysis/diff/rules/tables.ts'
 import { ID_FIELDS, METADATA_ID_KEYS } from '../../../src/protocols/game/names/ids.ts'
-import { Rules } from '../../../src/analysis/diff/rules/rules.ts'
-import { Transcript } from '../../../src/analysis/diff/transcript.ts'
-import { CaptureReading } from '../../../src/input/files/capture-reading.ts'
-import { openInput } from '../../../src/input/files/input.ts'
-import { bedshark, sample, scratch } from '../../helpers/cli.ts'
 import { briefs, differences, packet, registry } from './harness.ts'
 
 const add = (id: number, type: string, more = {}) =>
@@ -83,8 +79,10 @@ describe('ids', () => {
   })
 
   it('leave the ids of items alone', async () => {
-    const [a, b] = [4, 5].map((id) => ({ itemstates: [{ runtime_id: id }] }))
-    expect(await fieldChanges('item_registry', a, b)).toEqual([{ path: 'itemstates[0].runtime_id', a: 4, b: 5 }])
+    const [a, b] = [4, 5].map((id) => ({ itemstates: [{ name: 'apple', runtime_id: id }] }))
+    expect(await fieldChanges('item_registry', a, b)).toEqual([
+      { path: 'itemstates[0].runtime_id', label: 'itemstates[apple].runtime_id', a: 4, b: 5 },
+    ])
   })
 
   it('include those of forms, windows and item requests', async () => {
@@ -169,29 +167,12 @@ describe('the default rules', () => {
       .flatMap((name) => [...registry.paths(name).keys()].map((path) => `${name}.${path}`))
     const unused = [...ID_FIELDS, ...VOLATILE_FIELDS].filter(([, pattern]) => !paths.some((path) => pattern.test(path)))
     expect(unused).toEqual([])
+    const known = [...paths, ...NBT_TABLES]
+    expect([...TABLES, ...INDEXES].filter(([pattern]) => !known.some((path) => pattern.test(path)))).toEqual([])
     const keys = registry
       .paths('set_entity_data')
       .get('metadata.key')!
       .flatMap(({ labels }) => [...labels.values()])
     expect(keys).toEqual(expect.arrayContaining([...METADATA_ID_KEYS]))
-  })
-
-  it.each(['join.pcap', 'old.pcap', 'nethernet.pcap'])('hash the tape of %s as they hash its JSON', async (name) => {
-    const rules = new Rules(registry, {})
-    const [live, plain] = [new Transcript(rules), new Transcript(rules)]
-    const json = scratch('own.ndjson', bedshark([sample(name), '--ndjson']).stdout)
-    for (const [path, transcript] of [
-      [sample(name), live],
-      [json, plain],
-    ] as const) {
-      const reading = new CaptureReading(openInput(path), {}, (record) => {
-        if (record.type.layer === 'game') transcript.add(record, true)
-      })
-      for (const steps = reading.steps(); !(await steps.next()).done;);
-    }
-    const hashes = ({ packets, fingerprints }: Transcript) =>
-      packets.map((_, at) => [fingerprints.contents.at(at), fingerprints.idsOf(at)])
-    expect(live.compared).toBeGreaterThan(20)
-    expect(hashes(plain)).toEqual(hashes(live))
   })
 })

@@ -23,16 +23,11 @@ test("the library's example records a bot and checks the capture", async () => {
   })
 })
 
-test("the CI job's steps record a join and compare it with the baseline", async () => {
+test("the CI job's steps learn rules, record a join and compare it with the baseline", async () => {
   const { folder, shell } = await project()
-  writeFileSync(join(folder, 'test/rules.json'), blocksOf('docs/diff.md', 'json').at(-1)!)
-  const steps = [
-    ...blocksOf('docs/diff.md', 'yaml')
-      .at(-1)!
-      .matchAll(/run: (?!npm ci)(.*)/g),
-  ].map(([, step]) => step)
-  const [serve, record, compare] = steps
-  const accept = blocksOf('docs/diff.md', 'text').at(-1)
-  const script = [serve, "trap 'kill %1' EXIT", record, accept, 'rm join.pcapng', record, compare].join('\n')
-  expect(await shell(`GITHUB_STEP_SUMMARY=summary.md\n${script}`).exit).toMatchObject({ status: 0 })
+  const [recordScript, learn] = blocksOf('docs/diff.md', 'bash')
+  writeFileSync(join(folder, 'test/record.sh'), recordScript)
+  const steps = [...blocksOf('docs/diff.md', 'yaml')[0].matchAll(/run: (?!npm ci)(.*)/g)].map(([, step]) => step)
+  const script = ['GITHUB_STEP_SUMMARY=summary.md', learn, ...steps, 'cat summary.md'].join('\n')
+  expect(await shell(script).exit).toMatchObject({ status: 0, stdout: expect.stringContaining('No differences in') })
 })

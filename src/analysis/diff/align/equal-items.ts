@@ -23,7 +23,9 @@ export function pairEqualItems(keys: Keys, span: Stretch, partners: Int32Array, 
 function pairByMyers({ a, b }: Keys, { aStart, aEnd, bStart, bEnd }: Stretch, partners: Int32Array): boolean {
   const length = aEnd - aStart + bEnd - bStart
   const maxEditLength = Math.min(MOST_EDITS, Math.ceil(EDITS_PER_ROOT_OF_LENGTH * Math.sqrt(length)))
-  const runs = diffArrays([...a.subarray(aStart, aEnd)], [...b.subarray(bStart, bEnd)], { maxEditLength })
+  // Without a comparator, the library first builds sets of both sides, which took a quarter of a comparison.
+  const comparator = (first: number, second: number): boolean => first === second
+  const runs = diffArrays([...a.subarray(aStart, aEnd)], [...b.subarray(bStart, bEnd)], { maxEditLength, comparator })
   for (const { added, removed, count } of runs ?? []) {
     if (added) bStart += count
     else if (removed) aStart += count

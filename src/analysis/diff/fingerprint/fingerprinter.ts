@@ -1,10 +1,10 @@
 import { hash } from 'node:crypto'
-import { memoised } from '../../../support/memoised.ts'
+import { type Field, MASKED, type Fields } from '../../../model/field.ts'
 import type { Scalar } from '../../../model/json.ts'
-import { MASKED, type Field, type Fields } from '../../../model/field.ts'
 import { significantTag } from '../../../model/nbt-tags.ts'
-import { idOf } from '../../../protocols/game/names/ids.ts'
-import { entryKey, type Rule } from '../rules/rules.ts'
+import { memoised } from '../../../support/memoised.ts'
+import type { Meanings } from '../meanings.ts'
+import type { FieldRule } from '../rules/field-rule.ts'
 import { hashText, highOf, join, mix } from './hash.ts'
 
 /** A similarity hash: the fewer fields differ, the closer two sketches are. It pairs a changed packet with its original. */
@@ -31,22 +31,22 @@ export interface Fingerprint extends Sketch {
 
 const [NUMBER, TEXT, BYTES, CONSTANT, ID, GROUP, LIST] = [1, 2, 3, 4, 5, 6, 7]
 const LONG_RUN = 32
-const HEX = /^[0-9a-f]+$/
 const REMEMBERED_NAMES = 4096
 const FLOAT = new Float64Array(1)
 const FLOAT_WORDS = new Int32Array(FLOAT.buffer)
 
-/**
- * Hashes values as JSON has them, so that a capture and its baseline give the same result. The hash is a sum over the
- * leaves, each mixed with its place, and so the order of keys does not count.
- */
+export function hashBytes(bytes: Buffer): number {
+  return hashText(hash('sha256', bytes, 'base64'))
+}
+
+/** Hashes fields under their rules. The hash is a sum over the values, each mixed with its place, so the order of keys does not count. */
 export class Fingerprinter {
-  /** What the rules have kept out of the hashes so far, in the summary's words. */
+  /** What the rules have kept out of the hashes so far, in the report's words. */
   readonly leftOut = new Set<string>()
   /** It has met a masked value that has no digest. */
   hasSeenMask = false
   /** The random ids of this side's Logins, each with what it stands for. Wherever one recurs, that is compared. */
-  readonly echoes = new Map<string, string>()
+  readonly loginIds = new Map<string, string>()
   private high = 0
   private low = 0
   private total = 0
@@ -71,39 +71,61 @@ export class Fingerprinter {
     return { content, ids, left, right, total }
   }
 
-  /** Adds a row and all that it holds. `place` is a hash of its path. */
-  add(fields: Fields, row: number, rule: Rule, place: number): void {
+  /** Adds a row and all that it holds, apart from the row `except`. `place` is a hash of its path. */
+  add(packet: Meanings, row: number, rule: FieldRule, place: number, except?: number): void {
+    if (rule.strictness === 'shape') return this.addText(packet.shapeOf(row, rule), place)
+    const { fields } = packet
     const declared = fields.field(row)
     const { kind } = declared
-    const end = fields.next(row)
     this.addDetails(fields, row, declared, place)
     if (kind === 'group') {
       this.leaf(place, GROUP, 0, 0)
-      for (let at = row + 1, index = 0; at < end; at = fields.next(at)) {
-        if (fields.field(at).derived) continue
+      for (let at = row + 1, end = fields.next(row), index = 0; at < end; at = fields.next(at)) {
+        if (fields.field(at).derived || at === except) continue
         const name = fields.name(at)
         const child = rule.child(name)
-        if (child.leftOutAs !== null) this.leftOut.add(child.leftOutAs)
-        else this.add(fields, at, child, mix(place, this.hashOfName(name) + (rule.hasOrderedKeys ? index++ : 0)))
+        if (this.skips(child)) continue
+        this.add(packet, at, child, mix(place, this.hashOfName(name) + (rule.hasOrderedKeys ? index++ : 0)), except)
       }
-    } else if (kind === 'list') {
-      this.leaf(place, LIST, 0, 0)
-      for (let at = row + 1, index = 1; at < end; at = fields.next(at), index++) {
-        const key = rule.idEntry === null ? undefined : entryKey(fields, at)
-        this.add(fields, at, rule.entry(key), mix(place, key === undefined ? index : hashText(JSON.stringify(key)) | 0))
-      }
+    } else if (kind === 'list') this.addItems(packet, row, rule, place)
+    else if (rule.id === null && rule.pointsInto === null && (kind === 'float' || kind === 'integer')) {
+      this.addNumber(fields.number(row), place)
     } else {
       const bytes = kind === 'bytes' ? fields.bytes(row) : null
-      if (bytes !== null && bytes.length >= LONG_RUN) this.addBytes(bytes, place)
-      else this.addValue(fields.value(row) as Scalar | Scalar[], rule, place)
+      if (bytes !== null && bytes.length >= LONG_RUN) this.addHash(hashBytes(bytes), BYTES, place)
+      else this.addValue(packet.of(row, rule) ?? (fields.value(row) as Scalar | Scalar[]), rule, place)
     }
   }
 
-  /** Flags are a list of their names, as in a baseline. */
-  addValue(value: Scalar | Scalar[], rule: Rule, place: number): void {
-    if (!Array.isArray(value)) return this.addScalar(value, rule, place)
+  addText(text: string, place: number): void {
+    this.addHash(hashText(text), TEXT, place)
+  }
+
+  private skips(rule: FieldRule): boolean {
+    if (rule.leftOutAs !== null) this.leftOut.add(rule.leftOutAs)
+    return rule.isSkipped
+  }
+
+  private addItems(packet: Meanings, list: number, rule: FieldRule, place: number): void {
+    const { fields } = packet
+    const { table } = rule
+    const needsKey = table?.isState || rule.entries.size > 0
     this.leaf(place, LIST, 0, 0)
-    value.forEach((item, index) => this.addScalar(item, rule, mix(place, index + 1)))
+    for (let item = list + 1, end = fields.next(list), index = 1; item < end; item = fields.next(item)) {
+      const key = needsKey ? packet.keyOf(item, rule) : undefined
+      const own = rule.entry(key)
+      if (this.skips(own)) continue
+      if (table === null) this.add(packet, item, own, mix(place, index++))
+      else {
+        // The entries of a table share one place. Each is hashed by itself, so that its values stay together.
+        const { high, low } = this
+        this.high = this.low = 0
+        this.add(packet, item, own, table.isState && key !== undefined ? mix(place, this.hashOfName(key)) : place + 1)
+        const entryHigh = mix(this.high, this.low)
+        this.low = (low + mix(this.low, ~this.high)) | 0
+        this.high = (high + entryHigh) | 0
+      }
+    }
   }
 
   /** Format 1 has none of these, so they stay out of the sketch, which must still find such a packet's partner. */
@@ -116,33 +138,28 @@ export class Fingerprinter {
       detail === '' && (declared.kind === 'masked' || (declared.kind === 'text' && isPartlyMasked(fields, row)))
   }
 
-  private addScalar(value: Scalar, rule: Rule, place: number): void {
+  /** A list stands for flags. */
+  private addValue(value: Scalar | Scalar[], rule: FieldRule, place: number): void {
     if (value === null || typeof value === 'boolean') return this.leaf(place, CONSTANT, value === null ? 2 : +value, 0)
-    if (rule.id !== null) {
-      const id = idOf(rule.id, value)
-      if (id !== null) return this.addId(hashText(id), place)
-    }
-    if (typeof value === 'number') {
-      // Adding 0 turns -0 into 0, as jq does.
-      FLOAT[0] = value + 0
-      this.total += value
-      return this.leaf(place, NUMBER, FLOAT_WORDS[0], FLOAT_WORDS[1])
-    }
-    if (value.length >= 2 * LONG_RUN && value.length % 2 === 0 && HEX.test(value)) {
-      return this.addBytes(Buffer.from(value, 'hex'), place)
-    }
-    const text = hashText(this.echoes.get(value) ?? value)
-    this.leaf(place, TEXT, highOf(text), text | 0)
+    if (Array.isArray(value)) return this.addText(value.join(), place)
+    const id = rule.idFor(value)
+    if (id !== null) {
+      this.ids.push({ place, id: hashText(id) })
+      this.leaf(place, ID, 0, 0)
+    } else if (typeof value === 'number') this.addNumber(value, place)
+    else this.addText(this.loginIds.get(value) ?? value, place)
   }
 
-  private addId(id: number, place: number): void {
-    this.ids.push({ place, id })
-    this.leaf(place, ID, 0, 0)
+  private addNumber(value: number, place: number): void {
+    if (!Number.isFinite(value)) return this.addText(String(value), place)
+    // Adding 0 turns -0 into 0, as jq does to a baseline.
+    FLOAT[0] = value + 0
+    this.total += value
+    this.leaf(place, NUMBER, FLOAT_WORDS[0], FLOAT_WORDS[1])
   }
 
-  private addBytes(bytes: Buffer, place: number): void {
-    const digest = hashText(hash('sha256', bytes, 'base64'))
-    this.leaf(place, BYTES, highOf(digest), digest | 0)
+  private addHash(digest: number, type: number, place: number): void {
+    this.leaf(place, type, highOf(digest), digest | 0)
   }
 
   private leaf(place: number, type: number, first: number, second: number): void {

@@ -1,42 +1,47 @@
 import { NumberList } from '../../../support/number-list.ts'
 import type { Fingerprint, FoundId, Sketch } from './fingerprinter.ts'
+import { combine } from './hash.ts'
 
 /** The fingerprints of one side, in columns of numbers. A packet's row is its index among the game packets. */
 export class FingerprintTable {
-  readonly frames = new NumberList()
-  readonly contents = new NumberList()
-  /** The packets that came over NetherNet's unreliable channel. */
-  readonly unreliable = new Set<number>()
+  /** Fingerprints that were taken again under other rules. */
+  readonly replaced = new Map<number, Fingerprint>()
+  /** How many ids it holds. Packets that have the same ids share them. */
+  idCount = 0
+  private readonly contents = new NumberList()
   private readonly lefts = new NumberList()
   private readonly rights = new NumberList()
   private readonly totals = new NumberList()
-  /** The ids of all packets in a row, and where each packet's ids end. */
-  readonly ids = new NumberList()
-  private readonly places = new NumberList()
-  private readonly idEnds = new NumberList()
+  private readonly idListIndexes = new NumberList()
+  private readonly idLists: (readonly FoundId[])[] = []
+  private readonly indexesByHash = new Map<number, number>()
 
-  add(frame: number, { content, left, right, total, ids }: Fingerprint): void {
-    this.frames.push(frame)
+  add({ content, left, right, total, ids }: Fingerprint): void {
     this.contents.push(content)
     this.lefts.push(left >>> 0)
     this.rights.push(right >>> 0)
     this.totals.push(total)
-    for (const { place, id } of ids) {
-      this.places.push(place + 2 ** 31)
-      this.ids.push(id)
+    let hash = 0
+    for (const { place, id } of ids) hash = combine(hash + place, id)
+    let index = this.indexesByHash.get(hash)
+    if (index === undefined) {
+      this.indexesByHash.set(hash, (index = this.idLists.push(ids) - 1))
+      this.idCount += ids.length
     }
-    this.idEnds.push(this.ids.length)
+    this.idListIndexes.push(index)
+  }
+
+  content(packet: number): number {
+    return this.replaced.get(packet)?.content ?? this.contents.at(packet)
   }
 
   sketch(packet: number): Sketch {
-    return { left: this.lefts.at(packet), right: this.rights.at(packet), total: this.totals.at(packet) }
+    const { lefts, rights, totals } = this
+    return this.replaced.get(packet) ?? { left: lefts.at(packet), right: rights.at(packet), total: totals.at(packet) }
   }
 
-  idsOf(packet: number): FoundId[] {
-    const found: FoundId[] = []
-    for (let at = packet === 0 ? 0 : this.idEnds.at(packet - 1); at < this.idEnds.at(packet); at++) {
-      found.push({ place: this.places.at(at), id: this.ids.at(at) })
-    }
-    return found
+  /** Packets that were added with the same ids give the same array. */
+  idsOf(packet: number): readonly FoundId[] {
+    return this.replaced.get(packet)?.ids ?? this.idLists[this.idListIndexes.at(packet)]
   }
 }

@@ -18,6 +18,12 @@ export function textReport(summary: Summary, outcome: DiffOutcome, palette: Pale
     field: (text) => text,
   }
   const blocks = [[`A: ${outcome.a}`, `B: ${outcome.b}`].map(escapeControls)]
+  if (outcome.changes.length > 0)
+    blocks.push([
+      palette.strong('What changed'),
+      ...outcome.changes.map((line) => `  ${escapeControls(line)}`),
+      palette.faint(coverageLine(outcome)),
+    ])
   for (const { stream, lines } of summary.sections) {
     if (lines.length === 0) continue
     const title = palette[stream.direction ?? 'strong'](titleOf(stream, escapeControls))
@@ -31,6 +37,7 @@ export function textReport(summary: Summary, outcome: DiffOutcome, palette: Pale
   blocks.push([
     (isPass ? palette.good : palette.error)(summary.verdict(outcome)),
     ...outcome.gaps.map(escapeControls),
+    ...(outcome.changes.length > 0 ? [] : [coverageLine(outcome)]),
     ...summary.advice(),
     ...outcome.notes.map((note) => palette.faint(escapeControls(note))),
   ])
@@ -41,8 +48,9 @@ export function textReport(summary: Summary, outcome: DiffOutcome, palette: Pale
 export function markdownReport(summary: Summary, outcome: DiffOutcome): string {
   const blocks = [
     `### bedshark diff: ${summary.verdict(outcome)}`,
-    `A is ${code(outcome.a)}, and B is ${code(outcome.b)}.`,
+    `A is ${code(outcome.a)}, and B is ${code(outcome.b)}. ${coverageLine(outcome)}`,
   ]
+  if (outcome.changes.length > 0) blocks.push(fenced('text', outcome.changes))
   if (outcome.gaps.length > 0) blocks.push(fenced('text', outcome.gaps))
   if (summary.hasDifferences) {
     const rows = summary.rows().map(([name, ...counts]) => [code(name).replaceAll('|', '\\|'), ...counts])
@@ -72,6 +80,10 @@ export function junitReport(summary: Summary, outcome: DiffOutcome): string {
       lines: lines.length === 0 ? [] : [HEADING, ...lines].map(({ text }) => text),
     })),
   ]
-  const output = [summary.verdict(outcome), ...summary.advice(), ...notes]
+  const output = [summary.verdict(outcome), ...outcome.changes, coverageLine(outcome), ...summary.advice(), ...notes]
   return junit({ command: 'diff', name: `${a} against ${b}`, cases, output })
+}
+
+function coverageLine({ coverage: { exact, shape, none } }: DiffOutcome): string {
+  return `Of the ${count(exact + shape + none, 'game packet')} in both inputs, ${exact} were compared exactly, ${shape} by shape, and ${none} not at all.`
 }

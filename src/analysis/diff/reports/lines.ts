@@ -31,10 +31,12 @@ export function equalLine({ name, a, b }: EqualPacket): ReportLine {
   return packetLine('equal', a, b, name)
 }
 
-export function differenceLines(difference: Difference, packet: JsonRecord['fields']): ReportLine[] {
-  const { change, name, subject, a, b, fields } = difference
+export function differenceLines(difference: Difference, packet: JsonRecord['fields'] | undefined): ReportLine[] {
+  const { change, name, subject, request, counts, a, b, fields } = difference
   const details = fields.slice(0, FIELDS_SHOWN).flatMap(describeField)
   if (fields.length > FIELDS_SHOWN) details.push(`and ${count(fields.length - FIELDS_SHOWN, 'more field')}`)
+  if (counts !== undefined) details.push(`${describeKind(difference)}: ${counts.a} → ${counts.b} packets`)
+  if (request !== undefined) details.push(`after ${request}`)
   const held = change === 'moved' ? '(moved)' : packet && show(packet)
   const about = held ? `  ${held}` : ` ${cut(subject ?? '', LONGEST_VALUE)}`
   return [
@@ -43,12 +45,17 @@ export function differenceLines(difference: Difference, packet: JsonRecord['fiel
   ]
 }
 
+/** "move_entity of minecraft:cow with flags teleport", for a difference in shape. */
+export function describeKind({ name, subject, feature }: Difference): string {
+  return cut(`${name}${subject ? ` of ${subject}` : ''}${feature ? ` with ${feature}` : ''}`, LONGEST_PATH)
+}
+
 function packetLine(kind: Change | 'equal', a: number | string, b: number | string, text: string): ReportLine {
   const frames = `${String(a).padStart(7)}  ${String(b).padStart(7)}`
   return { kind, text: `${kind === 'equal' ? ' ' : MARKS[kind]} ${frames}  ${escapeControls(text)}`.trimEnd() }
 }
 
-function describeField(change: FieldChange): string[] {
+export function describeField(change: FieldChange): string[] {
   const { path, label = path, a, b, a_name, b_name, masked, parts, part_count = 0 } = change
   if (masked) return [`${cut(label, LONGEST_PATH)}: ${show(a)} → ${show(b)} (the masked values differ)`]
   if (parts !== undefined) {

@@ -23,6 +23,9 @@ export class Summary implements Observer {
   readonly sections: Section[] = []
   private differences = 0
   private equals = 0
+  /** The differences that are not shown: all so far, and those before the last that is shown. */
+  private hidden = 0
+  private hiddenBefore = 0
   /** For each packet name, a count for each of CHANGES. */
   private readonly tallies = new Map<string, number[]>()
   private lastEqual: EqualPacket | null = null
@@ -43,19 +46,23 @@ export class Summary implements Observer {
     this.wantsContext = false
   }
 
-  difference(difference: Difference, packet: JsonRecord['fields']): void {
+  difference(difference: Difference, isShown: boolean, packet?: JsonRecord['fields']): void {
     const { section, lastEqual } = this
     const tally = this.tallies.get(difference.name) ?? CHANGES.map(() => 0)
     this.tallies.set(difference.name, tally)
     tally[CHANGES.indexOf(difference.change)]++
     section.differences++
-    this.wantsContext = ++this.differences <= DIFFERENCES_SHOWN
-    if (!this.wantsContext) return
-    if (section.lines.length > 0 && this.equalRun > 2) section.lines.push(SKIPPED)
-    if (lastEqual !== null) section.lines.push(equalLine(lastEqual))
+    this.differences++
+    this.wantsContext = isShown
+    if (!isShown) return void this.hidden++
+    // A difference in a place or a shape has no position among the packets, and so no neighbours.
+    const isInSequence = difference.place === undefined && difference.counts === undefined
+    if (section.lines.length > 0 && (this.equalRun > 2 || this.hidden > this.hiddenBefore)) section.lines.push(SKIPPED)
+    if (lastEqual !== null && isInSequence) section.lines.push(equalLine(lastEqual))
     section.lines.push(...differenceLines(difference, packet))
     this.lastEqual = null
     this.equalRun = 0
+    this.hiddenBefore = this.hidden
   }
 
   get hasDifferences(): boolean {
@@ -71,23 +78,24 @@ export class Summary implements Observer {
     return tallies.map(([name, tally]) => [name, ...tally])
   }
 
-  verdict({ gaps }: DiffOutcome): string {
+  verdict({ gaps, coverage }: DiffOutcome): string {
     const differences = count(this.differences, 'difference')
     if (gaps.length > 0)
       return `Not everything could be compared${this.hasDifferences ? `; ${differences} so far` : ''}.`
-    if (!this.hasDifferences) return `No differences in ${count(this.equals, 'game packet')}.`
+    if (!this.hasDifferences)
+      return `No differences in ${count(Math.ceil((coverage.exact + coverage.shape) / 2), 'game packet')}.`
     return `${differences}, and ${count(this.equals, 'equal game packet')}.`
   }
 
   /** Sentences on what is not shown, and on how to get less. */
   advice(): string[] {
     const advice: string[] = []
-    const hidden = this.differences - DIFFERENCES_SHOWN
+    const { hidden } = this
     if (hidden > 0) advice.push(`Not shown: ${count(hidden, 'more difference')}. -T ndjson lists them all.`)
     const noise = [...this.tallies].reduce((all, [name, tally]) => all + (NOISE.has(name) ? sum(tally) : 0), 0)
     if (noise > 1 && noise > this.differences / 2) {
       advice.push(
-        `${noise} differences are in packets that depend on timing: --ignore noise leaves those out, chunks too.`,
+        `${noise} differences are in packets that depend on timing. --learn finds the rules for those from runs that should be equal.`,
       )
     }
     return advice

@@ -1,113 +1,161 @@
-import { ABSENT, type Field, type Fields } from '../../../model/field.ts'
+import type { Field } from '../../../model/field.ts'
 import type { Registry } from '../../../model/registry.ts'
-import type { Value } from '../../../model/json.ts'
+import { CHUNK_PACKETS } from '../../../protocols/game/content/chunk-packets.ts'
+import { ID_FIELDS, INTRODUCTIONS, METADATA_ID_KEYS, METADATA_PACKETS } from '../../../protocols/game/names/ids.ts'
 import {
-  ID_FIELDS,
-  INTRODUCTIONS,
-  METADATA_ID_KEYS,
-  METADATA_PACKETS,
-  type IdKind,
-} from '../../../protocols/game/names/ids.ts'
-import { CLOCK_PACKETS, SIGN_IN, VOLATILE_FIELDS, VOLATILE_PACKETS, VOLATILE_SIGN_IN } from './defaults.ts'
-import { withNoiseSpelledOut, type DiffRules } from './options.ts'
+  CLOCK_PACKETS,
+  ECHO_FIELDS,
+  JOIN_PACKETS,
+  ORIGIN_FIELDS,
+  REQUESTS,
+  SIGN_IN,
+  VOLATILE_FIELDS,
+  VOLATILE_PACKETS,
+  VOLATILE_SIGN_IN,
+} from './defaults.ts'
+import { FieldRule } from './field-rule.ts'
+import { ENTITY_IDS, expandGroups, stepsOf } from './names.ts'
+import type { DiffRules } from './options.ts'
+import { INDEXES, NBT_TABLES, TABLES } from './tables.ts'
 
-/** How a packet or a field is compared. A list shares its rule with its items. */
-export class Rule {
-  /** If it is left out: what the summary calls it. */
-  leftOutAs: string | null = null
-  id: IdKind | null = null
-  /** Every number here is a float, even a whole one. */
-  isFloat = false
-  hasOrderedKeys = false
-  /** On entity metadata: the rule for an entry that holds an entity's id. */
-  idEntry: Rule | null = null
-  readonly children = new Map<string, Rule>()
-  /** For the children that have no rule of their own. */
-  others: Rule = this
+/**
+ * How the packets of one name are compared.
+ * - `sequence`: one by one, in order or not.
+ * - `place`: by the chunks and sub-chunks in them.
+ * - `shape`: by the kinds that occur, and how often.
+ * - `shape and values`: by shape, and by the values in the kinds that both runs have.
+ */
+export type Method = 'sequence' | 'place' | 'shape' | 'shape and values' | 'none'
 
-  child(name: string): Rule {
-    return this.children.get(name) ?? this.others
-  }
-
-  entry(key: unknown): Rule {
-    return this.idEntry !== null && METADATA_ID_KEYS.has(key) ? this.idEntry : this
-  }
-}
-
-/** The key of an entry of entity metadata, which says whether its value is an id. */
-export function entryKey(fields: Fields, entry: number): Value | undefined {
-  const row = fields.child('key', entry)
-  return row === ABSENT ? undefined : fields.value(row)
-}
+/** `answer` is a `set_time` that answers a command. `placed` is a packet whose chunks could all be given their places. */
+export type Variant = 'plain' | 'answer' | 'placed'
 
 export interface PacketRule {
   readonly name: string
-  readonly root: Rule
+  readonly variant: Variant
+  /** A packet can have changed only into one with the same value here. */
+  readonly pairsAs: string
+  readonly method: Method
+  readonly root: FieldRule
   readonly isUnordered: boolean
   /** Of several equal packets, only the first counts. */
   readonly mayRepeat: boolean
-  /** It helps to match ids even when it is not compared. */
-  readonly isIntroduction: boolean
+  /** Its order counts only among the packets of the same name. */
+  readonly isInterleaved: boolean
+  /** The weight of its vote on which ids belong together. With more than 0 it votes even when it is not compared. */
+  readonly authority: number
   readonly mayHoldFloats: boolean
-  /** Its payloads may differ in their bytes and still be equal. */
-  readonly holdsChunks: boolean
+  /** Two rules with the same signature give a packet the same fingerprint. */
+  readonly signature: string
 }
 
-const PLAIN = new Rule()
-const ORDERED = Object.assign(new Rule(), { hasOrderedKeys: true })
+export const BLOBS = 'client_cache_miss_response'
+/** A rule on one of these fields is about a packet's bytes, so the packet cannot be taken apart into places. */
+const CHUNK_BYTES = /^\w+(\.entries)?$|\.(payload|data|blobs|blob_id|x|z|d[xyz]|origin)\b/
+/** A request outvotes its answers, so that a wrong id is reported on the answer. */
+const REQUEST_AUTHORITY = 16
 
-/** The user's options and the default rules, as a tree for each packet. */
+/** The user's rules and the default rules, as a tree for each packet. */
 export class Rules {
   readonly tolerance: number
   readonly isStrict: boolean
+  readonly margin: number
+  readonly matchesEntitiesByType: boolean
   private readonly unordered: ReadonlySet<string>
   private readonly repeated: ReadonlySet<string>
-  /** By `packet` or `packet.path`. */
-  private readonly leftOut = new Map<string, string>()
-  private readonly packets = new Map<string, PacketRule>()
+  private readonly shaped: ReadonlySet<string>
+  /** For each `packet` or `packet.path`, what the report calls it. */
+  private readonly ignored: ReadonlyMap<string, string>
+  private readonly packets: Record<Variant, Map<string, PacketRule>> = {
+    plain: new Map(),
+    answer: new Map(),
+    placed: new Map(),
+  }
 
   constructor(
     private readonly registry: Registry,
-    { ignore = [], unordered = [], repeated = [], tolerance = 0, strict = false }: DiffRules,
+    readonly given: DiffRules,
   ) {
-    this.tolerance = tolerance
-    this.isStrict = strict
-    this.repeated = new Set([...withNoiseSpelledOut(repeated), ...(strict ? [] : CLOCK_PACKETS)])
-    this.unordered = new Set([...withNoiseSpelledOut(unordered), ...this.repeated])
-    if (!strict) {
-      for (const name of VOLATILE_PACKETS) this.leftOut.set(name, name)
-      for (const path of VOLATILE_SIGN_IN) this.leftOut.set(path, SIGN_IN)
-    }
-    for (const given of ignore) for (const name of withNoiseSpelledOut([given])) this.leftOut.set(name, given)
+    const { ignore = [], shape = [], unordered = [], repeated = [] } = given
+    this.tolerance = given.tolerance ?? 0
+    this.isStrict = given.strict ?? false
+    this.margin = given.margin ?? 0
+    this.matchesEntitiesByType = shape.includes(ENTITY_IDS)
+    this.shaped = new Set(expandGroups(shape))
+    this.repeated = new Set(expandGroups(repeated))
+    this.unordered = new Set([...expandGroups(unordered), ...this.repeated])
+    const defaults = [
+      ...VOLATILE_PACKETS.map((name) => [name, name] as const),
+      ...VOLATILE_SIGN_IN.map((path) => [path, SIGN_IN] as const),
+    ]
+    const chosen = ignore.flatMap((label) => expandGroups([label]).map((name) => [name, label] as const))
+    this.ignored = new Map(this.isStrict ? chosen : [...defaults, ...chosen])
   }
 
-  of(name: string): PacketRule {
-    let packet = this.packets.get(name)
-    if (packet === undefined) this.packets.set(name, (packet = this.build(name)))
-    return packet
+  of(name: string, variant: Variant = 'plain'): PacketRule {
+    let rule = this.packets[variant].get(name)
+    if (rule === undefined) this.packets[variant].set(name, (rule = this.build(name, variant)))
+    return rule
   }
 
-  private build(name: string): PacketRule {
-    const root = newRule(PLAIN)
+  /** Whether these packets are compared by place, where their chunks can be placed. */
+  isByPlace(name: string): boolean {
+    if (this.isStrict || !CHUNK_PACKETS.has(name) || !this.unordered.has(name)) return false
+    if (this.namesIn(name).some((rule) => CHUNK_BYTES.test(rule))) return false
+    // A blob gets its place from the packets that announce it.
+    return name !== BLOBS || (this.isByPlace('level_chunk') && this.isByPlace('subchunk'))
+  }
+
+  private methodOf(name: string, variant: Variant): Method {
+    if (this.ignored.has(name)) return 'none'
+    if (variant === 'placed' && this.isByPlace(name)) return 'place'
+    if (variant === 'answer' || !this.shaped.has(name)) return 'sequence'
+    return this.repeated.has(name) ? 'shape and values' : 'shape'
+  }
+
+  /** The ignored and shaped names that are this packet or a field of it. */
+  private namesIn(packet: string): string[] {
+    return [...this.ignored.keys(), ...this.shaped].filter((name) => name === packet || name.startsWith(`${packet}.`))
+  }
+
+  private build(name: string, variant: Variant): PacketRule {
+    const { isStrict } = this
+    const method = this.methodOf(name, variant)
+    const root = new FieldRule()
     let mayHoldFloats = false
     for (const [path, forms] of this.registry.paths(name)) {
-      const rule = ruleAt(root, path.split('.'))
+      const rule = root.at(path.split('.'))
       const isOpen = forms.some((form) => form.open)
       const hasFloat = forms.some(isFloat)
       mayHoldFloats ||= hasFloat || isOpen
       rule.isFloat = hasFloat && !forms.some((form) => form.kind === 'integer')
-      if (!this.isStrict) applyDefaults(rule, `${name}.${path}`)
-      else if (isOpen) Object.assign(rule, { hasOrderedKeys: true, others: ORDERED })
+      if (isStrict && isOpen) rule.hasOrderedKeys = true
+      if (!isStrict && variant !== 'answer') applyDefaults(rule, `${name}.${path}`, method)
     }
-    for (const [path, label] of this.leftOut) {
-      const [packet, ...steps] = path.split('.')
-      if (packet === name) ruleAt(root, steps).leftOutAs = label
+    if (!isStrict) applyUndeclaredDefaults(root, name)
+
+    // A rule on all the entries of a list comes first, because the rule on one entry starts as a copy of it.
+    const names = this.namesIn(name).sort((first, second) => first.split('[').length - second.split('[').length)
+    for (const path of names) {
+      const steps = stepsOf(path).slice(1)
+      for (const rule of root.allAt(steps)) {
+        if (this.ignored.has(path)) rule.leftOutAs = this.ignored.get(path) ?? null
+        else if (steps.length > 0) rule.strictness = method === 'shape and values' ? 'tally' : 'shape'
+      }
     }
-    if (!this.isStrict && METADATA_PACKETS.includes(name)) allowIdEntries(ruleAt(root, ['metadata']))
-    const isIntroduction = !this.isStrict && INTRODUCTIONS.has(name)
-    const holdsChunks = this.registry.typesNamed(name).some(({ content }) => content !== null)
-    const [isUnordered, mayRepeat] = [this.unordered.has(name), this.repeated.has(name)]
-    return { name, root, isUnordered, mayRepeat, isIntroduction, mayHoldFloats, holdsChunks }
+    const isClock = !isStrict && CLOCK_PACKETS.includes(name)
+    const authority = isStrict ? 0 : REQUESTS.includes(name) ? REQUEST_AUTHORITY : Number(INTRODUCTIONS.has(name))
+    return {
+      ...{ name, variant, method, root, authority, mayHoldFloats },
+      pairsAs: variant === 'answer' ? `${name} answer` : name,
+      isUnordered: isClock || this.unordered.has(name),
+      mayRepeat: variant !== 'answer' && (isClock || this.repeated.has(name)),
+      isInterleaved: this.given.interleaved === true && !JOIN_PACKETS.includes(name),
+      signature: [
+        method === 'shape and values',
+        ...names.filter((path) => path !== name).map((path) => [path, this.ignored.has(path)]),
+      ].join(),
+    }
   }
 }
 
@@ -115,26 +163,22 @@ function isFloat({ kind }: Field): boolean {
   return kind === 'float' || kind === 'double'
 }
 
-function newRule(others: Rule): Rule {
-  return Object.assign(new Rule(), { others, hasOrderedKeys: others.hasOrderedKeys })
+function applyDefaults(rule: FieldRule, path: string, method: Method): void {
+  rule.isEcho = ECHO_FIELDS.test(path)
+  rule.leftOutAs = rule.isEcho ? null : (VOLATILE_FIELDS.find(([, pattern]) => pattern.test(path))?.[0] ?? null)
+  rule.id = ORIGIN_FIELDS.test(path) ? 'origin' : (ID_FIELDS.find(([, pattern]) => pattern.test(path))?.[0] ?? null)
+  rule.table = TABLES.find(([pattern]) => pattern.test(path))?.[1] ?? null
+  rule.pointsInto = INDEXES.find(([pattern]) => pattern.test(path))?.[1] ?? null
+  // Packets that differ only in the id of a stack or a request are repeats of one value.
+  if (method === 'shape and values' && rule.id !== null && rule.id !== 'runtime' && rule.id !== 'unique')
+    rule.strictness = 'tally'
 }
 
-function ruleAt(root: Rule, steps: readonly string[]): Rule {
-  return steps.reduce((parent, step) => {
-    const rule = parent.children.get(step) ?? newRule(parent.others)
-    parent.children.set(step, rule)
-    return rule
-  }, root)
-}
-
-function applyDefaults(rule: Rule, path: string): void {
-  rule.leftOutAs = VOLATILE_FIELDS.find(([, pattern]) => pattern.test(path))?.[0] ?? null
-  rule.id = ID_FIELDS.find(([, pattern]) => pattern.test(path))?.[0] ?? null
-}
-
-function allowIdEntries(metadata: Rule): void {
-  const entry = (metadata.idEntry = newRule(PLAIN))
-  for (const [name, rule] of metadata.children) entry.children.set(name, rule)
-  const { leftOutAs } = metadata.child('value')
-  entry.children.set('value', Object.assign(newRule(PLAIN), { id: 'unique', leftOutAs }))
+function applyUndeclaredDefaults(root: FieldRule, name: string): void {
+  for (const path of NBT_TABLES) {
+    const [packet, ...steps] = path.split('.')
+    if (packet === name) root.at(steps).table = TABLES.find(([pattern]) => pattern.test(path))?.[1] ?? null
+  }
+  if (!METADATA_PACKETS.includes(name)) return
+  for (const key of METADATA_ID_KEYS) root.at(['metadata', `[${key}]`, 'value']).id = 'unique'
 }

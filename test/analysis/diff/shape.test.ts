@@ -1,0 +1,98 @@
+import { describe, expect, it } from 'vitest'
+import { diff } from '../../../src/index.ts'
+import { baseline, briefs, packet, type Packet } from './harness.ts'
+
+let files = 0
+const compare = (a: Packet[], b: Packet[], options = {}) =>
+  diff(baseline(`shape-${files++}`, a), baseline(`shape-${files++}`, b), options)
+const times = <Item>(length: number, make: (index: number) => Item) => Array.from({ length }, (_, index) => make(index))
+const add = (id: number, type: string, x = 0) =>
+  packet('add_entity', {
+    unique_id: `${id}`,
+    runtime_id: `${id}`,
+    entity_type: `minecraft:${type}`,
+    position: { x, y: 0, z: 0 },
+  })
+const moves = (id: number, length: number, flags = 0) =>
+  times(length, (x) =>
+    packet('move_entity', { runtime_entity_id: `${id}`, flags, position: { x: x * id, y: 0, z: 0 } }),
+  )
+const events = (length: number, event_id = 'hurt_animation') =>
+  times(length, () => packet('entity_event', { runtime_entity_id: '1', event_id }))
+const shape = ['move_entity', 'entity_event']
+
+describe('packets compared by shape', () => {
+  const herd = [add(1, 'cow'), add(2, 'pig')]
+  const usual = [...herd, ...moves(1, 40), ...moves(2, 40), ...events(12)]
+
+  it('may have other values, another order and a somewhat other count', async () => {
+    const result = await compare(usual, [...herd, ...events(9), ...moves(2, 55), ...moves(1, 30)], { shape })
+    expect([result.status, result.coverage]).toEqual(['pass', { exact: 4, shape: 186, none: 0 }])
+  })
+
+  it.each([
+    [[...moves(1, 40), ...moves(2, 40)], ['entity_event no longer comes (12 → 0)']],
+    [[...moves(1, 120), ...moves(2, 120), ...events(12)], ['move_entity comes 3.0 times as often (80 → 240)']],
+    [[...moves(1, 60), ...events(12)], ['move_entity of minecraft:pig no longer comes (40 → 0)']],
+    [
+      [...moves(1, 40), ...moves(2, 40), ...events(12, 'death_animation')],
+      [
+        'entity_event of minecraft:cow with event_id hurt_animation no longer comes (12 → 0)',
+        'entity_event of minecraft:cow with event_id death_animation is new (0 → 12)',
+      ],
+    ],
+  ])('differ in case %#', async (other, changes) => {
+    expect((await compare(usual, [...herd, ...other], { shape })).changes).toEqual(changes)
+  })
+
+  it('need not have what is rare in the other run', async () => {
+    const rare = [...usual, ...events(2, 'death_animation'), ...times(3, () => packet('animate', {}))]
+    expect((await compare(usual, rare, { shape: [...shape, 'animate'] })).status).toBe('pass')
+    const cows = times(20, (id) => add(id + 10, 'cow'))
+    const withBat = [...cows, ...usual, add(3, 'bat'), ...moves(3, 30)]
+    expect((await compare([...cows, ...usual], withBat, { shape: [...shape, 'add_entity'] })).status).toBe('pass')
+  })
+
+  it('may come more often in a run that is longer', async () => {
+    const run = (seconds: number) => moves(1, 20 * seconds).map((move, index) => ({ ...move, time: index / 20 }))
+    expect(await briefs(run(3), run(10), { shape })).toEqual([])
+  })
+})
+
+it('a field compared by shape keeps its words and loses its numbers', async () => {
+  const line = (message: string) => [packet('text', { message })]
+  const rules = { shape: ['text.message'] }
+  expect(await briefs(line('Saved in 12.5 ms as 7f3a-bc'), line('Saved in 9 ms as c0ffee'), rules)).toEqual([])
+  expect(await briefs(line('Saved in 12 ms'), line('Failed in 12 ms'), rules)).toEqual(['changed text 0:0 message'])
+})
+
+describe('packets compared by shape and by values', () => {
+  const rules = {
+    repeated: ['add_entity', 'set_entity_data'],
+    shape: ['add_entity', 'add_entity.position', 'set_entity_data', 'entity_ids'],
+  }
+  const herd = (...types: string[]) => types.map((type, index) => add(index + 1, type, Math.sqrt(types.length + index)))
+  const data = (key: string, type: string, value: unknown) =>
+    packet('set_entity_data', { runtime_entity_id: '1', metadata: [{ key, type, value }] })
+
+  it('may add one more entity of a known type, but no entity may change its type', async () => {
+    expect((await compare(herd('cow', 'cow', 'pig'), herd('pig', 'cow', 'cow', 'cow'), rules)).status).toBe('pass')
+    expect((await compare(herd('cow', 'cow', 'pig'), herd('cow', 'pig', 'pig'), rules)).differences).toMatchObject([
+      { fields: [{ path: 'entity_type', a: 'minecraft:cow', b: 'minecraft:pig' }] },
+    ])
+  })
+
+  it('may have a rare kind in one run, but not another value in a kind of both', async () => {
+    const named = (name: string, ...rest: Packet[]) => [add(1, 'cow'), data('nametag', 'string', name), ...rest]
+    expect(
+      (
+        await compare(
+          named('Daisy'),
+          named('Daisy', data('nametag', 'string', 'Daisy'), data('air', 'short', 5)),
+          rules,
+        )
+      ).status,
+    ).toBe('pass')
+    expect((await compare(named('Daisy'), named('Rose'), rules)).status).toBe('fail')
+  })
+})
