@@ -2,8 +2,9 @@ import { fileTrouble } from '../input/files/file-trouble.ts'
 import { Trouble } from '../support/trouble.ts'
 import { checkOptions, type OptionKinds } from './arguments.ts'
 import type { Bytes } from './options.ts'
+import type { EditOptions } from './replay.ts'
 
-export interface RecordOptions {
+export interface RecordOptions extends EditOptions {
   /** Where to write the capture. Without it, the capture is kept in memory. */
   readonly file?: string | undefined
   /** Replace that file if it exists. */
@@ -12,6 +13,8 @@ export interface RecordOptions {
   readonly listen?: string | number | undefined
   /** Pass RakNet's datagrams untouched. */
   readonly forward?: boolean | undefined
+  /** False turns the client's blob cache off, so that a replay of the capture lacks no blobs. */
+  readonly cache?: boolean | undefined
   /** First wait up to this many seconds for the server to answer. */
   readonly wait?: number | undefined
   /** Hears each sentence that the command would write to standard error about a join or a connection. */
@@ -31,6 +34,10 @@ const RECORD_OPTIONS: OptionKinds<RecordOptions> = {
   force: 'true or false',
   listen: 'a string or a number',
   forward: 'true or false',
+  drop: 'a string',
+  set: 'a list of strings',
+  pace: 'a number',
+  cache: 'true or false',
   wait: 'a number',
   onNotice: 'a function',
 }
@@ -48,7 +55,7 @@ export async function record(server: string, options: RecordOptions = {}): Promi
   const kept: Buffer[] = []
   let finish = async (): Promise<string | Bytes> => Buffer.concat(kept.splice(0))
 
-  const settings = { server, listen: String(listen), path, force, forward, waitSeconds: wait, say }
+  const settings = { server, listen: String(listen), path, force, forward, waitSeconds: wait, edits: options, say }
   const { nearest, warning, proxy } = await startRecorder(settings, (file) => {
     if (file === null) return (blocks) => kept.push(blocks)
     let failure: Error | null = null
@@ -73,5 +80,5 @@ export async function record(server: string, options: RecordOptions = {}): Promi
 
 /** The recorder is a bundle of its own, and so has its own Trouble class. */
 function ownTrouble(error: Error): Error {
-  return error.name === 'Trouble' ? new Trouble(error.message) : error
+  return error.name === 'Trouble' ? new Trouble(error.message, (error as Trouble).lines) : error
 }

@@ -211,13 +211,13 @@ function verdictOf({ joins, clientStatus }: Round): Verdict {
   if (join === undefined) return { signature: null, words: joins[0].reason, stalledAt: null }
   const { outcome, reason, ending, reached } = join
   if (outcome === 'stalled') return { signature: null, words: reason, stalledAt: reached }
-  if (outcome === 'refused') return { signature: null, words: reason, stalledAt: null }
+  if (outcome === 'refused') throw new Trouble(`a trial could not be played: ${reason}`)
   if (clientStatus !== null) {
     const words = `the client exited with status ${clientStatus}`
     return { signature: clientStatus === 0 ? null : words, words, stalledAt: null }
   }
-  // A kick's text may hold a count, a time or an address. Whether a crash closes the connection is a matter of timing.
-  const signature = ending?.message?.replace(/\d+/g, '0') ?? 'lost'
+  // A kick's text may hold a count, a time or an address.
+  const signature = `${outcome} ${ending?.message?.replace(/\d+/g, '0') ?? ''}`
   return { signature, words: ending?.cause ?? reason, stalledAt: null }
 }
 

@@ -1,10 +1,9 @@
 // The server hands out ids as it likes. Each recorded id is replaced by the one that the live server gave the same thing.
 import { ABSENT, ROOT, type Field, type Fields } from '../model/field.ts'
 import { NUMBERS } from '../protocols/game/codec/numbers.ts'
-import { PacketOutput } from '../protocols/game/codec/packet-output.ts'
+import { isSigned, PacketOutput } from '../protocols/game/codec/packet-output.ts'
 import { ID_FIELDS, idOf, INTRODUCTIONS, type IdKind } from '../protocols/game/names/ids.ts'
 import type { NumberType } from '../protocols/game/schema/shape.ts'
-import { Fault } from '../model/problem.ts'
 import type { Packet, PacketCodec } from './packet-codec.ts'
 import type { Gate } from './playback.ts'
 
@@ -38,7 +37,7 @@ interface Introduction {
   readonly place: string
   /** How many came before it at its place. */
   readonly index: number
-  readonly value: string | number
+  readonly value: string
   /** The other values of its group, such as a form's text or a stack's item. */
   readonly details: string
   readonly position: readonly number[] | null
@@ -78,7 +77,7 @@ export class IdMapping {
     return this.idsIn(packet).ids.flatMap(({ id }) => {
       const recorded = this.recorded.get(id)
       if (recorded === undefined || this.partners.has(recorded)) return []
-      const isRequired = mayRequire && (recorded.kind === 'form' || recorded.kind === 'window')
+      const isRequired = mayRequire && isOpened(recorded)
       const isOpen = (): boolean => {
         const candidates = this.candidatesFor(recorded)
         const hasSame = recorded.kind !== 'stack' && candidates.some((live) => isAlike(live, recorded))
@@ -88,14 +87,18 @@ export class IdMapping {
     })
   }
 
-  /** The same bytes if no id changes. An id that the live server has not introduced stays as it was recorded. */
-  rewrite(packet: Packet): Buffer {
+  /**
+   * The same bytes if no id changes. An id that the live server has not introduced stays as it was recorded.
+   * Null if the packet answers a form or a window that has not come, for which servers close the connection.
+   */
+  rewrite(packet: Packet): Buffer | null {
     const { fields, ids } = this.idsIn(packet)
     let { bytes } = packet
     // From the last, since a varint may change its length.
     for (const { id, row } of ids.reverse()) {
       const recorded = this.recorded.get(id)
       const live = recorded && this.partnerOf(recorded)
+      if (recorded !== undefined && live === undefined && isOpened(recorded)) return null
       const replacement = live && live.value !== recorded.value ? encodeId(fields.field(row), live.value) : null
       if (replacement === null) continue
       bytes = Buffer.concat([bytes.subarray(0, fields.start(row)), replacement, bytes.subarray(fields.end(row))])
@@ -190,8 +193,15 @@ export class IdMapping {
   }
 }
 
-function valueAt(fields: Fields, row: number): string | number {
-  return fields.field(row).kind === 'long' ? String(fields.value(row)) : fields.number(row)
+/** One id is signed in some packets and unsigned in others, so it is always taken as signed. */
+function valueAt(fields: Fields, row: number): string {
+  const { kind, type } = fields.field(row)
+  const value = kind === 'long' ? String(fields.value(row)) : fields.number(row)
+  return String(BigInt.asIntN(NUMBERS[type as NumberType].bits, BigInt(value)))
+}
+
+function isOpened({ kind }: Introduction): boolean {
+  return kind === 'form' || kind === 'window'
 }
 
 function distance({ position: from }: Introduction, { position: to }: Introduction): number {
@@ -210,13 +220,11 @@ function byLikeness(recorded: Introduction, a: Introduction, b: Introduction): n
 }
 
 /** Null if the field is too narrow for the value. */
-function encodeId({ type }: Field, value: string | number): Buffer | null {
+function encodeId(declared: Field, id: string): Buffer | null {
+  const [type, value] = [declared.type as NumberType, BigInt(id)]
+  const { bits } = NUMBERS[type]
+  if (BigInt.asIntN(bits, value) !== value) return null
   const out = new PacketOutput({})
-  try {
-    out.number(type as NumberType, value)
-    return out.bytes
-  } catch (error) {
-    if (error instanceof Fault) return null
-    throw error
-  }
+  out.number(type, isSigned(type) ? value : BigInt.asUintN(bits, value))
+  return out.bytes
 }

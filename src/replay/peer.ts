@@ -7,7 +7,7 @@ import type { Packet, PacketCodec } from './packet-codec.ts'
 import type { JoinOutcome } from './result.ts'
 
 /** An end that leaves the transport's probes unanswered for this long is gone, unless the timeout is shorter. */
-const SILENCE_MS = 10_000
+const SILENCE_MS = { most: 10_000, least: 2000 } as const
 
 export interface PeerEnding {
   readonly outcome: Exclude<JoinOutcome, 'finished'>
@@ -66,7 +66,7 @@ export class Peer {
   }
 
   private hasEnded(): boolean {
-    const silenceMs = Math.min(SILENCE_MS, this.timeoutMs)
+    const silenceMs = Math.max(SILENCE_MS.least, Math.min(SILENCE_MS.most, this.timeoutMs))
     if (performance.now() - this.connection.link.health.heardAt > silenceMs) {
       this.end({ outcome: 'gone', cause: `the ${this.role} fell silent for ${count(silenceMs / 1000, 'second')}` })
     }

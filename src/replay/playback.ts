@@ -215,6 +215,9 @@ export class Playback {
     }
     await peer.waitUntilTime(lingeredAt)
     await peer.confirmAlive()
+    if (options.isTrial && peer.role === 'client') {
+      await this.send([session.codec.compose('disconnect', { message: 'This trial did not fail. Join again.' }).bytes])
+    }
     // A transfer would send the client to a host that the user has not named.
     if (!saysGoodbye || goodbye.name === 'transfer' || peer.ending !== null) return
     if (goodbye.edit) options.mark(`${goodbye.edit} ${goodbye.name} of frame ${goodbye.frame} of the recording`)

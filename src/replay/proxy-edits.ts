@@ -109,7 +109,7 @@ class Pacer {
   ) {}
 
   /** Resolves when these batches have been passed. */
-  pass(batches: readonly ClearBatch[], pass: (batch: ClearBatch) => void, isUrgent: boolean): Promise<void> {
+  pass(batches: readonly ClearBatch[], pass: (batch: ClearBatch) => unknown, isUrgent: boolean): Promise<void> {
     for (const batch of batches) {
       const cost = batch.payload.length + QUEUED_BATCH_COST
       this.queuedBytes += cost
@@ -119,7 +119,7 @@ class Pacer {
         if (mayPause) await sleep(Math.max(0, this.passedAt + this.paceMs - performance.now()))
         this.queuedBytes -= cost
         this.passedAt = performance.now()
-        pass(batch)
+        await pass(batch)
       })
     }
     return this.queue

@@ -123,6 +123,8 @@ export class ServerPart implements PlayedRole {
   }
 
   private lackPack(id: string): Packet[] {
+    // A trial may end in the middle of the download.
+    if (this.isTrial && !hasPacket(this.session, 'resource_pack_stack')) return []
     return this.refuse(`This recording lacks the pack ${packUuid(id)}, or a part of it`)
   }
 

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { isLoopback, reachableAddresses } from '../../endpoint/addresses.ts'
 import type { Signer } from '../../endpoint/login/signer.ts'
 import { Ports } from '../../endpoint/ports.ts'
-import { Proxy } from '../../endpoint/proxy/proxy.ts'
+import { Proxy, type ProxyOptions } from '../../endpoint/proxy/proxy.ts'
 import { chainEdits } from '../../endpoint/proxy/relay.ts'
 import { Account } from '../../endpoint/sign-in/account.ts'
 import { accountIdentity, blankEchoes } from '../../endpoint/sign-in/identity.ts'
@@ -11,6 +11,7 @@ import { answeringTransports, whyUnanswered } from '../../endpoint/server-probe.
 import { endpoint, type Endpoint } from '../../model/address.ts'
 import { count } from '../../support/text.ts'
 import { Trouble } from '../../support/trouble.ts'
+import type { RecordingEdits } from '../replaying/edit-options.ts'
 import { listeningAt, refuseLoop, serverAt, type NamedServer } from './addresses.ts'
 import { CaptureFile } from './capture-file.ts'
 import { Follower } from './follower.ts'
@@ -31,6 +32,7 @@ export interface RecorderOptions {
   readonly forward: boolean
   readonly signIn?: boolean | undefined
   readonly follow?: boolean | undefined
+  readonly edits?: RecordingEdits | undefined
   readonly waitSeconds: number | undefined
   say(message: string): void
 }
@@ -60,6 +62,7 @@ export async function startRecorder(
   const server = await serverAt(options.server)
   const listening = await listeningAt(options.listen)
   refuseLoop(server, listening)
+  const editFor = await userEdits(options, (report) => recording.report(report))
   const account = options.signIn ? new Account(tokenFile(say), say) : undefined
   await account?.signIn()
   if (waitSeconds !== undefined) await waitFor(server, waitSeconds, forward)
@@ -80,7 +83,12 @@ export async function startRecorder(
       serverKey,
       signedInIdentity:
         account && (async (signal) => accountIdentity(await account.credentials(signal), target.name, say)),
-      editFor: ({ link }) => chainEdits(account && blankEchoes(account.issued), follower?.editFor(link.peer, target)),
+      editFor: (client) =>
+        chainEdits(
+          account && blankEchoes(account.issued),
+          editFor?.(client),
+          follower?.editFor(client.link.peer, target),
+        ),
     })
   const follower = options.follow ? new Follower({ server, ports, startProxy, say, report: onReport }) : undefined
   const proxy = startProxy(ports, server)
@@ -89,6 +97,23 @@ export async function startRecorder(
   const nearest = addresses.find(({ address }) => isLoopback(address)) ?? addresses[0]
   const stop = (): Promise<unknown> => Promise.all([proxy.stop(), follower?.stop()])
   return { server, addresses, nearest, warning, serverKey, recording, proxy, stop }
+}
+
+/** --drop, --set, --pace and --no-cache. They need the dissector, which is loaded only for them. */
+async function userEdits(
+  { edits = {}, forward, say }: RecorderOptions,
+  report: Recording['report'],
+): Promise<ProxyOptions['editFor']> {
+  if ((edits.drop ?? edits.set ?? edits.pace) === undefined && edits.cache !== false) return undefined
+  if (forward)
+    throw new Trouble('--forward changes no packet, so it does not go with --drop, --set, --pace or --no-cache')
+  const { editsForProxy } = await import('../replaying/replayer.ts')
+  try {
+    return editsForProxy(edits, report, say)
+  } catch (error) {
+    // That bundle has its own Trouble class.
+    throw (error as Error).name === 'Trouble' ? new Trouble((error as Error).message) : error
+  }
 }
 
 async function waitFor(server: Endpoint, seconds: number, isForwarding: boolean): Promise<void> {

@@ -1,4 +1,5 @@
-import type { ProxyOptions } from '../../endpoint/proxy/proxy.ts'
+import type { GameConnection } from '../../endpoint/game-connection.ts'
+import type { BatchEdit } from '../../endpoint/proxy/relay.ts'
 import type { AddressedReport } from '../../model/proxy-report.ts'
 import type { ReadingOptions } from '../../input/files/capture-reading.ts'
 import { PacketEdits, parseAssignment } from '../../replay/edits.ts'
@@ -33,7 +34,7 @@ export function editsForProxy(
   options: RecordingEdits,
   report: (report: AddressedReport) => void,
   say: (message: string) => void,
-): NonNullable<ProxyOptions['editFor']> {
+): (client: GameConnection) => BatchEdit {
   const { gameVersion, schema, drop, set = [], pace: paceMs, cache } = options
   const reading = readingOptionsOf({ gameVersion, schema, reveal: true })
   const edits = editsOf(options, reading)

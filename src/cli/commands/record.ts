@@ -1,5 +1,6 @@
 import type { Argv } from 'yargs'
 import { Trouble } from '../../support/trouble.ts'
+import { EDIT_FLAGS, editOptions } from '../edit-flags.ts'
 import { single } from '../flags.ts'
 import { checkListFlags, checkViewFlags, LIST_COMMAND, LIST_FLAGS, listRecording } from '../record/live-list.ts'
 import type { Terminal } from '../terminal.ts'
@@ -48,6 +49,12 @@ export function addRecordCommand(cli: Argv, terminal: Terminal): void {
             group: 'Recording:',
           },
           view: { type: 'boolean', describe: 'Browse the recording as it happens, as view does', group: 'Recording:' },
+          ...EDIT_FLAGS,
+          cache: {
+            type: 'boolean',
+            describe: "--no-cache turns the client's blob cache off, so that a replay lacks no blobs",
+            group: EDIT_FLAGS.drop.group,
+          },
           ...LIST_FLAGS,
         })
         .example('$0 record localhost -w join.pcapng', 'Then join 127.0.0.1:19140')
@@ -85,6 +92,7 @@ export function addRecordCommand(cli: Argv, terminal: Terminal): void {
         forward,
         signIn,
         follow,
+        edits: { ...editOptions(flags), cache: flags.cache, gameVersion: flags.gameVersion, schema: flags.schema },
         waitSeconds,
         command,
         list,

@@ -130,7 +130,7 @@ function bisectLines({ status, failure, trials, packets, notes }: BisectResult):
   const hidden = packets.length - SHOWN.packets
   return [
     `The failure: ${failure}.`,
-    `It needs ${count(packets.length, 'packet')} besides the join, as ${count(trials, 'trial')} have shown:`,
+    `${count(trials, 'trial')} have shown that it needs ${count(packets.length, 'packet')}:`,
     ...(hidden > 0 ? ['', `${count(hidden, 'earlier packet')}, which --json lists, and then:`] : []),
     ...packets.slice(-SHOWN.packets).flatMap(packetLines),
     '',
