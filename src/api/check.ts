@@ -1,6 +1,6 @@
 import { Endings } from '../analysis/check/endings.ts'
 import { identityOf, parseKnownProblems } from '../analysis/check/known-problems.ts'
-import { JoinAttempts } from '../analysis/check/join-attempts.ts'
+import { JoinAttempts, unexplainedJoins } from '../analysis/check/join-attempts.ts'
 import { codesOf } from '../analysis/check/options.ts'
 import { ProblemTally, SEVERITIES, UnreadPackets } from '../analysis/check/problem-tally.ts'
 import { newGroupsOf, type CheckResult, type CheckRules, type ProblemGroup } from '../analysis/check/result.ts'
@@ -92,8 +92,7 @@ export async function checkInput(
   const failedJoins = (isThreaded ? outcome.failedJoins : attempts.failures()) ?? []
   const isToTheEnd = trouble === null && frames !== options.frameLimit
   const faulty = new Set(tally.sorted().flatMap(({ severity, connection }) => (severity === 'error' ? connection : [])))
-  failedJoins
-    .filter(({ wasLoading, group }) => !(wasLoading && faulty.has(group.connection)))
+  unexplainedJoins(failedJoins, faulty)
     .filter(({ isBeforeGame }) => isToTheEnd && (unseen === null || isBeforeGame))
     .slice(0, LIMITS.problemGroups)
     // The first takes the place of the one that a copy has stored.

@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto'
 import { closeSync, fstatSync, openSync, readSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { gunzipSync, gzipSync } from 'node:zlib'
-import { JoinAttempts } from '../analysis/check/join-attempts.ts'
+import { JoinAttempts, unexplainedJoins } from '../analysis/check/join-attempts.ts'
 import { whyIncomplete, type Outcome } from '../api/run.ts'
 import type { ReadingOptions } from '../input/files/capture-reading.ts'
 import type { LayerRecord } from '../model/record.ts'
@@ -101,7 +101,8 @@ export class LogFile {
     const unseen = outcome.problems.filter(({ code }) => !SHOWN_BY_PACKETS.test(code) && !writer.seenCodes.has(code))
     const incomplete = whyIncomplete({ ...outcome, problems: unseen }, options.reading)
     if (incomplete === null && writer.gaps === 0 && writer.hasWholeConnections) {
-      const [failedJoin] = (options.isThreaded ? outcome.failedJoins : this.attempts.failures()) ?? []
+      const failedJoins = options.isThreaded ? outcome.failedJoins : this.attempts.failures()
+      const [failedJoin] = unexplainedJoins(failedJoins, writer.faultyConnections)
       if (failedJoin) writer.addProblem(failedJoin.group)
     }
     // These may be of any connection.

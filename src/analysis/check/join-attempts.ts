@@ -30,7 +30,7 @@ export interface FailedJoin {
   readonly group: ProblemGroup
   /** It failed in the transport, so it stands even if some game packets of the capture could not be read. */
   readonly isBeforeGame: boolean
-  /** It failed after `start_game`, where another error of the connection says more. */
+  /** It failed after `start_game`. */
   readonly wasLoading: boolean
 }
 
@@ -121,6 +121,11 @@ export class JoinAttempts {
         }
       })
   }
+}
+
+/** Leaves out the joins that failed while loading on a connection that has an error, since that error says more. */
+export function unexplainedJoins(failed: readonly FailedJoin[] = [], faulty: ReadonlySet<number | null>): FailedJoin[] {
+  return failed.filter(({ wasLoading, group }) => !(wasLoading && faulty.has(group.connection)))
 }
 
 function clientOf({ connection: { player, sides } }: ConnectionLog): string {

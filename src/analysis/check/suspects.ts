@@ -38,13 +38,16 @@ export class ReceivedPackets {
   add(record: LayerRecord): void {
     const { name } = record.type
     const known = this.histories.get(name)
+    const problems = record.problems()
+    // Most packets are movement, of which one of each name stands for its whole batch.
+    if (known?.frame === record.origin.stamp.number && known.values === null && problems.length === 0) return
     const history = known ?? { values: NOISE.has(name) ? null : new KnownValues(), codes: new Set(), frame: 0 }
     const fields = history.values && record.fields()
     const novelty = fields && history.values?.learn(fields)
     if (known === undefined) this.histories.set(name, history)
-    const problem = record
-      .problems()
-      .find(({ code, severity }) => severity === 'error' || (severity === 'warning' && isNewHarm(code, history)))
+    const problem = problems.find(
+      ({ code, severity }) => severity === 'error' || (severity === 'warning' && isNewHarm(code, history)),
+    )
     if (problem !== undefined) {
       history.codes.add(problem.code)
       this.keep(record, problem.severity === 'error' ? RANK.error : RANK.warning, `has ${problem.code}`, problem.field)
@@ -52,7 +55,7 @@ export class ReceivedPackets {
       this.keep(record, history.values === null ? RANK.firstNoise : RANK.novel, 'is the first of its kind')
     } else if (novelty) {
       this.keep(record, RANK.novel, novelty.fact, novelty.field)
-    } else if (history.values !== null || history.frame !== record.origin.stamp.number) {
+    } else {
       history.frame = record.origin.stamp.number
       this.keep(record, history.values === null ? RANK.noise : RANK.ordinary, 'is in the last batch')
     }

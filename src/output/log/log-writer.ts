@@ -86,6 +86,8 @@ export class LogWriter {
   missingBodies = 0
   /** The codes of all problems that the records showed, written or not. */
   readonly seenCodes = new Set<string>()
+  /** The numbers of the connections that had an error. */
+  readonly faultyConnections = new Set<number | null>()
   private lines = 0
   private held: { readonly line: LogLine; readonly extra: unknown } | null = null
   /** By number. The records of no connection share the key undefined. */
@@ -139,7 +141,8 @@ export class LogWriter {
       connection.hasSkippedPacket = true
       return
     }
-    for (const { code, message } of record.problems()) {
+    for (const { code, message, severity } of record.problems()) {
+      if (severity === 'error') this.faultyConnections.add(record.side?.connection.number ?? null)
       this.seenCodes.add(code)
       if (code === AFTER_GAP && !connection.isInGap[record.side?.index ?? 0]) this.gap(record, 'batch.gap', message)
     }
@@ -224,6 +227,7 @@ export class LogWriter {
     const { code, message, severity } = problem
     const { isInGap, writtenCodes, lastPacketAt = NaN } = this.connectionOf(record)
     const isNew = !writtenCodes.has(code)
+    if (severity === 'error') this.faultyConnections.add(record.side?.connection.number ?? null)
     this.seenCodes.add(code)
     if (this.options.kindOf(problem)?.hidesPackets) {
       if (isNew || !isInGap[record.side?.index ?? 0]) this.gap(record, code, message)
