@@ -7,7 +7,8 @@ const BYTE_UNITS = ['B', 'kB', 'MB', 'GB', 'TB']
 
 /** `1,234,567`. */
 export function grouped(amount: number): string {
-  return Math.round(amount).toLocaleString('en-US')
+  // The first call of toLocaleString takes 10 ms.
+  return String(Math.round(amount)).replace(/\B(?=(\d{3})+$)/g, ',')
 }
 
 /** "1 datagram", "1,200 datagrams". */

@@ -98,7 +98,10 @@ export const FIELD_RULE: SessionRule = {
   create: () => ({
     see(record) {
       if (!record.side?.direction) return
-      if (FREQUENT.has(record.type.name)) record.afterDecoding(judge)
+      const { name } = record.type
+      // These two are nine in ten packets of a session, and no table has a check for them.
+      if (name === 'move_entity' || name === 'set_entity_motion') record.afterDecoding(judgeFloats)
+      else if (FREQUENT.has(name)) record.afterDecoding(judge)
       else judge(record)
     },
   }),
@@ -123,6 +126,13 @@ function judge(record: TrackedRecord): void {
   }
   const chunks = type.content === null ? null : contextOf(record)?.chunks
   if (chunks?.isExact && chunks.blockEntities.length > 0) judgeBlockEntities(record, chunks, side.connection.protocol)
+}
+
+function judgeFloats(record: TrackedRecord): void {
+  const fields = record.unmasked()
+  const fault = fields && floatFault(record, fields)
+  if (fault && wholeFields(record))
+    reportField(record, fault.check.kind, fault.row, `${fault.text}; ${fault.check.effect}`)
 }
 
 /** Runs only the checks that also run on a malformed packet. The anonymizer repeats them on a packet that it has changed. */
