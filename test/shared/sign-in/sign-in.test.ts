@@ -195,7 +195,7 @@ describe.concurrent('record --sign-in', () => {
 
   test('flags that do not go with it are refused before any request', async (context) => {
     const place = await world(context)
-    for (const flags of [['--forward']]) {
+    for (const flags of [['--forward'], ['--drop', 'text'], ['--set', 'text.message=x'], ['--pace', '10']]) {
       const { status, stderr } = await place.bedshark(...SIGN_IN, ...flags).exit
       context
         .expect([status, stderr])
