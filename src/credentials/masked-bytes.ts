@@ -94,7 +94,10 @@ export function blankTokens(bytes: Buffer): void {
   for (const { start, end } of tokenSpans(bytes.toString('latin1'))) blankToken(bytes.subarray(start, end))
 }
 
-/** For bytes that should hold tokens, where anything encoded is one or a damaged part of one. */
+/**
+ * Blanks every encoded run. Use it on bytes that should hold tokens, where any such run is a token or part of a damaged
+ * one.
+ */
 export function blankEncodedRuns(bytes: Buffer): void {
   for (const { 0: run, index } of bytes.toString('latin1').matchAll(ENCODED_RUN)) {
     blankToken(bytes.subarray(index, index + run.length))

@@ -67,7 +67,7 @@ function passwordDigest(text: string, spans: readonly HiddenSpan[]): string {
   return createHmac('sha256', PASSWORD_KEY).update(JSON.stringify(passwords)).digest('base64')
 }
 
-/** In order, with none that overlap. */
+/** Sorts the spans, and merges those that overlap. */
 export function mergedSpans(spans: HiddenSpan[]): HiddenSpan[] {
   const apart: HiddenSpan[] = []
   for (const span of spans.sort((a, b) => a.start - b.start)) {
@@ -121,7 +121,7 @@ export function credentialDigest(fields: Fields, row: number, parent: number): s
     .slice(0, DIGEST_DIGITS)
 }
 
-/** For a field's path in a message, where an NBT name may be a token. */
+/** Masks the tokens in a field's path before a message quotes it, since an NBT name may be a token. */
 export function withoutTokens(text: string): string {
   return maskedText(text, tokenSpans(text))
 }

@@ -1,4 +1,4 @@
-// What a written file leaves out beyond what every output masks.
+// Removes the data that `-w` leaves out of a file, on top of the credentials that every output masks.
 import type { Fields } from '../model/field.ts'
 import { blankHidden } from './masked-bytes.ts'
 import { mergedSpans, withHiddenText } from './masked-fields.ts'
@@ -75,7 +75,7 @@ function redacted(
   }
 }
 
-/** One entry for each row. */
+/** Merges two lists of hidden texts, so that each row has one entry. */
 function joined(first: readonly HiddenText[], second: readonly HiddenText[]): HiddenText[] {
   const rows = new Map<number, HiddenText>()
   for (const { row, spans } of [...first, ...second]) {

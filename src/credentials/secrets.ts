@@ -50,7 +50,7 @@ function strandedSignatures(text: string, tokens: readonly Span[]): Span[] {
 
 // The game packets that may hold a credential, for the layers and versions that cannot read them. No id has ever changed.
 
-/** Those with a field that is declared secret. */
+/** The packets that have a field which is declared secret. */
 export const WITH_SECRET_FIELDS: Readonly<Record<string, number>> = {
   resource_packs_info: 6,
   purchase_receipt: 92,
@@ -64,7 +64,7 @@ export const WITH_TOKENS: Readonly<Record<string, number>> = {
   sub_client_login: 94,
 }
 
-/** Those in which a player types, or that carry a server's own text, links or messages between scripts. */
+/** The packets that carry typed text, or a server's own text, links or script messages. */
 export const WITH_TYPED_TEXT: Readonly<Record<string, number>> = {
   disconnect: 5,
   text: 9,

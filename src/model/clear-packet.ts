@@ -16,7 +16,7 @@ export interface ClearPacket extends Omit<Delivery, 'side'> {
   readonly frames: readonly number[]
   /** Its header and body. Borrowed. */
   readonly bytes: Buffer
-  /** Its share of what was sent, which is less if it was compressed. It sets how much work decoding may take. */
+  /** The packet's share of its batch's compressed size. It sets how much work decoding may take. */
   readonly wireBytes: number
   readonly notes?: PacketNotes | undefined
 }
@@ -38,9 +38,9 @@ export interface Ending extends Pick<Connection, 'closed' | 'proxyReport'> {
   readonly silences?: readonly (Silence | null)[]
   /** For a copy that `-w` wrote: how the original ended badly, which its packets alone may not show. */
   readonly stored?: StoredEnding | undefined
-  /** Set aside for a record, in case the game layer has a problem to report. */
+  /** A record number that is reserved in case the game layer reports a problem at the end. */
   readonly number: number
-  /** Those of its two sides. */
+  /** The endpoints of the connection's two sides. */
   readonly endpoints: readonly Endpoint[]
 }
 
@@ -55,7 +55,7 @@ export interface GameReceiver {
   end(ending?: Ending): void
 }
 
-/** What stands after the seam: the game's dissector, the anonymizer, or the way to another thread. */
+/** Whatever receives packets after the seam: the game dissector, the anonymizer, or the link to another thread. */
 export interface GameLayer {
   /** `fromStart` says that the input holds the connection's first packet. */
   receiverFor(connection: ConnectionView, fromStart: boolean): GameReceiver

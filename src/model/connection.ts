@@ -36,7 +36,7 @@ export class Connection {
   readonly sides: readonly [Side, Side]
   /** The game's protocol number, once the connection or the user has stated it. */
   protocol: number | null = null
-  /** Until then: the lowest and the highest that the framing of its batches allows. */
+  /** While `protocol` is unknown: the lowest and highest protocol number that the batches' framing allows. */
   protocols: readonly [number, number] | null = null
   /** The version as Login states it, such as `1.21.50`. */
   gameVersion: string | null = null
@@ -47,13 +47,13 @@ export class Connection {
   mtu: number | null = null
   /** The real client behind a proxy that sends PROXY protocol headers. */
   proxiedFor: Endpoint | null = null
-  /** The endpoints of its sides in a second view of it, on the far side of an address translation. */
+  /** The two endpoints as they appear on the far side of an address translation, if the capture has that view too. */
   alsoSeenAs: readonly [Endpoint, Endpoint] | null = null
   /** Set if these handshake messages turned out to be a second view of another connection. */
   sameAs: Connection | null = null
-  /** It comes from a packet log, which knows nothing of datagrams. */
+  /** True if the connection comes from a packet log, which has no datagrams. */
   isLogged = false
-  /** That log leaves out or adds packets. */
+  /** True if that packet log leaves out or adds packets. */
   isSelective = false
   /** The side that first closed it in the transport, and when. */
   closed: { readonly sideIndex: 0 | 1; readonly stamp: Stamp } | null = null

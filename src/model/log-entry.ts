@@ -1,4 +1,4 @@
-// What an input holds that has game packets in the clear, and nothing of what carried them.
+// The entries of inputs that hold decrypted game packets and no lower layers, such as packet logs.
 import type { Endpoint } from './address.ts'
 import type { Transport } from './connection.ts'
 import type { Channel, Direction } from './json.ts'
@@ -9,12 +9,12 @@ export const LOG_FORMAT = 1
 /** Wireshark's link type for a unit of some protocol with a list of tags before it. */
 export const LINK_EXPORTED_PDU = 252
 
-/** The problems that a hash shows, which no longer fits once its bytes are anonymized. */
+/** The problem codes that rest on a hash. They cannot be found again once the bytes are anonymized. */
 export const HASH_FINDINGS: readonly string[] = ['session.pack_hash', 'session.blob_hash']
 
 /** What a log says of a game packet that its bytes do not. */
 export interface PacketNotes {
-  /** These two hold for the connection's later packets too. */
+  /** The protocol and the version also apply to the connection's later packets. */
   readonly protocol?: number | undefined
   readonly version?: string | undefined
   /** The log has no body, so the bytes are only the header, or what `unread` says. */
@@ -27,7 +27,7 @@ export interface PacketNotes {
   readonly sha256?: string | undefined
   /** The hint "it reads exactly as …" that the packet had before its bytes were changed. Empty if it had none. */
   readonly versionHint?: string | undefined
-  /** Set if it is anonymized: those of HASH_FINDINGS that it had before. They stand, whatever its bytes now give. */
+  /** Set on an anonymized packet: the HASH_FINDINGS that it had before. They replace any that its new bytes give. */
   readonly findings?: readonly string[] | undefined
   /** The release by whose layout the bytes were encoded from JSON. */
   readonly encodedAs?: string | undefined
@@ -45,7 +45,7 @@ interface UnreadPacket {
 
 /** Who sent something, as far as the log tells. */
 export interface LoggedRoute {
-  /** Any name. */
+  /** Any text that names the connection. */
   readonly connection: string
   /** Set by bedshark's own output, whose connections are never used a second time. */
   readonly number?: number | undefined
@@ -60,7 +60,7 @@ export interface LoggedRoute {
   readonly isCopy?: boolean | undefined
 }
 
-/** Its bytes are those of its frame. */
+/** A game packet in a log. Its bytes are in the frame that carries this entry. */
 export interface LoggedPacket {
   readonly kind: 'packet'
   readonly route: LoggedRoute
@@ -89,7 +89,7 @@ export interface StoredReport {
   readonly report: unknown
 }
 
-/** Whether the entry is said about the log, and so is no frame of its own. */
+/** Whether the entry is a remark about the log. A remark does not count as a frame. */
 export function isRemark(entry: LogEntry | undefined): boolean {
   return entry?.kind === 'problem' || entry?.kind === 'restart'
 }

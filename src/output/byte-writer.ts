@@ -11,7 +11,7 @@ const [SPACE, MINUS, DOT, ZERO, TILDE] = Buffer.from(' -.0~')
 /** Collects output in one reused buffer. Joining strings instead takes more than twice as long. */
 export class ByteWriter {
   private readonly buffer: Buffer = Buffer.allocUnsafeSlow(CAPACITY + WORD_BYTES)
-  /** For writing several bytes at once. The last word may reach past the bytes that count. */
+  /** A view for writing several bytes at once. The last word written may extend past the end of the data. */
   private readonly view = new DataView(this.buffer.buffer)
   private length = 0
   private flushed = 0
@@ -57,7 +57,7 @@ export class ByteWriter {
     this.length += length
   }
 
-  /** As `bytes`, for a caller that copies many short pieces of one buffer. */
+  /** Like `bytes`, for a caller that copies many short pieces of one buffer. */
   piece(from: DataView, start: number, end: number): void {
     const length = end - start
     if (length > SHORT_PIECE || end + 4 > from.byteLength)
@@ -155,7 +155,9 @@ function digitCount(value: number): number {
 
 /** Text that is written again and again, such as a JSON key, in a form that is copied eight bytes at a time. */
 export interface Literal {
-  /** Its UTF-8, padded with zeros. Only bytes that UTF-8 never has would make a NaN, whose bits a copy may change. */
+  /**
+   * The text's UTF-8 bytes, padded with zeros. Copying a NaN could change its bits, but valid UTF-8 never forms a NaN.
+   */
   readonly words: Float64Array
   readonly length: number
 }

@@ -46,7 +46,10 @@ export class FieldsPrinter implements Printer {
     this.header()
   }
 
-  /** It waits for the first record, so that a capture that cannot be opened prints nothing. */
+  /**
+   * Prints the header line. This waits for the first record, so that nothing is printed if the capture cannot be
+   * opened.
+   */
   private header(): void {
     if (this.isEmpty && this.layout.hasHeader)
       this.line(this.columns.map(({ name }) => enclose(escapeControls(name), 'needed', this.layout.separator)))

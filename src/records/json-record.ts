@@ -43,7 +43,7 @@ export function jsonRecord(record: LayerRecord, withHex: boolean = false): JsonR
   }
 }
 
-/** What diff compares and `fields` does not show. Null if there is none, as for most packets. */
+/** The keys that diff compares besides `fields`. Null if there are none, as for most packets. */
 export function detailsOf(record: LayerRecord): Pick<JsonRecord, 'nbt' | 'digests'> | null {
   const { type } = record
   const fields = type.layer === 'game' ? record.fields() : null

@@ -214,7 +214,7 @@ export class RecordBuilder implements LayerRecord {
     this.decode()
     if (this.cursor === null) return null
     const { tape } = this.cursor
-    // What a log has blanked cannot be revealed.
+    // Credentials that were blanked in a packet log cannot be revealed.
     if (this.recorder.reveal && !this.notes?.isBlanked) return tape
     this.masked ??= withDigests(
       maskedView(tape, this.type.credentialRisk, this.isExact, this.passwords),
@@ -267,7 +267,7 @@ export class RecordBuilder implements LayerRecord {
   }
 
   keep(): LayerRecord {
-    // Only a game packet is decoded from its own bytes alone.
+    // A game packet can be decoded later from a copy of its bytes. Any other record must be decoded now.
     if (this.header === null) this.decode()
     const bytes = Buffer.from(this.bytes)
     const origin = originWithin(this.origin, this.parent)
@@ -304,7 +304,7 @@ export class RecordBuilder implements LayerRecord {
   }
 }
 
-/** What RakNet and NetherNet are given. */
+/** The services that the RakNet and NetherNet dissectors share. */
 export interface TransportContext {
   readonly recorder: Recorder
   readonly held: MemoryBudget

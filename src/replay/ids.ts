@@ -19,7 +19,7 @@ const INTRODUCING_PACKETS = new Set(Object.values(INTRODUCED_BY).flatMap((names)
 /** Fields beside or above an id that say which thing it stands for, and that are the same in every run. */
 const IDENTIFYING_FIELDS = ['entity_type', 'username', 'window_type', 'window_id', 'request_id', 'slot_type', 'slot']
 
-interface FoundId {
+interface IdInPacket {
   readonly kind: IdKind
   readonly row: number
   /** The group that holds it. */
@@ -148,10 +148,10 @@ export class IdMapping {
   }
 
   /** In the order of the packet's bytes. */
-  private idsIn(packet: Packet): { fields: Fields; ids: FoundId[] } {
+  private idsIn(packet: Packet): { fields: Fields; ids: IdInPacket[] } {
     const kinds = this.idFieldsOf(packet.name)
     const fields = this.codec.fieldsOf(packet)
-    const ids: FoundId[] = []
+    const ids: IdInPacket[] = []
     const idAt = (row: number): string | null => {
       const kind = kinds.get(fields.field(row))
       return kind === undefined ? null : idOf(kind, valueAt(fields, row))

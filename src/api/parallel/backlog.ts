@@ -2,7 +2,10 @@ import { FULL_BYTES, MOST_BLOCKS } from './block.ts'
 
 const MOST_BYTES = MOST_BLOCKS * FULL_BYTES
 
-/** How much one thread has sent and the other has not yet printed. Each has a Backlog over the same memory. */
+/**
+ * Counts what the worker has sent and the main thread has not yet printed. Each thread has its own Backlog, over the
+ * same shared memory.
+ */
 export class Backlog {
   private readonly bytes: Int32Array
 

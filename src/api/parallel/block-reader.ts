@@ -9,7 +9,7 @@ import type { Printer } from '../../output/printer.ts'
 import { NO_BYTES } from '../../support/bytes.ts'
 import { EVENT, type Block, type Call, type BlockLookups } from './block.ts'
 
-/** Where the text goes that the worker has printed. */
+/** The destination of the text that the worker has printed. */
 export interface TextOutlet {
   readonly printer: Printer
   readonly out: ByteWriter
@@ -30,7 +30,7 @@ export class BlockReader {
   private batch!: Pick<ClearPacket, 'origin' | 'side' | 'channel' | 'frames'> & Pick<Mirror, 'receiver'>
   private events: Float64Array = new Float64Array(0)
   private at = 0
-  /** Of the next packet. */
+  /** The notes of the next packet. */
   private notes: ClearPacket['notes']
 
   constructor(

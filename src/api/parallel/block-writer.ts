@@ -8,7 +8,7 @@ import { EVENT, FULL_BYTES, MOST_BLOCKS, type Block, type Call, type BlockLookup
 /** A block is also sent once it has this many event numbers or routes, however few its bytes. */
 const FULL_EVENTS = 16 * 1024
 const FULL_ROUTES = 512
-/** What nearly every block fits in. */
+/** A buffer size that is large enough for nearly every block. */
 const USUAL_BYTES = FULL_BYTES + 64 * 1024
 
 /** Stands in for the game layer in the worker, and sends what it is given a block at a time. */
@@ -142,7 +142,7 @@ export class BlockWriter implements GameLayer {
   }
 }
 
-/** For a call that belongs to a side, and to no frame. */
+/** Makes a provenance for a call that has a side but no frame. */
 function provenanceOf(side: SideView): Provenance {
   const [source, destination] = [side.endpoint, peerOf(side).endpoint]
   return { origin: { stamp: NO_ORIGIN.stamp, source, destination, carrier: null, parent: null }, side }

@@ -9,7 +9,7 @@ import type { Route } from '../../model/route.ts'
 
 /** A block is sent once it has this many bytes. Both threads then work within their caches. */
 export const FULL_BYTES = 192 * 1024
-/** So many blocks may have been sent and not yet read. */
+/** The most blocks that may be sent and still unread. */
 export const MOST_BLOCKS = 40
 
 /** Each event's first number, and the numbers after it. Bytes are given by their end, and follow the last bytes. */
@@ -44,9 +44,9 @@ export type Call =
   | { readonly kind: 'learn'; readonly facts: Partial<SessionFacts>; readonly overruledProtocol: number | null }
   | { readonly kind: 'problems'; readonly layer: Layer; readonly name: string; readonly problems: readonly Problem[] }
 
-/** What events name by index. */
+/** The routes and calls that a block's events refer to by index. */
 export interface BlockLookups {
-  /** So many routes of the earlier blocks keep their indexes, and `routes` follow them. */
+  /** How many routes from earlier blocks keep their indexes. The indexes of `routes` start here. */
   readonly keptRoutes: number
   readonly routes: Route[]
   readonly calls: Call[]
@@ -54,8 +54,11 @@ export interface BlockLookups {
 
 export interface Block {
   readonly events: Float64Array<ArrayBuffer>
-  /** In shared memory. Transferring a buffer would detach it, after which V8 checks every use of every Buffer. */
+  /**
+   * The bytes are in shared memory. Transferring a buffer would detach it, and V8 would then check every use of every
+   * Buffer.
+   */
   readonly bytes: Uint8Array
-  /** As JSON, which is quicker than cloning when there are thousands of routes. */
+  /** The BlockLookups as JSON, which is quicker than cloning when there are thousands of routes. */
   readonly tables: string
 }

@@ -31,7 +31,8 @@ export function secretInChat(line: string, evidence: CommandEvidence, own: Known
   const end = line.trimEnd().length
   const name = words.length > 0 && words.length <= 3 ? commandName(command.text) : ''
   if (mark === '' ? takesPassword(name) : mayTakePassword(name)) {
-    // With no mark, "login failed" is a sentence, unless the server has just asked for a password.
+    // Without a command prefix, "login failed" is an ordinary sentence, unless the server has just asked for a
+    // password.
     const isCommand =
       mark === '' ? evidence.prompts.length > 0 && isOneWord(words) : takesPassword(name) || isOneWord(words)
     const hasPassword = words.some(({ text }) => isDistinctive(text) || own?.has(text))

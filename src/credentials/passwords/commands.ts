@@ -24,10 +24,10 @@ export type DeclaredCommands = ReadonlyMap<string, readonly (readonly (readonly 
 
 const CHANGES_PASSWORD =
   /^(?:(?:c|ch|change|set|reset|new|re|my|cambiar)[ -]?(?:pass|pwd?|clave)|(?:change|set|reset)[ -]?pin|cp|unreg)$/
-/** These mean something else on other servers: `/l` may be local chat, and `/pin` may pin a quest. */
+/** Command names that sign in only on some servers. Elsewhere `/l` may be local chat, and `/pin` may pin a quest. */
 const AMBIGUOUS = /^(?:l|lg|log|reg|pass|pin|рег|л)$/
 const TAKES_CODE = /verif|link|vincul|sync|confirm|2fa|mfa|otp|code|token|captcha/
-/** Their arguments are names, places or sentences, whatever they look like. */
+/** Commands whose arguments are names, places or sentences, even if one looks like a password. */
 const ORDINARY =
   /^(?:tp\w*|teleport|msg|tell\w*|w|whisper|r|reply|say|me|help|kick|\w*ban|\w*mute|op|deop|\w*list|pay|give|kill|gamemode|summon|tag|function|scoreboard|execute|structure|friends?|f|party|p|\w*warp|\w*home|kit|nick|world|server|report|ignore|invite|visit|seen)$/
 /** Server software gives these names to the parameters of a command whose plugin has declared none. */
@@ -97,7 +97,7 @@ export function secretArguments(line: string, evidence: CommandEvidence): Span[]
   )
 }
 
-/** As in "Use /enter <password>". */
+/** Whether the server's prompt names this command, as in "Use /enter <password>". */
 function isAskedFor(name: string, prompt: string): boolean {
   const at = prompt.indexOf(`/${name} `)
   return at !== -1 && namesSecret(/^\s*(?:[<[({][^>\])}]*|\S*)/.exec(prompt.slice(at + name.length + 2))?.[0] ?? '')

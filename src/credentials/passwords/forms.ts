@@ -7,7 +7,7 @@ import { ASKS_AGAIN, namesSecret, plainText, SIGN_IN } from './words.ts'
 /** A text input of a custom form. */
 export interface FormInput {
   readonly isSecret: boolean
-  /** What the input holds before anyone types. */
+  /** The input's default text. */
   readonly preset: string
 }
 

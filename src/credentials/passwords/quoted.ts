@@ -11,7 +11,7 @@ const NAMED_VALUE =
   /[?&;#]([\w-]{1,32})=([^\s"'&#§\\]+)|"([\w-]{1,32})\\?" ?: ?\\?"((?:[^"\\]|\\[^"]){1,4096})|:\/\/[^\s/:@]{0,64}:([^\s/"]{1,256})(?=@)/g
 const RANDOM_SECRET =
   /token|secret|(?:api|access|private|auth) ?-?key|^(?:auth(?:orization)?|otp|jwt|session ?(?:id)?)$/
-/** In a link only. In JSON these names mostly mean something else. */
+/** Names that mark a secret only as a link's parameters. In JSON they usually mean something else. */
 const RANDOM_PARAMETER = /^(?:key|code|sig|signature)$/
 const SHORTEST_RANDOM = 6
 const AFTER_NAME = /(?:\s(?:has been |was |is now )?(?:changed |set )?(?:is|to|ist|es|est|e))?[\s:="'\\]*$/

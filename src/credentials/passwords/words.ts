@@ -1,4 +1,4 @@
-// What a word tells about passwords: that it names one, in the languages of most servers, or that it looks like one.
+// Tests of whether a word means "password", in the languages of most servers, or looks like a password.
 
 const SMALL_CAPITALS = 'ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘǫʀꜱᴛᴜᴠᴡxʏᴢ'
 
@@ -24,7 +24,7 @@ const PASSWORD = anyOf(String.raw`
   pass.?(?:word|wort|wd|code|phrase) \bpwd?\b senha contrasena mot.?de.?passe \bmdp\b wachtwoord kennwort \bhasl[oa]
   heslo sifre parola \bsandi\b mat.?khau jelszo losenord salasana adgangskode passord lozinka geslo slaptazod парол
   κωδικ รหัส 密[码碼] 口令 パスワード 暗証 비밀번호 كلمة.(?:ال)?(?:مرور|سر) סיסמ पासवर्ड`)
-/** These words have other meanings too. */
+/** Words that may name a secret, but have other meanings too. */
 const OTHER_SECRET = anyOf(String.raw`
   (?<!battle.?|season.?|game.?)\b(?:new|old)?pass\d?\b \b(?:pin|2fa|mfa|t?otp|token|secret|clave|api.?key)\b
   authenticator two.factor one.time verification`)
@@ -54,7 +54,7 @@ export function namesSecret(plain: string): boolean {
   return PASSWORD.test(plain) || OTHER_SECRET.test(plain) || (CODE.test(plain) && !PUBLIC_CODE.test(plain))
 }
 
-/** What a program prints in place of a missing value. It is the bug that a user looks for, and never a secret. */
+/** Whether the text is what a program prints for a missing value. Such text shows a bug, and is never masked. */
 export function isMissingValue(text: string): boolean {
   return /^(?:undefined|null|nil|None|NaN|\[object Object\])?$/.test(text)
 }

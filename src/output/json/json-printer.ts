@@ -13,7 +13,7 @@ import { JsonValues } from './json-values.ts'
 import type { Printer } from '../printer.ts'
 
 interface JsonOptions {
-  /** One array, with a record on each line. Otherwise NDJSON. */
+  /** If true, prints one array with a record on each line. If false, prints NDJSON. */
   readonly isArray: boolean
   readonly withHex: boolean
   /** A malformed packet then always has its `hex`, so that the JSON can be read back with nothing lost. */

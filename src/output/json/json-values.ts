@@ -18,7 +18,7 @@ interface Key {
 
 /** Writes a tape as JSON without building objects. The result equals `safeJson(tape.value(row))`, but keeps -0. */
 export class JsonValues {
-  /** By the field's serial. */
+  /** The cached JSON key of each field, indexed by the field's serial number. */
   private readonly keys: (Key | null)[] = []
   private readonly labels = memoised(REMEMBERED, (label: string) => literal(safeJson(label)))
   private readonly groups = new Map<number, Literal>()

@@ -42,7 +42,7 @@ export interface LogOptions {
 }
 
 export interface Redaction {
-  /** For the packets that may turn out to hold a password. */
+  /** Stores the packets that may have to be rewritten, if a word in them later turns out to be a password. */
   readonly store: ByteStore
   /** How many bytes the format has written. */
   position(): number
@@ -58,7 +58,10 @@ export interface Revision {
 
 /** What the writer knows of one connection. */
 interface CopiedConnection {
-  /** One of its records was selected. Until then its gaps and problems wait, and nothing of it is written. */
+  /**
+   * True once the filter has selected one of its records. Until then nothing is written for the connection, and its
+   * gaps and problems wait.
+   */
   isSelected: boolean
   readonly waiting: (() => void)[]
   hasWrittenPacket: boolean
@@ -66,7 +69,7 @@ interface CopiedConnection {
   lastPacketAt?: number
   hasSkippedPacket: boolean
   hasSkippedRecord: boolean
-  /** For each side: its last line is a gap, so that a run of undecrypted batches takes one line. */
+  /** For each side, whether its last line was a gap. This lets a run of undecrypted batches share one line. */
   readonly isInGap: boolean[]
   readonly writtenCodes: Set<string>
 }
@@ -90,7 +93,7 @@ export class LogWriter {
   readonly faultyConnections = new Set<number | null>()
   private lines = 0
   private held: { readonly line: LogLine; readonly extra: unknown } | null = null
-  /** By number. The records of no connection share the key undefined. */
+  /** The connections by number. Records outside any connection share the key `undefined`. */
   private readonly connections = new Map<number | undefined, CopiedConnection>()
   private lastKeys = ''
   private readonly redactor = new Redactor()
@@ -176,7 +179,9 @@ export class LogWriter {
     this.release(this.lastKeys)
   }
 
-  /** After `end`, in the order of the file. */
+  /**
+   * Yields the lines to rewrite because they hold a password that was found later, in file order. Call it after `end`.
+   */
   *revisions(): Generator<Revision, undefined> {
     const { revisable, revisableLines, redactor, lines } = this
     for (let index = 0; revisable !== null && !redactor.latePasswords.isEmpty && index < revisable.size; index++) {

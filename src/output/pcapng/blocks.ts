@@ -16,7 +16,7 @@ export interface PcapngPacket {
   /** Since 1970. */
   readonly microseconds: number
   readonly bytes: Uint8Array
-  /** Its length on the wire, if `bytes` is only the start. */
+  /** The frame's length on the wire, if `bytes` holds only its start. */
   readonly originalLength?: number
   /** Each is cut at 65,535 bytes. */
   readonly comments?: readonly string[]
@@ -30,7 +30,7 @@ export function sectionBlock(application: string, comments: readonly string[] = 
   return block(BLOCK.section, words, new Uint8Array(), [[OPTION.application, application], ...commented(comments)])
 }
 
-/** Its times are in microseconds, and its frames have no limit of length. */
+/** An interface block that declares times in microseconds, and no snapshot length. */
 export function interfaceBlock(linkType: number): Buffer {
   return block(BLOCK.interface, [linkType, 0], new Uint8Array(), [])
 }

@@ -9,7 +9,7 @@ import { createSummariser } from './summary.ts'
 import { TextPrinter, type TextOptions } from './text-printer.ts'
 import { fitted, widthOf, wrap } from './width.ts'
 
-/** Where a problem starts that does not fit on its record's line. */
+/** The indent of a problem that does not fit on its record's line. */
 const PROBLEM_MARGIN = 6
 
 /** The text list where a line depends on the terminal's width or on its neighbours. TextPrinter is the quick one. */

@@ -5,7 +5,7 @@ import { ByteWriter } from '../byte-writer.ts'
 import { nameBeside, valueText } from './tree-lines.ts'
 
 const SHOWN_FIELDS = 3
-/** Of a packet with no known layout. */
+/** How many bytes the summary shows of a packet with no known layout. */
 const SHOWN_BYTES = 8
 const LONGEST_VALUE = 60
 const LONGEST_SUMMARY = 200
@@ -13,7 +13,7 @@ const COMMA = ', '
 
 /** Writes the few facts that the list shows after a record's name. */
 export class SummaryWriter implements SummaryLine {
-  /** What comes before the next fact. */
+  /** The separator to write before the next fact. */
   private lead: string = COMMA
 
   constructor(private readonly out: ByteWriter) {}

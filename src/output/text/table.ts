@@ -35,7 +35,7 @@ export function table(palette: Palette, head: readonly string[], rows: readonly 
 }
 
 function laidOut(palette: Palette, head: readonly string[], rows: readonly (readonly Cell[])[]): string {
-  // It is loaded late, since most runs print no table.
+  // The library is loaded only here, since most runs print no table.
   const Table: typeof CliTable = createRequire(import.meta.url)('cli-table3')
   const layout = new Table({
     head: head.map((title) => palette.faint(title)),

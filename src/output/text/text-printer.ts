@@ -28,7 +28,7 @@ const [SPACE, NEWLINE] = Buffer.from(' \n')
 interface Label {
   readonly protocol: Literal
   readonly name: Literal
-  /** What goes around the summary. */
+  /** The text to write before and after the summary. */
   readonly beforeSummary: string
   readonly afterSummary: string
 }
@@ -97,7 +97,7 @@ export class TextPrinter implements Printer {
     if (this.summary.write(record, label.beforeSummary)) out.text(label.afterSummary)
   }
 
-  /** Without keys, every batch has the same problem. */
+  /** The last tag is cached, because without keys every batch has the same problem. */
   private tagOf(problem: Problem): string {
     if (this.lastTag?.problem !== problem)
       this.lastTag = { problem, text: `  ${problemTag(this.options.palette, problem)}` }

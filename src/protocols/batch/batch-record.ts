@@ -31,7 +31,7 @@ const CIPHER_NAMES: Readonly<Record<CipherMode, string>> = { ctr: 'aes-256-ctr',
 export interface Contents {
   /** Null for a clear batch. */
   readonly encryption: CipherMode | 'undecrypted' | null
-  /** Without 0xfe and the checksum. */
+  /** The batch's bytes, without the leading 0xfe and the trailing checksum. */
   readonly payload: Buffer
   readonly unpacked: Unpacked | null
 }
@@ -92,7 +92,7 @@ function describeBatch(fields: Fields, line: SummaryLine): undefined {
   if (frames > 1) line.fact().text('from ').integer(frames).text(' frames')
 }
 
-/** Of a batch that cannot be split, this many bytes are shown: its marker and the start of what follows. */
+/** How many bytes stay visible in a batch that cannot be split: its marker and the start of what follows. */
 const SHOWN_BYTES = 4
 const SENSITIVE_IDS = idsOf(WITH_SECRET_FIELDS, WITH_TOKENS, WITH_TYPED_TEXT)
 

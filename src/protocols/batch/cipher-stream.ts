@@ -59,7 +59,8 @@ export class CipherStream {
   likelyPositions(): SearchWindow[] {
     const { position, lastVerified: from } = this
     const places: SearchWindow[] = position.isExact ? [] : [position]
-    // One undecrypted batch is most likely damaged in place. A second suggests that the stream has moved otherwise.
+    // A single failed batch was probably just damaged. After a second failure, we assume that the keystream position is
+    // wrong, and search from the last verified one.
     if (this.failures === 0 || from === null) return places
     const moreBytes = position.offset + position.moreBytes + SLACK_BYTES - from.offset
     const moreBatches = position.counter + position.moreBatches + SLACK_BATCHES - from.counter

@@ -53,7 +53,7 @@ export interface DecryptionServices {
   readonly budgets: SearchBudgets
 }
 
-/** One encrypted batch, whether it may wait, and access to the batches after it. */
+/** An encrypted batch to decrypt. `successors` gives the batches that came after it. */
 export interface Ciphertext {
   readonly side: Side
   readonly bytes: Buffer
@@ -66,7 +66,7 @@ export class Decryptor {
   /** Null until a batch has been decrypted. */
   cipher: Cipher | null = null
   readonly exchange: HandshakeValues = { clientKey: null, serverKey: null, salt: null }
-  /** By the index of the sending side. */
+  /** The cipher stream of each direction, indexed by the sending side. */
   private readonly streams: readonly CipherStream[] = [new CipherStream(), new CipherStream()]
   /** How often every key has failed at a known position. */
   private misfits = 0

@@ -56,7 +56,7 @@ function hasMarker(protocol: number): boolean {
 /** The framing and compression of a connection, as far as its own packets have shown them. */
 export class FramingState {
   protocol: number | null = null
-  /** As the network settings name it, or as the protocol fixes it. */
+  /** The algorithm that network_settings names, or the fixed one of an older protocol. */
   compression: Compression | null = null
   /** If no protocol is stated: the framing that has fitted so far. */
   observed: Framing | null = null

@@ -23,7 +23,7 @@ export interface Budget {
 
 /** The offsets and first bytes of consecutive batches, which a search tests together. */
 export class BatchSequence {
-  /** Where each batch starts, from the first one's start, and its first byte. */
+  /** Each batch's offset from the start of the first batch. `firstBytes` has the first byte of each. */
   readonly starts: number[] = []
   readonly firstBytes: number[] = []
   /** The checksum is tried on the shortest. */
@@ -41,11 +41,11 @@ export class BatchSequence {
   }
 }
 
-// What each step costs beyond its bytes.
+// The fixed cost of each operation to the search budget, on top of the bytes that it processes.
 const HASH_COST = 512
 const DECIPHER_COST = 4096
 const PROBE_COST = 16_384
-/** For each byte. */
+/** The cost for each byte that is XORed. */
 const XOR_COST = 3
 const KEYSTREAM_CHUNK = 1024 * 1024
 const MARKED: readonly Framing[] = ['marker']
@@ -114,7 +114,7 @@ export class KeystreamSearch {
     budget: Budget,
   ): number {
     const cost = HASH_COST + decrypted.length
-    // Where there is much to hash, it is cheaper to see first whether the bytes unpack.
+    // If many checksums would have to be tried, it is cheaper to test first whether the bytes unpack at all.
     if (cost * more > PROBE_COST) {
       budget.spend(PROBE_COST + decrypted.length)
       const payload = decrypted.subarray(0, -CHECKSUM_BYTES)

@@ -5,7 +5,10 @@ import { BLOCK } from './cipher.ts'
 import { ALL_FRAMINGS, isSurelyClear, learnRoles, probe } from './unpack.ts'
 
 const MOST_HELD = 32
-/** One ciphertext in several hundred parses as uncompressed packets, but not this many in a row. */
+/**
+ * This many uncompressed batches in a row prove that a stream is unencrypted. One is not enough, because one ciphertext
+ * in several hundred parses as uncompressed packets by chance.
+ */
 const SURELY_BARE = 3
 
 /**

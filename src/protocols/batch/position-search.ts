@@ -47,7 +47,7 @@ function* steps(
 ): Generator<undefined, Match | null> {
   const depth = Math.min(window.moreBytes, LIMITS.searchDepth)
   for (const { keys, marked, budget } of attempts) {
-    // With no marker, the budget reaches only the first kilobytes.
+    // Without a compression marker to test, the budget covers only a few kilobytes, so a deep search is hopeless.
     if (!marked && depth < window.moreBytes) continue
     for (let passed = 0; passed <= depth; passed += STRIDE) {
       const part = { ...window, offset: window.offset + passed, moreBytes: Math.min(STRIDE - 1, depth - passed) }
@@ -64,11 +64,11 @@ export const UNLIMITED: Budget = { left: Infinity, spend: () => {} }
 
 /** The work budget of decryption for the whole run, shared out so that hopeless searches do not starve the others. */
 export class SearchBudgets {
-  /** For trying one key after another on a batch whose position is known. It may use all that is left. */
+  /** The budget for trying keys on a batch whose position is known. This search may use the whole budget. */
   readonly keyTrials = new WorkBudget(LIMITS.searchBytes, LIMITS.searchBytesPerByte)
-  /** For finding a batch's position under a key that is known to be its connection's, or was logged for its address. */
+  /** The budget for finding a batch's position with its connection's key, or a key logged for its address. */
   readonly likely = this.share(0)
-  /** For finding the position under any other key. */
+  /** The budget for finding a batch's position with any other key. */
   readonly speculative = this.share(LIMITS.searchBytes / 4)
   /** The searches for one batch may use half of what is left. */
   private floor = 0

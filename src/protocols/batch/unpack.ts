@@ -1,4 +1,4 @@
-// From a batch's clear payload to its packets, and what those show of encryption and direction.
+// Unpacks a decrypted batch into packets, and infers from them whether it was encrypted and who sent it.
 import type { Compression, Side } from '../../model/connection.ts'
 import { count } from '../../support/text.ts'
 import { LIMITS } from '../../support/limits.ts'
@@ -12,7 +12,7 @@ import { CHECKSUM_BYTES } from './cipher.ts'
 /** Either a first byte names the compression, or the whole payload has this one. */
 export type Framing = 'marker' | Compression
 
-/** In the order to try them. Framings that are more likely to fit by chance come later. */
+/** Every framing, in the order in which to try them. Those most likely to fit by chance come last. */
 export const ALL_FRAMINGS: readonly Framing[] = ['marker', 'zlib', 'deflate', 'snappy', 'none']
 
 export const MARKERS: ReadonlyMap<number, Compression> = new Map([

@@ -22,7 +22,7 @@ export interface GameOptions {
   readonly gameVersion?: string | undefined
   /** The parsed protocol.json of --schema. Every connection is read by it. */
   readonly schema?: unknown
-  /** For pasted bytes: with no version, a packet is shown as the newest that it fits. */
+  /** For pasted bytes: if no version is given, a packet is decoded by the newest version that it fits. */
   readonly takesNewestFit?: boolean
   /** For a reader that has no use for `session.*` problems. */
   readonly skipsRules?: boolean
@@ -43,7 +43,7 @@ export class GameDissector implements GameLayer {
   constructor(
     private readonly recorder: Recorder,
     { gameVersion, schema, skipsRules, takesNewestFit = false }: GameOptions,
-    /** They see each packet after the trackers that fill the connection's tables. */
+    /** The session rules. They see each packet after the trackers have updated the connection's tables. */
     rules: readonly TrackerType[] = [],
   ) {
     this.subscriptions = subscriptionsOf([...TRACKERS, ...(skipsRules ? [] : rules)])

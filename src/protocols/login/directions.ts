@@ -1,6 +1,6 @@
 import type { Direction } from '../../model/json.ts'
 
-/** Only packets that surely travel one way, and whose ids are the same in every version. */
+/** The packets that only one end ever sends. Only those with the same id in every version are listed. */
 const ONE_WAY: Readonly<Record<Direction, Readonly<Record<string, number>>>> = {
   c2s: {
     login: 1,

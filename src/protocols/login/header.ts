@@ -1,7 +1,7 @@
 import type { GameHeader } from '../../model/record.ts'
 
 export interface Header extends GameHeader {
-  /** Where the body starts. */
+  /** The header's size in bytes, which is also the offset of the body. */
   readonly size: number
 }
 
@@ -28,7 +28,7 @@ export function readHeader(bytes: Buffer, protocol: number | null = null): Heade
   return null
 }
 
-/** With RakNet 8: a byte each for id, sender and target. */
+/** Reads the header used with RakNet 8, which has one byte each for id, sender and target. */
 function readByteHeader(bytes: Buffer): Header | null {
   return bytes.length < BYTE_HEADER_SIZE
     ? null

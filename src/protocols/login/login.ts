@@ -9,7 +9,7 @@ export interface LoginParts {
   readonly protocol: number
   readonly identity: string
   readonly client: string
-  /** All its lengths fit. */
+  /** True if every length prefix in the Login matches its bytes. */
   readonly isWhole: boolean
   /** Bytes after the two strings, within their common length and beyond it. A later version may use them. */
   readonly spareInTokens: Buffer
@@ -23,7 +23,7 @@ export interface HandshakeParts {
   readonly spare: Buffer
 }
 
-/** What people want from a Login, wherever its version keeps it. */
+/** The most useful values of a Login. Versions keep them in different places. */
 interface LoginFacts {
   readonly player: string | null
   readonly gameVersion: string | null

@@ -1,6 +1,6 @@
 import type { ProblemKind } from '../../model/problem.ts'
 
-/** What a search for the IP header gives when the frame carries something else, or ends first. */
+/** Returned in place of the IP header's offset if the frame carries another protocol, or ends too early. */
 export const NOT_IP = -1
 
 export interface LinkListener {

@@ -15,7 +15,7 @@ interface KnownFlow {
 
 /** Caches the endpoints of recent flows, so that a packet of a known flow formats no address. */
 export class Flows {
-  /** By a hash of the key. Of two flows with one hash, the later replaces the earlier. */
+  /** Recent flows, indexed by a hash of their key. If two flows have the same hash, the later replaces the earlier. */
   private readonly known = new Map<number, KnownFlow>()
   private readonly udpStreams = new Map<string, number>()
 

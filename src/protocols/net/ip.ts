@@ -16,7 +16,7 @@ export interface IpPacket {
   start: number
   /** The payload's length by the IP header. It is negative if the headers alone are longer. */
   length: number
-  /** How many bytes followed `bytes` on the wire. */
+  /** How many bytes the capture cut off after `bytes`. */
   cutOff: number
   fragment: Fragment | null
   /** The frames that it was put together from, if it came in fragments. */

@@ -10,7 +10,7 @@ const FLAG = { fourAddresses: 0x03, protected: 0x40, htControl: 0x80 } as const
 const QOS_AGGREGATE = 0x80
 const CIPHER_HEADER = 8
 const SUBFRAME_HEADER = 14
-/** With the LLC, IPv4 and UDP headers. */
+/** The size of the shortest frame that has room for the LLC, IPv4 and UDP headers. */
 const SHORTEST_WITH_UDP = SHORTEST_HEADER + 8 + 20 + 8
 
 const RADIOTAP_PRESENT = { timer: 0x01, flags: 0x02, moreWords: 0x80 } as const

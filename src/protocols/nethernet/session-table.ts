@@ -5,21 +5,21 @@ import type { Stamp } from '../../model/origin.ts'
 import { COMMON_PROBLEMS } from '../../model/problem.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { FlowTable, type FlowStage } from '../flows/flow-table.ts'
-import { otherPeer, WebRtcSession, type Peer } from './session.ts'
+import { otherPeer, WebRtcSession, type SessionEnd } from './session.ts'
 
 /** The sessions that are remembered, and the ids and ufrags by which signals and ICE checks find them. */
 export class SessionTable {
   private readonly table = new FlowTable<WebRtcSession, WebRtcSession>((session, byLimit) =>
     this.onEnd(session, byLimit),
   )
-  private readonly peersByAlias = new Map<string, Peer>()
+  private readonly peersByAlias = new Map<string, SessionEnd>()
   /** Only the first eviction is reported, since a flood causes one with every datagram. */
   private evictions = 0
 
   constructor(private readonly context: TransportContext) {}
 
   /** Returns the sender's end of a new session. A full table is reported on the record. */
-  open(transport: Transport, record: RecordBuilder): Peer {
+  open(transport: Transport, record: RecordBuilder): SessionEnd {
     const { source, destination } = record.origin
     const session = new WebRtcSession(this.context.connect(transport, source, destination))
     this.heard(session, record)
@@ -41,7 +41,7 @@ export class SessionTable {
   }
 
   /** The sender of a LAN signal. */
-  signaller(connectionId: string, from: string, to: string, record: RecordBuilder): Peer {
+  signaller(connectionId: string, from: string, to: string, record: RecordBuilder): SessionEnd {
     const known = this.peersByAlias.get(signalAlias(connectionId, from, to))
     if (known !== undefined) return known
     const peer = this.open('nethernet', record)
@@ -50,7 +50,7 @@ export class SessionTable {
   }
 
   /** The sender of an HTTP offer. A capture with two views of a join holds the same offer twice. */
-  offerer(offer: Buffer, record: RecordBuilder): Peer {
+  offerer(offer: Buffer, record: RecordBuilder): SessionEnd {
     const digest = offer.length === 0 ? null : hash('sha256', offer)
     const known = digest === null ? undefined : this.peersByAlias.get(digest)
     if (known !== undefined && known.session.stage !== 'disconnected') return known
@@ -60,12 +60,12 @@ export class SessionTable {
   }
 
   /** The sender of an ICE check, if signalling or an earlier check has given these ufrags. */
-  checker(own: string, remote: string): Peer | undefined {
+  checker(own: string, remote: string): SessionEnd | undefined {
     const known = this.peersByAlias.get(iceAlias(own, remote)) ?? this.peersByAlias.get(iceAlias(own, null))
     return known ?? this.peersByAlias.get(iceAlias(null, remote))
   }
 
-  setUfrags(peer: Peer, own: string | null, remote: string | null = otherPeer(peer).ufrag): void {
+  setUfrags(peer: SessionEnd, own: string | null, remote: string | null = otherPeer(peer).ufrag): void {
     if (peer.ufrag === own && otherPeer(peer).ufrag === remote) return
     this.rename(peer.session, () => {
       peer.ufrag = own
@@ -103,8 +103,8 @@ export class SessionTable {
   }
 }
 
-function aliasesOf({ peers: [first, second], signalIds, offerDigest, isEnded }: WebRtcSession): [string, Peer][] {
-  const aliases: [string, Peer][] = []
+function aliasesOf({ peers: [first, second], signalIds, offerDigest, isEnded }: WebRtcSession): [string, SessionEnd][] {
+  const aliases: [string, SessionEnd][] = []
   if (isEnded) return aliases
   if (first.ufrag !== null || second.ufrag !== null) {
     aliases.push([iceAlias(first.ufrag, second.ufrag), first], [iceAlias(second.ufrag, first.ufrag), second])

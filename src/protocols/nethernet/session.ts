@@ -6,7 +6,7 @@ import type { KeyWait } from './dtls/key-wait.ts'
 import type { SctpAssociation } from './sctp/association.ts'
 
 /** One end of a session. */
-export interface Peer {
+export interface SessionEnd {
   readonly session: WebRtcSession
   readonly side: Side
   /** Its ICE username fragment. */
@@ -15,7 +15,7 @@ export interface Peer {
 
 /** One join, from its first signal, ICE check or DTLS hello to its end. */
 export class WebRtcSession {
-  readonly peers: readonly [Peer, Peer]
+  readonly peers: readonly [SessionEnd, SessionEnd]
   /** Established once both ends have sent encrypted records, which a flood of spoofed datagrams does not achieve. */
   stage: FlowStage = 'candidate'
   isEnded = false
@@ -43,17 +43,17 @@ export class WebRtcSession {
   }
 
   /** Sets client and server from the offer, the answer or a channel's opening. The first of these counts. */
-  settleRoles(peer: Peer, direction: Direction): void {
+  settleRoles(peer: SessionEnd, direction: Direction): void {
     if (!this.rolesAreSure) this.connection.assignRoles(peer.side, direction)
     this.rolesAreSure = true
   }
 
   /** Guesses client and server from ICE, in which both ends may claim control until a tie-breaker decides. */
-  presumeRoles(peer: Peer, direction: Direction): void {
+  presumeRoles(peer: SessionEnd, direction: Direction): void {
     if (peer.side.direction === null) this.connection.assignRoles(peer.side, direction)
   }
 }
 
-export function otherPeer(peer: Peer): Peer {
+export function otherPeer(peer: SessionEnd): SessionEnd {
   return peer.session.peers[1 - peer.side.index]
 }

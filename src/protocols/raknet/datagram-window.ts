@@ -29,7 +29,9 @@ export class DatagramWindow {
     return Math.max(this.lastCut, lastUnseen >= this.first ? lastUnseen : -Infinity)
   }
 
-  /** How many of these datagrams were neither seen nor acknowledged. It is for a connection that has ended. */
+  /**
+   * Counts the datagrams in this range that were neither seen nor acknowledged. Call it after the connection has ended.
+   */
   takeNetworkLosses(first: number, last: number): number {
     return first > last ? 0 : this.seenOrAcknowledged.add(first, last)
   }

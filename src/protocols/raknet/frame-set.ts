@@ -7,7 +7,7 @@ import { count } from '../../support/text.ts'
 import { CONNECTION_REQUEST_ID, REQUEST_ACCEPTED_ID } from './control.ts'
 import { datagramType } from './layout.ts'
 
-/** In place of a counter that the frame does not have. */
+/** The value of a counter that a frame does not have. */
 export const NONE = -1
 const CHANNELS = 32
 export const IS_SPLIT = 0x10
@@ -136,7 +136,7 @@ function readSplit(cursor: Cursor): Split {
 /** Each end's opening message: the Connection Request, or its acceptance. */
 export interface OpeningMessage {
   readonly isRequest: boolean
-  /** In hex. It holds times, which tell a reconnect from a resend. */
+  /** The message in hex. It contains timestamps, so a reconnect differs from a resend. */
   readonly content: string
 }
 
@@ -172,7 +172,7 @@ function describeFrameSet(fields: Fields, line: SummaryLine): undefined {
 function commonReliability(fields: Fields, frames: number): number {
   let common = NONE
   for (let frame = frames + 1; frame < fields.next(frames); frame = fields.next(frame)) {
-    // It is a frame's first field, unless the frame was cut before it.
+    // The reliability is a frame's first field. A frame that was cut before it has no fields at all.
     if (fields.next(frame) === frame + 1 || (common !== NONE && fields.number(frame + 1) !== common)) return NONE
     common = fields.number(frame + 1)
   }

@@ -5,13 +5,13 @@ import { NONE, type RakNetFrame } from './frame-set.ts'
 import { firstWhere } from '../../support/binary-search.ts'
 import { WrappingCounter } from './counter.ts'
 
-/** Where in its direction a frame arrived. The counters are widened. */
+/** A frame's position in the stream of its direction. The counters are extended past 24 bits, so they never wrap. */
 export interface FramePlace {
   readonly frame: number
   readonly datagram: number
   readonly messageIndex: number
   readonly orderIndex: number
-  /** By the dissector's clock. */
+  /** When the frame arrived, by the dissector's clock. */
   readonly time: number
 }
 
@@ -90,7 +90,7 @@ export class HeldMessage {
 /** The messages of one order channel that arrived out of order. */
 export class OrderQueue {
   readonly counter = new WrappingCounter()
-  /** By order index, ascending. */
+  /** The messages that wait for an earlier one, sorted by order index. */
   readonly waiting: HeldMessage[] = []
   /** Where the message before `next` arrived. Null until one has been delivered or skipped. */
   previous: FramePlace | null = null

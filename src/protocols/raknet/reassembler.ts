@@ -65,7 +65,10 @@ export class Reassembler {
     this.abandoned.length = 0
   }
 
-  /** For a receiver that has closed: forgets the last splits if their ends were never sent, since those are no loss. */
+  /**
+   * Call this when the receiver has closed. It drops the last split messages if their final pieces were never sent,
+   * since nothing was lost there.
+   */
   dropUnsentSplits(): void {
     const isUnsent = (message: HeldMessage): boolean =>
       message.piece(message.pieceCount - 1) === undefined &&

@@ -29,7 +29,7 @@ const REPEAT_SECONDS = 2
 const OPENING_DATAGRAMS = 8
 /** Two views of an opening message come within this time. A later one is a replay, and a connection of its own. */
 const CLOCK_SKEW_SECONDS = 5
-/** After the id and the magic. */
+/** The offset of the server's GUID in a reply, after the id and the magic. */
 const REPLY_GUID_AT = 17
 /** How often silent connections are checked for messages that have waited too long. */
 const SWEEP_SECONDS = 5
@@ -78,7 +78,10 @@ export class SessionTracker {
     return datagram
   }
 
-  /** As `firstViewOf`, but it also finds translations. `layout` is null for a frame set or an acknowledgement. */
+  /**
+   * Like `firstViewOf`, but it also detects new address translations. `layout` is null for a frame set or an
+   * acknowledgement.
+   */
   place(datagram: Datagram, layout: OfflineLayout | null): Datagram {
     // A new handshake may be another client's, and two servers that one socket probes at once reply differently.
     if (layout === REQUEST_1 || (layout === REPLY_1 && this.isFromOtherServer(datagram)))

@@ -96,7 +96,10 @@ export class FrameStream {
     record.report(RAKNET_PROBLEMS.missing, `acknowledges ${count(unseen, 'datagram')} that the capture has not shown`)
   }
 
-  /** For a connection that has ended: a loss that may have held a batch, and left no hole in the order indexes. */
+  /**
+   * Call this after the connection has ended. It returns a loss that may have held a batch although the order indexes
+   * show no hole.
+   */
   unprovenLoss(lastUnreadableFrame: number): Loss | null {
     const { window, proof } = this
     if (proof.leavesRoomForBatch(window, this.seenMessages)) {

@@ -7,7 +7,7 @@ import type { KeyStore } from '../../keys/key-store.ts'
 import { moveTo, noteSecondView, PathTable, type PathDatagram } from '../path-table.ts'
 import { NETHERNET_PROBLEMS } from '../problems.ts'
 import type { SessionTable } from '../session-table.ts'
-import { otherPeer, type Peer } from '../session.ts'
+import { otherPeer, type SessionEnd } from '../session.ts'
 import { DtlsState, HANDSHAKE_EPOCH, NO_HANDSHAKE } from './dtls-state.ts'
 import type { Plaintext } from './epoch-keys.ts'
 import { addRecordNumber, CONTENT, firstRecord, startsWithPlainHeader, type WireRecord } from './framing.ts'
@@ -37,7 +37,7 @@ export class DtlsDissector {
     private readonly keys: KeyStore,
     private readonly sessions: SessionTable,
     private readonly checkedPaths: PathTable,
-    private readonly onData: (origin: Origin, sender: Peer, bytes: Buffer | null) => void,
+    private readonly onData: (origin: Origin, sender: SessionEnd, bytes: Buffer | null) => void,
   ) {}
 
   dissect(packet: PathDatagram): boolean {
@@ -65,7 +65,7 @@ export class DtlsDissector {
     for (const wait of this.waits) wait.retry(now)
   }
 
-  private senderOf(packet: PathDatagram): Peer | null {
+  private senderOf(packet: PathDatagram): SessionEnd | null {
     return this.securedPaths.senderOf(packet) ?? this.checkedPaths.senderOf(packet)
   }
 
@@ -118,7 +118,7 @@ export class DtlsDissector {
   }
 
   /** `cause` is null for a record that the capture cut. */
-  private undecrypted(packet: PathDatagram, sender: Peer | null, wire: WireRecord, cause: Problem | null): void {
+  private undecrypted(packet: PathDatagram, sender: SessionEnd | null, wire: WireRecord, cause: Problem | null): void {
     const { plain } = wire
     const epoch = plain?.epoch ?? (sender && this.stateOf(sender).epochOf(sender.side.index, wire))
     const type = undecryptedType(plain === null && epoch === HANDSHAKE_EPOCH ? CONTENT.handshake : plain?.type)
@@ -148,7 +148,7 @@ export class DtlsDissector {
     else record.addProblem(cause)
   }
 
-  private content(packet: PathDatagram, sender: Peer | null, wire: WireRecord, plaintext: Plaintext): void {
+  private content(packet: PathDatagram, sender: SessionEnd | null, wire: WireRecord, plaintext: Plaintext): void {
     const { type, epoch, sequence, content } = plaintext
     if (type === CONTENT.handshake) return this.handshake(packet, sender, wire, plaintext)
     const known = type === CONTENT.applicationData && epoch === 0 ? undefined : CONTENTS[type]
@@ -167,7 +167,7 @@ export class DtlsDissector {
   }
 
   /** Each message of the record, or fragment of one, is a record of its own. */
-  private handshake(packet: PathDatagram, sender: Peer | null, wire: WireRecord, plaintext: Plaintext): void {
+  private handshake(packet: PathDatagram, sender: SessionEnd | null, wire: WireRecord, plaintext: Plaintext): void {
     const { epoch, sequence } = plaintext
     let rest = plaintext.content
     do {
@@ -193,7 +193,12 @@ export class DtlsDissector {
   }
 
   /** Returns the hello's sender, who may be one end of a new session. */
-  private learn(record: RecordBuilder, packet: PathDatagram, sender: Peer | null, hello: Hello): Peer | null {
+  private learn(
+    record: RecordBuilder,
+    packet: PathDatagram,
+    sender: SessionEnd | null,
+    hello: Hello,
+  ): SessionEnd | null {
     const { clientRandom, serverRandom, suite, messageSequence } = hello
     if (clientRandom !== undefined) {
       if (sender === null || !this.stateOf(sender).continuesWith(clientRandom, messageSequence)) {
@@ -207,7 +212,7 @@ export class DtlsDissector {
   }
 
   /** Finds a new handshake's session: that of the path's latest ICE check, or a new one if that has had a handshake. */
-  private newHandshake(record: RecordBuilder, packet: PathDatagram, former: Peer | null): Peer {
+  private newHandshake(record: RecordBuilder, packet: PathDatagram, former: SessionEnd | null): SessionEnd {
     const checked = this.checkedPaths.senderOf(packet)
     if (former !== null) this.sessions.end(former.session)
     if (checked !== null && checked.session.dtls === null && !checked.session.isEnded) return checked
@@ -221,7 +226,7 @@ export class DtlsDissector {
   }
 
   /** Assigns the record to its sender, and marks the session and its path as recently seen. */
-  private attribute(record: RecordBuilder, packet: PathDatagram, sender: Peer, disconnects: boolean): void {
+  private attribute(record: RecordBuilder, packet: PathDatagram, sender: SessionEnd, disconnects: boolean): void {
     const { session, side } = sender
     const isEstablished = this.stateOf(sender).isEstablished && session.stage === 'candidate'
     record.side = side
@@ -231,13 +236,13 @@ export class DtlsDissector {
     else moveTo(packet, sender)
   }
 
-  private checkForCopy(record: RecordBuilder, sender: Peer, wire: WireRecord, sequence: number | null): boolean {
+  private checkForCopy(record: RecordBuilder, sender: SessionEnd, wire: WireRecord, sequence: number | null): boolean {
     const isCopy = this.stateOf(sender).isCopy(sender.side.index, wire, sequence)
     if (isCopy) record.report(copy, 'the same record was seen before, so this one is a copy and not a resend')
     return isCopy
   }
 
-  private stateOf({ session }: Peer): DtlsState {
+  private stateOf({ session }: SessionEnd): DtlsState {
     return (session.dtls ??= new DtlsState(this.keys))
   }
 }

@@ -3,12 +3,12 @@ import { LIMITS } from '../../../support/limits.ts'
 import { NO_BYTES } from '../../../support/bytes.ts'
 import { BufferAccount } from '../../flows/buffer-account.ts'
 import type { PathDatagram } from '../path-table.ts'
-import type { Peer } from '../session.ts'
+import type { SessionEnd } from '../session.ts'
 import type { WireRecord } from './framing.ts'
 
 export interface EncryptedRecord {
   readonly packet: PathDatagram
-  readonly sender: Peer
+  readonly sender: SessionEnd
   readonly wire: WireRecord
 }
 

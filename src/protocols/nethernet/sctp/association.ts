@@ -9,7 +9,7 @@ import { BufferAccount } from '../../flows/buffer-account.ts'
 import { lostDatagrams, unreadableTail, type UnreadableLog } from '../../flows/loss.ts'
 import { NETHERNET_PROBLEMS } from '../problems.ts'
 import type { SessionTable } from '../session-table.ts'
-import type { Peer, WebRtcSession } from '../session.ts'
+import type { SessionEnd, WebRtcSession } from '../session.ts'
 import { chunkOf, UNKNOWN_CHUNK, type ChunkEvent } from './chunks.ts'
 import { DataChannels, SCTP_FAULTS, type ChannelSender } from './data-channels.ts'
 import type { DataChunk } from './data-chunk.ts'
@@ -48,7 +48,7 @@ export class SctpAssociation {
   }
 
   /** `packet` is null if the capture cut it. */
-  packet(origin: Origin, { side }: Peer, packet: Buffer | null): void {
+  packet(origin: Origin, { side }: SessionEnd, packet: Buffer | null): void {
     if (packet === null) return void (this.senders[side.index].origin = origin)
     // DTLS that is not known to be NetherNet's may carry anything.
     if (!this.session.isNetherNet && !isSctp(packet)) return
@@ -64,7 +64,7 @@ export class SctpAssociation {
   }
 
   /** Takes the number of each DTLS record that was decrypted, whatever the record holds. */
-  recordNumber({ side }: Peer, epoch: number, sequence: number, stamp: Stamp): void {
+  recordNumber({ side }: SessionEnd, epoch: number, sequence: number, stamp: Stamp): void {
     this.senders[side.index].holes.record(epoch, sequence, stamp)
   }
 
@@ -108,7 +108,7 @@ export class SctpAssociation {
     fragments.discard()
   }
 
-  private newSender(peer: Peer, budget: MemoryBudget): SctpSender {
+  private newSender(peer: SessionEnd, budget: MemoryBudget): SctpSender {
     const account = new BufferAccount(budget, (stamp, limit) => this.evict(sender, stamp, limit))
     const flow = new DataFlow(account, {
       message: (message, loss) => {

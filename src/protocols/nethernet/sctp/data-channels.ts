@@ -6,7 +6,7 @@ import { faultsAs } from '../../../model/problem.ts'
 import { count } from '../../../support/text.ts'
 import type { Loss } from '../../flows/loss.ts'
 import { NETHERNET_PROBLEMS } from '../problems.ts'
-import type { Peer, WebRtcSession } from '../session.ts'
+import type { SessionEnd, WebRtcSession } from '../session.ts'
 import { PAYLOAD_PROTOCOL, PPID, STREAM } from './data-chunk.ts'
 import type { BatchReassembler } from './fragments.ts'
 import type { Hole } from './ordered-stream.ts'
@@ -27,7 +27,7 @@ const FIRST_MESSAGE_BYTES = 8
 
 /** One direction of an association. */
 export interface ChannelSender {
-  readonly peer: Peer
+  readonly peer: SessionEnd
   readonly fragments: BatchReassembler
   /** Its latest path, with the chunk that is being read as the parent. */
   origin: Origin

@@ -2,7 +2,7 @@ import type { Origin } from '../../../model/origin.ts'
 import type { Problem } from '../../../model/problem.ts'
 import type { RecordBuilder, Recorder } from '../../../records/recorder.ts'
 import type { SessionTable } from '../session-table.ts'
-import { otherPeer, type Peer } from '../session.ts'
+import { otherPeer, type SessionEnd } from '../session.ts'
 import type { HttpMessage } from './http-reader.ts'
 import { HTTP_REQUEST, HTTP_RESPONSE, methodOf, readHttp, type BodyUse } from './http-records.ts'
 import { errorCode, SIGNAL_FAULTS, type SignalDissector } from './signal-dissector.ts'
@@ -14,7 +14,7 @@ import { bodySignal } from './signal-text.ts'
  */
 export class HttpExchange {
   /** Who sent the latest request, if it was an offer. */
-  private offerer: Peer | null = null
+  private offerer: SessionEnd | null = null
 
   constructor(
     private readonly recorder: Recorder,
@@ -51,7 +51,7 @@ export class HttpExchange {
 function finishRecord(
   record: RecordBuilder,
   message: HttpMessage,
-  sender: Peer | null,
+  sender: SessionEnd | null,
   use: BodyUse,
   cause: Problem | null,
 ): Origin {

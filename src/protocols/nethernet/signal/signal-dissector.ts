@@ -5,7 +5,7 @@ import type { RecordBuilder, Recorder } from '../../../records/recorder.ts'
 import type { RecordType } from '../../../model/record.ts'
 import { NETHERNET_PROBLEMS } from '../problems.ts'
 import type { SessionTable } from '../session-table.ts'
-import type { Peer } from '../session.ts'
+import type { SessionEnd } from '../session.ts'
 import { addCandidate } from './candidate.ts'
 import * as records from './records.ts'
 import { addSdp } from './sdp.ts'
@@ -29,7 +29,7 @@ export class SignalDissector {
   ) {}
 
   /** The sender of a LAN signal between these network ids. */
-  senderOf(record: RecordBuilder, { verb, connectionId }: Signal, from: string, to: string): Peer | null {
+  senderOf(record: RecordBuilder, { verb, connectionId }: Signal, from: string, to: string): SessionEnd | null {
     if (connectionId === null || !TYPES.has(verb)) return null
     const sender = this.sessions.signaller(connectionId, from, to, record)
     const { session, side } = sender
@@ -41,7 +41,7 @@ export class SignalDissector {
     return sender
   }
 
-  dissect(origin: Origin, sender: Peer | null, signal: Signal, frames?: readonly number[]): void {
+  dissect(origin: Origin, sender: SessionEnd | null, signal: Signal, frames?: readonly number[]): void {
     if (signal.isPartial && signal.bytes.length === signal.dataStart) return
     const type = TYPES.get(signal.verb) ?? records.UNKNOWN_SIGNAL
     const record = this.recorder.begin(type, origin, sender?.side ?? null, signal.bytes)
@@ -56,7 +56,7 @@ export class SignalDissector {
     record.emit()
   }
 
-  private readData(cursor: Cursor, type: RecordType, sender: Peer | null, judged: RecordBuilder | null): void {
+  private readData(cursor: Cursor, type: RecordType, sender: SessionEnd | null, judged: RecordBuilder | null): void {
     const { tape, offset, left } = cursor
     if (type === records.CONNECT_REQUEST || type === records.CONNECT_RESPONSE) {
       const ufrag = addSdp(tape, offset, judged)

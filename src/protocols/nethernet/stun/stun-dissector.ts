@@ -3,7 +3,7 @@ import type { RecordBuilder, Recorder } from '../../../records/recorder.ts'
 import { moveTo, type PathDatagram, type PathTable } from '../path-table.ts'
 import { NETHERNET_PROBLEMS } from '../problems.ts'
 import type { SessionTable } from '../session-table.ts'
-import type { Peer } from '../session.ts'
+import type { SessionEnd } from '../session.ts'
 import type { StunFacts } from './attributes.ts'
 import { isStun, MESSAGE, readStun, stunTypeOf } from './records.ts'
 
@@ -23,7 +23,7 @@ export class StunDissector {
   /** Null if the packet is not STUN. `relayedSender` finds the session of what a TURN indication carries. */
   dissect(
     packet: PathDatagram,
-    relayedSender?: (facts: StunFacts) => Peer | null,
+    relayedSender?: (facts: StunFacts) => SessionEnd | null,
   ): (StunFacts & Pick<PathDatagram, 'parent'>) | null {
     if (!isStun(packet.bytes)) return null
     const type = packet.bytes.readUInt16BE(0)
@@ -43,7 +43,7 @@ export class StunDissector {
     record: RecordBuilder,
     packet: PathDatagram,
     { username = '', controlling, nominates }: StunFacts,
-  ): Peer | null {
+  ): SessionEnd | null {
     const ufrags = ICE_USERNAME.exec(username)
     if (ufrags === null) return null
     const [, remote, own] = ufrags
@@ -61,7 +61,7 @@ export class StunDissector {
   }
 
   /** A session that began with DTLS on this path takes the first ufrags seen there. */
-  private newcomer(record: RecordBuilder, packet: PathDatagram): Peer {
+  private newcomer(record: RecordBuilder, packet: PathDatagram): SessionEnd {
     const known = this.paths.senderOf(packet)
     return known?.ufrag === null ? known : this.sessions.open('webrtc', record)
   }
