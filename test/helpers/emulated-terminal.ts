@@ -11,6 +11,7 @@ export class EmulatedTerminal {
   private readonly child
   private readonly changes = new EventEmitter()
   private device = ''
+  private patience: AbortSignal | undefined
 
   constructor(command: string, columns: number, rows: number, env: NodeJS.ProcessEnv = {}) {
     const { Terminal } = loadPeer('@xterm/headless')
@@ -61,7 +62,9 @@ export class EmulatedTerminal {
         : typeof wanted === 'string'
           ? this.text.includes(wanted)
           : wanted.test(this.text)
-    const signal = AbortSignal.any([this.gone.signal, AbortSignal.timeout(PATIENCE_MS)])
+    // Node 20 collects a timeout's signal that only `any` refers to, and it then never fires.
+    this.patience = AbortSignal.timeout(PATIENCE_MS)
+    const signal = AbortSignal.any([this.gone.signal, this.patience])
     try {
       while (!isThere()) await once(this.changes, 'change', { signal })
     } catch {
