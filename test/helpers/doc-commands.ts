@@ -65,7 +65,7 @@ export function commandRunner(scripts: Record<string, string> = {}, folder = wit
     })
     // A command that is shown finding a difference, or checking the `join` sample or a copy of it, exits with 1.
     expect(run.status, run.stderr).toBe(
-      /\bdiff (?!--learn).*changed|\bcheck (samples\/join.pcap|packets.ndjson|report.pcapng)$/.test(command) ? 1 : 0,
+      /\bdiff (?!--learn).*changed|\bcheck (samples\/join.pcap|packets.ndjson|report.pcapng.gz)$/.test(command) ? 1 : 0,
     )
     if (output !== null) expect(run.stdout.trimEnd()).toMatch(patternOf(output))
     else if (!/>|-w \w/.test(command)) expect(run.stdout).not.toBe('')
