@@ -1,7 +1,7 @@
 import type { PacketSource } from '../analysis/diff/comparison.ts'
 import type { Rules } from '../analysis/diff/rules/rules.ts'
 import type { DiffRules } from '../analysis/diff/rules/options.ts'
-import { Transcript, type Selection } from '../analysis/diff/transcript.ts'
+import { Transcript, type FilterMatch } from '../analysis/diff/transcript.ts'
 import { ByteSpool } from '../input/files/byte-spool.ts'
 import type { ReadingOptions } from '../input/files/capture-reading.ts'
 import { openInput, type Input } from '../input/files/input.ts'
@@ -30,7 +30,7 @@ const SAMPLE = { packets: 300, bytes: 2 * 1024 * 1024 }
 export function selectorOf(
   rules: DiffRules,
   options: ReadingOptions,
-): { select(record: LayerRecord): Selection; caveats: string[] } {
+): { select(record: LayerRecord): FilterMatch; caveats: string[] } {
   const filter = filterFrom(rules.filter, options)
   const until = filterFrom(rules.until?.trim().toLowerCase() === 'spawn' ? SPAWN : rules.until, options)
   return {
@@ -69,7 +69,7 @@ export class DiffSource implements PacketSource {
   }
 
   /** Fills the transcript. A missing or damaged file is not thrown, but becomes the `gap`. */
-  async read(select: (record: LayerRecord) => Selection): Promise<void> {
+  async read(select: (record: LayerRecord) => FilterMatch): Promise<void> {
     const { transcript, options, hooks } = this
     const samples = new Map<string, { packets: number; bytes: number }>()
     const add: RecordListener = (record) => {

@@ -2,7 +2,7 @@
 import { poolSchemas, type ProtoDefRelease } from '../protocols/game/schema/protodef.ts'
 import type { NumberType, Shape, ShapeId } from '../protocols/game/schema/shape.ts'
 
-export interface Suspect {
+export interface SuspectField {
   readonly path: string
   readonly doubt: string
 }
@@ -23,7 +23,7 @@ const DOUBTS: Partial<Record<NumberType, string>> = {
 const MAY_BE_NEGATIVE = /(^|[._])(y|block|block_runtime_id|height|offset)$/
 
 /** The fields of a suspect kind that `types` add to those `before`, or change. */
-export function suspects(before: ProtoDefRelease['types'], types: ProtoDefRelease['types']): Suspect[] {
+export function suspects(before: ProtoDefRelease['types'], types: ProtoDefRelease['types']): SuspectField[] {
   const old = before.mcpe_packet === undefined ? new Map<string, Leaf[]>() : leavesOf(before)
   return [...leavesOf(types)].flatMap(([path, forms]) => {
     const doubts = forms.flatMap((leaf) => doubtsAbout(path, leaf, old.get(path) ?? []))

@@ -22,7 +22,7 @@ import { entityNameIn, FeatureCounter, NO_ENTITY, Tally } from './shape.ts'
 import { BlockUpdates } from './world.ts'
 
 /** What the filters say of a packet. `isLast` is a match of `until`. */
-export interface Selection {
+export interface FilterMatch {
   readonly isSelected: boolean
   readonly isLast: boolean
 }
@@ -89,7 +89,7 @@ export class Transcript {
     this.types = this.types.map(({ name, variant }) => rules.of(name, variant))
   }
 
-  add(record: LayerRecord, { isSelected, isLast }: Selection): void {
+  add(record: LayerRecord, { isSelected, isLast }: FilterMatch): void {
     const { rules, isForLearning } = this
     const { type, side, origin, notes } = record
     const packet = this.size

@@ -3,7 +3,7 @@ import { FoldedRuns } from '../../output/text/folded-runs.ts'
 import { lineOf, type ListLine } from '../../output/text/list-columns.ts'
 import { createSummariser } from '../../output/text/summary.ts'
 import type { Records } from './records.ts'
-import type { Run, Selection } from './selection.ts'
+import type { ListedRun, Selection } from './selection.ts'
 
 const CACHED_LINES = 2000
 /** A longer run shows only its first and last summary, since reading all of its records would keep a key waiting. */
@@ -13,7 +13,7 @@ const LONGEST_SUMMARISED_RUN = 300
 export class ListLines {
   private readonly summaryOf = createSummariser()
   private readonly lines = new Map<number, ListLine>()
-  private readonly runs = new WeakMap<Run, { readonly count: number; readonly line: ListLine }>()
+  private readonly runs = new WeakMap<ListedRun, { readonly count: number; readonly line: ListLine }>()
 
   constructor(private readonly records: Records) {}
 
@@ -40,7 +40,7 @@ export class ListLines {
     return line
   }
 
-  private runLine(selection: Selection, run: Run): ListLine {
+  private runLine(selection: Selection, run: ListedRun): ListLine {
     const { count, bytes } = run
     const cached = this.runs.get(run)
     if (cached?.count === count) return cached.line

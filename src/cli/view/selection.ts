@@ -4,7 +4,7 @@ import { firstWhere } from '../../support/binary-search.ts'
 import { CONCERN, type Records } from './records.ts'
 
 /** Consecutive records of the list that `-g` would fold into one line. */
-export interface Run {
+export interface ListedRun {
   /** The indexes of its first and last record. */
   readonly first: number
   last: number
@@ -21,12 +21,12 @@ export class Selection {
   /** The same, but a folded run has only its first record here. */
   rows: number[] = []
   /** By the index of the first record. */
-  readonly folded = new Map<number, Run>()
+  readonly folded = new Map<number, ListedRun>()
   private scanned = 0
   /** Records that were jumped to before the scan reached them. */
   private readonly jumpTargets = new Set<number>()
   /** The run at the end of the list, which may still grow. */
-  private growing: Run | null = null
+  private growing: ListedRun | null = null
 
   /** Without `showsLower`, a record below the game is listed only if it has a warning or an error. */
   constructor(
@@ -78,12 +78,12 @@ export class Selection {
     return firstWhere(this.listed.length, (place) => this.listed[place] >= index)
   }
 
-  membersOf({ first, count }: Run): number[] {
+  membersOf({ first, count }: ListedRun): number[] {
     const place = this.placeOf(first)
     return this.listed.slice(place, place + count)
   }
 
-  private unfold(run: Run): void {
+  private unfold(run: ListedRun): void {
     const row = this.rowFrom(run.first)
     this.rows = this.rows.slice(0, row).concat(this.membersOf(run), this.rows.slice(row + 1))
     this.folded.delete(run.first)

@@ -144,7 +144,9 @@ export class TypedPasswords {
   }
 }
 
-/** Searches bytes that were not decoded. The first character of a run may be the text's length. */
+/**
+ * Searches the runs of printable characters in undecoded bytes. A run's first character may really be a length prefix.
+ */
 function inPrintableRuns(bytes: string, find: (text: string) => Span[]): Span[] {
   return [...bytes.matchAll(/[ -\xff]{4,}/g)].flatMap(({ 0: run, index }) =>
     [0, 1].flatMap((skipped) =>

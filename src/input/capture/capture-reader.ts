@@ -55,7 +55,7 @@ export class CaptureReader {
     )
   }
 
-  /** Only its end shows that a text has no packet line. */
+  /** Reads the input as a text log. Only at the end of the text can we tell that it holds no packet line. */
   private openText(): Format {
     const start = this.carry.subarray(0, this.carried)
     const { description, mayBeLog } = describeOtherFile(start)

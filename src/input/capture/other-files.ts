@@ -65,7 +65,7 @@ const OTHER_FILES: readonly (readonly [RegExp, string, mayBeLog?: boolean])[] = 
   ],
 ]
 
-/** One line on what a file is that is no capture, and what to do about it. It may yet prove to be a packet log. */
+/** Describes a file that is not a capture in one line, with advice. The file may still turn out to be a packet log. */
 export function describeOtherFile(start: Buffer): { description: string; mayBeLog: boolean } {
   const text = start.toString('latin1', 0, TELLING_BYTES)
   const known = OTHER_FILES.find(([pattern]) => pattern.test(text))

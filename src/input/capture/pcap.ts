@@ -4,16 +4,16 @@ import { Trouble } from '../../support/trouble.ts'
 import type { CaptureListener, Format } from './format.ts'
 import { FrameCounter } from './frame-counter.ts'
 
-interface Variant {
+interface PcapVariant {
   readonly nanosecondsPerTick: number
-  /** What follows the usual record header. */
+  /** How many extra bytes follow the usual record header. */
   readonly extraBytes: number
 }
 
 const FILE_HEADER = 24
 const RECORD_HEADER = 16
 const USUAL_MAGIC = 0xa1b2c3d4
-const VARIANTS: ReadonlyMap<number, Variant> = new Map([
+const VARIANTS: ReadonlyMap<number, PcapVariant> = new Map([
   [USUAL_MAGIC, { nanosecondsPerTick: 1000, extraBytes: 0 }],
   [0xa1b23c4d, { nanosecondsPerTick: 1, extraBytes: 0 }],
   // "Modified" pcap, which some routers still write, adds an interface index, a protocol and a packet type.
@@ -43,7 +43,7 @@ class Pcap implements Format {
   private header: PacketHeader | null = null
 
   constructor(
-    private readonly variant: Variant,
+    private readonly variant: PcapVariant,
     private readonly listener: CaptureListener,
   ) {
     this.parser.on('globalHeader', (header) => this.startFile(header))

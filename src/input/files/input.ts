@@ -49,7 +49,7 @@ export function openInput(path: string, signal?: AbortSignal, stdin: StandardInp
   }
 }
 
-/** One path is opened as `openInput` does. Several are one capture. */
+/** Opens one path as `openInput` does, or several paths as one merged capture. */
 export function openInputs(paths: readonly string[], signal?: AbortSignal, stdin?: StandardInput): Input {
   const parts = paths.map((path) => openInput(path, signal, stdin))
   if (parts.length === 1) return parts[0]
@@ -104,7 +104,7 @@ export function isRegularFile(path: string): boolean {
   }
 }
 
-/** What a capture named `-` is read from. */
+/** The source that is read when a capture is named `-`. */
 export interface StandardInput {
   open(): Readable
   /** A redirected file is complete, whereas a pipe may still be recording. */

@@ -10,7 +10,7 @@ import { openInput, type Input } from './input.ts'
 
 /** One file's frames, read a chunk ahead. */
 class FileFrames {
-  /** What cut the file short. */
+  /** The error that ended the file early, if any. */
   trouble: Trouble | null = null
   /** Seconds and nanoseconds of the next frame. A frame without a time takes the time of the previous frame. */
   time: readonly [number, number] = [-Infinity, 0]

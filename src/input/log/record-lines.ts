@@ -52,7 +52,7 @@ export class RecordLines {
         'id' in line
           ? headerBytes(numberOf(line.id) & 0x3ff, numberOf(line.sender) & 3, numberOf(line.target) & 3)
           : NO_BYTES
-      // One more byte stands for all those that were not read.
+      // One extra byte is appended, to represent all the bytes that were not read.
       const bytes = encoded === null ? header : Buffer.concat([encoded.bytes, Buffer.of(0)])
       const unread = { length: numberOf(line.length), hasFields: line.fields !== null, problems }
       return { bytes, notes: { ...notes, lacksBody: true, isBlanked: true, unread } }
@@ -61,7 +61,10 @@ export class RecordLines {
     return encoded.refusal === null ? { bytes: encoded.bytes, notes } : `cannot be encoded: ${encoded.refusal}`
   }
 
-  /** Where no layout takes all the fields, the one that takes the most. Null if none has the packet's name. */
+  /**
+   * If no layout accepts all the fields, uses the one that accepts the most. Returns null if no layout has the packet's
+   * name.
+   */
   private encode(record: PacketValues, line: Line, isMalformed: boolean): EncodedPacket | null {
     const version = this.connections.get(line.connection) ?? { statedProtocol: null, latest: null }
     this.connections.set(line.connection, version)

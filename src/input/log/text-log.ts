@@ -14,7 +14,7 @@ const OBJECT_START = /\{\s*["']/
 /** A packet's keys in any notation: JSON, JSON inside a string, a printed object, or `key=value`. */
 const PACKET_KEYS =
   /direction\W{1,9}(?:c2s|s2c)|\b(?:hex|body)\\*["']\W{2,9}(?:[\da-f]{2}){1,64}(?:[\da-f]{2}|\\*["'])/i
-/** What is left of a packet's line after a cut, or after another thread wrote into it. */
+/** Matches the remains of a packet's line that was cut, or that another thread wrote into. */
 const PIECE_OF_PACKET =
   /"(?:hex|body)"\s*:\s*"[\da-f]|"direction"\s*:\s*"[cs]|\{\s*["'](?:time|frame|log|connection|direction)["'][^{}]*$|\{"[a-z]{0,10}\s*$|[\da-f]{8}["']\}\s*$/i
 const PYTHON_WORD = /'|(?<=: )(?:None|True|False)\b/g

@@ -12,7 +12,7 @@ import { suggestion } from '../../support/text.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { headerBytes } from '../log/entry-feed.ts'
 
-/** Where several fit equally well, the earlier is shown. */
+/** The ways to read pasted bytes. If several fit equally well, the first in this list is shown. */
 export const READINGS = ['datagram', 'batch', 'packet', 'message'] as const
 export type PastedLayer = (typeof READINGS)[number]
 

@@ -16,7 +16,7 @@ export class FieldRule {
   id: IdKind | 'origin' | null = null
   /** It repeats the tick or timestamp of a request, and is compared by which request that is. */
   isEcho = false
-  /** It is an index into the packet's list of this name. */
+  /** If the field is an index, the name of the packet's list that it points into. */
   pointsInto: string | null = null
   table: Table | null = null
   /** Every number here is a float, even a whole one. */

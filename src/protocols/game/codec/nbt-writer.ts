@@ -87,7 +87,7 @@ export function writeNbt(out: PacketOutput, { form }: ShapeOf<'nbt'>, value: unk
   writePayload(tag)
 }
 
-/** One tag type for all the values, which are a list's items or a single value. */
+/** Chooses one tag type that fits all the values, which are a list's items or a single value. */
 function inferType(values: readonly unknown[]): number {
   const numbers = values.filter((value) => typeof value === 'number')
   if (numbers.length > 0) {

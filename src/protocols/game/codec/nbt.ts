@@ -20,7 +20,7 @@ export const ARRAY_ITEMS: Readonly<Record<number, number>> = { 7: TAG.byte, 11: 
 
 /** The number types of one form of NBT. */
 export interface NbtEncoding {
-  /** By tag type, for the tags that are a number. */
+  /** The number type of each numeric tag, indexed by tag type. */
   readonly numbers: readonly (NumberType | undefined)[]
   readonly count: NumberType
   readonly textLength: NumberType

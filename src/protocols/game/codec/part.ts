@@ -23,7 +23,7 @@ export interface Part {
   readonly write: (out: PacketOutput, group: Group) => unknown
   /** Every row that it may add to the open group or list. */
   readonly fields: readonly Field[]
-  /** It may take no bytes at all. */
+  /** True if the part can take zero bytes on the wire. */
   readonly mayBeEmpty: boolean
 }
 

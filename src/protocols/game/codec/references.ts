@@ -11,9 +11,9 @@ import type { Counter } from './part.ts'
 export interface Slot {
   readonly fields: readonly Field[]
   isUsed: boolean
-  /** Its row in the packet that is being read, or ABSENT. It is kept only if the slot is used. */
+  /** The field's row in the packet being read, or ABSENT. It is updated only if the slot is used. */
   row: number
-  /** Its value in the packet that is being written. */
+  /** The field's value in the packet being written. */
   written: unknown
 }
 

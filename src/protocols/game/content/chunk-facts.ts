@@ -19,7 +19,7 @@ export interface SubChunk extends SubChunkPosition {
   readonly blob: BlobId | null
   /** Null if the blocks are in a blob of another packet. */
   blocks: SubChunkBlocks | null
-  /** Where its 256 heights begin. */
+  /** The offset of the sub-chunk's 256 heights. */
   heightMap: number | null
 }
 
@@ -59,7 +59,10 @@ export interface ChunkColumn {
   readonly isRequested: boolean
   /** How many sub-chunks may hold more than air, from the bottom up. Null if the packet sets no limit. */
   readonly filled: number | null
-  /** It is outside the published radius, so the client drops it. The rule for that radius sets this. */
+  /**
+   * True if the chunk is outside the published radius, so that the client drops it. The session rule for that radius
+   * sets it.
+   */
   isOutOfRange?: boolean
 }
 

@@ -15,7 +15,7 @@ import {
 import { ChunkReader, COLUMNS, type BiomeForm, type ChunkField, type ChunkCost } from './chunk-reader.ts'
 import { PAYLOAD_PROBLEMS } from './problems.ts'
 
-/** What an earlier packet said that a blob is. */
+/** An earlier packet's statement of what a blob contains. */
 export interface Announcement extends SubChunkPosition {
   readonly holds: 'sub-chunk' | 'biomes'
   readonly dimension: number | null
@@ -41,7 +41,7 @@ const RESULT = { success: 1, allAir: 6 } as const
 /** From 1.18.30 on, the client checks a blob against its id. */
 export const FIRST_CHECKED_BLOBS = 503
 const EMPTY_SUB_CHUNK = Buffer.of(8, 0)
-/** How far from the stated count of sub-chunks the true one is looked for. */
+/** The errors to try on the stated count of sub-chunks, in search of the true count. */
 const MISCOUNTS = [-1, 1, -2, 2, -3, 3, -4, 4]
 
 function readLevelChunk(packet: ChunkPacket): ChunkReader {

@@ -33,7 +33,7 @@ const [VERSION, LAYER_COUNT, Y, IDS, COUNT] = ['version', 'layer count', 'y', 'i
 /** A byte for each block, and half a byte of data. */
 const LEGACY_BYTES = 4096 + 2048
 const LAST_VERSION = 9
-/** In place of a width, in the header of a biome storage. */
+/** A biome storage whose header has this width is a repeat of the storage below it. */
 const SAME_AS_BELOW = 127
 /** The heights of the game's dimensions. 1.18.0 sends 25 for the overworld. */
 const USUAL_HEIGHTS: readonly number[] = [8, 16, 24, 25]

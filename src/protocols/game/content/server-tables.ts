@@ -5,7 +5,7 @@ import type { Announcement } from './chunk-packets.ts'
 /** What the server of one connection has told its client so far. Trackers write these tables, and later packets are read with them. */
 export class ServerTables {
   tables: Tables = NO_TABLES
-  /** By id, the latest blobs that were announced. Chunks are never decoded late, so this needs no history. */
+  /** The most recently announced blobs, by id. Chunks are always decoded at once, so older states need not be kept. */
   readonly blobs = new RecentTable<string, Announcement>()
 
   learn(changes: Partial<Tables>): void {

@@ -18,12 +18,12 @@ export interface Storage {
   readonly size: number
   /** The entries are NBT compounds with a name and states, in place of ids. */
   readonly isNbt: boolean
-  /** Its one entry is a 32-bit integer, as in a saved world. */
+  /** True if the palette's only entry is a 32-bit integer, as in a saved world. */
   readonly isInt32?: boolean
 }
 
 const WIDTHS: readonly number[] = [0, 1, 2, 3, 4, 5, 6, 8, 16]
-/** By the width in a header, the bytes of all the indexes. It is -1 for a width that no storage has. */
+/** The total size of a storage's indexes in bytes, for each bit width. It is -1 for an invalid width. */
 const INDEX_BYTES = Int16Array.from({ length: 128 }, (_, bits) =>
   WIDTHS.includes(bits) ? 4 * Math.ceil(CELLS / Math.floor(32 / bits)) : -1,
 )

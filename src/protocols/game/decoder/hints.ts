@@ -1,5 +1,5 @@
-// What would help with a packet that does not fit its layout. The read fails where the bytes run out, which can be far
-// from the mistake.
+// Finds hints for a packet that does not fit its layout. The read fails where the bytes run out, which can be far from
+// the mistake.
 import { eachPath, type Fields } from '../../../model/field.ts'
 import { count, cut } from '../../../support/text.ts'
 import type { Layout } from '../layout/layout.ts'

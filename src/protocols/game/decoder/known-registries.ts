@@ -12,7 +12,7 @@ const REGISTRIES: ReadonlySet<string> = new Set([
   'item_registry',
   'available_commands',
 ])
-/** Those of one server, which may send some twice. */
+/** How many registries to keep: enough for one server, which may send some of them twice. */
 const KEPT = 6
 
 interface KnownRegistry {

@@ -15,7 +15,7 @@ export interface Layout {
   /** `record` takes the problems that do not stop the reading. It is null in a trial. */
   readonly read: (cursor: Cursor, record: RecordBuilder | null) => void
   readonly write: (out: PacketOutput, fields: Readonly<Record<string, unknown>>) => void
-  /** Where the sources disagree on the form: what to try if this one does not fit. */
+  /** A second layout to try if this one does not fit. Set where the sources disagree on the packet's form. */
   readonly alternative: Layout | null
 }
 

@@ -16,7 +16,7 @@ import type { Release } from './releases.ts'
 
 /** A game packet's place in its connection: the tables of that moment, and what they let its payload say. */
 export class PacketContext implements RecordContext, NameSource {
-  /** As they were before this packet. */
+  /** The connection's tables as they were before this packet. */
   readonly tables: Tables
   /** The layout by which the fields were read. */
   layout: Layout | null = null
@@ -25,7 +25,7 @@ export class PacketContext implements RecordContext, NameSource {
   /** Set for a whole `level_chunk`, `subchunk` or `client_cache_miss_response`. */
   chunks: ChunkFacts | null = null
   hasContent = false
-  /** What opening the payload costs of the budget for values. */
+  /** How much of the budget for decoded values it takes to open the payload. */
   payloadValues = 0
 
   constructor(

@@ -17,7 +17,7 @@ export interface PacketDefinition {
 export interface Release {
   readonly protocol: number
   readonly version: string
-  /** By id. */
+  /** The release's packets, indexed by packet id. */
   readonly packets: readonly (PacketDefinition | undefined)[]
   /** -1 if the release has no packet of this name. */
   idOf(name: string): number

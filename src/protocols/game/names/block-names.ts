@@ -20,7 +20,7 @@ export type BlockNames = (id: number) => BlockState | null
 const REMEMBERED = 32_768
 /** Far above the game's own states. A larger index equals one of their hashes once in 150,000 times. */
 const LARGEST_INDEX = 1 << 16
-/** Of sorting the game's blocks, and of hashing and holding a state. */
+/** The budget costs of sorting the game's blocks, of hashing a state, and of storing each character of a state. */
 const COST = { sorting: 50_000, state: 16, character: 1 / 32 } as const
 
 let vanillaHashes: BlockHashes | undefined
@@ -49,7 +49,7 @@ export function costOfNames(custom: readonly CustomBlock[], areHashes: boolean):
   return custom.reduce((sum, block) => sum + stateCount(block) * ofState(block), 0)
 }
 
-/** In characters, with the block's name. */
+/** The length in characters of the block's longest state, including the block's name. */
 function longestState({ name, properties }: BlockDefinition): number {
   const longest = (most: number, value: StateValue): number => Math.max(most, String(value).length)
   return properties.reduce((sum, [property, values]) => sum + property.length + values.reduce(longest, 0), name.length)

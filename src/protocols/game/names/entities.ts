@@ -6,9 +6,9 @@ export type EntityId = number | string
 export interface Entity {
   readonly runtimeId: EntityId
   readonly uniqueId: EntityId
-  /** Its type, or a player's name. */
+  /** The entity's type, or a player's name. */
   readonly name: string
-  /** It is a player of this connection, which stays when the dimension changes. */
+  /** True for this connection's own players, which stay when the dimension changes. */
   readonly isLocal: boolean
   /** The split-screen player to whom it was introduced. */
   readonly subClient: number
@@ -30,7 +30,9 @@ const LEVEL_BITS = 6
 const WIDTH = 1 << LEVEL_BITS
 const EMPTY_INDEX: Index = Array(WIDTH).fill(Array(WIDTH).fill([]))
 const EMPTY: EntitySet = { runtimeId: EMPTY_INDEX, uniqueId: EMPTY_INDEX, size: 0 }
-/** It is random so that no capture can put all its ids into one bucket. No output depends on it. */
+/**
+ * The hash multiplier. It is random so that no capture can put all its ids into one bucket. No output depends on it.
+ */
 const MIXER = (Math.random() * 2 ** 32) | 1
 
 /** The entities that a client knows. A change gives a new table, so that a kept record still has the names of its time. */
@@ -54,7 +56,7 @@ export class Entities {
     return find(this.others, 'uniqueId', id) ?? find(this.local, 'uniqueId', id)
   }
 
-  /** It takes the place of any entity that has one of its ids. */
+  /** Adds the entity, replacing any entity that has one of the same ids. */
   with(entity: Entity): Entities {
     const cleared = this.without(this.byRuntimeId(entity.runtimeId))
     return cleared.without(cleared.byUniqueId(entity.uniqueId)).changed(entity, 1)

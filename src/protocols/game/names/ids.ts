@@ -54,7 +54,7 @@ export const ID_FIELDS: readonly (readonly [IdKind, RegExp])[] = [
   ['window', /\.(windows?_id|inventory_id)$/],
 ]
 
-/** Their `metadata` is a list of `{key, value}` that stands for a map. */
+/** The packets whose `metadata` is a list of `{key, value}` that represents a map. */
 export const METADATA_PACKETS: readonly string[] = ['add_player', 'add_entity', 'add_item_entity', 'set_entity_data']
 /** The keys whose value is an entity's unique id. */
 export const METADATA_ID_KEYS: ReadonlySet<unknown> = new Set([

@@ -19,7 +19,7 @@ export interface VanillaBlock extends BlockDefinition {
 interface Palettes {
   readonly protocols: readonly number[]
   readonly biomes: ReadonlyMap<number, string>
-  /** Of all versions. */
+  /** The blocks of all versions together. */
   readonly blocks: readonly VanillaBlock[]
 }
 

@@ -1,6 +1,6 @@
 // bedshark names packets as minecraft-data does. These are the names that Mojang and gophertunnel have for them.
 
-/** Those that differ by more than `plainForm` takes away. */
+/** Other projects' packet names that still differ from ours after `plainForm` has normalized them. */
 const OTHER_NAMES: Readonly<Record<string, string>> = {
   AgentActionEvent: 'agent_action',
   AutomationClientConnect: 'initiate_web_socket_connection',

@@ -10,7 +10,10 @@ import type { ConnectionEnd, GameState } from './tracker.ts'
 /** When one end left or fell silent, in seconds since the capture's first frame. */
 const STOPPED_AT = field('stopped_at', 'double')
 
-/** It carries the problems of what was never sent. Like a gap it is no packet, so it stands with the batches. */
+/**
+ * The record for problems that show when a connection ends, such as a packet never sent. Like a gap, it is in the batch
+ * layer.
+ */
 export const CONNECTION_END: RecordType = recordType('batch', 'connection_end', [STOPPED_AT], () => '')
 
 /** Tells the trackers of the end, and emits a record only if one of them reports a problem. */

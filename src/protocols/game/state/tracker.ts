@@ -21,7 +21,10 @@ export interface ConnectionEnd {
   readonly closed: { readonly by: Direction; readonly stamp: Stamp } | null
   /** By the direction in which the silent end would send. */
   readonly silences: Partial<Record<Direction, Silence | null>>
-  /** How it ended is known already, from a report of `record` or from the original of a copy. */
+  /**
+   * True if the cause of the ending is already known, from a report of `record` or from the capture that a log was
+   * copied from.
+   */
   readonly isExplained: boolean
   /** `blamed` is the end that should have acted. `stoppedAt` is when an end left or fell silent, in seconds of the capture. */
   readonly report: (kind: ProblemKind, blamed: Direction, message: string, stoppedAt?: number) => void

@@ -8,7 +8,7 @@ import { choiceFor, tooOld, type SchemaChoice } from './schema-choice.ts'
 export interface GivenVersion {
   readonly version: StatedVersion | null
   readonly release: Release | null
-  /** Where there is neither, each packet is read as the newest version that it fits. */
+  /** If true, and neither is given, each packet is read as the newest version that it fits. */
   readonly takesNewestFit: boolean
 }
 

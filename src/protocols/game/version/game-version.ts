@@ -8,7 +8,7 @@ export const FIRST_PROTOCOL = 422
 /** A version as a connection or the user states it. */
 export interface StatedVersion {
   readonly protocol: number
-  /** It tells apart the releases that share a protocol number. */
+  /** The game version, which distinguishes releases that share a protocol number. */
   readonly version: string | null
 }
 
@@ -50,7 +50,7 @@ export function releaseNamed(text: string, flag: string): Release {
   return release
 }
 
-/** Between two that are as near, the older one. */
+/** The release nearest to this protocol number. If two are equally near, returns the older. */
 export function nearestRelease(protocol: number, releases: readonly Release[] = bundledReleases()): Release {
   const distance = (release: Release): number => Math.abs(release.protocol - protocol)
   return releases.reduce((best, release) => {

@@ -35,7 +35,7 @@ const ROUTE = [zigzag(TRANSPORT), zigzag(CONNECTION_TYPE)]
 const OLD_NAMES = [shortText(SERVER_NAME), shortText(LEVEL_NAME)]
 const START_5 = [text(SERVER_NAME), text(LEVEL_NAME), zigzag(GAME_TYPE), ...COUNTS, ...MODES, ...AUTH]
 
-/** By the version in the first byte. */
+/** The layouts of the server data, indexed by the version in its first byte. */
 const LAYOUTS: Readonly<Record<number, readonly FieldReader[] | undefined>> = {
   3: [...OLD_NAMES, i32(GAME_TYPE), ...COUNTS, ...MODES, i32(TRANSPORT)],
   4: [...OLD_NAMES, zigzag(GAME_TYPE), ...COUNTS, ...MODES, ...ROUTE],

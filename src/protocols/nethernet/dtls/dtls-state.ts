@@ -49,7 +49,7 @@ export class DtlsState {
     return this.senders[0].hasEncrypted && this.senders[1].hasEncrypted
   }
 
-  /** Also remembers the record. */
+  /** Whether this side sent the same record before. It is remembered for next time. */
   isCopy(side: number, record: WireRecord, sequence: number | null): boolean {
     return this.senders[side].copies.isCopy(record.bytes, sequence)
   }
@@ -151,7 +151,7 @@ const TAG_END_BYTES = 6
 export class CopyFilter {
   private readonly tagEnds = new Map<number, number>()
 
-  /** Also remembers the record. `sequence` is null where it is encrypted. */
+  /** Whether this record was seen before. It is remembered for next time. `sequence` is null if it is encrypted. */
   isCopy(record: Buffer, sequence: number | null): boolean {
     if (record.length < TAG_END_BYTES) return false
     const tagEnd = record.readUIntBE(record.length - TAG_END_BYTES, TAG_END_BYTES)

@@ -9,10 +9,10 @@ export const PLAIN_HEADER_BYTES = 13
 
 /** One record of a datagram, as far as its header tells. */
 export interface WireRecord {
-  /** With the header. Borrowed. */
+  /** The record's bytes, including its header. Valid only during the call. */
   readonly bytes: Buffer
   readonly headerBytes: number
-  /** How many more bytes its length promises. */
+  /** How many bytes are missing, compared with the length in the header. */
   readonly lacking: number
   /** Null in DTLS 1.3's unified header, which hides the type and the sequence number. */
   readonly plain: { readonly type: number; readonly epoch: number; readonly sequence: number } | null

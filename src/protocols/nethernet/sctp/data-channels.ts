@@ -77,7 +77,7 @@ export class DataChannels {
   private channelOf(stream: number, unordered: boolean): Channel | null {
     const known = this.labelled.get(stream)
     if (known !== undefined || !this.session.isNetherNet) return known ?? null
-    // Its OPEN is not in the capture.
+    // The channel's OPEN message is not in the capture.
     return unordered || [...this.labelled.values()].includes('reliable') ? 'unreliable' : 'reliable'
   }
 

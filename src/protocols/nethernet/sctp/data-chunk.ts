@@ -11,7 +11,7 @@ export interface DataHeader {
   readonly stream: number
   /** The SSN or MID of its message. */
   readonly number: number
-  /** Its place in the message, which only I-DATA gives. */
+  /** The fragment's sequence number within its message. Only I-DATA chunks have one. */
   readonly fsn: number | null
   /** I-DATA gives it on the first piece only. */
   readonly ppid: number

@@ -12,7 +12,7 @@ import { TsnWindow } from './tsn-window.ts'
 const REMEMBERED_INITS = 4
 /** How far the first TSN seen may lie after an INIT's, and still follow from it. */
 const NEAR_START = 2 ** 16
-/** With no INIT, so many TSNs before the first one seen may still be on their way. */
+/** If the INIT was not captured, this many TSNs before the first one seen may still arrive. */
 const LATE_TSNS = 4096
 /** No chunk is taken to be larger than this, or than the largest seen. */
 const USUAL_CHUNK_BYTES = 1500

@@ -7,7 +7,7 @@ const POSITIONS_PER_MID = 2 ** 21
 
 /** A whole user message. */
 export interface UserMessage {
-  /** Its first chunk, for the stream, the number and the PPID. */
+  /** The header of the message's first chunk, which gives its stream, number and PPID. */
   readonly head: DataHeader
   /** The unwrapped TSN of its first chunk. */
   readonly tsn: number

@@ -8,7 +8,7 @@ export type HttpHead = Parameters<OnHeadersCompleteParser>[0]
 
 /** A request or response, or as much of one as was seen. */
 export interface HttpMessage {
-  /** As it was sent, chunk sizes and all. */
+  /** The message's bytes as they were sent, including any chunk sizes. */
   readonly bytes: Buffer
   readonly head: HttpHead | null
   readonly headBytes: number
@@ -41,7 +41,7 @@ export class HttpReader {
     private readonly onMessage: (message: HttpMessage) => void,
   ) {
     const parser = (this.parser = new HTTPParser(type))
-    // Its pattern for a folded header takes quadratic time on a line of blanks.
+    // The library's own pattern for a folded header takes quadratic time on a line of blanks.
     parser.parseHeader = (line, headers) => HTTPParser.prototype.parseHeader(line.trimEnd(), headers)
     parser[HTTPParser.kOnHeadersComplete] = (head) => this.takeHead(head)
     parser[HTTPParser.kOnMessageComplete] = () => (this.isComplete = true)

@@ -1,5 +1,5 @@
 export interface Signal {
-  /** With the verb and the id. Borrowed. */
+  /** The whole signal, including the verb and the id. Valid only during the call. */
   readonly bytes: Buffer
   /** Null if the text does not start as a signal does. */
   readonly verb: string | null
@@ -25,7 +25,7 @@ export function bodySignal(verb: string, bytes: Buffer, isPartial: boolean): Sig
   return withWholeLines({ bytes, verb, connectionId: null, dataStart: 0, isPartial })
 }
 
-/** Of text that breaks off, only the whole lines are kept: half a ufrag or error code would mislead. */
+/** Keeps only the whole lines of a signal that was cut, because half a ufrag or error code would mislead. */
 function withWholeLines(signal: Signal): Signal {
   const { bytes, dataStart, isPartial } = signal
   return isPartial ? { ...signal, bytes: bytes.subarray(0, Math.max(dataStart, bytes.lastIndexOf('\n') + 1)) } : signal
