@@ -134,11 +134,10 @@ export function newGroupsOf({ groups }: Pick<CheckResult, 'groups'>): ProblemGro
   return groups.filter(({ known }) => !known)
 }
 
-/** A numbered line for each of the likeliest. The lines are not escaped. */
+/** Numbered lines for the likeliest, with equal packets of one frame as one line. The lines are not escaped. */
 export function suspectLines(suspects: readonly Suspect[] = []): string[] {
-  return suspects
-    .slice(0, SHOWN_SUSPECTS)
-    .map((suspect, index) => `${index + 1}. frame ${suspect.frame}: ${placeOf(suspect)} ${suspect.reason}`)
+  const lines = new Set(suspects.map((suspect) => `frame ${suspect.frame}: ${placeOf(suspect)} ${suspect.reason}`))
+  return [...lines].slice(0, SHOWN_SUSPECTS).map((line, index) => `${index + 1}. ${line}`)
 }
 
 /** The record's name and the field. It is not escaped. */

@@ -2,6 +2,7 @@ import type { ClearPacket, GameLayer, GameReceiver } from '../../model/clear-pac
 import { Connection, type Side, type Transport } from '../../model/connection.ts'
 import { CHANNELS, NO_ORIGIN, unpackStamp, type Origin, type Stamp } from '../../model/origin.ts'
 import { recordType, type RecordListener } from '../../model/record.ts'
+import { ProxyReports } from '../../protocols/proxy/proxy-reports.ts'
 import { Recorder } from '../../records/recorder.ts'
 import type { Route } from '../../model/route.ts'
 import type { ByteWriter } from '../../output/byte-writer.ts'
@@ -106,6 +107,12 @@ export class BlockReader {
       case 'end':
         this.mirrors.delete(route.connection)
         return mirror.receiver.end(call.ending)
+      case 'proxy_report':
+        return void new ProxyReports(this.lowerRecords).report(
+          this.stamp,
+          this.sideOf(route)?.connection ?? null,
+          call.report,
+        )
       case 'problems': {
         const type = recordType(call.layer, call.name, [])
         const record = this.lowerRecords.begin(type, this.originOf(route), this.sideOf(route), NO_BYTES)

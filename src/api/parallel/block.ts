@@ -42,6 +42,7 @@ export type Call =
   | { readonly kind: 'notes'; readonly notes: PacketNotes }
   | { readonly kind: 'end'; readonly ending: Ending | undefined }
   | { readonly kind: 'learn'; readonly facts: Partial<SessionFacts>; readonly overruledProtocol: number | null }
+  | { readonly kind: 'proxy_report'; readonly report: unknown }
   | { readonly kind: 'problems'; readonly layer: Layer; readonly name: string; readonly problems: readonly Problem[] }
 
 /** The routes and calls that a block's events refer to by index. */

@@ -4,6 +4,7 @@ import { JoinAttempts } from '../../analysis/check/join-attempts.ts'
 import { CaptureReading, type Findings, type ReadingOptions } from '../../input/files/capture-reading.ts'
 import { isAbort, openInputs } from '../../input/files/input.ts'
 import { KeyFile } from '../../input/files/key-files.ts'
+import { PROXY_REPORT_NAME } from '../../model/proxy-report.ts'
 import type { RecordListener } from '../../model/record.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { tuneV8 } from '../tune-v8.ts'
@@ -94,6 +95,9 @@ function listenerFor(
     attempts?.record(record)
     const problems = record.problems()
     const { layer, name } = record.type
-    if (problems.length > 0) blocks.call(record, { kind: 'problems', layer, name, problems })
+    if (problems.length === 0) return
+    // `check` needs a report's fields too, to know when the server fell silent.
+    if (name === PROXY_REPORT_NAME) blocks.call(record, { kind: 'proxy_report', report: record.fields()?.object() })
+    else blocks.call(record, { kind: 'problems', layer, name, problems })
   }
 }

@@ -8,8 +8,8 @@ import { createVocabulary } from '../../../src/api/filter.ts'
 import { createRegistry } from '../../../src/protocols/registry.ts'
 import { pcapng } from '../../input/capture/files.ts'
 import { bedshark, BIN, sample, scratch } from '../../helpers/cli.ts'
-import { framesOf, pcapFile, udpFrame } from '../../helpers/frames.ts'
-import { Conversation } from '../../helpers/raknet.ts'
+import { framesOf, ipPacket, pcapFile, udpFrame } from '../../helpers/frames.ts'
+import { CLIENT, Conversation, SERVER } from '../../helpers/raknet.ts'
 import { textPacket } from '../../helpers/raknet-wire.ts'
 
 const SOURCE_ADDRESS = 26
@@ -169,5 +169,19 @@ test('a stalled join, and that nobody got in, are found in both ways', () => {
     expect(stdout).toBe(bedshark([...command, '-'], { input: stalled }).stdout)
     expect(stdout).toContain('the server owed resource_packs_info')
     expect(stdout.includes('session.no_join')).toBe(command[0] === 'check')
+  }
+})
+
+test('two threads suspect the packet after which a recorded server fell silent', () => {
+  const talk = new Conversation({ key: null }).open().wait(9).send('c2s', textPacket('c2s', 'boom'))
+  const fatalFrame = talk.frames.length - 1
+  talk.wait(3).play(1).wait(6).play(1)
+  const facts = { client: CLIENT, event: 'ended', ended_by: 'server', cause: 'silent', server_silence_ms: 9100 }
+  const report = { bytes: ipPacket(SERVER, CLIENT, 253, Buffer.from(JSON.stringify(facts))), time: talk.time }
+  const recorded = [...talk.frames.map(({ bytes, time }) => ({ bytes: bytes.subarray(14), time })), report]
+  for (const rest of [[], ballast.map((frame) => frame.subarray(14))]) {
+    const { stdout } = bedshark(['check', scratch('silent.pcap', pcapFile([...recorded, ...rest], 101)), '--json'])
+    const { suspects } = JSON.parse(stdout).find(({ code }) => code === 'proxy.server_silent')
+    expect(suspects[0]).toMatchObject({ name: 'text', frame: fatalFrame })
   }
 })
