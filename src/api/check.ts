@@ -113,7 +113,7 @@ export async function checkInput(
     ...(trouble === null ? adviceFor(outcome.problems) : []),
   ]
   const status = unseen !== null ? 'incomplete' : hasFailed ? 'fail' : 'pass'
-  const connections = endings.connections()
+  const { connections } = endings
   return {
     status,
     name,

@@ -21,13 +21,15 @@ const MOST_LISTED = 1000
 interface Watched {
   /** By the direction in which the packets travel. */
   readonly received: Readonly<Record<Direction, ReceivedPackets>>
+  readonly summary: { -readonly [Key in keyof CheckedConnection]: CheckedConnection[Key] }
   hasEnded: boolean
 }
 
 export class Endings {
   readonly bad: BadEnding[] = []
+  /** These copy their facts, so that the packets of a forgotten connection can be freed. */
+  readonly connections: CheckedConnection[] = []
   private readonly watched = new WeakMap<ConnectionView, Watched>()
-  private readonly listed: { readonly connection: ConnectionView; goodbye: string | null }[] = []
 
   constructor(private readonly ignoredCodes: ReadonlySet<string>) {}
 
@@ -36,7 +38,9 @@ export class Endings {
     const { side } = record
     if (!side?.direction) return
     if (record.header !== null) {
-      const { received } = this.watch(side.connection)
+      const { received, summary } = this.watch(side.connection)
+      summary.protocol = side.connection.protocol
+      summary.version = side.connection.gameVersion
       received[side.direction].add(record)
       received[side.direction === 'c2s' ? 's2c' : 'c2s'].answered(record)
     }
@@ -44,8 +48,7 @@ export class Endings {
     const { name } = record.type
     if (name !== 'disconnect' && name !== 'transfer') return
     const action = terminationIn(record)?.action
-    const entry = this.listed.find(({ connection }) => connection === side.connection)
-    if (entry && action) entry.goodbye ??= `${who(side)} ${action}`
+    if (action) this.watch(side.connection).summary.goodbye ??= `${who(side)} ${action}`
   }
 
   withSuspects(group: ProblemGroup): ProblemGroup {
@@ -53,18 +56,14 @@ export class Endings {
     return ending === undefined ? group : { ...group, suspects: ending.suspects }
   }
 
-  connections(): CheckedConnection[] {
-    return this.listed.map(({ connection: { number, transport, protocol, gameVersion }, goodbye }) => {
-      return { number, transport, protocol, version: gameVersion, goodbye }
-    })
-  }
-
   private watch(connection: ConnectionView): Watched {
     let watched = this.watched.get(connection)
     if (watched !== undefined) return watched
-    watched = { received: { c2s: new ReceivedPackets(), s2c: new ReceivedPackets() }, hasEnded: false }
+    const { number, transport } = connection
+    const summary = { number, transport, protocol: null, version: null, goodbye: null }
+    watched = { summary, received: { c2s: new ReceivedPackets(), s2c: new ReceivedPackets() }, hasEnded: false }
     this.watched.set(connection, watched)
-    if (this.listed.length < MOST_LISTED) this.listed.push({ connection, goodbye: null })
+    if (this.connections.length < MOST_LISTED) this.connections.push(summary)
     return watched
   }
 

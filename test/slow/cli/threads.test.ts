@@ -9,6 +9,7 @@ import { createRegistry } from '../../../src/protocols/registry.ts'
 import { pcapng } from '../../input/capture/files.ts'
 import { bedshark, BIN, sample, scratch } from '../../helpers/cli.ts'
 import { framesOf, ipPacket, pcapFile, udpFrame } from '../../helpers/frames.ts'
+import { packet } from '../../helpers/packet.ts'
 import { CLIENT, Conversation, SERVER } from '../../helpers/raknet.ts'
 import { textPacket } from '../../helpers/raknet-wire.ts'
 
@@ -173,15 +174,15 @@ test('a stalled join, and that nobody got in, are found in both ways', () => {
 })
 
 test('two threads suspect the packet after which a recorded server fell silent', () => {
-  const talk = new Conversation({ key: null }).open().wait(9).send('c2s', textPacket('c2s', 'boom'))
+  const talk = new Conversation({ key: null }).open().wait(9).send('c2s', packet('command_request'))
   const fatalFrame = talk.frames.length - 1
-  talk.wait(3).play(1).wait(6).play(1)
-  const facts = { client: CLIENT, event: 'ended', ended_by: 'server', cause: 'silent', server_silence_ms: 9100 }
+  for (let second = 0; second < 9; second++) talk.wait(0.98).send('c2s', packet('player_auth_input'))
+  const facts = { client: CLIENT, event: 'ended', ended_by: 'server', cause: 'silent', server_silence_ms: 9000 }
   const report = { bytes: ipPacket(SERVER, CLIENT, 253, Buffer.from(JSON.stringify(facts))), time: talk.time }
   const recorded = [...talk.frames.map(({ bytes, time }) => ({ bytes: bytes.subarray(14), time })), report]
   for (const rest of [[], ballast.map((frame) => frame.subarray(14))]) {
     const { stdout } = bedshark(['check', scratch('silent.pcap', pcapFile([...recorded, ...rest], 101)), '--json'])
     const { suspects } = JSON.parse(stdout).find(({ code }) => code === 'proxy.server_silent')
-    expect(suspects[0]).toMatchObject({ name: 'text', frame: fatalFrame })
+    expect(suspects[0]).toMatchObject({ name: 'command_request', frame: fatalFrame })
   }
 })
