@@ -21,20 +21,23 @@ const BATCHES_IN_FLIGHT = 8
 /** A longer run would write gigabytes, so its capture goes to /dev/null. */
 const LONGEST_RUN_ON_DISK = 30
 
+const JOINS_IN_TURN = 9
+const JOINS_AT_ONCE = 20
+/** A pack of 3 MB, in chunks of 128 kB. */
+const PACK = Array.from({ length: 24 }, () => filler('pack', randomBytes(125_000)))
+
 interface Transport {
   encryption: GameOptions['encryption']
-  /** Starts a server, and returns its port and a way to connect to it or to a proxy. */
-  start(): Promise<{ port: number; connect(port: number): Promise<Carrier[]> }>
+  /** Starts a server, and returns its port and ways to get either end of a connection. */
+  start(): Promise<{ port: number; dial(port: number): Promise<Carrier>; accept(): Promise<Carrier> }>
 }
 
 const TRANSPORTS: Record<string, Transport> = {
   RakNet: {
     encryption: 'on',
     async start() {
-      const server = await mockServer({ host: LAN.v4 })
-      const connect = async (port: number) =>
-        Promise.all([(await mockClient(port, { host: LAN.v4 })).connect(), server.accept()])
-      return { port: server.port, connect }
+      const { port, accept } = await mockServer({ host: LAN.v4 })
+      return { port, accept, dial: async (to) => (await mockClient(to, { host: LAN.v4 })).connect() }
     },
   },
   NetherNet: {
@@ -44,18 +47,47 @@ const TRANSPORTS: Record<string, Transport> = {
       const options = { stack: 'libwebrtc', host: LAN.v4, port: 19132 } as const
       const accepted = new Inbox<Carrier>()
       await listen(options, (peer) => accepted.push(peer))
-      // The proxy dials only once the client has sent something, so the server's end comes later.
-      const connect = async (port: number) => {
-        let far: Carrier
-        const later = {
-          send: (batch: Buffer) => far.send(batch),
-          next: async () => (far ??= await accepted.next()).next(),
-        }
-        return [await dial({ ...options, port }), later]
-      }
-      return { port: options.port, connect }
+      return { port: options.port, accept: () => accepted.next(), dial: (port) => dial({ ...options, port }) }
     },
   },
+}
+
+/** Joins, and gives the client's end and the server's. Of joins at once, those need not be of one connection. */
+type Join = () => Promise<Game[]>
+
+function joiner(
+  { dial, accept }: Awaited<ReturnType<Transport['start']>>,
+  encryption: Transport['encryption'],
+  port: number,
+): Join {
+  const options = { protocol: 2169, framing: 'marked none', encryption } as const
+  const asClient = async (game: Game) => (await game.join(login(2169, game.key, game.key)), game)
+  const asServer = async (game: Game) => (await game.admit(), game)
+  return () =>
+    Promise.all([
+      dial(port).then((end) => asClient(new Game(end, options))),
+      accept().then((end) => asServer(new Game(end, options))),
+    ])
+}
+
+async function secondsOf(work: () => Promise<unknown>): Promise<number> {
+  const start = performance.now()
+  await work()
+  return (performance.now() - start) / 1000
+}
+
+async function measureJoins(join: Join) {
+  const times: number[] = []
+  for (let count = 0; count < JOINS_IN_TURN; count++) times.push(await secondsOf(join))
+  const download = async () => {
+    const [player, host] = await join()
+    for (const chunk of PACK) host.send(chunk)
+    for (let left = PACK.length; left > 0; left--) await player.receive()
+  }
+  return {
+    one: median(times),
+    many: await secondsOf(() => Promise.all(Array.from({ length: JOINS_AT_ONCE }, download))),
+  }
 }
 
 const median = (numbers: number[]) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1]
@@ -73,9 +105,7 @@ function cpuMillisecondsOf(pid: number): number {
   return (Number(user) + Number(system)) * 10
 }
 
-async function measure(carriers: Carrier[], encryption: Transport['encryption'], duration: number, pid = process.pid) {
-  const [player, host] = carriers.map((end) => new Game(end, { protocol: 2169, framing: 'marked none', encryption }))
-  await Promise.all([player.join(login(2169, player.key, player.key)), host.admit()])
+async function measure([player, host]: Game[], duration: number, pid = process.pid) {
   const roundTrips: number[] = []
   for (let count = 0; count < ROUND_TRIPS; count++) {
     const start = performance.now()
@@ -96,16 +126,20 @@ async function measure(carriers: Carrier[], encryption: Transport['encryption'],
 }
 
 async function compare({ start, encryption }: Transport, folder: string): Promise<string[]> {
-  const { port, connect } = await start()
-  const direct = await measure(await connect(port), encryption, Math.min(seconds, 5))
+  const server = await start()
+  const { port } = server
+  const joinDirectly = joiner(server, encryption, port)
+  const direct = await measure(await joinDirectly(), Math.min(seconds, 5))
   const capture = seconds > LONGEST_RUN_ON_DISK ? '/dev/null' : join(folder, 'bench.pcapng')
   const command = [process.execPath, BIN, 'record', `${LAN.v4}:${port}`, '--listen', LAN.v4, '-w', capture, '--force']
   const recorder = started(command, { env: envAt(folder), stdio: ['ignore', 'ignore', 'pipe'] })
-  const carriers = await connect(await portOf(recorder))
+  const joinThroughProxy = joiner(server, encryption, await portOf(recorder))
+  const ends = await joinThroughProxy()
   const samples: number[][] = []
   const sampler = setInterval(() => samples.push(megabytesOf(recorder.child.pid!)), seconds * 20)
-  const proxied = await measure(carriers, encryption, seconds, recorder.child.pid)
+  const proxied = await measure(ends, seconds, recorder.child.pid)
   clearInterval(sampler)
+  const [directJoins, proxiedJoins] = [await measureJoins(joinDirectly), await measureJoins(joinThroughProxy)]
   const { stderr } = await recorder.stop()
   process.stderr.write(stderr.match(/.*(stops here|dropped|fault).*\n/g)?.join('') ?? '')
   const peak = (from: number, to: number, index: number) =>
@@ -113,6 +147,8 @@ async function compare({ start, encryption }: Transport, folder: string): Promis
       0,
     )
   return [
+    `${proxiedJoins.one.toFixed(2)} / ${directJoins.one.toFixed(2)}`,
+    `${proxiedJoins.many.toFixed(1)} / ${directJoins.many.toFixed(1)}`,
     `${proxied.roundTrip.toFixed(2)} / ${direct.roundTrip.toFixed(2)}`,
     (proxied.roundTrip - direct.roundTrip).toFixed(2),
     `${proxied.rate.toFixed(1)} / ${direct.rate.toFixed(1)}`,
@@ -132,7 +168,18 @@ if (values.inside === undefined) {
   process.stdout.write(stdout)
   if (stdout === '') process.exitCode = 1
 } else {
-  const head = ['', 'Round trip, ms', 'Added', 'MB/s', 'Ratio', 'CPU ms per MB', 'Proxy MB', 'List MB']
+  const head = [
+    '',
+    'Join, s',
+    '20 joins with 3 MB, s',
+    'Round trip, ms',
+    'Added',
+    'MB/s',
+    'Ratio',
+    'CPU ms per MB',
+    'Proxy MB',
+    'List MB',
+  ]
   const table = new Table({ head, style: { head: [], border: [], compact: true } })
   for (const [name, transport] of Object.entries(TRANSPORTS)) {
     if ((values.only ?? name).toLowerCase() === name.toLowerCase())

@@ -30,7 +30,8 @@ export class Signer {
   }
 
   sign(payload: Buffer, header: object = { x5u: this.spki }): string {
-    const privateKey = this.privateKey.export({ format: 'pem', type: 'pkcs8' })
+    // jws takes a KeyObject, although its types do not say so, and then need not parse the key for each token.
+    const privateKey = this.privateKey as unknown as Buffer
     return jws.sign({
       header: { alg: ALGORITHM, ...header },
       payload: payload.toString('latin1'),
