@@ -10,7 +10,7 @@ import { Queue } from '../queue.ts'
 import { deferred } from '../waiting.ts'
 import { cut, joined, LABELS, LONGEST_MESSAGE } from './messages.ts'
 import { SocketGuard, type SocketGuardOptions } from './socket-guard.ts'
-import { ESTABLISHED, HEARTBEAT, sendHelloNow, tunedAssociation, type Association } from './werift-internals.ts'
+import { ESTABLISHED, HEARTBEAT, tuneHandshake, tunedAssociation, type Association } from './werift-internals.ts'
 
 /** For the peer to hand its last message to its program, which some stacks no longer do after an ABORT. */
 const LINGER_MS = 100
@@ -144,7 +144,7 @@ export class NetherNetLink implements Link {
     const { dtlsTransport } = this.sctp
     this.association = tunedAssociation(this.sctp, () => this.health.resent++)
     const onDtlsSocket = (): void => {
-      sendHelloNow(dtlsTransport)
+      tuneHandshake(dtlsTransport)
       this.guard?.deliverEarly()
     }
     dtlsTransport.onStateChange.subscribe((state) => {

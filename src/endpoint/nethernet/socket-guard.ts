@@ -5,10 +5,17 @@ import { enlargeReceiveBuffer } from '../ports.ts'
 import { keyLogLine, udpTransportsOf, type UdpTransport } from './werift-internals.ts'
 
 /** A DTLS record starts with its content type, version, epoch and a six-byte number. */
-const DTLS = { firstType: 20, applicationData: 23, lastType: 63, numberAt: 5 } as const
+const DTLS = {
+  firstType: 20,
+  changeCipherSpec: 20,
+  handshake: 22,
+  applicationData: 23,
+  lastType: 63,
+  numberAt: 5,
+} as const
 const EARLY_DATAGRAMS = 8
-/** Longer than a DTLS client waits before its second retransmission. */
-const HANDSHAKE_QUIET_MS = 4000
+/** After this many, the last flight of the handshake has very likely arrived. */
+const LAST_FLIGHT_REPEATS = 4
 
 export interface SocketGuardOptions {
   /** Whether the peer may be at this address. Nothing goes to any other. */
@@ -25,8 +32,9 @@ export class SocketGuard {
   /** Deliveries of DTLS that came before werift had a DTLS socket, which would drop them. */
   private readonly early: (() => void)[] = []
   private hasLoggedSecret = false
-  private hasSentData = false
-  private handshakeAt = 0
+  /** The server's Change Cipher Spec and Finished. */
+  private lastFlight: Buffer[] = []
+  private dataAttempts = 0
   private highestRecord: number | null = null
 
   constructor(
@@ -62,11 +70,13 @@ export class SocketGuard {
     }
     udp.send = async (datagram, to) => {
       const peer = this.peerAt(...to, () => true)
-      if (peer === undefined || (datagram[0] === DTLS.applicationData && !this.maySendData())) return
+      if (peer === undefined) return
       if (tap !== undefined && !this.hasLoggedSecret) this.logSecret(tap)
-      tap?.datagram(local, peer, datagram)
-      this.health.sent++
-      return send(datagram, to)
+      for (const bytes of this.highestRecord === null ? this.whileOpening(datagram) : [datagram]) {
+        tap?.datagram(local, peer, bytes)
+        this.health.sent++
+        void send(bytes, to).catch(() => {})
+      }
     }
   }
 
@@ -79,10 +89,7 @@ export class SocketGuard {
 
   private seeDtls(datagram: Buffer, peer: Endpoint): void {
     this.peer = peer
-    if (datagram[0] !== DTLS.applicationData || datagram.length < DTLS.numberAt + 6) {
-      this.handshakeAt = this.health.heardAt
-      return
-    }
+    if (datagram[0] !== DTLS.applicationData || datagram.length < DTLS.numberAt + 6) return
     // A late record was counted as missed when its successor came.
     const number = datagram.readUIntBE(DTLS.numberAt, 6)
     const gap = Math.max(number - (this.highestRecord ?? number - 1) - 1, -1)
@@ -91,14 +98,17 @@ export class SocketGuard {
   }
 
   /**
-   * pion holds one record of data during its handshake, and a second blocks it for good. So a repeated SCTP INIT waits
-   * until the peer has sent data, or has stopped asking for the last flight of the handshake.
+   * What to send for this datagram, until the peer has sent data. If the DTLS server's last flight is lost, the peer asks
+   * again ever more slowly, and pion is blocked for good by a second record of data. So the first few repeats of the
+   * SCTP INIT give their place to that flight.
    */
-  private maySendData(): boolean {
-    const isFirst = !this.hasSentData
-    this.hasSentData = true
-    if (isFirst || this.highestRecord !== null || this.dtlsTransport.role === 'client') return true
-    return performance.now() - this.handshakeAt > HANDSHAKE_QUIET_MS
+  private whileOpening(datagram: Buffer): readonly Buffer[] {
+    const [type] = datagram
+    if (this.dtlsTransport.role === 'client') return [datagram]
+    if (type === DTLS.changeCipherSpec) this.lastFlight = [datagram]
+    else if (type === DTLS.handshake && this.lastFlight.length === 1) this.lastFlight.push(datagram)
+    if (type !== DTLS.applicationData || this.dataAttempts++ === 0) return [datagram]
+    return this.dataAttempts <= 1 + LAST_FLIGHT_REPEATS ? this.lastFlight : [...this.lastFlight, datagram]
   }
 
   private logSecret(tap: Tap): void {

@@ -1,6 +1,8 @@
 // All that bedshark reaches for inside werift, which has no hooks for these. It is why werift's version is pinned.
 import type { Socket } from 'node:dgram'
 import { DtlsClient, type RTCDtlsTransport, type RTCSctpTransport } from 'werift'
+import { DIAL_DEADLINE_MS } from '../link.ts'
+import { waitUntil } from '../waiting.ts'
 
 type Address = readonly [address: string, port: number]
 
@@ -39,7 +41,7 @@ export const ESTABLISHED = 4
 /** With an empty Heartbeat Info. */
 export const HEARTBEAT: SctpChunk = { type: 4, bytes: Buffer.from('0400000c0001000800000000', 'hex') }
 /** In seconds. werift waits 3 at first and never less than 1, where libwebrtc waits 0.5 and 0.4. */
-const RETRANSMISSION_TIMEOUT = { handshake: 1, least: 0.3 } as const
+const RETRANSMISSION_TIMEOUT = { handshake: 0.5, least: 0.3 } as const
 /** As on RakNet, the window is kept wide enough that random loss does not slow a link to a crawl. */
 const LEAST_WINDOW_BYTES = 48 * 1200
 
@@ -57,9 +59,17 @@ export function keyLogLine({ dtls, role }: RTCDtlsTransport): string | null {
   return `CLIENT_RANDOM ${clientRandom.serialize().toString('hex')} ${masterSecret.toString('hex')}`
 }
 
-/** As the DTLS client, werift sleeps for 100 ms before its hello. */
-export function sendHelloNow({ dtls }: RTCDtlsTransport): void {
+/** Call it as soon as werift has made its DTLS socket. */
+export function tuneHandshake({ dtls }: RTCDtlsTransport): void {
+  if (dtls === undefined) return
+  // werift gives a flight 4.5 s to arrive whole, in which a peer retransmits only twice.
+  const waitForReady = async (isReady: () => boolean): Promise<void> => {
+    await waitUntil(isReady, DIAL_DEADLINE_MS)
+    if (!isReady()) throw new Error('a flight of the DTLS handshake stayed incomplete')
+  }
+  Object.assign(dtls, { waitForReady })
   if (!(dtls instanceof DtlsClient)) return
+  // As the client, werift would sleep for 100 ms before its hello.
   const connecting = dtls.connect()
   dtls.connect = () => connecting
   connecting.catch(() => {})
@@ -79,6 +89,8 @@ export function tunedAssociation({ sctp, dtlsTransport }: RTCSctpTransport, onRe
   }
   Object.defineProperties(association, {
     rto: { get: timeout, set() {} },
+    // The caller's deadline decides when a handshake is given up, and not werift's count of eight tries.
+    timer1Failures: { get: () => 0, set() {} },
     cwnd: { get: () => Math.max(window, LEAST_WINDOW_BYTES), set: (bytes: number) => (window = bytes) },
   })
   // werift acknowledges every packet by itself. One SACK for each turn of the event loop is enough, unless there is a gap.
