@@ -82,6 +82,9 @@ export const DIAL_DEADLINE_MS = 30_000
 
 /** Why a client does not get in. */
 export class JoinFailure extends Trouble {
+  /** Set on an overdue step that has since finished, or failed for good. */
+  isOutdated = false
+
   constructor(
     readonly step: JoinStep,
     message: string,

@@ -146,8 +146,12 @@ export class NetherNetListener {
 
   /** The client is accepted at its first message and no sooner, since the player may be reading the trust prompt. */
   private awaitClient(link: NetherNetLink, details: ClientDetails): void {
-    const report = (kind: JoinFailure['kind']): void =>
-      this.options.onJoinFailure(link.peer, webRtcFailure(link.step, 'client', link.peer.address, kind))
+    let stuck: JoinFailure | undefined
+    const report = (kind: JoinFailure['kind']): void => {
+      if (stuck !== undefined) stuck.isOutdated = true
+      stuck = webRtcFailure(link.step, 'client', link.peer.address, kind)
+      this.options.onJoinFailure(link.peer, stuck)
+    }
     const giveUp = (): void => {
       if (!this.pending.has(link)) return
       report('failed')
@@ -158,6 +162,7 @@ export class NetherNetListener {
     void link.ended.then(giveUp)
     link.onMessage = (first) => {
       link.onMessage = () => {}
+      if (stuck !== undefined) stuck.isOutdated = true
       this.forget(link)
       this.acceptLink(link, details)
       link.onMessage(first)

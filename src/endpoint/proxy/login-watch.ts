@@ -19,6 +19,7 @@ export class LoginWatch {
   private batches = 0
   /** Runs while the server owes the next step. */
   private overdue: NodeJS.Timeout | undefined
+  private stuck: JoinFailure | null = null
 
   constructor(
     private readonly client: GameConnection,
@@ -30,6 +31,7 @@ export class LoginWatch {
   see(from: Role, batch: ClearBatch): void {
     if (this.batches++ >= JOIN_BATCHES) this.end(false)
     if (this.stage === 'over') return
+    if (from === 'server' && this.stuck !== null) this.stuck.isOutdated = true
     if (from === 'server') this.stopWaiting()
     else if (this.stage !== 'accepted') this.overdue ??= setTimeout(() => this.unanswered(), STEP_OVERDUE_MS)
     for (const packet of openBatch(batch)?.packets ?? []) {
@@ -85,13 +87,12 @@ export class LoginWatch {
 
   private unanswered(): void {
     const step = this.stage === 'before login' ? 'the request for its network settings' : 'it'
-    this.onFailure(
-      new JoinFailure(
-        'Login',
-        `the server has not answered ${step} in ${count(STEP_OVERDUE_MS / 1000, 'second')}; see its log`,
-        'overdue',
-      ),
+    this.stuck = new JoinFailure(
+      'Login',
+      `the server has not answered ${step} in ${count(STEP_OVERDUE_MS / 1000, 'second')}; see its log`,
+      'overdue',
     )
+    this.onFailure(this.stuck)
   }
 
   private textIn(packet: Buffer, field: string): string {

@@ -19,7 +19,8 @@ import { Relay, type BatchEdit } from './relay.ts'
 
 /** The game pings every second or so, and each ping may go unanswered. */
 const DIAGNOSE_EVERY_MS = 5000
-const STATUS_MS = 2000
+/** Two round trips on a slow path. */
+const STATUS_MS = 5000
 /** For what a client sent just before it exited. */
 const LAST_DATAGRAMS_MS = 50
 
@@ -42,8 +43,8 @@ export class Proxy {
   private readonly forwarder: Forwarder
   private readonly listener: Listener | null = null
   private readonly relays = new Set<Relay>()
-  /** The latest failure of each client that has not got further since. */
-  private readonly failures = new RecentTable<string, string>()
+  /** The latest failure of each client. */
+  private readonly failures = new RecentTable<string, JoinFailure>()
   private readonly diagnosedAt = new Map<LinkTransport, number>()
   private readonly checks = new Set<Promise<void>>()
 
@@ -83,7 +84,7 @@ export class Proxy {
     await Promise.all([stopping, ...[...this.relays].map(({ finished }) => finished), ...this.checks])
     this.ports.close()
     this.forwarder.stop()
-    const failures = this.failures.values()
+    const failures = this.failures.values().flatMap(({ isOutdated, summary }) => (isOutdated ? [] : summary))
     for (const summary of new Set(failures)) {
       const clients = failures.filter((each) => each === summary).length
       this.options.say(`${count(clients, 'client')} did not get in: ${summary}`)
@@ -93,10 +94,9 @@ export class Proxy {
   /** Loads WebRTC if the server has NetherNet, which would otherwise add half a second to the first join. */
   prepare(): void {
     if (this.listener === null) return
-    const loading = this.askStatus(JOIN_PATH).then(async (reply) => {
+    void this.askStatus(JOIN_PATH).then(async (reply) => {
       if (reply?.status === 200) await import('../nethernet/link.ts')
     })
-    this.checks.add(loading)
   }
 
   /** Tells the user, a moment later, if the server does not answer on this transport, or on any. */
@@ -117,7 +117,6 @@ export class Proxy {
       this.failed(peer, failure)
       if (failure.kind === 'unanswered') this.diagnose(details.transport)
     }
-    this.failures.delete(peer.text)
     const relay = new Relay(client, {
       dialServer: async (signal) => {
         const identity = signedInIdentity ? await signedInIdentity(signal) : offlineIdentity(details.claims)
@@ -137,7 +136,7 @@ export class Proxy {
 
   private failed(client: Endpoint, failure: JoinFailure): void {
     this.options.say(`${client.text}: ${failure.summary}`)
-    this.failures.set(client.text, failure.summary)
+    this.failures.set(client.text, failure)
     this.failures.trim(LIMITS.pendingClients)
   }
 

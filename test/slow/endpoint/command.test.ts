@@ -1,8 +1,9 @@
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test } from 'vitest'
 import { bedshark, records, scratch } from '../../helpers/cli.ts'
-import { join, MODERN, record, server, silentServer } from '../../endpoint/harness.ts'
+import { connect, join, MODERN, record, server, silentServer } from '../../endpoint/harness.ts'
 import { filler } from '../../endpoint/mock-game.ts'
-import { portOf } from '../../endpoint/recorder.ts'
+import { BIN, envAt, portOf } from '../../endpoint/recorder.ts'
+import { EmulatedTerminal } from '../../helpers/emulated-terminal.ts'
 
 const isPosix = process.platform !== 'win32'
 
@@ -57,3 +58,45 @@ test.runIf(isPosix)('the list takes -g, and when its reader goes the recording d
   expect((await recorder.stop()).status).toBe(0)
   expect(records(capture, '-Y', 'id == 177')).toHaveLength(2)
 })
+
+test.runIf(isPosix)('the plain list folds a run of one packet', async () => {
+  const far = await server()
+  const recorder = record(far.port, [])
+  const { player, host } = await join(far, await portOf(recorder))
+  host.send(...Array(50).fill(Buffer.of(10, 2)))
+  await player.receive()
+  const lines = (await recorder.stop()).stdout.split('\n').filter((line) => line.includes('set_time'))
+  expect(lines.length).toBeLessThan(5)
+  expect(lines.join()).toMatch(/\b(49|50)\b/)
+})
+
+test.runIf(process.platform === 'linux')(
+  '--view browses the live recording, and leaving it ends the capture',
+  async () => {
+    const far = await server()
+    const capture = scratch('viewed.pcapng')
+    const command = `"${process.execPath}" "${BIN}" record 127.0.0.1:${far.port} --listen 0 -w "${capture}" --view -Y set_time`
+    const terminal = new EmulatedTerminal(`${command}; echo "exit $?"`, 120, 24, envAt(scratch('home')))
+    onTestFinished(() => terminal.close())
+    await terminal.until(/join 127.0.0.1:\d+ /)
+    const { host } = await join(far, Number(/join 127.0.0.1:(\d+) /.exec(terminal.text)![1]))
+    host.send(Buffer.of(10, 2))
+    await terminal.until(/set_time +time[^]*live/)
+    terminal.type('q')
+    await terminal.until(/frames went to [^]*exit 0/)
+    expect(records(capture, '-Y', 'set_time')).toHaveLength(1)
+  },
+)
+
+test.runIf(isPosix)(
+  'a Login that waits is reported as stuck, and is no failure once the server has answered',
+  async () => {
+    const far = await server()
+    const recorder = record(far.port, ['-q', '-w', scratch('slow-login.pcapng')])
+    const { player, host } = await connect(far, await portOf(recorder))
+    const joining = player.join()
+    await recorder.prints(/the join is stuck at Login: the server has not answered .* in 8 seconds/)
+    await Promise.all([joining, host.admit()])
+    expect((await recorder.stop()).stderr).not.toContain('did not get in')
+  },
+)
