@@ -20,7 +20,7 @@ import { placeChanges } from './place-changes.ts'
 import { Headlines } from './reports/headlines.ts'
 import type { Rules } from './rules/rules.ts'
 import { SequenceAligner, type AlignedSequence } from './sequences.ts'
-import { compareShapes, NO_ENTITY } from './shape.ts'
+import { compareShapes, NO_ENTITY, relativePace, type Tally } from './shape.ts'
 import type { Transcript } from './transcript.ts'
 import { matchPlaces, type PlaceMatch, type SentPlace } from './world.ts'
 
@@ -242,13 +242,19 @@ export class CaptureComparison {
 
   private reportShapes(paired: PairedStream): void {
     const { conversations, sequence } = paired
-    const tallies = both((which) => conversations[which].shapes.get(sequence)?.parts ?? new Map())
-    for (const name of new Set([...tallies.a.keys(), ...tallies.b.keys()])) {
+    const tallies = both((which) => conversations[which].shapes.get(sequence)?.parts ?? new Map<string, Tally>())
+    const names = [...new Set([...tallies.a.keys(), ...tallies.b.keys()])]
+    const timed = names.filter((name) => this.rules.of(name).method === 'shape')
+    for (const name of names) {
       const { method, root } = this.rules.of(name)
       if (method !== 'shape' && method !== 'shape and values') continue
+      const others = timed
+        .filter((other) => other !== name)
+        .map((other) => both((which) => tallies[which].get(other)?.count ?? 0))
+      const paces = { a: relativePace(others), b: 1 }
       const sides = both((which) => {
         const { seconds, entityCounts } = conversations[which]
-        return { tally: tallies[which].get(name), seconds, entities: entityCounts }
+        return { tally: tallies[which].get(name), seconds, pace: paces[which], entities: entityCounts }
       })
       this.totals.shape += (sides.a.tally?.count ?? 0) + (sides.b.tally?.count ?? 0)
       for (const { entity, tallies: counted } of compareShapes(sides, root, INTRODUCTIONS.has(name))) {

@@ -116,6 +116,8 @@ export function entityNameIn(fields: Fields): string {
 export interface ShapeSide {
   readonly tally: Tally | undefined
   readonly seconds: number
+  /** How fast the server ticked, in a unit that means something only beside the other side's. */
+  readonly pace: number
   /** How many entities of each type there were. */
   readonly entities: ReadonlyMap<string, number>
 }
@@ -144,6 +146,7 @@ const RARE_FEATURE = 0.02
 const RARE_ENTITY = { count: 4, share: 0.1 }
 /** With this many packets in each run, a value that all of one run's have and none of the other's is no chance. */
 const FEW_PACKETS = 3
+const PACKETS_FOR_PACE = 8
 
 /** The differences between the tallies of one packet name. A difference in a count hides those in its parts. */
 export function compareShapes({ a, b }: Both<ShapeSide>, root: FieldRule, addsEntities: boolean): ShapeChange[] {
@@ -154,8 +157,13 @@ export function compareShapes({ a, b }: Both<ShapeSide>, root: FieldRule, addsEn
     entity?: string,
   ): boolean => {
     const [inA, inB] = [first?.count ?? 0, second?.count ?? 0]
-    // More packets are no difference if the run was longer or had more entities in proportion.
-    const scales = [1, a.seconds / b.seconds, addsEntities ? 1 : population(a, entity) / population(b, entity)]
+    // More packets are no difference if the run was longer, faster or had more entities in proportion.
+    const scales = [
+      1,
+      a.seconds / b.seconds,
+      a.pace / b.pace,
+      addsEntities ? 1 : population(a, entity) / population(b, entity),
+    ]
     const verdicts = scales.map((scale) => {
       const usable = scale > 0 && scale < Infinity ? scale : 1
       return trend(inA / Math.max(1, usable), inB * Math.min(1, usable), thresholds)
@@ -191,6 +199,20 @@ export function compareShapes({ a, b }: Both<ShapeSide>, root: FieldRule, addsEn
       .filter(([, inA, inB]) => !isWithinChanged((inA ?? inB)?.feature ?? new Feature()))
       .map(([, inA, inB]) => ({ entity, tallies: { a: inA, b: inB } }))
   })
+}
+
+/**
+ * How many times as fast the server ticked in A as in B, going by the counts of other packets that the clock drives.
+ * It is their median, or of two medians the one nearer to 1.
+ */
+export function relativePace(counts: readonly Both<number>[]): number {
+  const ratios = counts
+    .filter(({ a, b }) => Math.min(a, b) > 0 && Math.max(a, b) >= PACKETS_FOR_PACE)
+    .map(({ a, b }) => Math.log(a / b))
+  if (ratios.length < 2) return 1
+  ratios.sort((first, second) => first - second)
+  const [low, high] = [ratios[(ratios.length - 1) >> 1], ratios[ratios.length >> 1]]
+  return Math.exp(Math.abs(low) < Math.abs(high) ? low : high)
 }
 
 function pairedParts(a: Tally, b: Tally): [string, Tally | undefined, Tally | undefined][] {

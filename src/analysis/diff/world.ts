@@ -24,6 +24,8 @@ export interface SentPlace extends StoredBytes {
   readonly y: number | null
   readonly z: number
   readonly blob: string | undefined
+  /** It has too few bytes for a chunk. Some servers send that to make the client drop a chunk. */
+  readonly isBlank: boolean
   /** The group with its other fields, such as the height map, and their hash. ABSENT if it has none. */
   readonly row: number
   readonly fieldsHash: number
@@ -58,8 +60,22 @@ export class World {
     ): void => {
       if (row !== ABSENT) fingerprinter.add(new Meanings(fields), row, placeRule(root, row), 0)
       const { start, end, hash } = stored(span)
+      const isBlank = y === null && blob === undefined && end - start <= 1 && facts.subChunks.length === 0
       const fieldsHash = fingerprinter.take().content
-      this.places.push({ packet, start, end, hash, dimension: facts.dimension, x, y, z, blob, row, fieldsHash })
+      this.places.push({
+        packet,
+        start,
+        end,
+        hash,
+        dimension: facts.dimension,
+        x,
+        y,
+        z,
+        blob,
+        isBlank,
+        row,
+        fieldsHash,
+      })
     }
 
     if (facts.column !== null) {
@@ -126,7 +142,10 @@ export function matchPlaces(
   const byPlace = new Map<number, Both<SentPlace[]>>()
   for (const which of ['a', 'b'] as const) {
     for (const place of places[which]) {
-      const key = combine(combine(place.x, place.z), combine(place.y ?? 2 ** 31, place.dimension ?? 0))
+      const key = combine(
+        combine(place.x, place.z),
+        combine(place.y ?? 2 ** 31 + Number(place.isBlank), place.dimension ?? 0),
+      )
       const sendings = byPlace.get(key) ?? { a: [], b: [] }
       byPlace.set(key, sendings)
       const isRepeat = (earlier: SentPlace): boolean =>

@@ -53,6 +53,14 @@ describe('packets compared by shape', () => {
     expect((await compare([...cows, ...usual], withBat, { shape: [...shape, 'add_entity'] })).status).toBe('pass')
   })
 
+  it('may all come less often on a busy machine, but not one of them alone', async () => {
+    const run = (...counts: number[]) =>
+      ['move_entity', 'set_entity_motion', 'level_event'].flatMap((name, at) => times(counts[at], () => packet(name)))
+    const rules = { shape: ['move_entity', 'set_entity_motion', 'level_event'] }
+    expect(await briefs(run(100, 80, 40), run(20, 12, 5), rules)).toEqual([])
+    expect(await briefs(run(100, 80, 40), run(20, 70, 45), rules)).toEqual(['changed move_entity 0:0'])
+  })
+
   it('may come more often in a run that is longer', async () => {
     const run = (seconds: number) => moves(1, 20 * seconds).map((move, index) => ({ ...move, time: index / 20 }))
     expect(await briefs(run(3), run(10), { shape })).toEqual([])

@@ -76,6 +76,12 @@ describe('the world, compared by place', () => {
     ])
   })
 
+  it('does not take a blank that makes the client drop a chunk for a changed chunk', async () => {
+    const blank = levelChunk(1, 0, 0, bytes('00'))
+    expect((await compare([blank], [chunk(1)], { unmatched_places: 2 })).status).toBe('pass')
+    expect((await compare([blank], [chunk(1)])).status).toBe('fail')
+  })
+
   it('counts a chunk that is sent again, unless chunks may repeat', async () => {
     expect((await compare([chunk(1)], [chunk(1), chunk(1)])).status).toBe('fail')
     expect((await compare([chunk(1)], [chunk(1), chunk(1)], { repeated: ['chunks'] })).status).toBe('pass')

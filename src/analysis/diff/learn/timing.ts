@@ -40,6 +40,7 @@ const TIMING_RULES: readonly TimingRule[] = [
   { names: MOVEMENT, step: 'shape', reason: 'movement is sampled on each tick' },
   { names: CHUNK_TRAFFIC, step: 'shape', reason: 'depends on how fast the chunks come' },
   { names: /^set_time$/, step: 'shape', reason: "sent on a timer; a command's answer is still compared exactly" },
+  { names: /^start_game\.day_cycle_stop_time$/, step: 'shape', reason: 'some servers put the time of day here' },
   {
     names: /^(set_entity_data|update_attributes)$/,
     step: 'repeated',
