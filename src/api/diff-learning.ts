@@ -3,7 +3,6 @@ import type { DiffRules } from '../analysis/diff/rules/options.ts'
 import { Rules } from '../analysis/diff/rules/rules.ts'
 import type { ReadingOptions } from '../input/files/capture-reading.ts'
 import { escapeControls } from '../output/escape.ts'
-import { createRegistry } from '../protocols/registry.ts'
 import { Trouble } from '../support/trouble.ts'
 import { DiffSource, selectorOf, type LazyInput } from './diff-source.ts'
 import type { RunHooks } from './run.ts'
@@ -23,8 +22,7 @@ export async function learnFromInputs(
   reading: ReadingOptions,
   hooks: RunHooks,
 ): Promise<LearntRules> {
-  const registry = createRegistry(reading)
-  const rules = new Rules(registry, given)
+  const rules = new Rules(given)
   const { select } = selectorOf(given, reading)
   const sources = inputs.map((input) => new DiffSource(input, rules, reading, hooks, true))
   try {
@@ -42,8 +40,8 @@ export async function learnFromInputs(
     }
     const frames = sources.reduce((sum, { frames }) => sum + frames, 0)
     const onProgress = (fraction: number): void => hooks.onProgress?.({ name: 'the runs, comparing', frames, fraction })
-    const context = { registry, isRevealed: reading.reveal ?? false, onProgress }
-    const { lessons, leftOut } = await new Learner(sources, given, context).learn()
+    const context = { rules, isRevealed: reading.reveal ?? false, onProgress }
+    const { lessons, leftOut } = await new Learner(sources, context).learn()
     const remarks = remarksOn(leftOut, inputs).map(escapeControls)
     return { commented: lessons.file(remarks), json: lessons.file(null), remarks }
   } finally {

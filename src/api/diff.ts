@@ -4,7 +4,6 @@ import { notesOn } from '../analysis/diff/reports/notes.ts'
 import type { DiffRules } from '../analysis/diff/rules/options.ts'
 import { Rules } from '../analysis/diff/rules/rules.ts'
 import type { ReadingOptions } from '../input/files/capture-reading.ts'
-import { createRegistry } from '../protocols/registry.ts'
 import { Trouble } from '../support/trouble.ts'
 import { checkOptions, openSource, readingOptionsOf } from './arguments.ts'
 import { DiffSource, selectorOf, type LazyInput } from './diff-source.ts'
@@ -48,7 +47,7 @@ export async function compareInputs(
   hooks: RunHooks,
   observer: Observer,
 ): Promise<DiffOutcome> {
-  const rules = new Rules(createRegistry(reading), given)
+  const rules = new Rules(given)
   const { select, caveats } = selectorOf(given, reading)
   const sides = inputs.map((input) => new DiffSource(input, rules, reading, hooks))
   const [a, b] = sides

@@ -14,6 +14,13 @@ export type Job = [job: string, ours: string[] | { command: string[] }, peerName
 
 const script = (name: string, ...args: string[]) => [process.execPath, join(import.meta.dirname, name), ...args]
 
+/** With the same ports, a later round would be taken for copies of the first. The frames are Ethernet, IPv4 and UDP. */
+function withOtherClientPort(frame: Buffer, round: number): Buffer {
+  const copy = Buffer.from(frame)
+  for (const at of [34, 36]) if (copy.readUInt16BE(at) !== 19132) copy.writeUInt16BE(copy.readUInt16BE(at) + round, at)
+  return copy
+}
+
 function writeWalk(folder: string, name: string, times: number): string {
   const stem = join(folder, `${name}-${times}`)
   const frames = framesOf(readFileSync(join(WALKS, `${name}.pcap`)))
@@ -22,7 +29,10 @@ function writeWalk(folder: string, name: string, times: number): string {
   for (let round = 0; round < times; round++) {
     appendToPcap(
       `${stem}.pcap`,
-      frames.map(({ bytes, time }) => ({ bytes, time: time + round * SECONDS_APART })),
+      frames.map(({ bytes, time }) => ({
+        bytes: withOtherClientPort(bytes, round),
+        time: time + round * SECONDS_APART,
+      })),
     )
   }
   return `${stem}.pcap`
@@ -41,7 +51,7 @@ async function writeClearPackets(folder: string, times: number): Promise<string>
 }
 
 export async function walkJobs(folder: string, times: number, bedshark: (args: string[]) => string[]): Promise<Job[]> {
-  const [walk, other] = ['walk-1', 'walk-2'].map((name) => writeWalk(folder, name, times))
+  const [walk, other, third] = ['walk-1', 'walk-2', 'walk-3'].map((name) => writeWalk(folder, name, times))
   const peer = script('peer-ndjson.js', GAME_VERSION, await writeClearPackets(folder, times))
   const ndjson = [walk, '-g', '--ndjson']
   const write = (name: string) => [walk, '--force', '-w', join(folder, name)]
@@ -52,6 +62,7 @@ export async function walkJobs(folder: string, times: number, bedshark: (args: s
     besideNdjson('list', [walk]),
     ...['check', 'stats', 'blocks', 'inventory'].map((command) => besideNdjson(command, [command, walk])),
     besideNdjson('diff', ['diff', walk, other]),
+    ['diff --learn', ['diff', '--learn', walk, other, third], 'diff', bedshark(['diff', walk, other])],
     besideNdjson('-w as NDJSON', write('copy.ndjson')),
     besideLog('-w as pcapng', write('copy.pcapng')),
     besideLog('--anonymize -w', [...write('anonymous.ndjson'), '--anonymize']),

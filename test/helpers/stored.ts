@@ -4,12 +4,13 @@ import { Connection } from '../../src/model/connection.ts'
 import { field, group, MASKED, type Field, type Kind } from '../../src/model/field.ts'
 import type { JsonRecord, Value } from '../../src/model/json.ts'
 import { NO_ORIGIN } from '../../src/model/origin.ts'
-import { recordType, type LayerRecord } from '../../src/model/record.ts'
+import { recordType, type LayerRecord, type RecordType } from '../../src/model/record.ts'
 import { Tape } from '../../src/model/tape.ts'
 import { createRegistry } from '../../src/protocols/registry.ts'
 import { NO_BYTES } from '../../src/support/bytes.ts'
 
 const registry = createRegistry({})
+const types = new Map<string, RecordType>()
 
 const withItems = (form: Field): Field[] =>
   form.kind === 'list' ? [form, ...form.children.flatMap(withItems)] : [form]
@@ -62,7 +63,7 @@ export function stored(json: Partial<JsonRecord>): LayerRecord {
   const side = connection === null ? null : new Connection(connection, 'raknet', source, destination).sides[0]
   if (side !== null) side.direction = json.direction ?? null
   const record: LayerRecord = {
-    type: recordType(layer, name, declared, null, 'stray'),
+    type: types.get(`${layer} ${name}`) ?? recordType(layer, name, declared, null, 'stray'),
     header: layer === 'game' ? { id, sender, target } : null,
     origin: {
       ...NO_ORIGIN,
@@ -80,5 +81,6 @@ export function stored(json: Partial<JsonRecord>): LayerRecord {
     problems: () => json.problems ?? [],
     keep: () => record,
   }
+  types.set(`${layer} ${name}`, record.type)
   return record
 }

@@ -10,6 +10,9 @@ import type { Both, PartChange } from './difference.ts'
 import { blockText, statesAt } from './naming.ts'
 
 const SIDE = 16
+/** A chunk can tick before any player sees it, and then no update is sent. This many of its blocks may have grown by then. */
+const MOST_GROWN = 8
+const SOIL = /^minecraft:(dirt|grass(_block)?|mycelium)$/
 
 export interface Payload {
   /** All but the block entities. */
@@ -28,9 +31,11 @@ export interface KnownUpdates {
   readonly isUpdated: boolean
   /** Whether one of the runs set the block at `(x, y, z)` to the id that it has in that run, or without ids to any. */
   hasSet(position: string, ids?: Both<unknown>): boolean
+  /** Whether the server sets blocks to this id by chance, as random ticks do. */
+  setsByChance(id: unknown): boolean
 }
 
-export const NO_UPDATES: KnownUpdates = { isUpdated: false, hasSet: () => false }
+export const NO_UPDATES: KnownUpdates = { isUpdated: false, hasSet: () => false, setsByChance: () => false }
 
 /** The payload in a child of this group. Null if it is none, or does not read to its end. */
 export function payloadAt(record: LayerRecord, group: number, row: number): Payload | null {
@@ -86,7 +91,15 @@ export function blockChanges(
   add: (change: () => PartChange) => void,
 ): void {
   const { a, b } = payloads
-  let names: Both<Map<unknown, string>> | undefined
+  let known: Both<Map<unknown, string>> | undefined
+  const names = (): Both<Map<unknown, string>> => (known ??= { a: blockNames(a.record), b: blockNames(b.record) })
+  let grown = 0
+  const hasGrown = (was: unknown, is: unknown): boolean => {
+    if (!updates.setsByChance(was) && !updates.setsByChance(is)) return false
+    const [first, second] = [names().a.get(was), names().b.get(is)].map((text) => text?.split('[')[0])
+    const isGrowth = first !== undefined && (first === second || (SOIL.test(first) && SOIL.test(second ?? '')))
+    return isGrowth && ++grown <= MOST_GROWN
+  }
   for (let number = 0; number < Math.min(a.subChunks.length, b.subChunks.length); number++) {
     const [first, second] = [a.subChunks[number].blocks, b.subChunks[number].blocks]
     if (!first?.layers || !second?.layers) continue
@@ -106,10 +119,10 @@ export function blockChanges(
         if (was === is) continue
         const position = (): string => cellText([x, y ?? NaN, z], cell, number)
         if (updates.isUpdated && updates.hasSet(position(), { a: was, b: is })) continue
+        if (hasGrown(was, is)) continue
         add(() => {
-          names ??= { a: blockNames(a.record), b: blockNames(b.record) }
           const label = `block ${position()}${layer === 0 ? '' : ` in layer ${layer}`}`
-          return { label, a: names.a.get(was) ?? was ?? null, b: names.b.get(is) ?? is ?? null }
+          return { label, a: names().a.get(was) ?? was ?? null, b: names().b.get(is) ?? is ?? null }
         })
       }
     }

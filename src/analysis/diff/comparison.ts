@@ -69,6 +69,7 @@ export class CaptureComparison {
     private readonly observer: Observer,
   ) {
     this.transcripts = both((which) => sources[which].transcript)
+    for (const transcript of Object.values(this.transcripts)) transcript.useRules(rules)
     this.headlines = new Headlines(rules)
     const pairs = pairConversations(both((which) => this.transcripts[which].conversations.values()))
     this.streams = pairs.flatMap((pair) => this.match(pair))
@@ -224,7 +225,7 @@ export class CaptureComparison {
         const record = (packet: number): LayerRecord => source.record(packet)
         return { place: sent[which], world: conversations[which].world, transcript: source.transcript, record }
       })
-      const fields = placeChanges(sides, comparer)
+      const fields = placeChanges(sides, comparer, this.rules)
       if (fields.length > 0)
         this.report(
           paired,

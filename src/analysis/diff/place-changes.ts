@@ -4,6 +4,7 @@ import type { LayerRecord } from '../../model/record.ts'
 import { openPayload } from './chunk-changes.ts'
 import { both, type Both, type FieldChange } from './difference.ts'
 import type { FieldComparer } from './field-changes.ts'
+import type { Rules } from './rules/rules.ts'
 import type { Transcript } from './transcript.ts'
 import { placeRule, type SentPlace, type World } from './world.ts'
 
@@ -17,7 +18,7 @@ export interface PlaceSide {
 /** The fields that change with the blocks of their chunk. */
 const FOLLOWS_BLOCKS = /heightmap|result|sub_?chunk_count/
 
-export function placeChanges(sides: Both<PlaceSide>, comparer: FieldComparer): FieldChange[] {
+export function placeChanges(sides: Both<PlaceSide>, comparer: FieldComparer, rules: Rules): FieldChange[] {
   const { a, b } = sides
   const records = both((which) => sides[which].record(sides[which].place.packet))
   const isUpdated = a.transcript.updates.hasChanged(a.place) || b.transcript.updates.hasChanged(a.place)
@@ -59,10 +60,12 @@ export function placeChanges(sides: Both<PlaceSide>, comparer: FieldComparer): F
     const mayFollowBlocks = y === null || bytes.a.length === 0 || bytes.b.length === 0
     return isUpdated && mayFollowBlocks ? changes : [...changes, change]
   }
+  const areUpdatesRandom = rules.of('update_block').method === 'shape'
   const found = comparer.comparePayloads(
     { a: payloads.a, b: payloads.b },
     {
       isUpdated,
+      setsByChance: (id) => areUpdatesRandom && (a.transcript.updates.ids.has(id) || b.transcript.updates.ids.has(id)),
       hasSet: (position, ids) =>
         a.transcript.updates.hasSet(position, ids?.a) || b.transcript.updates.hasSet(position, ids?.b),
     },

@@ -30,6 +30,7 @@ export interface FilterMatch {
 /** Anything shorter could recur by chance. */
 const SHORTEST_LOGIN_ID = 8
 const PACKETS_AFTER_CUT = 2000
+const NO_FINGERPRINT: Fingerprint = { content: 0, left: 0, right: 0, total: 0, ids: [] }
 const [FIELDS, NAME] = [1, 2]
 
 /** The game packets of one side of a comparison, reduced to what the rules compare. A packet is given by its index. */
@@ -84,7 +85,8 @@ export class Transcript {
     return this.milliseconds.at(packet) / 1000
   }
 
-  /** Changes the rules of a transcript that was made for learning. Fingerprints whose signature changes must be taken again. */
+  /** Takes up the rules as they are now that all layouts have been seen. Only a transcript that was made for learning can be
+   * given other rules, and its fingerprints must then be taken again where a signature changes. */
   useRules(rules: Rules): void {
     this.types = this.types.map(({ name, variant }) => rules.of(name, variant))
   }
@@ -96,6 +98,7 @@ export class Transcript {
     if (packet + this.fingerprints.idCount >= LIMITS.comparedPackets) {
       throw new Trouble(`it holds more game packets and ids than the limit of ${LIMITS.comparedPackets}`)
     }
+    rules.see(type)
     const conversation = this.conversationOf(record)
     const source = origin.source.text
     const sequence = side?.direction ?? ((conversation.firstEnd ??= source) === source ? 'first end' : 'second end')
@@ -115,13 +118,13 @@ export class Transcript {
     if (root.leftOutAs !== null) this.fingerprinter.leftOut.add(root.leftOutAs)
     const isInSequence = isWanted && (isForLearning || method === 'sequence' || method === 'shape and values')
     const isNeeded = isInSequence || rule.authority > 0
-    this.fingerprints.add(isNeeded ? this.fingerprint(record, packet) : this.fingerprinter.take())
+    this.fingerprints.add(isNeeded ? this.fingerprint(record, packet) : NO_FINGERPRINT)
     if (isNeeded) conversation.sequences[isInSequence ? sequence : 'not compared'].push(packet)
     if (!isWanted) return
 
     this.compared++
     if (record.channel === 'unreliable' && isInSequence) this.unreliable.add(packet)
-    for (const path of notes?.format1?.unknownPaths ?? []) this.unknownPaths.add(`${type.name}.${path}`)
+    notes?.format1?.unknownPaths?.forEach((path) => this.unknownPaths.add(`${type.name}.${path}`))
     if (chunks !== null && chunks.blockEntities.length > 0) this.withBlockEntities.add(packet)
     if (chunks !== null && this.seesUpdates && (method === 'place' || isForLearning || type.name === BLOBS)) {
       conversation.world.add(record, chunks, packet, root, this.fingerprinter)
@@ -164,8 +167,9 @@ export class Transcript {
   }
 
   private addRow({ origin, notes }: LayerRecord, rule: PacketRule): void {
-    if (!this.typeIndexes.has(rule)) this.typeIndexes.set(rule, this.types.push(rule) - 1)
-    this.packetTypes.push(this.typeIndexes.get(rule) as number)
+    let index = this.typeIndexes.get(rule)
+    if (index === undefined) this.typeIndexes.set(rule, (index = this.types.push(rule) - 1))
+    this.packetTypes.push(index)
     this.frames.push(origin.stamp.number)
     this.milliseconds.push(Math.round(origin.stamp.elapsed * 1000))
     this.isOldFormat ||= notes?.format1 !== undefined
@@ -176,7 +180,7 @@ export class Transcript {
     if (cut.laterCount++ < PACKETS_AFTER_CUT) {
       cut.later.add(sequence === cut.sequence ? this.fingerprint(record, packet).content : record.type.name)
     }
-    return this.fingerprinter.take()
+    return NO_FINGERPRINT
   }
 
   /** Notes what later packets are compared by: the times, the player and the entities. */

@@ -193,6 +193,8 @@ export class BlockUpdates {
   /** For each position, the ids that it was set to. */
   private readonly blocks = new Map<string, Set<unknown>>()
   private readonly chunks = new Set<string>()
+  /** Every id that any block was set to. */
+  readonly ids = new Set<unknown>()
 
   see(record: LayerRecord): void {
     const fields = /^(update_(subchunk_)?block|block_entity_data)/.test(record.type.name) ? record.fields() : null
@@ -203,6 +205,7 @@ export class BlockUpdates {
       if (text === undefined) continue
       const id = fields.numberOf(update === ROOT ? 'block_runtime_id' : 'runtime_id', update)
       this.blocks.set(text, (this.blocks.get(text) ?? new Set()).add(Number.isNaN(id) ? null : id | 0))
+      if (!Number.isNaN(id)) this.ids.add(id | 0)
       this.chunks.add(`${fields.numberOf('x', position) >> 4} ${fields.numberOf('z', position) >> 4}`)
     }
   }

@@ -43,7 +43,7 @@ function sourceOf(packets: Packet[], rules: Rules, isForLearning = false) {
 
 /** Compares two lists of packets in this process. */
 export async function differences(a: Packet[], b: Packet[], options: DiffRules = {}): Promise<Difference[]> {
-  const rules = new Rules(registry, options)
+  const rules = new Rules(options)
   const found: Difference[] = []
   const observer = everyDifference((difference) => found.push(difference))
   await new CaptureComparison({ a: sourceOf(a, rules), b: sourceOf(b, rules) }, rules, false, observer).run()
@@ -51,11 +51,10 @@ export async function differences(a: Packet[], b: Packet[], options: DiffRules =
 }
 
 export function learn(...runs: Packet[][]) {
-  const rules = new Rules(registry, {})
+  const rules = new Rules({})
   return new Learner(
     runs.map((run) => sourceOf(run, rules, true)),
-    {},
-    { registry, isRevealed: false },
+    { rules, isRevealed: false },
   ).learn()
 }
 

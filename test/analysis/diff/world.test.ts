@@ -95,6 +95,25 @@ describe('the world, compared by place', () => {
     ])
   })
 
+  it('passes over a few blocks that grew unseen, where the server is seen to grow them by chance', async () => {
+    const [dirt, grass] = [-2108756090, -567203660]
+    const soil = (grown: number, other = grass) =>
+      chunk(
+        1,
+        subChunk(
+          -4,
+          storage(1, [dirt, other], (cell) => Number(cell < grown)),
+        ),
+      )
+    const elsewhere = packet('update_block', { position: { x: 500, y: 0, z: 0 }, block_runtime_id: dirt })
+    const against = async (other: Buffer, shape = ['update_block']) =>
+      (await compare([soil(0), elsewhere], [other, elsewhere], { shape })).changes
+    expect(await against(soil(2))).toEqual([])
+    expect(await against(soil(2), [])).toEqual([expect.stringContaining('dirt → grass_block')])
+    expect(await against(soil(9))).toHaveLength(1)
+    expect(await against(soil(1, HASHES.stone))).toEqual([expect.stringContaining('dirt → stone')])
+  })
+
   it('is left to the packets where a rule leaves out their payloads', async () => {
     const options = { ignore: ['level_chunk.payload'] }
     expect((await compare([chunk(1), chunk(2)], [chunk(2), chunk(1, stone(-4, 5))], options)).status).toBe('pass')

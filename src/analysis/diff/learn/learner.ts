@@ -1,11 +1,10 @@
 // Finds weak rules under which runs that should be equal are equal. Each run is read once, and compared many times from memory.
-import type { Registry } from '../../../model/registry.ts'
 import { Trouble } from '../../../support/trouble.ts'
 import { CaptureComparison, type ComparisonResult, type PacketSource } from '../comparison.ts'
 import { both, everyDifference, type Both, type Difference } from '../difference.ts'
 import type { Fingerprint } from '../fingerprint/fingerprinter.ts'
 import type { DiffRules } from '../rules/options.ts'
-import { Rules } from '../rules/rules.ts'
+import type { Rules } from '../rules/rules.ts'
 import { Lessons } from './lessons.ts'
 import { showsTiming, takeTimingRules } from './timing.ts'
 import { widen } from './widen.ts'
@@ -17,7 +16,8 @@ export interface Learnt {
 }
 
 export interface LearningContext {
-  readonly registry: Registry
+  /** The given rules, with which the runs were read. */
+  readonly rules: Rules
   readonly isRevealed: boolean
   /** Called before each step, with the share of the work that is done. */
   onProgress?(fraction: number): void
@@ -69,7 +69,6 @@ export class Learner {
 
   constructor(
     sources: readonly PacketSource[],
-    private readonly given: DiffRules,
     private readonly context: LearningContext,
   ) {
     this.runs = sources.map((source) => new Run(source))
@@ -77,7 +76,8 @@ export class Learner {
 
   /** Learns from each run and the next, in a ring. Leaving a run out then only drops the lessons of its two pairs. */
   async learn(): Promise<Learnt> {
-    const { runs, given, context } = this
+    const { runs, context } = this
+    const { given } = context.rules
     const pairs = runs
       .map((a, index) => ({ a, b: runs[(index + 1) % runs.length] }))
       .slice(0, runs.length === 2 ? 1 : undefined)
@@ -110,7 +110,7 @@ export class Learner {
   /** Fetches the chunks that differ for all pairs at once, so that no run is read more than twice for them. */
   private async prefetch(pairs: readonly Both<Run>[], lessons: Lessons): Promise<void> {
     const wanted = new Map<Run, number[]>(this.runs.map((run) => [run, []]))
-    const rules = new Rules(this.context.registry, lessons.rules())
+    const rules = this.context.rules.with(lessons.rules())
     for (const pair of pairs) {
       const comparison = await this.comparison(pair, rules, () => {})
       for (const which of ['a', 'b'] as const)
@@ -172,7 +172,7 @@ export class Learner {
     pair: Both<Run>,
     given: DiffRules,
   ): Promise<ComparisonResult & { found: Difference[]; rules: Rules }> {
-    const rules = new Rules(this.context.registry, given)
+    const rules = this.context.rules.with(given)
     const found: Difference[] = []
     const result = await (await this.comparison(pair, rules, (difference) => found.push(difference))).run()
     return { ...result, found, rules }

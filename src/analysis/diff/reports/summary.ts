@@ -23,6 +23,7 @@ export class Summary implements Observer {
   readonly sections: Section[] = []
   private differences = 0
   private equals = 0
+  private noise = 0
   /** The differences that are not shown: all so far, and those before the last that is shown. */
   private hidden = 0
   private hiddenBefore = 0
@@ -53,10 +54,11 @@ export class Summary implements Observer {
     tally[CHANGES.indexOf(difference.change)]++
     section.differences++
     this.differences++
-    this.wantsContext = isShown
-    if (!isShown) return void this.hidden++
     // A difference in a place or a shape has no position among the packets, and so no neighbours.
     const isInSequence = difference.place === undefined && difference.counts === undefined
+    if (isInSequence && NOISE.has(difference.name)) this.noise++
+    this.wantsContext = isShown
+    if (!isShown) return void this.hidden++
     if (section.lines.length > 0 && (this.equalRun > 2 || this.hidden > this.hiddenBefore)) section.lines.push(SKIPPED)
     if (lastEqual !== null && isInSequence) section.lines.push(equalLine(lastEqual))
     section.lines.push(...differenceLines(difference, packet))
@@ -92,7 +94,7 @@ export class Summary implements Observer {
     const advice: string[] = []
     const { hidden } = this
     if (hidden > 0) advice.push(`Not shown: ${count(hidden, 'more difference')}. -T ndjson lists them all.`)
-    const noise = [...this.tallies].reduce((all, [name, tally]) => all + (NOISE.has(name) ? sum(tally) : 0), 0)
+    const { noise } = this
     if (noise > 1 && noise > this.differences / 2) {
       advice.push(
         `${noise} differences are in packets that depend on timing. --learn finds the rules for those from runs that should be equal.`,

@@ -1,5 +1,6 @@
 import type { Field } from '../../../model/field.ts'
-import type { Registry } from '../../../model/registry.ts'
+import type { RecordType } from '../../../model/record.ts'
+import { declaredPaths } from '../../../model/registry.ts'
 import { CHUNK_PACKETS } from '../../../protocols/game/content/chunk-packets.ts'
 import { ID_FIELDS, INTRODUCTIONS, METADATA_ID_KEYS, METADATA_PACKETS } from '../../../protocols/game/names/ids.ts'
 import {
@@ -72,9 +73,10 @@ export class Rules {
     placed: new Map(),
   }
 
+  /** `layouts` are those that have been seen. Compiling those of every release would double the time of a small comparison. */
   constructor(
-    private readonly registry: Registry,
     readonly given: DiffRules,
+    private readonly layouts: Set<RecordType> = new Set(),
   ) {
     const { ignore = [], shape = [], unordered = [], repeated = [] } = given
     this.tolerance = given.tolerance ?? 0
@@ -90,6 +92,18 @@ export class Rules {
     ]
     const chosen = ignore.flatMap((label) => expandGroups([label]).map((name) => [name, label] as const))
     this.ignored = new Map(this.isStrict ? chosen : [...defaults, ...chosen])
+  }
+
+  /** Other rules for the same packets. */
+  with(given: DiffRules): Rules {
+    return new Rules(given, this.layouts)
+  }
+
+  /** Must be called for each packet before `of`. A new layout may have fields that the default rules cover. */
+  see(layout: RecordType): void {
+    if (this.layouts.has(layout)) return
+    this.layouts.add(layout)
+    for (const rules of Object.values(this.packets)) rules.delete(layout.name)
   }
 
   of(name: string, variant: Variant = 'plain'): PacketRule {
@@ -123,7 +137,8 @@ export class Rules {
     const method = this.methodOf(name, variant)
     const root = new FieldRule()
     let mayHoldFloats = false
-    for (const [path, forms] of this.registry.paths(name)) {
+    const fields = [...this.layouts].flatMap((layout) => (layout.name === name ? layout.fields : []))
+    for (const [path, forms] of declaredPaths(fields)) {
       const rule = root.at(path.split('.'))
       const isOpen = forms.some((form) => form.open)
       const hasFloat = forms.some(isFloat)

@@ -8,7 +8,7 @@ export interface Table {
   readonly keys: readonly string[]
   /** The key says what the entry's value means, as with entity metadata. Such an entry is never "renamed". */
   readonly isState?: true
-  /** Some servers make its keys up at each start, so entries that nothing else pairs are paired in their order. */
+  /** Its keys may be made up anew in each run, so entries that nothing else pairs are paired in their order. */
   readonly hasLooseKeys?: true
 }
 
@@ -27,7 +27,10 @@ export const TABLES: readonly (readonly [RegExp, Table])[] = [
   [/^(start_game\.gamerules|game_rules_changed\.rules)$/, { ...named('game rule'), isState: true }],
   [/^(update_attributes|add_entity)\.attributes$/, { ...named('attribute'), isState: true }],
   [/^(add_(player|entity|item_entity)|set_entity_data)\.metadata$/, { noun: null, keys: ['key'], isState: true }],
-  [/^player_list\.records(\.records)?$/, { noun: 'listed player', keys: ['username', 'uuid'], isState: true }],
+  [
+    /^player_list\.records(\.records)?$/,
+    { noun: 'listed player', keys: ['username', 'uuid'], isState: true, hasLooseKeys: true },
+  ],
   [/^available_entity_identifiers\.nbt\.idlist$/, { noun: 'entity type', keys: ['id'] }],
   [/^biome_definition_list\.biome_definitions$/, { noun: 'biome', keys: ['name_index'] }],
   [/^biome_definition_list\.(string_list|biome_definitions\.tags)$/, unnamed('biome name or tag')],
