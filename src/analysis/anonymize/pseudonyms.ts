@@ -15,6 +15,8 @@ const MOST_WORDS_IN_NAME = 3
 const UNUSUAL_MARK = /[^\w .:/*\x80-\xff-]/
 /** A shorter name is replaced only as a whole word, since many identifiers contain it by chance. */
 const SHORTEST_EMBEDDED_NAME = 5
+/** Eight characters in a row make this many fragments of four. */
+const FRAGMENTS_OF_CUT_NAME = 5
 const LOWER_CASE_BIT = 0x20
 const CACHE_SIZE = 16_384
 const UNSPECIFIED_ADDRESS = /^(0\.0\.0\.0|255\.255\.255\.255|::|)$/
@@ -98,8 +100,9 @@ export class Pseudonyms {
       return text
     }
     const lowerCase = text.toLowerCase()
+    const isCustom = !VANILLA_IDENTIFIER.test(text)
     let result = text.replace(/[A-Za-z\d]{3,}/g, (word) =>
-      this.nameWords.has(word.toLowerCase()) ? this.word(word) : word,
+      this.nameWords.has(word.toLowerCase()) || (isCustom && this.hasCutName(word)) ? this.word(word) : word,
     )
     for (let at = 0; at + SHORTEST_EMBEDDED_NAME <= text.length; at++) {
       for (const name of this.embeddedNames.get(lowerCase.slice(at, at + SHORTEST_EMBEDDED_NAME)) ?? []) {
@@ -130,6 +133,12 @@ export class Pseudonyms {
 
   noise(original: string, length: number): Buffer {
     return createHash('shake256', { outputLength: length }).update(this.key).update(original, 'latin1').digest()
+  }
+
+  /** Whether the word holds a part of a known name that no ordinary word would: a long part, or one with a digit. */
+  private hasCutName(word: string): boolean {
+    const shared = fragmentsOf(word.toLowerCase()).filter((fragment) => this.nameFragments.has(fragment))
+    return shared.length >= FRAGMENTS_OF_CUT_NAME || shared.some((fragment) => /\d/.test(fragment))
   }
 
   private learnWord(word: string): void {
