@@ -30,7 +30,9 @@ test.each(['join.pcap', 'old.pcap', 'lossy.pcap', 'plain.pcapng'])('%s gives the
   const { frames, keys, truth } = load(name)
   const { game, problems } = dissect(frames, { keys, skim: true })
   for (const direction of DIRECTIONS) expect(digests(game, direction)).toEqual(logged(truth, direction))
-  expect(problems.filter(({ severity }) => severity !== 'note')).toEqual([])
+  // The scripted server of lossy.pcap sends no chunk near the spawn, as samples/README.md says.
+  const expected = name === 'lossy.pcap' ? ['session.no_spawn_chunk'] : []
+  expect(problems.filter(({ severity }) => severity !== 'note').map(({ code }) => code)).toEqual(expected)
 })
 
 test.each(['join.pcap', 'old.pcap'])('%s without any one datagram gives every batch that is left', (name) => {
