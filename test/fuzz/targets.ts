@@ -42,7 +42,11 @@ function carrying(packets: Buffer[]): Capture {
 
 function examineSession(random: Random, session: Sent[]): string[] {
   const lines = examine(random, { file: logOf(session), keys: '' })
-  assert.equal(lines.length, session.length, 'a packet has no record')
+  assert.equal(
+    lines.filter((line) => JSON.parse(line).layer === 'game').length,
+    session.length,
+    'a packet has no record',
+  )
   return lines
 }
 

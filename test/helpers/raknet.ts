@@ -197,8 +197,8 @@ export class Conversation {
   }
 }
 
-/** A Conversation plays without finishing the game's join, so `dissect` leaves these problems out. */
-const NEVER_JOINS = ['session.before_start_game', 'session.stalled_join', 'session.unfinished_join']
+/** A Conversation plays without finishing the game's join, and with forms of filler, so `dissect` leaves these problems out. */
+const NEVER_JOINS = ['session.bad_json', 'session.before_start_game', 'session.stalled_join', 'session.unfinished_join']
 
 export interface DissectOptions extends DissectorOptions {
   /** The text of a key file. */

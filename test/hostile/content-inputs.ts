@@ -116,7 +116,7 @@ export const CONTENT_INPUTS: Record<string, HostileInput> = {
   'commands of many overloads': inGame(
     50,
     5,
-    [],
+    ['session.unnamed_command'],
     once(() => {
       const overload = bytes('00', game.listOf(Array(8).fill(bytes('00 01001000 0000'))))
       return [withCommands(game.listOf([bytes('00 00 0000 00 ffffffff 00', game.listOf(Array(1000).fill(overload)))]))]

@@ -9,7 +9,7 @@ import { COMPOUND_ROW, compoundAt } from '../../protocols/game/content/palette.t
 import { contextOf } from '../../protocols/game/layout/packet-context.ts'
 import { pathPattern } from '../../protocols/game/schema/bounds.ts'
 import { bundledReleases } from '../../protocols/game/layout/releases.ts'
-import type { TrackedRecord } from '../../protocols/game/state/tracker.ts'
+import type { TrackedRecord, Tracker } from '../../protocols/game/state/tracker.ts'
 import { NOISE } from '../../protocols/game/summary/noise.ts'
 import { oncePerRegistry, wholeFields, type SessionRule } from '../rule.ts'
 import { BOUND_PROBLEMS, boundChecks } from './bounds.ts'
@@ -86,6 +86,18 @@ function newTree(type: RecordType, protocol: number, sender: Direction): CheckTr
   return checkTree([...own, ...boundChecks(type.name, protocol, sender)], type, protocol)
 }
 
+/** The rule keeps no state, so all connections share one tracker. */
+const TRACKER: Tracker = {
+  see(record) {
+    if (!record.side?.direction) return
+    const { name } = record.type
+    // These two are nine in ten packets of a session, and no table has a check for them.
+    if (name === 'move_entity' || name === 'set_entity_motion') record.afterDecoding(judgeFloats)
+    else if (FREQUENT.has(name)) record.afterDecoding(judge)
+    else judge(record)
+  },
+}
+
 export const FIELD_RULE: SessionRule = {
   problems: [
     ...BOUND_PROBLEMS,
@@ -95,16 +107,7 @@ export const FIELD_RULE: SessionRule = {
     ...ROW_CHECKS.map(({ kind }) => kind),
   ],
   packets: 'all',
-  create: () => ({
-    see(record) {
-      if (!record.side?.direction) return
-      const { name } = record.type
-      // These two are nine in ten packets of a session, and no table has a check for them.
-      if (name === 'move_entity' || name === 'set_entity_motion') record.afterDecoding(judgeFloats)
-      else if (FREQUENT.has(name)) record.afterDecoding(judge)
-      else judge(record)
-    },
-  }),
+  create: () => TRACKER,
 }
 
 const faultsIn = oncePerRegistry((record, fields): readonly FieldFault[] => {

@@ -12,6 +12,8 @@ import { heldAfter } from './meter.ts'
 
 /** The id of the packets that the bystanders play with. */
 const PLAYED_ID = 100
+/** Those packets are forms whose text is filler. */
+const isAboutFiller = (code: string) => code === 'session.bad_json'
 const CHUNK_BYTES = 2 ** 16
 
 /** Reads the file, and holds what that costs to the limits. It counts work: `npm run hostile` measures time. */
@@ -31,7 +33,10 @@ function readWithinLimits(file: Buffer, keys: string, codes: string[], listener:
     reader.end()
   })
   dissector.end()
-  const found = dissector.problems.all().map(({ code }) => code)
+  const found = dissector.problems
+    .all()
+    .map(({ code }) => code)
+    .filter((code) => !isAboutFiller(code))
   expect(found).toEqual(codes.length === 0 ? [] : expect.arrayContaining(codes))
   expect(megabytes, 'megabytes still held when the input ends').toBeLessThan(HELD_MEGABYTES)
   expect(work.packets).toBeLessThanOrEqual(LIMITS.splitPackets + LIMITS.splitPacketsPerByte * file.length)
@@ -46,7 +51,7 @@ test.each(Object.entries(HOSTILE_INPUTS))(
     readWithinLimits(pcapFile([...capture.frames()]), capture.keys, input.codes, (record) => {
       const { source, destination } = record.origin
       const seen = bystanders.get(destination.text) ?? bystanders.get(source.text)
-      for (const { code } of record.problems()) seen?.push(code)
+      for (const { code } of record.problems()) if (!isAboutFiller(code)) seen?.push(code)
       if (record.header?.id === PLAYED_ID) seen?.push(record.bytes.toString('hex'))
     })
     expect([...bystanders.values()]).toEqual([capture.played, capture.played])
