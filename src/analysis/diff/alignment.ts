@@ -4,7 +4,7 @@ import { alignInOrder } from './align/in-order.ts'
 import type { Both, Which } from './difference.ts'
 import type { IdMap } from './id-map.ts'
 import type { FoundId, Sketch } from './fingerprint/fingerprinter.ts'
-import { combine, hashText } from './fingerprint/hash.ts'
+import { combine, hashText, join } from './fingerprint/hash.ts'
 import type { PacketRule } from './rules/rules.ts'
 import type { Transcript } from './transcript.ts'
 
@@ -41,20 +41,20 @@ class Items {
     idMap: IdMap,
   ) {
     const { transcript, packets } = track
-    const { fingerprints } = transcript
+    const { table } = transcript
     this.rules = packets.map((packet) => transcript.ruleOf(packet))
-    this.ids = new Float64Array(packets.map((packet) => idMap.hash(which, fingerprints.idsOf(packet))))
-    this.keys = this.ids.map((ids, item) => combine(fingerprints.content(packets[item]), ids))
+    this.ids = new Float64Array(packets.map((packet) => idMap.hash(which, table.idsOf(packet))))
+    this.keys = this.ids.map((ids, item) => combine(table.content(packets[item]), ids))
     this.partners = new Int32Array(packets.length).fill(NO_PARTNER)
     this.isUnordered = new Uint8Array(packets.length)
   }
 
   sketch(item: number): Sketch {
-    return this.track.transcript.fingerprints.sketch(this.track.packets[item])
+    return this.track.transcript.table.sketch(this.track.packets[item])
   }
 
   idsOf(item: number): readonly FoundId[] {
-    return this.track.transcript.fingerprints.idsOf(this.track.packets[item])
+    return this.track.transcript.table.idsOf(this.track.packets[item])
   }
 
   /** A hash of the chunk or the request that the packet is about, or 0. */
@@ -62,7 +62,9 @@ class Items {
     const { pairsAs, variant } = this.rules[item]
     const request = this.track.transcript.answers.get(this.track.packets[item])?.request
     if (request !== undefined) return hashText(`${pairsAs} ${request}`)
-    return variant === 'placed' ? combine(hashText(pairsAs), this.sketch(item).total) : 0
+    if (variant !== 'placed') return 0
+    const { left, right } = this.sketch(item)
+    return combine(hashText(pairsAs), join(left, right))
   }
 
   where(test: (item: number) => boolean): number[] {

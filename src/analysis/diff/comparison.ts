@@ -180,8 +180,8 @@ export class CaptureComparison {
     if (step.isMoved || step.a === NO_PARTNER || step.b === NO_PARTNER) return true
     const { a, b } = this.transcripts
     if (!comparer.isExact || (a.withBlockEntities.has(step.a) && b.withBlockEntities.has(step.b))) return false
-    if (a.fingerprints.content(step.a) !== b.fingerprints.content(step.b)) return true
-    const [first, second] = [a.fingerprints.idsOf(step.a), b.fingerprints.idsOf(step.b)]
+    if (a.table.content(step.a) !== b.table.content(step.b)) return true
+    const [first, second] = [a.table.idsOf(step.a), b.table.idsOf(step.b)]
     return first.length === 1 && second.length === 1 && comparer.idMap.areDifferent(first[0].id, second[0].id)
   }
 
@@ -199,7 +199,7 @@ export class CaptureComparison {
     const hasOtherType = changes.some(({ path }) => path === 'entity_type')
     const fields = hasOtherType ? changes.filter(({ path }) => root.child(path).id === null) : changes
     if (!step.isMoved && (step.isEqual || (records !== null && fields.length === 0))) {
-      return this.observer.equal?.({ name, a: transcripts.a.frames.at(step.a), b: transcripts.b.frames.at(step.b) })
+      return this.observer.equal?.({ name, a: transcripts.a.table.frame(step.a), b: transcripts.b.table.frame(step.b) })
     }
     const subject = records === null ? undefined : subjectOf(records.a)
     const held = !isPair && isFetched ? sources[which].record(step[which]).fields()?.object() : null
@@ -288,7 +288,7 @@ export class CaptureComparison {
     const { totals, observer } = this
     const name = this.nameOf(packets)
     const { a, b } = both((which) =>
-      packets[which] === NO_PARTNER ? null : { frame: this.transcripts[which].frames.at(packets[which]) },
+      packets[which] === NO_PARTNER ? null : { frame: this.transcripts[which].table.frame(packets[which]) },
     )
     const change = moved ?? (a === null ? 'added' : b === null ? 'removed' : 'changed')
     const { fields = [], ...about } = details

@@ -7,6 +7,25 @@ import { World } from './world.ts'
 export const SEQUENCES = ['c2s', 's2c', 'first end', 'second end', 'not compared'] as const
 export type Sequence = (typeof SEQUENCES)[number]
 
+/** Indexes of packets, in four bytes each. */
+export class PacketList {
+  length = 0
+  private numbers = new Int32Array(0)
+
+  push(packet: number): void {
+    if (this.length === this.numbers.length) {
+      const wider = new Int32Array(16 + Math.ceil(1.5 * this.length))
+      wider.set(this.numbers)
+      this.numbers = wider
+    }
+    this.numbers[this.length++] = packet
+  }
+
+  all(): Int32Array {
+    return this.numbers.subarray(0, this.length)
+  }
+}
+
 /** Where `until` ended the comparison of a connection, and what came just after. */
 export interface Cut {
   readonly packet: number
@@ -18,13 +37,10 @@ export interface Cut {
 
 /** One connection of one side. A packet is given by its index among the side's game packets. */
 export class Conversation {
-  readonly sequences: Readonly<Record<Sequence, number[]>> = {
-    c2s: [],
-    s2c: [],
-    'first end': [],
-    'second end': [],
-    'not compared': [],
-  }
+  readonly sequences = Object.fromEntries(SEQUENCES.map((name) => [name, new PacketList()])) as Record<
+    Sequence,
+    PacketList
+  >
   /** For each sequence, the packets that are compared by shape. */
   readonly shapes = new Map<Sequence, Tally>(SEQUENCES.map((sequence) => [sequence, new Tally(0)]))
   readonly world = new World()
@@ -45,6 +61,11 @@ export class Conversation {
   firstChat = NaN
 
   constructor(readonly number: number | null) {}
+
+  /** The packets of all its sequences. */
+  packets(): number[] {
+    return Object.values(this.sequences).flatMap((sequence) => [...sequence.all()])
+  }
 
   get seconds(): number {
     return this.end - this.start

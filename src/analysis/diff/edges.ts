@@ -41,12 +41,12 @@ export class Edges {
     const other = this.conversations[otherSide(which)]
     const { name } = transcript.ruleOf(packet)
     if (name === 'disconnect' || packet === own.cut?.packet) return false
-    const content = transcript.fingerprints.content(packet)
+    const content = transcript.table.content(packet)
     // The other run may have sent it just after its own match of `until`.
     if (packet > this.lastEqual[which] && other.cut?.later.has(other.cut.sequence === this.sequence ? content : name))
       return true
     if (margin === 0 || !(own.seconds > 2 * margin && other.seconds > 2 * margin)) return false
-    const time = transcript.timeOf(packet)
+    const time = transcript.table.seconds(packet)
     if (time >= own.end - margin) return true
     // In the other run, the server may have sent this chat line to the other players before this one had joined.
     const isEarlyChat = name === 'text' && this.sequence === 's2c' && time <= own.firstChat + margin
@@ -59,9 +59,9 @@ function firstSendingsIn(transcript: Transcript): Map<number, number> {
   const times = firstSendings.get(transcript) ?? new Map<number, number>()
   if (firstSendings.has(transcript)) return times
   for (const { sequences } of transcript.conversations.values()) {
-    for (const packet of sequences.s2c.filter((other) => transcript.ruleOf(other).name === 'text')) {
-      const content = transcript.fingerprints.content(packet)
-      times.set(content, Math.min(times.get(content) ?? Infinity, transcript.timeOf(packet)))
+    for (const packet of sequences.s2c.all().filter((other) => transcript.ruleOf(other).name === 'text')) {
+      const content = transcript.table.content(packet)
+      times.set(content, Math.min(times.get(content) ?? Infinity, transcript.table.seconds(packet)))
     }
   }
   firstSendings.set(transcript, times)

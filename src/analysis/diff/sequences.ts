@@ -2,7 +2,7 @@
 import { INTRODUCTIONS } from '../../protocols/game/names/ids.ts'
 import { NO_PARTNER } from './align/stretch.ts'
 import { Alignment, type AlignedPair } from './alignment.ts'
-import { SEQUENCES, type Conversation, type Sequence } from './conversation.ts'
+import { PacketList, SEQUENCES, type Conversation, type Sequence } from './conversation.ts'
 import { both, otherSide, type Both, type Which } from './difference.ts'
 import { Edges } from './edges.ts'
 import { combine } from './fingerprint/hash.ts'
@@ -19,22 +19,18 @@ const [DIFFERENT, EQUAL, MOVED] = [0, 1, 2]
 
 /** The result of an alignment, in a few bytes for each pair. */
 export class AlignedPairs {
-  private readonly columns: Int32Array
-  private length = 0
-
-  constructor(capacity: number) {
-    this.columns = new Int32Array(2 * capacity)
-  }
+  private readonly numbers = new PacketList()
 
   push({ a, b, isEqual, isMoved }: AlignedPair): void {
-    this.columns[this.length++] = a
-    this.columns[this.length++] = b * 4 + (isMoved ? MOVED : isEqual ? EQUAL : DIFFERENT)
+    this.numbers.push(a)
+    this.numbers.push(b * 4 + (isMoved ? MOVED : isEqual ? EQUAL : DIFFERENT))
   }
 
   *[Symbol.iterator](): Generator<AlignedPair> {
-    for (let at = 0; at < this.length; at += 2) {
-      const [a, packed] = [this.columns[at], this.columns[at + 1]]
-      yield { a, b: packed >> 2, isEqual: (packed & 3) !== DIFFERENT, isMoved: (packed & 3) === MOVED }
+    const numbers = this.numbers.all()
+    for (let at = 0; at < numbers.length; at += 2) {
+      const packed = numbers[at + 1]
+      yield { a: numbers[at], b: packed >> 2, isEqual: (packed & 3) !== DIFFERENT, isMoved: (packed & 3) === MOVED }
     }
   }
 }
@@ -77,7 +73,7 @@ export class SequenceAligner {
     return both((which) => {
       const counts = new Map<unknown, number>()
       return lane[which].filter((packet) => {
-        const ids = this.transcripts[which].fingerprints.idsOf(packet)
+        const ids = this.transcripts[which].table.idsOf(packet)
         const earlier = counts.get(ids) ?? 0
         return ids.length > 0 && earlier < VOTERS.withSameIds && counts.set(ids, earlier + 1)
       })
@@ -90,7 +86,7 @@ export class SequenceAligner {
   }
 
   private alignLanes(sequence: Sequence, lanes: readonly Lane[]): AlignedSequence {
-    const pairs = new AlignedPairs(lanes.reduce((sum, { a, b }) => sum + a.length + b.length, 0))
+    const pairs = new AlignedPairs()
     const edges = new Edges(this.transcripts, this.conversations, sequence, this.rules.margin)
     for (const lane of lanes) {
       const isRecount = this.recountTest(lane)
@@ -108,7 +104,7 @@ export class SequenceAligner {
     for (const which of ['a', 'b'] as const) {
       const transcript = this.transcripts[which]
       const seen = new Set<number>()
-      for (const packet of this.conversations[which].sequences[sequence]) {
+      for (const packet of this.conversations[which].sequences[sequence].all()) {
         const rule = transcript.ruleOf(packet)
         const isByValues = rule.method === 'shape and values'
         if (rule.method !== 'sequence' && !isByValues && sequence !== 'not compared') continue
@@ -126,8 +122,8 @@ export class SequenceAligner {
   }
 
   private ownHash(which: Which, packet: number): number {
-    const { fingerprints } = this.transcripts[which]
-    return combine(fingerprints.content(packet), this.idMap.ownHash(which, fingerprints.idsOf(packet)))
+    const { table } = this.transcripts[which]
+    return combine(table.content(packet), this.idMap.ownHash(which, table.idsOf(packet)))
   }
 
   private ruleOf({ a, b }: Lane): PacketRule {
@@ -148,7 +144,7 @@ export class SequenceAligner {
   /** An entity is added again whenever it comes into view, so one run may add one more that is like another. */
   private recountTest(lane: Lane): (step: AlignedPair) => boolean {
     if (lane.a.length + lane.b.length === 0 || !addsEntityByValues(this.ruleOf(lane))) return () => false
-    const contentOf = (which: Which, packet: number): number => this.transcripts[which].fingerprints.content(packet)
+    const contentOf = (which: Which, packet: number): number => this.transcripts[which].table.content(packet)
     const contents = both((which) => new Set(lane[which].map((packet) => contentOf(which, packet))))
     return ({ a, b }) =>
       a === NO_PARTNER ? contents.a.has(contentOf('b', b)) : b === NO_PARTNER && contents.b.has(contentOf('a', a))

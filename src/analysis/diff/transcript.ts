@@ -7,13 +7,12 @@ import { idOf, INTRODUCTIONS } from '../../protocols/game/names/ids.ts'
 import { contextOf } from '../../protocols/game/layout/packet-context.ts'
 import { introducedEntity } from '../../protocols/game/state/entity-table.ts'
 import { LIMITS } from '../../support/limits.ts'
-import { NumberList } from '../../support/number-list.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { Conversation, type Cut, type Sequence } from './conversation.ts'
 import type { Answer } from './exchanges.ts'
 import { Fingerprinter, type Fingerprint } from './fingerprint/fingerprinter.ts'
 import { hashText, highOf, mix } from './fingerprint/hash.ts'
-import { FingerprintTable } from './fingerprint/table.ts'
+import { PacketTable } from './fingerprint/table.ts'
 import { Meanings } from './meanings.ts'
 import { subjectOf } from './naming.ts'
 import { ECHOED_CLAIMS } from './rules/defaults.ts'
@@ -30,16 +29,14 @@ export interface FilterMatch {
 /** Anything shorter could recur by chance. */
 const SHORTEST_LOGIN_ID = 8
 const PACKETS_AFTER_CUT = 2000
-const NO_FINGERPRINT: Fingerprint = { content: 0, left: 0, right: 0, total: 0, ids: [] }
 const [FIELDS, NAME] = [1, 2]
 
 /** The game packets of one side of a comparison, reduced to what the rules compare. A packet is given by its index. */
 export class Transcript {
   readonly conversations = new Map<number | null, Conversation>()
-  readonly fingerprints = new FingerprintTable()
+  readonly table: PacketTable
   readonly fingerprinter = new Fingerprinter()
   readonly updates = new BlockUpdates()
-  readonly frames = new NumberList()
   /** The packets that answer a request. */
   readonly answers = new Map<number, Answer>()
   /** For the method `shape and values`: a hash of each packet's type of entity and features. */
@@ -57,11 +54,9 @@ export class Transcript {
   /** The fields of those records that could not be converted, as `packet.path`. */
   readonly unknownPaths = new Set<string>()
 
-  /** The rules of the names that occur, and for each packet the index of its rule. */
+  /** A packet's type in the table is an index into these: one rule for each name and variant that occurs. */
   private types: PacketRule[] = []
   private readonly typeIndexes = new Map<PacketRule, number>()
-  private readonly packetTypes = new NumberList()
-  private readonly milliseconds = new NumberList()
   private readonly features = new FeatureCounter()
   private readonly seesUpdates: boolean
 
@@ -70,19 +65,16 @@ export class Transcript {
     private readonly rules: Rules,
     private readonly isForLearning: boolean = false,
   ) {
+    this.table = new PacketTable(rules.tolerance > 0)
     this.seesUpdates = isForLearning || [...CHUNK_PACKETS.keys()].some((name) => rules.isByPlace(name))
   }
 
   get size(): number {
-    return this.packetTypes.length
+    return this.table.size
   }
 
   ruleOf(packet: number): PacketRule {
-    return this.types[this.packetTypes.at(packet)]
-  }
-
-  timeOf(packet: number): number {
-    return this.milliseconds.at(packet) / 1000
+    return this.types[this.table.type(packet)]
   }
 
   /** Takes up the rules as they are now that all layouts have been seen. Only a transcript that was made for learning can be
@@ -95,7 +87,7 @@ export class Transcript {
     const { rules, isForLearning } = this
     const { type, side, origin, notes } = record
     const packet = this.size
-    if (packet + this.fingerprints.idCount >= LIMITS.comparedPackets) {
+    if (packet + this.table.idCount >= LIMITS.comparedPackets) {
       throw new Trouble(`it holds more game packets and ids than the limit of ${LIMITS.comparedPackets}`)
     }
     rules.see(type)
@@ -110,7 +102,7 @@ export class Transcript {
     const chunks = isWanted && CHUNK_PACKETS.has(type.name) ? placeableChunks(record) : null
     const rule = rules.of(type.name, answer?.setsClock ? 'answer' : chunks === null ? 'plain' : 'placed')
     this.addRow(record, rule)
-    if (cut !== null) return this.fingerprints.add(this.addAfterCut(record, packet, cut, sequence))
+    if (cut !== null) return this.addAfterCut(record, packet, cut, sequence)
 
     this.follow(record, conversation)
     if (isLast) conversation.cut = { packet, sequence, later: new Set(), laterCount: 0 }
@@ -118,8 +110,10 @@ export class Transcript {
     if (root.leftOutAs !== null) this.fingerprinter.leftOut.add(root.leftOutAs)
     const isInSequence = isWanted && (isForLearning || method === 'sequence' || method === 'shape and values')
     const isNeeded = isInSequence || rule.authority > 0
-    this.fingerprints.add(isNeeded ? this.fingerprint(record, packet) : NO_FINGERPRINT)
-    if (isNeeded) conversation.sequences[isInSequence ? sequence : 'not compared'].push(packet)
+    if (isNeeded) {
+      this.table.setFingerprint(this.fingerprint(record, packet))
+      conversation.sequences[isInSequence ? sequence : 'not compared'].push(packet)
+    }
     if (!isWanted) return
 
     this.compared++
@@ -167,20 +161,23 @@ export class Transcript {
   }
 
   private addRow({ origin, notes }: LayerRecord, rule: PacketRule): void {
-    let index = this.typeIndexes.get(rule)
-    if (index === undefined) this.typeIndexes.set(rule, (index = this.types.push(rule) - 1))
-    this.packetTypes.push(index)
-    this.frames.push(origin.stamp.number)
-    this.milliseconds.push(Math.round(origin.stamp.elapsed * 1000))
+    let type = this.typeIndexes.get(rule)
+    if (type === undefined) {
+      // A new layout gives a name a new rule.
+      type = this.types.findIndex(({ name, variant }) => name === rule.name && variant === rule.variant)
+      if (type === -1) type = this.types.length
+      this.types[type] = rule
+      this.typeIndexes.set(rule, type)
+    }
+    this.table.add(type, origin.stamp.number, origin.stamp.elapsed)
     this.isOldFormat ||= notes?.format1 !== undefined
     this.hasBlanks ||= notes?.isBlanked === true
   }
 
-  private addAfterCut(record: LayerRecord, packet: number, cut: Cut, sequence: Sequence): Fingerprint {
+  private addAfterCut(record: LayerRecord, packet: number, cut: Cut, sequence: Sequence): void {
     if (cut.laterCount++ < PACKETS_AFTER_CUT) {
       cut.later.add(sequence === cut.sequence ? this.fingerprint(record, packet).content : record.type.name)
     }
-    return NO_FINGERPRINT
   }
 
   /** Notes what later packets are compared by: the times, the player and the entities. */

@@ -34,9 +34,7 @@ class Run {
 
   constructor(readonly source: PacketSource) {
     const { transcript } = source
-    for (const packet of [...transcript.conversations.values()].flatMap(({ sequences }) =>
-      Object.values(sequences).flat(),
-    )) {
+    for (const packet of [...transcript.conversations.values()].flatMap((conversation) => conversation.packets())) {
       const { name, signature } = transcript.ruleOf(packet)
       if (this.packetsByName.get(name)?.push(packet) === undefined) this.packetsByName.set(name, [packet])
       this.signatures.set(name, signature)
@@ -59,7 +57,7 @@ class Run {
         this.fingerprints.get(key) ?? packets.map((packet) => transcript.fingerprint(source.record(packet), packet))
       this.fingerprints.set(key, taken)
       this.signatures.set(name, signature)
-      packets.forEach((packet, index) => transcript.fingerprints.replaced.set(packet, taken[index]))
+      packets.forEach((packet, index) => transcript.table.replaced.set(packet, taken[index]))
     }
   }
 }

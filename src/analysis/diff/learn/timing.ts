@@ -98,11 +98,11 @@ export function showsTiming(transcripts: Both<Transcript>): boolean {
     const balances = new Map<string | number, number>()
     for (const which of ['a', 'b'] as const) {
       const transcript = transcripts[which]
-      for (const packet of Object.values(pair[which].sequences).flat()) {
+      for (const packet of pair[which].packets()) {
         const { name } = transcript.ruleOf(packet)
         if (!verdicts.has(name)) verdicts.set(name, isTimed(name) && !CLOCK_PACKETS.includes(name))
         if (!verdicts.get(name)) continue
-        for (const key of [name, transcript.fingerprints.content(packet)]) {
+        for (const key of [name, transcript.table.content(packet)]) {
           balances.set(key, (balances.get(key) ?? 0) + (which === 'a' ? 1 : -1))
         }
       }
@@ -161,7 +161,7 @@ function latePlaces(transcript: Transcript): number {
     const places = world.places.filter(
       ({ y, packet }) => y === null || transcript.ruleOf(packet).name !== 'level_chunk',
     )
-    const late = places.filter(({ packet }) => transcript.timeOf(packet) > end - LATE_CHUNKS.seconds)
+    const late = places.filter(({ packet }) => transcript.table.seconds(packet) > end - LATE_CHUNKS.seconds)
     return Math.floor(
       Math.min(Math.max(late.length, LATE_CHUNKS.leastShare * places.length), LATE_CHUNKS.mostShare * places.length),
     )
