@@ -90,8 +90,9 @@ class Sent {
   readonly unusual = new Marks()
   readonly errors = new Marks()
   readonly warnings = new Marks()
-  private readonly byName = new Map<string, { count: number; largest: number; isNoise: boolean }>()
-  private readonly codes = new Set<string>()
+  // Made when first needed, since a flood has thousands of connections that need neither.
+  private byName: Map<string, { count: number; largest: number; isNoise: boolean }> | undefined
+  private codes: Set<string> | undefined
 
   add(record: TrackedRecord, receiverLast: Stamp | null, isInPlay: boolean): void {
     const { name } = record.type
@@ -100,10 +101,11 @@ class Sent {
     // Only what the trackers have found, since the rest depends on which packets a listener decodes.
     for (const { code, severity } of record.problemsSoFar()) {
       if (severity === 'error') this.errors.add({ name: code, stamp }, receiverLast)
-      if (severity !== 'warning' || HARMLESS.has(code) || this.codes.has(code)) continue
-      this.codes.add(code)
+      if (severity !== 'warning' || HARMLESS.has(code) || this.codes?.has(code)) continue
+      this.codes = (this.codes ?? new Set()).add(code)
       this.warnings.add({ name: code, stamp }, receiverLast)
     }
+    this.byName ??= new Map()
     let seen = this.byName.get(name)
     if (seen?.isNoise) return
     if (seen === undefined) this.byName.set(name, (seen = { count: 0, largest: 0, isNoise: NOISE.has(name) }))

@@ -12,6 +12,8 @@ export interface SessionRule<Made extends Tracker = Tracker> extends TrackerType
   readonly problems: readonly ProblemKind[]
 }
 
+const SPLIT_SCREEN_PLAYERS = 4
+
 export const SENDERS: Readonly<Record<Direction, string>> = { c2s: 'the client', s2c: 'the server' }
 
 /** A packet's fields, if all were read with no fault. No rule trusts the values of a malformed packet. */
@@ -112,7 +114,7 @@ export function subClientOf({ header }: TrackedRecord): number {
 /** Gives each player of a split screen a separate tracker. Packets of an unknown direction are skipped. */
 export function perSubClient(create: (game: GameState, subClient: number) => Tracker): SessionRule['create'] {
   return (game) => {
-    const trackers: Tracker[] = []
+    const trackers = new Array<Tracker>(SPLIT_SCREEN_PLAYERS)
     return {
       see(record) {
         const subClient = subClientOf(record)

@@ -34,20 +34,21 @@ export const VIOLATION_RULE: SessionRule<Tracker & { readonly latest: Partial<Re
   packets: 'all',
   create() {
     /** For each side, the latest packet of each id. */
-    const lastSent = [0, 1].map(() => new Map<number, { readonly name: string; frame: number }>())
+    const lastSent: (Map<number, { readonly name: string; frame: number }> | undefined)[] = [undefined, undefined]
     return {
       latest: {},
       see(record) {
         const { header, side, type } = record
         if (header === null || side === null) return
-        const sent = lastSent[side.index].get(header.id)
-        if (sent === undefined) lastSent[side.index].set(header.id, { name: type.name, frame: frameOf(record) })
+        const own = (lastSent[side.index] ??= new Map())
+        const sent = own.get(header.id)
+        if (sent === undefined) own.set(header.id, { name: type.name, frame: frameOf(record) })
         else sent.frame = frameOf(record)
 
         const fields = type.name === 'packet_violation_warning' ? wholeFields(record) : null
         if (fields === null) return
         const id = fields.numberOf('packet_id')
-        const blamed = lastSent[1 - side.index].get(id)
+        const blamed = lastSent[1 - side.index]?.get(id)
         const what = blamed
           ? `${blamed.name} (id ${id}), last sent in frame ${blamed.frame}`
           : `a packet of id ${id}, which the capture does not show`
