@@ -116,6 +116,9 @@ export class Bisector<Kept> {
         if (await this.fails([...candidates.slice(0, middle), ...needed], trialsLeft)) failing = middle
         else passing = middle
       }
+      // No trial of this round has failed, so the failure that it started from may have been a chance.
+      const isUnproven = failing === candidates.length && needed.length > 0
+      if (isUnproven && !(await this.failsNow([...candidates, ...needed], CLOSING_TRIALS))) return null
       needed.unshift(candidates[failing - 1])
       if (await this.fails(needed, CLOSING_TRIALS - 1)) return needed
       candidates = candidates.slice(0, failing - 1).filter((packet) => !this.joinPackets.has(packet))

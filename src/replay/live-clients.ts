@@ -19,6 +19,8 @@ const MAX_PLAYERS = 10
 const LAST_DATAGRAMS_MS = 50
 /** How long a client that has left may take to exit, so that its status can be read. */
 const EXIT_MS = 5000
+/** Once the player has joined again, the connection before needs only this much silence to count as gone. */
+const REJOINED_SILENCE_MS = 1000
 
 export interface LiveClientsOptions extends StageOptions {
   readonly serverKey: Signer
@@ -40,6 +42,8 @@ export class LiveClients implements Stage {
   private readonly waiting: Peer[] = []
   private readonly playing = new Set<Peer>()
   private capture: Tap | null = null
+  /** Kept in a trial with a player, who may join again before the trial has noticed the crash. */
+  private trialTraffic: { datagrams: Parameters<Tap['datagram']>[]; secrets: string[] } | null = null
 
   /** `session` gives the game version that the server states. */
   constructor(
@@ -54,11 +58,20 @@ export class LiveClients implements Stage {
       serverKey,
       say,
       tap: {
-        datagram: (...datagram) => this.capture?.datagram(...datagram),
+        datagram: (source, destination, bytes) => {
+          this.capture?.datagram(source, destination, bytes)
+          this.trialTraffic?.datagrams.push([source, destination, Buffer.from(bytes)])
+        },
         connection: (...ends) => this.capture?.connection(...ends) ?? { data() {}, close() {} },
-        secret: (line) => this.capture?.secret(line),
+        secret: (line) => {
+          this.capture?.secret(line)
+          this.trialTraffic?.secrets.push(line)
+        },
       },
-      onClient: (connection) => this.waiting.push(new Peer(connection, 'client', codec, timeoutMs)),
+      onClient: (connection) => {
+        if (this.trialTraffic !== null) for (const peer of this.playing) peer.silenceMs = REJOINED_SILENCE_MS
+        this.waiting.push(new Peer(connection, 'client', codec, timeoutMs))
+      },
       onJoinFailure: (client, failure) => say(`${client.text}: ${failure.summary}`),
       onUnconnected: (datagram, path) => this.answerPing(datagram, path),
       netherNetStatus: async () => ({
@@ -74,6 +87,7 @@ export class LiveClients implements Stage {
   async play([session]: readonly Session[], options: RoundOptions): Promise<Round> {
     const { signal } = this.options
     this.capture = options.capture
+    if (options.isTrial && this.options.runClient === null) this.carryOver(options.capture)
     const client = this.startClient()
     const isOver = (): boolean => signal.aborted || (client !== null && client.status !== null)
     const joins: Promise<PlayedJoin>[] = []
@@ -100,6 +114,20 @@ export class LiveClients implements Stage {
     await this.listener.stop()
     await Promise.all(this.waiting.splice(0).map(({ connection }) => connection.close(0)))
     this.ports.close()
+  }
+
+  /** Gives the new trial's capture the start of each connection that opened during the last trial. */
+  private carryOver(capture: Tap): void {
+    const early = this.waiting.splice(0).filter(({ ending }) => ending === null)
+    const addresses = early.map(({ connection }) => connection.link.peer.text)
+    const { datagrams = [], secrets = [] } = (early.length > 0 && this.trialTraffic) || {}
+    for (const line of secrets) capture.secret(line)
+    for (const [source, destination, bytes] of datagrams) {
+      if (addresses.includes(source.text) || addresses.includes(destination.text))
+        capture.datagram(source, destination, bytes)
+    }
+    this.waiting.push(...early)
+    this.trialTraffic = { datagrams: [], secrets: [] }
   }
 
   private startClient(): RunningClient | null {

@@ -20,6 +20,8 @@ export interface PeerEnding {
 /** The live end of one connection: its packets as they come, and how it ended. */
 export class Peer {
   ending: PeerEnding | null = null
+  /** After this much silence the peer is gone. */
+  silenceMs: number
   private readonly unread: Packet[][] = []
   private reader: ((packets: readonly Packet[]) => void) | null = null
 
@@ -29,6 +31,7 @@ export class Peer {
     private readonly codec: PacketCodec,
     readonly timeoutMs: number,
   ) {
+    this.silenceMs = Math.max(SILENCE_MS.least, Math.min(SILENCE_MS.most, timeoutMs))
     connection.onBatch = (batch) => this.receive(openBatch(batch)?.packets ?? [])
     void connection.link.ended.then((ending) =>
       this.end({ outcome: ending === 'closed' ? 'closed' : 'gone', cause: describeEnding(ending, role) }),
@@ -66,7 +69,7 @@ export class Peer {
   }
 
   private hasEnded(): boolean {
-    const silenceMs = Math.max(SILENCE_MS.least, Math.min(SILENCE_MS.most, this.timeoutMs))
+    const { silenceMs } = this
     if (performance.now() - this.connection.link.health.heardAt > silenceMs) {
       this.end({ outcome: 'gone', cause: `the ${this.role} fell silent for ${count(silenceMs / 1000, 'second')}` })
     }

@@ -51,8 +51,8 @@ export interface PlayedJoin extends ReplayedJoin {
   readonly reached: number
 }
 
-/** A gate that is not required is given this long, and once one has stayed shut, later ones of its kind less. */
-const GRACE_MS = { first: 3000, later: 100 } as const
+/** How long a gate that is not required is given, by how many of its kind have stayed shut. After these, no time. */
+const GRACE_MS: readonly number[] = [3000, ...Array<number>(20).fill(100)]
 /** gophertunnel sends a step of the join just before it starts to expect the answer, and loses one that comes at once. */
 const LEAST_PAUSE_MS = 25
 /** How long the peer may take over each packet that it sent in the recording and still owes at the end. */
@@ -71,7 +71,7 @@ export class Playback {
   private latestSent: RecordedPacket | null = null
   private awaited: string | null = null
   private played = 0
-  private readonly kindsGivenUp = new Set<string>()
+  private readonly shutGates = new Map<string, number>()
   /** By name: how many packets the peer has sent in the recording so far, less those that it has sent now. */
   private readonly owed = new Map<string, number>()
   private caughtUpAt = 0
@@ -183,15 +183,15 @@ export class Playback {
     if (!isOpen()) {
       await this.flush()
       const earlyMs = packet === undefined ? 0 : Math.max(0, this.dueTime(packet) - performance.now())
-      const graceMs = this.kindsGivenUp.has(kind) ? GRACE_MS.later : GRACE_MS.first
+      const shut = this.shutGates.get(kind) ?? 0
       this.awaited = isRequired ? step : null
-      const hasOpened = await peer.waitFor(isOpen, earlyMs + (isRequired ? peer.timeoutMs : graceMs))
+      const hasOpened = await peer.waitFor(isOpen, earlyMs + (isRequired ? peer.timeoutMs : (GRACE_MS[shut] ?? 0)))
       if (!hasOpened && isRequired) {
         const cause = `stalled: the ${peer.role} sent no ${step} in ${count(peer.timeoutMs / 1000, 'second')}`
         return peer.end({ outcome: 'stalled', cause })
       }
       this.awaited = null
-      if (!hasOpened) this.kindsGivenUp.add(kind)
+      if (!hasOpened) this.shutGates.set(kind, shut + 1)
       if (packet !== undefined) this.origin = Math.max(this.origin, performance.now() - packet.at / options.speed)
     }
     if (isRequired) this.notBefore = Math.max(this.notBefore, performance.now() + LEAST_PAUSE_MS)

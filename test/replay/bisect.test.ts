@@ -100,3 +100,10 @@ test('no failure, a hang and a failure that does not come again each get their o
     needed: [],
   })
 })
+
+test('one trial that fails by chance ends the search early, with no packet blamed', async () => {
+  let trials = 0
+  const result = await search(1000, (sent) => (++trials === 2 || sent.has(900) ? 'gone' : 'finished'))
+  expect(result).toMatchObject({ status: 'unsteady', needed: [] })
+  expect(result.trials).toBeLessThan(25)
+})

@@ -4,6 +4,7 @@ import { record, replay } from '../../src/index.ts'
 import { MODERN, server, silentServer } from '../endpoint/harness.ts'
 import * as mock from '../endpoint/mock-game.ts'
 import { packet } from '../helpers/packet.ts'
+import { scratch } from '../helpers/scratch.ts'
 import {
   againstServer,
   c2s,
@@ -195,4 +196,11 @@ test.each([
 ])('refuses %o', async (options, message) => {
   const to = 'to' in options ? { to: `127.0.0.1:${await silentServer()}` } : {}
   await expect(replay(session(chat('one')), { ...options, ...to })).rejects.toThrow(message)
+})
+
+test('replaces no file unasked, and never the recording', async () => {
+  const [recording, other] = ['recording.pcapng', 'other.pcapng'].map((name) => scratch(name, session()))
+  const to = `127.0.0.1:${(await server()).port}`
+  await expect(replay(recording, { to, file: other })).rejects.toThrow('it exists')
+  await expect(replay(recording, { to, file: recording, force: true })).rejects.toThrow('the recording itself')
 })

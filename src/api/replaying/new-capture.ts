@@ -1,10 +1,22 @@
+import { existsSync, realpathSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
 import { fileTrouble } from '../../input/files/file-trouble.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { CaptureFile } from '../recording/capture-file.ts'
 import { BackgroundWriter } from '../recording/background-writer.ts'
-import type { Bytes } from '../options.ts'
+import type { Bytes, Source } from '../options.ts'
 import type { ReplayJob } from '../replay.ts'
+
+/** Throws Trouble for a name that does not fit pcapng, or that is the recording's own. */
+export function checkNewName(path: string | undefined, source: Source): void {
+  if (path === undefined) return
+  if (/\.(gz|(nd)?json)$/i.test(path))
+    throw new Trouble(`replay writes pcapng, so name the file .pcapng; not "${path}"`)
+  const isSame = (other: unknown): boolean =>
+    typeof other === 'string' && existsSync(other) && realpathSync(other) === realpathSync(path)
+  if (existsSync(path) && [source].flat().some(isSame))
+    throw new Trouble(`${path} is the recording itself; give -w another name`)
+}
 
 /** Where the capture of a replay goes: to a file, to memory, or nowhere. */
 export class NewCapture {
@@ -22,9 +34,6 @@ export class NewCapture {
   }
 
   static async open({ file: path, force = false, keepsCapture }: ReplayJob): Promise<NewCapture> {
-    if (/\.(gz|(nd)?json)$/i.test(path ?? '')) {
-      throw new Trouble(`replay writes pcapng, so name the file .pcapng; not "${path}"`)
-    }
     const file = path === undefined ? null : await CaptureFile.create(path, force)
     return new NewCapture(file, file !== null || keepsCapture)
   }

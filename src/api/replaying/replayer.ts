@@ -20,7 +20,7 @@ import { listeningAt, serverAt } from '../recording/addresses.ts'
 import { Recording } from '../recording/recording.ts'
 import { fingerprintOf, loadServerKey } from '../recording/server-key.ts'
 import type { ReplayJob, ReplayResult } from '../replay.ts'
-import { NewCapture } from './new-capture.ts'
+import { checkNewName, NewCapture } from './new-capture.ts'
 import { readSessions } from './sessions.ts'
 
 export { editsForProxy } from './edit-options.ts'
@@ -39,6 +39,7 @@ export async function replayer(
   findSuspects: () => Promise<number[]>,
 ): Promise<ReplayResult> {
   const role = checkJob(job)
+  checkNewName(job.file, source)
   const say = job.onNotice ?? ((): void => {})
   const signal = AbortSignal.any(job.signal ? [job.signal] : [])
   setMaxListeners(0, signal)

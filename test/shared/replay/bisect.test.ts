@@ -1,7 +1,7 @@
 // --bisect and --set over real connections.
 import { expect, test } from 'vitest'
 import { check, replay } from '../../../src/index.ts'
-import { MODERN, server } from '../../endpoint/harness.ts'
+import { client, MODERN, server } from '../../endpoint/harness.ts'
 import { disconnect, Game } from '../../endpoint/mock-game.ts'
 import { shared } from '../../helpers/cli.ts'
 import { packet } from '../../helpers/packet.ts'
@@ -12,7 +12,7 @@ useScratchHome()
 const time = (time: number) => packet('set_time', { time })
 const recordingFrom = (direction: Line[0], packets: number) =>
   recordingOf([...opening(), ...Array.from({ length: packets }, (_, index): Line => [direction, time(index)])])
-const START_GAME = 11
+const [DISCONNECT, START_GAME] = [5, 11]
 const quickly = { bisect: true, speed: 10, linger: 0.2 }
 
 /** Returns once all of these packets have come. */
@@ -84,4 +84,25 @@ test('--set mends the NaN of a planted bug', async () => {
   expect((await recordsIn(capture, 'start_game'))[0].fields.player_position.y).toBe(64)
   expect(await codesIn(planted)).toContain('session.bad_position')
   expect(await codesIn(capture)).not.toContain('session.bad_position')
+})
+
+test('a player who joins again at once after each crash is told how many joins are left, and gets a whole capture', async () => {
+  const notices: string[] = []
+  let isOver = false
+  async function playUntilOver({ port }: { port: number }) {
+    while (!isOver) {
+      const socket = await client(port)
+      const player = new End(new Game(await socket.connect(), MODERN))
+      await player.game.join()
+      for (let bytes = time(0); !bytes.equals(time(5)) && bytes[0] !== DISCONNECT;) bytes = await player.nextBytes()
+      await socket.close()
+    }
+  }
+  const onListening = (address: { port: number }) => void playUntilOver(address)
+  const options = { ...quickly, listen: 0, onListening, onNotice: (notice: string) => notices.push(notice) }
+  const { bisect, capture } = await replay(recordingFrom('s2c', 8), options)
+  isOver = true
+  expect(bisect).toMatchObject({ status: 'found', packets: [{ fields: { time: 5 } }] })
+  expect(notices).toContain('join again for trial 2; about 7 joins left')
+  expect(await recordsIn(capture, 'connection == 1 && (connection_request or login or set_time)')).toHaveLength(3)
 })

@@ -13,7 +13,7 @@ test.each([
   ['raknet', '1.16.220'],
   ['raknet', '1.20.40'],
   ['raknet', '1.21.130'],
-  ['nethernet', '1.20.40'],
+  ['nethernet', '1.21.0'],
   ['nethernet', '1.21.50'],
   ['nethernet', '1.21.130'],
 ])('over %s in %s, both ends of a join replay with no difference', async (transport, version) => {
