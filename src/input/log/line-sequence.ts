@@ -1,12 +1,16 @@
 import { FORMAT } from '../../records/json-record.ts'
+import { isObject } from '../../model/json.ts'
 import { LOG_FORMAT, type StoredProblem } from '../../model/log-entry.ts'
 import { PROXY_REPORT_NAME } from '../../model/proxy-report.ts'
 import { BATCH_PROBLEMS } from '../../protocols/batch/problems.ts'
 import type { GameOptions } from '../../protocols/game/game-dissector.ts'
 import { GAME_PROBLEMS } from '../../protocols/game/problems.ts'
+import { CONNECTION_END } from '../../protocols/game/state/connection-end.ts'
 import { LOG_PROBLEMS } from '../../protocols/log/problems.ts'
 import { PROBLEM_KINDS } from '../../protocols/registry.ts'
 import { NO_BYTES } from '../../support/bytes.ts'
+import { LIMITS } from '../../support/limits.ts'
+import { RecentTable } from '../../support/recent-table.ts'
 import { count, cut } from '../../support/text.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { NO_TIME, type EntryFeed, type Time } from './entry-feed.ts'
@@ -34,6 +38,8 @@ export class LineSequence {
   private firstRefusal: string | null = null
   /** The connections of format 1 whose last packet is the handshake. That format has no sign of a missing key. */
   private readonly endingInHandshake = new Set<unknown>()
+  /** By connection: the `time` of the latest game record. */
+  private readonly latestTimes = new RecentTable<unknown, unknown>()
 
   constructor(
     private readonly feed: EntryFeed,
@@ -62,6 +68,8 @@ export class LineSequence {
     } else if (isPacketLine(line)) {
       const isAfterGap = problems.some(({ code }) => code === GAME_PROBLEMS.afterGap.code)
       this.packet(line, time, place, isAfterGap)
+    } else if (isRecordLine(line) && line.name === CONNECTION_END.name) {
+      this.connectionEnd(line)
     } else if ('layer' in line) {
       const { code, message } = problems.find((problem) => HIDING_CODES.has(problem.code)) ?? {}
       if (code !== undefined)
@@ -93,9 +101,26 @@ export class LineSequence {
         `${place} is of format ${format}, and this release reads only up to format ${FORMAT}: upgrade bedshark`,
       )
     }
-    if (!isFormat1(line) || layer !== 'game') return
+    if (layer !== 'game') return
+    this.latestTimes.set(connection, line.time)
+    this.latestTimes.trim(LIMITS.connections)
+    if (!isFormat1(line)) return
     if (name === 'server_to_client_handshake') this.endingInHandshake.add(connection)
     else if (direction === 's2c' || name === 'client_to_server_handshake') this.endingInHandshake.delete(connection)
+  }
+
+  /** The game packets cannot show how a connection ended, so the problems of its end are kept, as in a `-w` copy. */
+  private connectionEnd(line: Line): void {
+    const { time, fields, connection } = line
+    const ago = isObject(fields) ? fields.stopped_ago : undefined
+    const sinceLatest = Number(textOf(time)) - Number(textOf(this.latestTimes.get(connection))) - Number(textOf(ago))
+    const problems = problemsOf(line)
+    for (const problem of problems) {
+      // The problem that tells of a bad ending is the last of its record.
+      const isEnding = problem === problems.at(-1) && Number.isFinite(sinceLatest)
+      const ending = isEnding && { route: routeOf(line), stopped: Number(sinceLatest.toFixed(6)) }
+      this.feed.remark({ kind: 'problem', route: null, code: problem.code, message: problem.message, ...ending })
+    }
   }
 
   private packet(line: Line, time: Time, place: string, isAfterGap: boolean): void {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { check } from '../../../src/index.ts'
+import { check, type CheckResult } from '../../../src/index.ts'
 import { bedshark, records, scratch } from '../../helpers/cli.ts'
 import { pcapFile } from '../../helpers/frames.ts'
 import { packet } from '../../helpers/packet.ts'
@@ -39,6 +39,20 @@ const resultOf = (talk: Conversation) => check(fileOf(talk))
 const codesOf = async (talk: Conversation) => (await resultOf(talk)).groups.map(({ code }) => code)
 const suspectsOf = async (talk: Conversation) =>
   (await resultOf(talk)).endings[0].suspects.map(({ name, field }) => (field ? `${name}.${field}` : name))
+
+test.each([
+  ['s2c', 'session.client_vanished', 'pass'],
+  ['c2s', 'session.server_silent', 'fail'],
+] as const)('the JSON of a capture whose %s packets go unanswered has %s too', async (direction, code, status) => {
+  const talk = playing().send(direction, packet('text', { type: 'chat', message: 'last words' }))
+  const capture = fileOf(unanswered(talk, direction, 8, direction === 's2c' ? TIME : INPUT))
+  const namesIn = ({ endings }: CheckResult) => endings[0].suspects.map(({ name, frame }) => [name, frame])
+  const original = await check(capture)
+  const readBack = await check(Buffer.from(bedshark([capture, '--ndjson']).stdout))
+  expect(readBack).toMatchObject({ status, endings: [{ code }] })
+  expect(namesIn(readBack)[0][0]).toBe('text')
+  expect(namesIn(readBack)).toEqual(namesIn(original))
+})
 
 describe('a client that vanishes', () => {
   const LAST_BATCH = [TIME, title('set_title'), title('set_subtitle'), packet('toast_request')]

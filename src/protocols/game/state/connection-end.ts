@@ -9,12 +9,14 @@ import type { ConnectionEnd, GameState } from './tracker.ts'
 
 /** When one end left or fell silent, in seconds since the capture's first frame. */
 const STOPPED_AT = field('stopped_at', 'double')
+/** The same moment, in seconds before this record. JSON that is read back may lack the capture's first frame. */
+const STOPPED_AGO = field('stopped_ago', 'double')
 
 /**
  * The record for problems that show when a connection ends, such as a packet never sent. Like a gap, it is in the batch
  * layer.
  */
-export const CONNECTION_END: RecordType = recordType('batch', 'connection_end', [STOPPED_AT], () => '')
+export const CONNECTION_END: RecordType = recordType('batch', 'connection_end', [STOPPED_AT, STOPPED_AGO], () => '')
 
 /** Tells the trackers of the end, and emits a record only if one of them reports a problem. */
 export function endConnection(
@@ -54,7 +56,10 @@ export function endConnection(
   for (const [kind, , message] of reports.sort((a, b) => Number(a === ending) - Number(b === ending)))
     record.report(kind, message)
   if (stoppedAt !== undefined) {
-    record.read(faultsAs(COMMON_PROBLEMS.recordLimit), (cursor) => cursor.derived(STOPPED_AT, stoppedAt))
+    record.read(faultsAs(COMMON_PROBLEMS.recordLimit), (cursor) => {
+      cursor.derived(STOPPED_AT, stoppedAt)
+      cursor.derived(STOPPED_AGO, Number((stamp.elapsed - stoppedAt).toFixed(6)))
+    })
   }
   record.emit()
 }
