@@ -43,6 +43,9 @@ async function serve(peer: Peer) {
   await session.game.receive()
   session.game.send(disconnect('The end'))
   const isOrdered = peer.channels.get('UnreliableDataChannel')!.isOrdered
+  // As a real server does, it closes soon after. Its own stack has to deliver the Disconnect until then. The log waits
+  // too, since libwebrtc's binding has an event queue for each channel, and the unreliable one may not have run yet.
+  await sleep(options.lingerMs ?? 100)
   console.log(
     JSON.stringify({
       ...session.log,
@@ -52,8 +55,6 @@ async function serve(peer: Peer) {
       isOrdered,
     }),
   )
-  // As a real server does, it closes soon after. Its own stack has to deliver the Disconnect until then.
-  await sleep(options.lingerMs ?? 100)
   peer.connection.close()
 }
 
