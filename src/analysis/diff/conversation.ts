@@ -1,7 +1,7 @@
 import type { Both } from './difference.ts'
 import { Exchanges } from './exchanges.ts'
 import { Tally } from './shape.ts'
-import { World } from './world.ts'
+import { SentWorld } from './world.ts'
 
 /** The sequences of a connection's packets that are aligned separately. The two ends serve where roles are unknown. */
 export const SEQUENCES = ['c2s', 's2c', 'first end', 'second end', 'not compared'] as const
@@ -43,7 +43,7 @@ export class Conversation {
   >
   /** For each sequence, the packets that are compared by shape. */
   readonly shapes = new Map<Sequence, Tally>(SEQUENCES.map((sequence) => [sequence, new Tally(0)]))
-  readonly world = new World()
+  readonly world = new SentWorld()
   readonly exchanges = new Exchanges()
   /** For the hash of each entity id, the hash of the entity's type or of the player's name. */
   readonly entityNames = new Map<number, number>()

@@ -6,11 +6,11 @@ import { both, type Both, type FieldChange } from './difference.ts'
 import type { FieldComparer } from './field-changes.ts'
 import type { Rules } from './rules/rules.ts'
 import type { Transcript } from './transcript.ts'
-import { placeRule, type SentPlace, type World } from './world.ts'
+import { placeRule, type SentPlace, type SentWorld } from './world.ts'
 
 export interface PlaceSide {
   readonly place: SentPlace
-  readonly world: World
+  readonly world: SentWorld
   readonly transcript: Transcript
   record(packet: number): LayerRecord
 }

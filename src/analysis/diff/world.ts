@@ -43,7 +43,7 @@ export function placeRule(root: FieldRule, row: number): FieldRule {
   return placeRules.get(rule) ?? rule
 }
 
-export class World {
+export class SentWorld {
   readonly places: SentPlace[] = []
   readonly blobs = new Map<string, StoredBytes>()
 
@@ -135,7 +135,7 @@ export interface PlaceMatch {
 
 /** Pairs the sendings of each place: first the equal ones, and then the rest in order. */
 export function matchPlaces(
-  worlds: Both<World>,
+  worlds: Both<SentWorld>,
   places: Both<readonly SentPlace[]>,
   mayRepeat: (which: 'a' | 'b', place: SentPlace) => boolean,
 ): PlaceMatch {

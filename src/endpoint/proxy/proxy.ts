@@ -21,7 +21,7 @@ import { Relay, type BatchEdit } from './relay.ts'
 const DIAGNOSE_EVERY_MS = 5000
 /** Two round trips on a slow path. */
 const STATUS_MS = 5000
-/** For what a client sent just before it exited. */
+/** How long `stop` waits for datagrams that a client sent just before it exited. */
 const LAST_DATAGRAMS_MS = 50
 
 export interface ProxyOptions {
@@ -29,9 +29,9 @@ export interface ProxyOptions {
   /** Sees the leg between the clients and the proxy. */
   readonly tap: Tap
   say(message: string): void
-  /** The lasting key by which clients know the proxy. Null passes RakNet's datagrams on, and nothing else. */
+  /** The proxy's persistent identity key. If null, the proxy only forwards RakNet datagrams. */
   readonly serverKey: Signer | null
-  /** Takes what the capture should hold besides that leg. */
+  /** Receives the proxy's reports, which go into the capture beside the client's traffic. */
   onReport(report: AddressedReport): void
   editFor?(client: GameConnection): BatchEdit | undefined
   /** Who every client is to the server, in place of a self-signed identity. It may reject with a JoinFailure. */
@@ -43,7 +43,7 @@ export class Proxy {
   private readonly forwarder: Forwarder
   private readonly listener: Listener | null = null
   private readonly relays = new Set<Relay>()
-  /** The latest failure of each client. */
+  /** The latest join failure of each client. It is removed when the client gets further. */
   private readonly failures = new RecentTable<string, JoinFailure>()
   private readonly diagnosedAt = new Map<LinkTransport, number>()
   private readonly checks = new Set<Promise<void>>()

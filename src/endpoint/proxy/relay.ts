@@ -9,9 +9,9 @@ import { LoginWatch } from './login-watch.ts'
 import { RelayMonitor, type MonitorOptions, type RelayEnding, type RelayEnds } from './monitor.ts'
 
 const OTHER: Readonly<Record<Role, Role>> = { client: 'server', server: 'client' }
-/** How long an end has to take the last batches, after the other end has left and when the proxy stops. */
+/** How long an end gets to receive the last batches: after the other end has left, and when the proxy stops. */
 const DRAIN_MS = { left: 10_000, stopped: 1000 } as const
-/** What a waiting batch costs besides its payload. */
+/** The bytes of memory counted for each queued batch, on top of its payload. */
 const EARLY_BATCH_COST = 256
 
 /**
@@ -48,7 +48,7 @@ export class Relay {
   private earlyBytes = 0
   /** What the edit returned for the latest batch of each end. */
   private readonly editing: Record<Role, unknown> = { client: undefined, server: undefined }
-  /** The first cause to end the relay. */
+  /** Resolves with the first event that ends the relay. */
   private readonly ending = deferred<RelayEnding>()
   private readonly stopped = deferred<undefined>()
 
