@@ -10,6 +10,7 @@ import type { LayerRecord, RecordListener } from '../model/record.ts'
 import { adviceFor } from '../protocols/registry.ts'
 import { Trouble } from '../support/trouble.ts'
 import { filterFrom } from './filter.ts'
+import type { Sharing } from './parallel/threaded-reading.ts'
 import { incompleteReason, GAME_ONLY, run, type RunHooks } from './run.ts'
 
 /** An input that is opened when it is needed. */
@@ -25,6 +26,9 @@ const SPAWN = 'set_local_player_as_initialized'
  * differences of each name, so most comparisons then need no second pass.
  */
 const SAMPLE = { packets: 300, bytes: 2 * 1024 * 1024 }
+
+/** With more packets than this in memory, inputs are read without the second thread, which takes about 50 MB. */
+const MANY_PACKETS = 1_000_000
 
 /** Compiles `filter` and `until`. `caveats` are what the user should know about them. */
 export function selectorOf(
@@ -47,6 +51,7 @@ export class DiffSource implements PacketSource {
   /** What the user can do about the problems that were found. */
   advice: readonly string[] = []
   frames = 0
+  private sharing: Sharing | null = GAME_ONLY
   /** Null for a stream. */
   private path: string | null = null
   private readonly options: ReadingOptions
@@ -68,6 +73,11 @@ export class DiffSource implements PacketSource {
     this.archive = new RecordArchive(this.spool, options.reveal ?? false)
   }
 
+  /** Tells it how many packets of other inputs are in memory. */
+  share(packets: number): void {
+    this.sharing = packets > MANY_PACKETS ? null : GAME_ONLY
+  }
+
   /** Fills the transcript. A missing or damaged file is not thrown, but becomes the `gap`. */
   async read(select: (record: LayerRecord) => FilterMatch): Promise<void> {
     const { transcript, options, hooks } = this
@@ -87,7 +97,7 @@ export class DiffSource implements PacketSource {
     try {
       const input = this.input.open()
       this.path = input.path
-      const outcome = await run(input, options, hooks, add, GAME_ONLY)
+      const outcome = await run(input, options, hooks, add, this.sharing)
       this.gap = outcome.trouble?.message ?? incompleteReason(outcome)
       this.frames = outcome.frames
       this.advice = adviceFor(outcome.problems)
@@ -109,7 +119,7 @@ export class DiffSource implements PacketSource {
       this.store(record, packet)
       if (wanted.delete(packet) && wanted.size === 0) done.abort()
     }
-    await run(openInput(this.path, done.signal), this.options, this.hooks, store, GAME_ONLY)
+    await run(openInput(this.path, done.signal), this.options, this.hooks, store, this.sharing)
     if (wanted.size > 0) throw new Trouble(`${this.input.name}: it changed while it was being compared`)
   }
 

@@ -4,7 +4,7 @@ import { alignInOrder } from './align/in-order.ts'
 import type { Both, Which } from './difference.ts'
 import type { IdMap } from './id-map.ts'
 import type { FoundId, Sketch } from './fingerprint/fingerprinter.ts'
-import { combine, hashText, join } from './fingerprint/hash.ts'
+import { combine, hashText } from './fingerprint/hash.ts'
 import type { PacketRule } from './rules/rules.ts'
 import type { Transcript } from './transcript.ts'
 
@@ -62,9 +62,7 @@ class Items {
     const { pairsAs, variant } = this.rules[item]
     const request = this.track.transcript.answers.get(this.track.packets[item])?.request
     if (request !== undefined) return hashText(`${pairsAs} ${request}`)
-    if (variant !== 'placed') return 0
-    const { left, right } = this.sketch(item)
-    return combine(hashText(pairsAs), join(left, right))
+    return variant === 'placed' ? combine(hashText(pairsAs), this.sketch(item).digits) : 0
   }
 
   where(test: (item: number) => boolean): number[] {

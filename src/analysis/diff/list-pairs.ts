@@ -81,7 +81,7 @@ function hashItem(
   const key = list.table === null && list.entries.size === 0 ? undefined : packet.keyOf(item, list)
   const isKeyed = list.table !== null && key !== undefined
   fingerprinter.add(packet, item, list.entry(key), 0, isKeyed ? packet.keyRowOf(item, list) : undefined)
-  const { content, ids, left, right, total } = fingerprinter.take()
+  const { content, ids, digits, total } = fingerprinter.take()
   const idHash = hashIds(ids)
-  return { hash: combine(content, idHash), key: isKeyed ? hashText(key) : NO_KEY, idHash, left, right, total }
+  return { hash: combine(content, idHash), key: isKeyed ? hashText(key) : NO_KEY, idHash, digits, total }
 }

@@ -1,6 +1,6 @@
 // Aligns the packets of a pair of connections that are compared one by one.
 import { INTRODUCTIONS } from '../../protocols/game/names/ids.ts'
-import { NO_PARTNER } from './align/stretch.ts'
+import { changeCost, NO_PARTNER } from './align/stretch.ts'
 import { Alignment, type AlignedPair } from './alignment.ts'
 import { PacketList, SEQUENCES, type Conversation, type Sequence } from './conversation.ts'
 import { both, otherSide, type Both, type Which } from './difference.ts'
@@ -15,6 +15,8 @@ type Lane = Both<number[]>
 
 /** In a lane longer than this, only the first packets with the same ids vote. Two more alignments of all would triple the time. */
 const VOTERS = { inLongLane: 4096, withSameIds: 32 }
+/** How many packets are searched for one that differs only by its blanks, and the highest cost that such a packet can have. */
+const BLANKED = { searched: 256, cost: 1.25 }
 const [DIFFERENT, EQUAL, MOVED] = [0, 1, 2]
 
 /** The result of an alignment, in a few bytes for each pair. */
@@ -92,7 +94,8 @@ export class SequenceAligner {
       const isRecount = this.recountTest(lane)
       for (const step of this.alignment(lane).findMoves().steps()) {
         if (step.isEqual) edges.noteEqual(step)
-        if (!isRecount(step)) pairs.push(step)
+        if (!isRecount(step))
+          pairs.push(step.isEqual || edges.excuses(step) ? step : this.withBlankedPartner(step, lane))
       }
     }
     return { pairs, edges }
@@ -139,6 +142,26 @@ export class SequenceAligner {
       const [own, others] = [kindsOf(which), new Set(kindsOf(otherSide(which)))]
       return lane[which].filter((_, index) => others.has(own[index]))
     })
+  }
+
+  /**
+   * Packets that differ only in an id become repeats in a baseline, where that id is blanked. So a packet of a capture that
+   * is left over is compared with the baseline's most similar packet, although that one has a partner already.
+   */
+  private withBlankedPartner(step: AlignedPair, lane: Lane): AlignedPair {
+    if (step.a !== NO_PARTNER && step.b !== NO_PARTNER) return step
+    const which = step.a === NO_PARTNER ? 'b' : 'a'
+    const [own, other] = [this.transcripts[which], this.transcripts[otherSide(which)]]
+    const { mayRepeat, pairsAs } = own.ruleOf(step[which])
+    if (!mayRepeat || !other.hasBlanks) return step
+    const sketch = own.table.sketch(step[which])
+    let [best, least] = [NO_PARTNER, BLANKED.cost]
+    for (const packet of lane[otherSide(which)].slice(0, BLANKED.searched)) {
+      const cost =
+        other.ruleOf(packet).pairsAs === pairsAs ? changeCost(sketch, other.table.sketch(packet), true, 0) : Infinity
+      if (cost < least) [best, least] = [packet, cost]
+    }
+    return { ...step, [otherSide(which)]: best }
   }
 
   /** An entity is added again whenever it comes into view, so one run may add one more that is like another. */

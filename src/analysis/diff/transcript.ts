@@ -11,7 +11,7 @@ import { Trouble } from '../../support/trouble.ts'
 import { Conversation, type Cut, type Sequence } from './conversation.ts'
 import type { Answer } from './exchanges.ts'
 import { Fingerprinter, type Fingerprint } from './fingerprint/fingerprinter.ts'
-import { hashText, highOf, mix } from './fingerprint/hash.ts'
+import { hashText, mix } from './fingerprint/hash.ts'
 import { PacketTable } from './fingerprint/table.ts'
 import { Meanings } from './meanings.ts'
 import { subjectOf } from './naming.ts'
@@ -150,7 +150,7 @@ export class Transcript {
     if (place === undefined) return fingerprinter.take()
     // A chunk resembles the chunk in the same place, however much it has changed.
     const total = hashText(name + place)
-    return { ...fingerprinter.take(), total, left: total | 0, right: highOf(total) }
+    return { ...fingerprinter.take(), total, digits: total | 0 }
   }
 
   private conversationOf({ side }: LayerRecord): Conversation {

@@ -1,6 +1,8 @@
 import { describe, expect, it } from 'vitest'
 import { diff } from '../../../src/index.ts'
-import { baseline, briefs, packet, type Packet } from './harness.ts'
+import { packet as encoded } from '../../helpers/packet.ts'
+import { scratch } from '../../helpers/cli.ts'
+import { baseline, ndjson, briefs, packet, type Packet } from './harness.ts'
 
 let files = 0
 const compare = (a: Packet[], b: Packet[], options = {}) =>
@@ -103,4 +105,16 @@ describe('packets compared by shape and by values', () => {
     ).toBe('pass')
     expect((await compare(named('Daisy'), named('Rose'), rules)).status).toBe('fail')
   })
+})
+
+it('repeated packets that differ only in an id match the one packet that a blanked baseline has of them', async () => {
+  const log = (masked: boolean, ...lines: [string, string][]) => {
+    const hexes = lines.map(([xuid, message]) => encoded('text', { type: 'raw', message, xuid }).toString('hex'))
+    return scratch(`blanked-${files++}`, ndjson(hexes.map((hex) => ({ direction: 's2c', protocol: 766, hex, masked }))))
+  }
+  const blanked = log(true, ['****************', 'hi'], ['****************', 'hi'])
+  const against = async (message: string) =>
+    (await diff(blanked, log(false, ['2535400000000001', 'hi'], ['2535400000000002', message]), { repeated: ['text'] }))
+      .status
+  expect([await against('hi'), await against('bye')]).toEqual(['pass', 'fail'])
 })

@@ -46,7 +46,7 @@ export function changeCost(a: Sketch, b: Sketch, haveSameIds: boolean, tolerance
   const ids = haveSameIds ? 0 : 0.2
   const drift = Math.max(0, Math.abs(a.total - b.total) - tolerance)
   if (tolerance > 0) return ids + 0.7 * share(drift, 4 * tolerance)
-  const eighths = bytesSet(a.left ^ b.left) + bytesSet(a.right ^ b.right)
+  const eighths = digitsSet(a.digits ^ b.digits)
   return 1 + ids + eighths / 12 + 0.05 * share(drift, 1)
 }
 
@@ -55,7 +55,9 @@ function share(amount: number, half: number): number {
   return amount < Infinity ? amount / (amount + half) : 1
 }
 
-/** How many of the word's four bytes are not zero. */
-function bytesSet(word: number): number {
-  return Math.sign(word >>> 24) + Math.sign(word & 0xff0000) + Math.sign(word & 0xff00) + Math.sign(word & 0xff)
+/** How many of the word's eight hex digits are not zero. */
+function digitsSet(word: number): number {
+  let set = 0
+  for (let rest = word; rest !== 0; rest >>>= 4) set += Math.sign(rest & 0xf)
+  return set
 }

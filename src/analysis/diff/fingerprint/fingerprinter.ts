@@ -9,9 +9,8 @@ import { hashText, highOf, join, mix } from './hash.ts'
 
 /** A similarity hash: the fewer fields differ, the closer two sketches are. It pairs a changed packet with its original. */
 export interface Sketch {
-  /** Eight bytes, each a hash of an eighth of the fields. */
-  readonly left: number
-  readonly right: number
+  /** Eight hex digits, each a hash of an eighth of the fields. */
+  readonly digits: number
   /** The sum of its numbers. */
   readonly total: number
 }
@@ -58,17 +57,15 @@ export class Fingerprinter {
   take(): Fingerprint {
     const { eighths, ids, total } = this
     const content = join(this.high, this.low)
-    let left = 0
-    let right = 0
-    for (let at = 0; at < 4; at++) {
-      left = (left << 8) | (eighths[at] & 0xff)
-      right = (right << 8) | (eighths[at + 4] & 0xff)
-      eighths[at] = eighths[at + 4] = 0
+    let digits = 0
+    for (let at = 0; at < 8; at++) {
+      digits = (digits << 4) | (eighths[at] & 0xf)
+      eighths[at] = 0
     }
     if (ids.length > 1) ids.sort((first, second) => first.place - second.place)
     this.high = this.low = this.total = 0
     this.ids = []
-    return { content, ids, left, right, total }
+    return { content, ids, digits, total }
   }
 
   /** Adds a row and all that it holds, apart from the row `except`. `place` is a hash of its path. */

@@ -10,7 +10,7 @@ const FLOAT_BITS = new Uint32Array(FLOAT.buffer)
 
 /**
  * What is kept of one side's packets, in columns of numbers. A capture of 100 MB has well over a million packets, so each
- * takes 6 bytes, and 24 more if it has a fingerprint. A packet is given by its index among the game packets.
+ * takes 6 bytes, and 20 more if it has a fingerprint. A packet is given by its index among the game packets.
  */
 export class PacketTable {
   /** Fingerprints that were taken again under other rules. */
@@ -24,8 +24,7 @@ export class PacketTable {
   private readonly frames = new NumberList()
   private readonly milliseconds = new NumberList()
   private readonly contents = new NumberList()
-  private readonly lefts = new NumberList()
-  private readonly rights = new NumberList()
+  private readonly digits = new NumberList()
   private readonly totals = new NumberList()
   private readonly idListIndexes = new NumberList()
   private readonly idLists: (readonly FoundId[])[] = []
@@ -51,10 +50,9 @@ export class PacketTable {
   }
 
   /** Gives the latest packet its fingerprint. */
-  setFingerprint({ content, left, right, total, ids }: Fingerprint): void {
+  setFingerprint({ content, digits, total, ids }: Fingerprint): void {
     this.contents.push(content)
-    this.lefts.push(left >>> 0)
-    this.rights.push(right >>> 0)
+    this.digits.push(digits >>> 0)
     FLOAT[0] = total
     this.totals.push(this.hasExactTotals ? total : FLOAT_BITS[0])
     let hash = 0
@@ -89,7 +87,7 @@ export class PacketTable {
     const row = this.row(packet)
     FLOAT_BITS[0] = this.totals.at(row)
     const total = this.hasExactTotals ? this.totals.at(row) : FLOAT[0]
-    return { left: this.lefts.at(row) | 0, right: this.rights.at(row) | 0, total }
+    return { digits: this.digits.at(row) | 0, total }
   }
 
   /** Packets that were added with the same ids give the same array. */
