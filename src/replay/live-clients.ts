@@ -52,7 +52,7 @@ export class LiveClients implements Stage {
     private readonly options: LiveClientsOptions,
   ) {
     const { serverKey, say, timeoutMs, signal } = options
-    const { protocol, version, codec } = session
+    const { protocol, version } = session
     const status = { name: SERVER_NAME, protocol, version, level: '', players: 0, maxPlayers: MAX_PLAYERS, gameType: 0 }
     this.listener = new Listener(ports, {
       serverKey,
@@ -70,7 +70,7 @@ export class LiveClients implements Stage {
       },
       onClient: (connection) => {
         if (this.trialTraffic !== null) for (const peer of this.playing) peer.silenceMs = REJOINED_SILENCE_MS
-        this.waiting.push(new Peer(connection, 'client', codec, timeoutMs))
+        this.waiting.push(new Peer(connection, 'client', session, timeoutMs))
       },
       onJoinFailure: (client, failure) => say(`${client.text}: ${failure.summary}`),
       onUnconnected: (datagram, path) => this.answerPing(datagram, path),

@@ -83,7 +83,7 @@ export class LiveServer implements Stage {
       return unplayed(session, signal.aborted ? STOPPED : { outcome: 'refused', cause: connection.summary })
     }
 
-    const peer = new Peer(connection, 'server', session.codec, timeoutMs)
+    const peer = new Peer(connection, 'server', session, timeoutMs)
     const stop = (): void => peer.end(STOPPED)
     const ownAddress = (): string => latest.find(({ text }) => text !== connection.link.peer.text)?.text ?? ''
     if (signal.aborted) stop()

@@ -5,6 +5,8 @@ import { waitUntil } from '../endpoint/waiting.ts'
 import { count, quote } from '../support/text.ts'
 import type { Packet, PacketCodec } from './packet-codec.ts'
 import type { JoinOutcome } from './result.ts'
+import type { Session } from './script.ts'
+import { shownMessage } from './shown-packets.ts'
 
 /** An end that leaves the transport's probes unanswered for this long is gone, unless the timeout is shorter. */
 const SILENCE_MS = { most: 10_000, least: 2000 } as const
@@ -13,7 +15,7 @@ export interface PeerEnding {
   readonly outcome: Exclude<JoinOutcome, 'finished'>
   /** The start of a sentence. */
   readonly cause: string
-  /** The text of a Disconnect. */
+  /** The text of a Disconnect, for comparing. It is not masked, so it is never shown. */
   readonly message?: string
 }
 
@@ -28,7 +30,7 @@ export class Peer {
   constructor(
     readonly connection: GameConnection,
     readonly role: Role,
-    private readonly codec: PacketCodec,
+    private readonly session: Session,
     readonly timeoutMs: number,
   ) {
     this.silenceMs = Math.max(SILENCE_MS.least, Math.min(SILENCE_MS.most, timeoutMs))
@@ -78,24 +80,27 @@ export class Peer {
 
   private receive(batch: readonly Buffer[]): void {
     if (this.ending !== null) return
-    const packets = batch.map((bytes) => this.codec.packetOf(bytes))
+    const { session, role } = this
+    const packets = batch.map((bytes) => session.codec.packetOf(bytes))
     if (this.reader === null) this.unread.push(packets)
     else this.reader(packets)
     for (const packet of packets) {
-      const goodbye = goodbyeIn(packet, this.role, this.codec)
+      const goodbye = goodbyeIn(packet, role, session.codec, () => shownMessage(session, packet, role))
       if (goodbye !== null) this.end(goodbye)
     }
   }
 }
 
-/** The ending that a packet announces, if any. */
-export function goodbyeIn(packet: Packet, from: Role, codec: PacketCodec): PeerEnding | null {
+/** The ending that a packet announces, if any. Its cause quotes a Disconnect's text only as `shownText` gives it. */
+export function goodbyeIn(packet: Packet, from: Role, codec: PacketCodec, shownText?: () => string): PeerEnding | null {
   if (packet.name === 'disconnect') {
     const fields = codec.fieldsOf(packet)
-    const message = fields.textOf('message') || fields.textOf('reason')
+    const reason = fields.textOf('reason')
+    const message = fields.textOf('message') || reason
+    const shown = shownText?.() || reason
     const words = from === 'server' ? 'the server kicked the player' : 'the client disconnected'
     const outcome = from === 'server' ? 'kicked' : 'closed'
-    return { outcome, cause: `${words}${message && ` with ${quote(message)}`}`, message }
+    return { outcome, cause: `${words}${shown && ` with ${quote(shown)}`}`, message }
   }
   if (from === 'client') return null
   if (packet.name === 'transfer') {

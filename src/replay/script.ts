@@ -7,6 +7,7 @@ import { BATCH_PROBLEMS } from '../protocols/batch/problems.ts'
 import { contextOf } from '../protocols/game/layout/packet-context.ts'
 import type { Release } from '../protocols/game/layout/releases.ts'
 import { nearestRelease, releasesFor } from '../protocols/game/version/game-version.ts'
+import type { DissectorOptions } from '../protocols/stack.ts'
 import { LIMITS } from '../support/limits.ts'
 import { Trouble } from '../support/trouble.ts'
 import type { PacketEdits } from './edits.ts'
@@ -37,6 +38,8 @@ export interface Session {
   readonly protocol: number
   readonly version: string
   readonly codec: PacketCodec
+  /** How to dissect a packet that will be shown. It masks credentials unless the user gave `--reveal`. */
+  readonly reading: DissectorOptions
   readonly packets: readonly RecordedPacket[]
   /** The end that closed the transport, if the recording shows it. */
   readonly closedBy: Role | null
@@ -55,6 +58,8 @@ export interface ScriptOptions {
   readonly edits: PacketEdits
   /** From --schema. */
   readonly release: Release | null
+  /** Passed on to each session. */
+  readonly reading: DissectorOptions
 }
 
 interface SessionDraft {
@@ -119,7 +124,8 @@ export class ScriptReader {
       const named = packets.map((packet) =>
         packet.brokenBatch ? packet : { ...packet, name: codec.packetOf(packet.bytes).name },
       )
-      return [{ connection: connection.number, player, protocol, version, codec, packets: named, closedBy, ...lacks }]
+      const facts = { connection: connection.number, player, protocol, version, ...lacks }
+      return [{ ...facts, closedBy, codec, reading: this.options.reading, packets: named }]
     })
     return sessions.sort((a, b) => a.packets[0].number - b.packets[0].number)
   }

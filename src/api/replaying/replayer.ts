@@ -11,6 +11,7 @@ import { LiveServer } from '../../replay/live-server.ts'
 import type { PlayedJoin } from '../../replay/playback.ts'
 import type { ReplayedJoin } from '../../replay/result.ts'
 import type { RecordedPacket, Session } from '../../replay/script.ts'
+import { shownRecords } from '../../replay/shown-packets.ts'
 import type { Round, RoundOptions, Stage, StageOptions } from '../../replay/stage.ts'
 import { count } from '../../support/text.ts'
 import { Trouble } from '../../support/trouble.ts'
@@ -30,6 +31,8 @@ const TIMEOUT = { program: 30, player: 120 } as const
 /** In seconds. A played server stays for as long as a player does. */
 const LINGER = { client: 0.25, serverForProgram: 5, trial: 2 } as const
 const RESTART_SECONDS = 120
+/** What the record of a batch that cannot be split into packets has in place of a packet's keys. */
+const BROKEN_BATCH: Partial<JsonRecord> = { layer: 'batch', name: 'batch', fields: null, problems: [] }
 
 type Say = (message: string) => void
 
@@ -185,19 +188,28 @@ async function bisect(plan: Plan, suspects: readonly number[]): Promise<Omit<Rep
   })
   const { needed, kept, ...found } = await bisector.run()
   for (const blocks of kept ?? []) capture.push(blocks)
-  const packets = needed.map((packet) => recordOf(packet, sessions, job))
+  const packets = recordsOf(needed, sessions)
   const [{ joins, clientStatus }] = rounds
   const status = found.status === 'not_repeated' ? 'pass' : 'fail'
   return { status, joins: joins.map(publicJoin), clientStatus, bisect: { ...found, packets } }
 }
 
-function recordOf(packet: RecordedPacket, sessions: readonly Session[], { schema, reveal }: ReplayJob): JsonRecord {
-  const { number, frame, from, bytes, brokenBatch } = packet
-  const { connection, codec } = sessions.find(({ packets }) => packets.includes(packet)) ?? sessions[0]
-  const record = decode(brokenBatch ? Buffer.of(0) : bytes, { gameVersion: codec.release.protocol, schema, reveal })
-  const ofBatch =
-    brokenBatch && ({ layer: 'batch', name: 'batch', length: bytes.length, problems: [] } as Partial<JsonRecord>)
-  return { ...record, ...ofBatch, number, frame, connection, direction: from === 'client' ? 'c2s' : 's2c' }
+/** The records of these packets, in their order. */
+function recordsOf(needed: readonly RecordedPacket[], sessions: readonly Session[]): JsonRecord[] {
+  const wanted = new Set(needed)
+  const records = sessions.flatMap((session) => {
+    if (!session.packets.some((packet) => wanted.has(packet))) return []
+    const packets = session.packets.filter(({ brokenBatch }) => !brokenBatch)
+    const shown = shownRecords(session, packets, wanted)
+    return session.packets.flatMap((packet): JsonRecord[] => {
+      if (!wanted.has(packet)) return []
+      const { number, frame, from, bytes } = packet
+      const record = shown.get(packet) ?? { ...decode(Buffer.of(0)), ...BROKEN_BATCH, length: bytes.length }
+      const direction = from === 'client' ? 'c2s' : 's2c'
+      return [{ ...record, number, frame, connection: session.connection, direction }]
+    })
+  })
+  return records.sort((a, b) => a.number - b.number)
 }
 
 function publicJoin({ connection, player, outcome, reason, played, packets }: PlayedJoin): ReplayedJoin {

@@ -25,7 +25,13 @@ export async function readSessions(
   const filter = filterFrom(job.filter, reading)
   const edits = editsOf(job, reading)
   const release = reading.schema === undefined ? null : userRelease(reading.schema)
-  const reader = new ScriptReader({ role, edits, release, isChosen: (record) => filter?.matches(record) ?? true })
+  const reader = new ScriptReader({
+    role,
+    edits,
+    release,
+    reading: { schema: reading.schema, reveal: job.reveal },
+    isChosen: (record) => filter?.matches(record) ?? true,
+  })
   let refusal: Trouble | null = null
   const outcome = await run(openSource(source, job.signal), reading, { onProgress: job.onProgress }, (record) => {
     try {
