@@ -90,7 +90,7 @@ export class Bisector<Kept> {
     if (lateMs > 0 && (await this.failsNow(earlier, 2, lateMs))) needed = earlier
     if (!(await this.failsNow(needed, 1, needed === earlier ? lateMs : 0))) return this.result('unsteady')
     const { kept } = this
-    await this.tryWithout(needed)
+    if (needed.length <= MOST_NEEDED) await this.tryWithout(needed)
     return { ...this.result('found'), needed, kept }
   }
 
@@ -104,6 +104,8 @@ export class Bisector<Kept> {
   /** All the candidates together are known to fail. Returns null if the trials contradict each other. */
   private async search(candidates: readonly RecordedPacket[]): Promise<RecordedPacket[] | null> {
     const needed: RecordedPacket[] = []
+    // A failure of volume needs each packet's neighbour, so after one such round the next tries that first.
+    let neededNeighbour = false
     while (candidates.length > 0) {
       if (needed.length === MOST_NEEDED) {
         this.notes.add(`The search stopped at ${MOST_NEEDED} packets, and some of the earlier ones may not be needed.`)
@@ -111,14 +113,15 @@ export class Bisector<Kept> {
       }
       let [passing, failing] = [0, candidates.length]
       while (failing - passing > 1) {
-        const middle = Math.ceil((passing + failing) / 2)
+        const triesNeighbour = neededNeighbour && failing === candidates.length
+        const middle = triesNeighbour ? failing - 1 : Math.ceil((passing + failing) / 2)
         const trialsLeft = halvings(failing - passing) - 1 + CLOSING_TRIALS
         if (await this.fails([...candidates.slice(0, middle), ...needed], trialsLeft)) failing = middle
         else passing = middle
       }
       // No trial of this round has failed, so the failure that it started from may have been a chance.
-      const isUnproven = failing === candidates.length && needed.length > 0
-      if (isUnproven && !(await this.failsNow([...candidates, ...needed], CLOSING_TRIALS))) return null
+      neededNeighbour = failing === candidates.length && needed.length > 0
+      if (neededNeighbour && !(await this.failsNow([...candidates, ...needed], CLOSING_TRIALS))) return null
       needed.unshift(candidates[failing - 1])
       if (await this.fails(needed, CLOSING_TRIALS - 1)) return needed
       candidates = candidates.slice(0, failing - 1).filter((packet) => !this.joinPackets.has(packet))

@@ -107,3 +107,9 @@ test('one trial that fails by chance ends the search early, with no packet blame
   expect(result).toMatchObject({ status: 'unsteady', needed: [] })
   expect(result.trials).toBeLessThan(25)
 })
+
+test('a failure of volume stops the search, with a note', async () => {
+  const { needed, trials, notes } = await search(5000, (sent) => (sent.size > 800 ? 'gone' : 'finished'))
+  expect([needed.length, notes]).toEqual([799, [expect.stringMatching('The search stopped at 6 packets')]])
+  expect(trials).toBeLessThanOrEqual(42)
+})
