@@ -17,7 +17,7 @@ export class AnonymizedReading extends CaptureReading {
   constructor(input: Input, options: ReadingOptions, listener: RecordListener) {
     const { anonymize } = options
     const anonymizer = new Anonymizer(listener, options, keptFieldsOf(options), (original) => {
-      if (anonymize?.filter) anonymize.isMatch = anonymize.filter(original)
+      for (const filter of anonymize?.filters ?? []) filter(original)
     })
     super(input, options, (record) => anonymizer.lowerRecord(record), anonymizer)
     this.anonymizer = anonymizer

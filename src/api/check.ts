@@ -55,7 +55,7 @@ export async function checkInput(
   hooks: RunHooks,
 ): Promise<CheckResult> {
   const filter = filterFrom(rules.filter, options)
-  const userRules = new UserRules(rules, (text) => filterFrom(text, options))
+  const userRules = new UserRules(rules, (text) => filterFrom(text, options), options.anonymize !== undefined)
   const known =
     rules.known === undefined ? new Set<string>() : parseKnownProblems(readTextFile(rules.known), rules.known)
   const ignoredCodes = codesOf(rules.ignore ?? [], PROBLEM_KINDS)

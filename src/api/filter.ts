@@ -27,6 +27,9 @@ export function filterFrom(
   if (filter.isStateful && !isForList) throw new Trouble('only the list takes frame.time_delta_displayed in a filter')
   const { anonymize } = options
   if (anonymize === undefined) return filter
-  anonymize.filter = filter.matches
-  return { ...filter, matches: () => anonymize.isMatch === true }
+  // The listener is given each anonymized record just after its original has been tested.
+  let isMatch = false
+  anonymize.filters ??= []
+  anonymize.filters.push((original) => (isMatch = filter.matches(original)))
+  return { ...filter, matches: () => isMatch }
 }

@@ -22,6 +22,8 @@ const FORMS: Readonly<Record<keyof UserRule, readonly [RegExp, string]>> = {
 interface CompiledRule {
   readonly rule: UserRule
   readonly isExpected: boolean
+  /** How reports name the filter. */
+  readonly label: string
   readonly matches: (record: LayerRecord) => boolean
   /** By record name, for a forbidden record. */
   readonly groups: Map<string, ProblemGroup>
@@ -32,18 +34,29 @@ export class UserRules {
   readonly caveats: string[] = []
   private readonly rules: readonly CompiledRule[]
 
-  /** Throws Trouble for a row with a wrong key or filter. */
-  constructor({ forbid = [], expect = [] }: CheckRules, compile: (text: string) => Filter | null) {
-    const compileRule = (given: string | UserRule, isExpected: boolean): CompiledRule => {
+  /**
+   * Throws Trouble for a row with a wrong key or filter. A filter may hold real names and addresses, so an anonymous
+   * report gives only its number.
+   */
+  constructor(
+    { forbid = [], expect = [] }: CheckRules,
+    compile: (text: string) => Filter | null,
+    isAnonymous: boolean,
+  ) {
+    const compileRule = (given: string | UserRule, index: number, isExpected: boolean): CompiledRule => {
       const rule = validRule(typeof given === 'string' ? { when: given } : given, isExpected ? 'expect' : 'forbid')
       const filter = compile(rule.when) as Filter
       const protocols = rule.protocols === undefined ? null : parseInterval(String(rule.protocols))
       this.caveats.push(...filter.caveats)
       const matches = (record: LayerRecord): boolean =>
         (protocols === null || isWithin(record.side?.connection.protocol ?? NaN, protocols)) && filter.matches(record)
-      return { rule, isExpected, matches, groups: new Map(), hasMatched: false }
+      const label = isAnonymous ? `number ${index + 1}` : rule.when
+      return { rule, isExpected, label, matches, groups: new Map(), hasMatched: false }
     }
-    this.rules = [...forbid.map((rule) => compileRule(rule, false)), ...expect.map((rule) => compileRule(rule, true))]
+    this.rules = [
+      ...forbid.map((rule, index) => compileRule(rule, index, false)),
+      ...expect.map((rule, index) => compileRule(rule, index, true)),
+    ]
   }
 
   get isEmpty(): boolean {
@@ -81,8 +94,8 @@ export class UserRules {
   }
 }
 
-function groupOf({ rule, isExpected }: CompiledRule, finding: string): ProblemGroup {
-  const { when, name, severity = 'error', field = null, effect, source } = rule
+function groupOf({ rule, isExpected, label }: CompiledRule, finding: string): ProblemGroup {
+  const { name, severity = 'error', field = null, effect, source } = rule
   return {
     severity: severity.toLowerCase() as ProblemGroup['severity'],
     code: name === undefined ? USER_PROBLEMS[isExpected ? 'missing' : 'forbidden'].code : `user.${name}`,
@@ -92,7 +105,7 @@ function groupOf({ rule, isExpected }: CompiledRule, finding: string): ProblemGr
     count: 1,
     frame: 0,
     connection: null,
-    message: `${finding} filter ${when}${effect ? `; ${effect}` : ''}${source ? ` (${source})` : ''}`,
+    message: `${finding} filter ${label}${effect ? `; ${effect}` : ''}${source ? ` (${source})` : ''}`,
   }
 }
 

@@ -17,10 +17,8 @@ import { keysBeside, type KeyFile } from './key-files.ts'
 export interface Anonymization {
   /** The fields that stay, such as `disconnect.message`. */
   readonly keptFields: readonly string[]
-  /** The user's filter. The anonymizer applies it before it rewrites a record, since the user knows only the real names. */
-  filter?: (record: LayerRecord) => boolean
-  /** The filter's result for the record that the listener is being given. */
-  isMatch?: boolean
+  /** The user's filters. They are given each record before it is rewritten, since the user knows only the real names. */
+  filters?: ((original: LayerRecord) => void)[]
 }
 
 export interface ReadingOptions extends DissectorOptions {

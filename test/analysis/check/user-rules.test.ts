@@ -19,6 +19,15 @@ test('--forbid fails on each record that matches, at any layer', () => {
   expect(run('--forbid', 'transfer')).toMatchObject({ status: 0, groups: [] })
 })
 
+test('with --anonymize, each filter still has its own result, and the report does not repeat it', () => {
+  const forbid = ['--forbid', 'transfer', '--forbid', 'disconnect.message contains "See you"', '--forbid', 'login']
+  const { status, groups } = run('--anonymize', '-Y', 'direction == "s2c"', ...forbid, '--expect', 'start_game')
+  expect({ status, groups }).toMatchObject({
+    status: 1,
+    groups: [{ name: 'disconnect', count: 1, message: 'this matches the forbidden filter number 2' }],
+  })
+})
+
 test('--expect fails if no record matches', () => {
   expect(run('--expect', 'start_game', '--expect', 'transfer')).toMatchObject({
     status: 1,
