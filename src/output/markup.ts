@@ -17,16 +17,17 @@ export function xml(text: string): string {
 
 /** Inside code, GitHub makes no links, mentions or markup. */
 export function code(text: string): string {
-  return `\`${inert(text) || ' '}\``
+  return `\`${inert(text, /`/g) || ' '}\``
 }
 
+/** One backtick alone cannot end a fence, and bedshark's own messages have many. */
 export function fenced(language: string, lines: readonly string[]): string {
-  return ['```' + language, ...lines.map(inert), '```'].join('\n')
+  return ['```' + language, ...lines.map((line) => inert(line, /`(?=`)|(?<=`)`/g)), '```'].join('\n')
 }
 
-/** A backtick could end the code, and some renderers look for HTML even inside it. */
-function inert(text: string): string {
+/** `backticks` finds those that could end the code. Also, some renderers look for HTML even inside it. */
+function inert(text: string, backticks: RegExp): string {
   return escapeControls(text)
-    .replaceAll('`', '\\u0060')
+    .replace(backticks, '\\u0060')
     .replace(/<(?=[\w/!?])/g, '\\u003c')
 }

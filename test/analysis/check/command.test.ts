@@ -140,6 +140,11 @@ describe('options and reports', () => {
     expect(stdout).toMatch(/^### bedshark check: 2 errors, 1 warning in/)
     expect([stdout.match(/```/g)?.length, stdout.includes('<b')]).toEqual([8, false])
   })
+
+  test('Markdown leaves a word in single backticks readable', () => {
+    const { stdout } = check(opened().send('c2s', violation(2, 'no `min`')).frames, '-T', 'markdown')
+    expect(stdout).toContain('"no `min`"')
+  })
 })
 
 test('explain knows every code', () => {
