@@ -107,6 +107,7 @@ describe('a join', () => {
       /with "disconnectionScreen.notAuthenticated"; it requires sign-in, so record with --sign-in, or .*online-mode=false.*--forward/,
     ],
     ['You are not on the allow list', /allow list"; record with --sign-in .*, or turn the list off$/],
+    ['Your code is 481516, or see https://a.example/?token=Zx81kq02', /code is \[masked\], .*token=\[masked\]"$/],
     [LONG_BAN, new RegExp(`failed at Login: the server refused it with "${LONG_BAN}"$`)],
     [
       null,

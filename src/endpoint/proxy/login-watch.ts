@@ -1,3 +1,6 @@
+import { maskedText, mergedSpans } from '../../credentials/masked-fields.ts'
+import { quotedSecrets } from '../../credentials/passwords/quoted.ts'
+import { tokenSpans } from '../../credentials/secrets.ts'
 import { PACKET_ID } from '../../protocols/login/header.ts'
 import { nearestRelease } from '../../protocols/game/version/game-version.ts'
 import { count, quote } from '../../support/text.ts'
@@ -73,8 +76,10 @@ export class LoginWatch {
 
   private kicked(message: string, reason: string): void {
     const advice = this.adviceFor(`${message} ${reason}`)
+    // Some servers turn a new player away with a code or a link for verifying the account.
+    const shown = maskedText(message, mergedSpans([...tokenSpans(message), ...quotedSecrets(message)]))
     this.fail(
-      `the server refused it with ${message ? quote(message, Infinity) : `the reason ${reason || 'left out'}`}${advice}`,
+      `the server refused it with ${message ? quote(shown, Infinity) : `the reason ${reason || 'left out'}`}${advice}`,
     )
   }
 
