@@ -6,18 +6,14 @@ import { reportText } from '../../analysis/stats/report-text.ts'
 import { Statistics } from '../../analysis/stats/statistics.ts'
 import { capturePaths, openInterruptible, withCaptureOperand } from '../capture-operand.ts'
 import { createVocabulary, filterFrom } from '../../api/filter.ts'
-import { FILTER_FLAG, CAPTURE_FLAGS, chosenFormat, COLOR_FLAG, formatFlags, readingOptions } from '../flags.ts'
+import { FILTER_FLAG, CAPTURE_FLAGS, chosenFormat, COLOR_FLAG, formatFlags, readingOptions, single } from '../flags.ts'
 import { caveatsOf } from '../hidden-matches.ts'
 import { run } from '../../api/run.ts'
 import { EXIT, type Terminal } from '../terminal.ts'
 
 const FORMATS = ['text', 'json', 'ndjson'] as const
 const BY_FLAG = {
-  by: {
-    type: 'string',
-    requiresArg: true,
-    describe: 'Rank packets and bytes by a name that filters know: entity, player, a field',
-  },
+  by: single({ describe: 'Rank packets and bytes by a name that filters know: entity, player, a field' }),
 } as const
 
 export function addStatsCommand(cli: Argv, terminal: Terminal): void {

@@ -199,6 +199,10 @@ describe('--by', () => {
       status: 2,
       stderr: expect.stringContaining('entity'),
     })
+    expect(bedshark(['stats', SESSION, '--by', 'name', '--by', 'layer'])).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/^bedshark: a flag that takes one value is given twice.*\n$/),
+    })
     expect(bedshark(['stats', SESSION, '--by', 'transfer.port']).stderr).toContain('no record has a value')
   })
 })
