@@ -3,7 +3,13 @@ import type { LayerRecord } from '../../model/record.ts'
 import { firstWhere } from '../../support/binary-search.ts'
 
 const OF_ORIGINAL = ' of the original capture'
-const CITATION = new RegExp(`\\bframe (\\d+)\\b(?!${OF_ORIGINAL})`, 'g')
+/** A replay's marks cite the recording that it played, which is yet another file. */
+const CITATION = new RegExp(`\\bframe (\\d+)\\b(?!${OF_ORIGINAL}| of the recording)`, 'g')
+
+/** Says of each frame that a message cites that it is the original's. */
+export function citingOriginal(message: string): string {
+  return message.replace(CITATION, (citation) => citation + OF_ORIGINAL)
+}
 
 /** The packets of one name in one frame of the capture, and the file's frames of the first and the last of them. */
 interface CopiedPackets {

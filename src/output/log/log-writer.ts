@@ -10,6 +10,7 @@ import type { LayerRecord } from '../../model/record.ts'
 import { NumberList } from '../../support/number-list.ts'
 import type { ByteWriter } from '../byte-writer.ts'
 import { safeJson } from '../escape.ts'
+import { citingOriginal } from './frame-numbers.ts'
 
 /** One line of the log. It borrows nothing from its record. */
 export interface LogLine {
@@ -26,10 +27,11 @@ export interface LogFormat<Extra = unknown> {
   write(line: LogLine, extra: Extra): void
 }
 
+/** A reader numbers the lines anew, so a stored message must say that its frame numbers are not those. */
 export function ndjsonFormat(out: ByteWriter): LogFormat<null> {
   return {
     extraOf: () => null,
-    write: ({ keys, hex }) => out.text(hex === null ? `{${keys}}\n` : `{${keys},"hex":"${hex}"}\n`),
+    write: ({ keys, hex }) => out.text(hex === null ? `{${citingOriginal(keys)}}\n` : `{${keys},"hex":"${hex}"}\n`),
   }
 }
 

@@ -84,6 +84,7 @@ describe('a client that vanishes', () => {
     const [toast] = records(copy, '-Y', 'toast_request')
     const { groups, endings } = await check(copy)
     expect(groups).toMatchObject([{ code: 'session.client_vanished', count: 1 }])
+    expect(groups[0].message).toMatch(/fell silent after frame \d+ of the original capture, /)
     expect(endings[0].suspects[1]).toMatchObject({ name: 'toast_request', record: toast.number })
   })
 
