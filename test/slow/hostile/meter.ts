@@ -11,11 +11,10 @@ function liveMegabytes() {
   return allocatedMegabytes()
 }
 
-let baseline = liveMegabytes()
-
 /** At most how much memory is held after the step. Garbage is collected only where it could decide the verdict. */
 export function heldAfter(step: () => void): number {
-  if (allocatedMegabytes() - baseline > HELD_MEGABYTES / 4) baseline = liveMegabytes()
+  // A fresh baseline keeps what earlier tests left in the process out of the result.
+  const baseline = liveMegabytes()
   step()
   const allocated = allocatedMegabytes() - baseline
   return allocated < HELD_MEGABYTES ? allocated : liveMegabytes() - baseline
