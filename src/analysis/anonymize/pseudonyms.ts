@@ -100,9 +100,8 @@ export class Pseudonyms {
       return text
     }
     const lowerCase = text.toLowerCase()
-    const isCustom = !VANILLA_IDENTIFIER.test(text)
     let result = text.replace(/[A-Za-z\d]{3,}/g, (word) =>
-      this.nameWords.has(word.toLowerCase()) || (isCustom && this.hasCutName(word)) ? this.word(word) : word,
+      this.nameWords.has(word.toLowerCase()) ? this.word(word) : word,
     )
     for (let at = 0; at + SHORTEST_EMBEDDED_NAME <= text.length; at++) {
       for (const name of this.embeddedNames.get(lowerCase.slice(at, at + SHORTEST_EMBEDDED_NAME)) ?? []) {
@@ -111,7 +110,8 @@ export class Pseudonyms {
         result = result.slice(0, at) + this.wordByWord(text.slice(at, end)) + result.slice(end)
       }
     }
-    return result
+    if (VANILLA_IDENTIFIER.test(text)) return result
+    return result.replace(/[A-Za-z\d]{4,}/g, (word) => (this.hasCutName(word) ? this.word(word) : word))
   }
 
   /** Whether the text has four characters of a known name in a row, as it may where a name was cut or broken. */
