@@ -1,6 +1,6 @@
 // A connection signs the Login or the handshake that it sends, but only one that it can read. In a masked or
 // anonymized copy the keys are not valid, so they are replaced here first.
-import { randomBytes } from 'node:crypto'
+import { createHash, randomBytes } from 'node:crypto'
 import { readHandshake, readLogin } from '../endpoint/login/key-exchange.ts'
 import { Signer } from '../endpoint/login/signer.ts'
 import type { Endpoint } from '../model/address.ts'
@@ -13,6 +13,13 @@ import { openIdentity } from '../protocols/login/identity.ts'
 import { splitLogin } from '../protocols/login/login.ts'
 import type { Packet, PacketCodec } from './packet-codec.ts'
 
+/** A claim whose whole value `-w` has blanked. A number was made a text for that. */
+const BLANKED_CLAIM = /"([\w-]+)"(\s*:\s*)"(\*{4,})"/g
+/** JSON in base64, such as a skin's geometry. A blank in it covers whole groups of four characters. */
+const BASE64_JSON = /"e[wy][\w+/*=\\]{16,}"/g
+const ZEROS_IN_BASE64 = Buffer.from('000').toString('base64')
+const UUID_LENGTH = 36
+
 /** The Login, addressed to this server. One that is broken stays as it is. */
 export function loginFor(server: Endpoint, login: Packet): Buffer {
   const parts = splitLogin(login.bytes, 1)
@@ -23,11 +30,12 @@ export function loginFor(server: Endpoint, login: Packet): Buffer {
   const isAnonymized = readLogin(login.bytes) === null
   const { spki } = new Signer()
   for (const { claims } of [identity.token ?? [], identity.chain ?? []].flat()) {
+    Object.assign(claims, JSON.parse(withMadeUpIds(JSON.stringify(claims), login)))
     Object.assign(claims, claims === identity.token?.claims ? { cpk: spki } : { identityPublicKey: spki })
   }
   // Servers check the form of these, which a pseudonym does not keep.
   const wellFormed = { LanguageCode: 'en_US', PlayFabId: randomBytes(8).toString('hex') }
-  const token = withClaims(parts.client, { ServerAddress: server.text, ...(isAnonymized && wellFormed) })
+  const token = withClaims(parts.client, login, { ServerAddress: server.text, ...(isAnonymized && wellFormed) })
   const tokens = { client: token, spare: parts.spareInTokens }
   const out = new PacketOutput({})
   writeLogin(out, { protocol_version: parts.protocol, identity, tokens })
@@ -35,21 +43,38 @@ export function loginFor(server: Endpoint, login: Packet): Buffer {
 }
 
 /** The text of the token's payload is edited, so that every other claim stays byte for byte. */
-function withClaims(token: string, claims: Readonly<Record<string, string>>): string {
+function withClaims(token: string, login: Packet, claims: Readonly<Record<string, string>>): string {
   const [header, payload, signature] = token.split('.')
-  let text = Buffer.from(payload, 'base64url').toString('latin1')
+  let text = withMadeUpIds(Buffer.from(payload, 'base64url').toString('latin1'), login)
   for (const [name, value] of Object.entries(claims)) {
     text = text.replace(new RegExp(`("${name}"\\s*:\\s*)"[^"]+"`), (_, key) => `${key}${JSON.stringify(value)}`)
   }
   return [header, Buffer.from(text, 'latin1').toString('base64url'), signature].join('.')
 }
 
+/**
+ * Servers refuse a Login whose ids are asterisks. Each gets a UUID or digits in their place, which are the same in every
+ * replay of this Login. The digits start with 10, so that they fit 64 bits.
+ */
+function withMadeUpIds(json: string, login: Packet): string {
+  const decodable = json.replace(BASE64_JSON, (text) => text.replaceAll('****', ZEROS_IN_BASE64))
+  return decodable.replace(BLANKED_CLAIM, (_, name: string, colon: string, { length }: string) => {
+    const hex = createHash('sha256').update(login.bytes).update(name).digest('hex')
+    const uuid = hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5')
+    const id = length === UUID_LENGTH ? uuid : `10${BigInt(`0x${hex}`)}`.slice(0, length)
+    return `"${name}"${colon}${name === 'ClientRandomId' ? id : `"${id}"`}`
+  })
+}
+
 /** Who the player is, for the identity of a NetherNet offer. */
 export function claimsOf(login: Packet): Claims | undefined {
   const identity = openIdentity(splitLogin(login.bytes, 1)?.identity ?? '')
   const player = identity?.chain?.at(-1)?.claims.extraData
-  if (identity?.token !== undefined || !isObject(player)) return identity?.token?.claims
-  return { xid: player.XUID ?? '', xname: player.displayName ?? '', identity: player.identity ?? '' }
+  const claims =
+    identity?.token !== undefined || !isObject(player)
+      ? identity?.token?.claims
+      : { xid: player.XUID ?? '', xname: player.displayName ?? '', identity: player.identity ?? '' }
+  return claims && JSON.parse(withMadeUpIds(JSON.stringify(claims), login))
 }
 
 export function usableHandshake(handshake: Packet, codec: PacketCodec): Buffer {

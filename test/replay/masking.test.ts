@@ -1,9 +1,10 @@
 // What replay prints is masked as the list is, although it sends the real credentials.
 import { expect, test } from 'vitest'
-import { replay } from '../../src/index.ts'
+import { replay, type Source } from '../../src/index.ts'
 import { MODERN, server } from '../endpoint/harness.ts'
 import * as mock from '../endpoint/mock-game.ts'
-import { againstServer, c2s, End, opening, recordingOf, s2c, useScratchHome } from './harness.ts'
+import { bedshark, sample, scratch } from '../helpers/cli.ts'
+import { againstServer, c2s, End, opening, recordingOf, recordsIn, s2c, useScratchHome } from './harness.ts'
 
 useScratchHome()
 
@@ -35,4 +36,24 @@ test('bisect masks a password that only the prompt before it gives away', async 
   const { bisect } = await replay(recording, { to: `127.0.0.1:${far.port}`, bisect: true, linger: 0.3 })
   expect(bisect).toMatchObject({ status: 'found', packets: [{ name: 'text', fields: { message: '[masked]' } }] })
   expect(JSON.stringify(bisect)).not.toContain('marmalade')
+})
+
+test("a copy's blanked ids are sent in the forms that servers demand", async () => {
+  const copy = scratch('blanked-ids.ndjson')
+  bedshark([sample('join.pcap'), '-w', copy])
+  const claimsIn = async (capture: Source | null) => (await recordsIn(capture, 'login'))[0].fields.client.claims
+  expect(await claimsIn(copy)).toMatchObject({ ClientRandomId: expect.stringMatching(/^\*+$/) })
+  const far = await server()
+  const playing = replay(copy, { to: `127.0.0.1:${far.port}`, timeout: 0.5 })
+  await new mock.Game(await far.accept(), { ...MODERN, protocol: 2193 }).receiveLogin()
+  const claims = await claimsIn((await playing).capture)
+  expect(claims).toMatchObject({
+    ClientRandomId: expect.any(Number),
+    SelfSignedId: expect.stringMatching(/^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/),
+    PlayFabId: expect.stringMatching(/^[\da-f]+$/),
+  })
+  for (const name of ['SkinResourcePatch', 'SkinGeometryData']) {
+    expect(claims[name]).toMatch(/^[\w+/]+=*$/)
+    expect(JSON.parse(Buffer.from(claims[name], 'base64').toString())).toBeTypeOf('object')
+  }
 })
