@@ -73,6 +73,8 @@ export const READ_PATHS: Record<string, string> = {
     data i_data: tsn
     sack: cumulative_tsn gap_blocks.first_tsn gap_blocks.last_tsn
     missing_data: count
+    connect_request connect_response: candidates.address
+    candidate_add: address
     abort: causes.cause causes.reason
     connection_end: stopped_at
     proxy_report: server_silence_ms
@@ -81,6 +83,8 @@ export const READ_PATHS: Record<string, string> = {
     block_entity_data: position.x nbt
     update_block update_block_synced: position|coordinates block_runtime_id layer|storage|data_layer_id
     update_subchunk_blocks: blocks.position blocks.runtime_id extra.runtime_id`,
+  inventory: `
+    player_auth_input: item_stack_request transaction`,
   extract: `
     resource_packs_info: texture_packs.uuid
     player_skin: uuid skin.skin_data.width skin.skin_data.height skin.skin_data.data skin.cape_data skin.geometry_data
@@ -91,7 +95,11 @@ export const READ_PATHS: Record<string, string> = {
   diff: `
     login: protocol_version
     set_entity_data: metadata.key metadata.value
-    subchunk: entries.blob_id
+    subchunk: entries.blob_id entries.result|request_result
+    item_stack_response: responses.request_id
+    command_request command_output: origin.uuid origin.request_id
+    network_stack_latency: timestamp needs_response
+    set_time: time
     level_chunk: content.sub_chunks content.sub_chunks.layers.palette.id content.sub_chunks.layers.palette.states`,
   summaries: `
     inventory_slot: item.network_id item.network_id_name item.count`,
