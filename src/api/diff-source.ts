@@ -27,8 +27,8 @@ const SPAWN = 'set_local_player_as_initialized'
  */
 const SAMPLE = { packets: 300, bytes: 2 * 1024 * 1024 }
 
-/** With more packets than this in memory, inputs are read without the second thread, which takes about 50 MB. */
-const MANY_PACKETS = 1_000_000
+/** A larger file is read without the second thread. That thread's memory would take the comparison past 300 MB. */
+const LARGEST_THREADED_FILE = 64 * 1024 * 1024
 
 /** Compiles `filter` and `until`. `caveats` are what the user should know about them. */
 export function selectorOf(
@@ -73,11 +73,6 @@ export class DiffSource implements PacketSource {
     this.archive = new RecordArchive(this.spool, options.reveal ?? false)
   }
 
-  /** Tells it how many packets of other inputs are in memory. */
-  share(packets: number): void {
-    this.sharing = packets > MANY_PACKETS ? null : GAME_ONLY
-  }
-
   /** Fills the transcript. A missing or damaged file is not thrown, but becomes the `gap`. */
   async read(select: (record: LayerRecord) => FilterMatch): Promise<void> {
     const { transcript, options, hooks } = this
@@ -97,6 +92,7 @@ export class DiffSource implements PacketSource {
     try {
       const input = this.input.open()
       this.path = input.path
+      if (input.size > LARGEST_THREADED_FILE) this.sharing = null
       const outcome = await run(input, options, hooks, add, this.sharing)
       this.gap = outcome.trouble?.message ?? incompleteReason(outcome)
       this.frames = outcome.frames

@@ -55,10 +55,7 @@ export async function compareInputs(
   const gaps = new Set<string>()
   let result: ComparisonResult | undefined
   try {
-    await a.read(select)
-    b.share(a.transcript.size)
-    await b.read(select)
-    a.share(b.transcript.size)
+    for (const side of sides) await side.read(select)
     for (const { gap } of sides) if (gap !== null) gaps.add(gap)
     if (gaps.size === 0 && transcripts.every(({ compared }) => compared === 0)) {
       gaps.add('the filter and the rules leave no game packet to compare')

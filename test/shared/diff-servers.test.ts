@@ -168,7 +168,8 @@ it('names each change that is planted in a run of SerenityJS', async () => {
     /^move_entity_delta no longer comes/,
     /^set_entity_data comes 3\.0 times as often/,
     // The cow's own packets are now about another type of entity.
-    /^2 (set_entity_data|update_attributes) packets changed, such as entity 3/,
+    /^1 set_entity_data packet changed: entity 3/,
+    /^2 update_attributes packets changed, such as entity 3/,
   ])
 })
 

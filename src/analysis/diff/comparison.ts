@@ -114,9 +114,9 @@ export class CaptureComparison {
       const sent = both((which) =>
         sequence !== 's2c'
           ? []
-          : conversations[which].world.places.filter(
-              ({ packet }) => transcripts[which].ruleOf(packet).method === 'place',
-            ),
+          : conversations[which].world
+              .places()
+              .filter(({ packet }) => transcripts[which].ruleOf(packet).method === 'place'),
       )
       const sizes = both(
         (which) =>

@@ -1,30 +1,12 @@
 import type { Both } from './difference.ts'
 import { Exchanges } from './exchanges.ts'
+import { IntList } from './int-list.ts'
 import { Tally } from './shape.ts'
 import { SentWorld } from './world.ts'
 
 /** The sequences of a connection's packets that are aligned separately. The two ends serve where roles are unknown. */
 export const SEQUENCES = ['c2s', 's2c', 'first end', 'second end', 'not compared'] as const
 export type Sequence = (typeof SEQUENCES)[number]
-
-/** Indexes of packets, in four bytes each. */
-export class PacketList {
-  length = 0
-  private numbers = new Int32Array(0)
-
-  push(packet: number): void {
-    if (this.length === this.numbers.length) {
-      const wider = new Int32Array(16 + Math.ceil(1.5 * this.length))
-      wider.set(this.numbers)
-      this.numbers = wider
-    }
-    this.numbers[this.length++] = packet
-  }
-
-  all(): Int32Array {
-    return this.numbers.subarray(0, this.length)
-  }
-}
 
 /** Where `until` ended the comparison of a connection, and what came just after. */
 export interface Cut {
@@ -37,10 +19,7 @@ export interface Cut {
 
 /** One connection of one side. A packet is given by its index among the side's game packets. */
 export class Conversation {
-  readonly sequences = Object.fromEntries(SEQUENCES.map((name) => [name, new PacketList()])) as Record<
-    Sequence,
-    PacketList
-  >
+  readonly sequences = Object.fromEntries(SEQUENCES.map((name) => [name, new IntList()])) as Record<Sequence, IntList>
   /** For each sequence, the packets that are compared by shape. */
   readonly shapes = new Map<Sequence, Tally>(SEQUENCES.map((sequence) => [sequence, new Tally(0)]))
   readonly world = new SentWorld()

@@ -16,7 +16,7 @@ export interface Answer {
 type Handler = (fields: Fields, seconds: number, isFromServer: boolean) => Answer | undefined
 
 const LONGEST_REQUEST = 60
-const MOST_PENDING = 2048
+const MOST_PENDING = 256
 const MOST_PENDING_PROBES = 64
 /** A packet that does not say what it answers is named after the player's last action, if it follows within this time. */
 const PROMPT_SECONDS = 2

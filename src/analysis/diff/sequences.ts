@@ -2,11 +2,12 @@
 import { INTRODUCTIONS } from '../../protocols/game/names/ids.ts'
 import { changeCost, NO_PARTNER } from './align/stretch.ts'
 import { Alignment, type AlignedPair } from './alignment.ts'
-import { PacketList, SEQUENCES, type Conversation, type Sequence } from './conversation.ts'
+import { SEQUENCES, type Conversation, type Sequence } from './conversation.ts'
 import { both, otherSide, type Both, type Which } from './difference.ts'
 import { Edges } from './edges.ts'
 import { combine } from './fingerprint/hash.ts'
 import type { IdMap } from './id-map.ts'
+import { IntList } from './int-list.ts'
 import type { PacketRule, Rules } from './rules/rules.ts'
 import type { Transcript } from './transcript.ts'
 
@@ -21,7 +22,7 @@ const [DIFFERENT, EQUAL, MOVED] = [0, 1, 2]
 
 /** The result of an alignment, in a few bytes for each pair. */
 export class AlignedPairs {
-  private readonly numbers = new PacketList()
+  private readonly numbers = new IntList()
 
   push({ a, b, isEqual, isMoved }: AlignedPair): void {
     this.numbers.push(a)

@@ -5,7 +5,8 @@ import type { ChunkFacts } from '../../protocols/game/content/chunk-facts.ts'
 import { NO_PARTNER } from './align/stretch.ts'
 import type { Both } from './difference.ts'
 import { hashBytes, type Fingerprinter } from './fingerprint/fingerprinter.ts'
-import { combine, hashText } from './fingerprint/hash.ts'
+import { combine, hashText, highOf } from './fingerprint/hash.ts'
+import { IntList } from './int-list.ts'
 import { Meanings } from './meanings.ts'
 import { placeText } from './naming.ts'
 import type { FieldRule } from './rules/field-rule.ts'
@@ -33,6 +34,8 @@ export interface SentPlace extends StoredBytes {
 
 /** The fields that say where a place is and how it is carried. */
 const CARRIER_FIELDS = ['x', 'y', 'z', 'dx', 'dy', 'dz', 'payload', 'data', 'blobs', 'blob_id', 'cache_enabled']
+/** Stands for null among packed numbers. */
+const NONE = -(2 ** 31)
 const SUB_CHUNK_RESULTS = { success: 1, allAir: 6 }
 const placeRules = new WeakMap<FieldRule, FieldRule>()
 
@@ -44,8 +47,36 @@ export function placeRule(root: FieldRule, row: number): FieldRule {
 }
 
 export class SentWorld {
-  readonly places: SentPlace[] = []
   readonly blobs = new Map<string, StoredBytes>()
+  /** The places, packed. As objects, those of two large captures would take 150 MB. */
+  private readonly packed = new IntList()
+  private readonly blobIds: (string | undefined)[] = []
+
+  /** Every sending of a place, in order. Each call makes new objects. */
+  places(): SentPlace[] {
+    const numbers = this.packed.all()
+    let at = 0
+    const next = (): number => numbers[at++]
+    const optional = (): number | null => (next() === NONE ? null : numbers[at - 1])
+    const nextHash = (): number => next() * 2 ** 32 + (next() >>> 0)
+    return this.blobIds.map((blob) => {
+      const [packet, start, end, row, x, z] = [next(), next(), next(), next(), next(), next()]
+      return {
+        packet,
+        start,
+        end,
+        row,
+        x,
+        z,
+        y: optional(),
+        dimension: optional(),
+        isBlank: next() === 1,
+        hash: nextHash(),
+        fieldsHash: nextHash(),
+        blob,
+      }
+    })
+  }
 
   add(record: LayerRecord, facts: ChunkFacts, packet: number, root: FieldRule, fingerprinter: Fingerprinter): void {
     const fields = record.fields() as Fields
@@ -62,20 +93,10 @@ export class SentWorld {
       const { start, end, hash } = stored(span)
       const isBlank = y === null && blob === undefined && end - start <= 1 && facts.subChunks.length === 0
       const fieldsHash = fingerprinter.take().content
-      this.places.push({
-        packet,
-        start,
-        end,
-        hash,
-        dimension: facts.dimension,
-        x,
-        y,
-        z,
-        blob,
-        isBlank,
-        row,
-        fieldsHash,
-      })
+      const numbers = [packet, start, end, row, x, z, y ?? NONE, facts.dimension ?? NONE, Number(isBlank)]
+      for (const number of [...numbers, highOf(hash), hash | 0, highOf(fieldsHash), fieldsHash | 0])
+        this.packed.push(number)
+      this.blobIds.push(blob)
     }
 
     if (facts.column !== null) {

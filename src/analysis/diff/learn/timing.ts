@@ -158,9 +158,9 @@ export function takeChunksByPlace(lessons: Lessons): void {
 
 function latePlaces(transcript: Transcript): number {
   const inConversation = ({ world, end }: Conversation): number => {
-    const places = world.places.filter(
-      ({ y, packet }) => y === null || transcript.ruleOf(packet).name !== 'level_chunk',
-    )
+    const places = world
+      .places()
+      .filter(({ y, packet }) => y === null || transcript.ruleOf(packet).name !== 'level_chunk')
     const late = places.filter(({ packet }) => transcript.table.seconds(packet) > end - LATE_CHUNKS.seconds)
     return Math.floor(
       Math.min(Math.max(late.length, LATE_CHUNKS.leastShare * places.length), LATE_CHUNKS.mostShare * places.length),
