@@ -79,6 +79,7 @@ export const WITH_TYPED_TEXT: Readonly<Record<string, number>> = {
   script_custom_event: 117,
   settings_command: 140,
   code_builder: 150,
+  packet_violation_warning: 156,
   npc_dialogue: 169,
   script_message: 177,
   toast_request: 186,

@@ -145,6 +145,11 @@ describe("the server's text", () => {
     '{"link":"https://a.example/?key=«abcdef12»","password":"«pear»","tokens":"5"}',
   ])('after /login diamond: %s', (line) => expectLast([command('/login diamond')], says, line))
 
+  test('a token in the reason of a violation is masked', () => {
+    const violation = fromServer('packet_violation_warning', { reason: 'bad https://a.example/?token=abcdef12' })
+    expect(records(logOf(violation))[0].fields.reason).toBe('bad https://a.example/?token=[masked]')
+  })
+
   test("an ordinary word is masked where the reply to the password's command quotes it", () => {
     const reply = fromServer('command_output', {
       output: [{ message_id: 'commands.generic.syntax', parameters: ['diamond'] }],
