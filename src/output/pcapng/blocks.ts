@@ -1,4 +1,5 @@
 // The blocks of a pcapng file, little-endian. A file is a section, its interfaces, and then packets and secrets in any order.
+import { padded } from '../../support/bytes.ts'
 
 const BLOCK = { section: 0x0a0d0d0a, interface: 1, packet: 6, secrets: 10 } as const
 const OPTION = { comment: 1, application: 4 } as const
@@ -61,7 +62,7 @@ function commented(comments: readonly string[]): Option[] {
 function block(type: number, words: readonly number[], data: Uint8Array, options: readonly Option[]): Buffer {
   const optionBytes = options.length === 0 ? null : Buffer.concat([...options.map(option), Buffer.alloc(4)])
   const dataAt = 8 + 4 * words.length
-  const optionsAt = dataAt + aligned(data.length)
+  const optionsAt = dataAt + padded(data.length)
   const bytes = Buffer.allocUnsafe(optionsAt + (optionBytes?.length ?? 0) + 4)
   bytes.writeUInt32LE(type, 0)
   bytes.writeUInt32LE(bytes.length, 4)
@@ -75,14 +76,10 @@ function block(type: number, words: readonly number[], data: Uint8Array, options
 
 function option([code, text]: Option): Buffer {
   const most = Math.min(Buffer.byteLength(text), LONGEST_OPTION)
-  const bytes = Buffer.alloc(4 + aligned(most))
+  const bytes = Buffer.alloc(4 + padded(most))
   // Buffer.write leaves out a character that does not fit whole.
   const length = bytes.write(text, 4, most)
   bytes.writeUInt16LE(code, 0)
   bytes.writeUInt16LE(length, 2)
-  return bytes.subarray(0, 4 + aligned(length))
-}
-
-function aligned(length: number): number {
-  return (length + 3) & ~3
+  return bytes.subarray(0, 4 + padded(length))
 }
