@@ -1,11 +1,9 @@
 import type { Endpoint } from './address.ts'
-import type { Direction } from './json.ts'
+import type { Direction, Transport } from './json.ts'
 import type { Stamp } from './origin.ts'
 import type { ProxyReport } from './proxy-report.ts'
 import { SilenceWatch } from './silence.ts'
 
-/** `webrtc` is an ICE or DTLS session that neither signalling nor a data channel has shown to be NetherNet. A packet log may leave it `unknown`. */
-export type Transport = 'raknet' | 'nethernet' | 'webrtc' | 'unknown'
 export type Compression = 'none' | 'deflate' | 'zlib' | 'snappy'
 
 /** One end of a connection, as the sender of what travels one way. */

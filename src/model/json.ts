@@ -2,6 +2,8 @@
 import type { Problem } from './problem.ts'
 
 export type Direction = 'c2s' | 's2c'
+/** `webrtc` is an ICE or DTLS session that neither signalling nor a data channel has shown to be NetherNet. A packet log may leave it `unknown`. */
+export type Transport = 'raknet' | 'nethernet' | 'webrtc' | 'unknown'
 export type Channel = 'reliable' | 'unreliable'
 
 export type Scalar = string | number | boolean | null

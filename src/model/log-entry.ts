@@ -1,7 +1,6 @@
 // The entries of inputs that hold decrypted game packets and no lower layers, such as packet logs.
 import type { Endpoint } from './address.ts'
-import type { Transport } from './connection.ts'
-import type { Channel, Direction } from './json.ts'
+import type { Transport, Channel, Direction } from './json.ts'
 import type { Problem } from './problem.ts'
 
 /** The version of the packet logs and pcapng files that `-w` writes. It goes up when a key changes its meaning. */

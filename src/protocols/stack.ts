@@ -2,7 +2,8 @@
 // here.
 import { NOWHERE, type Endpoint } from '../model/address.ts'
 import type { GameLayer, PacketLayer, PacketReceiver } from '../model/clear-packet.ts'
-import { Connection, type Side, type Transport } from '../model/connection.ts'
+import { Connection, type Side } from '../model/connection.ts'
+import type { Transport } from '../model/json.ts'
 import { Recorder, type TransportContext } from '../records/recorder.ts'
 import { NO_ORIGIN, type Datagram, type Frame, type Origin, type Stamp } from '../model/origin.ts'
 import { COMMON_PROBLEMS, type ProblemKind, type ProblemLog } from '../model/problem.ts'

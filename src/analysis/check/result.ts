@@ -1,6 +1,5 @@
 // The rules and the result of a check, and the words that all its reports share.
-import type { Transport } from '../../model/connection.ts'
-import type { Direction, Layer } from '../../model/json.ts'
+import type { Transport, Direction, Layer } from '../../model/json.ts'
 import type { Severity } from '../../model/problem.ts'
 import { several } from '../../output/text/words.ts'
 import { cut } from '../../support/text.ts'

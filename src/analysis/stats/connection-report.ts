@@ -1,5 +1,6 @@
 // A connection as JSON has it. docs/stats.md describes each key.
-import type { Compression, SideView, Transport } from '../../model/connection.ts'
+import type { Compression, SideView } from '../../model/connection.ts'
+import type { Transport } from '../../model/json.ts'
 import type { ConnectionLog } from './connection-log.ts'
 import { lastHeard, outcomeOf, type ConnectionOutcome } from './ending.ts'
 import type { Flow } from './flow.ts'

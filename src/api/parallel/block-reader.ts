@@ -1,5 +1,6 @@
 import type { ClearPacket, GameLayer, GameReceiver } from '../../model/clear-packet.ts'
-import { Connection, type Side, type Transport } from '../../model/connection.ts'
+import { Connection, type Side } from '../../model/connection.ts'
+import type { Transport } from '../../model/json.ts'
 import { CHANNELS, NO_ORIGIN, unpackStamp, type Origin, type Stamp } from '../../model/origin.ts'
 import { recordType, type RecordListener } from '../../model/record.ts'
 import { ProxyReports } from '../../protocols/proxy/proxy-reports.ts'

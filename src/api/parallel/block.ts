@@ -1,8 +1,8 @@
 // What the worker sends to the main thread. Posting an object for each packet would cost as much as printing it, so
 // the common events are written as numbers, and thousands travel in one block.
 import type { Ending } from '../../model/clear-packet.ts'
-import type { SessionFacts, Transport } from '../../model/connection.ts'
-import type { Layer } from '../../model/json.ts'
+import type { SessionFacts } from '../../model/connection.ts'
+import type { Transport, Layer } from '../../model/json.ts'
 import type { PacketNotes } from '../../model/log-entry.ts'
 import type { Problem } from '../../model/problem.ts'
 import type { Route } from '../../model/route.ts'

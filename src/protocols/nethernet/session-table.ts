@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto'
-import type { Transport } from '../../model/connection.ts'
+import type { Transport } from '../../model/json.ts'
 import type { RecordBuilder, TransportContext } from '../../records/recorder.ts'
 import type { Stamp } from '../../model/origin.ts'
 import { COMMON_PROBLEMS } from '../../model/problem.ts'
