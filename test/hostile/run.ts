@@ -13,7 +13,7 @@ import { HOSTILE_INPUTS } from './inputs.ts'
 import { LOG_INPUTS, type HostileLog } from './log-inputs.ts'
 import { writeSampleInput } from './sample-play.ts'
 
-/** With every table full at once, 470 MB of the heap is live, and the process peaks near 800 MB. */
+/** Only the input that fills every table at once comes near this. */
 const PEAK_MEGABYTES = 1000
 /** The growth of the time, as a share of the growth of the size. More means that the cost is not linear. */
 const MOST_GROWTH = 1.2
