@@ -13,7 +13,7 @@ import { press, type WritePrompt } from './keys.ts'
 import { Records } from './records.ts'
 import { Screen } from './screen.ts'
 import { writePrompt } from './writing.ts'
-import { setImmediate } from 'node:timers/promises'
+import { setImmediate as nextTurn } from 'node:timers/promises'
 
 /** How often the screen shows the progress of loading or filtering. */
 const REDRAW_MS = 100
@@ -177,7 +177,7 @@ export function paced(input: Input): Input {
   async function* slices(): AsyncGenerator<Buffer> {
     for await (const chunk of input.chunks) {
       for (let at = 0; at < chunk.length; at += SLICE_BYTES) {
-        if (performance.now() >= turnEnd) turnEnd = await setImmediate().then(() => performance.now() + TURN_MS)
+        if (performance.now() >= turnEnd) turnEnd = await nextTurn().then(() => performance.now() + TURN_MS)
         yield chunk.subarray(at, at + SLICE_BYTES)
       }
     }

@@ -145,3 +145,12 @@ test('a file that is no capture is one line', async () => {
   start(`${VIEW} "${scratch('notes.txt', 'these are only words\n')}"`)
   await expectRestored(2)
 })
+
+test('rows are shown while a long file is still loading', async () => {
+  // Chat takes turns with set_time, so that no run is folded into one row.
+  const packets = Array.from({ length: 200_000 }, (_, at) => (at % 2 === 0 ? 'hello' : Buffer.of(0x0a, 0)))
+  const log = chatLog('long to load', packets)
+  await start(`${VIEW} "${log}"`).until(/^ 1\/\d\d+ .*loading/m)
+  terminal.type('q')
+  await expectRestored(0)
+})
