@@ -1,6 +1,7 @@
 import { ROOT, type Fields } from '../../model/field.ts'
 import { memoised } from '../../support/memoised.ts'
 import { safeJson } from '../escape.ts'
+import { cut } from '../../support/text.ts'
 
 /** Wireshark gives up on a deep tree, and shows little of a long text. */
 const DEEPEST = 40
@@ -10,7 +11,7 @@ const LONGEST_NAME = 256
 const LEFT_OUT = '"…"'
 const CACHED_KEYS = 4096
 
-const keyOf = memoised(CACHED_KEYS, (name: string) => `${safeJson(shortened(name, LONGEST_NAME))}:`)
+const keyOf = memoised(CACHED_KEYS, (name: string) => `${safeJson(cut(name, LONGEST_NAME))}:`)
 
 /** The fields as JSON of at most about `budget` bytes. "…" marks what is left out. */
 export function shortJson(fields: Fields, budget: number): string {
@@ -46,11 +47,7 @@ export function shortJson(fields: Fields, budget: number): string {
 
 function leafOf(fields: Fields, row: number): unknown {
   const bytes = fields.field(row).kind === 'bytes' ? fields.bytes(row) : null
-  if (bytes !== null) return shortened(bytes.toString('hex', 0, LONGEST_BYTES + 1), 2 * LONGEST_BYTES)
+  if (bytes !== null) return cut(bytes.toString('hex', 0, LONGEST_BYTES + 1), 2 * LONGEST_BYTES)
   const value = fields.value(row)
-  return typeof value === 'string' ? shortened(value, LONGEST_TEXT) : value
-}
-
-function shortened(text: string, longest: number): string {
-  return text.length > longest ? `${text.slice(0, longest).replace(/[\ud800-\udbff]$/, '')}…` : text
+  return typeof value === 'string' ? cut(value, LONGEST_TEXT) : value
 }
