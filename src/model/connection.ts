@@ -76,7 +76,7 @@ export class Connection {
   /** Sets the roles of both ends from what one of them is known to be. */
   assignRoles(side: Side, direction: Direction): void {
     side.direction = direction
-    peerOf(side).direction = direction === 'c2s' ? 's2c' : 'c2s'
+    peerOf(side).direction = opposite(direction)
   }
 }
 
@@ -92,4 +92,8 @@ export function trueClose({ closed, proxyReport, sides }: Connection): Connectio
 
 export function peerOf<Either extends SideView>(side: Either): Either {
   return side.connection.sides[1 - side.index] as Either
+}
+
+export function opposite(direction: Direction): Direction {
+  return direction === 'c2s' ? 's2c' : 'c2s'
 }

@@ -1,4 +1,5 @@
 // Tells a connection that ended badly from one that said goodbye, and from a capture that merely stops.
+import { opposite } from '../model/connection.ts'
 import type { Direction } from '../model/json.ts'
 import type { Stamp } from '../model/origin.ts'
 import type { ProblemKind } from '../model/problem.ts'
@@ -73,8 +74,6 @@ const ERROR_SECONDS = 5
 const STOPPED_PLAYING_SECONDS = 10
 /** A packet is unusual while it is among the first of its name, or if it is this many times larger than all before. */
 const [FIRST_FEW, LARGER] = [2, 4]
-
-const opposite = (direction: Direction): Direction => (direction === 'c2s' ? 's2c' : 'c2s')
 
 interface Sighting {
   /** A packet's name, or a problem's code. */

@@ -1,5 +1,5 @@
 // Gives each connection that ended badly its suspects, and notes what a bug report says of the connections.
-import type { ConnectionView } from '../../model/connection.ts'
+import { opposite, type ConnectionView } from '../../model/connection.ts'
 import type { Direction } from '../../model/json.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { who } from '../../output/text/words.ts'
@@ -42,7 +42,7 @@ export class Endings {
       summary.protocol = side.connection.protocol
       summary.version = side.connection.gameVersion
       received[side.direction].add(record)
-      received[side.direction === 'c2s' ? 's2c' : 'c2s'].answered(record)
+      received[opposite(side.direction)].answered(record)
     }
     if (isSelected && record.problems().length > 0) this.noteEnding(record, side.connection, side.direction)
     const { name } = record.type
