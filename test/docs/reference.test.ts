@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path'
 import Ajv from 'ajv'
 import { expect, test } from 'vitest'
 import { LAYERS } from '../../src/model/json.ts'
+import { PROBLEM_KINDS } from '../../src/protocols/registry.ts'
 import { records, ROOT, sample, scratch } from '../helpers/cli.ts'
 import { PAGES, readPage } from '../helpers/doc-commands.ts'
 import { framesOf, pcapFile } from '../helpers/frames.ts'
@@ -28,6 +29,11 @@ test.each(PAGES)('the links of %s lead somewhere', (page) => {
     )
   })
   expect(broken.map(([link]) => link)).toEqual([])
+})
+
+test.each(['docs/limits.md', 'docs/work-limits.md'])('the problem codes that %s names exist', (page) => {
+  const named = readPage(page).match(/(?<=`)(?!udp\.stream)[a-z]+\.[a-z_]+(?=`)/g)!
+  expect(PROBLEM_KINDS.map(({ code }) => code)).toEqual(expect.arrayContaining(named))
 })
 
 test('real output fits the JSON Schema of records', () => {
