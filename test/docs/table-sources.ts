@@ -26,7 +26,6 @@ const problems: TableSource = (prefixes) =>
     Hides: kind.hidesPackets ? 'yes' : '',
     Meaning: kind.meaning,
     'Usual cause': kind.cause,
-    Evidence: kind.evidence ?? '',
   }))
 
 /** The code does not sort the limits by topic, so the page says which of them a table has. */
