@@ -5,6 +5,10 @@ import { NO_BYTES } from '../support/bytes.ts'
 import type { Tape } from './tape.ts'
 import { escapeStrayBytes, isValidText } from '../support/utf8.ts'
 
+/** Two views of one float. Most values in play are floats, and `readFloatLE` takes three times as long. */
+const FLOAT = new Float32Array(1)
+const FLOAT_BITS = new Int32Array(FLOAT.buffer)
+
 /** Is notified of a text that is not valid UTF-8. */
 interface StrayBytesListener {
   strayBytes(field: Field, offset: number): void
@@ -100,7 +104,9 @@ export class Cursor {
 
   f32le(field: Field): void {
     const at = this.take(4, field)
-    this.tape.add(field, at, this.offset, this.bytes.readFloatLE(at))
+    const { bytes } = this
+    FLOAT_BITS[0] = bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24)
+    this.tape.add(field, at, this.offset, FLOAT[0])
   }
 
   u64(field: Field): bigint {
@@ -133,6 +139,11 @@ export class Cursor {
       }
     }
     throw this.shortage(this.left + 1, field, start)
+  }
+
+  varint(field: Field): number {
+    const start = this.offset
+    return this.keep(field, start, this.rawVarint(field))
   }
 
   zigzag(field: Field): number {

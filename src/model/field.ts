@@ -1,4 +1,5 @@
 import { memoised } from '../support/memoised.ts'
+import { interned } from '../support/text.ts'
 import type { Value } from './json.ts'
 
 /** How a value is stored on the tape and shown. `long` is any integer of more than 32 bits. */
@@ -60,7 +61,7 @@ let declared = 0
 export function field(name: string, kind: Kind, options: FieldOptions = {}): Field {
   const { type = kind, labels = NO_LABELS, flags = [], children = [], open = false, secrecy = 'public' } = options
   const { idOf = null, derived = false } = options
-  return { serial: declared++, name, kind, type, labels, flags, children, open, secrecy, idOf, derived }
+  return { serial: declared++, name: interned(name), kind, type, labels, flags, children, open, secrecy, idOf, derived }
 }
 
 export function holdsCredential({ secrecy, children }: Field): boolean {
@@ -148,6 +149,8 @@ export interface Fields {
   child(name: string, parent?: number): number
   /** The first row with this declaration, from `start` on and at any depth, or ABSENT. */
   find(field: Field, start?: number): number
+  /** The first row from `start` on whose number is NaN, or is at least `size` away from 0. ABSENT if there is none. */
+  findBeyond(size: number, start: number): number
   /** The number of a group's child, or NaN if there is no such child. */
   numberOf(name: string, parent?: number): number
   /** The value of a group's child as text, or '' if there is no such child. */

@@ -26,8 +26,12 @@ export class Tape implements Fields {
   nexts: Int32Array
   /** A number's value, or NaN for a long that needs `texts`. For text and bytes: where they start, or COMPUTED. */
   values: Float64Array
-  private texts: string[] = []
-  private keys: string[] = []
+  /** The texts and names that are not in the source bytes, in the order in which they were added. */
+  private strings: string[] = []
+  private stringCount = 0
+  /** By row, where `strings` has its text and its name. A row is named before it is added, so `keys` is one longer. */
+  private texts: Int32Array
+  private keys: Int32Array
   /** By row. Few rows have a detail. */
   private details: Map<number, string> | null = null
   private readonly openRows: number[] = []
@@ -35,6 +39,8 @@ export class Tape implements Fields {
   private ownsValues = false
 
   constructor(capacity: number = FIRST_CAPACITY) {
+    this.texts = new Int32Array(capacity)
+    this.keys = new Int32Array(capacity + 1)
     this.starts = new Int32Array(capacity)
     this.ends = new Int32Array(capacity)
     this.nexts = new Int32Array(capacity)
@@ -46,6 +52,7 @@ export class Tape implements Fields {
     const { rows } = this
     return Object.assign(new Tape(0), this, {
       fields: this.fields.slice(0, rows),
+      strings: this.strings.slice(0, this.stringCount),
       keys: this.keys.slice(0, rows),
       details: this.details && new Map(this.details),
       ownsValues: false,
@@ -80,20 +87,21 @@ export class Tape implements Fields {
 
   /** Replaces the value of a text field in a view. */
   retext(row: number, text: string): void {
-    if (!this.ownsValues) Object.assign(this, { values: this.values.slice(0, this.rows), texts: [...this.texts] })
+    if (!this.ownsValues)
+      Object.assign(this, { values: this.values.slice(0, this.rows), texts: this.texts.slice(0, this.rows) })
     this.ownsValues = true
     this.values[row] = COMPUTED
-    this.texts[row] = text
+    this.texts[row] = this.store(text)
   }
 
   rename(row: number, key: string): void {
-    this.keys[row] = key
+    this.keys[row] = this.store(key)
   }
 
   reset(source: Buffer): void {
     this.source = source
     this.details = null
-    this.rows = 0
+    this.rows = this.stringCount = 0
     this.lastNamedRow = ABSENT
     while (this.openRows.length > 0) this.openRows.pop()
     this.open(ROOT_FIELD, 0)
@@ -120,7 +128,7 @@ export class Tape implements Fields {
   /** Adds text that was worked out from the bytes, such as an address; or bytes from elsewhere, as hex. */
   addText(field: Field, start: number, end: number, text: string): void {
     this.add(field, start, end, COMPUTED)
-    put(this.texts, this.rows - 1, text)
+    this.texts[this.rows - 1] = this.store(text)
   }
 
   /** Adds a long, or flags of any width. */
@@ -128,7 +136,7 @@ export class Tape implements Fields {
     const small = Number(value)
     if (Number.isSafeInteger(small)) return this.add(field, start, end, small)
     this.add(field, start, end, NaN)
-    put(this.texts, this.rows - 1, value.toString())
+    this.texts[this.rows - 1] = this.store(value.toString())
   }
 
   /**
@@ -155,7 +163,7 @@ export class Tape implements Fields {
 
   /** Names the row that is added next. Its field has no name of its own, and its parent is an open group. */
   nameNext(key: string): void {
-    put(this.keys, (this.lastNamedRow = this.rows), key)
+    this.keys[(this.lastNamedRow = this.rows)] = this.store(key)
   }
 
   field(row: number): Field {
@@ -168,7 +176,7 @@ export class Tape implements Fields {
 
   /** The text of a row whose value is COMPUTED, or the digits of one whose number is NaN. */
   storedText(row: number): string {
-    return this.texts[row]
+    return this.strings[this.texts[row]]
   }
 
   bytes(row: number): Buffer | null {
@@ -191,7 +199,7 @@ export class Tape implements Fields {
 
   name(row: number): string {
     const { name } = this.fields[row]
-    return name.length > 0 ? name : this.keys[row]
+    return name.length > 0 ? name : this.strings[this.keys[row]]
   }
 
   /** The path of the row that would be added next under this name, or that of `nameNext`: `entries[2].skin`. */
@@ -204,7 +212,7 @@ export class Tape implements Fields {
         for (let sibling = parent + 1; sibling < row; sibling = this.nexts[sibling]) index++
         path += `[${index}]`
       } else {
-        const step = row < this.rows ? this.name(row) : row === this.lastNamedRow ? this.keys[row] : name
+        const step = row < this.rows ? this.name(row) : row === this.lastNamedRow ? this.strings[this.keys[row]] : name
         if (step !== '') path += path === '' ? step : `.${step}`
       }
     })
@@ -221,6 +229,12 @@ export class Tape implements Fields {
   find(field: Field, start: number = ROOT): number {
     const { fields, rows } = this
     for (let row = start; row < rows; row++) if (fields[row] === field) return row
+    return ABSENT
+  }
+
+  findBeyond(size: number, start: number): number {
+    const { values, rows } = this
+    for (let row = start; row < rows; row++) if (!(Math.abs(values[row]) < size)) return row
     return ABSENT
   }
 
@@ -249,7 +263,7 @@ export class Tape implements Fields {
 
   flags(row: number): readonly string[] {
     const bits = this.values[row]
-    return flagNames(this.fields[row], Number.isNaN(bits) ? this.texts[row] : bits)
+    return flagNames(this.fields[row], Number.isNaN(bits) ? this.storedText(row) : bits)
   }
 
   value(row: number): Value {
@@ -267,11 +281,11 @@ export class Tape implements Fields {
       case 'enum':
         return field.labels.get(value) ?? value
       case 'long':
-        return Number.isNaN(value) ? this.texts[row] : String(value)
+        return Number.isNaN(value) ? this.storedText(row) : String(value)
       case 'text':
-        return value === COMPUTED ? this.texts[row] : this.source.toString('utf8', value, this.ends[row])
+        return value === COMPUTED ? this.storedText(row) : this.source.toString('utf8', value, this.ends[row])
       case 'bytes':
-        return value === COMPUTED ? this.texts[row] : this.source.toString('hex', value, this.ends[row])
+        return value === COMPUTED ? this.storedText(row) : this.source.toString('hex', value, this.ends[row])
       case 'flags':
         return [...this.flags(row)]
       case 'null':
@@ -297,6 +311,11 @@ export class Tape implements Fields {
     return object
   }
 
+  private store(text: string): number {
+    this.strings[this.stringCount] = text
+    return this.stringCount++
+  }
+
   private grow(field: Field, start: number): void {
     if (this.rows >= LIMITS.values) {
       throw new Fault('limit', field.name, start, `is past the limit of ${LIMITS.values} values in one record`)
@@ -306,15 +325,11 @@ export class Tape implements Fields {
       wider.set(old)
       return wider
     }
+    this.texts = widen(this.texts, new Int32Array(capacity))
+    this.keys = widen(this.keys, new Int32Array(capacity + 1))
     this.starts = widen(this.starts, new Int32Array(capacity))
     this.ends = widen(this.ends, new Int32Array(capacity))
     this.nexts = widen(this.nexts, new Int32Array(capacity))
     this.values = widen(this.values, new Float64Array(capacity))
   }
-}
-
-/** Fills the gap before the row, because V8 turns a sparse array into a hash table. */
-function put(column: string[], row: number, text: string): void {
-  while (column.length < row) column.push('')
-  column[row] = text
 }

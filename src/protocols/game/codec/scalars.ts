@@ -1,11 +1,14 @@
 import { field, group, MASKED, type Field } from '../../../model/field.ts'
 import { cut, LONGEST_NAME, suggestion } from '../../../support/text.ts'
 import type { NumberType, ShapeOf } from '../schema/shape.ts'
-import { NUMBERS, numberReader, type ReadNumber } from './numbers.ts'
+import { addNumber, NUMBERS, type ReadNumber } from './numbers.ts'
 import { BLANKED, isSigned, refuse, wholeNumber } from './packet-output.ts'
 import { fieldPart, type Counter, type Part, type Read, type WriteValue } from './part.ts'
+import { numberReader } from './steps.ts'
 
 const UUID_BYTES = 16
+/** The UUID being read, with each half reversed. */
+const uuidBytes = Buffer.alloc(UUID_BYTES)
 const UUID = /^[\da-f]{8}(-?[\da-f]{4}){3}-?[\da-f]{12}$/i
 
 // An item's enums are compiled at every position that holds an item, and some have hundreds of names.
@@ -14,7 +17,7 @@ const labelsByShape = new WeakMap<ShapeOf<'enum'>, ReadonlyMap<number, string>>(
 export function numberPart(declared: Field, type: NumberType): Part {
   const write: WriteValue = (out, value) =>
     type === 'bool' ? String(out.number(type, value) === 1) : out.number(type, value)
-  return fieldPart(declared, numberReader(declared, NUMBERS[type].read), write)
+  return fieldPart(declared, numberReader(declared, type), write)
 }
 
 export function enumPart(name: string, shape: ShapeOf<'enum'>): Part {
@@ -44,7 +47,7 @@ export function enumPart(name: string, shape: ShapeOf<'enum'>): Part {
     }
     return { ...fieldPart(declared, readNameOrIndex, write), fields: [declared, index] }
   }
-  if (kind !== 'long') return fieldPart(declared, numberReader(declared, read), write)
+  if (kind !== 'long') return fieldPart(declared, numberReader(declared, type), write)
   // An enum's row cannot hold all the digits of a large number, which has no name anyway.
   const large = field(name, 'long', { type })
   const readLong: Read = (cursor) => {
@@ -95,7 +98,7 @@ export function flagsPart(name: string, { type, flags: names }: ShapeOf<'flags'>
     out.number(type, isSigned(type) && set >> BigInt(bits) === 0n ? BigInt.asIntN(bits, set) : set)
     return set
   }
-  return fieldPart(declared, numberReader(declared, readUnsigned), write)
+  return fieldPart(declared, (cursor) => addNumber(cursor, declared, readUnsigned), write)
 }
 
 export function bitsPart(name: string, { parts }: ShapeOf<'bits'>): Part {
@@ -130,8 +133,9 @@ export function bitsPart(name: string, { parts }: ShapeOf<'bits'>): Part {
 export function uuidPart(name: string): Part {
   const declared = field(name, 'text', { type: 'uuid' })
   const read: Read = (cursor) => {
-    const start = cursor.offset
-    const hex = Buffer.from(cursor.slice(UUID_BYTES, declared)).swap64().toString('hex')
+    const start = cursor.take(UUID_BYTES, declared)
+    for (let at = 0; at < UUID_BYTES; at++) uuidBytes[at] = cursor.bytes[start + (at ^ 7)]
+    const hex = uuidBytes.toString('hex')
     const text = `${hex.slice(0, 8)}-${hex.slice(8, 12)}-${hex.slice(12, 16)}-${hex.slice(16, 20)}-${hex.slice(20)}`
     cursor.tape.addText(declared, start, cursor.offset, text)
   }

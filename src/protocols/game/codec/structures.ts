@@ -6,8 +6,9 @@ import { LIMITS } from '../../../support/limits.ts'
 import { count, suggestion } from '../../../support/text.ts'
 import type { NumberType } from '../schema/shape.ts'
 import { refuse } from './packet-output.ts'
-import { fieldPart, NOTHING, type Counter, type Group, type Part, type Read, type WriteValue } from './part.ts'
+import { fieldPart, type Counter, type Group, type Part, type Read, type WriteValue } from './part.ts'
 import { counter, type Slot } from './references.ts'
+import { groupReader, sequenceReader } from './steps.ts'
 
 /** The cause of a Fault in a list that the schema allows to stop at the packet's end. */
 export const EARLY_END = Symbol('early end')
@@ -19,13 +20,8 @@ const DERIVED_SUFFIX = /_(name|states)$/
 
 /** The members of a container in turn. Each slot gets the row or the value that later members refer to. */
 export function sequencePart(members: readonly { readonly part: Part; readonly slot: Slot }[]): Part {
-  const reads = members
-    .filter(({ part }) => part !== NOTHING)
-    .map(({ part, slot }) => (slot.isUsed ? notingRow(part.read, slot) : part.read))
   return {
-    read(cursor, context) {
-      for (let index = 0; index < reads.length; index++) reads[index](cursor, context)
-    },
+    read: sequenceReader(members.map(({ part, slot }) => (slot.isUsed ? notingRow(part.read, slot) : part.read))),
     write(out, group) {
       for (const { part, slot } of members) slot.written = part.write(out, group)
     },
@@ -43,12 +39,7 @@ function notingRow(read: Read, slot: Slot): Read {
 }
 
 export function groupPart(declared: Field, members: Part): Part {
-  const readMembers = members.read
-  const read: Read = (cursor, context) => {
-    cursor.open(declared)
-    readMembers(cursor, context)
-    cursor.close()
-  }
+  const read = groupReader(declared, members.read)
   return { ...fieldPart(declared, read, objectWriter(members)), mayBeEmpty: members.mayBeEmpty }
 }
 
