@@ -11,7 +11,7 @@ import { ByteSpool } from '../input/files/byte-spool.ts'
 import { fileTrouble } from '../input/files/file-trouble.ts'
 import { ByteWriter } from '../output/byte-writer.ts'
 import { LogWriter, ndjsonFormat } from '../output/log/log-writer.ts'
-import { pcapngFormat } from '../output/log/pcapng-format.ts'
+import { PcapngFormat } from '../output/log/pcapng-format.ts'
 import { kindOf } from '../protocols/registry.ts'
 import { Trouble } from '../support/trouble.ts'
 
@@ -58,7 +58,7 @@ export class LogFile {
     // A gzip file may be any number of members, so nothing needs to wait for zlib.
     this.isGzip = gzip !== undefined
     this.out = new ByteWriter((bytes) => this.store(gzip ? gzipSync(bytes) : bytes))
-    const lines = format.toLowerCase() === 'pcapng' ? pcapngFormat(this.out) : ndjsonFormat(this.out)
+    const lines = format.toLowerCase() === 'pcapng' ? new PcapngFormat(this.out) : ndjsonFormat(this.out)
     const isRedacted = !reading.reveal && !reading.anonymize
     const redaction = isRedacted ? { store: new ByteSpool(), position: () => this.out.position } : undefined
     this.writer = new LogWriter(lines, { isFiltered, kindOf, redaction })

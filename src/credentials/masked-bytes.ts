@@ -26,8 +26,9 @@ export function maskedBytes(record: LayerRecord): Buffer {
 export function withoutPasswords(record: LayerRecord): Buffer {
   const bytes = Buffer.from(record.bytes)
   if (record.type.layer !== 'game') return bytes
-  const unread = bytes.subarray(record.bytesRead())
   blankHidden(bytes, record, record.passwords)
+  if (record.bytesRead() === bytes.length) return bytes
+  const unread = bytes.subarray(record.bytesRead())
   // A command may also be in a packet whose id is broken.
   blankSpans(unread, quotedArguments(unread.toString('latin1')))
   return bytes

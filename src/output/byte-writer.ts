@@ -92,6 +92,16 @@ export class ByteWriter {
     for (; count > 0; count--) this.byte(SPACE)
   }
 
+  zeros(count: number): void {
+    for (; count > 0; count--) this.byte(0)
+  }
+
+  u32le(value: number): void {
+    if (4 > CAPACITY - this.length) this.flush()
+    this.view.setUint32(this.length, value, true)
+    this.length += 4
+  }
+
   /** Right-aligned in `width` columns. */
   integer(value: number, width: number = 0): void {
     if (!(value >= 0 && value === (value | 0))) return this.text(String(value).padStart(width))
@@ -145,6 +155,18 @@ export class ByteWriter {
     }
     this.length += length
     return true
+  }
+}
+
+/** Gives what is written to a ByteWriter as a Buffer of its own. */
+export class ByteCollector {
+  private readonly pieces: Buffer[] = []
+  readonly out = new ByteWriter((bytes) => this.pieces.push(Buffer.from(bytes)))
+
+  collect(write: (out: ByteWriter) => void): Buffer {
+    write(this.out)
+    this.out.flush()
+    return this.pieces.length === 1 ? (this.pieces.pop() as Buffer) : Buffer.concat(this.pieces.splice(0))
   }
 }
 

@@ -71,21 +71,26 @@ export class JsonValues {
     out.text(safeJson(tape.value(row)))
   }
 
+  /** Writes a member's name, between the brace or the comma before it and the colon after it. */
+  key(tape: Tape, row: number, isFirst: boolean): void {
+    const { out } = this
+    const field = tape.fields[row]
+    if (field.name !== '') {
+      const key = this.keys[field.serial] ?? this.newKey(field)
+      return out.literal(isFirst ? key.first : key.later)
+    }
+    out.byte(isFirst ? OPEN_OBJECT : COMMA)
+    this.string(tape.name(row))
+    out.byte(COLON)
+  }
+
   private object(tape: Tape, parent: number): void {
     const { out } = this
     const { nexts } = tape
     const end = nexts[parent]
     if (end === parent + 1) out.byte(OPEN_OBJECT)
     for (let row = parent + 1; row < end; row = nexts[row]) {
-      const field = tape.fields[row]
-      if (field.name === '') {
-        out.byte(row === parent + 1 ? OPEN_OBJECT : COMMA)
-        this.string(tape.name(row))
-        out.byte(COLON)
-      } else {
-        const key = this.keys[field.serial] ?? this.newKey(field)
-        out.literal(row === parent + 1 ? key.first : key.later)
-      }
+      this.key(tape, row, row === parent + 1)
       this.write(tape, row)
     }
     out.byte(CLOSE_OBJECT)

@@ -1,7 +1,9 @@
 import { ROOT, type Fields } from '../../model/field.ts'
-import { memoised } from '../../support/memoised.ts'
-import { safeJson } from '../escape.ts'
+import { COMPUTED, type Tape } from '../../model/tape.ts'
 import { cut } from '../../support/text.ts'
+import type { ByteWriter } from '../byte-writer.ts'
+import { safeJson } from '../escape.ts'
+import { JsonValues } from './json-values.ts'
 
 /** Wireshark gives up on a deep tree, and shows little of a long text. */
 const DEEPEST = 40
@@ -9,45 +11,54 @@ const LONGEST_TEXT = 4096
 const LONGEST_BYTES = 256
 const LONGEST_NAME = 256
 const LEFT_OUT = '"…"'
-const CACHED_KEYS = 4096
 
-const keyOf = memoised(CACHED_KEYS, (name: string) => `${safeJson(cut(name, LONGEST_NAME))}:`)
+/** Writes fields as JSON of at most about `budget` bytes. "…" marks what is left out. */
+export class ShortJson {
+  private readonly values: JsonValues
+  /** The position in the output at which the budget runs out. */
+  private end = 0
 
-/** The fields as JSON of at most about `budget` bytes. "…" marks what is left out. */
-export function shortJson(fields: Fields, budget: number): string {
-  let left = budget
-  const spend = (json: string): string => {
-    left -= Buffer.byteLength(json) + 1
-    return json
+  constructor(
+    private readonly out: ByteWriter,
+    private readonly budget: number,
+  ) {
+    this.values = new JsonValues(out)
   }
 
-  function valueOf(row: number, depth: number): string {
-    const { kind } = fields.field(row)
-    if (kind !== 'group' && kind !== 'list') {
-      const leaf = leafOf(fields, row)
-      return spend(typeof leaf === 'number' ? `${leaf}` : safeJson(leaf))
-    }
-    if (depth > DEEPEST) return spend(LEFT_OUT)
-    spend('{}')
-    const parts: string[] = []
-    for (let child = row + 1; child < fields.next(row); child = fields.next(child)) {
-      // The packet's own fields are few, and a long list before one must not hide it.
-      if (left <= 0 && (row !== ROOT || left < -budget / 2)) {
-        parts.push(kind === 'list' ? LEFT_OUT : `${LEFT_OUT}:${LEFT_OUT}`)
+  write(fields: Fields): void {
+    this.end = this.out.position + this.budget
+    this.value(fields as Tape, ROOT, 0)
+  }
+
+  private value(tape: Tape, row: number, depth: number): void {
+    const { out } = this
+    const { kind } = tape.field(row)
+    if (kind === 'text' || kind === 'bytes') return this.textOrBytes(tape, row)
+    if (kind !== 'group' && kind !== 'list') return this.values.write(tape, row)
+    if (depth > DEEPEST) return out.text(LEFT_OUT)
+    // The packet's own fields are few, and a long list before one must not hide it.
+    const end = row === ROOT ? this.end + this.budget / 2 : this.end
+    const isList = kind === 'list'
+    if (tape.next(row) === row + 1) return out.text(isList ? '[]' : '{}')
+    for (let child = row + 1; child < tape.next(row); child = tape.next(child)) {
+      const separator = child > row + 1 ? ',' : isList ? '[' : '{'
+      if (out.position >= end) {
+        out.text(separator + (isList ? LEFT_OUT : `${LEFT_OUT}:${LEFT_OUT}`))
         break
       }
-      const name = kind === 'list' ? '' : spend(keyOf(fields.name(child)))
-      parts.push(name + valueOf(child, depth + 1))
+      if (isList) out.text(separator)
+      else if (tape.name(child).length <= LONGEST_NAME) this.values.key(tape, child, child === row + 1)
+      else out.text(`${separator}${safeJson(cut(tape.name(child), LONGEST_NAME))}:`)
+      this.value(tape, child, depth + 1)
     }
-    return kind === 'list' ? `[${parts.join()}]` : `{${parts.join()}}`
+    out.text(isList ? ']' : '}')
   }
 
-  return valueOf(ROOT, 0)
-}
-
-function leafOf(fields: Fields, row: number): unknown {
-  const bytes = fields.field(row).kind === 'bytes' ? fields.bytes(row) : null
-  if (bytes !== null) return cut(bytes.toString('hex', 0, LONGEST_BYTES + 1), 2 * LONGEST_BYTES)
-  const value = fields.value(row)
-  return typeof value === 'string' ? cut(value, LONGEST_TEXT) : value
+  private textOrBytes(tape: Tape, row: number): void {
+    const start = tape.number(row)
+    const length = start === COMPUTED ? tape.storedText(row).length : tape.end(row) - start
+    if (length <= LONGEST_BYTES) return this.values.write(tape, row)
+    const hex = tape.field(row).kind === 'bytes' ? tape.bytes(row)?.toString('hex', 0, LONGEST_BYTES + 1) : undefined
+    this.out.text(safeJson(hex ? cut(hex, 2 * LONGEST_BYTES) : cut(String(tape.value(row)), LONGEST_TEXT)))
+  }
 }

@@ -17,8 +17,8 @@ export interface LogLine {
   readonly origin: Origin
   /** The keys other than `hex`, as JSON without the braces. */
   readonly keys: string
-  /** The header and body in hex. Null on a line that has no packet. */
-  readonly hex: string | null
+  /** The packet's header and body. Null on a line that has no packet. */
+  readonly bytes: Buffer | null
 }
 
 /** A file format for the lines. `Extra` is what else the format copies from a record while the record is valid. */
@@ -31,7 +31,12 @@ export interface LogFormat<Extra = unknown> {
 export function ndjsonFormat(out: ByteWriter): LogFormat<null> {
   return {
     extraOf: () => null,
-    write: ({ keys, hex }) => out.text(hex === null ? `{${citingOriginal(keys)}}\n` : `{${keys},"hex":"${hex}"}\n`),
+    write({ keys, bytes }) {
+      if (bytes === null) return out.text(`{${citingOriginal(keys)}}\n`)
+      out.text(`{${keys},"hex":"`)
+      out.hex(bytes, 0, bytes.length)
+      out.text('"}\n')
+    },
   }
 }
 
@@ -206,7 +211,7 @@ export class LogWriter {
     const shown = record.shownBytes()
     const isBlanked = notes?.isBlanked || !shown.equals(record.bytes)
     // An anonymized packet was blanked before it was rewritten. Blanking it again could change its problems.
-    const bytes = notes?.findings ? record.bytes : shown
+    const bytes = notes?.findings || shown === record.bytes ? Buffer.from(record.bytes) : shown
     const { hasSkippedPacket } = this.connectionOf(record)
     // Assigning is much faster than spreading here.
     const keys = routeKeys(record)
@@ -226,7 +231,7 @@ export class LogWriter {
       })
     if (notes?.lacksBody) Object.assign(keys, header, { body: null })
     if (hasSkippedPacket) keys.incomplete = FILTERED
-    this.hold(record.origin, record.type.name, keys, record, notes?.lacksBody ? null : bytes.toString('hex'))
+    this.hold(record.origin, record.type.name, keys, record, notes?.lacksBody ? null : bytes)
   }
 
   /** Writes a connection's gaps, its first warning or error of each code, and every problem of its end. */
@@ -285,13 +290,13 @@ export class LogWriter {
     title: string,
     keys: object,
     packet: LayerRecord | null = null,
-    hex: string | null = null,
+    bytes: Buffer | null = null,
   ): void {
     this.release('')
     const start = `"log":${LOG_FORMAT},"sequence":${++this.lines},"time":${epochText(origin.stamp)}`
     const rest = safeJson(keys).slice(1, -1)
     const extra = this.format.extraOf(packet, title)
-    this.held = { line: { origin, keys: rest === '' ? start : `${start},${rest}`, hex }, extra }
+    this.held = { line: { origin, keys: rest === '' ? start : `${start},${rest}`, bytes }, extra }
   }
 
   private release(moreKeys: string): void {
