@@ -4,9 +4,7 @@ import { CaptureReading, type Findings, type ReadingOptions } from '../input/fil
 import { isRegularFile, openInputs, type Input } from '../input/files/input.ts'
 import { mergedProblems } from '../model/problem.ts'
 import type { RecordListener } from '../model/record.ts'
-import { Recorder } from '../records/recorder.ts'
 import { WITH_TOKENS } from '../credentials/secrets.ts'
-import { GameDissector } from '../protocols/game/game-dissector.ts'
 import { createRegistry } from '../protocols/registry.ts'
 import { Trouble } from '../support/trouble.ts'
 
@@ -15,10 +13,9 @@ export class AnonymizedReading extends CaptureReading {
   private readonly anonymizer: Anonymizer
 
   constructor(input: Input, options: ReadingOptions, listener: RecordListener) {
-    const { anonymize } = options
-    const anonymizer = new Anonymizer(listener, options, keptFieldsOf(options), (original) => {
-      for (const filter of anonymize?.filters ?? []) filter(original)
-    })
+    const filters = options.anonymize?.filters
+    const onOriginal: RecordListener | null = filters ? (record) => filters.forEach((filter) => filter(record)) : null
+    const anonymizer = new Anonymizer(listener, options, keptFieldsOf(options), onOriginal)
     super(input, options, (record) => anonymizer.lowerRecord(record), anonymizer)
     this.anonymizer = anonymizer
   }
@@ -28,8 +25,7 @@ export class AnonymizedReading extends CaptureReading {
     const { input, options } = this
     const paths = (input.parts ?? [input]).map(({ path }) => path ?? '-')
     if (paths.every(isRegularFile)) {
-      const learn: RecordListener = (record) => this.anonymizer.learnNames(record)
-      const game = new GameDissector(new Recorder(learn), options)
+      const game = this.anonymizer.nameLearner(options)
       try {
         yield* new CaptureReading(openInputs(paths, input.signal), options, () => {}, game).steps()
       } catch (error) {

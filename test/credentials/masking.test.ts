@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { dissect } from '../../src/index.ts'
 import { LAYERS } from '../../src/model/json.ts'
+import { WITH_NAMES } from '../../src/analysis/anonymize/allowed.ts'
 import { idsOf, WITH_SECRET_FIELDS, WITH_TOKENS, WITH_TYPED_TEXT } from '../../src/credentials/secrets.ts'
 import { bundledReleases } from '../../src/protocols/game/layout/releases.ts'
 import { sample, scratch } from '../helpers/cli.ts'
@@ -139,7 +140,7 @@ describe('the bytes of every layer', () => {
 })
 
 test('the lower layers know the id of every packet that holds a credential', () => {
-  const known = { ...WITH_SECRET_FIELDS, ...WITH_TOKENS, ...WITH_TYPED_TEXT }
+  const known = { ...WITH_SECRET_FIELDS, ...WITH_TOKENS, ...WITH_TYPED_TEXT, ...WITH_NAMES }
   const releases = bundledReleases()
   for (const { packets } of [releases[0], releases.at(-1)!]) {
     packets.forEach((packet, id) => {

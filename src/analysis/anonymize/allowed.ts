@@ -54,7 +54,15 @@ export const PIXEL_FIELDS = words('pixels client_pixels')
 /** The anonymizer learns from these fields which hosts and names to look for in other text. */
 export const HOST_FIELDS = words('server_address ServerAddress')
 export const NAME_FIELDS = words('username source_name xuid xbox_user_id displayName xname ThirdPartyName XUID xid')
-export const PACKETS_WITH_NAMES = words('login sub_client_login player_list add_player text transfer')
+/** The packets that hold such fields, with their ids, which have never changed. */
+export const WITH_NAMES: Readonly<Record<string, number>> = {
+  login: 1,
+  text: 9,
+  add_player: 12,
+  player_list: 63,
+  transfer: 85,
+  sub_client_login: 94,
+}
 /** The numbers to replace: a world's seed, and the hashes of blobs, against which a guess at a sign could be tested. */
 export const IDENTIFYING_NUMBERS = words('seed hash hashes blobs blob_id missing have')
 

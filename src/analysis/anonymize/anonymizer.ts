@@ -1,18 +1,25 @@
 import { NOWHERE } from '../../model/address.ts'
 import type { ClearPacket, GameLayer, GameReceiver, PacketLayer } from '../../model/clear-packet.ts'
 import { Connection, type ConnectionView, type SideView } from '../../model/connection.ts'
+import { HASH_FINDINGS } from '../../model/log-entry.ts'
 import type { Origin } from '../../model/origin.ts'
 import type { ProblemLog } from '../../model/problem.ts'
 import type { LayerRecord, RecordListener } from '../../model/record.ts'
 import { Recorder } from '../../records/recorder.ts'
+import { idsOf } from '../../credentials/secrets.ts'
+import { readHeader } from '../../protocols/login/header.ts'
 import { withSessionFacts } from '../../protocols/login/session-facts.ts'
 import { GameDissector, givenProtocolOf, type GameOptions } from '../../protocols/game/game-dissector.ts'
 import { contextOf } from '../../protocols/game/layout/packet-context.ts'
 import { RULES } from '../../rules/rules.ts'
-import { PACKETS_WITH_NAMES } from './allowed.ts'
+import { WITH_NAMES } from './allowed.ts'
 import { anonymizeLowerRecord } from './lower-records.ts'
 import { PacketAnonymizer } from './packet.ts'
 import { Pseudonyms } from './pseudonyms.ts'
+
+const IDS_WITH_NAMES = idsOf(WITH_NAMES)
+/** The rules whose findings cannot be made again from the rewritten bytes. */
+const HASH_RULES = RULES.filter(({ problems }) => problems.some(({ code }) => HASH_FINDINGS.includes(code)))
 
 /**
  * Takes the game layer's place. It decodes each game packet, rewrites the packet's bytes, and has a second game layer
@@ -27,16 +34,17 @@ export class Anonymizer implements GameLayer {
   private readonly after: PacketLayer
   private onDecoded: RecordListener = () => {}
 
-  /** `onOriginal` is given each record before `listener` is given the anonymized one. */
+  /** `onOriginal`, if there is one, is given each record before `listener` is given the anonymized one. */
   constructor(
     private readonly listener: RecordListener,
     options: GameOptions,
     keptFields: readonly string[],
-    private readonly onOriginal: RecordListener,
+    private readonly onOriginal: RecordListener | null,
   ) {
     this.packets = new PacketAnonymizer(this.pseudonyms, keptFields)
     this.recorder = new Recorder(listener)
-    this.before = new GameDissector(new Recorder((record) => this.onDecoded(record)), options, RULES)
+    const originals = new Recorder((record) => this.onDecoded(record))
+    this.before = new GameDissector(originals, options, onOriginal === null ? HASH_RULES : RULES)
     this.after = withSessionFacts(new GameDissector(this.recorder, options, RULES), givenProtocolOf(options))
   }
 
@@ -63,21 +71,37 @@ export class Anonymizer implements GameLayer {
         if (facts.protocols) after.narrow(...facts.protocols)
       },
       end: (ending) => {
-        this.onDecoded = this.onOriginal
+        this.onDecoded = (record) => this.onOriginal?.(record)
         before.end(ending)
         after.end(ending && { ...ending, endpoints: ending.endpoints.map((end) => this.pseudonyms.endpoint(end)) })
       },
     }
   }
 
-  /** For a first reading of the input. Anonymizing a packet also teaches the names and hosts in it. */
-  learnNames(record: LayerRecord): void {
-    if (PACKETS_WITH_NAMES.has(record.type.name) && contextOf(record)?.isWhole) this.packets.anonymize(record, 0)
+  /** The game layer for a first reading of the input, which only learns the names and hosts in it. */
+  nameLearner(options: GameOptions): GameLayer {
+    const learn: RecordListener = (record) => {
+      // Anonymizing a packet teaches the names in it.
+      if (Object.hasOwn(WITH_NAMES, record.type.name) && contextOf(record)?.isWhole) this.packets.anonymize(record, 0)
+    }
+    const game = new GameDissector(new Recorder(learn), options)
+    return {
+      receiverFor(connection, fromStart) {
+        const receiver = game.receiverFor(connection, fromStart)
+        const packet: GameReceiver['packet'] = (clear) => {
+          // While the version is unknown, every packet helps to find it. A user's schema may have other ids.
+          const { protocol } = connection
+          const mayMatter = protocol === null || options.schema !== undefined
+          if (mayMatter || IDS_WITH_NAMES.has(readHeader(clear.bytes, protocol)?.id ?? NaN)) receiver.packet(clear)
+        }
+        return { ...receiver, packet }
+      },
+    }
   }
 
   /** The listener for the records below the game layer. */
   lowerRecord(original: LayerRecord): void {
-    this.onOriginal(original)
+    this.onOriginal?.(original)
     const side = original.side && this.sideOf(original.side)
     this.listener(anonymizeLowerRecord(original, this.originOf(original.origin), side, this.pseudonyms))
   }
@@ -86,7 +110,7 @@ export class Anonymizer implements GameLayer {
     record: LayerRecord,
     { origin, side, channel, number, frames, wireBytes }: ClearPacket,
   ): ClearPacket {
-    this.onOriginal(record)
+    this.onOriginal?.(record)
     const { bytes, notes } = this.packets.anonymize(record, wireBytes)
     return { origin: this.originOf(origin), side: this.sideOf(side), channel, number, frames, bytes, wireBytes, notes }
   }
