@@ -3,6 +3,7 @@ import js from '@eslint/js'
 import typescript from 'typescript-eslint'
 
 const BASE = ['support', 'model', 'credentials', 'records']
+const BELOW_API = [...BASE, 'protocols', 'filter', 'rules', 'input', 'output', 'analysis', 'endpoint', 'replay']
 
 /** The parts of the game layer. Each may import those before it. */
 const GAME_PARTS = ['schema', 'codec', 'names', 'content', 'summary', 'layout', 'version', 'state', 'decoder'].map(
@@ -32,15 +33,15 @@ const MAY_IMPORT = {
       [...BASE, 'protocols/login', 'protocols/game/problems.ts', ...GAME_PARTS.slice(0, index)],
     ]),
   ),
-  // The conditions of the rules' rows are display filters.
-  rules: [...BASE, 'protocols/game', 'analysis/filter'],
+  filter: [...BASE, 'protocols/game'],
+  rules: [...BASE, 'protocols/game', 'filter'],
   input: [...BASE, 'protocols'],
   output: BASE,
-  analysis: [...BASE, 'protocols/login', 'protocols/game', 'rules', 'output'],
+  analysis: [...BASE, 'protocols/login', 'protocols/game', 'filter', 'rules', 'output'],
   endpoint: [...BASE, 'protocols'],
   replay: [...BASE, 'protocols', 'endpoint'],
-  api: [...BASE, 'protocols', 'rules', 'input', 'output', 'analysis', 'endpoint', 'replay'],
-  cli: [...BASE, 'protocols', 'rules', 'input', 'output', 'analysis', 'endpoint', 'replay', 'api', '../package.json'],
+  api: BELOW_API,
+  cli: [...BELOW_API, 'api', '../package.json'],
   keylog: [],
   build: [...BASE, 'protocols/game', 'cli'],
 }
@@ -65,7 +66,7 @@ const importDirection = {
 }
 
 export default [
-  { ignores: ['dist', 'src/analysis/filter/grammar.*s'] },
+  { ignores: ['dist', 'src/filter/grammar.*s'] },
   js.configs.recommended,
   ...typescript.configs.strict,
   {
@@ -80,7 +81,7 @@ export default [
   },
   {
     // Whatever prints must go through the masked view, and through Fields rather than the tape's columns.
-    files: ['src/{analysis,api,cli,output}/**/*.ts'],
+    files: ['src/{analysis,api,cli,filter,output}/**/*.ts'],
     ignores: ['src/output/json/*.ts', 'src/analysis/anonymize/*.ts'],
     rules: {
       'no-restricted-properties': [

@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import peggy from 'peggy'
 
-const GRAMMAR = 'src/analysis/filter/grammar'
+const GRAMMAR = 'src/filter/grammar'
 
 const DECLARATIONS = `import type { Expression, Operand, Span } from './syntax.ts'
 

@@ -1,5 +1,5 @@
 // An empty result is a claim, so a run that could not see everything says what it missed.
-import type { Filter } from '../analysis/filter/filter.ts'
+import type { Filter } from '../filter/filter.ts'
 import type { LoggedProblem } from '../model/problem.ts'
 import { BATCH_PROBLEMS } from '../protocols/batch/problems.ts'
 import { GAME_PROBLEMS } from '../protocols/game/problems.ts'

@@ -1,4 +1,4 @@
-import type { Filter } from '../analysis/filter/filter.ts'
+import type { Filter } from '../filter/filter.ts'
 import { DEFAULT_LAYERS } from '../model/json.ts'
 import type { LayerRecord } from '../model/record.ts'
 import type { ListerFactory } from '../api/parallel/worker.ts'

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { createVocabulary } from '../../src/api/filter.ts'
 import { Dissector } from '../../src/protocols/stack.ts'
-import { compileFilter, type Filter } from '../../src/analysis/filter/filter.ts'
+import { compileFilter, type Filter } from '../../src/filter/filter.ts'
 import { SAMPLES } from './corpus.ts'
 import { registry, troubleOf } from './examiner.ts'
 import { mutateText } from './mutations.ts'

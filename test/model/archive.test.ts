@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { entitiesIn } from '../../src/analysis/filter/ids.ts'
+import { entitiesIn } from '../../src/filter/ids.ts'
 import { Records } from '../../src/cli/view/records.ts'
 import { ByteSpool } from '../../src/input/files/byte-spool.ts'
 import { CaptureReading } from '../../src/input/files/capture-reading.ts'

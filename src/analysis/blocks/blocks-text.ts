@@ -2,7 +2,7 @@ import { escapeControls, safeJson } from '../../output/escape.ts'
 import type { Palette } from '../../output/palette.ts'
 import { table } from '../../output/text/table.ts'
 import { count } from '../../support/text.ts'
-import { blockText } from '../diff/naming.ts'
+import { blockText } from '../../model/block-text.ts'
 import type { BlockAnswer, Overview } from './answers.ts'
 import { keyOf } from './question.ts'
 

@@ -4,7 +4,7 @@ import { isWithin, parseInterval } from '../../protocols/game/schema/bounds.ts'
 import { USER_PROBLEMS } from '../../rules/user-problems.ts'
 import { suggestion } from '../../support/text.ts'
 import { Trouble } from '../../support/trouble.ts'
-import type { Filter } from '../filter/filter.ts'
+import type { Filter } from '../../filter/filter.ts'
 import { SEVERITIES } from './problem-tally.ts'
 import type { CheckRules, ProblemGroup, UserRule } from './result.ts'
 

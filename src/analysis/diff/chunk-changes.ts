@@ -7,7 +7,8 @@ import { blockEntitiesOf, readLonePayload, type PayloadParts } from '../../proto
 import { readPalette, type PaletteEntry } from '../../protocols/game/content/palette.ts'
 import { CELLS, indexAt } from '../../protocols/game/content/storage.ts'
 import type { Both, PartChange } from './difference.ts'
-import { blockText, statesAt } from './naming.ts'
+import { blockText } from '../../model/block-text.ts'
+import { statesAt } from './naming.ts'
 
 const SIDE = 16
 /** A chunk can tick before any player sees it, and then no update is sent. This many of its blocks may have grown by then. */

@@ -1,4 +1,5 @@
 // Says which thing a difference is about: the chunk, the entity, the game rule, the item.
+import { blockText } from '../../model/block-text.ts'
 import { ABSENT, ROOT, type Fields } from '../../model/field.ts'
 import type { LayerRecord } from '../../model/record.ts'
 
@@ -31,11 +32,6 @@ export function nameBeside(fields: Fields, group: number, id: string): string | 
 
 export const statesAt = (fields: Fields, row: number): [string, unknown][] =>
   row === ABSENT ? [] : Object.entries(fields.object(row))
-
-/** `minecraft:oak_log[pillar_axis=y]` */
-export function blockText(name: string, states: readonly (readonly [string, unknown])[]): string {
-  return states.length === 0 ? name : `${name}[${states.map((state) => state.join('='))}]`
-}
 
 export function placeText(fields: Fields, group: number): string | undefined {
   const axes = ['x', 'y', 'z'].map((axis) => fields.textOf(axis, group)).filter((text) => text !== '')

@@ -7,9 +7,9 @@ import { table } from '../../output/text/table.ts'
 import { grouped, indented, several } from '../../output/text/words.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { cut } from '../../support/text.ts'
-import { compileColumn } from '../filter/column.ts'
-import { mentionsIn } from '../filter/ids.ts'
-import type { Vocabulary } from '../filter/vocabulary.ts'
+import { compileColumn } from '../../filter/column.ts'
+import { mentionsIn } from '../../filter/ids.ts'
+import type { Vocabulary } from '../../filter/vocabulary.ts'
 import { bar } from './chart.ts'
 
 const SHOWN_BY_COUNT = 20

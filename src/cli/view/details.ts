@@ -1,4 +1,4 @@
-import type { Grep } from '../../analysis/filter/grep.ts'
+import type { Grep } from '../../analysis/grep.ts'
 import { rowsWhere } from '../../model/field.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { FieldTree, type PaneLine } from './field-tree.ts'

@@ -1,5 +1,5 @@
 // The keys that add a test to the filter.
-import { compileFilter } from '../../analysis/filter/filter.ts'
+import { compileFilter } from '../../filter/filter.ts'
 import { ROOT, type Fields } from '../../model/field.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { Trouble } from '../../support/trouble.ts'

@@ -1,4 +1,4 @@
-import { entitiesIn } from '../../analysis/filter/ids.ts'
+import { entitiesIn } from '../../filter/ids.ts'
 import { ByteSpool } from '../../input/files/byte-spool.ts'
 import { RecordArchive } from '../../records/archive/record-archive.ts'
 import type { LayerRecord } from '../../model/record.ts'

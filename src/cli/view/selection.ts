@@ -1,4 +1,4 @@
-import type { Filter } from '../../analysis/filter/filter.ts'
+import type { Filter } from '../../filter/filter.ts'
 import { SHORTEST_RUN } from '../../output/text/folded-runs.ts'
 import { firstWhere } from '../../support/binary-search.ts'
 import { CONCERN, type Records } from './records.ts'

@@ -1,6 +1,6 @@
 // Rules as rows of data, whose conditions are display filters. known-causes.ts and a user's rules file hold such rows.
-import { compileFilter } from '../../analysis/filter/filter.ts'
-import { Vocabulary } from '../../analysis/filter/vocabulary.ts'
+import { compileFilter } from '../../filter/filter.ts'
+import { Vocabulary } from '../../filter/vocabulary.ts'
 import { ABSENT, type Field, type Fields } from '../../model/field.ts'
 import type { Direction } from '../../model/json.ts'
 import type { ProblemKind, Severity } from '../../model/problem.ts'

@@ -1,6 +1,6 @@
-import { ROOT, type Fields } from '../../model/field.ts'
-import type { LayerRecord } from '../../model/record.ts'
-import { createInfoText } from '../../output/text/summary.ts'
+import { ROOT, type Fields } from '../model/field.ts'
+import type { LayerRecord } from '../model/record.ts'
+import { createInfoText } from '../output/text/summary.ts'
 
 /** Looks for a text, in any letter case. It reads only masked views, so a match says nothing about a credential. */
 export class Grep {

@@ -1,5 +1,5 @@
 import { BlockList, isIP } from 'node:net'
-import { memoised } from '../../support/memoised.ts'
+import { memoised } from '../support/memoised.ts'
 
 const REMEMBERED_ADDRESSES = 1024
 

@@ -1,5 +1,5 @@
 // Filters compare values as JSON shows them. That is why a masked credential gives nothing away.
-import type { Value } from '../../model/json.ts'
+import type { Value } from '../model/json.ts'
 import type { ValueType } from './value-type.ts'
 
 /** One value of a name in one record. It is an array only for a set of flags or an empty list. */

@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest'
-import { filterFrom } from '../../../src/api/filter.ts'
-import { bedshark, records, sample } from '../../helpers/cli.ts'
-import { truthOf } from '../../helpers/truth.ts'
+import { filterFrom } from '../../src/api/filter.ts'
+import { bedshark, records, sample } from '../helpers/cli.ts'
+import { truthOf } from '../helpers/truth.ts'
 import { eachRecord, select } from './select.ts'
-import { stored } from '../../helpers/stored.ts'
+import { stored } from '../helpers/stored.ts'
 
 type Case = [filter: string, expected: (record: any) => unknown]
 

@@ -1,5 +1,5 @@
-import type { Value } from '../../model/json.ts'
-import type { LayerRecord } from '../../model/record.ts'
+import type { Value } from '../model/json.ts'
+import type { LayerRecord } from '../model/record.ts'
 import type { Bounds } from './bounds.ts'
 import type { Occurrence } from './occurrence.ts'
 import type { FilterLiteral } from './syntax.ts'

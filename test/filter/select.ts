@@ -1,8 +1,8 @@
-import { filterFrom } from '../../../src/api/filter.ts'
-import { jsonRecord } from '../../../src/records/json-record.ts'
-import type { LayerRecord } from '../../../src/model/record.ts'
-import { CaptureReading, type ReadingOptions } from '../../../src/input/files/capture-reading.ts'
-import { openInput } from '../../../src/input/files/input.ts'
+import { filterFrom } from '../../src/api/filter.ts'
+import { jsonRecord } from '../../src/records/json-record.ts'
+import type { LayerRecord } from '../../src/model/record.ts'
+import { CaptureReading, type ReadingOptions } from '../../src/input/files/capture-reading.ts'
+import { openInput } from '../../src/input/files/input.ts'
 
 /** Calls the listener with every record but those of the udp layer. */
 export async function eachRecord(path: string, listener: (record: LayerRecord) => void, options: ReadingOptions = {}) {

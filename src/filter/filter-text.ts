@@ -1,6 +1,6 @@
-import { LIMITS } from '../../support/limits.ts'
-import { cut } from '../../support/text.ts'
-import { Trouble } from '../../support/trouble.ts'
+import { LIMITS } from '../support/limits.ts'
+import { cut } from '../support/text.ts'
+import { Trouble } from '../support/trouble.ts'
 import { parse, type ParseOptions } from './grammar.js'
 import type { Expression, Operand, TextRange } from './syntax.ts'
 

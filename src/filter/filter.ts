@@ -1,4 +1,4 @@
-import type { LayerRecord } from '../../model/record.ts'
+import type { LayerRecord } from '../model/record.ts'
 import { itemsOf, type Occurrence } from './occurrence.ts'
 import { Operands } from './operands.ts'
 import { compileComparison, compileMembership } from './relations.ts'

@@ -1,6 +1,6 @@
 // The bare words other than record names. As in Wireshark, a protocol's name also picks what that protocol carries.
-import { LAYERS, type Layer } from '../../model/json.ts'
-import type { LayerRecord } from '../../model/record.ts'
+import { LAYERS, type Layer } from '../model/json.ts'
+import type { LayerRecord } from '../model/record.ts'
 import type { RecordTest } from './term.ts'
 
 export function ipVersionOf({ origin: { source } }: LayerRecord): 4 | 6 | null {

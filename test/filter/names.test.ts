@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest'
-import { createVocabulary } from '../../../src/api/filter.ts'
-import { compileFilter } from '../../../src/analysis/filter/filter.ts'
-import { createRegistry } from '../../../src/protocols/registry.ts'
-import { bedshark, parseLines } from '../../helpers/cli.ts'
-import { stored } from '../../helpers/stored.ts'
+import { createVocabulary } from '../../src/api/filter.ts'
+import { compileFilter } from '../../src/filter/filter.ts'
+import { createRegistry } from '../../src/protocols/registry.ts'
+import { bedshark, parseLines } from '../helpers/cli.ts'
+import { stored } from '../helpers/stored.ts'
 
 describe('fields', () => {
   test('lists names and types in every format', () => {

@@ -1,5 +1,5 @@
 // The numbers that a name can hold, so that a comparison which is never true can be refused.
-import type { Field } from '../../model/field.ts'
+import type { Field } from '../model/field.ts'
 import type { Numeric } from './occurrence.ts'
 
 /** The lowest and the highest of a range of whole numbers. */

@@ -1,4 +1,4 @@
-import { field, type Field, type Kind } from '../../model/field.ts'
+import { field, type Field, type Kind } from '../model/field.ts'
 
 const NOUNS: Readonly<Partial<Record<Kind, string>>> = {
   integer: 'a number',

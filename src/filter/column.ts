@@ -1,5 +1,5 @@
-import type { Value } from '../../model/json.ts'
-import type { LayerRecord } from '../../model/record.ts'
+import type { Value } from '../model/json.ts'
+import type { LayerRecord } from '../model/record.ts'
 import { itemsOf } from './occurrence.ts'
 import { Operands } from './operands.ts'
 import { FilterText } from './filter-text.ts'

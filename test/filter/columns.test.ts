@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest'
-import { bedshark, records, sample, scratch } from '../../helpers/cli.ts'
-import { pcapFile } from '../../helpers/frames.ts'
-import { textPacket } from '../../helpers/raknet-wire.ts'
-import { Conversation } from '../../helpers/raknet.ts'
+import { bedshark, records, sample, scratch } from '../helpers/cli.ts'
+import { pcapFile } from '../helpers/frames.ts'
+import { textPacket } from '../helpers/raknet-wire.ts'
+import { Conversation } from '../helpers/raknet.ts'
 
 const JOIN = sample('join.pcap')
 

@@ -1,15 +1,15 @@
 // tshark's names for a frame and its IP and UDP headers. They hold for every record that the frame made readable.
-import { epochText, type Stamp } from '../../model/origin.ts'
-import { COMMON_PROBLEMS, type Problem } from '../../model/problem.ts'
-import type { LayerRecord } from '../../model/record.ts'
+import { epochText, type Stamp } from '../model/origin.ts'
+import { COMMON_PROBLEMS, type Problem } from '../model/problem.ts'
+import type { LayerRecord } from '../model/record.ts'
 import { ipVersionOf, isOverUdp } from './protocols.ts'
 import { FRAME, TIME } from './record-keys.ts'
 import type { FilterLiteral } from './syntax.ts'
 import { bodyTerm, headerTerm, NOTHING, type Term } from './term.ts'
 import { typeOf } from './value-type.ts'
-import type { Layer } from '../../model/json.ts'
-import { MASKED } from '../../model/field.ts'
-import { CLEAR_BYTES } from '../../model/bedrock.ts'
+import type { Layer } from '../model/json.ts'
+import { MASKED } from '../model/field.ts'
+import { CLEAR_BYTES } from '../model/bedrock.ts'
 
 type EndpointKey = 'source' | 'destination'
 
