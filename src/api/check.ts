@@ -1,9 +1,7 @@
-import { Endings } from '../analysis/check/endings.ts'
-import { identityOf, parseKnownProblems } from '../analysis/check/known-problems.ts'
-import { JoinAttempts, unexplainedJoins } from '../analysis/check/join-attempts.ts'
+import { parseKnownProblems } from '../analysis/check/known-problems.ts'
+import { JoinAttempts } from '../analysis/check/join-attempts.ts'
 import { codesOf } from '../analysis/check/options.ts'
-import { ProblemTally, SEVERITIES, UnreadPackets } from '../analysis/check/problem-tally.ts'
-import { newGroupsOf, type CheckResult, type CheckRules, type ProblemGroup } from '../analysis/check/result.ts'
+import type { CheckResult, CheckRules } from '../analysis/check/result.ts'
 import { UserRules } from '../analysis/check/user-rules.ts'
 import type { ReadingOptions } from '../input/files/capture-reading.ts'
 import type { Input } from '../input/files/input.ts'
@@ -11,7 +9,6 @@ import { readTextFile } from '../input/files/whole-file.ts'
 import type { LayerRecord } from '../model/record.ts'
 import { GAME_PROBLEMS } from '../protocols/game/problems.ts'
 import { adviceFor, kindOf, PROBLEM_KINDS } from '../protocols/registry.ts'
-import { LIMITS } from '../support/limits.ts'
 import { count } from '../support/text.ts'
 import { checkOptions, openSource, readingOptionsOf } from './arguments.ts'
 import { filterFrom } from './filter.ts'
@@ -19,6 +16,8 @@ import type { ReadOptions, Source } from './options.ts'
 import { usesTwoThreads } from './parallel/threaded-reading.ts'
 import { optionKindsOf, rulesOf } from './rules.ts'
 import { incompleteReason, run, type Outcome, type RunHooks } from './run.ts'
+import { Checker } from '../analysis/check/checker.ts'
+import type { Severity, ProblemKind } from '../model/problem.ts'
 
 export interface CheckOptions extends CheckRules, ReadOptions {
   /** The path of a rules file. The other options add to its lists and replace its other values. */
@@ -54,94 +53,57 @@ export async function checkInput(
   options: ReadingOptions,
   hooks: RunHooks,
 ): Promise<CheckResult> {
-  const filter = filterFrom(rules.filter, options)
-  const userRules = new UserRules(rules, (text) => filterFrom(text, options), options.anonymize !== undefined)
-  const known =
-    rules.known === undefined ? new Set<string>() : parseKnownProblems(readTextFile(rules.known), rules.known)
-  const ignoredCodes = codesOf(rules.ignore ?? [], PROBLEM_KINDS)
-  const tally = new ProblemTally(ignoredCodes)
-  const endings = new Endings(ignoredCodes)
-  const groupsSoFar = (): ProblemGroup[] =>
-    tally
-      .sorted()
-      .map((group) => ({ ...endings.withSuspects(group), ...(known.has(identityOf(group)) && { known: true }) }))
-  const unread = new UnreadPackets()
+  const checker = checkerFor(rules, options)
   const attempts = new JoinAttempts()
-  let hasMatched = filter === null
-  // A filter needs whole records, and the second thread sends only their problems.
-  const sharing = filter === null && userRules.isEmpty ? ({ lower: { need: 'problems' } } as const) : null
+  const sharing = checker.needsWholeRecords ? null : ({ lower: { need: 'problems' } } as const)
   const input = open()
   const isThreaded = sharing !== null && usesTwoThreads(input, options)
   const listener = (record: LayerRecord): void => {
-    unread.record(record)
+    checker.record(record)
     if (!isThreaded) attempts.record(record)
-    const isSelected = filter === null || filter.matches(record)
-    endings.record(record, isSelected)
-    if (!isSelected) return
-    hasMatched = true
-    tally.record(record)
-    userRules.record(record)
   }
   const outcome = await run(input, options, hooks, listener, sharing)
-  const { name, frames, trouble } = outcome
+  const { name, frames, trouble, problems } = outcome
   if (trouble !== null && frames === 0) throw trouble
-  if (filter === null) tally.addUnrecorded(outcome.problems)
 
-  let unseen = trouble?.message ?? uncheckedReason(outcome, newGroupsOf({ groups: groupsSoFar() }), unread.reason)
-  userRules.problems(frames, unseen === null && hasMatched).forEach((group, index) => tally.add(group, `user ${index}`))
+  checker.addUnrecorded(problems)
   const failedJoins = (isThreaded ? outcome.failedJoins : attempts.failures()) ?? []
-  const isToTheEnd = trouble === null && frames !== options.frameLimit
-  const faulty = new Set(tally.sorted().flatMap(({ severity, connection }) => (severity === 'error' ? connection : [])))
-  unexplainedJoins(failedJoins, faulty)
-    .filter(({ isBeforeGame }) => isToTheEnd && (unseen === null || isBeforeGame))
-    .slice(0, LIMITS.problemGroups)
-    // The first takes the place of the one that a copy has stored.
-    .forEach(({ group }, index) => tally.add(group, index === 0 ? group.code : `${group.code} ${index}`))
-  if (unseen === null && !hasMatched && tally.sorted().length === 0) {
-    unseen = 'the filter matched no record, so nothing was checked'
-  }
-
-  const groups = groupsSoFar()
-  const gone = known.size - new Set(groups.filter((group) => group.known).map(identityOf)).size
-  const mildest = SEVERITIES.findIndex((severity) => severity === (rules.fail_on?.toLowerCase() ?? 'error'))
-  const failing = SEVERITIES.slice(0, mildest + 1)
-  const hasFailed = newGroupsOf({ groups }).some(({ severity }) => failing.includes(severity))
-  const notes = [
-    ...new Set([...(filter?.caveats ?? []), ...userRules.caveats]),
-    ...(tally.isOverLimit ? [`past the limit of ${LIMITS.problemGroups} groups, only the code is kept`] : []),
-    ...(gone > 0 && unseen === null ? [`${count(gone, 'known problem')} of ${rules.known} did not occur`] : []),
-    ...(trouble === null ? adviceFor(outcome.problems) : []),
-  ]
-  const status = unseen !== null ? 'incomplete' : hasFailed ? 'fail' : 'pass'
-  const { connections } = endings
-  return {
-    status,
+  const wasReadToEnd = trouble === null && frames !== options.frameLimit
+  return checker.finish({
     name,
     frames,
-    groups,
-    endings: endings.bad,
-    connections,
-    ignored: tally.ignored,
-    failing,
-    unseen,
-    notes,
-  }
+    unseen: trouble?.message ?? uncheckedReason(outcome, checker),
+    failedJoins: wasReadToEnd ? failedJoins : [],
+    advice: trouble === null ? adviceFor(problems) : [],
+  })
 }
 
-/** Why a clean result would promise too much. Packets that a reported error hides do not count: the error is the result. */
-function uncheckedReason(outcome: Outcome, groups: readonly ProblemGroup[], unread: string | null): string | null {
-  const errors = new Set(groups.filter(({ severity }) => severity === 'error').map(({ code }) => code))
+/** Throws Trouble for a bad filter, problem code or earlier report. */
+function checkerFor(rules: CheckRules & Pick<CheckOptions, 'known'>, options: ReadingOptions): Checker {
+  const { known: path } = rules
+  return new Checker({
+    filter: filterFrom(rules.filter, options),
+    userRules: new UserRules(rules, (text) => filterFrom(text, options), options.anonymize !== undefined),
+    known: path === undefined ? null : { path, identities: parseKnownProblems(readTextFile(path), path) },
+    ignoredCodes: codesOf(rules.ignore ?? [], PROBLEM_KINDS),
+    failOn: (rules.fail_on?.toLowerCase() ?? 'error') as Severity,
+  })
+}
+
+/**
+ * Why part of the input went unchecked, or null. Packets that a reported error hides do not count, since the check
+ * already fails on that error.
+ */
+function uncheckedReason(outcome: Outcome, checker: Checker): string | null {
+  const errors = checker.newErrorCodes()
   const errorHidesPackets = outcome.problems.some(
     (problem) => kindOf(problem)?.hidesPackets && errors.has(problem.code),
   )
-  const unseen =
-    incompleteReason(
-      outcome,
-      (kind) =>
-        errors.has(kind.code) ||
-        (kind === GAME_PROBLEMS.afterGap && errorHidesPackets) ||
-        (kind === GAME_PROBLEMS.noBody && errors.size > 0),
-    ) ?? unread
+  const isExcused = (kind: ProblemKind): boolean =>
+    errors.has(kind.code) ||
+    (kind === GAME_PROBLEMS.afterGap && errorHidesPackets) ||
+    (kind === GAME_PROBLEMS.noBody && errors.size > 0)
+  const unseen = incompleteReason(outcome, isExcused) ?? checker.unread.reason
   if (unseen !== null) return `not everything could be checked: ${unseen}`
   if (outcome.hasBedrock) return null
   const seen = outcome.hasTraffic ? ', only packets that show no game, such as unanswered pings' : ''

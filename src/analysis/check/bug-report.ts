@@ -3,8 +3,8 @@ import { basename } from 'node:path'
 import { code, fenced } from '../../output/markup.ts'
 import { several } from '../../output/text/words.ts'
 import { cut } from '../../support/text.ts'
-import { framesOf, newGroupsOf, placeOf, suspectLines, verdictOf } from './result.ts'
-import type { CheckedConnection, CheckResult, ProblemGroup } from './result.ts'
+import { framesOf, placeOf, suspectLines, verdictOf } from './report-phrases.ts'
+import { newGroupsOf, type CheckedConnection, type CheckResult, type ProblemGroup } from './result.ts'
 
 /** A message on Discord holds 2,000 characters. The rest is for the line that says what was left out. */
 const LONGEST_REPORT = 1900

@@ -97,35 +97,37 @@ export class JoinAttempts {
     )
     const hasNobodyJoined =
       !this.hasAnyJoined && !isStillLoading && !attempts.some(({ log, ending }) => mayHaveJoined(log, ending))
-    return attempts
+    const failed = attempts
       .filter(({ log, ending }) => !mayHaveJoined(log, ending) && hasFailed(log, ending, end))
       .filter(({ log, ending }) => hasNobodyJoined || !isOrdinaryOrReported(log, ending, end))
-      .map(({ log, ending }, _, failed) => {
-        const stall = ending.kind === 'unanswered' ? null : stallOf(log, end)
-        const cause = stall === null ? ending.sentence : `${stall.sentence}; then ${ending.sentence}`
-        const subject = hasNobodyJoined && failed.length === 1 ? 'no client got in' : `${clientOf(log)} did not get in`
-        const { severity, code } = NO_JOIN
-        const place = { layer: null, name: null, field: null, frame: (ending.moment ?? log.last).frame }
-        const group = {
-          severity,
-          code,
-          ...place,
-          count: 1,
-          connection: log.connection.number,
-          message: `${subject}: ${cause}`,
-        }
-        return {
-          group,
-          isBeforeGame: !log.handshake.hasReachedGame && log.undecrypted === 0,
-          wasLoading: this.loading.has(log.connection),
-        }
-      })
+    const isOnlyClient = hasNobodyJoined && failed.length === 1
+    return failed.map(({ log, ending }) => ({
+      group: problemOf(log, ending, end, isOnlyClient),
+      isBeforeGame: !log.handshake.hasReachedGame && log.undecrypted === 0,
+      wasLoading: this.loading.has(log.connection),
+    }))
   }
 }
 
 /** Leaves out the joins that failed while loading on a connection that has an error, since that error says more. */
 export function unexplainedJoins(failed: readonly FailedJoin[] = [], faulty: ReadonlySet<number | null>): FailedJoin[] {
   return failed.filter(({ wasLoading, group }) => !(wasLoading && faulty.has(group.connection)))
+}
+
+function problemOf(log: ConnectionLog, ending: ConnectionOutcome, end: Moment, isOnlyClient: boolean): ProblemGroup {
+  const stall = ending.kind === 'unanswered' ? null : stallOf(log, end)
+  const cause = stall === null ? ending.sentence : `${stall.sentence}; then ${ending.sentence}`
+  return {
+    severity: NO_JOIN.severity,
+    code: NO_JOIN.code,
+    layer: null,
+    name: null,
+    field: null,
+    frame: (ending.moment ?? log.last).frame,
+    count: 1,
+    connection: log.connection.number,
+    message: `${isOnlyClient ? 'no client got in' : `${clientOf(log)} did not get in`}: ${cause}`,
+  }
 }
 
 function clientOf({ connection: { player, sides } }: ConnectionLog): string {

@@ -7,7 +7,7 @@ const MOST_ROWS = 2000
 /** A field with more values than this is a counter or an id, whose values are always new. */
 const MOST_VALUES = 64
 /** A number or a length is new once it is this many times larger than all before, and not small. */
-const [LARGER, SMALL] = [4, 16]
+const [GROWTH_FACTOR, LEAST_NOTABLE_SIZE] = [4, 16]
 
 export interface Novelty {
   readonly field: string
@@ -58,7 +58,7 @@ export class KnownValues {
         : kind === 'list'
           ? fields.childCount(row)
           : fields.number(row)
-      if (Math.abs(size) > Math.max(LARGER * seen.largest, SMALL)) {
+      if (Math.abs(size) > Math.max(GROWTH_FACTOR * seen.largest, LEAST_NOTABLE_SIZE)) {
         fact = `is far ${isSized || kind === 'list' ? 'longer' : 'larger'} than ever before`
       }
       if (Math.abs(size) > seen.largest) seen.largest = Math.abs(size)

@@ -3,8 +3,7 @@ import type { ProblemKind } from '../../model/problem.ts'
 import { suggestion } from '../../support/text.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { listOf, STRING, type RuleKey, type RuleTable } from '../rules-file/rule-table.ts'
-import { SEVERITIES } from './problem-tally.ts'
-import type { CheckRules } from './result.ts'
+import { SEVERITIES, type CheckRules } from './result.ts'
 
 const ROWS: RuleKey = {
   form: 'a list of filters, or of rows such as {"when": "text"}',

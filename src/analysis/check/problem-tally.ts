@@ -1,12 +1,7 @@
 import { LIMITS } from '../../support/limits.ts'
-import type { LoggedProblem, Severity } from '../../model/problem.ts'
+import type { LoggedProblem } from '../../model/problem.ts'
 import type { LayerRecord } from '../../model/record.ts'
-import type { ProblemGroup } from './result.ts'
-import { GAME_PROBLEMS } from '../../protocols/game/problems.ts'
-import { several } from '../../output/text/words.ts'
-
-/** The gravest first. */
-export const SEVERITIES = ['error', 'warning', 'note'] as const satisfies readonly Severity[]
+import { type ProblemGroup, SEVERITIES } from './result.ts'
 
 export class ProblemTally {
   /** Some groups have no name or field, because the limit of groups was reached. */
@@ -53,7 +48,11 @@ export class ProblemTally {
     if (this.admits(group.code)) this.groups.set(key, group)
   }
 
-  /** The gravest first, and then in the order of the capture. */
+  errors(): ProblemGroup[] {
+    return [...this.groups.values()].filter(({ severity }) => severity === 'error')
+  }
+
+  /** The most severe first, and then in the order of the capture. */
   sorted(): ProblemGroup[] {
     const gravity = ({ severity }: ProblemGroup): number => SEVERITIES.indexOf(severity)
     return [...this.groups.values()].sort((a, b) => gravity(a) - gravity(b) || a.frame - b.frame)
@@ -64,27 +63,5 @@ export class ProblemTally {
     if (!this.ignoredCodes.has(code)) return true
     this.ignored++
     return false
-  }
-}
-
-/** Counts the game packets whose bodies were not read, because the schema or the version is unknown, or a limit was reached. */
-export class UnreadPackets {
-  private count = 0
-  private first = ''
-
-  record(record: LayerRecord): void {
-    if (record.header === null || record.notes?.lacksBody) return
-    const problems = record.problems()
-    const misfit = problems.find(({ code }) => code === GAME_PROBLEMS.otherLayout.code)
-    if (misfit === undefined && record.bytesRead() > 0) return
-    const cause = misfit ?? problems.find(({ code }) => code !== GAME_PROBLEMS.afterGap.code)
-    // An id that its version lacks is a finding in itself.
-    if (cause === undefined || cause.code === GAME_PROBLEMS.unknownId.code) return
-    if (this.count++ === 0) this.first = `frame ${record.origin.stamp.number}: ${cause.message} (${cause.code})`
-  }
-
-  /** Null if all were read. */
-  get reason(): string | null {
-    return this.count === 0 ? null : `${several(this.count, 'game packet')} went unread, first in ${this.first}`
   }
 }

@@ -2,15 +2,8 @@ import { escapeControls } from '../../output/escape.ts'
 import { junit, type TestCase } from '../../output/junit.ts'
 import type { Palette } from '../../output/palette.ts'
 import { labelled } from '../../output/text/words.ts'
-import {
-  framesOf,
-  newGroupsOf,
-  placeOf,
-  suspectLines,
-  verdictOf,
-  type CheckResult,
-  type ProblemGroup,
-} from './result.ts'
+import { framesOf, placeOf, suspectLines, verdictOf } from './report-phrases.ts'
+import { newGroupsOf, type CheckResult, type ProblemGroup } from './result.ts'
 
 /** A heading and a message for each group, and a line that sums up. */
 export function textReport(result: CheckResult, palette: Palette): string {

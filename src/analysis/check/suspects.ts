@@ -46,7 +46,7 @@ export class ReceivedPackets {
     const novelty = fields && history.values?.learn(fields)
     if (known === undefined) this.histories.set(name, history)
     const problem = problems.find(
-      ({ code, severity }) => severity === 'error' || (severity === 'warning' && isNewHarm(code, history)),
+      ({ code, severity }) => severity === 'error' || (severity === 'warning' && isNewWarning(code, history)),
     )
     if (problem !== undefined) {
       history.codes.add(problem.code)
@@ -107,6 +107,6 @@ export class ReceivedPackets {
   }
 }
 
-function isNewHarm(code: string, { codes }: PacketHistory): boolean {
+function isNewWarning(code: string, { codes }: PacketHistory): boolean {
   return !HARMLESS.has(code) && !codes.has(code)
 }

@@ -5,8 +5,7 @@ import { USER_PROBLEMS } from '../../rules/user-problems.ts'
 import { suggestion } from '../../support/text.ts'
 import { Trouble } from '../../support/trouble.ts'
 import type { Filter } from '../../filter/filter.ts'
-import { SEVERITIES } from './problem-tally.ts'
-import type { CheckRules, ProblemGroup, UserRule } from './result.ts'
+import { SEVERITIES, type CheckRules, type ProblemGroup, type UserRule } from './result.ts'
 
 /** What each key of a row must look like. */
 const FORMS: Readonly<Record<keyof UserRule, readonly [RegExp, string]>> = {

@@ -1,7 +1,7 @@
 import type { Argv } from 'yargs'
 import packageJson from '../../../package.json' with { type: 'json' }
 import { markdownReport } from '../../analysis/check/bug-report.ts'
-import { SEVERITIES } from '../../analysis/check/problem-tally.ts'
+import { SEVERITIES } from '../../analysis/check/result.ts'
 import { junitReport, textReport } from '../../analysis/check/reports.ts'
 import { checkInput } from '../../api/check.ts'
 import { rulesOf } from '../../api/rules.ts'

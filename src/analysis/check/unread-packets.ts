@@ -1,0 +1,25 @@
+import type { LayerRecord } from '../../model/record.ts'
+import { GAME_PROBLEMS } from '../../protocols/game/problems.ts'
+import { several } from '../../output/text/words.ts'
+
+/** Counts the game packets whose bodies were not read, because the schema or the version is unknown, or a limit was reached. */
+export class UnreadPackets {
+  private count = 0
+  private first = ''
+
+  record(record: LayerRecord): void {
+    if (record.header === null || record.notes?.lacksBody) return
+    const problems = record.problems()
+    const misfit = problems.find(({ code }) => code === GAME_PROBLEMS.otherLayout.code)
+    if (misfit === undefined && record.bytesRead() > 0) return
+    const cause = misfit ?? problems.find(({ code }) => code !== GAME_PROBLEMS.afterGap.code)
+    // An id that its version lacks is a finding in itself.
+    if (cause === undefined || cause.code === GAME_PROBLEMS.unknownId.code) return
+    if (this.count++ === 0) this.first = `frame ${record.origin.stamp.number}: ${cause.message} (${cause.code})`
+  }
+
+  /** Null if all were read. */
+  get reason(): string | null {
+    return this.count === 0 ? null : `${several(this.count, 'game packet')} went unread, first in ${this.first}`
+  }
+}
