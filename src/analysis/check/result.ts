@@ -112,3 +112,14 @@ export function newGroupsOf({ groups }: Pick<CheckResult, 'groups'>): ProblemGro
 
 /** The gravest first. */
 export const SEVERITIES = ['error', 'warning', 'note'] as const satisfies readonly Severity[]
+
+/** The result for an anonymous report. A file's path often holds the name of a player, a server or the user. */
+export function withoutFileNames(result: CheckResult, paths: readonly string[]): CheckResult {
+  const name = 'the capture'
+  let unseen = result.unseen?.replace(`${result.name} holds `, `${name} holds `) ?? null
+  // The longest name is replaced first, since a shorter one may be a part of it.
+  for (const path of [result.name, ...paths].sort((a, b) => b.length - a.length)) {
+    unseen &&= unseen.replaceAll(`${path}: `, `${name}: `)
+  }
+  return { ...result, name, unseen }
+}

@@ -1,7 +1,7 @@
 import type { Argv } from 'yargs'
 import packageJson from '../../../package.json' with { type: 'json' }
 import { markdownReport } from '../../analysis/check/bug-report.ts'
-import { SEVERITIES } from '../../analysis/check/result.ts'
+import { SEVERITIES, withoutFileNames } from '../../analysis/check/result.ts'
 import { junitReport, textReport } from '../../analysis/check/reports.ts'
 import { checkInput } from '../../api/check.ts'
 import { rulesOf } from '../../api/rules.ts'
@@ -57,9 +57,10 @@ export function addCheckCommand(cli: Argv, terminal: Terminal): void {
 
       // A closed pipe ends the process at once, so the verdict comes first.
       terminal.exitCode = EXIT_CODES[result.status]
+      const shared = options.anonymize ? withoutFileNames(result, paths) : result
       if (format === 'text') terminal.report(textReport(result, terminal.palette(flags.color)))
-      else if (format === 'junit') terminal.out.text(junitReport(result))
-      else if (format === 'markdown') terminal.out.text(markdownReport(result, packageJson.version))
+      else if (format === 'junit') terminal.out.text(junitReport(shared))
+      else if (format === 'markdown') terminal.out.text(markdownReport(shared, packageJson.version))
       else writeJsonList(terminal.out, format === 'json', result.groups)
       for (const note of result.notes) terminal.say(note)
       if (result.unseen !== null) throw new Trouble(result.unseen)

@@ -199,6 +199,17 @@ describe('the bug report', () => {
     )
   })
 
+  test.each(['markdown', 'junit'])('as %s names no file when it is anonymized', (format) => {
+    const whole = pcapFile(playing().frames)
+    const [first, cut] = [scratch('alice-1.pcap', whole), scratch('alice-2.pcap', whole.subarray(0, -3))]
+    for (const paths of [[first], [cut], [first, cut], [scratch('alice-3.pcap', pcapFile([]))]]) {
+      const report = (...flags: string[]) => bedshark(['check', ...paths, '-T', format, ...flags]).stdout
+      expect(report()).toContain('alice')
+      expect(report('--anonymize')).toContain('the capture')
+      expect(report('--anonymize')).not.toContain('alice')
+    }
+  })
+
   test('fits a chat message, and says what it leaves out', () => {
     const talk = playing()
     for (let id = 11; id < 60; id++) talk.send('s2c', wire.gamePacket(id))
