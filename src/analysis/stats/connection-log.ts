@@ -9,6 +9,7 @@ import type { Moment } from './moment.ts'
 import { showsBedrock } from '../../model/bedrock.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { RecentTable } from '../../support/recent-table.ts'
+import type { StoredEnding } from './stored-ending.ts'
 
 /** An end that still sends batches this long after its refusal, Disconnect or Transfer has not left. */
 const LEAVING_SECONDS = 5
@@ -23,6 +24,8 @@ export class ConnectionLog {
   matches = false
   isBedrock = false
   termination: SeenTermination | null = null
+  /** Only in a copy made by -w. */
+  storedEnding: StoredEnding | null = null
   /** Batches or DTLS records that could not be decrypted, and why the first could not. */
   undecrypted = 0
   undecryptedReason = ''

@@ -100,7 +100,8 @@ function successorsAmong(logs: readonly ConnectionLog[]): Map<ConnectionLog, Con
 function connectionReport(log: ConnectionLog, captureEnd: Moment, successor?: ConnectionLog): ConnectionReport {
   const { connection, flows, first, last } = log
   const [client, server] = ['c2s', 's2c'].map((direction) => flows.find(({ side }) => side.direction === direction))
-  const ending = outcomeOf(log, captureEnd, successor)
+  const seen = outcomeOf(log, captureEnd, successor)
+  const ending: ConnectionOutcome = seen.kind === 'open' ? (log.storedEnding ?? seen) : seen
   const isReadable =
     (connection.transport === 'raknet' && !connection.isLogged) || flows.some(({ deliveries }) => deliveries !== null)
   return {

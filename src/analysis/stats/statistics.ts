@@ -15,6 +15,7 @@ import { PacketTally, type PacketReport } from './packet-tally.ts'
 import { Servers, type ServerReport } from './servers.ts'
 import { Timeline, type TimelineReport } from './timeline.ts'
 import { grouped, rounded, several } from '../../output/text/words.ts'
+import { storedEndingIn } from './stored-ending.ts'
 
 /** All of the statistics, as JSON has them. docs/stats.md describes each key. */
 export interface StatsReport extends LagReport {
@@ -74,7 +75,7 @@ export class Statistics {
   record(record: LayerRecord): void {
     const { type, side, origin } = record
     // This record is not traffic. Its problems reach the report through the problem log.
-    if (type === CONNECTION_END) return
+    if (type === CONNECTION_END) return this.noteStoredEnding(record)
     this.clock.tick(origin.stamp)
     const matches = this.matches(record)
     if (type.layer === 'udp') return this.begin(record, matches)
@@ -130,6 +131,13 @@ export class Statistics {
   connectionLogs(): { logs: ConnectionLog[]; end: Moment } {
     this.count()
     return { logs: this.connections.all(), end: this.clock.now }
+  }
+
+  private noteStoredEnding(record: LayerRecord): void {
+    const { side } = record
+    if (side?.connection.isLogged) {
+      this.connections.logOf(side.connection, this.clock.now).storedEnding = storedEndingIn(record, side)
+    }
   }
 
   private begin({ number, origin: { stamp }, length: bytes }: LayerRecord, matches: boolean): void {

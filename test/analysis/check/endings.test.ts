@@ -54,6 +54,28 @@ test.each([
   expect(namesIn(readBack)).toEqual(namesIn(original))
 })
 
+test.each([
+  ['a silent client', () => unanswered(playing(), 's2c', 8), { kind: 'silent', by: 'client' }],
+  ['a silent server', () => unanswered(playing(), 'c2s', 8, INPUT), { kind: 'silent', by: 'server' }],
+  [
+    'an abrupt close',
+    () => playing().send('s2c', packet('toast_request')).wait(0.1).close(),
+    { kind: 'closed', by: 'client' },
+  ],
+])('stats gives the ending of %s for a copy, as it does for the capture', (_, talk, expected) => {
+  const endingIn = (path: string) => JSON.parse(bedshark(['stats', path, '--json']).stdout).connections[0].ending
+  const capture = fileOf(talk())
+  const original = endingIn(capture)
+  expect(original).toMatchObject(expected)
+  // A copy starts at the first game packet, and its times count from there.
+  const start = parseFloat(bedshark([capture, '--layer', 'game', '-T', 'fields', '-e', 'frame.time_relative']).stdout)
+  for (const [name, ...flags] of [['copy.ndjson'], ['copy.pcapng'], ['copy.pcapng', '--anonymize']]) {
+    const copy = scratch(name, '')
+    bedshark([capture, '-w', copy, '--force', ...flags])
+    expect(endingIn(copy)).toMatchObject({ ...expected, time: expect.closeTo(original.time - start, 3) })
+  }
+})
+
 describe('a client that vanishes', () => {
   const LAST_BATCH = [TIME, title('set_title'), title('set_subtitle'), packet('toast_request')]
   const vanishing = () => unanswered(playing().send('s2c', ...LAST_BATCH), 's2c', 8)
