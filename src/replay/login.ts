@@ -1,15 +1,11 @@
 // A connection signs the Login or the handshake that it sends, but only one that it can read. In a masked or
 // anonymized copy the keys are not valid, so they are replaced here first.
 import { createHash, randomBytes } from 'node:crypto'
-import { readHandshake, readLogin } from '../endpoint/login/key-exchange.ts'
+import { readHandshake, readLogin, encodeLogin } from '../endpoint/login/login-packets.ts'
 import { Signer } from '../endpoint/login/signer.ts'
 import type { Endpoint } from '../model/address.ts'
-import { isObject } from '../model/json.ts'
 import { openToken, type Claims } from '../model/jwt.ts'
-import { PacketOutput } from '../protocols/game/codec/packet-output.ts'
-import { writeLogin } from '../protocols/game/layout/token-writers.ts'
-import { PACKET_ID } from '../protocols/login/header.ts'
-import { openIdentity } from '../protocols/login/identity.ts'
+import { openIdentity, extraDataOf } from '../protocols/login/identity.ts'
 import { splitLogin } from '../protocols/login/login.ts'
 import type { Packet, PacketCodec } from './packet-codec.ts'
 
@@ -36,10 +32,7 @@ export function loginFor(server: Endpoint, login: Packet): Buffer {
   // Servers check the form of these, which a pseudonym does not keep.
   const wellFormed = { LanguageCode: 'en_US', PlayFabId: randomBytes(8).toString('hex') }
   const token = withClaims(parts.client, login, { ServerAddress: server.text, ...(isAnonymized && wellFormed) })
-  const tokens = { client: token, spare: parts.spareInTokens }
-  const out = new PacketOutput({})
-  writeLogin(out, { protocol_version: parts.protocol, identity, tokens })
-  return Buffer.concat([Buffer.of(PACKET_ID.login), out.bytes, parts.spare])
+  return encodeLogin(parts, { identity, client: token })
 }
 
 /** The text of the token's payload is edited, so that every other claim stays byte for byte. */
@@ -69,9 +62,9 @@ function withMadeUpIds(json: string, login: Packet): string {
 /** Who the player is, for the identity of a NetherNet offer. */
 export function claimsOf(login: Packet): Claims | undefined {
   const identity = openIdentity(splitLogin(login.bytes, 1)?.identity ?? '')
-  const player = identity?.chain?.at(-1)?.claims.extraData
+  const player = extraDataOf(identity)
   const claims =
-    identity?.token !== undefined || !isObject(player)
+    identity?.token !== undefined || player === null
       ? identity?.token?.claims
       : { xid: player.XUID ?? '', xname: player.displayName ?? '', identity: player.identity ?? '' }
   return claims && JSON.parse(withMadeUpIds(JSON.stringify(claims), login))

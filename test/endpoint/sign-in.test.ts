@@ -1,7 +1,7 @@
 // What needs no sign-in library. The rest runs in a network of its own, in test/shared/sign-in.
 import { expect, test } from 'vitest'
 import { Signer } from '../../src/endpoint/login/signer.ts'
-import { readLogin } from '../../src/endpoint/login/key-exchange.ts'
+import { readLogin } from '../../src/endpoint/login/login-packets.ts'
 import { accountIdentity } from '../../src/endpoint/sign-in/identity.ts'
 import { describeRefusal } from '../../src/endpoint/sign-in/services.ts'
 import { scratch } from '../helpers/cli.ts'

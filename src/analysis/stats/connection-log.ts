@@ -7,13 +7,11 @@ import { IcePaths } from './ice-paths.ts'
 import { Handshake } from './handshake.ts'
 import type { Moment } from './moment.ts'
 import { showsBedrock } from '../../model/bedrock.ts'
-import { LIMITS } from '../../support/limits.ts'
-import { RecentTable } from '../../support/recent-table.ts'
 import type { StoredEnding } from './stored-ending.ts'
 
 /** An end that still sends batches this long after its refusal, Disconnect or Transfer has not left. */
 const LEAVING_SECONDS = 5
-const BY_THE_GAME: readonly SeenTermination['kind'][] = ['disconnect', 'transfer', 'login_failed']
+const GAME_TERMINATIONS: readonly SeenTermination['kind'][] = ['disconnect', 'transfer', 'login_failed']
 
 /** What happened on one connection. The log sees every record, whatever the filter. */
 export class ConnectionLog {
@@ -80,7 +78,8 @@ export class ConnectionLog {
     if (said !== null) {
       // A game packet says more than the transport does. Of the transport's records, the first counts.
       // Nor does the other end's own Disconnect, with which it obeys a kick or a Transfer, say why it ended.
-      const isReply = termination !== null && termination.sender !== sender && BY_THE_GAME.includes(termination.kind)
+      const isReply =
+        termination !== null && termination.sender !== sender && GAME_TERMINATIONS.includes(termination.kind)
       if (termination === null || (record.type.layer === 'game' && !isReply))
         this.termination = { ...said, sender, moment }
     } else if (termination !== null && termination.kind !== 'closed' && termination.kind !== 'failed') {
@@ -96,54 +95,5 @@ export class ConnectionLog {
     if (this.handshake.progress?.step.name !== record.type.name) return
     this.lastProbe = record.fields()?.numberOf('mtu') || 0
     this.firstProbe ||= this.lastProbe
-  }
-}
-
-/** More than a port scanner's probe and its answer. */
-const LASTING_DATAGRAMS = 6
-/** While fewer connections are listed, a brief connection is kept too, so that a filter can pick it out of a flood. */
-const FEW = 1024
-
-/**
- * The logs of all connections. A connection is kept for good once it has lasted a few datagrams. Brief connections
- * have a separate table, so a flood never evicts a lasting connection.
- */
-export class ConnectionTable {
-  /** Connections that the filter let through and that were evicted. */
-  unlisted = 0
-  private readonly lasting = new Map<ConnectionView, ConnectionLog>()
-  private readonly brief = new RecentTable<ConnectionView, ConnectionLog>()
-
-  logOf(connection: ConnectionView, now: Moment): ConnectionLog {
-    const kept = this.lasting.get(connection)
-    if (kept !== undefined) return kept
-    const log = this.brief.get(connection) ?? this.open(connection, now)
-    const hasLasted = log.flows[0].datagrams + log.flows[1].datagrams >= LASTING_DATAGRAMS
-    if (hasLasted && this.lasting.size < LIMITS.listedConnections) {
-      this.lasting.set(connection, log)
-      this.brief.delete(connection)
-    }
-    return log
-  }
-
-  /** In the order of their numbers, without second views of a handshake. */
-  all(): ConnectionLog[] {
-    const logs = [...this.lasting.values(), ...this.brief.values()].filter(
-      ({ connection }) => connection.sameAs === null,
-    )
-    return logs.sort((a, b) => a.connection.number - b.connection.number)
-  }
-
-  private open(connection: ConnectionView, now: Moment): ConnectionLog {
-    const log = new ConnectionLog(connection, now)
-    this.brief.set(connection, log)
-    this.brief.trim(LIMITS.candidateFlows, (oldest) => this.retire(oldest))
-    return log
-  }
-
-  private retire(log: ConnectionLog): void {
-    if (!log.matches) return
-    if (this.lasting.size < FEW) this.lasting.set(log.connection, log)
-    else this.unlisted++
   }
 }

@@ -2,33 +2,8 @@ import { LIMITS } from '../../support/limits.ts'
 import { firstWhere } from '../../support/binary-search.ts'
 import { RangeSet } from '../../support/range-set.ts'
 import { widen } from '../../support/bytes.ts'
-import { COPY_SECONDS } from './flow.ts'
-
-/** Anything longer, or below zero, comes from a wrong timestamp. */
-const LONGEST_SECONDS = 60
-
-/** Round-trip times in seconds. The median of a long connection is that of an even selection. */
-export class RoundTrips {
-  count = 0
-  least = Infinity
-  most = 0
-  private kept: number[] = []
-  private stride = 1
-
-  add(seconds: number): void {
-    if (!(seconds >= 0 && seconds <= LONGEST_SECONDS)) return
-    this.least = Math.min(this.least, seconds)
-    this.most = Math.max(this.most, seconds)
-    if (this.count++ % this.stride !== 0) return
-    if (this.kept.push(seconds) < LIMITS.roundTrips) return
-    this.kept = this.kept.filter((_, index) => index % 2 === 0)
-    this.stride *= 2
-  }
-
-  get median(): number {
-    return Float64Array.from(this.kept).sort()[(this.kept.length - 1) >> 1]
-  }
-}
+import { COPY_SECONDS } from './copies.ts'
+import { RoundTrips } from './round-trips.ts'
 
 /** A receiver that is heard this long after a datagram has had time to acknowledge it. */
 const ANSWER_SECONDS = 1

@@ -1,7 +1,8 @@
 // What the records of RakNet, SCTP and ICE say about loss and delay.
 import { ABSENT, type Fields } from '../../model/field.ts'
 import type { LayerRecord } from '../../model/record.ts'
-import { DeliveryLog, RoundTrips } from './delivery-log.ts'
+import { DeliveryLog } from './delivery-log.ts'
+import { RoundTrips } from './round-trips.ts'
 import type { Flow, DatagramFacts } from './flow.ts'
 
 export function followRakNet(record: LayerRecord, sender: Flow, receiver: Flow, facts: DatagramFacts): void {

@@ -68,10 +68,10 @@ function reportedOutcome({ proxy, termination, connection }: ConnectionLog): Con
   if (proxy === null || (proxy.event !== 'ended' && proxy.event !== 'server_silent')) return null
   const { ended_by: ender = 'server', cause = 'silent', reason: sentence = '' } = proxy
   const by = connection.sides.find(({ direction }) => direction === (ender === 'client' ? 'c2s' : 's2c'))
-  const isVanishing = cause === 'silent' || cause === 'unreachable'
-  const isToldBetter =
+  const hasVanished = cause === 'silent' || cause === 'unreachable'
+  const isTerminationMoreExact =
     termination !== null && (termination.kind !== 'closed' || (ender === 'client' && termination.sender === by))
-  if (isToldBetter && !(isVanishing && ender === 'server')) return null
+  if (isTerminationMoreExact && !(hasVanished && ender === 'server')) return null
   if (ender === 'proxy' || by === undefined) {
     return {
       kind: cause === 'stopped' ? 'stopped' : 'failed',
@@ -82,7 +82,7 @@ function reportedOutcome({ proxy, termination, connection }: ConnectionLog): Con
     }
   }
   const moment = lastHeard(proxy, ender)
-  return { kind: isVanishing ? 'silent' : 'closed', sentence, by, moment, ...(isVanishing && { reason: cause }) }
+  return { kind: hasVanished ? 'silent' : 'closed', sentence, by, moment, ...(hasVanished && { reason: cause }) }
 }
 
 /** The frame is that of the report, since the capture has none of the server's leg. */
@@ -120,12 +120,12 @@ export function stallOf(log: ConnectionLog, captureEnd: Moment): ConnectionOutco
 export function oneSidedSilence(log: ConnectionLog): ConnectionOutcome | null {
   for (const flow of log.flows) {
     const { lastHeard, side } = flow
-    const caller = log.peerOf(flow)
-    if (lastHeard === null || caller.lastHeard === null || caller.unanswered < RETRY_LIMIT) continue
-    const silence = caller.lastHeard.seconds - lastHeard.seconds
+    const other = log.peerOf(flow)
+    if (lastHeard === null || other.lastHeard === null || other.unanswered < RETRY_LIMIT) continue
+    const silence = other.lastHeard.seconds - lastHeard.seconds
     if (silence < ONE_SIDED_SILENCE_SECONDS) continue
-    const calls = `${several(caller.unanswered, 'more datagram')} in ${duration(silence)}`
-    const sentence = `${who(side)} fell silent, and ${who(caller.side)} sent ${calls}`
+    const sent = `${several(other.unanswered, 'more datagram')} in ${duration(silence)}`
+    const sentence = `${who(side)} fell silent, and ${who(other.side)} sent ${sent}`
     return { kind: 'silent', sentence, by: side, moment: lastHeard }
   }
   return null

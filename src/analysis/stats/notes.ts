@@ -8,12 +8,12 @@ import { grouped, percent, several, who } from '../../output/text/words.ts'
 /** Loss is worth a sentence from this share on, if it is more than a handful. */
 const NOTABLE_SHARE = 0.02
 const HEAVY_SHARE = 0.05
-const HANDFUL = 5
+const FEWEST_NOTABLE = 5
 /** A closing connection repeats its last frames a few times, so resends must be more. */
 const MANY_RESENDS = 10
 /** Every path carries a datagram of this size: it is the least that IPv4 allows, without the headers. */
 const SAFE_BYTES = 576 - 28
-const IGNORED_SENDINGS = 3
+const FEWEST_UNACKNOWLEDGED = 3
 
 export function notesOn(log: ConnectionLog, ending: ConnectionOutcome, captureEnd: Moment): string[] {
   const flows = log.flows.toSorted((a, b) => Number(a.side.direction === 's2c') - Number(b.side.direction === 's2c'))
@@ -21,7 +21,7 @@ export function notesOn(log: ConnectionLog, ending: ConnectionOutcome, captureEn
     ending.kind === 'unanswered' ? null : stallOf(log, captureEnd)?.sentence,
     silenceBeforeEnd(log),
     loweredMtu(log),
-    ...flows.map((flow) => ignoredSizes(flow, log.peerOf(flow))),
+    ...flows.map((flow) => unacknowledgedSizes(flow, log.peerOf(flow))),
     ...flows.map((flow) => networkLoss(flow, log)),
     ...flows.map((flow) => captureLoss(flow, log)),
     log.connection.isLogged ? 'a packet log does not know datagrams, resends or round trips' : oneWay(log, ending),
@@ -45,10 +45,10 @@ function loweredMtu({ firstProbe, lastProbe, handshake }: ConnectionLog): string
   return `the client lowered its MTU from ${grouped(firstProbe)} to ${grouped(lastProbe)} before the server answered`
 }
 
-function ignoredSizes({ deliveries, side }: Flow, { lastHeard }: Flow): string | null {
+function unacknowledgedSizes({ deliveries, side }: Flow, { lastHeard }: Flow): string | null {
   if (deliveries === null || lastHeard === null || deliveries.largestAcknowledged === 0) return null
   const { sendings, largest } = deliveries.ignored(lastHeard.seconds)
-  if (sendings < IGNORED_SENDINGS || largest <= SAFE_BYTES) return null
+  if (sendings < FEWEST_UNACKNOWLEDGED || largest <= SAFE_BYTES) return null
   return (
     `no datagram above ${grouped(deliveries.largestAcknowledged)} bytes was acknowledged, although ${who(side)} kept ` +
     `sending up to ${grouped(largest)} bytes: the path may drop large datagrams, so try a lower MTU`
@@ -59,7 +59,7 @@ function networkLoss({ deliveries, side }: Flow, log: ConnectionLog): string | n
   if (deliveries === null) return null
   const { lost, span, resent, sent } = deliveries
   const unit = unitOf(log)
-  if (lost >= HANDFUL && lost >= span * NOTABLE_SHARE) {
+  if (lost >= FEWEST_NOTABLE && lost >= span * NOTABLE_SHARE) {
     const verb = unit === 'chunk' ? 'lost or reordered' : 'lost'
     const figures = `${grouped(lost)} of ${several(span, `numbered ${unit}`)} (${percent(lost, span)})`
     return `${lost >= span * HEAVY_SHARE ? 'heavy loss: ' : ''}the network ${verb} ${figures} from ${who(side)}`
@@ -88,7 +88,7 @@ function copies({ flows: [first, second], connection: { alsoSeenAs, transport } 
   const [copied, datagrams] = [first.copies + second.copies, first.datagrams + second.datagrams]
   // Where the clocks of merged captures differ, only the copies of numbered datagrams can be told.
   const numbered = transport === 'raknet' ? (first.deliveries?.sent ?? 0) + (second.deliveries?.sent ?? 0) : 0
-  if (copied < HANDFUL || copied < (numbered || datagrams) * 0.9) return null
+  if (copied < FEWEST_NOTABLE || copied < (numbered || datagrams) * 0.9) return null
   return 'datagrams are seen twice, as when a capture covers two interfaces: the copies are not counted as traffic'
 }
 

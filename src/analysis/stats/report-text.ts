@@ -119,14 +119,14 @@ function packets(palette: Palette, all: readonly PacketReport[]): string[] {
       paint(direction ?? '?'),
       grouped(count),
       paint(bar(count, frequent[0].count, BAR_WIDTH)),
-      known(bytes),
+      amountText(bytes),
       paint(bytes > 0 ? bar(bytes, all[0].bytes, BAR_WIDTH) : ''),
-      known(estimated_wire_bytes),
+      amountText(estimated_wire_bytes),
     ]
   })
   const total = (label: string, reports: readonly PacketReport[]): string[] => {
     const [count, bytes, wire] = (['count', 'bytes', 'estimated_wire_bytes'] as const).map((key) =>
-      known(sumOf(reports, key)),
+      amountText(sumOf(reports, key)),
     )
     return [palette.faint(label), '', count, '', bytes, '', wire]
   }
@@ -140,7 +140,7 @@ function packets(palette: Palette, all: readonly PacketReport[]): string[] {
   ]
 }
 
-function known(amount: number): string {
+function amountText(amount: number): string {
   return Number.isNaN(amount) ? '-' : grouped(amount)
 }
 

@@ -5,9 +5,11 @@ import type { LoggedProblem, ProblemKind } from '../../model/problem.ts'
 import { PROXY_REPORT_NAME } from '../../model/proxy-report.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { CONNECTION_END } from '../../protocols/game/state/connection-end.ts'
-import { ConnectionTable, type ConnectionLog } from './connection-log.ts'
+import { ConnectionTable } from './connection-table.ts'
+import type { ConnectionLog } from './connection-log.ts'
 import { connectionReports, type ConnectionReport } from './connection-report.ts'
-import { CopyFinder, type DatagramFacts, type Flow } from './flow.ts'
+import { CopyFinder } from './copies.ts'
+import type { DatagramFacts, Flow } from './flow.ts'
 import { followIce, followRakNet, followSctp, hasProblem } from './delivery.ts'
 import { LagWatch, type LagReport } from './lag/lag-report.ts'
 import { CaptureClock, type Moment } from './moment.ts'
@@ -78,7 +80,7 @@ export class Statistics {
     if (type === CONNECTION_END) return this.noteStoredEnding(record)
     this.clock.tick(origin.stamp)
     const matches = this.matches(record)
-    if (type.layer === 'udp') return this.begin(record, matches)
+    if (type.layer === 'udp') return this.beginDatagram(record, matches)
     const { now } = this.clock
     const log = side && this.connections.logOf(side.connection, now)
     const sender = side && log && log.flows[side.index]
@@ -105,7 +107,7 @@ export class Statistics {
 
   /** `frames` is how many the capture has, of any protocol. */
   report(frames: number, problems: readonly LoggedProblem[] = []): StatsReport {
-    this.count()
+    this.countDatagram()
     const { now } = this.clock
     const isLog = this.connections.all().some(({ connection }) => connection.isLogged)
     return {
@@ -129,7 +131,7 @@ export class Statistics {
 
   /** What has happened so far on each connection, and the latest moment of the capture. */
   connectionLogs(): { logs: ConnectionLog[]; end: Moment } {
-    this.count()
+    this.countDatagram()
     return { logs: this.connections.all(), end: this.clock.now }
   }
 
@@ -140,8 +142,8 @@ export class Statistics {
     }
   }
 
-  private begin({ number, origin: { stamp }, length: bytes }: LayerRecord, matches: boolean): void {
-    this.count()
+  private beginDatagram({ number, origin: { stamp }, length: bytes }: LayerRecord, matches: boolean): void {
+    this.countDatagram()
     this.datagram = {
       stamp,
       records: new Set([number]),
@@ -191,7 +193,7 @@ export class Statistics {
     }
   }
 
-  private count(): void {
+  private countDatagram(): void {
     const { datagram } = this
     this.datagram = null
     if (datagram === null || !datagram.isClaimed) return

@@ -1,13 +1,8 @@
 // An endpoint signs the Login or the handshake that it is given to send, whoever made it, and so knows the batch key.
 import type { KeyObject } from 'node:crypto'
-import { openToken } from '../../model/jwt.ts'
-import { PACKET_ID } from '../../protocols/login/header.ts'
-import { openIdentity, type Identity } from '../../protocols/login/identity.ts'
-import { publicKeyOf, splitHandshake, splitLogin, type LoginParts } from '../../protocols/login/login.ts'
-import { PacketOutput } from '../../protocols/game/codec/packet-output.ts'
-import { writeHandshake, writeLogin } from '../../protocols/game/layout/token-writers.ts'
-import { batchKeyOf, parsePublicKey } from '../../protocols/keys/derivation.ts'
+import { batchKeyOf } from '../../protocols/keys/derivation.ts'
 import type { Signer } from './signer.ts'
+import { type ReadableLogin, readLogin, readHandshake, encodeLogin, encodeHandshake } from './login-packets.ts'
 
 /** Who a dialling endpoint is to the server. */
 export interface ClientIdentity {
@@ -18,11 +13,6 @@ export interface ClientIdentity {
   offerToken(): string
   /** The two strings of a Login, in place of the original ones. The signer must have signed the client's data. */
   signLogin(login: ReadableLogin): { readonly identity: string; readonly client: string }
-}
-
-export interface ReadableLogin extends LoginParts {
-  readonly opened: Identity
-  readonly key: KeyObject
 }
 
 /** One role's part in the exchange. It sees the first packets in each direction. */
@@ -44,8 +34,7 @@ export class ClientKeyExchange implements KeyExchange {
     const login = this.hasSigned ? null : readLogin(packet)
     if (login === null) return packet
     this.hasSigned = true
-    const tokens = { ...this.identity.signLogin(login), spare: login.spareInTokens }
-    return encodeTokens(PACKET_ID.login, writeLogin, { protocol_version: login.protocol, tokens }, login.spare)
+    return encodeLogin(login, this.identity.signLogin(login))
   }
 
   received(packet: Buffer): void {
@@ -65,34 +54,10 @@ export class ServerKeyExchange implements KeyExchange {
     if (handshake === null || this.clientKey === null) return packet
     this.batchKey = batchKeyOf(this.signer.privateKey, this.clientKey, handshake.salt)
     const token = this.signer.signAgain(handshake.token)
-    return encodeTokens(PACKET_ID.handshake, writeHandshake, { token }, handshake.spare)
+    return encodeHandshake(token, handshake.spare)
   }
 
   received(packet: Buffer): void {
     this.clientKey ??= readLogin(packet)?.key ?? null
   }
-}
-
-/** Null for any other packet, a split-screen player's Login, and a Login that is too broken to sign. */
-export function readLogin(packet: Buffer): ReadableLogin | null {
-  const parts = packet[0] === PACKET_ID.login ? splitLogin(packet, 1) : null
-  if (!parts?.isWhole) return null
-  const [opened, client] = [openIdentity(parts.identity), openToken(parts.client)]
-  const key = parsePublicKey(publicKeyOf(opened, () => client) ?? '')
-  return opened && (opened.chain ?? opened.token) && client && key ? { ...parts, opened, key } : null
-}
-
-export function readHandshake(packet: Buffer): { token: string; key: KeyObject; salt: Buffer; spare: Buffer } | null {
-  if (packet[0] !== PACKET_ID.handshake) return null
-  const { token, publicKey, salt, spare } = splitHandshake(packet, 1)
-  const key = parsePublicKey(publicKey ?? '')
-  return key && salt && { token, key, salt, spare }
-}
-
-function encodeTokens(id: number, write: typeof writeLogin, fields: Record<string, unknown>, spare: Buffer): Buffer {
-  const out = new PacketOutput({})
-  out.number('varint', id)
-  write(out, fields)
-  out.append(spare)
-  return out.bytes
 }

@@ -1,8 +1,8 @@
 // The self-signed identity under which an endpoint joins a server: the player's own name and ids, with a new key.
 import { createHash } from 'node:crypto'
-import { isObject, type Value } from '../../model/json.ts'
+import type { Value } from '../../model/json.ts'
 import { firstText, type Claims } from '../../model/jwt.ts'
-import type { Identity } from '../../protocols/login/identity.ts'
+import { type Identity, extraDataOf, identityJson } from '../../protocols/login/identity.ts'
 import type { ClientIdentity } from './key-exchange.ts'
 import { Signer } from './signer.ts'
 
@@ -30,25 +30,23 @@ export function offlineIdentity(offerClaims: Claims = NAMELESS): ClientIdentity 
 
 /** The first string of a Login, in the same envelope as the client's. */
 function identityText(original: Identity, protocol: number, signer: Signer): string {
-  const extraData = original.chain?.at(-1)?.claims.extraData
+  const extraData = extraDataOf(original)
   const { token } = original
-  if (token !== undefined && (protocol >= OFFLINE_TOKEN_FROM || !isObject(extraData))) {
+  if (token !== undefined && (protocol >= OFFLINE_TOKEN_FROM || extraData === null)) {
     const { claims } = token
     const named = { displayName: firstText(claims.xname), identity: uuidIn(claims), XUID: firstText(claims.xid) ?? '' }
     // In the first such protocol, some servers still read the chain.
-    const link = protocol === OFFLINE_TOKEN_FROM ? chainLink(isObject(extraData) ? extraData : named, signer) : ''
-    return envelope(link, offlineToken(claims, signer))
+    const link = protocol === OFFLINE_TOKEN_FROM ? chainLink(extraData ?? named, signer) : ''
+    return identityJson([link], { AuthenticationType: SELF_SIGNED, Token: offlineToken(claims, signer) })
   }
-  const link = chainLink(extraData ?? {}, signer)
-  return original.AuthenticationType === undefined ? JSON.stringify({ chain: [link] }) : envelope(link, '')
+  const envelope =
+    original.AuthenticationType === undefined ? undefined : { AuthenticationType: SELF_SIGNED, Token: '' }
+  // Malformed extraData is passed on as it is, so that the server reacts as it would without the proxy.
+  return identityJson([chainLink(original.chain?.at(-1)?.claims.extraData ?? {}, signer)], envelope)
 }
 
 function chainLink(extraData: Value, signer: Signer): string {
   return signer.issue({ certificateAuthority: true, identityPublicKey: signer.spki, extraData })
-}
-
-function envelope(link: string, Token: string): string {
-  return JSON.stringify({ AuthenticationType: SELF_SIGNED, Certificate: JSON.stringify({ chain: [link] }), Token })
 }
 
 /** Servers disagree on the name of the UUID's claim, so it is given under both. */

@@ -7,7 +7,7 @@ import { count, quote } from '../../support/text.ts'
 import { openBatch, type ClearBatch } from '../clear-batch.ts'
 import { JOIN_BATCHES, type GameConnection } from '../game-connection.ts'
 import { JoinFailure, STEP_OVERDUE_MS, type Role } from '../link.ts'
-import { readHandshake, readLogin } from '../login/key-exchange.ts'
+import { readHandshake, readLogin } from '../login/login-packets.ts'
 import { ALLOW_OFFLINE } from '../login/offline-identity.ts'
 import { readFields } from '../reading.ts'
 

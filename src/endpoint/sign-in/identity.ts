@@ -1,12 +1,13 @@
 // The identity under which the proxy joins a server as the user's account.
 import { applyEdits, modify } from 'jsonc-parser'
-import { isObject } from '../../model/json.ts'
 import { firstText, openToken, type Claims } from '../../model/jwt.ts'
 import { openBatch } from '../clear-batch.ts'
 import { JOIN_BATCHES } from '../game-connection.ts'
-import type { ClientIdentity, ReadableLogin } from '../login/key-exchange.ts'
+import type { ClientIdentity } from '../login/key-exchange.ts'
+import type { ReadableLogin } from '../login/login-packets.ts'
 import type { BatchEdit } from '../proxy/relay.ts'
 import type { Credentials } from './account.ts'
+import { extraDataOf, identityJson } from '../../protocols/login/identity.ts'
 
 const FULL_AUTHENTICATION = 0
 /** The `DeviceOS` that goes with the client id of the sign-in. Mojang's server is reported to compare the two. */
@@ -37,18 +38,16 @@ export function accountIdentity(
 }
 
 function xuidOf({ opened }: ReadableLogin): string | null {
-  const extraData = opened.chain?.at(-1)?.claims.extraData
-  return firstText(opened.token?.claims.xid, isObject(extraData) ? extraData.XUID : null)
+  return firstText(opened.token?.claims.xid, extraDataOf(opened)?.XUID)
 }
 
 /** The first string of a Login, in the same envelope as the client's. */
 function identityText({ opened }: ReadableLogin, { signer, token, chain: issued }: Credentials): string {
   const identityPublicKey = firstText(openToken(issued[0])?.header.x5u)
   const ownLink = signer.issue({ certificateAuthority: true, identityPublicKey })
-  const certificate = JSON.stringify({ chain: [ownLink, ...issued] })
-  if (opened.AuthenticationType === undefined) return certificate
-  const Certificate = issued.length > 0 ? certificate : undefined
-  return JSON.stringify({ AuthenticationType: FULL_AUTHENTICATION, Certificate, Token: token })
+  const chain = [ownLink, ...issued]
+  if (opened.AuthenticationType === undefined) return identityJson(chain)
+  return identityJson(issued.length > 0 ? chain : null, { AuthenticationType: FULL_AUTHENTICATION, Token: token })
 }
 
 /** Replaces the claims that must agree with the account and the server. Every other byte stays. */

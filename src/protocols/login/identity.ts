@@ -1,8 +1,14 @@
-import type { Value } from '../../model/json.ts'
-import { openToken, parseObject, IGNORE_ERRORS, type OpenToken, type OnError } from '../../model/jwt.ts'
+import { type Value, isObject } from '../../model/json.ts'
+import { openToken, parseObject, IGNORE_ERRORS, type OpenToken, type OnError, type Claims } from '../../model/jwt.ts'
 
 /** Login's first string, with its tokens opened. */
 export type Identity = { AuthenticationType?: Value; chain?: OpenToken[]; token?: OpenToken }
+
+interface IdentityEnvelope {
+  readonly AuthenticationType: unknown
+  /** Empty if only the chain names the player. */
+  readonly Token: string
+}
 
 /**
  * The three envelopes are told apart by their shape: `{chain}`; `{AuthenticationType, Certificate, Token}`, whose
@@ -31,4 +37,18 @@ export function openIdentity(text: string, onError: OnError = IGNORE_ERRORS): Id
     ...(chain.length > 0 && { chain }),
     ...(token !== null && { token }),
   }
+}
+
+/** The counterpart of `openIdentity`. Without `envelope` it writes the oldest form, which is the bare chain. */
+export function identityJson(chain: readonly string[] | null, envelope?: IdentityEnvelope): string {
+  const certificate = JSON.stringify({ chain: chain ?? [] })
+  if (envelope === undefined) return certificate
+  const { AuthenticationType, Token } = envelope
+  return JSON.stringify({ AuthenticationType, Certificate: chain === null ? undefined : certificate, Token })
+}
+
+/** The claims that name the player in a chain, such as `displayName` and `XUID`. Null if there are none. */
+export function extraDataOf(identity: Identity | null): Claims | null {
+  const extraData = identity?.chain?.at(-1)?.claims.extraData
+  return isObject(extraData) ? extraData : null
 }

@@ -1,8 +1,7 @@
-import { isObject } from '../../model/json.ts'
 import { firstText, openToken, type OpenToken } from '../../model/jwt.ts'
 import { afterVarint, varintAt } from '../../model/wire.ts'
 import { BYTE_HEADER_SIZE } from './header.ts'
-import type { Identity } from './identity.ts'
+import { type Identity, extraDataOf } from './identity.ts'
 
 /** A Login's protocol number, its identity as JSON, and the client's data as a JWT. */
 export interface LoginParts {
@@ -64,8 +63,7 @@ export function splitHandshake(bytes: Buffer, bodyStart: number): HandshakeParts
 }
 
 export function loginFacts(identity: Identity | null, client: OpenToken | null): LoginFacts {
-  const extraData = identity?.chain?.at(-1)?.claims.extraData
-  const displayName = isObject(extraData) ? extraData.displayName : undefined
+  const displayName = extraDataOf(identity)?.displayName
   return {
     player: firstText(identity?.token?.claims.xname, displayName, client?.claims.ThirdPartyName),
     gameVersion: firstText(client?.claims.GameVersion),

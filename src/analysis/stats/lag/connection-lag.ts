@@ -16,7 +16,7 @@ const SIGNS_OF_PLAY: ReadonlySet<string> = new Set([
   'move_player',
 ])
 const LOADING_SCREENS: ReadonlySet<string> = new Set(['start_game', 'change_dimension', 'transfer'])
-const CARRIERS_OF_BATCHES: ReadonlySet<string> = new Set(['frame_set', 'data', 'i_data'])
+const BATCH_CARRIERS: ReadonlySet<string> = new Set(['frame_set', 'data', 'i_data'])
 /** Where the packets cannot be read, a client that has sent this many batches in a row, a tick apart, is playing. */
 const STEADY_INPUTS = 20
 const LONGEST_INPUT_INTERVAL = 0.15
@@ -55,9 +55,9 @@ export class ConnectionLag {
     // A log that leaves packets out has pauses of its own making.
     if (!this.isPlaying || isSelective || record.origin.stamp.seconds === null) return
     if (name === 'gap') return this.stream.gap()
-    if (CARRIERS_OF_BATCHES.has(name)) this.stream.datagram(now)
-    if (layer === 'raknet' || layer === 'sctp') this.hold(this.silence.serverDatagram(now))
-    if (name === 'batch' || (isLogged && layer === 'game')) this.hold(this.stream.batch(record, now))
+    if (BATCH_CARRIERS.has(name)) this.stream.datagram(now)
+    if (layer === 'raknet' || layer === 'sctp') this.addPending(this.silence.serverDatagram(now))
+    if (name === 'batch' || (isLogged && layer === 'game')) this.addPending(this.stream.batch(record, now))
     if (layer === 'game') this.serverPacket(record, now)
   }
 
@@ -92,7 +92,7 @@ export class ConnectionLag {
     }
   }
 
-  private hold(pause: PendingPause | null): void {
+  private addPending(pause: PendingPause | null): void {
     if (pause !== null && this.log.termination === null) this.pending.push({ pause, after: new Map() })
   }
 }

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { MASKED } from '../../../model/field.ts'
 import { isObject } from '../../../model/json.ts'
 import { openToken } from '../../../model/jwt.ts'
-import { openIdentity } from '../../login/identity.ts'
+import { openIdentity, identityJson } from '../../login/identity.ts'
 import { BLANKED, refuse, type PacketOutput } from '../codec/packet-output.ts'
 
 type TokenFields = Readonly<Record<string, unknown>>
@@ -57,7 +57,7 @@ function identityText(identity: unknown): string {
   if (!isObject(identity)) refuse('must be an object')
   const { AuthenticationType, chain = [], token } = identity
   if (!Array.isArray(chain)) refuse('needs an array as its "chain"')
-  const Certificate = JSON.stringify({ chain: chain.map(tokenText) })
-  if (AuthenticationType === undefined && token === undefined) return Certificate
-  return JSON.stringify({ AuthenticationType, Certificate, Token: token === undefined ? '' : tokenText(token) })
+  const links = chain.map(tokenText)
+  if (AuthenticationType === undefined && token === undefined) return identityJson(links)
+  return identityJson(links, { AuthenticationType, Token: token === undefined ? '' : tokenText(token) })
 }
