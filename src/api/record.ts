@@ -1,8 +1,8 @@
-import { fileTrouble } from '../input/files/file-trouble.ts'
 import { Trouble } from '../support/trouble.ts'
 import { checkOptions, type OptionKinds } from './arguments.ts'
 import type { Bytes } from './options.ts'
 import type { EditOptions } from './replay.ts'
+import { rethrowFromBundle } from './bundle-errors.ts'
 
 export interface RecordOptions extends EditOptions {
   /** Where to write the capture. Without it, the capture is kept in memory. */
@@ -51,34 +51,21 @@ export async function record(server: string, options: RecordOptions = {}): Promi
   if (typeof server !== 'string') throw new Trouble('record takes the server as a string, HOST or HOST:PORT')
   const { file: path, force = false, listen = 0, forward = false, wait, onNotice: say = () => {} } = options
   if (wait !== undefined && !(wait > 0)) throw new Trouble("record's option wait takes a number of seconds above 0")
-  const { startRecorder, Outlet } = await import('./recording/recorder.ts')
-  const kept: Buffer[] = []
-  let finish = async (): Promise<string | Bytes> => Buffer.concat(kept.splice(0))
-
+  const { startRecorder, CaptureSink } = await import('./recording/recorder.ts')
+  let sink!: InstanceType<typeof CaptureSink>
   const settings = { server, listen: String(listen), path, force, forward, waitSeconds: wait, edits: options, say }
   const { nearest, warning, proxy } = await startRecorder(settings, (file) => {
-    if (file === null) return (blocks) => kept.push(blocks)
-    let failure: Error | null = null
-    const outlet = new Outlet(
-      (blocks) => file.append(blocks),
-      (error) => (failure = error),
-    )
-    finish = async () => {
-      await outlet.drained()
-      await file.close()
-      if (failure !== null) throw fileTrouble(file.name, ownTrouble(failure))
-      return file.name
-    }
-    return (blocks) => outlet.push(blocks)
-  }).catch((error: Error) => Promise.reject(ownTrouble(error)))
-
+    sink = new CaptureSink(file, true)
+    return (blocks) => sink.push(blocks)
+  }).catch(rethrowFromBundle)
   if (warning !== null) say(warning)
   proxy.prepare()
-  let stopping: Promise<string | Bytes> | undefined
-  return { host: nearest.address, port: nearest.port, stop: () => (stopping ??= proxy.stop().then(finish)) }
-}
 
-/** The recorder is a bundle of its own, and so has its own Trouble class. */
-function ownTrouble(error: Error): Error {
-  return error.name === 'Trouble' ? new Trouble(error.message, (error as Trouble).lines) : error
+  const stop = async (): Promise<string | Bytes> => {
+    await proxy.stop()
+    // A recording is never empty, since it starts with the file's header.
+    return (await sink.finish().catch(rethrowFromBundle)) as string | Bytes
+  }
+  let stopping: Promise<string | Bytes> | undefined
+  return { host: nearest.address, port: nearest.port, stop: () => (stopping ??= stop()) }
 }

@@ -1,8 +1,8 @@
 import type { BisectResult, ReplayedJoin } from '../replay/result.ts'
-import { Trouble } from '../support/trouble.ts'
 import { checkOptions, READ_OPTIONS, type OptionKinds } from './arguments.ts'
 import { check } from './check.ts'
 import type { Bytes, ReadOptions, Source } from './options.ts'
+import { rethrowFromBundle } from './bundle-errors.ts'
 
 /** Where a client on this machine joins the played server. */
 export interface ReplayAddress {
@@ -121,9 +121,7 @@ export interface ReplayJob extends ReplayOptions {
 /** @internal The replayer is a bundle of its own, so that it costs other calls nothing. It has its own Trouble class. */
 export async function runReplay(source: Source, job: ReplayJob): Promise<ReplayResult> {
   const { replayer } = await import('./replaying/replayer.ts')
-  return replayer(source, job, () => suspectsIn(source, job)).catch((error: Error) => {
-    throw error.name === 'Trouble' ? new Trouble(error.message, (error as Trouble).lines) : error
-  })
+  return replayer(source, job, () => suspectsIn(source, job)).catch(rethrowFromBundle)
 }
 
 /** The record numbers of the packets that `check` suspects. Standard input and streams cannot be read again for them. */

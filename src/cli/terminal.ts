@@ -11,6 +11,8 @@ import type { Host } from './host.ts'
 export const EXIT = { done: 0, found: 1, trouble: 2 } as const
 
 const FIRST_PROGRESS_MS = 1000
+/** Time enough for the last output to be written. */
+const EXIT_AFTER_MS = 100
 const ERASE_LINE = '\r\x1b[K'
 /** In fewer columns than this, the terminal's own wrapping loses less than cutting would. */
 const NARROWEST = 60
@@ -37,10 +39,14 @@ export class Terminal {
     this.mayShowProgress = host.stderr.isTerminal && host.env['TERM'] !== 'dumb'
   }
 
+  /** Standard output is a terminal that understands escape codes. */
+  get isScreen(): boolean {
+    return this.host.stdout.isTerminal && this.host.env['TERM'] !== 'dumb'
+  }
+
   /** `choice` is what --color or --no-color said. */
   hasColor(choice: boolean | undefined): boolean {
-    const { stdout, env } = this.host
-    return choice ?? (stdout.isTerminal && !env['NO_COLOR'] && env['TERM'] !== 'dumb')
+    return choice ?? (this.isScreen && !this.host.env['NO_COLOR'])
   }
 
   palette(choice: boolean | undefined): Palette {
@@ -73,6 +79,11 @@ export class Terminal {
   clearProgress(): void {
     if (this.showsProgress) this.host.stderr.write(ERASE_LINE)
     this.showsProgress = false
+  }
+
+  /** For a command that has used WebRTC. werift leaves timers of many seconds, which would keep the process alive. */
+  exitSoon(): void {
+    setTimeout(() => this.host.exit(this.exitCode), EXIT_AFTER_MS).unref()
   }
 
   private write(bytes: Buffer): void {

@@ -6,12 +6,6 @@ import type { BatchMessage } from './link.ts'
 const MODES: readonly CipherMode[] = ['ctr', 'cfb8']
 const RIGHT_CHECKSUM = Buffer.alloc(CHECKSUM_BYTES)
 
-export interface Encryption {
-  readonly mode: CipherMode
-  /** The checksum that was sent, XOR the right one. So a wrong checksum stays wrong under another key. */
-  readonly checksumError: Buffer
-}
-
 /** Both directions of a RakNet connection's encryption. */
 export class BatchCipher {
   private cipher: Cipher | null = null

@@ -6,8 +6,8 @@ import type { Compression } from '../model/connection.ts'
 import { Decompressor } from '../protocols/batch/decompressor.ts'
 import { ALL_FRAMINGS, MARKERS, probe, type Framing } from '../protocols/batch/unpack.ts'
 import { PacketOutput } from '../protocols/game/codec/packet-output.ts'
-import type { Encryption } from './batch-cipher.ts'
 import type { BatchMessage } from './link.ts'
+import type { CipherMode } from '../protocols/batch/cipher.ts'
 
 const COMPRESSORS: Readonly<Record<Compression, (bytes: Buffer) => Buffer>> = {
   none: (bytes) => bytes,
@@ -43,23 +43,33 @@ export function openBatch(batch: ClearBatch): OpenBatch | null {
     with: (others) =>
       others.length === packets.length && others.every((packet, index) => packet === packets[index])
         ? batch
-        : { ...batch, payload: packBatch(others, framing, compression ?? 'none'), fragments: undefined },
+        : {
+            ...batch,
+            payload: compressBatch(batchContent(others), framing, compression ?? 'none'),
+            fragments: undefined,
+          },
   }
 }
 
-/** `marked` is the compression to use if the framing is a marker. */
-export function packBatch(packets: readonly Buffer[], framing: Framing, marked: Compression): Buffer {
+/** The content of a batch: the packets, each after its length. */
+export function batchContent(packets: readonly Buffer[]): Buffer {
   const out = new PacketOutput({})
   for (const packet of packets) {
     out.number('varint', packet.length)
     out.append(packet)
   }
-  return compressBatch(out.bytes, framing, marked)
+  return out.bytes
 }
 
-/** `content` is the packets, each after its length. */
+/** If the framing starts with a marker byte, `marked` chooses the compression. */
 export function compressBatch(content: Buffer, framing: Framing, marked: Compression): Buffer {
   if (framing !== 'marker') return COMPRESSORS[framing](content)
   const marker = [...MARKERS.keys()].filter((byte) => MARKERS.get(byte) === marked)
   return Buffer.concat([Buffer.from(marker), COMPRESSORS[marked](content)])
+}
+
+export interface Encryption {
+  readonly mode: CipherMode
+  /** The checksum that was sent, XOR the right one. So a wrong checksum stays wrong under another key. */
+  readonly checksumError: Buffer
 }

@@ -2,7 +2,7 @@ import { Connection } from '../model/connection.ts'
 import { cipherModesOf, FramingState } from '../protocols/batch/framing-state.ts'
 import { readNegotiation } from '../protocols/batch/negotiation.ts'
 import { BatchCipher } from './batch-cipher.ts'
-import { compressBatch, isGameBatch, openBatch, packBatch, type ClearBatch } from './clear-batch.ts'
+import { compressBatch, isGameBatch, openBatch, type ClearBatch, batchContent } from './clear-batch.ts'
 import type { BatchMessage, Link, LinkEnding } from './link.ts'
 import type { KeyExchange } from './login/key-exchange.ts'
 import { waitUntil } from './waiting.ts'
@@ -52,14 +52,13 @@ export class GameConnection {
     // In versions without network_settings, the Login's protocol decides how its own batch is framed.
     const first = this.protocol === null && packets.length > 0 ? readNegotiation(packets[0], null) : null
     if (first?.kind === 'login') this.framing.learn(own, first)
-    const framing = this.framing.expected(own)?.[0] ?? 'none'
-    this.send({ payload: packBatch(packets, framing, this.framing.compression ?? 'deflate'), channel })
+    this.sendContent(batchContent(packets), channel)
   }
 
-  /** Compresses and sends the content of a batch, whose lengths need not be valid. */
-  sendUnsplit(content: Buffer): void {
+  /** Compresses and sends the content of a batch. The lengths in it need not be valid. */
+  sendContent(content: Buffer, channel: ClearBatch['channel'] = 'reliable'): void {
     const framing = this.framing.expected(this.sides[0])?.[0] ?? 'none'
-    this.send({ payload: compressBatch(content, framing, this.framing.compression ?? 'deflate'), channel: 'reliable' })
+    this.send({ payload: compressBatch(content, framing, this.framing.compression ?? 'deflate'), channel })
   }
 
   /** Sends the batch as it is, except that a Login or a handshake in it is signed by this end. */

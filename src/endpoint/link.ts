@@ -1,8 +1,7 @@
 // What RakNet and NetherNet both offer: a link that carries batches between this process and one peer.
 import type { Endpoint } from '../model/address.ts'
-import type { Channel } from '../model/json.ts'
+import type { Channel, Direction } from '../model/json.ts'
 import { LIMITS } from '../support/limits.ts'
-import { Trouble } from '../support/trouble.ts'
 
 export type LinkTransport = 'raknet' | 'nethernet'
 export type Role = 'client' | 'server'
@@ -74,41 +73,6 @@ export function describeEnding(ending: LinkEnding, peer: Role): string {
   }[ending]
 }
 
-export type JoinStep = 'sign-in' | "RakNet's handshake" | 'signalling' | 'ICE' | 'DTLS' | 'SCTP' | 'Login'
-
-/** A step that takes this long is reported. It is still tried after that, since heavy loss can be as slow. */
-export const STEP_OVERDUE_MS = 8000
-export const DIAL_DEADLINE_MS = 30_000
-
-/** Why a client does not get in. */
-export class JoinFailure extends Trouble {
-  /** Set on an overdue step that has since finished, or failed for good. */
-  isOutdated = false
-
-  constructor(
-    readonly step: JoinStep,
-    message: string,
-    /** `unanswered`: nothing answers at all on this transport. `overdue`: the step is still being tried. */
-    readonly kind: 'failed' | 'unanswered' | 'overdue' = 'failed',
-  ) {
-    super(message)
-  }
-
-  get summary(): string {
-    return `the join ${this.kind === 'overdue' ? 'is stuck' : 'failed'} at ${this.step}: ${this.message}`
-  }
-}
-
-/** Sees an endpoint's traffic. No method may block, and bytes are borrowed. */
-export interface Tap {
-  datagram(source: Endpoint, destination: Endpoint, bytes: Buffer): void
-  /** A TCP connection has opened. */
-  connection(client: Endpoint, server: Endpoint): StreamTap
-  /** One line of a key log. It comes before the first datagram that needs it. */
-  secret(line: string): void
-}
-
-export interface StreamTap {
-  data(sender: Role, bytes: Buffer): void
-  close(): void
+export function directionFrom(sender: Role): Direction {
+  return sender === 'client' ? 'c2s' : 's2c'
 }

@@ -1,30 +1,12 @@
-import type { Endpoint } from '../model/address.ts'
 import { LIMITS } from '../support/limits.ts'
-import type { ClientDetails } from './dial.ts'
+import type { ClientDetails } from './dial-options.ts'
 import { GameConnection } from './game-connection.ts'
-import type { JoinFailure, Link, Tap } from './link.ts'
+import type { Link } from './link.ts'
 import { ServerKeyExchange } from './login/key-exchange.ts'
-import type { Signer } from './login/signer.ts'
-import type { Reply } from './nethernet/http-client.ts'
 import { NetherNetListener } from './nethernet/listener.ts'
-import type { ClientPath, Ports } from './ports.ts'
+import type { Ports } from './ports.ts'
 import { RakNetListener } from './raknet/listener.ts'
-
-export interface ListenerOptions {
-  /** The key that signs the handshake, and by which NetherNet clients know this server. */
-  readonly serverKey: Signer
-  readonly tap: Tap
-  /** Tells the user, in one sentence. */
-  say(message: string): void
-  /** A client's join has failed, or is stuck, before it connected. */
-  onJoinFailure(client: Endpoint, failure: JoinFailure): void
-  /** A client has connected. Whoever takes the connection closes it. */
-  onClient(connection: GameConnection, details: ClientDetails): void
-  /** A datagram that belongs to no connection, such as a ping or a query. */
-  onUnconnected(datagram: Buffer, path: ClientPath): void
-  /** The reply to NetherNet's GET of this path. Null hangs up, which makes the game go on to RakNet. */
-  netherNetStatus(path: string): Promise<Reply | null>
-}
+import type { ListenerOptions } from './listener-options.ts'
 
 export const tooManyPlayers = (): string => `a client is turned away at the limit of ${LIMITS.proxiedPlayers} players`
 

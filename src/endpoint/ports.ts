@@ -5,8 +5,8 @@ import { getSystemErrorMap } from 'node:util'
 import { endpoint, type Endpoint } from '../model/address.ts'
 import { memoised } from '../support/memoised.ts'
 import { Trouble } from '../support/trouble.ts'
-import { addressSeenBy, isIPv6 } from './addresses.ts'
-import type { Tap } from './link.ts'
+import { addressSeenBy, isIPv6, isLoopback, reachableAddresses } from './addresses.ts'
+import type { Tap } from './tap.ts'
 
 /** Room for a burst of chunks. */
 const RECEIVE_BUFFER_BYTES = 2 ** 21
@@ -51,6 +51,21 @@ export class Ports {
 
   get addresses(): string[] {
     return this.udp.map((socket) => socket.address().address)
+  }
+
+  /** Every address and port at which a client can join. */
+  get endpoints(): Endpoint[] {
+    return this.addresses.flatMap(reachableAddresses).map((address) => endpoint(address, this.port))
+  }
+
+  /** Where a client on this machine joins. */
+  get localEndpoint(): Endpoint {
+    const { endpoints } = this
+    return endpoints.find(({ address }) => isLoopback(address)) ?? endpoints[0]
+  }
+
+  get isLoopbackOnly(): boolean {
+    return this.addresses.every(isLoopback)
   }
 
   /** The tap sees each datagram that arrives, and each reply. */

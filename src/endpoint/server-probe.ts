@@ -6,20 +6,20 @@ import { ask, connectTo, JOIN_PATH } from './nethernet/http-client.ts'
 import { socketTo } from './ports.ts'
 import { unconnectedPing } from './raknet/handshake.ts'
 
-const PATIENCE_MS = 2000
+const TIMEOUT_MS = 2000
 const PING_EVERY_MS = 400
 
 /** With `isOneEnough`, the answer comes as soon as either transport does. */
 export async function answeringTransports(server: Endpoint, isOneEnough: boolean = false): Promise<LinkTransport[]> {
-  const patience = new AbortController()
-  const timer = setTimeout(() => patience.abort(), PATIENCE_MS)
+  const timeout = new AbortController()
+  const timer = setTimeout(() => timeout.abort(), TIMEOUT_MS)
   const found: LinkTransport[] = []
-  const tried = async (transport: LinkTransport, probe: typeof ping): Promise<void> => {
-    await probe(server, patience.signal)
+  const attempt = async (transport: LinkTransport, probe: typeof ping): Promise<void> => {
+    await probe(server, timeout.signal)
     found.push(transport)
-    if (isOneEnough) patience.abort()
+    if (isOneEnough) timeout.abort()
   }
-  await Promise.allSettled([tried('raknet', ping), tried('nethernet', askToJoin)])
+  await Promise.allSettled([attempt('raknet', ping), attempt('nethernet', askToJoin)])
   clearTimeout(timer)
   return found
 }

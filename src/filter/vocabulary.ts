@@ -5,7 +5,8 @@ import { cut, LONGEST_NAME, suggestion } from '../support/text.ts'
 import type { RecordPart, Registry } from '../model/registry.ts'
 import { packetNameFor } from '../protocols/game/schema/packet-names.ts'
 import { NOISE } from '../protocols/game/summary/noise.ts'
-import { frameAliases, payloadAliases } from './frame-aliases.ts'
+import { frameAliases } from './frame-aliases.ts'
+import { payloadAliases } from './payload-aliases.ts'
 import { PROTOCOLS } from './protocols.ts'
 import { raknetAliases } from './raknet-aliases.ts'
 import { oneProblem, recordKeys } from './record-keys.ts'
@@ -110,6 +111,12 @@ export class Vocabulary {
       }
     }
     return wantsFields(CONTENT) ? [...entries, ...this.contentEntries()] : entries
+  }
+
+  /** For completion. Layouts are compiled only for the record whose name the prefix already holds. */
+  namesStartingWith(prefix: string): string[] {
+    const entries = this.entries((record) => prefix.startsWith(`${record}.`))
+    return entries.map(({ name }) => name).filter((name) => name.startsWith(prefix))
   }
 
   private contentEntries(): VocabularyEntry[] {

@@ -6,19 +6,8 @@ import { count } from '../support/text.ts'
 import { Trouble } from '../support/trouble.ts'
 import type { BisectResult } from './result.ts'
 import type { RecordedPacket, Session } from './script.ts'
-import { STOPPED, type Round } from './stage.ts'
-import { SPAWN, stepOf } from './steps.ts'
-
-/** A join needs these wherever they come. */
-const JOIN_PACKETS =
-  /^(request_network_settings|network_settings|login|\w+_handshake|play_status|resource_pack\w+|client_cache_status|start_game|request_chunk_radius|set_local_player_as_initialized)$/
-/** The game needs the first of each of these, and some servers send them after the spawn. */
-const REGISTRIES =
-  /^(item_registry|item_component|creative_content|biome_definition_list|available_entity_identifiers|crafting_data|chunk_radius_update|jigsaw_structure_data|voxel_shapes|dimension_data)$/
-/** The game does not spawn without the chunks around the player. */
-const SPAWN_CHUNKS = /^(level_chunk|subchunk|client_cache_miss_response|network_chunk_publisher_update)$/
-/** The played client answers these live, in the way that the recorded ones show. */
-const LIVE_ANSWERS = /^(network_stack_latency|client_cache_blob_status)$/
+import { STOPPED, type Round } from './live-side.ts'
+import { joinPacketsOf } from './join-packets.ts'
 /** A failure that needs more packets than this is one of volume, and each further packet costs a round of halving. */
 const MOST_NEEDED = 6
 /** The needed packets alone, the same again, and the recording without them. */
@@ -197,17 +186,6 @@ export class Bisector<Kept> {
   private result(status: BisectResult['status']): Bisection<Kept> {
     return { status, failure: this.failure.words, trials: this.trials, notes: [...this.notes], needed: [], kept: null }
   }
-}
-
-function joinPacketsOf({ packets, codec }: Session, role: Role): RecordedPacket[] {
-  const spawn = packets.findIndex((packet) => stepOf(packet, codec) === SPAWN)
-  const seen = new Set<string>()
-  return packets.filter(({ name, from }, index) => {
-    if (from !== role) return false
-    const isFirst = seen.size !== seen.add(name).size
-    if (JOIN_PACKETS.test(name) || (isFirst && REGISTRIES.test(name))) return true
-    return role === 'client' ? LIVE_ANSWERS.test(name) : index < spawn && SPAWN_CHUNKS.test(name)
-  })
 }
 
 function verdictOf({ joins, clientStatus }: Round): Verdict {

@@ -1,47 +1,11 @@
 // The server hands out ids as it likes. Each recorded id is replaced by the one that the live server gave the same thing.
-import { ABSENT, ROOT, type Field, type Fields } from '../model/field.ts'
+import type { Field } from '../model/field.ts'
 import { NUMBERS } from '../protocols/game/codec/numbers.ts'
 import { isSigned, PacketOutput } from '../protocols/game/codec/packet-output.ts'
-import { ID_FIELDS, idOf, INTRODUCTIONS, type IdKind } from '../protocols/game/names/ids.ts'
 import type { NumberType } from '../protocols/game/schema/shape.ts'
 import type { Packet, PacketCodec } from './packet-codec.ts'
-import type { Gate } from './playback.ts'
-
-/** The packets in which a server says what an id of each kind stands for. Request ids are the client's own, and stay. */
-const INTRODUCED_BY: Readonly<Partial<Record<IdKind, ReadonlySet<string>>>> = {
-  runtime: INTRODUCTIONS,
-  unique: INTRODUCTIONS,
-  form: new Set(['modal_form_request', 'server_settings_response']),
-  window: new Set(['container_open']),
-  stack: new Set(['inventory_content', 'inventory_slot', 'item_stack_response']),
-}
-const INTRODUCING_PACKETS = new Set(Object.values(INTRODUCED_BY).flatMap((names) => [...names]))
-/** Fields beside or above an id that say which thing it stands for, and that are the same in every run. */
-const IDENTIFYING_FIELDS = ['entity_type', 'username', 'window_type', 'window_id', 'request_id', 'slot_type', 'slot']
-
-interface IdInPacket {
-  readonly kind: IdKind
-  readonly row: number
-  /** The group that holds it. */
-  readonly parent: number
-  /** The kind and the value, as `idOf` gives them. */
-  readonly id: string
-  /** The kind, the path and the identifying fields, such as a window and a slot, or an entity's type. */
-  readonly place: string
-}
-
-/** One mention of an id by the server. */
-interface Introduction {
-  readonly packet: string
-  readonly kind: IdKind
-  readonly place: string
-  /** How many came before it at its place. */
-  readonly index: number
-  readonly value: string
-  /** The other values of its group, such as a form's text or a stack's item. */
-  readonly details: string
-  readonly position: readonly number[] | null
-}
+import type { Gate } from './played-role.ts'
+import { type Introduction, IdFinder } from './id-finder.ts'
 
 export class IdMapping {
   /** By place. */
@@ -50,14 +14,16 @@ export class IdMapping {
   /** The latest introduction of each recorded id. */
   private readonly recorded = new Map<string, Introduction>()
   /** From recorded to live. */
-  private readonly partners = new Map<Introduction, Introduction>()
+  private readonly counterparts = new Map<Introduction, Introduction>()
   private readonly taken = new Set<Introduction>()
-  private readonly kindsByPacket = new Map<string, ReadonlyMap<Field, IdKind>>()
+  private readonly finder: IdFinder
 
-  constructor(private readonly codec: PacketCodec) {}
+  constructor(codec: PacketCodec) {
+    this.finder = new IdFinder(codec)
+  }
 
   seeLive(packet: Packet): void {
-    for (const [, introduction] of this.introductionsIn(packet)) {
+    for (const [, introduction] of this.finder.introductionsIn(packet)) {
       const known = this.live.get(introduction.place) ?? []
       this.live.set(introduction.place, known)
       known.push({ ...introduction, index: known.length })
@@ -65,7 +31,7 @@ export class IdMapping {
   }
 
   seeRecorded(packet: Packet): void {
-    for (const [id, introduction] of this.introductionsIn(packet)) {
+    for (const [id, introduction] of this.finder.introductionsIn(packet)) {
       const index = this.recordedCounts.get(introduction.place) ?? 0
       this.recordedCounts.set(introduction.place, index + 1)
       this.recorded.set(id, { ...introduction, index })
@@ -74,10 +40,10 @@ export class IdMapping {
 
   /** The client's packet must wait until the server has introduced what it names. A form or a window must come. */
   gatesFor(packet: Packet, mayRequire: boolean): Gate[] {
-    return this.idsIn(packet).ids.flatMap(({ id }) => {
+    return this.finder.idsIn(packet).ids.flatMap(({ id }) => {
       const recorded = this.recorded.get(id)
-      if (recorded === undefined || this.partners.has(recorded)) return []
-      const isRequired = mayRequire && isOpened(recorded)
+      if (recorded === undefined || this.counterparts.has(recorded)) return []
+      const isRequired = mayRequire && isFormOrWindow(recorded)
       const isOpen = (): boolean => {
         const candidates = this.candidatesFor(recorded)
         const hasSame = recorded.kind !== 'stack' && candidates.some((live) => isAlike(live, recorded))
@@ -92,13 +58,13 @@ export class IdMapping {
    * Null if the packet answers a form or a window that has not come, for which servers close the connection.
    */
   rewrite(packet: Packet): Buffer | null {
-    const { fields, ids } = this.idsIn(packet)
+    const { fields, ids } = this.finder.idsIn(packet)
     let { bytes } = packet
     // From the last, since a varint may change its length.
     for (const { id, row } of ids.reverse()) {
       const recorded = this.recorded.get(id)
-      const live = recorded && this.partnerOf(recorded)
-      if (recorded !== undefined && live === undefined && isOpened(recorded)) return null
+      const live = recorded && this.counterpartOf(recorded)
+      if (recorded !== undefined && live === undefined && isFormOrWindow(recorded)) return null
       const replacement = live && live.value !== recorded.value ? encodeId(fields.field(row), live.value) : null
       if (replacement === null) continue
       bytes = Buffer.concat([bytes.subarray(0, fields.start(row)), replacement, bytes.subarray(fields.end(row))])
@@ -106,101 +72,23 @@ export class IdMapping {
     return bytes
   }
 
-  private partnerOf(recorded: Introduction): Introduction | undefined {
+  private counterpartOf(recorded: Introduction): Introduction | undefined {
     const candidates = this.candidatesFor(recorded)
     // A slot holds whatever the server last put there.
     if (recorded.kind === 'stack') return candidates.findLast((live) => isAlike(live, recorded)) ?? candidates.at(-1)
-    const partner = this.partners.get(recorded) ?? candidates.sort((a, b) => byLikeness(recorded, a, b))[0]
-    if (partner === undefined) return undefined
-    this.partners.set(recorded, partner)
-    this.taken.add(partner)
-    return partner
+    const counterpart = this.counterparts.get(recorded) ?? candidates.sort((a, b) => byLikeness(recorded, a, b))[0]
+    if (counterpart === undefined) return undefined
+    this.counterparts.set(recorded, counterpart)
+    this.taken.add(counterpart)
+    return counterpart
   }
 
   private candidatesFor({ place }: Introduction): Introduction[] {
     return this.live.get(place)?.filter((live) => !this.taken.has(live)) ?? []
   }
-
-  private introductionsIn(packet: Packet): [id: string, introduction: Omit<Introduction, 'index'>][] {
-    if (!INTRODUCING_PACKETS.has(packet.name)) return []
-    const { fields, ids } = this.idsIn(packet)
-    // An entity's packet also names others, such as its riders, but only below the top.
-    const introduced = ids.filter(
-      ({ kind, parent }) => INTRODUCED_BY[kind]?.has(packet.name) && (kind === 'stack' || parent === ROOT),
-    )
-    return introduced.map(({ id, kind, place, row, parent }) => {
-      const isDetail = (other: number): boolean =>
-        fields.next(other) === other + 1 && !fields.field(other).derived && !ids.some((found) => found.row === other)
-      const details = fields.children(parent).flatMap((other) => (isDetail(other) ? [fields.value(other)] : []))
-      const position = fields.child('position', parent)
-      return [
-        id,
-        {
-          packet: packet.name,
-          kind,
-          place,
-          value: valueAt(fields, row),
-          details: JSON.stringify(details),
-          position: position === ABSENT ? null : fields.children(position).map((axis) => fields.number(axis)),
-        },
-      ]
-    })
-  }
-
-  /** In the order of the packet's bytes. */
-  private idsIn(packet: Packet): { fields: Fields; ids: IdInPacket[] } {
-    const kinds = this.idFieldsOf(packet.name)
-    const fields = this.codec.fieldsOf(packet)
-    const ids: IdInPacket[] = []
-    const idAt = (row: number): string | null => {
-      const kind = kinds.get(fields.field(row))
-      return kind === undefined ? null : idOf(kind, valueAt(fields, row))
-    }
-    const identityOf = (group: number): string => {
-      const rows = IDENTIFYING_FIELDS.map((name) => fields.child(name, group))
-      const isSteady = (row: number): boolean => row !== ABSENT && !idAt(row)?.startsWith('window')
-      return rows.flatMap((row) => (isSteady(row) ? JSON.stringify(fields.value(row)) : [])).join()
-    }
-    const search = (parent: number, place: string): void => {
-      const isList = fields.field(parent).kind === 'list'
-      fields.children(parent).forEach((row, index) => {
-        const [kind, id] = [kinds.get(fields.field(row)), idAt(row)]
-        if (kind !== undefined && id !== null) ids.push({ kind, row, parent, id, place: `${kind} ${place}` })
-        if (fields.next(row) === row + 1) return
-        const identity = fields.field(row).kind === 'group' ? identityOf(row) : ''
-        search(row, `${place} ${identity || (isList ? index : fields.name(row))}`)
-      })
-    }
-    if (kinds.size > 0) search(ROOT, `${packet.name} ${identityOf(ROOT)}`)
-    return { fields, ids }
-  }
-
-  /** The declared fields of a packet that hold ids. */
-  private idFieldsOf(name: string): ReadonlyMap<Field, IdKind> {
-    const known = this.kindsByPacket.get(name)
-    if (known !== undefined) return known
-    const kinds = new Map<Field, IdKind>()
-    const visit = (declared: Field, parentPath: string): void => {
-      const path = declared.name === '' ? parentPath : `${parentPath}.${declared.name}`
-      if (!declared.open) for (const child of declared.children) visit(child, path)
-      const kind = Object.hasOwn(NUMBERS, declared.type) && ID_FIELDS.find(([, pattern]) => pattern.test(path))?.[0]
-      if (kind && declared.kind !== 'list') kinds.set(declared, kind)
-    }
-    const { release } = this.codec
-    for (const declared of release.packets[release.idOf(name)]?.layout().type.fields ?? []) visit(declared, name)
-    this.kindsByPacket.set(name, kinds)
-    return kinds
-  }
 }
 
-/** One id is signed in some packets and unsigned in others, so it is always taken as signed. */
-function valueAt(fields: Fields, row: number): string {
-  const { kind, type } = fields.field(row)
-  const value = kind === 'long' ? String(fields.value(row)) : fields.number(row)
-  return String(BigInt.asIntN(NUMBERS[type as NumberType].bits, BigInt(value)))
-}
-
-function isOpened({ kind }: Introduction): boolean {
+function isFormOrWindow({ kind }: Introduction): boolean {
   return kind === 'form' || kind === 'window'
 }
 
@@ -215,8 +103,8 @@ function isAlike(a: Introduction, b: Introduction): boolean {
 /** The nearer comes first, then the one with the same details, then the one that came in the same turn. */
 function byLikeness(recorded: Introduction, a: Introduction, b: Introduction): number {
   const differs = ({ details }: Introduction): number => Number(details !== recorded.details)
-  const turns = ({ index }: Introduction): number => Math.abs(index - recorded.index)
-  return distance(recorded, a) - distance(recorded, b) || differs(a) - differs(b) || turns(a) - turns(b)
+  const orderGap = ({ index }: Introduction): number => Math.abs(index - recorded.index)
+  return distance(recorded, a) - distance(recorded, b) || differs(a) - differs(b) || orderGap(a) - orderGap(b)
 }
 
 /** Null if the field is too narrow for the value. */

@@ -1,6 +1,6 @@
-// The stage on which live clients join the recorded server.
+// The liveSide on which live clients join the recorded server.
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Tap } from '../endpoint/link.ts'
+import type { Tap } from '../endpoint/tap.ts'
 import { Listener } from '../endpoint/listener.ts'
 import type { Signer } from '../endpoint/login/signer.ts'
 import type { ClientPath, Ports } from '../endpoint/ports.ts'
@@ -10,8 +10,15 @@ import { Trouble } from '../support/trouble.ts'
 import { Peer, type PeerEnding } from './peer.ts'
 import { Playback, type PlayedJoin } from './playback.ts'
 import type { Session } from './script.ts'
-import { ServerPart } from './server-part.ts'
-import { playbackOptions, STOPPED, type Round, type RoundOptions, type Stage, type StageOptions } from './stage.ts'
+import { PlayedServer } from './played-server.ts'
+import {
+  playbackOptions,
+  STOPPED,
+  type Round,
+  type RoundOptions,
+  type LiveSide,
+  type LiveSideOptions,
+} from './live-side.ts'
 
 const SERVER_NAME = 'bedshark replay'
 const MAX_PLAYERS = 10
@@ -22,7 +29,7 @@ const EXIT_MS = 5000
 /** Once the player has joined again, the connection before needs only this much silence to count as gone. */
 const REJOINED_SILENCE_MS = 1000
 
-export interface LiveClientsOptions extends StageOptions {
+export interface LiveClientsOptions extends LiveSideOptions {
   readonly serverKey: Signer
   /** Runs the user's client until it exits or the signal stops it, and returns its exit status. */
   readonly runClient: ((signal: AbortSignal) => Promise<number>) | null
@@ -35,7 +42,7 @@ interface RunningClient {
   stop(): void
 }
 
-export class LiveClients implements Stage {
+export class LiveClients implements LiveSide {
   private readonly listener: Listener
   private readonly guid = randomGuid()
   /** Clients that have connected, and that no playback has taken yet. */
@@ -158,8 +165,11 @@ export class LiveClients implements Stage {
     }
     this.playing.add(peer)
     if (this.options.signal.aborted) peer.end(STOPPED)
-    const part = new ServerPart(session, peer, options.isTrial)
-    const played = await new Playback(session, peer, part, { ...playbackOptions(options, address), onPlayed }).run()
+    const playedRole = new PlayedServer(session, peer, options.isTrial)
+    const played = await new Playback(session, peer, playedRole, {
+      ...playbackOptions(options, address),
+      onPlayed,
+    }).run()
     this.playing.delete(peer)
     options.onJoin?.(played)
     return played

@@ -1,23 +1,32 @@
-// The stage on which recorded clients join a live server.
+// The liveSide on which recorded clients join a live server.
 import { dial } from '../endpoint/dial.ts'
-import { JoinFailure, type LinkTransport, type Tap } from '../endpoint/link.ts'
+import { JoinFailure } from '../endpoint/join-failure.ts'
+import type { LinkTransport } from '../endpoint/link.ts'
+import type { Tap } from '../endpoint/tap.ts'
 import { offlineIdentity } from '../endpoint/login/offline-identity.ts'
 import { answeringTransports } from '../endpoint/server-probe.ts'
 import { waitUntil } from '../endpoint/waiting.ts'
 import type { Endpoint } from '../model/address.ts'
 import { count } from '../support/text.ts'
 import { Trouble } from '../support/trouble.ts'
-import { ClientPart } from './client-part.ts'
+import { PlayedClient } from './played-client.ts'
 import { claimsOf } from './login.ts'
 import { Peer, type PeerEnding } from './peer.ts'
 import { Playback, type PlayedJoin } from './playback.ts'
 import type { Session } from './script.ts'
-import { playbackOptions, STOPPED, type Round, type RoundOptions, type Stage, type StageOptions } from './stage.ts'
+import {
+  playbackOptions,
+  STOPPED,
+  type Round,
+  type RoundOptions,
+  type LiveSide,
+  type LiveSideOptions,
+} from './live-side.ts'
 
 const RETRY_MS = 100
 const TRANSPORT_NAMES = { raknet: 'RakNet', nethernet: 'NetherNet' } as const
 
-export interface LiveServerOptions extends StageOptions {
+export interface LiveServerOptions extends LiveSideOptions {
   readonly server: Endpoint
   /** Without it, the transport on which the server answers is used. */
   readonly transport: LinkTransport | undefined
@@ -25,7 +34,7 @@ export interface LiveServerOptions extends StageOptions {
   readonly waitSeconds: number
 }
 
-export class LiveServer implements Stage {
+export class LiveServer implements LiveSide {
   private constructor(
     private readonly options: LiveServerOptions,
     /** Null after a round, which the server may not have survived. */
@@ -89,8 +98,8 @@ export class LiveServer implements Stage {
     if (signal.aborted) stop()
     signal.addEventListener('abort', stop)
     try {
-      const part = new ClientPart(session, server, options.isTrial)
-      return await new Playback(session, peer, part, playbackOptions(options, ownAddress)).run()
+      const playedRole = new PlayedClient(session, server, options.isTrial)
+      return await new Playback(session, peer, playedRole, playbackOptions(options, ownAddress)).run()
     } finally {
       signal.removeEventListener('abort', stop)
       await connection.close(0)

@@ -1,4 +1,4 @@
-import { readFields } from '../endpoint/reading.ts'
+import { readFields } from '../endpoint/read-fields.ts'
 import type { Field, Fields } from '../model/field.ts'
 import { isObject } from '../model/json.ts'
 import type { Release } from '../protocols/game/layout/releases.ts'

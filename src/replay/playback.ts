@@ -7,29 +7,7 @@ import type { Packet } from './packet-codec.ts'
 import { goodbyeIn, type Peer, type PeerEnding } from './peer.ts'
 import type { ReplayedJoin } from './result.ts'
 import type { RecordedPacket, Session } from './script.ts'
-
-/** Something that the peer must have done before the replay goes on. */
-export interface Gate {
-  /** What is awaited, such as `play_status player_spawn`. */
-  readonly step: string
-  /** Gates of one kind that are not required are given up together. The default is `step`. */
-  readonly kind?: string
-  /** If it stays shut, a required gate ends the replay as stalled. Any other is passed after a short wait. */
-  readonly isRequired: boolean
-  isOpen(): boolean
-}
-
-/** The behaviour of the played end. */
-export interface PlayedRole {
-  /** Takes a live batch, and returns the batches that answer it. */
-  answer(packets: readonly Packet[]): Packet[][]
-  /** The script has come to this packet, which either end sent. Returns what must be waited for at this point. */
-  gatesAt(packet: RecordedPacket): Gate[]
-  /** The bytes to send for a recorded packet. Null if `answer` takes its place. */
-  bytesFor(packet: RecordedPacket): Buffer | null
-  /** What must be waited for after the last packet. */
-  finalGates(): Gate[]
-}
+import type { Gate, PlayedRole } from './played-role.ts'
 
 export interface PlaybackOptions {
   readonly speed: number
@@ -51,7 +29,7 @@ export interface PlayedJoin extends ReplayedJoin {
   readonly reached: number
 }
 
-/** How long a gate that is not required is given, by how many of its kind have stayed shut. After these, no time. */
+/** How long a gate that is not required is given, by how many of its kind have stayed timeouts. After these, no time. */
 const GRACE_MS: readonly number[] = [3000, ...Array<number>(20).fill(100)]
 /** gophertunnel sends a step of the join just before it starts to expect the answer, and loses one that comes at once. */
 const LEAST_PAUSE_MS = 25
@@ -71,7 +49,7 @@ export class Playback {
   private latestSent: RecordedPacket | null = null
   private awaited: string | null = null
   private played = 0
-  private readonly shutGates = new Map<string, number>()
+  private readonly timedOutGates = new Map<string, number>()
   /** By name: how many packets the peer has sent in the recording so far, less those that it has sent now. */
   private readonly owed = new Map<string, number>()
   private caughtUpAt = 0
@@ -81,7 +59,7 @@ export class Playback {
   constructor(
     private readonly session: Session,
     private readonly peer: Peer,
-    private readonly part: PlayedRole,
+    private readonly playedRole: PlayedRole,
     private readonly options: PlaybackOptions,
   ) {
     this.origin = performance.now() - session.packets[0].at / options.speed
@@ -105,7 +83,7 @@ export class Playback {
     const script = goodbye === undefined ? packets : packets.slice(0, packets.indexOf(goodbye))
     for (const packet of script) if (peer.ending === null) await this.play(packet)
     await this.flush()
-    if (!options.isTrial) for (const gate of this.part.finalGates()) await this.pass(gate)
+    if (!options.isTrial) for (const gate of this.playedRole.finalGates()) await this.awaitGate(gate)
 
     const left = script.slice(this.latest === null ? 0 : script.indexOf(this.latest) + 1)
     const unsent = left.filter(({ from }) => from !== peer.role)
@@ -128,22 +106,22 @@ export class Playback {
   }
 
   private async play(packet: RecordedPacket): Promise<void> {
-    const { peer, part, options } = this
+    const { peer, playedRole, options } = this
     const isOwn = packet.from !== peer.role
     if (packet.batch !== this.latest?.batch) await this.flush()
     if (isOwn && this.batch.length === 0) await peer.waitUntilTime(this.dueTime(packet))
-    if (!isOwn && !NOISE.has(packet.name)) this.owe(packet.name, 1)
-    for (const gate of part.gatesAt(packet)) await this.pass(gate, packet)
+    if (!isOwn && !NOISE.has(packet.name)) this.addOwed(packet.name, 1)
+    for (const gate of playedRole.gatesAt(packet)) await this.awaitGate(gate, packet)
     if (peer.ending !== null) return
     this.latest = packet
     if (!isOwn) return
 
     this.played++
     if (packet.edit) options.mark(`${packet.edit} ${packet.name} of frame ${packet.frame} of the recording`)
-    const bytes = packet.edit === 'dropped' ? null : part.bytesFor(packet)
+    const bytes = packet.edit === 'dropped' ? null : playedRole.bytesFor(packet)
     if (bytes === null) return
     if (packet.brokenBatch === 'compressed') peer.connection.send({ payload: bytes, channel: 'reliable' })
-    else if (packet.brokenBatch) peer.connection.sendUnsplit(bytes)
+    else if (packet.brokenBatch) peer.connection.sendContent(bytes)
     else this.batch.push(bytes)
     this.latestSent = packet
     if (options.paceMs !== undefined || NEGOTIATION.includes(bytes[0])) await this.flush()
@@ -166,8 +144,9 @@ export class Playback {
   }
 
   private receive(packets: readonly Packet[]): void {
-    for (const { name } of packets) if (!NOISE.has(name) && this.owe(name, -1) >= 0) this.caughtUpAt = performance.now()
-    for (const answer of this.part.answer(packets)) {
+    for (const { name } of packets)
+      if (!NOISE.has(name) && this.addOwed(name, -1) >= 0) this.caughtUpAt = performance.now()
+    for (const answer of this.playedRole.answer(packets)) {
       const batch = answer.map(({ bytes }) => bytes)
       // The handshake's answer must not be overtaken by the script's next packet.
       if (this.options.paceMs === undefined || answer[0].name.endsWith('handshake')) {
@@ -176,22 +155,22 @@ export class Playback {
     }
   }
 
-  private async pass(gate: Gate, packet?: RecordedPacket): Promise<void> {
+  private async awaitGate(gate: Gate, packet?: RecordedPacket): Promise<void> {
     const { peer, options } = this
     const { step, kind = step, isRequired, isOpen } = gate
     if (peer.ending !== null) return
     if (!isOpen()) {
       await this.flush()
       const earlyMs = packet === undefined ? 0 : Math.max(0, this.dueTime(packet) - performance.now())
-      const shut = this.shutGates.get(kind) ?? 0
+      const timeouts = this.timedOutGates.get(kind) ?? 0
       this.awaited = isRequired ? step : null
-      const hasOpened = await peer.waitFor(isOpen, earlyMs + (isRequired ? peer.timeoutMs : (GRACE_MS[shut] ?? 0)))
+      const hasOpened = await peer.waitFor(isOpen, earlyMs + (isRequired ? peer.timeoutMs : (GRACE_MS[timeouts] ?? 0)))
       if (!hasOpened && isRequired) {
         const cause = `stalled: the ${peer.role} sent no ${step} in ${count(peer.timeoutMs / 1000, 'second')}`
         return peer.end({ outcome: 'stalled', cause })
       }
       this.awaited = null
-      if (!hasOpened) this.shutGates.set(kind, shut + 1)
+      if (!hasOpened) this.timedOutGates.set(kind, timeouts + 1)
       if (packet !== undefined) this.origin = Math.max(this.origin, performance.now() - packet.at / options.speed)
     }
     if (isRequired) this.notBefore = Math.max(this.notBefore, performance.now() + LEAST_PAUSE_MS)
@@ -207,7 +186,7 @@ export class Playback {
     const lingeredAt = performance.now() + lingerMs
     if (!options.isTrial) {
       await peer.waitUntilTime(this.dueTime(goodbye ?? session.packets[session.packets.length - 1]))
-      if (goodbye?.from === peer.role) this.owe(goodbye.name, 1)
+      if (goodbye?.from === peer.role) this.addOwed(goodbye.name, 1)
       this.caughtUpAt = performance.now()
       const hasCaughtUp = (): boolean => [...this.owed.values()].every((packets) => packets <= 0)
       await peer.waitFor(() => hasCaughtUp() || performance.now() > this.caughtUpAt + CATCH_UP_MS)
@@ -250,7 +229,7 @@ export class Playback {
     return this.origin + at / this.options.speed
   }
 
-  private owe(name: string, packets: number): number {
+  private addOwed(name: string, packets: number): number {
     const owed = (this.owed.get(name) ?? 0) + packets
     this.owed.set(name, owed)
     return owed

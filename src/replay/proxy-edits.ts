@@ -1,21 +1,18 @@
 // --drop, --set, --pace and --no-cache, for the batches that pass through `record`.
-import { setTimeout as sleep } from 'node:timers/promises'
-import { openBatch, type ClearBatch } from '../endpoint/clear-batch.ts'
+import { openBatch } from '../endpoint/clear-batch.ts'
 import type { GameConnection } from '../endpoint/game-connection.ts'
-import type { Role } from '../endpoint/link.ts'
-import type { BatchEdit } from '../endpoint/proxy/relay.ts'
+import { type Role, directionFrom } from '../endpoint/link.ts'
+import type { BatchEdit } from '../endpoint/proxy/batch-edit.ts'
 import { NO_ORIGIN } from '../model/origin.ts'
 import { PACKET_ID } from '../protocols/login/header.ts'
 import { Dissector, type DissectorOptions } from '../protocols/stack.ts'
-import { LIMITS } from '../support/limits.ts'
 import { Trouble } from '../support/trouble.ts'
 import type { PacketEdits } from './edits.ts'
+import { Pacer } from './pacer.ts'
 
 /** `client_cache_status`, which has been the same in every version. */
 const CACHE_STATUS = { on: Buffer.of(0x81, 0x01, 1), off: Buffer.of(0x81, 0x01, 0) } as const
 const CLIENT_HANDSHAKE = 4
-/** What a waiting batch costs besides its payload. */
-const QUEUED_BATCH_COST = 512
 /** The ends wait for these before they go on, so --pace does not delay them. */
 const NEGOTIATION: readonly number[] = [...Object.values(PACKET_ID), CLIENT_HANDSHAKE]
 
@@ -85,43 +82,10 @@ function packetEditor(
 
   return (from, packet) => {
     const stamp = { ...NO_ORIGIN.stamp, number: ++number, elapsed: (performance.now() - startedAt) / 1000 }
-    const route = {
-      connection: '',
-      direction: from === 'client' ? 'c2s' : 's2c',
-      transport: client.link.transport,
-    } as const
+    const route = { connection: '', direction: directionFrom(from), transport: client.link.transport }
     result = packet
     dissector.frame({ stamp, linkType: 0, bytes: packet, entry: { kind: 'packet', route } })
     if (result !== packet) mark(`${result === null ? 'dropped' : 'changed'} the ${from}'s ${name}`)
     return result
-  }
-}
-
-/** Passes one direction's batches in order, with a pause between them. */
-class Pacer {
-  private queue: Promise<void> = Promise.resolve()
-  private queuedBytes = 0
-  private passedAt = -Infinity
-
-  constructor(
-    private readonly client: GameConnection,
-    private readonly paceMs: number,
-  ) {}
-
-  /** Resolves when these batches have been passed. */
-  pass(batches: readonly ClearBatch[], pass: (batch: ClearBatch) => unknown, isUrgent: boolean): Promise<void> {
-    for (const batch of batches) {
-      const cost = batch.payload.length + QUEUED_BATCH_COST
-      this.queuedBytes += cost
-      this.queue = this.queue.then(async () => {
-        // Past the limit the pauses are skipped, so that a busy server cannot fill the memory.
-        const mayPause = !isUrgent && !this.client.isClosing && this.queuedBytes <= LIMITS.pacedBytes
-        if (mayPause) await sleep(Math.max(0, this.passedAt + this.paceMs - performance.now()))
-        this.queuedBytes -= cost
-        this.passedAt = performance.now()
-        await pass(batch)
-      })
-    }
-    return this.queue
   }
 }

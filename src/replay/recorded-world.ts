@@ -3,7 +3,15 @@ import type { Value } from '../model/json.ts'
 import { count } from '../support/text.ts'
 import type { Packet, PacketCodec, Values } from './packet-codec.ts'
 import { hasPacket, usablePackets, type RecordedPacket, type Session } from './script.ts'
-import { announcedBlobs, itemsOf, offeredPacks, packUuid, subChunkPlaces, textsOf } from './world-packets.ts'
+import {
+  announcedBlobs,
+  itemsOf,
+  offeredPacks,
+  packUuid,
+  subChunkPlaces,
+  textsOf,
+  CHUNK_PACKETS,
+} from './world-packets.ts'
 
 const BLOBS = 'client_cache_miss_response'
 const [PACK_INFO, PACK_PIECE] = ['resource_pack_data_info', 'resource_pack_chunk_data']
@@ -32,7 +40,7 @@ export class RecordedWorld {
   constructor(private readonly session: Session) {
     const { codec } = session
     this.codec = codec
-    const chunks = usablePackets(session, 'server', 'level_chunk', 'subchunk')
+    const chunks = usablePackets(session, 'server', ...CHUNK_PACKETS)
     this.announced = new Set(chunks.flatMap((chunk) => announcedBlobs(chunk, codec)))
     this.usesCache = this.announced.size > 0
     this.hasCachedSubChunks = chunks.some(
@@ -62,7 +70,7 @@ export class RecordedWorld {
   }
 
   /** What a client other than the recorded one may ask for in vain, in sentences. */
-  lacks(): string[] {
+  limitations(): string[] {
     const { session, announced, blobs, subChunks } = this
     const lackingBlobs = [...announced].filter((hash) => !blobs.has(hash)).length
     const [packsInfo] = usablePackets(session, 'server', 'resource_packs_info')

@@ -1,5 +1,5 @@
 // A replay holds packets with their credentials, and what it prints must mask them as the list does.
-import type { Role } from '../endpoint/link.ts'
+import { type Role, directionFrom } from '../endpoint/link.ts'
 import type { JsonRecord } from '../model/json.ts'
 import { NO_ORIGIN } from '../model/origin.ts'
 import { NOISE } from '../protocols/game/summary/noise.ts'
@@ -26,7 +26,7 @@ export function shownRecords(
   }, reading)
   for (current of packets) {
     if (NOISE.has(current.name) && !wanted.has(current)) continue
-    const route = { connection: '', direction: current.from === 'client' ? 'c2s' : 's2c', isSelective: true } as const
+    const route = { connection: '', direction: directionFrom(current.from), isSelective: true } as const
     const entry = { kind: 'packet', route, notes: { protocol } } as const
     dissector.frame({ stamp: { ...NO_ORIGIN.stamp, number: current.frame }, linkType: 0, bytes: current.bytes, entry })
   }

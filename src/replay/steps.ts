@@ -1,6 +1,6 @@
 // The steps of a join, and the gates that wait for them.
 import type { Packet, PacketCodec } from './packet-codec.ts'
-import type { Gate } from './playback.ts'
+import type { Gate } from './played-role.ts'
 
 export const PACK_RESPONSE = 'resource_pack_client_response'
 export const SPAWN = 'play_status player_spawn'

@@ -2,7 +2,7 @@
 import type { Compression, SideView } from '../../model/connection.ts'
 import type { Transport } from '../../model/json.ts'
 import type { ConnectionLog } from './connection-log.ts'
-import { lastHeard, outcomeOf, type ConnectionOutcome } from './ending.ts'
+import { lastHeard, outcomeOf, type ConnectionOutcome } from './outcome.ts'
 import type { Flow } from './flow.ts'
 import type { Moment } from './moment.ts'
 import { notesOn } from './notes.ts'

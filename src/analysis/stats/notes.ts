@@ -1,6 +1,6 @@
 // Plain sentences about a connection. A sentence is given only where the whole connection's records support it.
 import type { ConnectionLog } from './connection-log.ts'
-import { oneSidedSilence, stallOf, type ConnectionOutcome } from './ending.ts'
+import { oneSidedSilence, stallOf, type ConnectionOutcome } from './outcome.ts'
 import type { Flow } from './flow.ts'
 import type { Moment } from './moment.ts'
 import { grouped, percent, several, who } from '../../output/text/words.ts'

@@ -1,14 +1,14 @@
 // What the command and the library share of one run of `record`. This module is also the library's bundle for it.
 import { setTimeout as sleep } from 'node:timers/promises'
-import { isLoopback, reachableAddresses } from '../../endpoint/addresses.ts'
 import type { Signer } from '../../endpoint/login/signer.ts'
 import { Ports } from '../../endpoint/ports.ts'
 import { Proxy, type ProxyOptions } from '../../endpoint/proxy/proxy.ts'
-import { chainEdits } from '../../endpoint/proxy/relay.ts'
+import { chainEdits } from '../../endpoint/proxy/batch-edit.ts'
 import { Account } from '../../endpoint/sign-in/account.ts'
-import { accountIdentity, blankEchoes } from '../../endpoint/sign-in/identity.ts'
+import { accountIdentity } from '../../endpoint/sign-in/identity.ts'
+import { blankEchoes } from '../../endpoint/sign-in/blank-echoes.ts'
 import { answeringTransports, whyUnanswered } from '../../endpoint/server-probe.ts'
-import { endpoint, type Endpoint } from '../../model/address.ts'
+import type { Endpoint } from '../../model/address.ts'
 import { count } from '../../support/text.ts'
 import { Trouble } from '../../support/trouble.ts'
 import type { RecordingEdits } from '../replaying/edit-options.ts'
@@ -18,8 +18,9 @@ import { Follower } from './follower.ts'
 import { Recording } from './recording.ts'
 import { loadServerKey } from './server-key.ts'
 import { tokenFile } from './token-file.ts'
+import { rethrowFromBundle } from '../bundle-errors.ts'
 
-export { BackgroundWriter as Outlet } from './background-writer.ts'
+export { CaptureSink } from './capture-sink.ts'
 
 const RETRY_MS = 100
 
@@ -65,7 +66,7 @@ export async function startRecorder(
   const editFor = await userEdits(options, (report) => recording.report(report))
   const account = options.signIn ? new Account(tokenFile(say), say) : undefined
   await account?.signIn()
-  if (waitSeconds !== undefined) await waitFor(server, waitSeconds, forward)
+  if (waitSeconds !== undefined) await waitForServer(server, waitSeconds, forward)
   const serverKey = forward ? null : loadServerKey(say)
   const ports = await Ports.open({ ...listening, withTcp: !forward })
   const file = await (path === undefined ? null : CaptureFile.create(path, options.force))?.catch((error: unknown) => {
@@ -74,8 +75,8 @@ export async function startRecorder(
   })
   const recording = new Recording(outputFor(file ?? null))
   const onReport = recording.report.bind(recording)
-  const startProxy = (entrance: Ports, target: NamedServer): Proxy =>
-    new Proxy(entrance, {
+  const startProxy = (listeningPorts: Ports, target: NamedServer): Proxy =>
+    new Proxy(listeningPorts, {
       server: target,
       tap: recording,
       onReport,
@@ -92,9 +93,8 @@ export async function startRecorder(
     })
   const follower = options.follow ? new Follower({ server, ports, startProxy, say, report: onReport }) : undefined
   const proxy = startProxy(ports, server)
-  const addresses = ports.addresses.flatMap(reachableAddresses).map((address) => endpoint(address, ports.port))
-  const warning = ports.addresses.every(isLoopback) ? null : exposure(server, options)
-  const nearest = addresses.find(({ address }) => isLoopback(address)) ?? addresses[0]
+  const { endpoints: addresses, localEndpoint: nearest } = ports
+  const warning = ports.isLoopbackOnly ? null : exposureWarning(server, options)
   const stop = (): Promise<unknown> => Promise.all([proxy.stop(), follower?.stop()])
   return { server, addresses, nearest, warning, serverKey, recording, proxy, stop }
 }
@@ -111,12 +111,11 @@ async function userEdits(
   try {
     return editsForProxy(edits, report, say)
   } catch (error) {
-    // That bundle has its own Trouble class.
-    throw (error as Error).name === 'Trouble' ? new Trouble((error as Error).message) : error
+    return rethrowFromBundle(error)
   }
 }
 
-async function waitFor(server: Endpoint, seconds: number, isForwarding: boolean): Promise<void> {
+async function waitForServer(server: Endpoint, seconds: number, isForwarding: boolean): Promise<void> {
   const deadline = performance.now() + seconds * 1000
   for (;;) {
     const found = await answeringTransports(server, !isForwarding)
@@ -127,7 +126,7 @@ async function waitFor(server: Endpoint, seconds: number, isForwarding: boolean)
   }
 }
 
-function exposure(server: Endpoint, { forward, signIn }: RecorderOptions): string {
+function exposureWarning(server: Endpoint, { forward, signIn }: RecorderOptions): string {
   const unchecked = `as if from this machine${forward ? '' : ', under any name and with no sign-in'}`
   const how = signIn ? 'as your Microsoft account, and play and chat in your name' : unchecked
   return `this is wider than loopback: whoever can reach that address can join ${server.text} ${how}`

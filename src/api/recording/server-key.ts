@@ -22,8 +22,9 @@ export function loadServerKey(say: (message: string) => void): Signer {
   }
 }
 
-export function fingerprintOf({ spki }: Signer): string {
-  return createHash('sha256').update(spki, 'base64').digest('hex')
+export function trustNotice({ spki }: Signer): string {
+  const fingerprint = createHash('sha256').update(spki, 'base64').digest('hex')
+  return `over NetherNet the game may ask you to trust the key with SHA-256 ${fingerprint}`
 }
 
 function readKey(path: string): Signer {

@@ -1,5 +1,5 @@
 import type { GameConnection } from '../../endpoint/game-connection.ts'
-import type { BatchEdit } from '../../endpoint/proxy/relay.ts'
+import type { BatchEdit } from '../../endpoint/proxy/batch-edit.ts'
 import type { AddressedReport } from '../../model/proxy-report.ts'
 import type { ReadingOptions } from '../../input/files/capture-reading.ts'
 import { PacketEdits, parseAssignment } from '../../replay/edits.ts'

@@ -3,7 +3,8 @@ import type { Role } from '../../endpoint/link.ts'
 import { userRelease } from '../../protocols/game/layout/releases.ts'
 import { withOpening, withoutPacks } from '../../replay/opening.ts'
 import { RecordedWorld } from '../../replay/recorded-world.ts'
-import { hasPacket, ScriptReader, type Session } from '../../replay/script.ts'
+import { hasPacket, type Session } from '../../replay/script.ts'
+import { ScriptReader } from '../../replay/script-reader.ts'
 import { count, quote } from '../../support/text.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { openSource, readingOptionsOf } from '../arguments.ts'
@@ -71,7 +72,7 @@ export async function readSessions(
     say(`the recording has ${count(playable.length, 'connection')}, and ${named} is played; -Y chooses another`)
   }
   for (const flag of edits.unused()) say(`${flag} applies to none of the ${role}'s packets`)
-  for (const line of new Set(sessions.flatMap((session) => lacksOf(session, role)))) say(line)
+  for (const line of new Set(sessions.flatMap((session) => limitationsOf(session, role)))) say(line)
   return sessions
 }
 
@@ -79,16 +80,18 @@ function isUndecrypted({ packets }: Session): boolean {
   return packets.at(-1)?.name === 'server_to_client_handshake'
 }
 
-function lacksOf(session: Session, role: Role): string[] {
-  const { bodiless, isBlanked, isAnonymized } = session
+function limitationsOf(session: Session, role: Role): string[] {
+  const { packetsWithoutBytes, isBlanked, isAnonymized } = session
   return [
-    ...(bodiless > 0 ? [`the recording has no bytes for ${count(bodiless, 'packet')}, which will be left out`] : []),
+    ...(packetsWithoutBytes > 0
+      ? [`the recording has no bytes for ${count(packetsWithoutBytes, 'packet')}, which will be left out`]
+      : []),
     ...(isAnonymized
       ? ['this copy is anonymized, so its names, texts and skins are made up, and it has no packs']
       : []),
     ...(isBlanked && !isAnonymized
       ? ['in this copy, secrets such as pack keys and passwords are blanked, and are sent so']
       : []),
-    ...(role === 'server' ? new RecordedWorld(session).lacks() : []),
+    ...(role === 'server' ? new RecordedWorld(session).limitations() : []),
   ]
 }

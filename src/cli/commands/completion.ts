@@ -33,7 +33,6 @@ function completeName(word: string): string[] {
   const [, before, typed] = /^['"]?([!(]*)([\w.]*)$/.exec(word) ?? []
   if (typed === undefined) return []
   return createVocabulary({})
-    .entries((record) => typed.startsWith(`${record}.`))
-    .filter(({ name }) => name.startsWith(typed))
-    .map(({ name }) => before + name)
+    .namesStartingWith(typed)
+    .map((name) => before + name)
 }

@@ -16,6 +16,7 @@ import { Trouble } from '../../support/trouble.ts'
 import { capturePaths, openInterruptible, withCaptureOperand } from '../capture-operand.ts'
 import { CAPTURE_FLAGS, chosenFormat, COLOR_FLAG, formatFlags, readingOptions, single } from '../flags.ts'
 import type { Terminal } from '../terminal.ts'
+import type { Palette } from '../../output/palette.ts'
 
 const FORMATS = ['text', 'json', 'ndjson'] as const
 
@@ -44,24 +45,16 @@ export function addLayoutCommand(cli: Argv, terminal: Terminal): void {
       const palette = terminal.palette(flags.color)
       const { schema, ...options } = readingOptions(flags)
       const latest = schema === undefined ? bundledReleases().at(-1) : userRelease(schema)
-      const [to, stated] = [flags.to, flags.from ?? flags.gameVersion].map((text, at) =>
-        text === undefined
-          ? undefined
-          : releaseNamed(text, at === 0 ? '--to' : flags.from ? '--from' : '--game-version'),
-      )
+      const named = (flag: string, text?: string): Release | undefined =>
+        text === undefined ? undefined : releaseNamed(text, flag)
+      const to = named('--to', flags.to)
+      const stated = named('--from', flags.from) ?? named('--game-version', flags.gameVersion)
       const operands = flags.capture === undefined && flags.r === undefined ? [] : capturePaths(flags)
       const isCapture = operands.some((word) => word === '-' || /[./\\]/.test(word) || existsSync(word))
       const newer = to ?? (latest as Release)
 
       if (!isCapture && flags.from === undefined && to === undefined) {
-        if (operands.length === 0)
-          throw new Trouble('name a packet or a capture, or give --from; see bedshark layout --help')
-        const release = stated ?? newer
-        const layouts = operands.flatMap((word) => layoutOf(release, release.idOf(packetIn(word, [release]))) ?? [])
-        const texts = layouts
-          .map(withBounds)
-          .map((layout) => (isText ? layoutText(palette, layout) : `${safeJson(layout)}\n`))
-        return terminal.out.text(texts.join(isText ? '\n' : ''))
+        return terminal.out.text(layoutsOutput(operands, stated ?? newer, isText ? palette : null))
       }
 
       const used = isCapture
@@ -80,6 +73,16 @@ export function addLayoutCommand(cli: Argv, terminal: Terminal): void {
       if (used?.trouble) throw used.trouble
     },
   )
+}
+
+/** The layouts of the named packets, as text, or as lines of JSON if there is no palette. */
+function layoutsOutput(words: readonly string[], release: Release, palette: Palette | null): string {
+  if (words.length === 0) throw new Trouble('name a packet or a capture, or give --from; see bedshark layout --help')
+  const layouts = words
+    .flatMap((word) => layoutOf(release, release.idOf(packetIn(word, [release]))) ?? [])
+    .map(withBounds)
+  if (palette === null) return layouts.map((layout) => `${safeJson(layout)}\n`).join('')
+  return layouts.map((layout) => layoutText(palette, layout)).join('\n')
 }
 
 /** The name of the packet that the word means in one of these releases: by any of its names, or by its id. */

@@ -4,6 +4,9 @@ import { EDIT_FLAGS, editOptions } from '../edit-flags.ts'
 import { single } from '../flags.ts'
 import { checkListFlags, checkViewFlags, LIST_COMMAND, LIST_FLAGS, listRecording } from '../record/live-list.ts'
 import type { Terminal } from '../terminal.ts'
+import { checkPcapngName } from '../../api/recording/capture-name.ts'
+
+const group = 'Recording:'
 
 export function addRecordCommand(cli: Argv, terminal: Terminal): void {
   cli.command(
@@ -14,41 +17,23 @@ export function addRecordCommand(cli: Argv, terminal: Terminal): void {
         .usage('$0 record HOST[:PORT] -w FILE [--listen [ADDRESS:]PORT] [-- COMMAND…]')
         .positional('server', { type: 'string', describe: 'HOST or HOST:PORT (default port: 19132)' })
         .options({
-          w: single({
-            describe: 'The capture to write, as pcapng with its keys; - is standard output',
-            group: 'Recording:',
-          }),
-          force: { type: 'boolean', describe: 'Replace that file if it exists', group: 'Recording:' },
-          listen: single({
-            describe: 'Where clients join: PORT or ADDRESS:PORT (default: loopback, 19140)',
-            group: 'Recording:',
-          }),
-          'sign-in': {
-            type: 'boolean',
-            describe: 'Join the server as your own Microsoft account',
-            group: 'Recording:',
-          },
+          w: single({ describe: 'The capture to write, as pcapng with its keys; - is standard output', group }),
+          force: { type: 'boolean', describe: 'Replace that file if it exists', group },
+          listen: single({ describe: 'Where clients join: PORT or ADDRESS:PORT (default: loopback, 19140)', group }),
+          'sign-in': { type: 'boolean', describe: 'Join the server as your own Microsoft account', group },
           follow: {
             type: 'boolean',
             describe: 'Keep a client in the recording when it is transferred to another server',
-            group: 'Recording:',
+            group,
           },
           forward: {
             type: 'boolean',
             describe: "Pass RakNet's datagrams untouched, for a server that needs sign-in",
-            group: 'Recording:',
+            group,
           },
-          wait: single({
-            describe: 'First wait up to this many seconds for the server to answer',
-            group: 'Recording:',
-          }),
-          quiet: {
-            alias: 'q',
-            type: 'boolean',
-            describe: 'List nothing, and say only what goes wrong',
-            group: 'Recording:',
-          },
-          view: { type: 'boolean', describe: 'Browse the recording as it happens, as view does', group: 'Recording:' },
+          wait: single({ describe: 'First wait up to this many seconds for the server to answer', group }),
+          quiet: { alias: 'q', type: 'boolean', describe: 'List nothing, and say only what goes wrong', group },
+          view: { type: 'boolean', describe: 'Browse the recording as it happens, as view does', group },
           ...EDIT_FLAGS,
           cache: {
             type: 'boolean',
@@ -72,8 +57,7 @@ export function addRecordCommand(cli: Argv, terminal: Terminal): void {
         throw new Trouble(`--sign-in does not go with --${edit}: bedshark sends no altered play under an account`)
       if (wait !== undefined && !(Number(wait) > 0))
         throw new Trouble(`--wait takes a number of seconds above 0; not "${wait}"`)
-      if (/\.(gz|(nd)?json)$/i.test(path ?? ''))
-        throw new Trouble(`record writes pcapng, so name the file .pcapng; not "${path}"`)
+      if (path !== undefined) checkPcapngName('record', path)
       if (quiet && path === undefined) throw new Trouble('with -q and no -w FILE, nothing would be kept or shown')
       if (path === '-' && terminal.host.stdout.isTerminal)
         throw new Trouble('standard output is a terminal: give -w a file, or pipe it')
@@ -98,8 +82,7 @@ export function addRecordCommand(cli: Argv, terminal: Terminal): void {
         list,
         isQuiet: quiet,
       })
-      // All is written, but werift may still have timers of many seconds.
-      setTimeout(() => terminal.host.exit(terminal.exitCode), 100).unref()
+      terminal.exitSoon()
     },
   )
   cli.command(

@@ -2,20 +2,15 @@ import type { Argv } from 'yargs'
 import { runReplay, type ReplayJob } from '../../api/replay.ts'
 import { endpoint } from '../../model/address.ts'
 import { escapeControls, safeJson } from '../../output/escape.ts'
-import { jsonLines } from '../../output/text/json-tree.ts'
-import type { JsonRecord } from '../../model/json.ts'
-import type { BisectResult, ReplayedJoin } from '../../replay/result.ts'
-import { count, quote } from '../../support/text.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { capturePaths, refuseTerminal, withCaptureOperand } from '../capture-operand.ts'
 import { EDIT_FLAGS, editOptions, numberFlag } from '../edit-flags.ts'
 import { CAPTURE_FLAGS, FILTER_FLAG, GAME_FLAGS, readingOptions, single } from '../flags.ts'
 import { EXIT, type Terminal } from '../terminal.ts'
+import { joinLine, bisectLines } from '../replay-text.ts'
+import { HOW_TO_SHARE } from '../../api/recording/capture-name.ts'
 
 const group = 'Replaying:'
-const SHOWN = { packets: 10, lines: 40, characters: 200 } as const
-/** For the last output, once werift's timers are all that is left. */
-const EXIT_AFTER_MS = 100
 
 export function addReplayCommand(cli: Argv, terminal: Terminal): void {
   cli.command(
@@ -61,13 +56,7 @@ export function addReplayCommand(cli: Argv, terminal: Terminal): void {
         terminal.out.flush()
       }
 
-      const {
-        status,
-        joins,
-        clientStatus,
-        capture,
-        bisect: found,
-      } = await runReplay(paths, {
+      const result = await runReplay(paths, {
         ...{ to, listen, file, force, filter, bisect, keys, gameVersion, schema, reveal, frameLimit, raknetPorts },
         ...editOptions(flags),
         transport: flags.transport?.toLowerCase() as ReplayJob['transport'],
@@ -80,18 +69,15 @@ export function addReplayCommand(cli: Argv, terminal: Terminal): void {
         signal: interruption.signal,
         onNotice: (message) => terminal.say(message),
         onJoin: (join) => void (json || print(joinLine(join))),
-      }).finally(() => setTimeout(() => terminal.host.exit(terminal.exitCode), EXIT_AFTER_MS).unref())
+      }).finally(() => terminal.exitSoon())
 
+      const { status, joins, clientStatus, capture, bisect: found } = result
       const wasCutShort = interruption.signal.aborted && (to !== undefined || command.length > 0)
       const verdict = wasCutShort ? EXIT.trouble : status === 'pass' ? EXIT.done : EXIT.found
       terminal.exitCode = (found === null && clientStatus) || verdict
       if (json) terminal.out.text(`${safeJson({ status, joins, clientStatus, bisect: found })}\n`)
       else if (found !== null) bisectLines(found).forEach(print)
-      if (capture !== null) {
-        terminal.say(
-          `wrote ${capture}, with its keys; for a copy to share, run: bedshark FILE -w shared.pcapng --anonymize`,
-        )
-      }
+      if (capture !== null) terminal.say(`wrote ${capture}, with its keys; ${HOW_TO_SHARE}`)
     },
   )
 }
@@ -108,44 +94,4 @@ function commandRunner(command: readonly string[], isOutputTaken: boolean): Repl
       interrupted,
     })
   }
-}
-
-function joinLine({ connection, player, reason, played, packets }: ReplayedJoin): string {
-  const name = `Connection ${connection}${player === null ? '' : ` (${quote(player)})`}`
-  return `${name}: ${reason}; ${played} of ${count(packets, 'packet')} played`
-}
-
-function bisectLines({ status, failure, trials, packets, notes }: BisectResult): string[] {
-  if (status === 'not_repeated') {
-    return [`The failure does not repeat: ${failure}.`, 'If it comes late, give a longer --linger.']
-  }
-  if (status === 'hang')
-    return [`The replay hangs with both ends alive, so there is no failure to search for: ${failure}.`]
-  if (status === 'unsteady') {
-    return [
-      `The failure does not repeat steadily: ${failure}.`,
-      `In ${count(trials, 'trial')}, the same packets gave it once and not again. If it comes late, give a longer --linger.`,
-    ]
-  }
-  const hidden = packets.length - SHOWN.packets
-  return [
-    `The failure: ${failure}.`,
-    `${count(trials, 'trial')} have shown that it needs ${count(packets.length, 'packet')}:`,
-    ...(hidden > 0 ? ['', `${count(hidden, 'earlier packet')}, which --json lists, and then:`] : []),
-    ...packets.slice(-SHOWN.packets).flatMap(packetLines),
-    '',
-    ...notes,
-  ]
-}
-
-function packetLines({ name, frame, number, length, fields, problems }: JsonRecord): string[] {
-  const tree = [...jsonLines(fields, SHOWN.characters)].map(([depth, text]) => `${'  '.repeat(depth + 1)}${text}`)
-  const more = `  ${count(tree.length - SHOWN.lines, 'more line')}: bedshark FILE -V -Y 'number == ${number}'`
-  return [
-    '',
-    `${name} in frame ${frame} (number ${number}), ${count(length, 'byte')}`,
-    ...problems.map(({ severity, message }) => `  ${severity}: ${message}`),
-    ...tree.slice(0, SHOWN.lines),
-    ...(tree.length > SHOWN.lines ? [more] : []),
-  ]
 }

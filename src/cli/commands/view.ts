@@ -19,8 +19,7 @@ export function addViewCommand(cli: Argv, terminal: Terminal): void {
         .example('$0 record localhost -w - | $0 view -', 'A session as it happens'),
     async (flags) => {
       const paths = capturePaths(flags)
-      const { stdout, env } = terminal.host
-      if (!stdout.isTerminal || env['TERM'] === 'dumb') {
+      if (!terminal.isScreen) {
         throw new Trouble(
           'view needs a terminal: use "bedshark CAPTURE -g" for a list, -V for fields, or --ndjson for programs',
         )

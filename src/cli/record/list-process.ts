@@ -23,7 +23,7 @@ export class ListProcess {
   /** It has missed a part of the recording, and not because its reader had had enough. */
   hasFailed = false
   private readonly child: ChildProcessByStdio<Writable, null, null>
-  private readonly outlet: BackgroundWriter
+  private readonly writer: BackgroundWriter
   private readonly exited: Promise<void>
   private isEnding = false
 
@@ -40,7 +40,7 @@ export class ListProcess {
     const stdin = this.child.stdin.on('error', () => {})
     const write = (blocks: Buffer): Promise<unknown> => new Promise((resolve) => stdin.write(blocks, resolve))
     const writeAndPause = (blocks: Buffer): Promise<void> => write(blocks).then(() => sleep(PAUSE_MS))
-    this.outlet = new BackgroundWriter(writeAndPause, ({ message }) => this.fail(message))
+    this.writer = new BackgroundWriter(writeAndPause, ({ message }) => this.fail(message))
     this.exited = new Promise((resolve) => {
       this.child.on('error', (error) => resolve(this.fail(error.message)))
       this.child.on('exit', (code, signal) => {
@@ -52,13 +52,13 @@ export class ListProcess {
   }
 
   push(blocks: Buffer): void {
-    this.outlet.push(blocks)
+    this.writer.push(blocks)
   }
 
   /** Resolves once it has listed the rest. */
   async end(): Promise<void> {
     this.isEnding = true
-    await Promise.race([this.outlet.drained(), this.exited])
+    await Promise.race([this.writer.drained(), this.exited])
     this.child.stdin.end()
     await this.exited
   }

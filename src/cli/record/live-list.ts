@@ -47,8 +47,7 @@ export function checkListFlags(flags: Flags, isQuiet: boolean, terminal: Termina
 
 /** The same for --view. */
 export function checkViewFlags(flags: Flags, terminal: Terminal): ListLaunch {
-  const { stdout, env } = terminal.host
-  if (!stdout.isTerminal || env['TERM'] === 'dumb') throw new Trouble('--view needs a terminal')
+  if (!terminal.isScreen) throw new Trouble('--view needs a terminal')
   if (checkListFlags(flags, false, terminal).isForPrograms)
     throw new Trouble('--view shows a browser, and prints no JSON or columns')
   const passed = VIEW_FLAGS.flatMap((name) => [flags[name] ?? []].flat().map((value) => `--${name}=${value}`))

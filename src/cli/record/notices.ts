@@ -16,7 +16,7 @@ async function write(bytes: Buffer): Promise<void> {
 
 /** Lines on standard error, which never wait for the terminal. */
 export class Notices {
-  private readonly outlet = new BackgroundWriter(write, () => {})
+  private readonly writer = new BackgroundWriter(write, () => {})
   private readonly saidAt = new Map<string, number>()
   private readonly held: Buffer[] = []
   private isHolding = (): boolean => false
@@ -26,7 +26,7 @@ export class Notices {
     if (this.saidAt.size === REMEMBERED) this.saidAt.clear()
     this.saidAt.set(message, performance.now())
     const line = Buffer.from(`bedshark: ${escapeControls(message)}\n`)
-    if (!this.isHolding()) this.outlet.push(line)
+    if (!this.isHolding()) this.writer.push(line)
     else if (this.held.push(line) > REMEMBERED) this.held.shift()
   }
 
@@ -37,10 +37,10 @@ export class Notices {
 
   release(): void {
     this.isHolding = () => false
-    for (const line of this.held.splice(0)) this.outlet.push(line)
+    for (const line of this.held.splice(0)) this.writer.push(line)
   }
 
   drained(): Promise<void> {
-    return this.outlet.drained()
+    return this.writer.drained()
   }
 }

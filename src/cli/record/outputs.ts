@@ -49,11 +49,11 @@ export class Outputs {
     this.list.push(blocks)
   }
 
-  /** The file is always finished, and the list unless `impatience` comes first. */
-  async end(impatience: Promise<unknown>): Promise<void> {
+  /** The file is always finished, and the list unless `listDeadline` comes first. */
+  async end(listDeadline: Promise<unknown>): Promise<void> {
     await this.fileWriter?.drained()
     await this.file?.close()
-    void impatience.then(() => this.list.abandon())
+    void listDeadline.then(() => this.list.abandon())
     await this.list.end()
   }
 }

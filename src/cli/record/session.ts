@@ -3,7 +3,6 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { inspect } from 'node:util'
 import { setFlagsFromString } from 'node:v8'
 import { startRecorder, type RecorderOptions } from '../../api/recording/recorder.ts'
-import { fingerprintOf } from '../../api/recording/server-key.ts'
 import { count } from '../../support/text.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { EXIT } from '../terminal.ts'
@@ -11,6 +10,8 @@ import type { ListLaunch } from './list-process.ts'
 import { Notices } from './notices.ts'
 import { Outputs } from './outputs.ts'
 import { runCommand } from './user-command.ts'
+import { trustNotice } from '../../api/recording/server-key.ts'
+import { HOW_TO_SHARE } from '../../api/recording/capture-name.ts'
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
 /** How long the list may go on after a signal, unless another comes. */
@@ -54,7 +55,7 @@ async function run(options: SessionOptions, notices: Notices): Promise<number> {
     },
   )
   const interrupted = nextSignal()
-  const hurried = (): Promise<unknown> => Promise.race([nextSignal(), sleep(LIST_GRACE_MS, null, { ref: false })])
+  const listDeadline = (): Promise<unknown> => Promise.race([nextSignal(), sleep(LIST_GRACE_MS, null, { ref: false })])
   // One client's fault inside werift must not end the others' connections.
   process.on('uncaughtException', (error) => say(`a fault was passed over; please report it: ${inspect(error)}`))
 
@@ -64,9 +65,9 @@ async function run(options: SessionOptions, notices: Notices): Promise<number> {
   if (warning !== null) say(warning)
   if (serverKey === null)
     inform('with --forward the game packets stay encrypted: they will need a key log from either end (--keys)')
-  else inform(`over NetherNet the game may ask you to trust the key with SHA-256 ${fingerprintOf(serverKey)}`)
+  else inform(trustNotice(serverKey))
   const { fileName } = outputs
-  inform(fileName === undefined ? 'nothing is kept, since there is no -w FILE' : secrecy(fileName, forward))
+  inform(fileName === undefined ? 'nothing is kept, since there is no -w FILE' : secretsNotice(fileName, forward))
   proxy.prepare()
   if (list.isView) notices.holdFrom(() => recording.frames > 0)
 
@@ -85,7 +86,7 @@ async function run(options: SessionOptions, notices: Notices): Promise<number> {
     }
   } finally {
     await stop()
-    await outputs.end(interrupted.then(hurried))
+    await outputs.end(interrupted.then(listDeadline))
     notices.release()
   }
   if (recording.frames === 0) say(`no client came to ${addresses[0].text}, so nothing was recorded`)
@@ -98,7 +99,7 @@ function nextSignal(): Promise<NodeJS.Signals> {
   return new Promise((resolve) => SIGNALS.forEach((name) => process.on(name, resolve)))
 }
 
-function secrecy(name: string, isForwarding: boolean): string {
+function secretsNotice(name: string, isForwarding: boolean): string {
   const secrets = isForwarding ? "the players' tokens" : "the keys and the players' tokens"
-  return `${name} will hold ${secrets}; for a copy to share, run: bedshark FILE -w shared.pcapng --anonymize`
+  return `${name} will hold ${secrets}; ${HOW_TO_SHARE}`
 }

@@ -2,7 +2,8 @@ import { compileFilter, type Filter } from '../../filter/filter.ts'
 import { Grep } from '../../analysis/grep.ts'
 import type { Vocabulary } from '../../filter/vocabulary.ts'
 import { Trouble } from '../../support/trouble.ts'
-import { clamp, Details, Scroller } from './details.ts'
+import { clamp, Scroller } from './scroller.ts'
+import { Details } from './details.ts'
 import type { Prompt } from './prompt.ts'
 import type { Records } from './records.ts'
 import { Selection } from './selection.ts'
@@ -28,7 +29,7 @@ export class Browser {
   prompt: Prompt | null = null
   /** The response to the last key. */
   message = ''
-  job: BackgroundTask | null = null
+  task: BackgroundTask | null = null
   isLoading = true
   hasQuit = false
   /** Text that the user has copied, and that the terminal has not been given yet. */
@@ -68,19 +69,19 @@ export class Browser {
 
   /** Does one small step of what is pending. Returns false if no work is pending. */
   work(): boolean {
-    const { selection, job } = this
+    const { selection, task } = this
     if (!selection.isComplete) selection.step()
     else if (!this.isLoading && selection.rows.length === 0 && !selection.showsLower) {
       // A capture with no game packet, or a filter such as `nack`, would leave the screen empty.
       this.selection = new Selection(this.records, selection.filter, true, this.foldsRuns)
-    } else if (job !== null) this.advance(job)
+    } else if (task !== null) this.advance(task)
     else return false
     return true
   }
 
-  start(job: BackgroundTask | null): void {
-    this.job?.steps.return('')
-    this.job = job
+  start(task: BackgroundTask | null): void {
+    this.task?.steps.return('')
+    this.task = task
   }
 
   /** Moves in the pane that has the focus, or in the given one. */
@@ -191,7 +192,7 @@ export class Browser {
       if (!(error instanceof Trouble)) throw error
       this.message = error.message
     }
-    this.job = null
+    this.task = null
   }
 
   private goTo(index: number): void {

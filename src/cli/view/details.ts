@@ -2,6 +2,7 @@ import type { Grep } from '../../analysis/grep.ts'
 import { rowsWhere } from '../../model/field.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { FieldTree, type PaneLine } from './field-tree.ts'
+import { Scroller, clamp } from './scroller.ts'
 
 export const BYTES_PER_ROW = 16
 
@@ -77,24 +78,4 @@ export class Details {
     const { top, height } = this.bytesPane
     if (row < top || row >= top + height - 1) this.bytesPane.top = row
   }
-}
-
-/** Which lines of a pane are visible. */
-export class Scroller {
-  top = 0
-  /** Set by the drawing. */
-  height = 1
-
-  /** Scrolls just far enough to show the line. A distant line is centred. */
-  reveal(line: number, lines: number): void {
-    const { top, height } = this
-    const isFar = line < top - height || line >= top + 2 * height
-    const wanted = isFar ? line - (height >> 1) : clamp(top, line - height + 1, line)
-    this.top = clamp(wanted, 0, lines - height)
-  }
-}
-
-/** `lowest` wins if it is above `highest`. */
-export function clamp(value: number, lowest: number, highest: number): number {
-  return Math.max(lowest, Math.min(value, highest))
 }

@@ -47,11 +47,11 @@ export function footerLines(palette: Palette, browser: Browser, reading: Reading
 }
 
 function status(palette: Palette, browser: Browser, reading: ReadingStatus, columns: number): string {
-  const { selection, records, job, filterText } = browser
+  const { selection, records, task, filterText } = browser
   const facts = [
     `${browser.cursor + 1}/${selection.rows.length}`,
     records.problems > 0 && count(records.problems, 'problem'),
-    job !== null && `${job.label}…`,
+    task !== null && `${task.label}…`,
     selection.filter !== null && selection.progress < 0.99 && `filtering ${Math.floor(selection.progress * 100)}%`,
     browser.isFollowing && browser.isLoading && 'following',
     // The loading state comes before the filter, because a long filter pushes what follows off the screen.

@@ -162,7 +162,7 @@ function follow(isEntity: boolean): (browser: Browser, details: Details) => void
 }
 
 function escape(browser: Browser): void {
-  if (browser.job !== null) browser.start(null)
+  if (browser.task !== null) browser.start(null)
   else if (browser.focus !== 'list') browser.focus = 'list'
   else if (browser.filterText !== '') browser.setFilter('')
 }
@@ -176,10 +176,7 @@ function askForFilter(browser: Browser): void {
     label: 'filter',
     text: browser.filterText,
     accept: (text) => browser.setFilter(text),
-    complete(word) {
-      const names = browser.vocabulary.entries((record) => word.startsWith(`${record}.`)).map(({ name }) => name)
-      return names.filter((name) => name.startsWith(word)).sort()
-    },
+    complete: (word) => browser.vocabulary.namesStartingWith(word).sort(),
   })
 }
 

@@ -1,9 +1,9 @@
 // The client's side of NetherNet's direct join: an offer over HTTP, and then WebRTC.
 import { randomBytes } from 'node:crypto'
-import type { Claims } from '../../model/jwt.ts'
 import { quote } from '../../support/text.ts'
-import type { DialOptions } from '../dial.ts'
-import { DIAL_DEADLINE_MS, JoinFailure, STEP_OVERDUE_MS, type Link } from '../link.ts'
+import { type DialOptions, startDialTimers } from '../dial-options.ts'
+import { JoinFailure } from '../join-failure.ts'
+import type { Link } from '../link.ts'
 import { ALLOW_OFFLINE } from '../login/offline-identity.ts'
 import { waitUntil } from '../waiting.ts'
 import { addressesFor, isServerAddress, withServerCandidates } from './candidates.ts'
@@ -15,26 +15,16 @@ import { webRtcFailure } from './webrtc-failure.ts'
 /** Mojang's server answers with this code alone, and go-nethernet with a sentence that ends in it. */
 const IDENTITY_REFUSED = /(^|\D)37\W*$/
 
-export interface NetherNetClient {
-  /** Of the POST. It ends in the client's network id. */
-  readonly offerPath?: string
-  /** Of the identity in the client's offer, if it has one. */
-  readonly claims?: Claims | undefined
-}
-
 export async function dialNetherNet(options: DialOptions): Promise<Link> {
   const { server, identity, tap, offerPath = `${JOIN_PATH}/${randomBytes(8).readBigUInt64BE()}` } = options
   const attempt = new AbortController()
-  const giveUp = (): void => attempt.abort()
   let link: NetherNetLink | undefined
   let hasAnswer = false
   const stuck = (kind: JoinFailure['kind']): JoinFailure =>
     hasAnswer && link !== undefined
       ? webRtcFailure(link.step, 'server', server.address, kind)
       : new JoinFailure('signalling', 'the server has not answered the offer', kind)
-  const overdue = setTimeout(() => options.onOverdue?.(stuck('overdue')), STEP_OVERDUE_MS)
-  const deadline = setTimeout(giveUp, options.signal?.aborted ? 0 : DIAL_DEADLINE_MS)
-  options.signal?.addEventListener('abort', giveUp)
+  const stopTimers = startDialTimers(options, stuck, () => attempt.abort())
   try {
     const socket = await connectTo(server, attempt.signal)
     const { NetherNetLink } = await import('./link.ts')
@@ -55,8 +45,7 @@ export async function dialNetherNet(options: DialOptions): Promise<Link> {
     if (!hasAnswer) throw stuck('failed')
     throw new JoinFailure('signalling', `the server's answer cannot be used: ${(error as Error).message}`)
   } finally {
-    for (const timer of [overdue, deadline]) clearTimeout(timer)
-    options.signal?.removeEventListener('abort', giveUp)
+    stopTimers()
     attempt.abort()
   }
 }

@@ -4,11 +4,11 @@ import { RTCPeerConnection, type RTCDataChannel, type RTCSctpTransport, type RTC
 import type { Endpoint } from '../../model/address.ts'
 import type { Channel } from '../../model/json.ts'
 import { LIMITS } from '../../support/limits.ts'
-import { mostHeldBytes, newHealth, PROBE_AFTER_MS } from '../link.ts'
-import type { BatchMessage, JoinStep, Link, LinkEnding } from '../link.ts'
+import { mostHeldBytes, newHealth, PROBE_AFTER_MS, type BatchMessage, type Link, type LinkEnding } from '../link.ts'
+import type { JoinStep } from '../join-failure.ts'
 import { Queue } from '../queue.ts'
 import { deferred } from '../waiting.ts'
-import { cut, joined, LABELS, LONGEST_MESSAGE } from './messages.ts'
+import { fragment, joinFragments, LABELS, LONGEST_MESSAGE } from './messages.ts'
 import { SocketGuard, type SocketGuardOptions } from './socket-guard.ts'
 import { ESTABLISHED, HEARTBEAT, tuneHandshake, tunedAssociation, type Association } from './werift-internals.ts'
 
@@ -64,7 +64,7 @@ export class NetherNetLink implements Link {
       bundlePolicy: 'max-bundle',
       maxMessageSize: LONGEST_MESSAGE,
     })
-    this.connection.onDataChannel.subscribe((channel) => this.adopt(channel))
+    this.connection.onDataChannel.subscribe((channel) => this.attachChannel(channel))
     this.connection.connectionStateChange.subscribe((state) => state === 'failed' && this.end('silent'))
   }
 
@@ -96,8 +96,8 @@ export class NetherNetLink implements Link {
   }
 
   async offer(): Promise<string> {
-    this.adopt(this.connection.createDataChannel(LABELS.reliable))
-    this.adopt(this.connection.createDataChannel(LABELS.unreliable, { ordered: false, maxRetransmits: 0 }))
+    this.attachChannel(this.connection.createDataChannel(LABELS.reliable))
+    this.attachChannel(this.connection.createDataChannel(LABELS.unreliable, { ordered: false, maxRetransmits: 0 }))
     return this.describe(await this.connection.createOffer())
   }
 
@@ -108,7 +108,7 @@ export class NetherNetLink implements Link {
   /** A batch keeps the fragments that it came in, unless one is too long for the peer. */
   send({ payload, channel, fragments }: BatchMessage): void {
     const longest = Math.min(this.sctp.remoteMaxMessageSize || Infinity, LONGEST_MESSAGE)
-    const messages = fragments?.every(({ length }) => length <= longest) ? fragments : cut(payload, longest)
+    const messages = fragments?.every(({ length }) => length <= longest) ? fragments : fragment(payload, longest)
     if (messages === null) return this.end('oversized')
     for (const message of messages) {
       this.queue.push([messages.length > 1 ? 'reliable' : channel, message])
@@ -157,7 +157,7 @@ export class NetherNetLink implements Link {
     return this.connection.localDescription?.sdp ?? ''
   }
 
-  private adopt(dataChannel: RTCDataChannel): void {
+  private attachChannel(dataChannel: RTCDataChannel): void {
     const channel = (['reliable', 'unreliable'] as const).find((name) => LABELS[name] === dataChannel.label)
     if (channel === undefined) return
     this.channels.set(channel, dataChannel)
@@ -174,13 +174,14 @@ export class NetherNetLink implements Link {
   /** Only the reliable channel has fragments. */
   private receive(channel: Channel, message: Buffer): void {
     if (message.length === 0 || this.hasEnded) return
-    if (channel === 'unreliable') return this.onMessage({ payload: joined([message]), channel, fragments: [message] })
+    if (channel === 'unreliable')
+      return this.onMessage({ payload: joinFragments([message]), channel, fragments: [message] })
     this.fragments.push(message)
     if ((this.heldBytes += message.length + MESSAGE_COST) > mostHeldBytes()) return this.end('overflow')
     if (message[0] !== 0) return
     const fragments = this.fragments.splice(0)
     this.heldBytes = 0
-    this.onMessage({ payload: joined(fragments), channel, fragments })
+    this.onMessage({ payload: joinFragments(fragments), channel, fragments })
   }
 
   /** One message at a time, so that the queue stays here, where it is counted. */

@@ -9,12 +9,12 @@ export const LABELS: Readonly<Record<Channel, string>> = {
 export const LONGEST_MESSAGE = 262_144
 const MOST_FRAGMENTS = 256
 
-export function joined(messages: readonly Buffer[]): Buffer {
+export function joinFragments(messages: readonly Buffer[]): Buffer {
   return messages.length === 1 ? messages[0].subarray(1) : Buffer.concat(messages.map((bytes) => bytes.subarray(1)))
 }
 
 /** Null if the countdown cannot count that many. */
-export function cut(batch: Buffer, longestMessage: number): Buffer[] | null {
+export function fragment(batch: Buffer, longestMessage: number): Buffer[] | null {
   const size = longestMessage - 1
   const count = Math.ceil(batch.length / size)
   if (count > MOST_FRAGMENTS) return null

@@ -1,6 +1,7 @@
 import { parseMessage, type RTCDtlsTransport } from 'werift'
 import { endpoint, type Endpoint } from '../../model/address.ts'
-import type { LinkHealth, Tap } from '../link.ts'
+import type { LinkHealth } from '../link.ts'
+import type { Tap } from '../tap.ts'
 import { enlargeReceiveBuffer } from '../ports.ts'
 import { keyLogLine, udpTransportsOf, type UdpTransport } from './werift-internals.ts'
 

@@ -1,5 +1,6 @@
 import { isOwnAddress } from '../addresses.ts'
-import { JoinFailure, type JoinStep, type Role } from '../link.ts'
+import { JoinFailure, type JoinStep } from '../join-failure.ts'
+import type { Role } from '../link.ts'
 
 /** What to tell the user about a WebRTC connection to the peer at this address that got no further than this step. */
 export function webRtcFailure(step: JoinStep, peer: Role, address: string, kind: JoinFailure['kind']): JoinFailure {

@@ -1,7 +1,7 @@
 // All that bedshark reaches for inside werift, which has no hooks for these. It is why werift's version is pinned.
 import type { Socket } from 'node:dgram'
 import { DtlsClient, type RTCDtlsTransport, type RTCSctpTransport } from 'werift'
-import { DIAL_DEADLINE_MS } from '../link.ts'
+import { DIAL_DEADLINE_MS } from '../join-failure.ts'
 import { waitUntil } from '../waiting.ts'
 
 type Address = readonly [address: string, port: number]

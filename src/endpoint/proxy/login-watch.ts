@@ -6,10 +6,11 @@ import { nearestRelease } from '../../protocols/game/version/game-version.ts'
 import { count, quote } from '../../support/text.ts'
 import { openBatch, type ClearBatch } from '../clear-batch.ts'
 import { JOIN_BATCHES, type GameConnection } from '../game-connection.ts'
-import { JoinFailure, STEP_OVERDUE_MS, type Role } from '../link.ts'
+import { JoinFailure, STEP_OVERDUE_MS } from '../join-failure.ts'
+import type { Role } from '../link.ts'
 import { readHandshake, readLogin } from '../login/login-packets.ts'
 import { ALLOW_OFFLINE } from '../login/offline-identity.ts'
-import { readFields } from '../reading.ts'
+import { readFields } from '../read-fields.ts'
 
 /** These ids are the same in every version. */
 const ID = { ...PACKET_ID, playStatus: 2, disconnect: 5, resourcePacksInfo: 6, startGame: 11 } as const

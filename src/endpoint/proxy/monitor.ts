@@ -64,14 +64,14 @@ export class RelayMonitor {
 
   /** `first` is what ended the relay. An end that had died before then is the true cause. */
   async end(first: RelayEnding): Promise<RelayEnding> {
-    const ending = await this.trueEnding(first)
+    const ending = await this.realEnding(first)
     const { cause, reason } = ending
     this.hasEnded = true
     clearInterval(this.timer)
     this.report({ event: 'ended', ...ending })
     const hasGivenUp = first.cause !== 'closed' && first.cause !== 'stopped'
-    const isNews = cause !== 'closed' && cause !== 'stopped' && cause !== 'dial_failed'
-    if (isNews) this.options.say(`${hasGivenUp ? 'dropped ' : ''}${this.name}: ${reason}`)
+    const isWorthSaying = cause !== 'closed' && cause !== 'stopped' && cause !== 'dial_failed'
+    if (isWorthSaying) this.options.say(`${hasGivenUp ? 'dropped ' : ''}${this.name}: ${reason}`)
     return ending
   }
 
@@ -79,7 +79,7 @@ export class RelayMonitor {
     return this.ends.client.link.peer.text
   }
 
-  private async trueEnding(first: RelayEnding): Promise<RelayEnding> {
+  private async realEnding(first: RelayEnding): Promise<RelayEnding> {
     const { client, server } = this.ends
     const hasVanished = first.cause === 'silent' || first.cause === 'unreachable'
     const leaver = (['server', 'client'] as const).find((role) => this.hasSaidGoodbye(role))

@@ -2,30 +2,19 @@ import type { ProxyReport } from '../../model/proxy-report.ts'
 import { LIMITS } from '../../support/limits.ts'
 import type { ClearBatch } from '../clear-batch.ts'
 import type { GameConnection } from '../game-connection.ts'
-import { describeEnding, JoinFailure, mostHeldBytes, type LinkEnding, type Role } from '../link.ts'
+import { describeEnding, mostHeldBytes, type LinkEnding, type Role } from '../link.ts'
+import { JoinFailure } from '../join-failure.ts'
 import { Queue } from '../queue.ts'
 import { deferred } from '../waiting.ts'
 import { LoginWatch } from './login-watch.ts'
 import { RelayMonitor, type MonitorOptions, type RelayEnding, type RelayEnds } from './monitor.ts'
+import type { BatchEdit } from './batch-edit.ts'
 
 const OTHER: Readonly<Record<Role, Role>> = { client: 'server', server: 'client' }
 /** How long an end gets to receive the last batches: after the other end has left, and when the proxy stops. */
 const DRAIN_MS = { left: 10_000, stopped: 1000 } as const
 /** The bytes of memory counted for each queued batch, on top of its payload. */
 const EARLY_BATCH_COST = 256
-
-/**
- * Stands between the two ends of one relay. It passes each batch on, changed or not, now, later or never.
- * If it returns a promise, the relay waits for that before it closes the ends, unless the proxy is stopped.
- */
-export type BatchEdit = (from: Role, batch: ClearBatch, pass: (batch: ClearBatch) => unknown) => unknown
-
-/** Each edit is given what the one before it passes. */
-export function chainEdits(...edits: (BatchEdit | undefined)[]): BatchEdit | undefined {
-  const [first, ...others] = edits.filter((edit) => edit !== undefined)
-  const rest = others.length > 0 ? chainEdits(...others) : undefined
-  return rest === undefined ? first : (from, batch, pass) => first(from, batch, (edited) => rest(from, edited, pass))
-}
 
 export interface RelayOptions extends MonitorOptions {
   dialServer(signal: AbortSignal): Promise<GameConnection>
@@ -101,7 +90,7 @@ export class Relay {
     const pass = (batch: ClearBatch): void => this.pass(role, batch)
     const { edit } = this.options
     connection.onBatch = edit === undefined ? pass : (batch) => (this.editing[role] = edit(role, batch, pass))
-    connection.link.onSent = () => this.regulate(OTHER[role])
+    connection.link.onSent = () => this.applyBackpressure(OTHER[role])
     void connection.link.ended.then((ending) => this.ended(role, ending))
   }
 
@@ -115,11 +104,11 @@ export class Relay {
       this.monitor.see(from, batch)
       receiver.send(batch)
     }
-    this.regulate(from)
+    this.applyBackpressure(from)
   }
 
   /** Slows a sender down while the other end's queue is long. */
-  private regulate(sender: Role): void {
+  private applyBackpressure(sender: Role): void {
     const queued = this.ends[OTHER[sender]]?.link.queuedBytes ?? this.earlyBytes
     if (queued > mostHeldBytes()) this.ended(sender, 'overflow')
     else if (queued > LIMITS.proxyQueueBytes) this.ends[sender]?.link.pause(true)

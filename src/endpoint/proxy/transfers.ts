@@ -1,7 +1,7 @@
 import { PacketOutput } from '../../protocols/game/codec/packet-output.ts'
 import { openBatch } from '../clear-batch.ts'
-import { readFields } from '../reading.ts'
-import type { BatchEdit } from './relay.ts'
+import { readFields } from '../read-fields.ts'
+import type { BatchEdit } from './batch-edit.ts'
 
 /** In every version it starts with a text and a little-endian port. */
 const TRANSFER_ID = 85

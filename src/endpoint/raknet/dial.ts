@@ -2,8 +2,8 @@
 import type { Socket } from 'node:dgram'
 import { endpoint } from '../../model/address.ts'
 import { REQUEST_ACCEPTED_ID } from '../../protocols/raknet/control.ts'
-import type { DialOptions } from '../dial.ts'
-import { DIAL_DEADLINE_MS, JoinFailure, STEP_OVERDUE_MS } from '../link.ts'
+import { type DialOptions, startDialTimers } from '../dial-options.ts'
+import { JoinFailure } from '../join-failure.ts'
 import { socketTo } from '../ports.ts'
 import { deferred } from '../waiting.ts'
 import * as handshake from './handshake.ts'
@@ -21,14 +21,6 @@ const REFUSALS: Readonly<Record<string, string>> = {
   connection_banned: 'this address is banned',
   ip_recently_connected: 'this address has connected too recently',
   incompatible_protocol_version: 'it speaks another RakNet version',
-}
-
-export interface RakNetClient {
-  /** Without it, the server's is taken. */
-  readonly raknetVersion?: number | undefined
-  readonly guid?: bigint
-  /** The largest to try. */
-  readonly mtu?: number
 }
 
 export async function dialRakNet(options: DialOptions): Promise<RakNetLink> {
@@ -62,11 +54,9 @@ class RakNetDial {
   }
 
   async run(): Promise<RakNetLink | JoinFailure> {
-    const { signal, mtu = Infinity } = this.options
+    const { mtu = Infinity } = this.options
     const giveUp = (): void => this.outcome.resolve(this.stuck(this.mtu === null ? 'unanswered' : 'failed'))
-    const overdue = setTimeout(() => this.options.onOverdue?.(this.stuck('overdue')), STEP_OVERDUE_MS)
-    const deadline = setTimeout(giveUp, signal?.aborted ? 0 : DIAL_DEADLINE_MS)
-    signal?.addEventListener('abort', giveUp)
+    const stopTimers = startDialTimers(this.options, (kind) => this.stuck(kind), giveUp)
     this.socket.on('message', (datagram) => this.receive(datagram))
     this.socket.on('error', ({ code }: NodeJS.ErrnoException) => {
       if (code !== 'ECONNREFUSED') return
@@ -78,9 +68,8 @@ class RakNetDial {
       this.transmit(handshake.request1(this.version, Math.min(size, mtu)))
     })
     const outcome = await this.outcome.promise
-    for (const timer of [overdue, deadline]) clearTimeout(timer)
+    stopTimers()
     clearInterval(this.retry)
-    signal?.removeEventListener('abort', giveUp)
     if (outcome instanceof JoinFailure && this.link === null) this.socket.close()
     else if (outcome instanceof JoinFailure) this.link?.end('closed')
     return outcome

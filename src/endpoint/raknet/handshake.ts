@@ -5,7 +5,7 @@ import { endpoint, type Endpoint } from '../../model/address.ts'
 import type { Fields } from '../../model/field.ts'
 import { CONNECTION_REQUEST_ID, CONTROL_LAYOUTS, REQUEST_ACCEPTED_ID } from '../../protocols/raknet/control.ts'
 import { IP_AND_UDP_HEADERS, MAGIC_BYTES as MAGIC, offlineLayoutOf } from '../../protocols/raknet/offline.ts'
-import { readFields } from '../reading.ts'
+import { readFields } from '../read-fields.ts'
 
 export const CONTROL_ID = { ping: 0x00, pong: 0x03, newIncomingConnection: 0x13 } as const
 export const MTU = { least: 400, most: 1492 } as const

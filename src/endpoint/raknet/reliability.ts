@@ -1,6 +1,6 @@
 import { IS_ACK, IS_NACK, readAcknowledgement, type DatagramRange } from '../../protocols/raknet/acknowledgement.ts'
 import { readFrameSet, type FrameSet } from '../../protocols/raknet/frame-set.ts'
-import { readFields } from '../reading.ts'
+import { readFields } from '../read-fields.ts'
 import { Receiver } from './receiver.ts'
 import { Sender } from './sender.ts'
 import { writeAcknowledgements, type Message } from './wire.ts'

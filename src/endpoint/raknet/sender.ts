@@ -23,7 +23,7 @@ const FRAME_COST = 128
 const ON_WIRE = [0, 1, 2, 3, 4, 0, 2, 3]
 const WHEN_SPLIT = [2, 4, 2, 3, 4, 2, 2, 3]
 
-interface Flight {
+interface InFlight {
   readonly sentAt: number
   readonly reliable: readonly OutgoingFrame[]
 }
@@ -38,7 +38,7 @@ export class Sender {
   private readonly queued = new Queue<OutgoingFrame>()
   private readonly lost = new Queue<OutgoingFrame>()
   /** By datagram number, oldest first. */
-  private readonly flights = new Map<number, Flight>()
+  private readonly flights = new Map<number, InFlight>()
   /** Message indexes, oldest first. */
   private readonly unacknowledged = new Set<number>()
   private readonly channels = new Map<number, { orderIndex: number; sequenceIndex: number }>()
@@ -65,7 +65,7 @@ export class Sender {
     const room = this.longestDatagram - FRAME_SET_HEADER_BYTES
     const isSplit = frameHeaderBytes(asked, false) + content.length > room
     const reliability = (isSplit ? WHEN_SPLIT : ON_WIRE)[asked]
-    const { orderIndex, sequenceIndex } = this.takePlace(reliability, channel)
+    const { orderIndex, sequenceIndex } = this.takeIndexes(reliability, channel)
     const pieceBytes = room - frameHeaderBytes(reliability, isSplit)
     const count = Math.ceil(content.length / pieceBytes)
     const id = isSplit ? this.nextSplit++ : NONE
@@ -109,7 +109,7 @@ export class Sender {
   }
 
   reportedLost(ranges: readonly DatagramRange[]): void {
-    for (const [number, flight] of this.flightsIn(ranges)) this.giveUp(number, flight)
+    for (const [number, flight] of this.flightsIn(ranges)) this.markLost(number, flight)
   }
 
   /** Takes the datagrams that are overdue for lost. */
@@ -117,12 +117,12 @@ export class Sender {
     const before = this.flights.size
     for (const [number, flight] of this.flights) {
       if (now - flight.sentAt < this.timeout) break
-      this.giveUp(number, flight)
+      this.markLost(number, flight)
     }
     if (this.flights.size < before) this.timeout = Math.min(this.timeout * 2, TIMEOUT_MS.most)
   }
 
-  private takePlace(reliability: number, channel: number): { orderIndex: number; sequenceIndex: number } {
+  private takeIndexes(reliability: number, channel: number): { orderIndex: number; sequenceIndex: number } {
     const place = this.channels.get(channel) ?? { orderIndex: 0, sequenceIndex: 0 }
     if (isOrdered(reliability)) this.channels.set(channel, { orderIndex: place.orderIndex + 1, sequenceIndex: 0 })
     if (isSequenced(reliability)) this.channels.set(channel, { ...place, sequenceIndex: place.sequenceIndex + 1 })
@@ -147,7 +147,7 @@ export class Sender {
   }
 
   /** A range can span 2^24 numbers, so whichever is shorter is walked: the range, or the flights. */
-  private *flightsIn(ranges: readonly DatagramRange[]): Generator<[number, Flight]> {
+  private *flightsIn(ranges: readonly DatagramRange[]): Generator<[number, InFlight]> {
     for (const { min, max } of ranges) {
       const last = widen(max, this.nextDatagram, COUNTER_BITS)
       const first = last - (max - min)
@@ -162,7 +162,7 @@ export class Sender {
     }
   }
 
-  private giveUp(number: number, { reliable }: Flight): void {
+  private markLost(number: number, { reliable }: InFlight): void {
     this.flights.delete(number)
     this.lostDatagrams++
     for (const frame of reliable) this.lost.push(frame)

@@ -1,11 +1,8 @@
 // The identity under which the proxy joins a server as the user's account.
 import { applyEdits, modify } from 'jsonc-parser'
 import { firstText, openToken, type Claims } from '../../model/jwt.ts'
-import { openBatch } from '../clear-batch.ts'
-import { JOIN_BATCHES } from '../game-connection.ts'
 import type { ClientIdentity } from '../login/key-exchange.ts'
 import type { ReadableLogin } from '../login/login-packets.ts'
-import type { BatchEdit } from '../proxy/relay.ts'
 import type { Credentials } from './account.ts'
 import { extraDataOf, identityJson } from '../../protocols/login/identity.ts'
 
@@ -63,20 +60,4 @@ function clientData(clientToken: string, { gamertag }: Credentials, server: stri
   let json = Buffer.from(clientToken.split('.')[1], 'base64url').toString()
   for (const [name, value] of Object.entries(replaced)) json = applyEdits(json, modify(json, [name], value, {}))
   return Buffer.from(json)
-}
-
-/** A server may quote a Login's tokens when it refuses them. This blanks them before they reach the client's leg. */
-export function blankEchoes(issued: readonly string[]): BatchEdit {
-  let batches = 0
-  return (from, batch, pass) => {
-    const opened = from === 'server' && batches++ < JOIN_BATCHES ? openBatch(batch) : null
-    if (opened === null) return pass(batch)
-    const parts = issued.flatMap((token) => token.split('.').slice(1))
-    return pass(opened.with(opened.packets.map((packet) => parts.reduce(blanked, packet))))
-  }
-}
-
-function blanked(packet: Buffer, secret: string): Buffer {
-  if (!packet.includes(secret)) return packet
-  return Buffer.from(packet.toString('latin1').replaceAll(secret, '*'.repeat(secret.length)), 'latin1')
 }

@@ -1,5 +1,5 @@
-// A stage is where sessions are played: against a live server, or for live clients.
-import type { Tap } from '../endpoint/link.ts'
+// A liveSide is where sessions are played: against a live server, or for live clients.
+import type { Tap } from '../endpoint/tap.ts'
 import type { AddressedReport } from '../model/proxy-report.ts'
 import type { PlaybackOptions, PlayedJoin } from './playback.ts'
 import type { Session } from './script.ts'
@@ -9,7 +9,7 @@ export interface Capture extends Tap {
   report(report: AddressedReport): void
 }
 
-export interface StageOptions {
+export interface LiveSideOptions {
   /** How long the peer may take over a step. */
   readonly timeoutMs: number
   /** Ends every connection, with the outcome `stopped`. */
@@ -31,7 +31,7 @@ export interface Round {
   readonly clientStatus: number | null
 }
 
-export interface Stage {
+export interface LiveSide {
   play(sessions: readonly Session[], options: RoundOptions): Promise<Round>
   close(): Promise<void>
 }

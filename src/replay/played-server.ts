@@ -3,7 +3,7 @@ import { readNegotiation } from '../protocols/batch/negotiation.ts'
 import { usableHandshake } from './login.ts'
 import type { Packet, PacketCodec } from './packet-codec.ts'
 import type { Peer } from './peer.ts'
-import type { Gate, PlayedRole } from './playback.ts'
+import type { Gate, PlayedRole } from './played-role.ts'
 import { RecordedWorld } from './recorded-world.ts'
 import { hasPacket, usablePackets, type RecordedPacket, type Session } from './script.ts'
 import { PACK_RESPONSE, StepCounts, stepOf } from './steps.ts'
@@ -15,7 +15,7 @@ const [HAS_PACKS, COMPLETED] = [`${PACK_RESPONSE} have_all_packs`, `${PACK_RESPO
 /** The client's steps that the server waits for. `send_packs` is not among them, since a client may have the packs. */
 const OPENING_STEPS: readonly string[] = ['request_network_settings', 'login', HAS_PACKS, COMPLETED]
 
-export class ServerPart implements PlayedRole {
+export class PlayedServer implements PlayedRole {
   private readonly codec: PacketCodec
   private readonly steps = new StepCounts()
   private readonly world: RecordedWorld
@@ -85,10 +85,10 @@ export class ServerPart implements PlayedRole {
         return this.checkCache(packet)
       case `${PACK_RESPONSE} send_packs`:
         return textsOf(codec.fieldsOf(packet), 'resourcepackids').flatMap(
-          (id) => world.packInfo(id) ?? this.lackPack(id),
+          (id) => world.packInfo(id) ?? this.refuseMissingPack(id),
         )
       case 'resource_pack_chunk_request':
-        return [world.packAnswer(packet) ?? this.lackPack(codec.fieldsOf(packet).textOf('pack_id'))].flat()
+        return [world.packAnswer(packet) ?? this.refuseMissingPack(codec.fieldsOf(packet).textOf('pack_id'))].flat()
       case HAS_PACKS:
         return this.hasSkippedStack() ? [codec.compose('resource_pack_stack', { game_version: session.version })] : []
       case 'subchunk_request':
@@ -122,7 +122,7 @@ export class ServerPart implements PlayedRole {
     return this.refuse('This recording needs the blob cache, which the client has turned off; record with --no-cache')
   }
 
-  private lackPack(id: string): Packet[] {
+  private refuseMissingPack(id: string): Packet[] {
     // A trial may end in the middle of the download.
     if (this.isTrial && !hasPacket(this.session, 'resource_pack_stack')) return []
     return this.refuse(`This recording lacks the pack ${packUuid(id)}, or a part of it`)
