@@ -1,11 +1,13 @@
-import { parseKnownProblems } from '../analysis/check/known-problems.ts'
+import { Checker } from '../analysis/check/checker.ts'
 import { JoinAttempts } from '../analysis/check/join-attempts.ts'
+import { parseKnownProblems } from '../analysis/check/known-problems.ts'
 import { codesOf } from '../analysis/check/options.ts'
 import type { CheckResult, CheckRules } from '../analysis/check/result.ts'
 import { UserRules } from '../analysis/check/user-rules.ts'
 import type { ReadingOptions } from '../input/files/capture-reading.ts'
 import type { Input } from '../input/files/input.ts'
 import { readTextFile } from '../input/files/whole-file.ts'
+import type { Severity, ProblemKind } from '../model/problem.ts'
 import type { LayerRecord } from '../model/record.ts'
 import { GAME_PROBLEMS } from '../protocols/game/problems.ts'
 import { adviceFor, kindOf, PROBLEM_KINDS } from '../protocols/registry.ts'
@@ -16,8 +18,6 @@ import type { ReadOptions, Source } from './options.ts'
 import { usesTwoThreads } from './parallel/threaded-reading.ts'
 import { optionKindsOf, rulesOf } from './rules.ts'
 import { incompleteReason, run, type Outcome, type RunHooks } from './run.ts'
-import { Checker } from '../analysis/check/checker.ts'
-import type { Severity, ProblemKind } from '../model/problem.ts'
 
 export interface CheckOptions extends CheckRules, ReadOptions {
   /** The path of a rules file. The other options add to its lists and replace its other values. */

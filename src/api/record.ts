@@ -1,8 +1,8 @@
 import { Trouble } from '../support/trouble.ts'
 import { checkOptions, type OptionKinds } from './arguments.ts'
+import { rethrowFromBundle } from './bundle-errors.ts'
 import type { Bytes } from './options.ts'
 import type { EditOptions } from './replay.ts'
-import { rethrowFromBundle } from './bundle-errors.ts'
 
 export interface RecordOptions extends EditOptions {
   /** Where to write the capture. Without it, the capture is kept in memory. */
@@ -17,7 +17,7 @@ export interface RecordOptions extends EditOptions {
   readonly cache?: boolean | undefined
   /** First wait up to this many seconds for the server to answer. */
   readonly wait?: number | undefined
-  /** Hears each sentence that the command would write to standard error about a join or a connection. */
+  /** Called with each message about a join or a connection that the command would write to standard error. */
   readonly onNotice?: ((message: string) => void) | undefined
 }
 

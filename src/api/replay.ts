@@ -1,8 +1,8 @@
 import type { BisectResult, ReplayedJoin } from '../replay/result.ts'
 import { checkOptions, READ_OPTIONS, type OptionKinds } from './arguments.ts'
+import { rethrowFromBundle } from './bundle-errors.ts'
 import { check } from './check.ts'
 import type { Bytes, ReadOptions, Source } from './options.ts'
-import { rethrowFromBundle } from './bundle-errors.ts'
 
 /** Where a client on this machine joins the played server. */
 export interface ReplayAddress {
@@ -47,14 +47,14 @@ export interface ReplayOptions extends ReadOptions, EditOptions {
   /** Replace that file if it exists. */
   readonly force?: boolean | undefined
   readonly onListening?: ((server: ReplayAddress) => void) | undefined
-  /** Hears each sentence that the command would write to standard error. */
+  /** Called with each message that the command would write to standard error. */
   readonly onNotice?: ((message: string) => void) | undefined
 }
 
 export interface ReplayResult {
   /** With `bisect`, it is `pass` if the failure does not repeat. */
   readonly status: 'pass' | 'fail'
-  /** With `bisect`, those of the first trial. */
+  /** With `bisect`, these are the joins of the first trial. */
   readonly joins: readonly ReplayedJoin[]
   /** What `client` ended with: 0, the number that it returned, or 1 if it threw. Null if there is none. */
   readonly clientStatus: number | null
@@ -118,7 +118,7 @@ export interface ReplayJob extends ReplayOptions {
   onJoin?(join: ReplayedJoin): void
 }
 
-/** @internal The replayer is a bundle of its own, so that it costs other calls nothing. It has its own Trouble class. */
+/** @internal The replayer is a separate bundle, so that other calls do not have to load it. */
 export async function runReplay(source: Source, job: ReplayJob): Promise<ReplayResult> {
   const { replayer } = await import('./replaying/replayer.ts')
   return replayer(source, job, () => suspectsIn(source, job)).catch(rethrowFromBundle)

@@ -1,4 +1,4 @@
-// How a command is told what to read.
+// The operand and the flag that name a command's input.
 import { resolve } from 'node:path'
 import type { Arguments, Argv } from 'yargs'
 import { openInputs, type Input } from '../input/files/input.ts'

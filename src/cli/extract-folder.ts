@@ -11,13 +11,15 @@ export interface SavedFile {
   readonly existed: boolean
 }
 
-/** In UTF-16 units, each at most three bytes. File systems allow 255 bytes. */
+/** Counted in UTF-16 units, each of which takes at most three bytes. File systems allow 255 bytes in a name. */
 const LONGEST_LABEL = 64
 
-/** The folder of `extract`. It is flat, and a file in it is only ever created, so no name can lead out of it. */
+/**
+ * The output folder of `extract`. It has no subfolders and no file is ever overwritten, so no name can escape from it.
+ */
 export class ExtractFolder {
   private readonly saved = new Set<string>()
-  /** By a name without its number. */
+  /** For each file name, the last `~N` suffix that was used. */
   private readonly lastNumbers = new Map<string, number>()
 
   constructor(private readonly path: string) {
@@ -28,7 +30,7 @@ export class ExtractFolder {
     }
   }
 
-  /** Null for a repeat of something that this run has saved. */
+  /** Returns null if this run has already saved the same content. */
   save({ kind, label, extension, digest, bytes: make }: Extracted): SavedFile | null {
     const safe = label.slice(0, LONGEST_LABEL).replace(/[^\p{L}\p{N}.-]/gu, '_')
     const stem = safe === '' ? kind : `${kind}-${safe}`

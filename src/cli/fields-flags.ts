@@ -22,7 +22,7 @@ const SPACES: ReadonlyMap<string, string> = new Map([
   ['\\t', '\t'],
   ['/s', ' '],
 ])
-/** Quotes and escapes are made of the other characters, so those could not keep cells apart. */
+/** A separator is one character that cannot be confused with a word, a quote or an escape. */
 const SEPARATOR = /^(\t|[^\p{C}\w"'\\])$/u
 
 export function fieldsLayout(settings: readonly string[]): FieldsLayout {

@@ -4,7 +4,7 @@ import { Trouble } from '../support/trouble.ts'
 import type { ReadingOptions } from '../input/files/capture-reading.ts'
 import { readingOptionsOf } from '../api/arguments.ts'
 
-/** A flag with one value. A second one is refused. */
+/** A flag that takes one value. Giving it two different values is an error. */
 export function single<const Declared extends Options>(
   options: Declared,
 ): Declared & { type: 'string'; requiresArg: true; coerce: (value: string | string[]) => string } {

@@ -1,4 +1,4 @@
-// An empty result is a claim, so a run that could not see everything says what it missed.
+// An empty result implies that nothing matched, so a run that could not read everything says what it missed.
 import type { Filter } from '../filter/filter.ts'
 import type { LoggedProblem } from '../model/problem.ts'
 import { BATCH_PROBLEMS } from '../protocols/batch/problems.ts'
@@ -9,7 +9,7 @@ import { count, listed } from '../support/text.ts'
 const { versionUnknown, otherLayout, tooOld, unknownId } = GAME_PROBLEMS
 const NO_SCHEMA: ReadonlySet<string> = new Set([versionUnknown, otherLayout, tooOld, unknownId].map(({ code }) => code))
 
-/** A run's lines for standard error: the advice, and on its last line how much could hide a match of `-Y` or `--layer`. */
+/** The lines for standard error after a run: its advice, and then what may have hidden a match of `-Y` or `--layer`. */
 export function caveatsOf(
   problems: readonly LoggedProblem[],
   filter: Filter | null,

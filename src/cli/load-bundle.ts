@@ -8,7 +8,9 @@ import type * as Program from './program.ts'
 interface Bundle {
   readonly program: typeof Program
   readonly script: Script
-  /** Compiled code suits only the Node that made it. Any other finds no such file, and compiles the source. */
+  /**
+   * V8's cache works only in the Node build that made it. Any other build finds no such file, and compiles the source.
+   */
   readonly cachePath: string
 }
 

@@ -1,6 +1,6 @@
 // The result of `replay`, as text.
-import { jsonLines } from '../output/text/json-tree.ts'
 import type { JsonRecord } from '../model/json.ts'
+import { jsonLines } from '../output/text/json-tree.ts'
 import type { BisectResult, ReplayedJoin } from '../replay/result.ts'
 import { count, quote } from '../support/text.ts'
 

@@ -7,14 +7,17 @@ export interface SurroundingsOptions {
   readonly before: number
   readonly after: number
   readonly isMatch: Picks
-  /** Which records may be shown around a game packet, and which around any other match. The first are among the second. */
+  /**
+   * Which records may be shown around a game packet, and which around any other match. The second set includes the
+   * first.
+   */
   readonly neighbours: readonly [ofGame: Picks, ofOthers: Picks]
   readonly show: (record: LayerRecord, isMatch: boolean) => void
   /** Called between two groups of records that do not follow each other. */
   readonly separate: () => void
 }
 
-/** What one connection holds for one of the two kinds of match. */
+/** The context of one connection, for one of the two kinds of match. */
 interface Window {
   /** The latest neighbours since the last record that was shown. */
   earlier: LayerRecord[]

@@ -1,4 +1,4 @@
-// How a command answers: results on standard output, all else on standard error, and an exit code.
+// A command's outputs: results go to standard output, everything else to standard error, and there is an exit code.
 import type { RunHooks } from '../api/run.ts'
 import { fileTrouble } from '../input/files/file-trouble.ts'
 import { ByteWriter } from '../output/byte-writer.ts'
@@ -14,7 +14,7 @@ const FIRST_PROGRESS_MS = 1000
 /** Time enough for the last output to be written. */
 const EXIT_AFTER_MS = 100
 const ERASE_LINE = '\r\x1b[K'
-/** In fewer columns than this, the terminal's own wrapping loses less than cutting would. */
+/** Text is never fitted to fewer columns than this. On a narrower terminal, wrapping loses less than cutting would. */
 const NARROWEST = 60
 
 export class Terminal {
@@ -44,7 +44,7 @@ export class Terminal {
     return this.host.stdout.isTerminal && this.host.env['TERM'] !== 'dumb'
   }
 
-  /** `choice` is what --color or --no-color said. */
+  /** `choice` is the value of --color or --no-color. */
   hasColor(choice: boolean | undefined): boolean {
     return choice ?? (this.isScreen && !this.host.env['NO_COLOR'])
   }

@@ -16,7 +16,7 @@ export function isOwnAddress(address: string): boolean {
   return isLoopback(address) || interfaces().some((own) => own.address === address)
 }
 
-/** All that a program on this machine can reach. Link-local addresses would need a zone. */
+/** Every address of this machine, except link-local ones, which would need a zone. */
 export function ownAddresses(): string[] {
   return [...reachableAddresses('0.0.0.0'), ...reachableAddresses('::')]
 }
@@ -28,7 +28,10 @@ export function reachableAddresses(bound: string): string[] {
   return usable.sort((a, b) => Number(a.internal) - Number(b.internal)).map(({ address }) => address)
 }
 
-/** The address that a peer sent to. Node does not tell it for a wildcard socket, so there it is taken from the peer's subnet. */
+/**
+ * The local address to which a peer sent. Node does not report it for a wildcard socket, so there it is taken from the
+ * interface on the peer's subnet.
+ */
 export function addressSeenBy(peer: string, bound: string): string {
   if (!isWildcard(bound)) return bound
   const parsed = ipaddr.parse(peer)

@@ -9,14 +9,14 @@ const RIGHT_CHECKSUM = Buffer.alloc(CHECKSUM_BYTES)
 /** Both directions of a RakNet connection's encryption. */
 export class BatchCipher {
   private cipher: Cipher | null = null
-  /** Null until the first encrypted batch, whose checksum shows the mode. Batches before it are clear. */
+  /** Null until the first encrypted batch, whose checksum reveals the mode. Earlier batches are not encrypted. */
   private decipher: Decipher | null = null
   private sent = 0
   private received = 0
 
   constructor(
     private readonly key: Buffer,
-    /** What the game's version uses, until the peer shows otherwise. */
+    /** The usual mode of the game's version. It is replaced by the mode that the peer turns out to use. */
     private mode: CipherMode,
   ) {}
 

@@ -1,13 +1,14 @@
-// A batch stays compressed until someone asks for its packets, so an unchanged one passes as it came, broken or not.
+// A batch stays compressed until its packets are needed. An unchanged batch is therefore passed on exactly as it
+// arrived, even if it is malformed.
 import { deflateRawSync, deflateSync } from 'node:zlib'
 import { compress as snappy } from 'snappyjs'
 import { BATCH_ID } from '../model/bedrock.ts'
 import type { Compression } from '../model/connection.ts'
+import type { CipherMode } from '../protocols/batch/cipher.ts'
 import { Decompressor } from '../protocols/batch/decompressor.ts'
 import { ALL_FRAMINGS, MARKERS, probe, type Framing } from '../protocols/batch/unpack.ts'
 import { PacketOutput } from '../protocols/game/codec/packet-output.ts'
 import type { BatchMessage } from './link.ts'
-import type { CipherMode } from '../protocols/batch/cipher.ts'
 
 const COMPRESSORS: Readonly<Record<Compression, (bytes: Buffer) => Buffer>> = {
   none: (bytes) => bytes,
@@ -23,9 +24,12 @@ export interface ClearBatch extends BatchMessage {
 }
 
 export interface OpenBatch {
-  /** Each with its header. */
+  /** Each packet includes its header. */
   readonly packets: readonly Buffer[]
-  /** The batch with these packets instead, in the same framing. If they are the same Buffers, it is the same batch. */
+  /**
+   * Returns a batch with these packets, in the same framing. If the Buffers are the same, it returns the original
+   * batch.
+   */
   with(packets: readonly Buffer[]): ClearBatch
 }
 
@@ -33,7 +37,9 @@ export function isGameBatch({ raknet }: BatchMessage): boolean {
   return (raknet?.id ?? BATCH_ID) === BATCH_ID
 }
 
-/** Null unless the payload is valid in some framing. No version is assumed, so that an unknown one works too. */
+/**
+ * Returns null unless the payload is valid in some framing. No game version is assumed, so unknown versions work too.
+ */
 export function openBatch(batch: ClearBatch): OpenBatch | null {
   const unpacked = isGameBatch(batch) ? probe(batch.payload, ALL_FRAMINGS, new Decompressor()) : null
   if (unpacked === null || unpacked.problem !== null) return null
@@ -70,6 +76,6 @@ export function compressBatch(content: Buffer, framing: Framing, marked: Compres
 
 export interface Encryption {
   readonly mode: CipherMode
-  /** The checksum that was sent, XOR the right one. So a wrong checksum stays wrong under another key. */
+  /** The received checksum XOR the correct one. Applying it again keeps a wrong checksum wrong under another key. */
   readonly checksumError: Buffer
 }

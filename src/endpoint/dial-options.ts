@@ -1,27 +1,29 @@
 // What dialling takes, on either transport.
-import type { Claims } from '../model/jwt.ts'
 import type { Endpoint } from '../model/address.ts'
+import type { Claims } from '../model/jwt.ts'
 import { type JoinFailure, STEP_OVERDUE_MS, DIAL_DEADLINE_MS } from './join-failure.ts'
 import type { LinkTransport } from './link.ts'
-import type { Tap } from './tap.ts'
 import type { ClientIdentity } from './login/key-exchange.ts'
+import type { Tap } from './tap.ts'
 
 export interface RakNetClient {
-  /** Without it, the server's is taken. */
+  /** The default is the newest version, or else the version that the server asks for. */
   readonly raknetVersion?: number | undefined
   readonly guid?: bigint
-  /** The largest to try. */
+  /** The largest MTU to try. */
   readonly mtu?: number
 }
 
 export interface NetherNetClient {
-  /** Of the POST. It ends in the client's network id. */
+  /** The path to which the offer is posted. It ends in the client's network id. */
   readonly offerPath?: string
-  /** Of the identity in the client's offer, if it has one. */
+  /** The claims of the identity in the client's offer, if the offer has one. */
   readonly claims?: Claims | undefined
 }
 
-/** What a client says of itself before its Login. A listener reports it, and a proxy dials with the same. */
+/**
+ * What a client reveals before its Login. A listener reports these details, and the proxy dials the server with them.
+ */
 export interface ClientDetails extends RakNetClient, NetherNetClient {
   readonly transport: LinkTransport
 }
@@ -30,9 +32,9 @@ export interface DialOptions extends ClientDetails {
   readonly server: Endpoint
   readonly identity: ClientIdentity
   readonly tap?: Tap | undefined
-  /** Hears once if a step is taking too long. The attempt goes on. */
+  /** Called once if a step is taking too long. The attempt continues. */
   onOverdue?(failure: JoinFailure): void
-  /** Gives the attempt up. It has no effect on a connection that has opened. */
+  /** Cancels the attempt. It has no effect once the connection is open. */
   readonly signal?: AbortSignal | undefined
 }
 

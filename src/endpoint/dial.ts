@@ -1,8 +1,8 @@
+import type { DialOptions } from './dial-options.ts'
 import { GameConnection } from './game-connection.ts'
 import { ClientKeyExchange } from './login/key-exchange.ts'
 import { dialNetherNet } from './nethernet/dial.ts'
 import { dialRakNet } from './raknet/dial.ts'
-import type { DialOptions } from './dial-options.ts'
 
 /** Connects to a server as a client. Rejects with a JoinFailure. */
 export async function dial(options: DialOptions): Promise<GameConnection> {

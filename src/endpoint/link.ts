@@ -17,12 +17,12 @@ export interface BatchMessage {
   readonly fragments?: readonly Buffer[] | undefined
 }
 
-/** `closed` is the peer's own doing. For the other causes, this end has given the peer up. */
+/** `closed` means that the peer closed the link. For every other cause, this end dropped the peer. */
 export type LinkEnding = 'closed' | 'silent' | 'unreachable' | 'overflow' | 'oversized'
 
 /** What a link has measured. The counts are of datagrams. */
 export interface LinkHealth {
-  /** By `performance.now()`. */
+  /** When the peer's last datagram arrived, by `performance.now()`. */
   heardAt: number
   sent: number
   resent: number
@@ -36,21 +36,21 @@ export interface Link {
   readonly transport: LinkTransport
   readonly peer: Endpoint
   readonly health: LinkHealth
-  /** What waits to be sent. */
+  /** The bytes that are waiting to be sent. */
   readonly queuedBytes: number
   /** The peer has acknowledged all that was sent. */
   readonly isDrained: boolean
-  /** It never resolves once this end has called `close`. */
+  /** Resolves when the link ends by itself. It never resolves after this end has called `close`. */
   readonly ended: Promise<LinkEnding>
   onMessage(message: BatchMessage): void
-  /** The queue may have become shorter. */
+  /** Called when the send queue may have become shorter. */
   onSent(): void
   send(message: BatchMessage): void
-  /** Slows the peer down, or lets it go on. Nothing reliable is lost. */
+  /** Applies or releases backpressure on the peer. No reliable data is lost. */
   pause(isPaused: boolean): void
   /** Sends something that the peer's transport must answer. A link does so by itself while the peer is quiet. */
   probe(): void
-  /** Tells the peer, without waiting for the queue. */
+  /** Closes the link and notifies the peer, without waiting for the send queue. */
   close(): Promise<void>
 }
 
@@ -60,7 +60,7 @@ export function newHealth(): LinkHealth {
   return { heardAt: performance.now(), sent: 0, resent: 0, received: 0, missed: 0, roundTripMs: null }
 }
 
-/** The most that a link holds of a message that is still arriving. */
+/** The most bytes that a link buffers for messages that are still incomplete. */
 export const mostHeldBytes = (): number => LIMITS.messageBytes + 3 * LIMITS.proxyQueueBytes
 
 export function describeEnding(ending: LinkEnding, peer: Role): string {

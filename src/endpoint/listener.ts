@@ -2,11 +2,11 @@ import { LIMITS } from '../support/limits.ts'
 import type { ClientDetails } from './dial-options.ts'
 import { GameConnection } from './game-connection.ts'
 import type { Link } from './link.ts'
+import type { ListenerOptions } from './listener-options.ts'
 import { ServerKeyExchange } from './login/key-exchange.ts'
 import { NetherNetListener } from './nethernet/listener.ts'
 import type { Ports } from './ports.ts'
 import { RakNetListener } from './raknet/listener.ts'
-import type { ListenerOptions } from './listener-options.ts'
 
 export const tooManyPlayers = (): string => `a client is turned away at the limit of ${LIMITS.proxiedPlayers} players`
 
@@ -24,7 +24,7 @@ export class Listener {
     this.transports = [new RakNetListener(ports, options, accept), new NetherNetListener(ports, options, accept)]
   }
 
-  /** Takes no more clients. Those that are connected stay so until they are closed, and then the ports can be. */
+  /** Stops accepting clients. The caller then closes the open connections, and after them the ports. */
   async stop(): Promise<void> {
     this.isStopped = true
     await Promise.all(this.transports.map((transport) => transport.stop()))

@@ -13,9 +13,9 @@ const RECEIVE_BUFFER_BYTES = 2 ** 21
 const TRIES_AT_A_FREE_PORT = 20
 
 export interface ListenOptions {
-  /** The first must work. The others are passed over if this machine lacks them, as it may lack IPv6. */
+  /** Binding the first address must succeed. The others are skipped if this machine lacks them, as it may lack IPv6. */
   readonly addresses: readonly string[]
-  /** 0 takes any that is free. */
+  /** 0 means any free port. */
   readonly port: number
   readonly withTcp: boolean
 }
@@ -123,7 +123,7 @@ const CAUSES: Readonly<Record<string, string>> = {
   EADDRNOTAVAIL: 'this machine does not have that address; give one of its own to --listen',
 }
 
-/** A socket of this address's family. An error on it is a lost datagram, unless the caller listens too. */
+/** A socket of this address's family. Its errors are ignored like lost datagrams, unless the caller adds a handler. */
 function udpSocket(address: string): Socket {
   const socket = createSocket(isIPv6(address) ? { type: 'udp6', ipv6Only: true } : { type: 'udp4' })
   return socket.on('error', () => {}).once('listening', () => enlargeReceiveBuffer(socket))

@@ -1,6 +1,6 @@
 import { Cursor } from '../model/cursor.ts'
-import { Fault } from '../model/problem.ts'
 import type { Fields } from '../model/field.ts'
+import { Fault } from '../model/problem.ts'
 import { Tape } from '../model/tape.ts'
 
 const cursor = new Cursor(new Tape())

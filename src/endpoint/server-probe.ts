@@ -1,4 +1,4 @@
-// Finds out what the server answers on, to say why a client gets nowhere.
+// Finds out on which transports the server answers, to explain why a client cannot join.
 import { once } from 'node:events'
 import type { Endpoint } from '../model/address.ts'
 import type { LinkTransport } from './link.ts'
@@ -9,7 +9,7 @@ import { unconnectedPing } from './raknet/handshake.ts'
 const TIMEOUT_MS = 2000
 const PING_EVERY_MS = 400
 
-/** With `isOneEnough`, the answer comes as soon as either transport does. */
+/** With `isOneEnough`, it returns as soon as either transport has answered. */
 export async function answeringTransports(server: Endpoint, isOneEnough: boolean = false): Promise<LinkTransport[]> {
   const timeout = new AbortController()
   const timer = setTimeout(() => timeout.abort(), TIMEOUT_MS)
@@ -24,7 +24,10 @@ export async function answeringTransports(server: Endpoint, isOneEnough: boolean
   return found
 }
 
-/** What to tell a user whose client needs `wanted`, or any transport. Null if the server answers on it. */
+/**
+ * The message for a user whose client needs the transport `wanted`, where null means any. Returns null if the server
+ * answers on that transport.
+ */
 export function whyUnanswered(
   server: Endpoint,
   found: readonly LinkTransport[],

@@ -1,7 +1,7 @@
 import type { Endpoint } from '../model/address.ts'
 import type { Role } from './link.ts'
 
-/** Sees an endpoint's traffic. No method may block, and bytes are borrowed. */
+/** Receives a copy of an endpoint's traffic, for a capture. No method may block, and the bytes are borrowed. */
 export interface Tap {
   datagram(source: Endpoint, destination: Endpoint, bytes: Buffer): void
   /** A TCP connection has opened. */

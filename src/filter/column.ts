@@ -1,8 +1,8 @@
 import type { Value } from '../model/json.ts'
 import type { LayerRecord } from '../model/record.ts'
+import { FilterText } from './filter-text.ts'
 import { itemsOf } from './occurrence.ts'
 import { Operands } from './operands.ts'
-import { FilterText } from './filter-text.ts'
 import type { Vocabulary } from './vocabulary.ts'
 
 interface CheckedColumn {

@@ -1,11 +1,11 @@
+import { blockText } from '../model/block-text.ts'
 import { ABSENT, ROOT, type Fields } from '../model/field.ts'
 import type { Value } from '../model/json.ts'
 import type { LayerRecord } from '../model/record.ts'
-import { blockText } from '../model/block-text.ts'
+import type { RecordPart } from '../model/registry.ts'
 import { numberOf, type Occurrence } from './occurrence.ts'
 import type { PathStep } from './syntax.ts'
 import { ValueType } from './value-type.ts'
-import type { RecordPart } from '../model/registry.ts'
 
 /** The values at a path from the record's `root`. A name steps into every item of a list, and an index into one item. */
 export function fieldsAt(

@@ -1,10 +1,10 @@
 // The names that reach an id wherever a packet has it.
 import { field, rowsWhere, type Fields } from '../model/field.ts'
-import { ArchivedRecord, type MentionedEntities } from '../records/archive/archived-record.ts'
 import type { LayerRecord } from '../model/record.ts'
-import { entityIdAt, type Entity } from '../protocols/game/names/entities.ts'
 import { contextOf } from '../protocols/game/layout/packet-context.ts'
+import { entityIdAt, type Entity } from '../protocols/game/names/entities.ts'
 import { introducedEntity } from '../protocols/game/state/entity-table.ts'
+import { ArchivedRecord, type MentionedEntities } from '../records/archive/archived-record.ts'
 import { occurrenceAt } from './field-search.ts'
 import { bodyTerm, headerTerm, type Term } from './term.ts'
 import { typeOf, ValueType } from './value-type.ts'

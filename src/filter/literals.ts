@@ -1,7 +1,7 @@
 // What a value in a filter means depends on the type that it is compared with: 84 is a number, or one byte in hex.
+import { MASKED } from '../model/field.ts'
 import { shortestFloat32 } from '../support/float32.ts'
 import { suggestion } from '../support/text.ts'
-import { MASKED } from '../model/field.ts'
 import { parseNetwork } from './addresses.ts'
 import { numberOf, type Numeric, type Occurrence } from './occurrence.ts'
 import type { FilterLiteral } from './syntax.ts'

@@ -1,10 +1,10 @@
 // tshark's names for a UDP payload. Raw bytes may hold a credential, so without --reveal only some of them are seen.
+import { CLEAR_BYTES } from '../model/bedrock.ts'
+import { MASKED } from '../model/field.ts'
+import type { Layer } from '../model/json.ts'
 import type { LayerRecord } from '../model/record.ts'
 import { headerTerm, NOTHING, type Term } from './term.ts'
 import { typeOf } from './value-type.ts'
-import type { Layer } from '../model/json.ts'
-import { MASKED } from '../model/field.ts'
-import { CLEAR_BYTES } from '../model/bedrock.ts'
 
 const UDP_HEADER = 8
 

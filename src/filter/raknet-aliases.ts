@@ -1,11 +1,11 @@
 // tshark's names for RakNet. Each is worked out from the fields of the record that holds the same bytes.
 import type { Kind } from '../model/field.ts'
 import type { Value } from '../model/json.ts'
+import type { LayerRecord } from '../model/record.ts'
 import type { Registry } from '../model/registry.ts'
+import { fieldsAt } from './field-search.ts'
 import { numberOf } from './occurrence.ts'
 import { PACKET_ID } from './record-keys.ts'
-import type { LayerRecord } from '../model/record.ts'
-import { fieldsAt } from './field-search.ts'
 import { bodyTerm, NOTHING, type RecordTest, type Requirements, type Term } from './term.ts'
 import { typeOf, ValueType } from './value-type.ts'
 

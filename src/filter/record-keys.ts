@@ -1,11 +1,11 @@
 // The names that every record has: the keys of its JSON.
 import type { Kind } from '../model/field.ts'
-import { digestIfUnread } from '../records/json-record.ts'
 import { LAYERS } from '../model/json.ts'
 import { epochText } from '../model/origin.ts'
-import { packetNameFor } from '../protocols/game/schema/packet-names.ts'
 import type { Problem } from '../model/problem.ts'
 import type { LayerRecord } from '../model/record.ts'
+import { packetNameFor } from '../protocols/game/schema/packet-names.ts'
+import { digestIfUnread } from '../records/json-record.ts'
 import type { FilterLiteral, PathStep } from './syntax.ts'
 import { bodyTerm, headerTerm, NOTHING, type Term } from './term.ts'
 import { typeOf } from './value-type.ts'

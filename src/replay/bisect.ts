@@ -1,16 +1,20 @@
-// Finds the smallest set of packets that a failure needs. A trial plays a chosen set, and the packets that the join
-// needs up to the last of that set. Halving finds the shortest start of the recording that fails, whose last packet is
-// needed. That is repeated on the packets before it, until the needed packets fail by themselves.
+// Finds the smallest set of packets that a failure needs. Each trial plays a chosen set, together with the join's
+// packets that come before the last chosen one. A binary search finds the shortest prefix of the recording that fails,
+// so the last packet of that prefix is needed. The search is repeated on the packets before it, until the needed
+// packets fail by themselves.
 import type { Role } from '../endpoint/link.ts'
 import { count } from '../support/text.ts'
 import { Trouble } from '../support/trouble.ts'
+import { joinPacketsOf } from './join-packets.ts'
+import { STOPPED, type Round } from './live-side.ts'
 import type { BisectResult } from './result.ts'
 import type { RecordedPacket, Session } from './script.ts'
-import { STOPPED, type Round } from './live-side.ts'
-import { joinPacketsOf } from './join-packets.ts'
-/** A failure that needs more packets than this is one of volume, and each further packet costs a round of halving. */
+/**
+ * The search stops at this many packets. Such a failure is caused by volume, and each further packet costs a binary
+ * search.
+ */
 const MOST_NEEDED = 6
-/** The needed packets alone, the same again, and the recording without them. */
+/** The trials after the search: the needed packets alone, the same again, and the recording without them. */
 const CLOSING_TRIALS = 3
 
 export interface BisectOptions<Kept> {
@@ -28,7 +32,9 @@ export interface TrialDetails {
   readonly leftOut: number
   /** About how many trials will follow. Null for the first. */
   readonly trialsLeft: number | null
-  /** The recorded time to wait for a failure, besides the usual linger. */
+  /**
+   * Extra time to wait for a failure, on top of the usual linger. It is in the recording's time, so --speed scales it.
+   */
   readonly extraLingerMs: number
 }
 
@@ -41,7 +47,7 @@ interface Verdict {
   /** Equal for trials that end in the same way. Null if the peer survived. */
   readonly signature: string | null
   readonly words: string
-  /** If the peer was alive and stalled: the record that the script had come to. */
+  /** If the peer was alive but stalled: the number of the record that the script had reached. */
   readonly stalledAt: number | null
 }
 
@@ -50,7 +56,7 @@ export class Bisector<Kept> {
   private readonly all: readonly RecordedPacket[]
   private readonly joinPackets: Set<RecordedPacket>
   private failure: Verdict = { signature: null, words: '', stalledAt: null }
-  /** By the numbers of a trial's packets. */
+  /** Whether each set of packets has failed, keyed by the packets' numbers. */
   private readonly known = new Map<string, boolean>()
   private readonly notes = new Set<string>()
   private trials = 0
@@ -73,7 +79,7 @@ export class Bisector<Kept> {
 
     let needed = await this.search(await this.firstCandidates())
     if (needed === null) return this.result('unsteady')
-    // A failure that comes late seems to need the packet that keeps the trial going for long enough.
+    // If the failure is delayed, the last packet only seems needed, because it keeps the trial running for long enough.
     const earlier = needed.slice(0, -1)
     const lateMs = earlier.length > 0 ? needed[earlier.length].at - needed[earlier.length - 1].at : 0
     if (lateMs > 0 && (await this.failsNow(earlier, 2, lateMs))) needed = earlier
@@ -83,7 +89,7 @@ export class Bisector<Kept> {
     return { ...this.result('found'), needed, kept }
   }
 
-  /** The suspects and the join, if those fail by themselves, and otherwise every packet. */
+  /** Returns the suspects and the join's packets if those fail by themselves, and otherwise every packet. */
   private async firstCandidates(): Promise<readonly RecordedPacket[]> {
     const suspects = this.all.filter(({ number }) => this.options.suspects.includes(number))
     const isEnough = suspects.length > 0 && (await this.fails(suspects, halvings(this.all.length) + CLOSING_TRIALS))
@@ -93,7 +99,8 @@ export class Bisector<Kept> {
   /** All the candidates together are known to fail. Returns null if the trials contradict each other. */
   private async search(candidates: readonly RecordedPacket[]): Promise<RecordedPacket[] | null> {
     const needed: RecordedPacket[] = []
-    // A failure of volume needs each packet's neighbour, so after one such round the next tries that first.
+    // A failure caused by volume needs consecutive packets. After a round that shows this, the next round tries the
+    // neighbour first.
     let neededNeighbour = false
     while (candidates.length > 0) {
       if (needed.length === MOST_NEEDED) {
@@ -108,7 +115,8 @@ export class Bisector<Kept> {
         if (await this.fails([...candidates.slice(0, middle), ...needed], trialsLeft)) failing = middle
         else passing = middle
       }
-      // No trial of this round has failed, so the failure that it started from may have been a chance.
+      // If no trial of this round has failed, the failure that it started from may have been chance, so it is
+      // confirmed.
       neededNeighbour = failing === candidates.length && needed.length > 0
       if (neededNeighbour && !(await this.failsNow([...candidates, ...needed], CLOSING_TRIALS))) return null
       needed.unshift(candidates[failing - 1])
@@ -143,7 +151,10 @@ export class Bisector<Kept> {
     return hasFailed
   }
 
-  /** Whether a new trial ends as the first did. A hang is not that failure. */
+  /**
+   * Plays a trial, and returns whether it ends as the first trial did. If the join hangs, the packets that were left
+   * out become part of the join, and the trial is played again.
+   */
   private async failsNow(chosen: readonly RecordedPacket[], trialsLeft: number, lateMs: number = 0): Promise<boolean> {
     const packets = this.withJoin(chosen)
     const { signature, words, stalledAt } = await this.play(packets, trialsLeft, lateMs)

@@ -1,14 +1,14 @@
-// --drop and --set: what becomes of one game packet.
+// Applies --drop and --set to one game packet.
 import { isObject, type Value } from '../model/json.ts'
-import type { LayerRecord } from '../model/record.ts'
 import { Fault } from '../model/problem.ts'
+import type { LayerRecord } from '../model/record.ts'
 import { PacketOutput } from '../protocols/game/codec/packet-output.ts'
 import { contextOf } from '../protocols/game/layout/packet-context.ts'
 import { readHeader } from '../protocols/login/header.ts'
 import { detailsOf } from '../records/json-record.ts'
 import { Trouble } from '../support/trouble.ts'
 
-/** `start_game.player_position.y=64`, taken apart. A step is a field's name or a list's index. */
+/** A parsed `--set`, such as `start_game.player_position.y=64`. A step is a field's name or a list's index. */
 export interface Assignment {
   readonly path: string
   readonly packet: string
@@ -77,7 +77,10 @@ function assign(parent: Value, steps: Assignment['steps'], text: string): number
   return 1
 }
 
-/** Text replaces text as it is typed. Anything else is JSON, or else a name such as an enum's. */
+/**
+ * The new value of a text field is taken as typed. Any other value is parsed as JSON, or else taken as a name such as
+ * an enum's.
+ */
 function valueOf(text: string, former: Value): Value {
   const isText = typeof former === 'string' && !/^(NaN|-?Infinity)$/.test(former)
   if (isText && !/^".*"$/s.test(text)) return text
@@ -88,7 +91,7 @@ function valueOf(text: string, former: Value): Value {
   }
 }
 
-/** Bytes after the last field stay. */
+/** Encodes the edited fields. Any bytes after the last field are kept. */
 function encodeAgain(record: LayerRecord, fields: Record<string, Value>): Buffer {
   const { bytes, type } = record
   const out = new PacketOutput({ ...detailsOf(record), problems: [...record.problems()] })

@@ -5,7 +5,10 @@ import { ID_FIELDS, idOf, INTRODUCTIONS, type IdKind } from '../protocols/game/n
 import type { NumberType } from '../protocols/game/schema/shape.ts'
 import type { Packet, PacketCodec } from './packet-codec.ts'
 
-/** The packets in which a server says what an id of each kind stands for. Request ids are the client's own, and stay. */
+/**
+ * The packets in which a server introduces an id of each kind. Request ids are chosen by the client, and are not
+ * replaced.
+ */
 const INTRODUCED_BY: Readonly<Partial<Record<IdKind, ReadonlySet<string>>>> = {
   runtime: INTRODUCTIONS,
   unique: INTRODUCTIONS,
@@ -20,7 +23,7 @@ const IDENTIFYING_FIELDS = ['entity_type', 'username', 'window_type', 'window_id
 interface IdInPacket {
   readonly kind: IdKind
   readonly row: number
-  /** The group that holds it. */
+  /** The row of the group that holds the id. */
   readonly parent: number
   /** The kind and the value, as `idOf` gives them. */
   readonly id: string
@@ -28,12 +31,12 @@ interface IdInPacket {
   readonly place: string
 }
 
-/** One mention of an id by the server. */
+/** One place where the server says what an id stands for. */
 export interface Introduction {
   readonly packet: string
   readonly kind: IdKind
   readonly place: string
-  /** How many came before it at its place. */
+  /** How many earlier introductions had the same `place`. */
   readonly index: number
   readonly value: string
   /** The other values of its group, such as a form's text or a stack's item. */
@@ -49,7 +52,7 @@ export class IdFinder {
   introductionsIn(packet: Packet): [id: string, introduction: Omit<Introduction, 'index'>][] {
     if (!INTRODUCING_PACKETS.has(packet.name)) return []
     const { fields, ids } = this.idsIn(packet)
-    // An entity's packet also names others, such as its riders, but only below the top.
+    // An entity's packet also names other entities, such as its riders, but only in nested fields.
     const introduced = ids.filter(
       ({ kind, parent }) => INTRODUCED_BY[kind]?.has(packet.name) && (kind === 'stack' || parent === ROOT),
     )

@@ -1,19 +1,19 @@
-// The server hands out ids as it likes. Each recorded id is replaced by the one that the live server gave the same thing.
+// A server chooses its ids freely. Each recorded id is replaced by the id that the live server gave to the same thing.
 import type { Field } from '../model/field.ts'
 import { NUMBERS } from '../protocols/game/codec/numbers.ts'
 import { isSigned, PacketOutput } from '../protocols/game/codec/packet-output.ts'
 import type { NumberType } from '../protocols/game/schema/shape.ts'
+import { type Introduction, IdFinder } from './id-finder.ts'
 import type { Packet, PacketCodec } from './packet-codec.ts'
 import type { Gate } from './played-role.ts'
-import { type Introduction, IdFinder } from './id-finder.ts'
 
 export class IdMapping {
-  /** By place. */
+  /** The live server's introductions, by their `place`. */
   private readonly live = new Map<string, Introduction[]>()
   private readonly recordedCounts = new Map<string, number>()
   /** The latest introduction of each recorded id. */
   private readonly recorded = new Map<string, Introduction>()
-  /** From recorded to live. */
+  /** The live introduction that has been matched with each recorded one. */
   private readonly counterparts = new Map<Introduction, Introduction>()
   private readonly taken = new Set<Introduction>()
   private readonly finder: IdFinder
@@ -38,7 +38,10 @@ export class IdMapping {
     }
   }
 
-  /** The client's packet must wait until the server has introduced what it names. A form or a window must come. */
+  /**
+   * The gates that hold a client's packet until the live server has introduced its ids. With `mayRequire`, a form or a
+   * window that never comes stalls the replay.
+   */
   gatesFor(packet: Packet, mayRequire: boolean): Gate[] {
     return this.finder.idsIn(packet).ids.flatMap(({ id }) => {
       const recorded = this.recorded.get(id)
@@ -54,13 +57,14 @@ export class IdMapping {
   }
 
   /**
-   * The same bytes if no id changes. An id that the live server has not introduced stays as it was recorded.
-   * Null if the packet answers a form or a window that has not come, for which servers close the connection.
+   * Returns the packet with live ids, or the same bytes if no id changes. An id that the live server has not introduced
+   * stays as recorded. Returns null if the packet answers a form or a window that never came, since servers kick for
+   * that.
    */
   rewrite(packet: Packet): Buffer | null {
     const { fields, ids } = this.finder.idsIn(packet)
     let { bytes } = packet
-    // From the last, since a varint may change its length.
+    // Replace from the last id to the first, since a varint may change its length.
     for (const { id, row } of ids.reverse()) {
       const recorded = this.recorded.get(id)
       const live = recorded && this.counterpartOf(recorded)
@@ -100,7 +104,7 @@ function isAlike(a: Introduction, b: Introduction): boolean {
   return a.details === b.details && distance(a, b) === 0
 }
 
-/** The nearer comes first, then the one with the same details, then the one that came in the same turn. */
+/** Sorts candidates by distance, then by equal details, and then by how close they are in order of arrival. */
 function byLikeness(recorded: Introduction, a: Introduction, b: Introduction): number {
   const differs = ({ details }: Introduction): number => Number(details !== recorded.details)
   const orderGap = ({ index }: Introduction): number => Math.abs(index - recorded.index)

@@ -3,7 +3,7 @@ import type { Role } from '../endpoint/link.ts'
 import type { RecordedPacket, Session } from './script.ts'
 import { SPAWN, stepOf } from './steps.ts'
 
-/** A join needs these wherever they come. */
+/** A join needs these packets, wherever they are in the recording. */
 const JOIN_PACKETS =
   /^(request_network_settings|network_settings|login|\w+_handshake|play_status|resource_pack\w+|client_cache_status|start_game|request_chunk_radius|set_local_player_as_initialized)$/
 /** The game needs the first of each of these, and some servers send them after the spawn. */
@@ -11,7 +11,7 @@ const REGISTRIES =
   /^(item_registry|item_component|creative_content|biome_definition_list|available_entity_identifiers|crafting_data|chunk_radius_update|jigsaw_structure_data|voxel_shapes|dimension_data)$/
 /** The game does not spawn without the chunks around the player. */
 const SPAWN_CHUNKS = /^(level_chunk|subchunk|client_cache_miss_response|network_chunk_publisher_update)$/
-/** The played client answers these live, in the way that the recorded ones show. */
+/** The played client makes these answers anew, and uses the recorded ones as its model. */
 const LIVE_ANSWERS = /^(network_stack_latency|client_cache_blob_status)$/
 
 export function joinPacketsOf({ packets, codec }: Session, role: Role): RecordedPacket[] {

@@ -1,16 +1,12 @@
-// The liveSide on which live clients join the recorded server.
+// Listens for live clients, and plays the recorded server to each.
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Tap } from '../endpoint/tap.ts'
 import { Listener } from '../endpoint/listener.ts'
 import type { Signer } from '../endpoint/login/signer.ts'
 import type { ClientPath, Ports } from '../endpoint/ports.ts'
 import { randomGuid, readOffline, unconnectedPong } from '../endpoint/raknet/handshake.ts'
+import type { Tap } from '../endpoint/tap.ts'
 import { waitUntil } from '../endpoint/waiting.ts'
 import { Trouble } from '../support/trouble.ts'
-import { Peer, type PeerEnding } from './peer.ts'
-import { Playback, type PlayedJoin } from './playback.ts'
-import type { Session } from './script.ts'
-import { PlayedServer } from './played-server.ts'
 import {
   playbackOptions,
   STOPPED,
@@ -19,14 +15,18 @@ import {
   type LiveSide,
   type LiveSideOptions,
 } from './live-side.ts'
+import { Peer, type PeerEnding } from './peer.ts'
+import { Playback, type PlayedJoin } from './playback.ts'
+import { PlayedServer } from './played-server.ts'
+import type { Session } from './script.ts'
 
 const SERVER_NAME = 'bedshark replay'
 const MAX_PLAYERS = 10
-/** For what a client sent just before it exited. */
+/** How long to wait for datagrams that a client sent just before it exited. */
 const LAST_DATAGRAMS_MS = 50
 /** How long a client that has left may take to exit, so that its status can be read. */
 const EXIT_MS = 5000
-/** Once the player has joined again, the connection before needs only this much silence to count as gone. */
+/** Once the player has joined again, the previous connection counts as gone after this much silence. */
 const REJOINED_SILENCE_MS = 1000
 
 export interface LiveClientsOptions extends LiveSideOptions {
@@ -49,7 +49,10 @@ export class LiveClients implements LiveSide {
   private readonly waiting: Peer[] = []
   private readonly playing = new Set<Peer>()
   private capture: Tap | null = null
-  /** Kept in a trial with a player, who may join again before the trial has noticed the crash. */
+  /**
+   * The traffic of the current trial, if a person is playing. The player may join again before the trial has noticed
+   * the crash, and the next trial's capture needs the start of that connection.
+   */
   private trialTraffic: { datagrams: Parameters<Tap['datagram']>[]; secrets: string[] } | null = null
 
   /** `session` gives the game version that the server states. */

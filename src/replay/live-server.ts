@@ -1,19 +1,14 @@
-// The liveSide on which recorded clients join a live server.
+// Plays the recorded clients against a live server.
 import { dial } from '../endpoint/dial.ts'
 import { JoinFailure } from '../endpoint/join-failure.ts'
 import type { LinkTransport } from '../endpoint/link.ts'
-import type { Tap } from '../endpoint/tap.ts'
 import { offlineIdentity } from '../endpoint/login/offline-identity.ts'
 import { answeringTransports } from '../endpoint/server-probe.ts'
+import type { Tap } from '../endpoint/tap.ts'
 import { waitUntil } from '../endpoint/waiting.ts'
 import type { Endpoint } from '../model/address.ts'
 import { count } from '../support/text.ts'
 import { Trouble } from '../support/trouble.ts'
-import { PlayedClient } from './played-client.ts'
-import { claimsOf } from './login.ts'
-import { Peer, type PeerEnding } from './peer.ts'
-import { Playback, type PlayedJoin } from './playback.ts'
-import type { Session } from './script.ts'
 import {
   playbackOptions,
   STOPPED,
@@ -22,6 +17,11 @@ import {
   type LiveSide,
   type LiveSideOptions,
 } from './live-side.ts'
+import { claimsOf } from './login.ts'
+import { Peer, type PeerEnding } from './peer.ts'
+import { Playback, type PlayedJoin } from './playback.ts'
+import { PlayedClient } from './played-client.ts'
+import type { Session } from './script.ts'
 
 const RETRY_MS = 100
 const TRANSPORT_NAMES = { raknet: 'RakNet', nethernet: 'NetherNet' } as const
@@ -37,7 +37,7 @@ export interface LiveServerOptions extends LiveSideOptions {
 export class LiveServer implements LiveSide {
   private constructor(
     private readonly options: LiveServerOptions,
-    /** Null after a round, which the server may not have survived. */
+    /** Null after each round, so that the next one checks whether the server has survived. */
     private transport: LinkTransport | null,
   ) {}
 
@@ -46,7 +46,7 @@ export class LiveServer implements LiveSide {
     return new LiveServer(options, await answeringTransport(options))
   }
 
-  /** Each player joins at the recorded time, and not before those who had left by then. */
+  /** Each player joins at the recorded time, but waits for the players who had left by then in the recording. */
   async play(sessions: readonly Session[], options: RoundOptions): Promise<Round> {
     const transport = this.transport ?? (await answeringTransport(this.options))
     const startedAt = performance.now()

@@ -1,10 +1,10 @@
-// A liveSide is where sessions are played: against a live server, or for live clients.
+// The live side of a replay is either a server (live-server.ts) or the clients that join (live-clients.ts).
 import type { Tap } from '../endpoint/tap.ts'
 import type { AddressedReport } from '../model/proxy-report.ts'
 import type { PlaybackOptions, PlayedJoin } from './playback.ts'
 import type { Session } from './script.ts'
 
-/** Takes the traffic of a replay, and the marks of what was changed. */
+/** Receives the traffic of a replay, and the notes on what was changed. */
 export interface Capture extends Tap {
   report(report: AddressedReport): void
 }
@@ -19,12 +19,12 @@ export interface LiveSideOptions {
 
 export interface RoundOptions extends Omit<PlaybackOptions, 'mark' | 'onPlayed'> {
   readonly capture: Capture
-  /** A mark for the capture that holds for the whole round. */
+  /** A note for the capture that applies to the whole round. */
   readonly mark?: string | undefined
   onJoin?(join: PlayedJoin): void
 }
 
-/** The sessions, played once. */
+/** The result of playing the sessions once. */
 export interface Round {
   readonly joins: readonly PlayedJoin[]
   /** The exit status of the user's client. Null if there is none, or if the replay had ended before the client did. */

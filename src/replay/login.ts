@@ -1,4 +1,4 @@
-// A connection signs the Login or the handshake that it sends, but only one that it can read. In a masked or
+// A connection signs the Login or the handshake that it sends, but only if it can read the key in it. In a masked or
 // anonymized copy the keys are not valid, so they are replaced here first.
 import { createHash, randomBytes } from 'node:crypto'
 import { readHandshake, readLogin, encodeLogin } from '../endpoint/login/login-packets.ts'
@@ -9,14 +9,14 @@ import { openIdentity, extraDataOf } from '../protocols/login/identity.ts'
 import { splitLogin } from '../protocols/login/login.ts'
 import type { Packet, PacketCodec } from './packet-codec.ts'
 
-/** A claim whose whole value `-w` has blanked. A number was made a text for that. */
+/** Matches a claim whose whole value `-w` has blanked. A blanked number has become a string. */
 const BLANKED_CLAIM = /"([\w-]+)"(\s*:\s*)"(\*{4,})"/g
 /** JSON in base64, such as a skin's geometry. A blank in it covers whole groups of four characters. */
 const BASE64_JSON = /"e[wy][\w+/*=\\]{16,}"/g
 const ZEROS_IN_BASE64 = Buffer.from('000').toString('base64')
 const UUID_LENGTH = 36
 
-/** The Login, addressed to this server. One that is broken stays as it is. */
+/** Returns the Login, addressed to this server. A malformed Login is returned unchanged. */
 export function loginFor(server: Endpoint, login: Packet): Buffer {
   const parts = splitLogin(login.bytes, 1)
   const identity = parts?.isWhole ? structuredClone(openIdentity(parts.identity)) : null
@@ -29,7 +29,7 @@ export function loginFor(server: Endpoint, login: Packet): Buffer {
     Object.assign(claims, JSON.parse(withMadeUpIds(JSON.stringify(claims), login)))
     Object.assign(claims, claims === identity.token?.claims ? { cpk: spki } : { identityPublicKey: spki })
   }
-  // Servers check the form of these, which a pseudonym does not keep.
+  // Servers validate the format of these claims, and a pseudonym does not keep that format.
   const wellFormed = { LanguageCode: 'en_US', PlayFabId: randomBytes(8).toString('hex') }
   const token = withClaims(parts.client, login, { ServerAddress: server.text, ...(isAnonymized && wellFormed) })
   return encodeLogin(parts, { identity, client: token })
@@ -46,8 +46,8 @@ function withClaims(token: string, login: Packet, claims: Readonly<Record<string
 }
 
 /**
- * Servers refuse a Login whose ids are asterisks. Each gets a UUID or digits in their place, which are the same in every
- * replay of this Login. The digits start with 10, so that they fit 64 bits.
+ * Servers refuse a Login whose ids are asterisks, so each blanked id is replaced by a UUID or by digits. The
+ * replacements are the same in every replay of this Login. The digits start with 10, so that they fit in 64 bits.
  */
 function withMadeUpIds(json: string, login: Packet): string {
   const decodable = json.replace(BASE64_JSON, (text) => text.replaceAll('****', ZEROS_IN_BASE64))
@@ -59,7 +59,7 @@ function withMadeUpIds(json: string, login: Packet): string {
   })
 }
 
-/** Who the player is, for the identity of a NetherNet offer. */
+/** The player's claims, for the identity in a NetherNet offer. */
 export function claimsOf(login: Packet): Claims | undefined {
   const identity = openIdentity(splitLogin(login.bytes, 1)?.identity ?? '')
   const player = extraDataOf(identity)

@@ -9,7 +9,9 @@ const OPENING_PACKETS = /^(request_network_settings|network_settings|\w+_handsha
 
 type MadeUpPacket = readonly [from: Role, name: string, fields?: Values]
 
-/** The session with every step that comes before `start_game`. Null if it cannot be played in this role. */
+/**
+ * Returns the session with the missing steps before `start_game` made up, or null if it cannot be played in this role.
+ */
 export function withOpening(session: Session, role: Role): Session | null {
   const { packets, protocol, version, codec } = session
   const settings: MadeUpPacket[] = [
@@ -47,7 +49,9 @@ export function withOpening(session: Session, role: Role): Session | null {
   return prefixed(opening, rest)
 }
 
-/** The session with no packs on offer. The packs of an anonymized copy cannot be opened, and no client has them. */
+/**
+ * Returns the session with no packs on offer. The packs of an anonymized copy cannot be opened, and no client has them.
+ */
 export function withoutPacks(session: Session): Session {
   const { packets, codec } = session
   const strip = (packet: RecordedPacket): RecordedPacket => {

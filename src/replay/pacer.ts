@@ -3,7 +3,7 @@ import type { ClearBatch } from '../endpoint/clear-batch.ts'
 import type { GameConnection } from '../endpoint/game-connection.ts'
 import { LIMITS } from '../support/limits.ts'
 
-/** What a waiting batch costs besides its payload. */
+/** The bytes of memory counted for each waiting batch, on top of its payload. */
 const QUEUED_BATCH_COST = 512
 
 /** Passes one direction's batches in order, with a pause between them. */

@@ -12,7 +12,7 @@ export type Values = Readonly<Record<string, unknown>>
 /** A game packet, recorded or live. */
 export interface Packet {
   readonly name: string
-  /** With its header. */
+  /** The packet, including its header. */
   readonly bytes: Buffer
 }
 

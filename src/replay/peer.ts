@@ -13,9 +13,9 @@ const SILENCE_MS = { most: 10_000, least: 2000 } as const
 
 export interface PeerEnding {
   readonly outcome: Exclude<JoinOutcome, 'finished'>
-  /** The start of a sentence. */
+  /** What happened, as the start of a sentence. */
   readonly cause: string
-  /** The text of a Disconnect, for comparing. It is not masked, so it is never shown. */
+  /** The text of a Disconnect, for comparisons only. It is not masked, so it must never be shown. */
   readonly message?: string
 }
 

@@ -1,13 +1,14 @@
-// Plays one end of one session to a live peer. All that differs between a client and a server is in the Part.
+// Plays one end of one session to a live peer. Everything that differs between a client and a server is in the
+// PlayedRole.
 import { NOISE } from '../protocols/game/summary/noise.ts'
 import { PACKET_ID } from '../protocols/login/header.ts'
 import { LIMITS } from '../support/limits.ts'
 import { count } from '../support/text.ts'
 import type { Packet } from './packet-codec.ts'
 import { goodbyeIn, type Peer, type PeerEnding } from './peer.ts'
+import type { Gate, PlayedRole } from './played-role.ts'
 import type { ReplayedJoin } from './result.ts'
 import type { RecordedPacket, Session } from './script.ts'
-import type { Gate, PlayedRole } from './played-role.ts'
 
 export interface PlaybackOptions {
   readonly speed: number
@@ -17,7 +18,7 @@ export interface PlaybackOptions {
   readonly lingerMs: number
   /** In a trial of --bisect, every ending by the peer is a failure, and the recorded goodbye is not sent. */
   readonly isTrial: boolean
-  /** Notes in the capture that this is not plain traffic. */
+  /** Writes a note into the capture that the traffic was changed. */
   mark(what: string): void
   /** All of the recording has been sent. */
   onPlayed?(): void
@@ -25,15 +26,21 @@ export interface PlaybackOptions {
 
 export interface PlayedJoin extends ReplayedJoin {
   readonly ending: PeerEnding | null
-  /** The number of the latest record that the script had come to. */
+  /** The number of the last record that the script reached. */
   readonly reached: number
 }
 
-/** How long a gate that is not required is given, by how many of its kind have stayed timeouts. After these, no time. */
+/**
+ * How long to wait for an optional gate, by how many gates of its kind have timed out before. After these, there is no
+ * wait.
+ */
 const GRACE_MS: readonly number[] = [3000, ...Array<number>(20).fill(100)]
-/** gophertunnel sends a step of the join just before it starts to expect the answer, and loses one that comes at once. */
+/**
+ * The least pause before answering a step of the join. gophertunnel sends a step just before it starts to expect the
+ * answer, and loses an answer that comes at once.
+ */
 const LEAST_PAUSE_MS = 25
-/** How long the peer may take over each packet that it sent in the recording and still owes at the end. */
+/** At the end, how long to wait for each further packet that the peer sent in the recording and has not sent yet. */
 const CATCH_UP_MS = 1500
 const DRAIN_MS = 2000
 const OVER: PeerEnding = { outcome: 'stopped', cause: 'the replay is over' }
@@ -41,7 +48,10 @@ const OVER: PeerEnding = { outcome: 'stopped', cause: 'the replay is over' }
 const NEGOTIATION: readonly number[] = Object.values(PACKET_ID)
 
 export class Playback {
-  /** The moment, by `performance.now()`, that stands for the recording's time 0. It moves on when the peer is late. */
+  /**
+   * The value of `performance.now()` that stands for time 0 of the recording. It is moved forward when the peer is
+   * late.
+   */
   private origin: number
   private notBefore = 0
   private batch: Buffer[] = []
@@ -50,7 +60,7 @@ export class Playback {
   private awaited: string | null = null
   private played = 0
   private readonly timedOutGates = new Map<string, number>()
-  /** By name: how many packets the peer has sent in the recording so far, less those that it has sent now. */
+  /** By packet name: how many the peer had sent by this point of the recording, minus how many it has sent live. */
   private readonly owed = new Map<string, number>()
   private caughtUpAt = 0
   /** Live answers that wait for their turn under --pace. */
@@ -203,7 +213,7 @@ export class Playback {
     await this.send([goodbye.bytes])
   }
 
-  /** Whether the peer's ending is the end of the recording, and so no failure. */
+  /** Whether the peer ended the connection as it did in the recording, which is not a failure. */
   private isAsRecorded(goodbye: RecordedPacket | undefined, isAllSent: boolean, unsent: readonly Packet[]): boolean {
     const { session, peer, options } = this
     const { ending } = peer

@@ -1,5 +1,6 @@
-// The recorded client, against a live server.
+// Plays the recorded client against a live server.
 import type { Endpoint } from '../model/address.ts'
+import { LATENCY, BLOB_STATUS, BlobStatuses, LatencyAnswers } from './client-answers.ts'
 import { IdMapping } from './ids.ts'
 import { loginFor } from './login.ts'
 import type { Packet, PacketCodec } from './packet-codec.ts'
@@ -7,7 +8,6 @@ import type { Gate, PlayedRole } from './played-role.ts'
 import { usablePackets, type RecordedPacket, type Session } from './script.ts'
 import { PACK_RESPONSE, SPAWN, StepCounts, stepOf } from './steps.ts'
 import { offeredPacks, subChunkPlaces } from './world-packets.ts'
-import { LATENCY, BLOB_STATUS, BlobStatuses, LatencyAnswers } from './client-answers.ts'
 const HANDSHAKE_ANSWER = 'client_to_server_handshake'
 /** The server's steps that the client waits for. The handshake is not among them, since a server may leave it out. */
 const JOIN_STEPS: readonly string[] = [
@@ -18,7 +18,7 @@ const JOIN_STEPS: readonly string[] = [
   'start_game',
   SPAWN,
 ]
-/** These follow from what happens in the world, so a replay goes on without them. */
+/** These steps depend on what happens in the world, so the replay waits for them only briefly. */
 const LATER_STEPS: readonly string[] = ['change_dimension', 'respawn', 'item_stack_response']
 const DOWNLOAD_STEPS: readonly string[] = [
   `${PACK_RESPONSE} send_packs`,

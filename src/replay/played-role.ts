@@ -6,9 +6,9 @@ import type { RecordedPacket } from './script.ts'
 export interface Gate {
   /** What is awaited, such as `play_status player_spawn`. */
   readonly step: string
-  /** Gates of one kind that are not required are given up together. The default is `step`. */
+  /** Optional gates of one kind share their count of timeouts, which shortens later waits. The default is `step`. */
   readonly kind?: string
-  /** If it stays shut, a required gate ends the replay as stalled. Any other is passed after a short wait. */
+  /** If a required gate does not open, the replay ends as stalled. An optional gate is skipped after a short wait. */
   readonly isRequired: boolean
   isOpen(): boolean
 }
@@ -17,7 +17,7 @@ export interface Gate {
 export interface PlayedRole {
   /** Takes a live batch, and returns the batches that answer it. */
   answer(packets: readonly Packet[]): Packet[][]
-  /** The script has come to this packet, which either end sent. Returns what must be waited for at this point. */
+  /** Called when the script reaches this packet, whichever end sent it. Returns the gates to wait for at this point. */
   gatesAt(packet: RecordedPacket): Gate[]
   /** The bytes to send for a recorded packet. Null if `answer` takes its place. */
   bytesFor(packet: RecordedPacket): Buffer | null

@@ -1,4 +1,4 @@
-// The recorded server, for a live client.
+// Plays the recorded server to a live client.
 import { readNegotiation } from '../protocols/batch/negotiation.ts'
 import { usableHandshake } from './login.ts'
 import type { Packet, PacketCodec } from './packet-codec.ts'
@@ -19,7 +19,7 @@ export class PlayedServer implements PlayedRole {
   private readonly codec: PacketCodec
   private readonly steps = new StepCounts()
   private readonly world: RecordedWorld
-  /** The names of the server's packets that have had their turn. */
+  /** The names of the server's packets that the script has reached. */
   private readonly played = new Set<string>()
   private isHandshakeUnanswered = false
 
@@ -34,7 +34,7 @@ export class PlayedServer implements PlayedRole {
 
   answer(packets: readonly Packet[]): Packet[][] {
     const answers = packets.flatMap((packet) => (this.client.ending === null ? this.answerOne(packet) : []))
-    // Pieces of packs are large, and a refusal may change the framing.
+    // These answers each get their own batch: pieces of packs are large, and `network_settings` changes the framing.
     const isAlone = answers.some(({ name }) => /^(resource_pack|network_settings)/.test(name))
     return isAlone ? answers.map((packet) => [packet]) : answers.length > 0 ? [answers] : []
   }
@@ -48,10 +48,11 @@ export class PlayedServer implements PlayedRole {
     }
     const step = stepOf(packet, this.codec)
     if (OPENING_STEPS.includes(step)) return [steps.gateForFirst(step)]
-    // Some bots take these steps earlier than the game would, and the game must not be held to their order.
+    // Some bots take these steps earlier than the game does, so the live client is not held to the recorded order.
     if (step === 'request_chunk_radius' && played.has('start_game')) return [steps.gateForFirst(step)]
     if (step === INITIALIZED) return [steps.gateForFirst(step, played.has('level_chunk'))]
-    // A bot repeats its answers, and the server's next packets may depend on them. A player may never give them.
+    // A live bot gives the same answers as in the recording, and the server's next packets may depend on them. A person
+    // may never give them, so these gates are optional.
     return step === 'respawn' || step.endsWith('_request') || step.endsWith('_response') ? this.answerGate(step) : []
   }
 
@@ -100,7 +101,9 @@ export class PlayedServer implements PlayedRole {
     }
   }
 
-  /** The recorded client never asked for the stack, so the recording has none for one that does. */
+  /**
+   * Whether the recorded client never asked for the pack stack. If so, one must be made up for a live client that asks.
+   */
   private hasSkippedStack(): boolean {
     const { session, codec } = this
     const responses = usablePackets(session, 'client', PACK_RESPONSE).map((response) => stepOf(response, codec))
@@ -128,7 +131,7 @@ export class PlayedServer implements PlayedRole {
     return this.refuse(`This recording lacks the pack ${packUuid(id)}, or a part of it`)
   }
 
-  /** The kick is laid out for the client's own version. */
+  /** Kicks the client, with a Disconnect in the layout of the client's own version. */
   private refuse(message: string, protocol: number = this.session.protocol): Packet[] {
     if (this.client.ending !== null) return []
     this.client.end({ outcome: 'refused', cause: `the client was refused: ${message}` })

@@ -13,7 +13,7 @@ import { Pacer } from './pacer.ts'
 /** `client_cache_status`, which has been the same in every version. */
 const CACHE_STATUS = { on: Buffer.of(0x81, 0x01, 1), off: Buffer.of(0x81, 0x01, 0) } as const
 const CLIENT_HANDSHAKE = 4
-/** The ends wait for these before they go on, so --pace does not delay them. */
+/** --pace does not delay these packets, since both ends wait for them before they go on. */
 const NEGOTIATION: readonly number[] = [...Object.values(PACKET_ID), CLIENT_HANDSHAKE]
 
 export interface ProxyEditOptions {
@@ -21,7 +21,7 @@ export interface ProxyEditOptions {
   readonly edits: PacketEdits | null
   readonly paceMs: number | undefined
   readonly declinesCache: boolean
-  /** It must reveal credentials, or a changed packet would lose them. */
+  /** These options must reveal credentials, or an edited packet would lose them. */
   readonly reading: DissectorOptions
   mark(what: string): void
   say(message: string): void
@@ -59,7 +59,10 @@ export function proxyEdit(client: GameConnection, options: ProxyEditOptions): Ba
   }
 }
 
-/** The packets go through a dissector as a packet log's would, so that a filter has its usual names and tables. */
+/**
+ * Passes each packet through a dissector, as if it came from a packet log, so that filters have their usual names and
+ * tables.
+ */
 function packetEditor(
   client: GameConnection,
   edits: PacketEdits,

@@ -24,13 +24,16 @@ interface Entry {
 }
 
 export class RecordedWorld {
-  /** The recorded packets that are sent when they are asked for, and not at their recorded time. */
+  /** The recorded packets that are sent on request, and not at their recorded time. */
   readonly answers = new Set<Packet>()
   readonly usesCache: boolean
   private readonly codec: PacketCodec
   /** By the pack's UUID, and a piece's index. */
   private readonly packs = new Map<string, Packet>()
-  /** By place. A sub-chunk that was sent several times is answered with each of them in turn. */
+  /**
+   * Keyed by dimension and position. If a sub-chunk was sent several times, successive requests get each version in
+   * turn.
+   */
   private readonly subChunks = new Map<string, Entry[]>()
   private readonly blobs = new Map<string, Entry>()
   private readonly announced: ReadonlySet<string>
@@ -46,7 +49,8 @@ export class RecordedWorld {
     this.hasCachedSubChunks = chunks.some(
       (chunk) => chunk.name === 'subchunk' && codec.fieldsOf(chunk).numberOf('cache_enabled') === 1,
     )
-    // What the recorded client never asked for was pushed by the server, and is sent at its time.
+    // If the recorded client never sent the request, the server pushed these packets, and they are sent at their
+    // recorded time.
     const answersTo = (request: string, ...names: string[]): RecordedPacket[] => {
       const wasPushed = hasPacket(session, 'login') && session.packets[0].frame > 0 && !hasPacket(session, request)
       const packets = wasPushed ? [] : usablePackets(session, 'server', ...names)
@@ -69,7 +73,7 @@ export class RecordedWorld {
     }
   }
 
-  /** What a client other than the recorded one may ask for in vain, in sentences. */
+  /** Sentences that say what a live client may ask for and the recording cannot give. */
   limitations(): string[] {
     const { session, announced, blobs, subChunks } = this
     const lackingBlobs = [...announced].filter((hash) => !blobs.has(hash)).length

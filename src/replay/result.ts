@@ -20,7 +20,7 @@ export interface ReplayedJoin {
   readonly outcome: JoinOutcome
   /** One sentence, which names the step. */
   readonly reason: string
-  /** How many of the played end's recorded packets had their turn, and how many there are. */
+  /** How many of the played end's recorded packets the replay reached, and how many there are in all. */
   readonly played: number
   readonly packets: number
 }

@@ -33,12 +33,12 @@ interface SessionDraft {
   isAnonymized: boolean
 }
 
-/** What an object for a packet costs besides its bytes. */
+/** The bytes of memory counted for each packet, on top of its length. */
 const PACKET_COST = 250
 const SIGNED_PACKETS: readonly string[] = ['login', 'server_to_client_handshake']
 const BATCH_FAULTS: readonly string[] = [BATCH_PROBLEMS.short.code, BATCH_PROBLEMS.invalid.code]
 
-/** Takes a run's records, and gives its sessions. */
+/** Builds the sessions of a script from the records of a run. */
 export class ScriptReader {
   private readonly drafts = new Map<ConnectionView, SessionDraft>()
   private bytesHeld = 0

@@ -10,10 +10,10 @@ export interface RecordedPacket extends Packet {
   /** Milliseconds since the recording's first frame. */
   readonly at: number
   readonly from: Role
-  /** Neighbours with the same value were sent in one batch. */
+  /** Consecutive packets with the same value were sent in one batch. */
   readonly batch: number
   readonly isUnreliable?: boolean
-  /** Its fields could be read to its end. Any other packet is only ever sent as it was recorded. */
+  /** The packet could be decoded to its end. If not, it is only ever sent as it was recorded. */
   readonly isWhole: boolean
   /** What `--drop` or `--set` has done to it. A dropped packet stays in the script, so that the capture can mark it. */
   readonly edit?: 'dropped' | 'changed' | undefined

@@ -5,7 +5,7 @@ import type { Gate } from './played-role.ts'
 export const PACK_RESPONSE = 'resource_pack_client_response'
 export const SPAWN = 'play_status player_spawn'
 
-/** The field that tells the steps of one packet apart. */
+/** For packets that serve as several steps: the field that says which step it is. */
 const STATUS_FIELDS: ReadonlyMap<string, string> = new Map([
   ['play_status', 'status'],
   [PACK_RESPONSE, 'response_status'],
@@ -18,7 +18,7 @@ export function stepOf(packet: Packet, codec: PacketCodec): string {
   return field === undefined ? packet.name : `${packet.name} ${codec.fieldsOf(packet).textOf(field)}`
 }
 
-/** Counts the steps that the peer took in the recording, and those that it has taken now. */
+/** Counts the steps that the peer took in the recording, and those that it has taken live. */
 export class StepCounts {
   private readonly recorded = new Map<string, number>()
   private readonly live = new Map<string, number>()

@@ -1,4 +1,4 @@
-// What both parts read from the packets that carry packs, chunks and blobs.
+// Reads the packets that carry packs, chunks and blobs, for the played client and the played server.
 import { ABSENT, ROOT, rowsWhere, type Fields } from '../model/field.ts'
 import type { Packet, PacketCodec } from './packet-codec.ts'
 
@@ -50,7 +50,7 @@ export function textsOf(fields: Fields, list: string): string[] {
 export type Position = readonly [x: number, y: number, z: number]
 
 export interface SubChunkPlace {
-  /** From the packet's origin. */
+  /** The position relative to the packet's `origin` field. */
   readonly offset: Position
   readonly position: Position
   /** The dimension and the position. */

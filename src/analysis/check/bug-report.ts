@@ -6,7 +6,7 @@ import { cut } from '../../support/text.ts'
 import { framesOf, placeOf, suspectLines, verdictOf } from './report-phrases.ts'
 import { newGroupsOf, type CheckedConnection, type CheckResult, type ProblemGroup } from './result.ts'
 
-/** A message on Discord holds 2,000 characters. The rest is for the line that says what was left out. */
+/** A Discord message holds 2,000 characters. This leaves room for the line that says what was left out. */
 const LONGEST_REPORT = 1900
 const LONGEST_MESSAGE = 240
 const LONGEST_NAME = 60

@@ -1,4 +1,4 @@
-// Gives each connection that ended badly its suspects, and notes what a bug report says of the connections.
+// Finds the suspect packets of each connection that ended badly, and collects the facts that a bug report needs.
 import { opposite, type ConnectionView } from '../../model/connection.ts'
 import type { Direction } from '../../model/json.ts'
 import type { LayerRecord } from '../../model/record.ts'
@@ -15,7 +15,7 @@ const ENDING_CODES: ReadonlySet<string> = new Set([
   ...[...Object.values(ENDING_PROBLEMS), VIOLATION].map(({ code }) => code),
   PROXY_SERVER_SILENT,
 ])
-/** The lists of the result are cut here. The problems of later connections are still counted. */
+/** The most endings and connections that the result lists. The problems of later connections are still counted. */
 const MOST_LISTED = 1000
 
 interface Watched {
@@ -27,7 +27,7 @@ interface Watched {
 
 export class Endings {
   readonly bad: BadEnding[] = []
-  /** These copy their facts, so that the packets of a forgotten connection can be freed. */
+  /** These are plain copies, so they do not keep a finished connection's packets in memory. */
   readonly connections: CheckedConnection[] = []
   private readonly watched = new WeakMap<ConnectionView, Watched>()
 
@@ -73,7 +73,8 @@ export class Endings {
     if (problem === undefined || watched === undefined || watched.hasEnded || this.bad.length >= MOST_LISTED) return
     watched.hasEnded = true
     const { code, message } = problem
-    // A packet comes from the end that leaves. A `connection_end` has the direction of the end that is blamed.
+    // A game packet has the direction of the end that leaves, but a `connection_end` has that of the end that is
+    // blamed.
     const isServer = SERVER_SILENT.includes(code) || (direction === 's2c') === (record.header !== null)
     const from = isServer ? 'c2s' : 's2c'
     const suspects = watched.received[from].suspects(stopTimeOf(record), from)

@@ -1,14 +1,14 @@
 import type { GameLayer } from '../../model/clear-packet.ts'
 import type { ConnectionView } from '../../model/connection.ts'
 import type { LayerRecord } from '../../model/record.ts'
-import { Recorder } from '../../records/recorder.ts'
 import { GameDissector, type GameOptions } from '../../protocols/game/game-dissector.ts'
+import { Recorder } from '../../records/recorder.ts'
 import { NO_JOIN } from '../../rules/stalled-join.ts'
-import type { ConnectionLog } from '../stats/connection-log.ts'
-import { outcomeOf, isOneWay, stallOf, type ConnectionOutcome } from '../stats/outcome.ts'
-import type { Moment } from '../stats/moment.ts'
-import { Statistics } from '../stats/statistics.ts'
 import { quote } from '../../support/text.ts'
+import type { ConnectionLog } from '../stats/connection-log.ts'
+import type { Moment } from '../stats/moment.ts'
+import { outcomeOf, isOneWay, stallOf, type ConnectionOutcome } from '../stats/outcome.ts'
+import { Statistics } from '../stats/statistics.ts'
 import type { ProblemGroup } from './result.ts'
 
 /** A healthy client's first MTU probes may go unanswered, so a brief wait proves nothing. */
@@ -21,23 +21,26 @@ const SPAWNED: ReadonlySet<string> = new Set([
   'command_request',
   'modal_form_response',
 ])
-/** These show a world that is loading or played. They are common, for a capture that starts late. */
+/**
+ * These packets show that a world is loading or being played. They are frequent, so a capture that starts late has them
+ * too.
+ */
 const IN_WORLD: ReadonlySet<string> = new Set(['start_game', 'player_auth_input', 'move_player', 'level_chunk'])
-/** Some bots never say that they have spawned. One that still sends this long after the server let it spawn is in. */
+/** Some bots never report their spawn. A client has joined if it still sends packets this long after `player_spawn`. */
 const PLAYING_SECONDS = 1
 
 export interface FailedJoin {
   readonly group: ProblemGroup
-  /** It failed in the transport, so it stands even if some game packets of the capture could not be read. */
+  /** The join failed in the transport, so the finding holds even if some game packets could not be read. */
   readonly isBeforeGame: boolean
-  /** It failed after `start_game`. */
+  /** The join failed after `start_game`. */
   readonly wasLoading: boolean
 }
 
-/** Finds the clients that tried to join and did not get in. It stops following a connection once its player is in. */
+/** Finds the clients that tried to join and failed. A connection is no longer followed once its player has joined. */
 export class JoinAttempts {
   private readonly joined = new WeakSet<ConnectionView>()
-  /** The connections that have got as far as a world, and when the server let each spawn. */
+  /** The connections that have had `start_game`, each with the time of its `player_spawn`, or Infinity before that. */
   private readonly loading = new WeakMap<ConnectionView, number>()
   private hasAnyJoined = false
   private readonly statistics = new Statistics(() => true, [])
@@ -68,7 +71,10 @@ export class JoinAttempts {
     )
   }
 
-  /** For the thread that has no game layer: passes every packet on to `next`, and decodes a copy until its client is in. */
+  /**
+   * For the worker thread, which has no game layer of its own. The result passes every packet on to `next`, and also
+   * decodes the packet here until its client has joined.
+   */
   beside(next: GameLayer, options: GameOptions): GameLayer {
     const own = new GameDissector(new Recorder((record) => this.record(record)), options)
     return {
@@ -86,7 +92,7 @@ export class JoinAttempts {
     }
   }
 
-  /** One for each client. Needs every record of the capture. */
+  /** The failed joins, one for each client. Call it after the last record of the capture. */
   failures(): FailedJoin[] {
     const { logs, end } = this.statistics.connectionLogs()
     const attempts = logs
@@ -109,7 +115,9 @@ export class JoinAttempts {
   }
 }
 
-/** Leaves out the joins that failed while loading on a connection that has an error, since that error says more. */
+/**
+ * Leaves out a join that failed while loading if its connection has an error, since that error is the better report.
+ */
 export function unexplainedJoins(failed: readonly FailedJoin[] = [], faulty: ReadonlySet<number | null>): FailedJoin[] {
   return failed.filter(({ wasLoading, group }) => !(wasLoading && faulty.has(group.connection)))
 }
@@ -142,7 +150,7 @@ function mayHaveJoined(log: ConnectionLog, ending: ConnectionOutcome): boolean {
   return hasReachedGame && (!isCaptured || ending.kind === 'transfer' || isOneWay(log))
 }
 
-/** A player may cancel a join, and a session rule reports a step of the game that never came. */
+/** Whether the player cancelled the join, `record` was stopped, or a session rule already reports the missing step. */
 function isOrdinaryOrReported(log: ConnectionLog, { kind, by }: ConnectionOutcome, end: Moment): boolean {
   const hasClientLeft = by?.direction === 'c2s' && (kind === 'closed' || kind === 'disconnect')
   const hasStalled = log.termination?.sender.direction !== 's2c' && stallOf(log, end) !== null

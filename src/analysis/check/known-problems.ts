@@ -1,4 +1,4 @@
-// The problems of an earlier report, which `--known` lets pass.
+// Reads the earlier report that `--known` names. Its problems do not fail the check.
 import { isObject } from '../../model/json.ts'
 import { Trouble } from '../../support/trouble.ts'
 import type { ProblemGroup } from './result.ts'

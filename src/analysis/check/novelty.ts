@@ -1,12 +1,12 @@
-// Finds what is new in a packet, compared with the earlier packets of its name that the same end got.
+// Finds what is new in a packet, compared with earlier packets of the same name and direction.
 import { ROOT, type Field, type Fields } from '../../model/field.ts'
 import { pathOfRow } from '../../rules/fields/field-check.ts'
 
-/** A registry comes once, so learning its values would cost time and tell nothing. */
+/** A packet with more rows is a registry. It is sent only once, so there is nothing to compare it with. */
 const MOST_ROWS = 2000
 /** A field with more values than this is a counter or an id, whose values are always new. */
 const MOST_VALUES = 64
-/** A number or a length is new once it is this many times larger than all before, and not small. */
+/** A number or length is new if it is this many times the largest so far, and above the least notable size. */
 const [GROWTH_FACTOR, LEAST_NOTABLE_SIZE] = [4, 16]
 
 export interface Novelty {
@@ -20,7 +20,7 @@ interface SeenValues {
   largest: number
 }
 
-/** The values that the packets of one name have had. */
+/** The values seen so far in the packets of one name. */
 export class KnownValues {
   private readonly byField = new Map<Field, SeenValues>()
 

@@ -24,13 +24,13 @@ export const CHECK_RULES: RuleTable<CheckRules> = {
   expect: ROWS,
 }
 
-/** The codes that these lists name. A list has codes or families, with commas between them. */
+/** The problem codes that these lists name. Each list holds codes or families, separated by commas. */
 export function codesOf(lists: readonly string[], kinds: readonly ProblemKind[]): Set<string> {
   const names = lists.flatMap((list) => list.split(',')).filter((name) => name.trim() !== '')
   return new Set(names.flatMap((name) => kindsMatching(name, kinds)).map(({ code }) => code))
 }
 
-/** The kind with this code, or all those of a family: `session`, or `session.*`. */
+/** The problem kind with this code, or every kind of a family such as `session` or `session.*`. */
 export function kindsMatching(typed: string, kinds: readonly ProblemKind[]): ProblemKind[] {
   const name = typed
     .trim()

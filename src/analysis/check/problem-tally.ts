@@ -1,6 +1,6 @@
-import { LIMITS } from '../../support/limits.ts'
 import type { LoggedProblem } from '../../model/problem.ts'
 import type { LayerRecord } from '../../model/record.ts'
+import { LIMITS } from '../../support/limits.ts'
 import { type ProblemGroup, SEVERITIES } from './result.ts'
 
 export class ProblemTally {
@@ -17,7 +17,7 @@ export class ProblemTally {
     for (const { severity, code, message, field: path } of record.problems()) {
       if (!this.admits(code)) continue
       const { layer, name } = record.type
-      // The items of a list share their group.
+      // The same problem in different items of a list goes into one group.
       const field = path?.replace(/\[\d+]/g, '[]') ?? null
       const exact = `${code} ${layer} ${name} ${field}`
       const fits = this.groups.size < LIMITS.problemGroups || this.groups.has(exact)
@@ -34,7 +34,7 @@ export class ProblemTally {
     }
   }
 
-  /** Adds the kinds of problem that the dissector met and no record showed. */
+  /** Adds the kinds of problem that the dissector found in frames that gave no record. */
   addUnrecorded(problems: readonly LoggedProblem[]): void {
     for (const { severity, code, frame, message } of problems) {
       if (this.recordedCodes.has(code)) continue
@@ -43,7 +43,7 @@ export class ProblemTally {
     }
   }
 
-  /** Adds a problem that stands on no record. */
+  /** Adds a problem that belongs to no record. It replaces any group with the same key. */
   add(group: ProblemGroup, key: string = group.code): void {
     if (this.admits(group.code)) this.groups.set(key, group)
   }

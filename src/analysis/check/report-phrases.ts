@@ -23,7 +23,10 @@ export function verdictOf(result: CheckResult): string {
   ].join('; ')
 }
 
-/** Numbered lines for the likeliest, with equal packets of one frame as one line. The lines are not escaped. */
+/**
+ * A numbered line for each of the likeliest suspects. Equal packets in one frame share a line. The lines are not
+ * escaped.
+ */
 export function suspectLines(suspects: readonly Suspect[] = []): string[] {
   const lines = new Set(suspects.map((suspect) => `frame ${suspect.frame}: ${placeOf(suspect)} ${suspect.reason}`))
   return [...lines].slice(0, SHOWN_SUSPECTS).map((line, index) => `${index + 1}. ${line}`)

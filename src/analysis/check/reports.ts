@@ -5,7 +5,7 @@ import { labelled } from '../../output/text/words.ts'
 import { framesOf, placeOf, suspectLines, verdictOf } from './report-phrases.ts'
 import { newGroupsOf, type CheckResult, type ProblemGroup } from './result.ts'
 
-/** A heading and a message for each group, and a line that sums up. */
+/** A heading and a message for each group, and then a summary line. */
 export function textReport(result: CheckResult, palette: Palette): string {
   const groupLines = (group: ProblemGroup): string[] => {
     const heading = [
@@ -25,7 +25,7 @@ export function textReport(result: CheckResult, palette: Palette): string {
   return [...groups.flatMap(groupLines), verdict, ''].join('\n')
 }
 
-/** A test case for each group, which fails if it is grave enough, and one that errs if not everything was checked. */
+/** Each group is a test case, which fails if its severity fails the check. An incomplete check adds an `<error>`. */
 export function junitReport(result: CheckResult): string {
   const { name, groups, failing, unseen } = result
   const cases: TestCase[] = [

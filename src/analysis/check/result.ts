@@ -2,7 +2,7 @@
 import type { Transport, Direction, Layer } from '../../model/json.ts'
 import type { Severity } from '../../model/problem.ts'
 
-/** A row of the user's own. */
+/** One of the user's own rules. */
 export interface UserRule {
   /** A display filter. */
   readonly when: string
@@ -40,14 +40,14 @@ export interface ProblemGroup {
   readonly layer: Layer | null
   readonly name: string | null
   readonly field: string | null
-  /** Null for a problem of frames that gave no record, which is only noted once. */
+  /** Null for a problem in frames that gave no record, since such problems are not counted. */
   count: number | null
   readonly frame: number
   readonly connection: number | null
   readonly message: string
-  /** Set if the report of `known` has this problem too. It then fails nothing. */
+  /** Set if the `known` report has this problem too. Such a problem does not fail the check. */
   readonly known?: true
-  /** For a problem that tells of a bad ending: those of its first connection. */
+  /** For a problem that reports a bad ending: the suspects of the first connection that has it. */
   readonly suspects?: readonly Suspect[]
 }
 
@@ -63,14 +63,14 @@ export interface Suspect {
   readonly reason: string
 }
 
-/** A connection that ended with no planned goodbye. */
+/** A connection that ended badly: in a silence, an abrupt close, or a Disconnect that follows a problem. */
 export interface BadEnding {
   readonly connection: number
   /** The code, frame and message of the problem that reports it. */
   readonly code: string
   readonly frame: number
   readonly message: string
-  /** The end that left or fell silent. The suspects are packets that it got. */
+  /** The end that left or fell silent. The suspects are packets that it received. */
   readonly victim: 'client' | 'server'
   /** The likeliest first. */
   readonly suspects: readonly Suspect[]

@@ -1,4 +1,4 @@
-// Keeps the latest packets that one end got, to rank them if that end stops.
+// Keeps the latest packets that one end received, so that they can be ranked as suspects if that end stops.
 import type { LayerRecord } from '../../model/record.ts'
 import { NOISE } from '../../protocols/game/summary/noise.ts'
 import { HARMLESS } from '../../rules/ending.ts'
@@ -8,11 +8,11 @@ import type { Suspect } from './result.ts'
 /** Why a packet is suspected, the strongest reason first. */
 const RANK = { rejected: 0, error: 1, warning: 2, novel: 3, firstNoise: 4, ordinary: 5, noise: 6 } as const
 const MOST_SUSPECTS = 20
-/** How long before the stop a packet may have come, by its rank. */
+/** By rank: how long before the stop a packet may have arrived and still be a suspect. */
 const WINDOW_SECONDS: readonly number[] = [Infinity, 5, 2, 2, 2, 0, 0]
 /** Servers send the packets of one tick in several batches. */
 const TICK_SECONDS = 0.05
-/** A list that reaches this length is halved. */
+/** When a list of candidates reaches this length, about half of it is dropped. */
 const MOST_KEPT = 512
 
 interface Candidate extends Omit<Suspect, 'direction'> {
@@ -39,7 +39,7 @@ export class ReceivedPackets {
     const { name } = record.type
     const known = this.histories.get(name)
     const problems = record.problems()
-    // Most packets are movement, of which one of each name stands for its whole batch.
+    // Most packets are movement. For those, only the first of each name in a frame is kept.
     if (known?.frame === record.origin.stamp.number && known.values === null && problems.length === 0) return
     const history = known ?? { values: NOISE.has(name) ? null : new KnownValues(), codes: new Set(), frame: 0 }
     const fields = history.values && record.fields()
@@ -71,8 +71,8 @@ export class ReceivedPackets {
   }
 
   /**
-   * The suspects for a receiver that stopped at this time. If it fell silent, the first batch after that time is one too,
-   * since an end may die of a batch before it acknowledges it.
+   * The suspects for a receiver that stopped at this time. The first batch after that time is included, because a
+   * receiver may crash on a batch before it acknowledges it.
    */
   suspects(stoppedAt: number, direction: Suspect['direction']): Suspect[] {
     const all = this.all()
@@ -99,7 +99,8 @@ export class ReceivedPackets {
     const list = rank < RANK.ordinary ? this.notable : this.ordinary
     list.push({ name: type.name, frame, record: number, field: field ?? null, reason, id: header?.id, seconds, rank })
     if (list.length < MOST_KEPT) return
-    // A sender goes on long after its receiver has died. So the packets around the last answer stay, and the newest.
+    // A sender goes on long after its receiver has crashed, so keep the packets around the last answer as well as the
+    // newest.
     const unanswered = list.findIndex((candidate) => candidate.seconds > this.answeredAt)
     const from = unanswered === -1 ? MOST_KEPT : unanswered
     const isKept = (index: number): boolean => Math.abs(index - from) <= MOST_KEPT / 8 || index >= (MOST_KEPT * 3) / 4

@@ -1,10 +1,10 @@
-// The user's own rows: records that must not occur, and records that must.
+// The user's own rules: records that must not occur, and records that must.
+import type { Filter } from '../../filter/filter.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { isWithin, parseInterval } from '../../protocols/game/schema/bounds.ts'
 import { USER_PROBLEMS } from '../../rules/user-problems.ts'
 import { suggestion } from '../../support/text.ts'
 import { Trouble } from '../../support/trouble.ts'
-import type { Filter } from '../../filter/filter.ts'
 import { SEVERITIES, type CheckRules, type ProblemGroup, type UserRule } from './result.ts'
 
 /** What each key of a row must look like. */
@@ -24,7 +24,7 @@ interface CompiledRule {
   /** How reports name the filter. */
   readonly label: string
   readonly matches: (record: LayerRecord) => boolean
-  /** By record name, for a forbidden record. */
+  /** For a `forbid` rule: the matches, by record name. */
   readonly groups: Map<string, ProblemGroup>
   hasMatched: boolean
 }

@@ -3,9 +3,9 @@ import { layoutOf, type LayoutField, type PacketLayout } from './packet-layout.t
 
 export interface LayoutChange {
   readonly change: 'added' | 'removed' | 'moved' | 'type' | 'condition' | 'values'
-  /** Lists are transparent in it, as in a filter. */
+  /** The path has no list indexes, as in a filter. */
   readonly path: string
-  /** The field in each version, or null. Only one that is added or removed comes with its own fields. */
+  /** The field in each version, or null. Its child fields are included only if it was added or removed. */
   readonly from: LayoutField | null
   readonly to: LayoutField | null
   /** For a field that is added or moved: the field that now comes before it, or null if it is the first. */
@@ -90,7 +90,9 @@ export function changedValues(from: LayoutField, to: LayoutField): [number: stri
   )
 }
 
-/** Maps each new item to an old one with the same key. The keys are tried in turn, on the items that are still single. */
+/**
+ * Maps each new item to an old one with the same key. The keys are tried in turn on the items that are still unpaired.
+ */
 function pairUp<Item>(
   before: readonly Item[],
   after: readonly Item[],

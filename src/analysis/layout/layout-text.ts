@@ -9,7 +9,7 @@ import type { LayoutField, PacketLayout } from './packet-layout.ts'
 const WIDEST_LINE = 110
 /** A longer list of values is printed only where it first occurs in a packet. */
 const MOST_REPEATED_VALUES = 8
-/** Of one enum's changes. JSON has them all. */
+/** The most changes shown for one enum. JSON has them all. */
 const MOST_CHANGED_VALUES = 12
 
 export function versionText({ version, protocol }: Pick<Release, 'version' | 'protocol'>): string {

@@ -68,7 +68,10 @@ export function withBounds(layout: PacketLayout): PacketLayout {
 function fieldsOf(shapeAt: ShapeSource, member: string | null, id: ShapeId): LayoutField[] {
   const shape = shapeAt(id)
   const name = member ?? ''
-  /** Puts a word before the type of a plain inner field, and nests any other. */
+  /**
+   * For a list, an option or a sized value. A single inner field keeps its line and gets a longer type, and others are
+   * nested.
+   */
   const wrapping = (inner: ShapeId, type: (innerType: string) => string): LayoutField[] => {
     const fields = fieldsOf(shapeAt, '', inner)
     const isPlain = fields.length === 1 && fields[0].when === undefined

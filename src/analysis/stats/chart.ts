@@ -1,20 +1,22 @@
-// Bars and columns out of block characters.
+// Draws bars and columns with block characters.
 import type { Paint, Palette } from '../../output/palette.ts'
-import type { TimelineReport } from './timeline.ts'
 import { byteSize, grouped, rounded, several } from '../../output/text/words.ts'
+import type { TimelineReport } from './timeline.ts'
 
 const EIGHTHS_WIDE = ' ▏▎▍▌▋▊▉'
 const EIGHTHS_HIGH = ' ▁▂▃▄▅▆▇█'
 const LABEL_WIDTH = 9
 const CHART_WIDTH = 88
 const CHART_HEIGHT = 4
-/** Traffic of no known direction gets a chart of its own from this share on. */
+/** Traffic of unknown direction gets its own chart if it is at least this share of the rest. */
 const NOTABLE_SHARE = 0.05
-/** A column this many times as high as the upper quartile is cut off. A join would otherwise flatten all the play. */
+/**
+ * A column is cut off if it is this many times the upper quartile. Otherwise the join would dwarf all later traffic.
+ */
 const OUTLIER_FACTOR = 3
 const CUT_OFF = '▲'
 
-/** Anything above nothing shows. */
+/** Any value above 0 gets a visible bar. */
 export function bar(value: number, most: number, width: number): string {
   const eighths = Math.ceil((value / (most || 1)) * width * 8)
   return ('█'.repeat(eighths >> 3) + EIGHTHS_WIDE[eighths & 7]).trimEnd()

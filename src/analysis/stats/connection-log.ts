@@ -1,13 +1,13 @@
+import { showsBedrock } from '../../model/bedrock.ts'
 import type { ConnectionView, SideView } from '../../model/connection.ts'
 import type { ProxyReport } from '../../model/proxy-report.ts'
 import type { LayerRecord } from '../../model/record.ts'
-import { terminationIn, type SeenTermination } from './termination.ts'
 import { Flow } from './flow.ts'
-import { IcePaths } from './ice-paths.ts'
 import { Handshake } from './handshake.ts'
+import { IcePaths } from './ice-paths.ts'
 import type { Moment } from './moment.ts'
-import { showsBedrock } from '../../model/bedrock.ts'
 import type { StoredEnding } from './stored-ending.ts'
+import { terminationIn, type SeenTermination } from './termination.ts'
 
 /** An end that still sends batches this long after its refusal, Disconnect or Transfer has not left. */
 const LEAVING_SECONDS = 5
@@ -18,7 +18,7 @@ export class ConnectionLog {
   readonly flows: readonly [Flow, Flow]
   readonly handshake = new Handshake()
   last: Moment
-  /** The filter has let one of its records through. */
+  /** The filter has matched one of the connection's records. */
   matches = false
   isBedrock = false
   termination: SeenTermination | null = null
@@ -31,7 +31,7 @@ export class ConnectionLog {
   gaps = 0
   /** In a recording: the proxy's latest report. */
   proxy: (ProxyReport & { readonly moment: Moment }) | null = null
-  /** Only until ICE has found a path. */
+  /** Updated only until ICE has found a path. */
   icePaths: IcePaths | null = null
   raknetVersion: number | null = null
   /** The MTU of the first Open Connection Request 1, and of the last before any reply. */
@@ -46,7 +46,7 @@ export class ConnectionLog {
     this.last = first
   }
 
-  /** A datagram, or a message of the signalling, has come from this end. */
+  /** Notes that a datagram or a signalling message has come from this end. */
   hear(sender: Flow, moment: Moment): void {
     this.last = sender.lastHeard = moment
     sender.unanswered++
@@ -76,8 +76,8 @@ export class ConnectionLog {
     const { termination } = this
     const said = terminationIn(record)
     if (said !== null) {
-      // A game packet says more than the transport does. Of the transport's records, the first counts.
-      // Nor does the other end's own Disconnect, with which it obeys a kick or a Transfer, say why it ended.
+      // Among the transport's records, the first termination counts. A game packet replaces it, since it gives a
+      // reason, unless the packet is only the other end's reply to a kick or a Transfer.
       const isReply =
         termination !== null && termination.sender !== sender && GAME_TERMINATIONS.includes(termination.kind)
       if (termination === null || (record.type.layer === 'game' && !isReply))

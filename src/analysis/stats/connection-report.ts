@@ -1,12 +1,12 @@
-// A connection as JSON has it. docs/stats.md describes each key.
+// The JSON form of a connection. docs/stats.md describes each key.
 import type { Compression, SideView } from '../../model/connection.ts'
 import type { Transport } from '../../model/json.ts'
+import { rounded } from '../../output/text/words.ts'
 import type { ConnectionLog } from './connection-log.ts'
-import { lastHeard, outcomeOf, type ConnectionOutcome } from './outcome.ts'
 import type { Flow } from './flow.ts'
 import type { Moment } from './moment.ts'
 import { notesOn } from './notes.ts'
-import { rounded } from '../../output/text/words.ts'
+import { lastHeard, outcomeOf, type ConnectionOutcome } from './outcome.ts'
 
 const LAST_CLEAR_STEPS: readonly string[] = ['application_data', 'batch', 'server_to_client_handshake']
 

@@ -1,12 +1,14 @@
 import type { ConnectionView } from '../../model/connection.ts'
-import type { Moment } from './moment.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { RecentTable } from '../../support/recent-table.ts'
 import { ConnectionLog } from './connection-log.ts'
+import type { Moment } from './moment.ts'
 
-/** More than a port scanner's probe and its answer. */
+/** A connection is lasting from this many datagrams on, which is more than a port scanner's probe and its answer. */
 const LASTING_DATAGRAMS = 6
-/** While fewer connections are listed, a brief connection is kept too, so that a filter can pick it out of a flood. */
+/**
+ * While the list is shorter than this, brief connections are kept too, so that a filter can pick one out of a flood.
+ */
 const MOST_BRIEF_KEPT = 1024
 
 /**
@@ -31,7 +33,7 @@ export class ConnectionTable {
     return log
   }
 
-  /** In the order of their numbers, without second views of a handshake. */
+  /** In the order of their numbers. A connection that was captured twice, as on both sides of a NAT, is listed once. */
   all(): ConnectionLog[] {
     const logs = [...this.lasting.values(), ...this.brief.values()].filter(
       ({ connection }) => connection.sameAs === null,

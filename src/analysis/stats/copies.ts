@@ -11,7 +11,7 @@ export const COPY_SECONDS = 0.01
 const WINDOW_SECONDS = { unseen: 0.0005, single: 0, copied: COPY_SECONDS }
 const SLOTS = 4096
 
-/** What the capture has shown of a sender's numbered datagrams, whose duplicates are certain. */
+/** Whether a sender's numbered datagrams appear in the capture once, twice, or not yet at all. */
 export type Numbered = keyof typeof WINDOW_SECONDS
 
 /** Finds copies among the datagrams that carry no number of their own: ACKs, pings, handshakes and ICE checks. */

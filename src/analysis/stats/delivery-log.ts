@@ -1,11 +1,11 @@
-import { LIMITS } from '../../support/limits.ts'
 import { firstWhere } from '../../support/binary-search.ts'
-import { RangeSet } from '../../support/range-set.ts'
 import { widen } from '../../support/bytes.ts'
+import { LIMITS } from '../../support/limits.ts'
+import { RangeSet } from '../../support/range-set.ts'
 import { COPY_SECONDS } from './copies.ts'
 import { RoundTrips } from './round-trips.ts'
 
-/** A receiver that is heard this long after a datagram has had time to acknowledge it. */
+/** If the receiver sends anything this long after a datagram, it has had time to acknowledge that datagram. */
 const ANSWER_SECONDS = 1
 
 interface Unacknowledged {
@@ -15,17 +15,17 @@ interface Unacknowledged {
   /** The size of its datagram. */
   readonly bytes: number
   readonly sendings: number
-  /** An acknowledgement says nothing of the round trip if it may answer another sending. */
+  /** False if an acknowledgement might answer another transmission, and so gives no round-trip time. */
   isTimed: boolean
 }
 
-/** What one end has sent under a number (RakNet's frame sets, SCTP's chunks), and what the other end said of it. */
+/** The numbered units that one end has sent (RakNet's frame sets, SCTP's chunks), and their ACKs and NACKs. */
 export class DeliveryLog {
   readonly roundTrips = new RoundTrips()
   sent = 0
-  /** How many of those repeat something. */
+  /** How many of the sent units were retransmissions. */
   resent = 0
-  /** Reported lost by the receiver, and not found after all. */
+  /** How many units the receiver reported lost and never acknowledged. */
   lost = 0
   largestAcknowledged = 0
   /** The number that was sent last. */
@@ -48,7 +48,7 @@ export class DeliveryLog {
     return this.highest - this.lowest + 1
   }
 
-  /** Undoes the wraps of a number on the wire. The other methods take what this gives. */
+  /** Extends a number from the wire so that it never wraps. The other methods take such numbers. */
   widen(value: number): number {
     return widen(value, this.latest ?? value, this.bits)
   }
@@ -68,13 +68,16 @@ export class DeliveryLog {
     if (waiting.length > LIMITS.unacknowledged) this.forgetOlderHalf()
   }
 
-  /** A copy that the capture made comes at once. A later one may be what the receiver answers. */
+  /** Notes a duplicate. One made by the capture comes at once. A later one is real, and the ACK may be for either. */
   copy(number: number, seconds: number): void {
     const entry: Unacknowledged | undefined = this.waiting[this.placeOf(number)]
     if (entry?.number === number && seconds - entry.seconds > COPY_SECONDS) entry.isTimed = false
   }
 
-  /** Only the newest of a range is timed, since the others also waited for the receiver to send its answer. */
+  /**
+   * Only the newest unit of a range is timed, since the others also include the receiver's delay before it
+   * acknowledges.
+   */
   acknowledge(first: number, last: number, seconds: number): void {
     if (first <= this.forgottenUpTo) this.noteAcknowledged(this.largestForgotten)
     this.highestAcknowledged = Math.max(this.highestAcknowledged, last)
@@ -90,13 +93,13 @@ export class DeliveryLog {
     return this.waiting[this.placeOf(number)]?.number === number
   }
 
-  /** Numbers that the capture has no sign of are left out, so a wild range counts for little. */
+  /** The range is cut to the numbers that the sender has used, so that a corrupt range cannot inflate the count. */
   reportLost(first: number, last: number): void {
     const [from, to] = [Math.max(first, this.lowest), Math.min(last, this.highest)]
     if (from <= to) this.lost += this.receivedOrLost.add(from, to)
   }
 
-  /** These very datagrams arrived, so any report of their loss was due to reordering. */
+  /** These datagrams arrived, so an earlier report of their loss was caused by reordering. */
   reportReceived(first: number, last: number): void {
     this.lost = Math.max(0, this.lost + this.receivedOrLost.add(first, last) - this.received.add(first, last))
   }
@@ -105,7 +108,7 @@ export class DeliveryLog {
     this.largestAcknowledged = Math.max(this.largestAcknowledged, bytes)
   }
 
-  /** What is larger than anything acknowledged, although the receiver had the time to answer it. */
+  /** Counts the overdue datagrams that are larger than any acknowledged one. They suggest an MTU that is too high. */
   ignored(receiverLastHeard: number): { readonly sendings: number; readonly largest: number } {
     let [sendings, largest] = [0, 0]
     for (const entry of this.waiting) {

@@ -2,8 +2,8 @@
 import { ABSENT, type Fields } from '../../model/field.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { DeliveryLog } from './delivery-log.ts'
-import { RoundTrips } from './round-trips.ts'
 import type { Flow, DatagramFacts } from './flow.ts'
+import { RoundTrips } from './round-trips.ts'
 
 export function followRakNet(record: LayerRecord, sender: Flow, receiver: Flow, facts: DatagramFacts): void {
   const { name } = record.type

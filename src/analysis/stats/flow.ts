@@ -1,8 +1,8 @@
 import type { SideView } from '../../model/connection.ts'
-import type { DeliveryLog } from './delivery-log.ts'
-import type { RoundTrips } from './round-trips.ts'
-import type { Moment } from './moment.ts'
 import type { Numbered } from './copies.ts'
+import type { DeliveryLog } from './delivery-log.ts'
+import type { Moment } from './moment.ts'
+import type { RoundTrips } from './round-trips.ts'
 
 /** What a datagram adds to the counts of its sender. */
 export interface DatagramFacts {
@@ -16,17 +16,17 @@ export interface DatagramFacts {
 
 /** All that one end of a connection has sent. */
 export class Flow {
-  /** Only what the filter lets through. Every other member covers the whole connection, for the notes and the ending. */
+  /** Counts only the datagrams that match the filter. The other members cover the whole connection. */
   readonly counted = { datagrams: 0, bytes: 0, resends: 0, nacks: 0, copies: 0 }
   datagrams = 0
   copies = 0
   numbered: Numbered = 'unseen'
-  /** Acknowledged by the receiver, and not in the capture. */
+  /** How many units the receiver acknowledged that are not in the capture. */
   missing = 0
   lastHeard: Moment | null = null
   /** Datagrams since the other end was last heard. */
   unanswered = 0
-  /** Made when first needed, since a flood has a million flows that need none of them. */
+  /** These are created on first use, since a flood has a million flows that need none of them. */
   deliveries: DeliveryLog | null = null
   iceRoundTrips: RoundTrips | null = null
   iceCheck: { readonly id: string; readonly seconds: number } | null = null

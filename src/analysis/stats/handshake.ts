@@ -8,9 +8,11 @@ export interface HandshakeStep {
   readonly name: string
   readonly rank: number
   readonly words: string
-  /** What to say if a join stops here, where it must not. `PEER` stands for the end that should have gone on. */
+  /**
+   * The message for a join that stops at this step, if that is a failure. `PEER` stands for the end that should answer.
+   */
   readonly stall: string | undefined
-  /** Such a record recurs throughout a connection, so it does not show that the opening was captured. */
+  /** This record occurs throughout a connection, so it does not prove that the capture holds the handshake. */
   readonly isRoutine: boolean
 }
 
@@ -77,16 +79,16 @@ interface JoinPosition {
   readonly sender: SideView
   readonly moment: Moment
   sendings: number
-  /** The other end has since sent its own Finished, or a batch, which may be an answer that could not be read. */
+  /** The other end has since sent its own Finished or a batch. That may be the answer, in encrypted form. */
   mayBeAnswered: boolean
-  /** How often the other end has since repeated the step before, as it does if this one does not reach it. */
+  /** How often the other end has since repeated the previous step, which it does if this step does not reach it. */
   askedAgain: number
 }
 
 /** How far a join got. */
 export class Handshake {
   progress: JoinPosition | null = null
-  /** The capture holds some step that only an opening has. */
+  /** The capture holds a step that occurs only at the start of a connection. */
   isCaptured = false
 
   get hasReachedGame(): boolean {
@@ -118,7 +120,9 @@ export class Handshake {
   }
 }
 
-/** A join checks several paths and opens two channels, and a DTLS message may take several records. */
+/**
+ * Whether the record repeats the step. A join has several ICE checks, two channels and fragmented DTLS messages anyway.
+ */
 function isNewSending(record: LayerRecord, { name, isRoutine }: HandshakeStep): boolean {
   if (isRoutine || name === 'data_channel_open') return false
   const hasOffset = record.type.layer === 'dtls' && record.type.name !== 'encrypted_handshake'

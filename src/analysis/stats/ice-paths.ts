@@ -11,7 +11,7 @@ const LOCAL_RANGES: readonly string[] = ['private', 'uniqueLocal', 'loopback', '
 /** What one end offered and tried. */
 interface IceEnd {
   readonly side: SideView
-  /** Where it was in the signalling. */
+  /** The address from which it signalled. */
   signalledFrom: string | null
   readonly candidates: Set<string>
   checks: number

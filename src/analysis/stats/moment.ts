@@ -1,6 +1,6 @@
 import type { Stamp } from '../../model/origin.ts'
 
-/** A longer step in time is believed only once the next frame agrees with it. */
+/** A longer jump in time is accepted only if the next frame's timestamp confirms it. */
 const LONGEST_STEP_SECONDS = 600
 
 /** A place in the capture. */
@@ -10,7 +10,7 @@ export interface Moment {
   readonly seconds: number
 }
 
-/** Follows the capture's time past a wild timestamp, which would otherwise pass for a long silence. */
+/** The capture's time, ignoring a single wrong timestamp that would look like a long silence. */
 export class CaptureClock {
   now: Moment = { frame: 0, seconds: 0 }
   private stated = 0

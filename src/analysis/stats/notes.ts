@@ -1,15 +1,15 @@
 // Plain sentences about a connection. A sentence is given only where the whole connection's records support it.
+import { grouped, percent, several, who } from '../../output/text/words.ts'
 import type { ConnectionLog } from './connection-log.ts'
-import { oneSidedSilence, stallOf, type ConnectionOutcome } from './outcome.ts'
 import type { Flow } from './flow.ts'
 import type { Moment } from './moment.ts'
-import { grouped, percent, several, who } from '../../output/text/words.ts'
+import { oneSidedSilence, stallOf, type ConnectionOutcome } from './outcome.ts'
 
-/** Loss is worth a sentence from this share on, if it is more than a handful. */
+/** Loss gets a note from this share on, provided that at least FEWEST_NOTABLE units were lost. */
 const NOTABLE_SHARE = 0.02
 const HEAVY_SHARE = 0.05
 const FEWEST_NOTABLE = 5
-/** A closing connection repeats its last frames a few times, so resends must be more. */
+/** A closing connection repeats its last frames a few times, so resends get a note only from this many on. */
 const MANY_RESENDS = 10
 /** Every path carries a datagram of this size: it is the least that IPv4 allows, without the headers. */
 const SAFE_BYTES = 576 - 28
@@ -86,7 +86,7 @@ function copies({ flows: [first, second], connection: { alsoSeenAs, transport } 
     return `seen on both sides of an address translation, also between ${ends}: the copies are not counted as traffic`
   }
   const [copied, datagrams] = [first.copies + second.copies, first.datagrams + second.datagrams]
-  // Where the clocks of merged captures differ, only the copies of numbered datagrams can be told.
+  // If merged captures have different clocks, copies are recognised only among numbered datagrams.
   const numbered = transport === 'raknet' ? (first.deliveries?.sent ?? 0) + (second.deliveries?.sent ?? 0) : 0
   if (copied < FEWEST_NOTABLE || copied < (numbered || datagrams) * 0.9) return null
   return 'datagrams are seen twice, as when a capture covers two interfaces: the copies are not counted as traffic'

@@ -1,16 +1,19 @@
-// How a connection ended: by what an end said, or else by what it failed to say.
+// Works out how a connection ended: from a record that ends it, or else from the answers that never came.
 import { peerOf, type SideView } from '../../model/connection.ts'
-import type { ConnectionLog } from './connection-log.ts'
-import type { Termination } from './termination.ts'
-import type { Moment } from './moment.ts'
 import { duration, several, who } from '../../output/text/words.ts'
+import type { ConnectionLog } from './connection-log.ts'
+import type { Moment } from './moment.ts'
+import type { Termination } from './termination.ts'
 
-/** How long a step of the transport may wait for its answer, and a step of the game, which may ask a login service. */
+/**
+ * How long a handshake step may wait for its answer. A step of the game gets longer, as the server may ask a login
+ * service.
+ */
 const TRANSPORT_TIMEOUT_SECONDS = 1
 const GAME_TIMEOUT_SECONDS = 5
-/** A sender that has tried this often has itself given up waiting. */
+/** After this many tries, a step counts as unanswered however short the wait was. */
 const RETRY_LIMIT = 3
-/** Both transports acknowledge within a fraction of this. */
+/** One end is silent after this long, since both transports acknowledge within a fraction of it. */
 const ONE_SIDED_SILENCE_SECONDS = 3
 /** Both transports send something at least twice in this time, however idle the game is. */
 const SILENCE_SECONDS = 10
@@ -24,7 +27,7 @@ export interface ConnectionOutcome extends Pick<Termination, 'reason' | 'message
   readonly by?: SideView
   readonly isByProxy?: boolean
   readonly moment?: Moment
-  /** No wait could have helped. */
+  /** The join could not have succeeded, however long the capture went on. */
   readonly isHopeless?: boolean
 }
 
@@ -63,7 +66,10 @@ export function outcomeOf(
   return { kind: 'open', sentence }
 }
 
-/** In a recording, the transport's records show only the proxy, so its report counts. A game packet still says more. */
+/**
+ * In a recording, the transport's records show only the client's leg, so the proxy's report gives the ending. A
+ * Disconnect or a refusal is preferred, since it has a reason.
+ */
 function reportedOutcome({ proxy, termination, connection }: ConnectionLog): ConnectionOutcome | null {
   if (proxy === null || (proxy.event !== 'ended' && proxy.event !== 'server_silent')) return null
   const { ended_by: ender = 'server', cause = 'silent', reason: sentence = '' } = proxy
@@ -85,12 +91,14 @@ function reportedOutcome({ proxy, termination, connection }: ConnectionLog): Con
   return { kind: hasVanished ? 'silent' : 'closed', sentence, by, moment, ...(hasVanished && { reason: cause }) }
 }
 
-/** The frame is that of the report, since the capture has none of the server's leg. */
+/**
+ * When the proxy last heard this end. The frame is the report's, since the capture has no frames of the server's leg.
+ */
 export function lastHeard(report: NonNullable<ConnectionLog['proxy']>, end: 'client' | 'server'): Moment {
   return { frame: report.moment.frame, seconds: report.moment.seconds - (report[`${end}_silence_ms`] ?? 0) / 1000 }
 }
 
-/** The step of the join that waited in vain until the connection or the capture ended. */
+/** The step of the join that was still unanswered when the connection or the capture ended, if there is one. */
 export function stallOf(log: ConnectionLog, captureEnd: Moment): ConnectionOutcome | null {
   const { progress, hasReachedGame } = log.handshake
   const stall = progress?.step.stall
@@ -99,7 +107,8 @@ export function stallOf(log: ConnectionLog, captureEnd: Moment): ConnectionOutco
   const peer = peerOf(sender)
   // A refusal is an answer.
   if (log.termination?.sender === peer && ['refused', 'login_failed'].includes(log.termination.kind)) return null
-  // The answer may be among what the capture lacks, which is a whole direction if the sender got here unanswered.
+  // The capture may have missed the answer. If the sender got this far with no visible reply, it missed a whole
+  // direction.
   if (log.flows[peer.index].missing > 0 || (isOneWay(log) && !FIRST_STEPS.includes(step.name))) return null
   const waited = (log.termination?.moment ?? captureEnd).seconds - moment.seconds
   const timeout = hasReachedGame ? GAME_TIMEOUT_SECONDS : TRANSPORT_TIMEOUT_SECONDS

@@ -1,7 +1,7 @@
 import type { SideView } from '../../model/connection.ts'
-import { LIMITS } from '../../support/limits.ts'
 import type { Direction } from '../../model/json.ts'
 import type { LayerRecord } from '../../model/record.ts'
+import { LIMITS } from '../../support/limits.ts'
 
 interface PacketCounts {
   count: number
@@ -17,9 +17,9 @@ export interface PacketReport extends PacketCounts {
 
 /** Game packets by name and direction. It reads no packet's body. */
 export class PacketTally {
-  /** A side stands in for its direction until that is known. */
+  /** Keyed by direction, or by the sending side while its direction is not known. */
   private readonly senders = new Map<Direction | SideView | null, Map<string, PacketCounts>>()
-  /** Of the latest batch: its size as sent, for each byte of its content. */
+  /** The latest batch's size on the wire, divided by the size of its content. */
   private wireShare = 1
 
   /** The packets of a batch follow its record. */

@@ -8,7 +8,7 @@ import { bar } from './chart.ts'
 import { DIRECTIONS, type RankedValue, type RankingReport } from './ranking.ts'
 
 const SHOWN_BY_COUNT = 20
-/** The largest are shown too, however few packets they have. */
+/** This many values with the most bytes are shown too, however few packets they have. */
 const SHOWN_BY_BYTES = 5
 const BAR_WIDTH = 12
 const LONGEST_SHOWN = 48

@@ -1,11 +1,11 @@
 // `stats --by NAME`: packets and bytes for each value of a name that filters know.
+import { compileColumn } from '../../filter/column.ts'
+import { mentionsIn } from '../../filter/ids.ts'
+import type { Vocabulary } from '../../filter/vocabulary.ts'
 import type { Direction, Value } from '../../model/json.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { cut } from '../../support/text.ts'
-import { compileColumn } from '../../filter/column.ts'
-import { mentionsIn } from '../../filter/ids.ts'
-import type { Vocabulary } from '../../filter/vocabulary.ts'
 /** A longer text or group is ranked by its start. */
 const LONGEST_VALUE = 256
 export const DIRECTIONS = [
@@ -27,7 +27,9 @@ export interface RankingReport {
   readonly name: string
   /** What was counted. Records below the game are counted only if no game packet has the name. */
   readonly unit: 'packets' | 'records'
-  /** What the server sent comes first, and then the most packets. By bytes, one skin of the join would outrank all play. */
+  /**
+   * The server's values come first, each direction sorted by count. Sorted by bytes, one skin would outrank all play.
+   */
   readonly values: readonly RankedValue[]
   /** How often a value was not counted, because the list was full. */
   readonly unlisted: number

@@ -1,15 +1,15 @@
 // The statistics for a person to read. Each list is cut to a screenful or two, and says how much more JSON has.
-import { cut } from '../../support/text.ts'
 import { escapeControls } from '../../output/escape.ts'
 import type { Palette } from '../../output/palette.ts'
 import { table } from '../../output/text/table.ts'
+import { byteSize, duration, grouped, indented, labelled, several } from '../../output/text/words.ts'
+import { cut } from '../../support/text.ts'
 import { framesOf } from '../check/report-phrases.ts'
 import { bar, timelineChart } from './chart.ts'
 import type { ConnectionReport } from './connection-report.ts'
 import { connectionText } from './connection-text.ts'
 import { lagText } from './lag/lag-text.ts'
 import type { PacketReport } from './packet-tally.ts'
-import { byteSize, duration, grouped, indented, labelled, several } from '../../output/text/words.ts'
 import type { ServerReport } from './servers.ts'
 import type { StatsReport } from './statistics.ts'
 
@@ -62,7 +62,7 @@ function problems(palette: Palette, all: StatsReport['problems']): string[] {
   return all.length === 0 ? [] : [palette.strong('Session problems'), ...entries]
 }
 
-/** The busiest are shown in full, and the next in a line each. */
+/** The busiest connections are shown in full, and the next busiest get one line each. */
 function connections(palette: Palette, all: readonly ConnectionReport[]): string[][] {
   const ranked = all.toSorted((a, b) => datagramsOf(b) - datagramsOf(a))
   const inOrder = (from: number, to: number): ConnectionReport[] =>

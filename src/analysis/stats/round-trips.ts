@@ -1,9 +1,9 @@
 import { LIMITS } from '../../support/limits.ts'
 
-/** Anything longer, or below zero, comes from a wrong timestamp. */
+/** A longer or negative round trip can only come from a wrong timestamp. */
 const LONGEST_SECONDS = 60
 
-/** Round-trip times in seconds. The median of a long connection is that of an even selection. */
+/** Round-trip times in seconds. On a long connection, the median is taken from evenly spaced samples. */
 export class RoundTrips {
   count = 0
   least = Infinity

@@ -1,8 +1,8 @@
+import type { LayerRecord } from '../../model/record.ts'
+import { several } from '../../output/text/words.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { cut } from '../../support/text.ts'
-import type { LayerRecord } from '../../model/record.ts'
 import type { Moment } from './moment.ts'
-import { several } from '../../output/text/words.ts'
 
 const PINGS: readonly string[] = ['unconnected_ping', 'unconnected_ping_open_connections', 'discovery_request']
 const PONGS: readonly string[] = ['unconnected_pong', 'discovery_response']
@@ -18,12 +18,12 @@ export interface ServerReport {
 }
 
 interface Server {
-  /** Only what the filter lets through. */
+  /** Counts only the records that match the filter. */
   readonly report: ServerReport
   readonly first: Moment
   pings: number
   pongs: number
-  /** Who last asked, or was last answered. */
+  /** The client that last sent a ping to this server, or got a pong from it. */
   client: string
 }
 

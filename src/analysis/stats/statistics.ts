@@ -1,25 +1,25 @@
 import type { Layer } from '../../model/json.ts'
-import { LIMITS } from '../../support/limits.ts'
 import type { Stamp } from '../../model/origin.ts'
 import type { LoggedProblem, ProblemKind } from '../../model/problem.ts'
 import { PROXY_REPORT_NAME } from '../../model/proxy-report.ts'
 import type { LayerRecord } from '../../model/record.ts'
+import { grouped, rounded, several } from '../../output/text/words.ts'
 import { CONNECTION_END } from '../../protocols/game/state/connection-end.ts'
-import { ConnectionTable } from './connection-table.ts'
+import { LIMITS } from '../../support/limits.ts'
 import type { ConnectionLog } from './connection-log.ts'
 import { connectionReports, type ConnectionReport } from './connection-report.ts'
+import { ConnectionTable } from './connection-table.ts'
 import { CopyFinder } from './copies.ts'
-import type { DatagramFacts, Flow } from './flow.ts'
 import { followIce, followRakNet, followSctp, hasProblem } from './delivery.ts'
+import type { DatagramFacts, Flow } from './flow.ts'
 import { LagWatch, type LagReport } from './lag/lag-report.ts'
 import { CaptureClock, type Moment } from './moment.ts'
 import { PacketTally, type PacketReport } from './packet-tally.ts'
 import { Servers, type ServerReport } from './servers.ts'
-import { Timeline, type TimelineReport } from './timeline.ts'
-import { grouped, rounded, several } from '../../output/text/words.ts'
 import { storedEndingIn } from './stored-ending.ts'
+import { Timeline, type TimelineReport } from './timeline.ts'
 
-/** All of the statistics, as JSON has them. docs/stats.md describes each key. */
+/** The JSON form of the statistics. docs/stats.md describes each key. */
 export interface StatsReport extends LagReport {
   readonly frames: number
   readonly duration: number
@@ -38,7 +38,7 @@ export interface StatsReport extends LagReport {
 /** The problems of one code. `frame` and `message` are those of the first. */
 export type ProblemReport = Pick<LoggedProblem, 'severity' | 'code' | 'count' | 'frame' | 'message'>
 
-/** The layers whose first record in a frame stands for its datagram. */
+/** The layers that read a whole UDP payload. The first such record in a frame decides whose datagram it is. */
 const DATAGRAM_LAYERS: ReadonlySet<Layer> = new Set(['raknet', 'query', 'discovery', 'stun', 'dtls'])
 const NUMBERED: ReadonlySet<string> = new Set(['frame_set', 'application_data', 'encrypted_record'])
 
@@ -76,7 +76,7 @@ export class Statistics {
 
   record(record: LayerRecord): void {
     const { type, side, origin } = record
-    // This record is not traffic. Its problems reach the report through the problem log.
+    // This record is not traffic. Its problems reach the report through the run's problem log.
     if (type === CONNECTION_END) return this.noteStoredEnding(record)
     this.clock.tick(origin.stamp)
     const matches = this.matches(record)
@@ -89,7 +89,7 @@ export class Statistics {
     if (datagram !== null) {
       datagram.records.add(record.number)
       if (DATAGRAM_LAYERS.has(type.layer)) this.claim(datagram, record, log, sender)
-      // A frame may also release records that have waited, on any connection.
+      // A frame can also release records that were waiting for it, even on another connection. Those do not count here.
       datagram.matches ||= matches && sender === datagram.sender
     } else if ((type.layer === 'signal' || side?.connection.isLogged) && sender !== null) {
       log?.hear(sender, now)

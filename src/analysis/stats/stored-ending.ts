@@ -2,9 +2,9 @@
 // bad ending in the original capture, and the reader puts that problem on the `connection_end` record.
 import { peerOf, type SideView } from '../../model/connection.ts'
 import type { LayerRecord } from '../../model/record.ts'
+import { who } from '../../output/text/words.ts'
 import { ENDING_PROBLEMS } from '../../rules/ending.ts'
 import type { Moment } from './moment.ts'
-import { who } from '../../output/text/words.ts'
 
 export interface StoredEnding {
   readonly kind: 'silent' | 'closed'

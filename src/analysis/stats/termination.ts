@@ -1,16 +1,16 @@
 // The records with which one end refuses or ends a connection.
 import type { SideView } from '../../model/connection.ts'
 import type { Fields } from '../../model/field.ts'
-import { cut, quote } from '../../support/text.ts'
 import type { LayerRecord } from '../../model/record.ts'
+import { cut, quote } from '../../support/text.ts'
 import type { Moment } from './moment.ts'
 
-/** Far more than a screen of the game holds. */
+/** The game's disconnect screen shows far fewer characters than this. */
 const LONGEST_MESSAGE = 2000
 
 export interface Termination {
   readonly kind: 'disconnect' | 'transfer' | 'login_failed' | 'refused' | 'failed' | 'closed'
-  /** What the sender did, to follow "the server". */
+  /** What the sender did. It completes a sentence that starts with "the server" or "the client". */
   readonly action: string
   /** The protocol's own name for the cause. */
   readonly reason?: string
@@ -66,7 +66,7 @@ const READERS: ReadonlyMap<string, TerminationReader> = new Map<string, Terminat
   ['play_status', readPlayStatus],
 ])
 
-/** What is said to or by a second player on a split screen does not end the connection. */
+/** A packet to or from a second split-screen player does not end the connection. */
 export function terminationIn(record: LayerRecord): Termination | null {
   const read = READERS.get(record.type.name)
   if (read === undefined || record.header?.sender || record.header?.target) return null

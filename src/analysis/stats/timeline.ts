@@ -1,9 +1,12 @@
-import { LIMITS } from '../../support/limits.ts'
 import type { Direction } from '../../model/json.ts'
+import { LIMITS } from '../../support/limits.ts'
 
-/** As many as fit a terminal beside their labels. */
+/** As many columns as fit on a terminal beside their labels. */
 const MOST_COLUMNS = 88
-/** A datagram is left off if it lies this many times further from the rest than the rest is long, and a minute. */
+/**
+ * A datagram is a stray, and is left off the chart, if its distance from the others is over a minute and over this many
+ * times their whole duration.
+ */
 const STRAY_FACTOR = 10
 const STRAY_MS = 60_000
 const MOST_STRAY_SHARE = 0.01
@@ -19,14 +22,14 @@ export interface TimelineReport extends Readonly<Record<Series, number[]>> {
   readonly strays: number
 }
 
-/** Bytes over time. Only buckets that hold something exist, so a wild timestamp costs one bucket and no detail. */
+/** Bytes over time. Empty buckets are not stored, so a wrong timestamp adds one bucket and costs no resolution. */
 export class Timeline {
   private buckets = new Map<number, Bucket>()
   /** In milliseconds, and a power of ten. */
   private width = 1
 
   add(seconds: number, direction: Direction | null, bytes: number): void {
-    // The small addend keeps 0.29 s out of the bucket before, where floating point would put it.
+    // The small addend corrects floating-point error, which would put 0.29 s into the bucket before.
     const bucket = bucketAt(this.buckets, Math.floor((seconds * 1000 + 1e-4) / this.width))
     bucket[direction ?? 'other'] += bytes
     bucket.datagrams++
@@ -52,7 +55,7 @@ export class Timeline {
     return { ...timing, c2s: series('c2s'), s2c: series('s2c'), other: series('other') }
   }
 
-  /** Finds the shortest stretch that leaves off only a few datagrams, each of them far away. */
+  /** Drops the few datagrams at either end whose times are far from all the others. */
   private withoutStrays(): { kept: [number, Bucket][]; strays: number } {
     const all = [...this.buckets].sort(([a], [b]) => a - b)
     const datagramsIn = (buckets: typeof all): number => buckets.reduce((sum, [, { datagrams }]) => sum + datagrams, 0)

@@ -1,11 +1,11 @@
 // The server's address and --listen, as users type them.
 import { isIP } from 'node:net'
+import { isOwnAddress, isWildcard, resolve } from '../../endpoint/addresses.ts'
 import { endpoint, type Endpoint } from '../../model/address.ts'
 import { SERVER_PORTS } from '../../model/bedrock.ts'
 import { Trouble } from '../../support/trouble.ts'
-import { isOwnAddress, isWildcard, resolve } from '../../endpoint/addresses.ts'
 
-/** Not the game's own, which the server on the same machine is likely to have. */
+/** This is not the game's own port, which a server on the same machine is likely to be using. */
 export const DEFAULT_LISTEN_PORT = 19140
 const LOOPBACK = ['127.0.0.1', '::1']
 

@@ -2,9 +2,9 @@ import { setImmediate as nextTurn } from 'node:timers/promises'
 import { LIMITS } from '../../support/limits.ts'
 import { Trouble } from '../../support/trouble.ts'
 
-/** Takes bytes at once and writes them in the background, so that whoever pushes never waits. */
+/** Queues bytes and writes them in the background, so that the caller never waits. */
 export class BackgroundWriter {
-  /** Once it is set, nothing more is taken. What was written is then whole pushes, with none left out between them. */
+  /** Once this is set, further pushes are ignored. The output then ends after a whole push, and has no holes. */
   private failure: Error | null = null
   private queued: Buffer[] = []
   private unwrittenBytes = 0
@@ -12,11 +12,11 @@ export class BackgroundWriter {
 
   constructor(
     private readonly write: (bytes: Buffer) => Promise<void>,
-    /** Hears the error of a write, or Trouble if the queue is full. */
+    /** Called with the error of a write, or with Trouble if the queue is full. */
     private readonly onFailure: (failure: Error) => void,
   ) {}
 
-  /** It keeps `bytes`. */
+  /** The writer keeps `bytes`, so the caller must not reuse them. */
   push(bytes: Buffer): void {
     if (this.failure !== null) return
     if (this.unwrittenBytes + bytes.length > LIMITS.recordingQueueBytes) {
@@ -32,7 +32,7 @@ export class BackgroundWriter {
   }
 
   private async writeQueued(): Promise<void> {
-    // One write then takes all that this turn of the event loop brings.
+    // Waiting lets one write take everything that is pushed in this turn of the event loop.
     await nextTurn()
     try {
       while (this.queued.length > 0) {

@@ -2,8 +2,8 @@ import { write } from 'node:fs'
 import { open, rm, stat, type FileHandle } from 'node:fs/promises'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { promisify } from 'node:util'
-import { Trouble } from '../../support/trouble.ts'
 import { fileTrouble } from '../../input/files/file-trouble.ts'
+import { Trouble } from '../../support/trouble.ts'
 
 export const OWNER_ONLY = 0o600
 const STDOUT = 1
@@ -25,7 +25,7 @@ export class CaptureFile {
     try {
       const existing = await stat(path).catch(() => null)
       if (existing !== null && !existing.isFile()) return new CaptureFile(path, await open(path, 'w'))
-      // A new file, so that nobody keeps the old one's permissions or an open handle on it.
+      // Always create a new file, so that the old one's permissions and open handles give nobody access.
       if (mayReplace) await rm(path, { force: true })
       return new CaptureFile(path, await open(path, 'wx', OWNER_ONLY), true)
     } catch (error) {
@@ -37,7 +37,7 @@ export class CaptureFile {
     }
   }
 
-  /** If it fails, as on a full disk, a file is cut back to end before these blocks. */
+  /** If the write fails, as on a full disk, the file is truncated to its last whole block. */
   async append(blocks: Buffer): Promise<void> {
     try {
       await writeAll(this.handle?.fd ?? STDOUT, blocks)
@@ -54,7 +54,9 @@ export class CaptureFile {
   }
 }
 
-/** On Node's thread pool. `process.stdout` and `process.stderr` would block this thread while a terminal is slow. */
+/**
+ * Writes on Node's thread pool. `process.stdout` and `process.stderr` would block this thread while a terminal is slow.
+ */
 export async function writeAll(descriptor: number, bytes: Buffer): Promise<void> {
   for (let at = 0; at < bytes.length;) {
     try {

@@ -1,8 +1,8 @@
 import { rm } from 'node:fs/promises'
+import { fileTrouble } from '../../input/files/file-trouble.ts'
 import type { Bytes } from '../options.ts'
 import { BackgroundWriter } from './background-writer.ts'
 import { CaptureFile } from './capture-file.ts'
-import { fileTrouble } from '../../input/files/file-trouble.ts'
 
 /** Takes the blocks of a new capture. They go to the file if there is one, and otherwise to memory or nowhere. */
 export class CaptureSink {

@@ -1,10 +1,10 @@
-// --follow. Each server that a transfer names gets a proxy of its own on a free port, and the client is sent to that port.
-// So the port tells where a returning client is bound, however many clients share an address.
+// --follow. Each server that a transfer names gets its own proxy on a free port, and the client is sent to that port.
+// The port therefore identifies a returning client's destination, even if several clients share an address.
 import ipaddr from 'ipaddr.js'
 import { addressSeenBy, isIPv6, isLoopback, isOwnAddress } from '../../endpoint/addresses.ts'
 import { Ports } from '../../endpoint/ports.ts'
-import type { Proxy } from '../../endpoint/proxy/proxy.ts'
 import type { BatchEdit } from '../../endpoint/proxy/batch-edit.ts'
+import type { Proxy } from '../../endpoint/proxy/proxy.ts'
 import { redirectTransfers, type Destination } from '../../endpoint/proxy/transfers.ts'
 import { endpoint, type Endpoint } from '../../model/address.ts'
 import type { AddressedReport } from '../../model/proxy-report.ts'

@@ -35,14 +35,14 @@ export function tcpFrame(source: Endpoint, destination: Endpoint, tcp: TcpHeader
   })
 }
 
-/** An IPv4 packet between no addresses, which no peer can have sent. */
+/** An IPv4 packet whose addresses are both 0.0.0.0, so that no peer can have sent it. */
 export function reportFrame(json: string): Buffer {
   const frame = Buffer.concat([Buffer.alloc(20), Buffer.from(json)])
   writeIpv4Header(frame, REPORT_IP_PROTOCOL)
   return frame
 }
 
-/** All but the addresses, which must be in place. */
+/** Writes the header except for the addresses, which must already be in place for the checksum. */
 function writeIpv4Header(frame: Buffer, protocol: number): void {
   frame.writeUInt32BE(0x45000000 + frame.length, 0)
   frame.writeUInt16BE((HOP_LIMIT << 8) | protocol, 8)

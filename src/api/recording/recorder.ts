@@ -1,16 +1,17 @@
-// What the command and the library share of one run of `record`. This module is also the library's bundle for it.
+// One run of `record`, for the command and the library. This module is also the entry of the library's bundle for it.
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Signer } from '../../endpoint/login/signer.ts'
 import { Ports } from '../../endpoint/ports.ts'
-import { Proxy, type ProxyOptions } from '../../endpoint/proxy/proxy.ts'
 import { chainEdits } from '../../endpoint/proxy/batch-edit.ts'
-import { Account } from '../../endpoint/sign-in/account.ts'
-import { accountIdentity } from '../../endpoint/sign-in/identity.ts'
-import { blankEchoes } from '../../endpoint/sign-in/blank-echoes.ts'
+import { Proxy, type ProxyOptions } from '../../endpoint/proxy/proxy.ts'
 import { answeringTransports, whyUnanswered } from '../../endpoint/server-probe.ts'
+import { Account } from '../../endpoint/sign-in/account.ts'
+import { blankEchoes } from '../../endpoint/sign-in/blank-echoes.ts'
+import { accountIdentity } from '../../endpoint/sign-in/identity.ts'
 import type { Endpoint } from '../../model/address.ts'
 import { count } from '../../support/text.ts'
 import { Trouble } from '../../support/trouble.ts'
+import { rethrowFromBundle } from '../bundle-errors.ts'
 import type { RecordingEdits } from '../replaying/edit-options.ts'
 import { listeningAt, refuseLoop, serverAt, type NamedServer } from './addresses.ts'
 import { CaptureFile } from './capture-file.ts'
@@ -18,14 +19,13 @@ import { Follower } from './follower.ts'
 import { Recording } from './recording.ts'
 import { loadServerKey } from './server-key.ts'
 import { tokenFile } from './token-file.ts'
-import { rethrowFromBundle } from '../bundle-errors.ts'
 
 export { CaptureSink } from './capture-sink.ts'
 
 const RETRY_MS = 100
 
 export interface RecorderOptions {
-  /** This and `listen` are as the user typed them. */
+  /** `server` and `listen` are the texts that the user typed. */
   readonly server: string
   readonly listen: string | undefined
   readonly path: string | undefined
@@ -38,23 +38,25 @@ export interface RecorderOptions {
   say(message: string): void
 }
 
-/** A proxy that listens, and all that its caller tells the user about it. */
+/** A running proxy, and the facts about it that the caller shows to the user. */
 export interface RunningRecorder {
   readonly server: Endpoint
   /** Where clients can join. */
   readonly addresses: readonly Endpoint[]
-  /** The one of those for a program on this machine. */
+  /** Where a client on this machine joins. */
   readonly nearest: Endpoint
   /** Set if other machines can join. */
   readonly warning: string | null
   readonly serverKey: Signer | null
   readonly recording: Recording
   readonly proxy: Proxy
-  /** Stops that proxy, and those of the servers that were followed. */
+  /** Stops the proxy, and the proxies of the servers that were followed. */
   stop(): Promise<unknown>
 }
 
-/** `outputFor` is called once nothing can fail any more, and returns what takes the capture's blocks. */
+/**
+ * `outputFor` is called after the last step that can fail. It returns the function that receives the capture's blocks.
+ */
 export async function startRecorder(
   options: RecorderOptions,
   outputFor: (file: CaptureFile | null) => (blocks: Buffer) => void,

@@ -1,8 +1,8 @@
+import type { StreamTap, Tap } from '../../endpoint/tap.ts'
 import type { Endpoint } from '../../model/address.ts'
 import type { AddressedReport } from '../../model/proxy-report.ts'
-import { NO_BYTES } from '../../support/bytes.ts'
 import { interfaceBlock, LINK_RAW_IP, packetBlock, secretsBlock, sectionBlock } from '../../output/pcapng/blocks.ts'
-import type { StreamTap, Tap } from '../../endpoint/tap.ts'
+import { NO_BYTES } from '../../support/bytes.ts'
 import { reportFrame, TCP_FLAG, tcpFrame, udpFrame } from './ip-frames.ts'
 
 const LONGEST_SEGMENT = 32_768

@@ -1,8 +1,8 @@
 import { createHash, createPrivateKey } from 'node:crypto'
 import { readFileSync, writeFileSync } from 'node:fs'
-import { Trouble } from '../../support/trouble.ts'
-import { fileTrouble } from '../../input/files/file-trouble.ts'
 import { Signer } from '../../endpoint/login/signer.ts'
+import { fileTrouble } from '../../input/files/file-trouble.ts'
+import { Trouble } from '../../support/trouble.ts'
 import { OWNER_ONLY } from './capture-file.ts'
 import { configPath, makePrivateFolderFor } from './config-folder.ts'
 

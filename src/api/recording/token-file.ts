@@ -30,7 +30,10 @@ export function tokenFile(say: (message: string) => void): TokenStore {
   }
 }
 
-/** By a new file, so that the old one's permissions go, and a run that starts meanwhile reads one or the other whole. */
+/**
+ * Writes a new file and renames it. That drops the old file's permissions, and a concurrent run never reads half a
+ * file.
+ */
 function replaceFile(path: string, text: string): void {
   const draft = `${path}.${randomUUID()}`
   makePrivateFolderFor(path)
@@ -42,7 +45,7 @@ function replaceFile(path: string, text: string): void {
   }
 }
 
-/** Returns whether there was one. */
+/** Returns whether the file existed. */
 export function removeTokenFile(): boolean {
   try {
     unlinkSync(tokenPath())

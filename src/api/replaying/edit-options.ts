@@ -1,7 +1,7 @@
 import type { GameConnection } from '../../endpoint/game-connection.ts'
 import type { BatchEdit } from '../../endpoint/proxy/batch-edit.ts'
-import type { AddressedReport } from '../../model/proxy-report.ts'
 import type { ReadingOptions } from '../../input/files/capture-reading.ts'
+import type { AddressedReport } from '../../model/proxy-report.ts'
 import { PacketEdits, parseAssignment } from '../../replay/edits.ts'
 import { proxyEdit } from '../../replay/proxy-edits.ts'
 import { Trouble } from '../../support/trouble.ts'
@@ -10,7 +10,7 @@ import { filterFrom } from '../filter.ts'
 import type { VersionOptions } from '../options.ts'
 import type { EditOptions } from '../replay.ts'
 
-/** An hour. A timer cannot be set to just any length. */
+/** One hour. Node's timers overflow at much longer delays. */
 const LONGEST_PACE_MS = 3_600_000
 
 /** Throws Trouble for a bad filter, a field that no version has, or a bad pace. */
@@ -29,7 +29,7 @@ export interface RecordingEdits extends EditOptions, VersionOptions {
   readonly cache?: boolean | undefined
 }
 
-/** What `record` gives its proxy. Bad options throw Trouble at once. */
+/** Builds the edit for each of `record`'s clients. Bad options throw Trouble at once. */
 export function editsForProxy(
   options: RecordingEdits,
   report: (report: AddressedReport) => void,

@@ -1,10 +1,10 @@
 // Validates the options of a replay, before the recording is read.
 import { existsSync, realpathSync } from 'node:fs'
+import type { Role } from '../../endpoint/link.ts'
 import { Trouble } from '../../support/trouble.ts'
 import type { Source } from '../options.ts'
-import type { Role } from '../../endpoint/link.ts'
-import type { ReplayJob } from '../replay.ts'
 import { checkPcapngName } from '../recording/capture-name.ts'
+import type { ReplayJob } from '../replay.ts'
 
 /** Throws Trouble for a name that does not fit pcapng, or that is the recording's own. */
 export function checkNewName(path: string | undefined, source: Source): void {
@@ -16,7 +16,7 @@ export function checkNewName(path: string | undefined, source: Source): void {
     throw new Trouble(`${path} is the recording itself; give -w another name`)
 }
 
-/** Returns the end that is played. */
+/** Throws Trouble for options that are invalid or do not go together. Returns the end that is played. */
 export function checkJob({ to, listen, client, transport, speed, wait, timeout, linger }: ReplayJob): Role {
   if ((to === undefined) === (listen === undefined && client === undefined)) {
     throw new Trouble(

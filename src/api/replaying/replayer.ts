@@ -2,13 +2,13 @@
 import { setMaxListeners } from 'node:events'
 import type { Role } from '../../endpoint/link.ts'
 import type { Source } from '../options.ts'
+import { CaptureFile } from '../recording/capture-file.ts'
+import { CaptureSink } from '../recording/capture-sink.ts'
 import type { ReplayJob, ReplayResult } from '../replay.ts'
 import { checkNewName, checkJob } from './job-checks.ts'
-import { readSessions } from './sessions.ts'
-import { CaptureSink } from '../recording/capture-sink.ts'
-import { CaptureFile } from '../recording/capture-file.ts'
 import { reachServer, listenForClients } from './open-live-side.ts'
 import { playOnce, playTrials } from './rounds.ts'
+import { readSessions } from './sessions.ts'
 
 export { editsForProxy } from './edit-options.ts'
 

@@ -2,18 +2,18 @@
 import { type Role, directionFrom } from '../../endpoint/link.ts'
 import type { JsonRecord } from '../../model/json.ts'
 import { Bisector } from '../../replay/bisect.ts'
+import type { Round, RoundOptions, LiveSide } from '../../replay/live-side.ts'
 import type { PlayedJoin } from '../../replay/playback.ts'
 import type { ReplayedJoin } from '../../replay/result.ts'
 import type { RecordedPacket, Session } from '../../replay/script.ts'
 import { shownRecords } from '../../replay/shown-packets.ts'
-import type { Round, RoundOptions, LiveSide } from '../../replay/live-side.ts'
 import { count } from '../../support/text.ts'
 import { decode } from '../decode.ts'
+import { CaptureSink } from '../recording/capture-sink.ts'
 import { Recording } from '../recording/recording.ts'
 import type { ReplayJob, ReplayResult } from '../replay.ts'
-import { CaptureSink } from '../recording/capture-sink.ts'
 
-/** What the record of a batch that cannot be split into packets has in place of a packet's keys. */
+/** The keys of the record shown for a batch that cannot be split into packets. */
 const BROKEN_BATCH: Partial<JsonRecord> = { layer: 'batch', name: 'batch', fields: null, problems: [] }
 
 interface Plan {
@@ -35,7 +35,7 @@ export async function playOnce(plan: Plan): Promise<Omit<ReplayResult, 'capture'
     onJoin: (join) => job.onJoin?.(publicJoin(join)),
   })
   if (joins.length === 0) say('no client joined')
-  // A client may leave when it likes, and a played server with no client of its own ends by being stopped.
+  // A live client may leave at any time. A played server that runs no client command normally ends by being stopped.
   const harmless = role === 'client' ? ['finished'] : ['finished', 'closed', ...(job.client ? [] : ['stopped'])]
   const hasPassed = !clientStatus && joins.length > 0 && joins.every(({ outcome }) => harmless.includes(outcome))
   return { status: hasPassed ? 'pass' : 'fail', joins: joins.map(publicJoin), clientStatus, bisect: null }

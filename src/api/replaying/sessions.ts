@@ -3,8 +3,8 @@ import type { Role } from '../../endpoint/link.ts'
 import { userRelease } from '../../protocols/game/layout/releases.ts'
 import { withOpening, withoutPacks } from '../../replay/opening.ts'
 import { RecordedWorld } from '../../replay/recorded-world.ts'
-import { hasPacket, type Session } from '../../replay/script.ts'
 import { ScriptReader } from '../../replay/script-reader.ts'
+import { hasPacket, type Session } from '../../replay/script.ts'
 import { count, quote } from '../../support/text.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { openSource, readingOptionsOf } from '../arguments.ts'
@@ -14,7 +14,7 @@ import type { ReplayJob } from '../replay.ts'
 import { incompleteReason, run } from '../run.ts'
 import { editsOf } from './edit-options.ts'
 
-/** The sessions to play, of which a played server has one. Throws Trouble if there is none. */
+/** Returns the sessions to play. A played server has exactly one. Throws Trouble if there is none. */
 export async function readSessions(
   source: Source,
   role: Role,
@@ -59,7 +59,7 @@ export async function readSessions(
   const joined = playable.filter((session) => hasPacket(session, 'start_game'))
   const [served] = [...joined, ...playable]
   const sessions = role === 'client' ? playable : [served.isAnonymized ? withoutPacks(served) : served]
-  // Played on, it would end at the handshake, and pass for a whole session.
+  // A session without its key would end at the handshake, and the replay would wrongly pass.
   if (unseen !== null && sessions.some(isUndecrypted)) throw new Trouble(`the session cannot be read: ${unseen}`)
 
   if (unseen !== null) say(`only what could be read is played: ${unseen}`)

@@ -1,8 +1,8 @@
 import type { Argv } from 'yargs'
 import packageJson from '../../../package.json' with { type: 'json' }
 import { markdownReport } from '../../analysis/check/bug-report.ts'
-import { SEVERITIES, withoutFileNames } from '../../analysis/check/result.ts'
 import { junitReport, textReport } from '../../analysis/check/reports.ts'
+import { SEVERITIES, withoutFileNames } from '../../analysis/check/result.ts'
 import { checkInput } from '../../api/check.ts'
 import { rulesOf } from '../../api/rules.ts'
 import { writeJsonList } from '../../output/json/json-list.ts'

@@ -12,7 +12,8 @@ export function addCompletionCommand(cli: Argv, args: readonly string[]): void {
   })
   if (args[0] !== REQUEST) return
 
-  // yargs does not offer a default command's flags. As they are not global, it drops these for any other command.
+  // yargs does not complete a default command's flags, so they are added here. They are not global, so other commands
+  // drop them.
   for (const [name, flag] of Object.entries({ ...RECORD_FLAGS, ...CAPTURE_FLAGS })) {
     cli.option(name, { ...flag, global: false })
   }

@@ -7,8 +7,9 @@ import { incompleteReason, GAME_ONLY, run } from '../../api/run.ts'
 import type { ReadingOptions } from '../../input/files/capture-reading.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { escapeControls, safeJson } from '../../output/escape.ts'
-import { packetNameFor } from '../../protocols/game/schema/packet-names.ts'
+import type { Palette } from '../../output/palette.ts'
 import { bundledReleases, userRelease, type Release } from '../../protocols/game/layout/releases.ts'
+import { packetNameFor } from '../../protocols/game/schema/packet-names.ts'
 import { releaseNamed, releasesFor } from '../../protocols/game/version/game-version.ts'
 import { describeReleases } from '../../protocols/game/version/version-ranges.ts'
 import { suggestion } from '../../support/text.ts'
@@ -16,7 +17,6 @@ import { Trouble } from '../../support/trouble.ts'
 import { capturePaths, openInterruptible, withCaptureOperand } from '../capture-operand.ts'
 import { CAPTURE_FLAGS, chosenFormat, COLOR_FLAG, formatFlags, readingOptions, single } from '../flags.ts'
 import type { Terminal } from '../terminal.ts'
-import type { Palette } from '../../output/palette.ts'
 
 const FORMATS = ['text', 'json', 'ndjson'] as const
 
@@ -105,7 +105,7 @@ function packetIn(word: string, releases: readonly Release[]): string {
 interface UsedPackets {
   readonly names: ReadonlySet<string>
   readonly releases: ReadonlySet<Release>
-  /** Why the capture may hold other packets too. */
+  /** Set if the capture may hold packets that could not be read. */
   readonly trouble: Trouble | null
 }
 

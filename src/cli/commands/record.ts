@@ -1,10 +1,10 @@
 import type { Argv } from 'yargs'
+import { checkPcapngName } from '../../api/recording/capture-name.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { EDIT_FLAGS, editOptions } from '../edit-flags.ts'
 import { single } from '../flags.ts'
 import { checkListFlags, checkViewFlags, LIST_COMMAND, LIST_FLAGS, listRecording } from '../record/live-list.ts'
 import type { Terminal } from '../terminal.ts'
-import { checkPcapngName } from '../../api/recording/capture-name.ts'
 
 const group = 'Recording:'
 

@@ -1,4 +1,5 @@
 import type { Argv } from 'yargs'
+import { HOW_TO_SHARE } from '../../api/recording/capture-name.ts'
 import { runReplay, type ReplayJob } from '../../api/replay.ts'
 import { endpoint } from '../../model/address.ts'
 import { escapeControls, safeJson } from '../../output/escape.ts'
@@ -6,9 +7,8 @@ import { Trouble } from '../../support/trouble.ts'
 import { capturePaths, refuseTerminal, withCaptureOperand } from '../capture-operand.ts'
 import { EDIT_FLAGS, editOptions, numberFlag } from '../edit-flags.ts'
 import { CAPTURE_FLAGS, FILTER_FLAG, GAME_FLAGS, readingOptions, single } from '../flags.ts'
-import { EXIT, type Terminal } from '../terminal.ts'
 import { joinLine, bisectLines } from '../replay-text.ts'
-import { HOW_TO_SHARE } from '../../api/recording/capture-name.ts'
+import { EXIT, type Terminal } from '../terminal.ts'
 
 const group = 'Replaying:'
 

@@ -10,7 +10,7 @@ const PAUSE_MS = 25
 export interface ListLaunch {
   /** The arguments for bedshark that make it list its standard input. */
   readonly args: readonly string[]
-  /** It prints no records, but still tells of a transfer. */
+  /** The list prints no records, but still reports a transfer. */
   readonly isQuiet: boolean
   /** Its output is JSON or columns, which nothing else may be mixed into. */
   readonly isForPrograms: boolean
@@ -20,14 +20,14 @@ export interface ListLaunch {
 
 /** The child process that lists the recording. The recording goes on even if this process fails. */
 export class ListProcess {
-  /** It has missed a part of the recording, and not because its reader had had enough. */
+  /** The list has missed a part of the recording. A reader that closes its pipe does not count as a failure. */
   hasFailed = false
   private readonly child: ChildProcessByStdio<Writable, null, null>
   private readonly writer: BackgroundWriter
   private readonly exited: Promise<void>
   private isEnding = false
 
-  /** `onStopped` hears why it stopped before the recording did. */
+  /** `onStopped` is called with the cause if the list stops before the recording does. */
   constructor(
     { args, isQuiet }: ListLaunch,
     private readonly onStopped: (cause: string) => void,
@@ -55,7 +55,7 @@ export class ListProcess {
     this.writer.push(blocks)
   }
 
-  /** Resolves once it has listed the rest. */
+  /** Resolves once the process has listed the rest of the recording. */
   async end(): Promise<void> {
     this.isEnding = true
     await Promise.race([this.writer.drained(), this.exited])

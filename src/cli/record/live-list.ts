@@ -1,16 +1,16 @@
 // The list of `record`. It runs in a process of its own, which reads the recording from its standard input, so that
 // neither a slow terminal nor a fault in dissection can hold up the traffic.
 import type { InferredOptionTypes } from 'yargs'
-import type { LayerRecord } from '../../model/record.ts'
-import { LAYERS } from '../../model/json.ts'
+import { run, whyIncomplete } from '../../api/run.ts'
 import { openInput } from '../../input/files/input.ts'
+import { LAYERS } from '../../model/json.ts'
+import type { LayerRecord } from '../../model/record.ts'
 import { adviceFor } from '../../protocols/registry.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { CAPTURE_FLAGS, GAME_FLAGS, readingOptions, repeatable } from '../flags.ts'
 import type { Host } from '../host.ts'
 import { Listing, LISTING_FLAGS } from '../listing.ts'
 import { RECORD_FLAGS } from '../record-output.ts'
-import { run, whyIncomplete } from '../../api/run.ts'
 import { Terminal } from '../terminal.ts'
 import type { ListLaunch } from './list-process.ts'
 
@@ -45,7 +45,7 @@ export function checkListFlags(flags: Flags, isQuiet: boolean, terminal: Termina
   return { args: [LIST_COMMAND, JSON.stringify(settled)], isQuiet, isForPrograms, isView: false }
 }
 
-/** The same for --view. */
+/** Like `checkListFlags`, for --view. */
 export function checkViewFlags(flags: Flags, terminal: Terminal): ListLaunch {
   if (!terminal.isScreen) throw new Trouble('--view needs a terminal')
   if (checkListFlags(flags, false, terminal).isForPrograms)
@@ -60,7 +60,7 @@ export async function listRecording(json: string, host: Host): Promise<void> {
   const flags = JSON.parse(json) as Flags
   const options = readingOptions(flags)
   const listing = flags.isQuiet ? null : new Listing(flags, options, terminal)
-  // Ctrl-C reaches this process too, but it is the end of the input that ends it.
+  // Ctrl-C reaches this process too. It is ignored, so that the list runs to the end of its input.
   process.on('SIGINT', () => {}).on('SIGTERM', () => {})
   const input = { ...openInput('-', undefined, host.stdin), name: 'the recording' }
   if (listing !== null) listing.isEager = true

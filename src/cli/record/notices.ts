@@ -1,10 +1,10 @@
 import { isatty } from 'node:tty'
-import { escapeControls } from '../../output/escape.ts'
-import { writeAll } from '../../api/recording/capture-file.ts'
 import { BackgroundWriter } from '../../api/recording/background-writer.ts'
+import { writeAll } from '../../api/recording/capture-file.ts'
+import { escapeControls } from '../../output/escape.ts'
 
 const STDERR = 2
-/** A client that tries again every second would otherwise fill the screen. */
+/** A message is not repeated within this time. A client that retries every second would otherwise fill the screen. */
 const REPEAT_AFTER_MS = 60_000
 const REMEMBERED = 256
 
@@ -14,7 +14,7 @@ async function write(bytes: Buffer): Promise<void> {
   await new Promise((resolve) => process.stderr.write(bytes.toString(), resolve))
 }
 
-/** Lines on standard error, which never wait for the terminal. */
+/** Writes messages to standard error in the background, so that a slow terminal never delays the proxy. */
 export class Notices {
   private readonly writer = new BackgroundWriter(write, () => {})
   private readonly saidAt = new Map<string, number>()

@@ -1,7 +1,7 @@
-import { fileTrouble } from '../../input/files/file-trouble.ts'
-import type { CaptureFile } from '../../api/recording/capture-file.ts'
-import { ListProcess, type ListLaunch } from './list-process.ts'
 import { BackgroundWriter } from '../../api/recording/background-writer.ts'
+import type { CaptureFile } from '../../api/recording/capture-file.ts'
+import { fileTrouble } from '../../input/files/file-trouble.ts'
+import { ListProcess, type ListLaunch } from './list-process.ts'
 
 /** Where the recording goes: the file, if there is one, and the list. */
 export class Outputs {
@@ -49,7 +49,7 @@ export class Outputs {
     this.list.push(blocks)
   }
 
-  /** The file is always finished, and the list unless `listDeadline` comes first. */
+  /** Always finishes the file. The list is abandoned if `listDeadline` resolves before it is done. */
   async end(listDeadline: Promise<unknown>): Promise<void> {
     await this.fileWriter?.drained()
     await this.file?.close()

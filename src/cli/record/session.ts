@@ -2,7 +2,9 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { inspect } from 'node:util'
 import { setFlagsFromString } from 'node:v8'
+import { HOW_TO_SHARE } from '../../api/recording/capture-name.ts'
 import { startRecorder, type RecorderOptions } from '../../api/recording/recorder.ts'
+import { trustNotice } from '../../api/recording/server-key.ts'
 import { count } from '../../support/text.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { EXIT } from '../terminal.ts'
@@ -10,23 +12,21 @@ import type { ListLaunch } from './list-process.ts'
 import { Notices } from './notices.ts'
 import { Outputs } from './outputs.ts'
 import { runCommand } from './user-command.ts'
-import { trustNotice } from '../../api/recording/server-key.ts'
-import { HOW_TO_SHARE } from '../../api/recording/capture-name.ts'
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
 /** How long the list may go on after a signal, unless another comes. */
 const LIST_GRACE_MS = 10_000
-/** For the first notices to reach the terminal before the command's own output. */
+/** How long to wait for the first notices to be written, so that they come before the command's own output. */
 const NOTICES_MS = 100
 
 export interface SessionOptions extends Omit<RecorderOptions, 'say'> {
-  /** Only failures and warnings are said. */
+  /** Only failures and warnings are printed. */
   readonly isQuiet: boolean
   readonly command: readonly string[]
   readonly list: ListLaunch
 }
 
-/** Returns the exit code. Trouble is told here, since the main bundle would not know this bundle's class. */
+/** Returns the exit code. Trouble is printed here, since the main bundle would not recognise this bundle's class. */
 export async function record(options: SessionOptions): Promise<number> {
   // A young generation that stays small frees the datagrams' buffers soon, which halves the full collections.
   setFlagsFromString('--semi-space-growth-factor=1')

@@ -1,20 +1,23 @@
 import { once } from 'node:events'
 import { constants } from 'node:os'
 import spawn from 'cross-spawn'
-import type { Endpoint } from '../../model/address.ts'
 import { fileTrouble } from '../../input/files/file-trouble.ts'
+import type { Endpoint } from '../../model/address.ts'
 
 const STDERR = 2
-/** A terminal's Ctrl-C has reached the command already, and a second one might cut its cleanup short. */
+/**
+ * The delay before SIGINT is passed on. The command already got the terminal's Ctrl-C, and a second one might cut its
+ * cleanup short.
+ */
 const PASS_SIGNAL_AFTER_MS = 1000
 const KILL_AFTER_MS = 10_000
 
 export interface CommandOptions {
-  /** Where it can join. */
+  /** Where the command can join. */
   readonly proxy: Endpoint
-  /** Where its output goes. With `ignore`, it has no part in the terminal at all. */
+  /** Where the command's output goes. With `ignore`, it has no access to the terminal at all. */
   readonly output: 'inherit' | 'stderr' | 'ignore'
-  /** The name of the signal that stops the recording. */
+  /** Resolves with the signal that stops the recording. */
   readonly interrupted: Promise<NodeJS.Signals>
 }
 

@@ -1,11 +1,11 @@
-import { compileFilter, type Filter } from '../../filter/filter.ts'
 import { Grep } from '../../analysis/grep.ts'
+import { compileFilter, type Filter } from '../../filter/filter.ts'
 import type { Vocabulary } from '../../filter/vocabulary.ts'
 import { Trouble } from '../../support/trouble.ts'
-import { clamp, Scroller } from './scroller.ts'
 import { Details } from './details.ts'
 import type { Prompt } from './prompt.ts'
 import type { Records } from './records.ts'
+import { clamp, Scroller } from './scroller.ts'
 import { Selection } from './selection.ts'
 
 export type Pane = 'list' | 'tree' | 'bytes'
@@ -36,7 +36,7 @@ export class Browser {
   clipboard: string | null = null
   /** Set by the drawing. */
   treeColumns = 80
-  /** The selected record is the first in the list from this index on. Infinity follows the end. */
+  /** The selection is the first listed record whose index is at least this. Infinity follows the end of the list. */
   private wanted = 0
   private readonly visited: number[] = []
   private grep: Grep | null = null

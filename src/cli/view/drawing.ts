@@ -7,12 +7,12 @@ import { clip, widthOf } from '../../output/text/width.ts'
 import { count } from '../../support/text.ts'
 import type { Browser, Pane } from './browser.ts'
 import { BYTES_COLUMNS, bytesLines, bytesTitle } from './bytes-pane.ts'
-import { clamp } from './scroller.ts'
 import type { Details } from './details.ts'
 import { indentOf } from './field-tree.ts'
 import { footerLines, padded, type ReadingStatus } from './footer.ts'
 import { HELP } from './keys.ts'
 import { ListLines } from './list-lines.ts'
+import { clamp } from './scroller.ts'
 
 const [FEWEST_COLUMNS, FEWEST_ROWS] = [BYTES_COLUMNS, 12]
 /** From this width on, the bytes stand beside the tree. */
@@ -37,7 +37,7 @@ export class Drawing {
     this.lines = new ListLines(browser.records)
   }
 
-  /** Exactly `rows` lines, none wider than `columns`. `reading` is for the status line. */
+  /** Returns exactly `rows` lines, none wider than `columns`. `reading` is for the status line. */
   draw(columns: number, rows: number, reading: ReadingStatus): string[] {
     if (columns < FEWEST_COLUMNS || rows < FEWEST_ROWS) {
       return filled(

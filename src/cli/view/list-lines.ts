@@ -9,7 +9,7 @@ const CACHED_LINES = 2000
 /** A longer run shows only its first and last summary, since reading all of its records would keep a key waiting. */
 const LONGEST_SUMMARISED_RUN = 300
 
-/** What the rows of the list say. */
+/** The text of the list's rows. */
 export class ListLines {
   private readonly summaryOf = createSummariser()
   private readonly lines = new Map<number, ListLine>()

@@ -1,7 +1,7 @@
-import type { Input } from '../../input/files/input.ts'
 import { setImmediate as nextTurn } from 'node:timers/promises'
+import type { Input } from '../../input/files/input.ts'
 
-/** Loading and filtering each stop after this long, so that a key gets its turn. */
+/** Loading and filtering each yield after this long, so that keys are answered promptly. */
 export const TURN_MS = 8
 const SLICE_BYTES = 4096
 

@@ -1,9 +1,9 @@
 import { entitiesIn } from '../../filter/ids.ts'
 import { ByteSpool } from '../../input/files/byte-spool.ts'
-import { RecordArchive } from '../../records/archive/record-archive.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { continues } from '../../output/text/folded-runs.ts'
 import { lineOf, subClients } from '../../output/text/list-columns.ts'
+import { RecordArchive } from '../../records/archive/record-archive.ts'
 import { NumberList } from '../../support/number-list.ts'
 import { hidesPackets } from '../listing.ts'
 
@@ -31,7 +31,8 @@ export class Records {
 
   add(record: LayerRecord): void {
     if (this.isFull) return
-    // Stays set if the store throws. The run is then ending, and would report what it had not read as lost.
+    // The flag stays set if the archive throws. The run is then ending, and would wrongly report its unread input as
+    // lost.
     this.isFull = true
     const entities = record.type.layer === 'game' ? entitiesIn(record) : undefined
     this.archive.add(record, entities?.ids.length ? entities : undefined)

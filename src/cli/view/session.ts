@@ -1,19 +1,19 @@
 import { basename } from 'node:path'
+import { createVocabulary } from '../../api/filter.ts'
+import { run, type Outcome } from '../../api/run.ts'
 import { keyFilesOf, type ReadingOptions } from '../../input/files/capture-reading.ts'
 import { openInputs, type Input } from '../../input/files/input.ts'
 import type { Palette } from '../../output/palette.ts'
 import type { TimeFormat } from '../../output/text/time-column.ts'
 import { adviceFor } from '../../protocols/registry.ts'
-import { createVocabulary } from '../../api/filter.ts'
-import { run, type Outcome } from '../../api/run.ts'
 import type { Terminal } from '../terminal.ts'
 import { Browser } from './browser.ts'
 import { Drawing } from './drawing.ts'
 import { press, type WritePrompt } from './keys.ts'
+import { TURN_MS, paced } from './paced-input.ts'
 import { Records } from './records.ts'
 import { Screen } from './screen.ts'
 import { writePrompt } from './writing.ts'
-import { TURN_MS, paced } from './paced-input.ts'
 
 /** How often the screen shows the progress of loading or filtering. */
 const REDRAW_MS = 100
@@ -128,7 +128,7 @@ export class ViewSession {
     })
   }
 
-  /** Sees to it that pending work is done, and then drawn. */
+  /** Schedules the pending work, and a redraw after it. */
   private wake(): void {
     if (this.isWorking) return
     this.isWorking = true

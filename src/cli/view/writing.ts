@@ -46,7 +46,7 @@ export function writePrompt(
             mayReplace: confirmed === path,
           }),
         )
-        // Only a job that has begun removes its draft when it is stopped.
+        // Start the generator now, since its `finally` removes the draft file only if it has started.
         steps.next()
         browser.start({ label: 'writing', steps })
       },

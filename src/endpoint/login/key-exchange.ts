@@ -1,21 +1,21 @@
-// An endpoint signs the Login or the handshake that it is given to send, whoever made it, and so knows the batch key.
+// An endpoint signs every Login or handshake that it sends with its own key. That is how it can derive the batch key.
 import type { KeyObject } from 'node:crypto'
 import { batchKeyOf } from '../../protocols/keys/derivation.ts'
-import type { Signer } from './signer.ts'
 import { type ReadableLogin, readLogin, readHandshake, encodeLogin, encodeHandshake } from './login-packets.ts'
+import type { Signer } from './signer.ts'
 
-/** Who a dialling endpoint is to the server. */
+/** The identity under which a dialling endpoint joins the server. */
 export interface ClientIdentity {
   readonly signer: Signer
-  /** Who has issued its token. A self-signed identity has none. */
+  /** The issuer of the token. A self-signed identity has none. */
   readonly issuer?: string
   /** For a NetherNet offer: a token whose `cpk` is the signer's key. */
   offerToken(): string
-  /** The two strings of a Login, in place of the original ones. The signer must have signed the client's data. */
+  /** Returns the two strings that replace those of this Login. The client's data must be signed by `signer`. */
   signLogin(login: ReadableLogin): { readonly identity: string; readonly client: string }
 }
 
-/** One role's part in the exchange. It sees the first packets in each direction. */
+/** The client's or the server's half of the key exchange. It is given the first packets in each direction. */
 export interface KeyExchange {
   /** Null until both the Login and the handshake have passed. */
   readonly batchKey: Buffer | null

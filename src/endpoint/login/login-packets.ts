@@ -1,12 +1,12 @@
 // Reads and writes the two packets of the key exchange, as far as an endpoint needs them.
 import type { KeyObject } from 'node:crypto'
 import { openToken } from '../../model/jwt.ts'
-import { PACKET_ID } from '../../protocols/login/header.ts'
-import { openIdentity, type Identity } from '../../protocols/login/identity.ts'
-import { publicKeyOf, splitHandshake, splitLogin, type LoginParts } from '../../protocols/login/login.ts'
 import { PacketOutput } from '../../protocols/game/codec/packet-output.ts'
 import { writeLogin, writeHandshake } from '../../protocols/game/layout/token-writers.ts'
 import { parsePublicKey } from '../../protocols/keys/derivation.ts'
+import { PACKET_ID } from '../../protocols/login/header.ts'
+import { openIdentity, type Identity } from '../../protocols/login/identity.ts'
+import { publicKeyOf, splitHandshake, splitLogin, type LoginParts } from '../../protocols/login/login.ts'
 
 export interface ReadableLogin extends LoginParts {
   readonly opened: Identity

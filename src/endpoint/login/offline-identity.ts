@@ -10,7 +10,7 @@ import { Signer } from './signer.ts'
 const OFFLINE_TOKEN_FROM = 944
 const SELF_SIGNED = 2
 const AUDIENCE = 'api://auth-minecraft-services/multiplayer'
-/** For a client whose offer has no identity, as the name is not known before its Login. */
+/** The claims for a client whose offer has no identity. Its real name is not known before its Login. */
 const NAMELESS: Claims = { xid: '0', xname: 'Player' }
 
 export const ALLOW_OFFLINE =

@@ -3,7 +3,7 @@ import jws from 'jws'
 import type { Claims } from '../../model/jwt.ts'
 
 export const ALGORITHM = 'ES384'
-/** So that a server whose clock is behind, or in the wrong time zone, still takes the token. */
+/** Tokens are valid this long before and after now, so that a server with a wrong clock or time zone accepts them. */
 const CLOCK_SLACK_SECONDS = 24 * 60 * 60
 
 /** A P-384 key of an endpoint, which signs its tokens. */
@@ -24,7 +24,9 @@ export class Signer {
     return this.sign(Buffer.from(JSON.stringify({ ...claims, ...validity })))
   }
 
-  /** Another's token under this key. Its payload is not parsed, so every byte of it stays. */
+  /**
+   * Signs the payload of another token with this key. The payload is not parsed, so it stays the same byte for byte.
+   */
   signAgain(token: string): string {
     return this.sign(Buffer.from(token.split('.')[1], 'base64url'))
   }

@@ -1,4 +1,5 @@
-// A description can name any address, and ICE would send to each. These keep it to the proxy's two peers.
+// An SDP description can name any address, and ICE would send to all of them. These functions limit the candidates, so
+// that datagrams go only to the client and the server.
 import { isIP } from 'node:net'
 import { isOwnAddress, ownAddresses } from '../addresses.ts'
 
@@ -6,12 +7,15 @@ const CANDIDATE_LINE = /^a=candidate:.*\r?\n?/gm
 const UDP_CANDIDATE = /^a=candidate:\S+ 1 udp \d+ (\S+) (\d+) typ (?!relay)/gim
 const MOST_CANDIDATES = 16
 
-/** For a client's offer. Its address is learnt from its first check, which proves that it has read the answer. */
+/**
+ * For a client's offer. The client's address is learnt from its first ICE check, which proves that it has read the
+ * answer.
+ */
 export function withoutCandidates(sdp: string): string {
   return sdp.replace(CANDIDATE_LINE, '').replace(/^a=end-of-candidates.*\r?\n?/gm, '')
 }
 
-/** Whether a datagram from or to `address` stays with the server that the user named. */
+/** Whether `address` belongs to the server that the user named. */
 export function isServerAddress(address: string, server: string): boolean {
   return address === server || (isIP(address) !== 0 && isOwnAddress(server) && isOwnAddress(address))
 }
@@ -25,8 +29,8 @@ export function addressesFor(peer: string, local: string): string[] {
 }
 
 /**
- * For the server's answer. A candidate at another address, as a server in a container or behind NAT gives, is tried
- * with its port at the address that the user named.
+ * For the server's answer. A server in a container or behind NAT offers candidates at other addresses. Each of those
+ * keeps its port, and gets the address that the user named.
  */
 export function withServerCandidates(sdp: string, server: string): string {
   const offered = [...sdp.matchAll(UDP_CANDIDATE)].filter(([, , port]) => Number(port) > 0 && Number(port) <= 0xffff)

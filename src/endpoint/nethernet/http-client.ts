@@ -19,7 +19,7 @@ export async function connectTo({ address, port }: Endpoint, signal: AbortSignal
   return socket
 }
 
-/** One request on this connection, which is then closed: a POST if there is an offer, and else a GET. */
+/** Makes one request and closes the connection. The request is a POST if there is an offer, and otherwise a GET. */
 export async function ask(socket: Socket, server: Endpoint, path: string, offer?: string): Promise<Reply> {
   const headers = { host: server.text, ...(offer !== undefined && { 'content-type': 'application/sdp' }) }
   const method = offer === undefined ? 'GET' : 'POST'

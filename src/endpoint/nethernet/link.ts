@@ -4,21 +4,21 @@ import { RTCPeerConnection, type RTCDataChannel, type RTCSctpTransport, type RTC
 import type { Endpoint } from '../../model/address.ts'
 import type { Channel } from '../../model/json.ts'
 import { LIMITS } from '../../support/limits.ts'
-import { mostHeldBytes, newHealth, PROBE_AFTER_MS, type BatchMessage, type Link, type LinkEnding } from '../link.ts'
 import type { JoinStep } from '../join-failure.ts'
+import { mostHeldBytes, newHealth, PROBE_AFTER_MS, type BatchMessage, type Link, type LinkEnding } from '../link.ts'
 import { Queue } from '../queue.ts'
 import { deferred } from '../waiting.ts'
 import { fragment, joinFragments, LABELS, LONGEST_MESSAGE } from './messages.ts'
 import { SocketGuard, type SocketGuardOptions } from './socket-guard.ts'
 import { ESTABLISHED, HEARTBEAT, tuneHandshake, tunedAssociation, type Association } from './werift-internals.ts'
 
-/** For the peer to hand its last message to its program, which some stacks no longer do after an ABORT. */
+/** The wait before an ABORT. Some stacks no longer deliver a received message to their program after one. */
 const LINGER_MS = 100
 /** Nothing acknowledges an ABORT, so it is repeated. */
 const ABORTS = 3
-/** What a queued message costs besides its bytes. */
+/** The bytes of memory counted for each queued message, on top of its length. */
 const MESSAGE_COST = 128
-/** Taken off the receive window, to close it. */
+/** Subtracting this from the receive window closes it. */
 const WHOLE_WINDOW = 2 ** 30
 /** Longer than any deadline of the listener or the dialler, which decide when to give up. */
 const ICE_WAIT_SECONDS = 600
@@ -43,12 +43,15 @@ export class NetherNetLink implements Link {
   private readonly connection: RTCPeerConnection
   private readonly channels = new Map<Channel, RTCDataChannel>()
   private readonly queue = new Queue<readonly [Channel, Buffer]>()
-  /** Of the batch that is arriving. */
+  /** The fragments of the batch that is arriving. */
   private readonly fragments: Buffer[] = []
   private heldBytes = 0
   private association: Association | null = null
   private guard: SocketGuard | null = null
-  /** After the sockets have been read, or a pause of this process would look like silence. */
+  /**
+   * The check runs after the sockets have been read. Otherwise a pause of this process would look like the peer's
+   * silence.
+   */
   private readonly timer = setInterval(() => setImmediate(() => this.check()), PROBE_AFTER_MS / 2)
   private isPaused = false
   private closing: Promise<void> | null = null
@@ -68,7 +71,7 @@ export class NetherNetLink implements Link {
     this.connection.connectionStateChange.subscribe((state) => state === 'failed' && this.end('silent'))
   }
 
-  /** As in a capture: the peer's UDP port, once there is one. */
+  /** The peer's UDP endpoint, as a capture shows it. Before DTLS starts, it is the peer's signalling endpoint. */
   get peer(): Endpoint {
     return this.guard?.peer ?? this.options.peer
   }
@@ -184,7 +187,7 @@ export class NetherNetLink implements Link {
     this.onMessage({ payload: joinFragments(fragments), channel, fragments })
   }
 
-  /** One message at a time, so that the queue stays here, where it is counted. */
+  /** Gives werift one message at a time, so that the backlog stays in `queue`, where its size is counted. */
   private sendNext(): void {
     const isIdle = (): boolean => [...this.channels.values()].every(({ bufferedAmount }) => bufferedAmount === 0)
     while (this.isOpen && isIdle() && this.queue.first !== undefined) {

@@ -18,9 +18,12 @@ import { webRtcFailure } from './webrtc-failure.ts'
 /** The first byte of a TLS hello. The game tries HTTPS first, and goes on to HTTP once it is turned away. */
 const TLS_HANDSHAKE = 22
 const IDLE_MS = 30_000
-/** A network id has no stated format, but it is one segment, so that no other path of the server can be reached. */
+/**
+ * A network id has no documented format. It is limited to one path segment, so that no other path of the server can be
+ * reached.
+ */
 const OFFER_PATH = /^\/v1\/join\/(?!(\.|%2e){1,2}(\?|$))[^/\\?]+(\?|$)/i
-/** For the player to read the game's question whether to trust the server's key. */
+/** How long a player has to answer the game's question whether to trust the server's key. */
 const PROMPT_MS = 120_000
 
 interface SocketEnds {
@@ -31,7 +34,7 @@ interface SocketEnds {
 /** The server's side of NetherNet's direct join: answers HTTP signalling, and starts a link for each offer. */
 export class NetherNetListener {
   private readonly http = createServer((request, response) => void this.serve(request, response))
-  /** Oldest first, as are the pending links. */
+  /** This map and the next are ordered oldest first. */
   private readonly connections = new Map<Duplex, SocketEnds>()
   /** Links whose client has sent nothing yet, and their deadlines. */
   private readonly pending = new Map<Link, NodeJS.Timeout[]>()
@@ -67,7 +70,7 @@ export class NetherNetListener {
     connection.destroy()
   }
 
-  /** The socket, with all its bytes shown to the tap. */
+  /** Wraps the socket, so that the tap sees all its bytes. */
   private tapped(socket: Socket, { client, local }: SocketEnds): Duplex {
     const tap = this.options.tap.connection(client, local)
     const connection = new Duplex({
@@ -91,7 +94,7 @@ export class NetherNetListener {
     return connection
   }
 
-  /** With no reply the connection is just closed, which is what makes a client go on to RakNet. */
+  /** If there is no reply, the connection is closed, which makes the client fall back to RakNet. */
   private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const reply = await this.replyTo(request).catch(() => null)
     if (reply === null) return void response.destroy()
@@ -122,7 +125,7 @@ export class NetherNetListener {
     if (this.isStopped) return null
     const { serverKey, tap } = this.options
     const { client, local } = ends
-    // Although a client on this machine is offered its LAN addresses, no other machine is admitted at them.
+    // A local client is offered this machine's LAN addresses too, but other machines must not be admitted through them.
     const allows = isLoopback(local.address) ? isOwnAddress : (): boolean => true
     const link = new NetherNetLink({
       addresses: addressesFor(client.address, local.address),

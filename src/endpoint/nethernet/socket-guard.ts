@@ -1,8 +1,8 @@
 import { parseMessage, type RTCDtlsTransport } from 'werift'
 import { endpoint, type Endpoint } from '../../model/address.ts'
 import type { LinkHealth } from '../link.ts'
-import type { Tap } from '../tap.ts'
 import { enlargeReceiveBuffer } from '../ports.ts'
+import type { Tap } from '../tap.ts'
 import { keyLogLine, udpTransportsOf, type UdpTransport } from './werift-internals.ts'
 
 /** A DTLS record starts with its content type, version, epoch and a six-byte number. */
@@ -15,22 +15,26 @@ const DTLS = {
   numberAt: 5,
 } as const
 const EARLY_DATAGRAMS = 8
-/** After this many, the last flight of the handshake has very likely arrived. */
+/** After this many repeats, the last flight of the handshake has very likely arrived. */
 const LAST_FLIGHT_REPEATS = 4
 
 export interface SocketGuardOptions {
-  /** Whether the peer may be at this address. Nothing goes to any other. */
+  /** Whether the peer may be at this address. Nothing is sent to any other address, or accepted from one. */
   allows(address: string): boolean
   readonly tap: Tap | undefined
 }
 
-/** Stands between werift and its sockets. It lets only the peer through, counts, and shows both directions to the tap. */
+/**
+ * Intercepts werift's UDP traffic. It admits only the peer, counts datagrams, and passes both directions to the tap.
+ */
 export class SocketGuard {
   /** Where the peer's latest DTLS came from. */
   peer: Endpoint | null = null
-  /** The addresses and ports that have shown that they know the ICE password, or that a check was sent to. */
+  /** The endpoints that have proved that they know the ICE password, or to which an ICE check was sent. */
   private readonly peers = new Map<string, Endpoint>()
-  /** Deliveries of DTLS that came before werift had a DTLS socket, which would drop them. */
+  /**
+   * DTLS datagrams that arrived before werift had a DTLS socket. werift would drop them, so they are delivered later.
+   */
   private readonly early: (() => void)[] = []
   private hasLoggedSecret = false
   /** The server's Change Cipher Spec and Finished. */
@@ -99,9 +103,9 @@ export class SocketGuard {
   }
 
   /**
-   * What to send for this datagram, until the peer has sent data. If the DTLS server's last flight is lost, the peer asks
-   * again ever more slowly, and pion is blocked for good by a second record of data. So the first few repeats of the
-   * SCTP INIT give their place to that flight.
+   * Returns what to send in place of this datagram, until the peer has sent data. If the DTLS server's last flight is
+   * lost, the peer asks for it again ever more slowly, and pion deadlocks if a second data record arrives first. So the
+   * first few retransmissions of the SCTP INIT are replaced by that flight.
    */
   private whileOpening(datagram: Buffer): readonly Buffer[] {
     const [type] = datagram

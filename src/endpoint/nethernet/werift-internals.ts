@@ -1,4 +1,4 @@
-// All that bedshark reaches for inside werift, which has no hooks for these. It is why werift's version is pinned.
+// Every use of werift's internals. werift has no hooks for these, which is why its version is pinned.
 import type { Socket } from 'node:dgram'
 import { DtlsClient, type RTCDtlsTransport, type RTCSctpTransport } from 'werift'
 import { DIAL_DEADLINE_MS } from '../join-failure.ts'
@@ -38,14 +38,14 @@ export interface Association {
 
 /** werift's association states above this one are those of a shutdown. */
 export const ESTABLISHED = 4
-/** With an empty Heartbeat Info. */
+/** An SCTP HEARTBEAT chunk with an empty Heartbeat Info. */
 export const HEARTBEAT: SctpChunk = { type: 4, bytes: Buffer.from('0400000c0001000800000000', 'hex') }
 /** In seconds. werift waits 3 at first and never less than 1, where libwebrtc waits 0.5 and 0.4. */
 const RETRANSMISSION_TIMEOUT = { handshake: 0.5, least: 0.3 } as const
 /** As on RakNet, the window is kept wide enough that random loss does not slow a link to a crawl. */
 const LEAST_WINDOW_BYTES = 48 * 1200
 
-/** One for each local candidate, once they have been gathered. */
+/** The UDP transport of each local candidate. Call it after the candidates have been gathered. */
 export function udpTransportsOf({ iceTransport }: RTCDtlsTransport): UdpTransport[] {
   const { protocols } = iceTransport.connection as unknown as { protocols: { transport: UdpTransport }[] }
   return protocols.map(({ transport }) => transport)
@@ -81,7 +81,7 @@ export function tunedAssociation({ sctp, dtlsTransport }: RTCSctpTransport, onRe
   const { sendChunk, transmit } = association
   let window = 0
   let isSackDue = false
-  // werift never backs its timer off, so after a rise of the round trip only ICE's measurement would notice it.
+  // werift never backs its timer off, so ICE's round trip is used too, to notice when the path has become slower.
   const timeout = (): number => {
     const { associationState, srtt = 0, rttvar = 0 } = association
     const least = associationState === ESTABLISHED ? RETRANSMISSION_TIMEOUT.least : RETRANSMISSION_TIMEOUT.handshake
@@ -93,7 +93,7 @@ export function tunedAssociation({ sctp, dtlsTransport }: RTCSctpTransport, onRe
     timer1Failures: { get: () => 0, set() {} },
     cwnd: { get: () => Math.max(window, LEAST_WINDOW_BYTES), set: (bytes: number) => (window = bytes) },
   })
-  // werift acknowledges every packet by itself. One SACK for each turn of the event loop is enough, unless there is a gap.
+  // werift sends a SACK for every packet. One for each turn of the event loop is enough, unless there is a gap.
   association.scheduleSack = async () => {
     if (association.sackMisOrdered.size > 0) return association.sendSack()
     if (isSackDue) return

@@ -22,7 +22,7 @@ interface ForwardedClient {
 
 /** Passes datagrams between clients and the server as they are: pings and queries, or with --forward all of RakNet. */
 export class Forwarder {
-  /** Clients that are not players evict only each other. */
+  /** Clients that the server has not accepted yet. They have their own table, so they never evict a player. */
   private readonly pending = new RecentTable<string, ForwardedClient>()
   private readonly players = new Map<string, ForwardedClient>()
 
@@ -80,7 +80,9 @@ export class Forwarder {
   }
 }
 
-/** A client follows the ports in a pong, and would go round the proxy if they were the server's. */
+/**
+ * Puts the proxy's port into a pong. A client joins the port that the pong names, and would otherwise bypass the proxy.
+ */
 function withPongPort(datagram: Buffer, port: number): Buffer {
   const message = readOffline(datagram)
   const server = message?.fields.child('server') ?? ABSENT

@@ -1,8 +1,8 @@
 import { maskedText, mergedSpans } from '../../credentials/masked-fields.ts'
 import { quotedSecrets } from '../../credentials/passwords/quoted.ts'
 import { tokenSpans } from '../../credentials/secrets.ts'
-import { PACKET_ID } from '../../protocols/login/header.ts'
 import { nearestRelease } from '../../protocols/game/version/game-version.ts'
+import { PACKET_ID } from '../../protocols/login/header.ts'
 import { count, quote } from '../../support/text.ts'
 import { openBatch, type ClearBatch } from '../clear-batch.ts'
 import { JOIN_BATCHES, type GameConnection } from '../game-connection.ts'
@@ -21,7 +21,7 @@ const ALLOW_LIST_WORDS = /(allow|white).?list|not.?allowed|not.?invited/i
 export class LoginWatch {
   private stage: 'before login' | 'awaiting verdict' | 'accepted' | 'over' = 'before login'
   private batches = 0
-  /** Runs while the server owes the next step. */
+  /** This timer runs while the client waits for the server's next step. */
   private overdue: NodeJS.Timeout | undefined
   private stuck: JoinFailure | null = null
 

@@ -1,6 +1,6 @@
 import type { ProxyReport } from '../../model/proxy-report.ts'
-import { readHeader } from '../../protocols/login/header.ts'
 import { nearestRelease } from '../../protocols/game/version/game-version.ts'
+import { readHeader } from '../../protocols/login/header.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { openBatch, type ClearBatch } from '../clear-batch.ts'
 import type { GameConnection } from '../game-connection.ts'
@@ -11,7 +11,7 @@ const CHECK_EVERY_MS = 100
 const RECENT_BATCHES = 4
 const NAMED_PACKETS = 4
 const GOODBYES: readonly string[] = ['disconnect', 'transfer']
-/** How long a client has to answer when the proxy stops. A bot that simply exits costs this much. */
+/** How long a client has to answer when the proxy stops. Stopping takes this long if a bot exited without closing. */
 const CLIENT_ANSWER_MS = 1000
 
 export type RelayEnding = Required<Pick<ProxyReport, 'ended_by' | 'cause' | 'reason'>>
@@ -24,23 +24,26 @@ export interface RelayEnds {
 
 export interface MonitorOptions {
   say(message: string): void
-  /** For the capture. */
+  /** Writes a report into the capture. */
   report(report: ProxyReport): void
 }
 
 /** Watches whether a relay's ends still answer, and reports how the relay really ended. */
 export class RelayMonitor {
-  /** By the sender. */
+  /** The latest batches of each end. */
   private readonly recent: Readonly<Record<Role, ClearBatch[]>> = { client: [], server: [] }
   /** The last batch before the server's latest answer, and the first after it. Either may be what stopped the server. */
   private suspects: ClearBatch[] = []
   private suspectsAt = 0
-  /** The server's last answer, during a silence that has been reported. */
+  /** When the server last answered, if its silence has been reported and still lasts. */
   private silentSince: number | null = null
-  /** After the sockets have been read, or a pause of this process would look like silence. */
+  /**
+   * The check runs after the sockets have been read. Otherwise a pause of this process would look like the server's
+   * silence.
+   */
   private readonly timer = setInterval(() => setImmediate(() => this.check()), CHECK_EVERY_MS)
   private checkedAt = performance.now()
-  /** Silence before this time is the proxy's own, since it did not run and so asked nothing. */
+  /** When this process last resumed from a pause. It sent no probes while paused, so earlier silence does not count. */
   private runningSince = 0
   private hasEnded = false
 
@@ -62,7 +65,7 @@ export class RelayMonitor {
     if (recent.push(batch) > RECENT_BATCHES) recent.shift()
   }
 
-  /** `first` is what ended the relay. An end that had died before then is the true cause. */
+  /** `first` is the event that ended the relay. If an end had already stopped answering, that is reported instead. */
   async end(first: RelayEnding): Promise<RelayEnding> {
     const ending = await this.realEnding(first)
     const { cause, reason } = ending
@@ -158,7 +161,7 @@ export class RelayMonitor {
     return this.namesIn(this.recent[role]).some((name) => GOODBYES.includes(name))
   }
 
-  /** The end of a sentence about the server. */
+  /** Names the last packets sent to the server, as a clause to append to a message. */
   private lastPackets(): string {
     const isAllAnswered = this.suspectsAt !== this.ends.server?.link.health.heardAt
     const batches = isAllAnswered ? this.recent.client.slice(-1) : this.suspects

@@ -4,12 +4,11 @@ import type { AddressedReport } from '../../model/proxy-report.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { RecentTable } from '../../support/recent-table.ts'
 import { count } from '../../support/text.ts'
-import { dial } from '../dial.ts'
 import type { ClientDetails } from '../dial-options.ts'
+import { dial } from '../dial.ts'
 import type { GameConnection } from '../game-connection.ts'
 import type { JoinFailure } from '../join-failure.ts'
 import type { LinkTransport } from '../link.ts'
-import type { Tap } from '../tap.ts'
 import { Listener } from '../listener.ts'
 import type { ClientIdentity } from '../login/key-exchange.ts'
 import { offlineIdentity } from '../login/offline-identity.ts'
@@ -17,13 +16,14 @@ import type { Signer } from '../login/signer.ts'
 import { ask, connectTo, JOIN_PATH, type Reply } from '../nethernet/http-client.ts'
 import type { Ports } from '../ports.ts'
 import { answeringTransports, whyUnanswered } from '../server-probe.ts'
+import type { Tap } from '../tap.ts'
+import type { BatchEdit } from './batch-edit.ts'
 import { Forwarder } from './forwarder.ts'
 import { Relay } from './relay.ts'
-import type { BatchEdit } from './batch-edit.ts'
 
-/** The game pings every second or so, and each ping may go unanswered. */
+/** The game pings about once a second, so a server that does not answer is diagnosed at most this often. */
 const DIAGNOSE_EVERY_MS = 5000
-/** Two round trips on a slow path. */
+/** The timeout of a NetherNet status request. It allows for two round trips on a slow path. */
 const STATUS_MS = 5000
 /** How long `stop` waits for datagrams that a client sent just before it exited. */
 const LAST_DATAGRAMS_MS = 50
@@ -38,11 +38,14 @@ export interface ProxyOptions {
   /** Receives the proxy's reports, which go into the capture beside the client's traffic. */
   onReport(report: AddressedReport): void
   editFor?(client: GameConnection): BatchEdit | undefined
-  /** Who every client is to the server, in place of a self-signed identity. It may reject with a JoinFailure. */
+  /**
+   * The identity under which every client joins the server, in place of a self-signed one. It may reject with a
+   * JoinFailure.
+   */
   readonly signedInIdentity?: ((signal: AbortSignal) => Promise<ClientIdentity>) | undefined
 }
 
-/** Stands between the clients that reach these ports and one server. */
+/** Relays between the clients that reach these ports and one server. */
 export class Proxy {
   private readonly forwarder: Forwarder
   private readonly listener: Listener | null = null
@@ -80,7 +83,7 @@ export class Proxy {
     }
   }
 
-  /** Delivers what is on its way, as far as that is quick, and disconnects every end. */
+  /** Waits briefly for the data in flight, and then disconnects every client and its server connection. */
   async stop(): Promise<void> {
     await sleep(LAST_DATAGRAMS_MS)
     const stopping = this.listener?.stop()

@@ -2,13 +2,13 @@ import type { ProxyReport } from '../../model/proxy-report.ts'
 import { LIMITS } from '../../support/limits.ts'
 import type { ClearBatch } from '../clear-batch.ts'
 import type { GameConnection } from '../game-connection.ts'
-import { describeEnding, mostHeldBytes, type LinkEnding, type Role } from '../link.ts'
 import { JoinFailure } from '../join-failure.ts'
+import { describeEnding, mostHeldBytes, type LinkEnding, type Role } from '../link.ts'
 import { Queue } from '../queue.ts'
 import { deferred } from '../waiting.ts'
+import type { BatchEdit } from './batch-edit.ts'
 import { LoginWatch } from './login-watch.ts'
 import { RelayMonitor, type MonitorOptions, type RelayEnding, type RelayEnds } from './monitor.ts'
-import type { BatchEdit } from './batch-edit.ts'
 
 const OTHER: Readonly<Record<Role, Role>> = { client: 'server', server: 'client' }
 /** How long an end gets to receive the last batches: after the other end has left, and when the proxy stops. */

@@ -3,7 +3,7 @@ import { openBatch } from '../clear-batch.ts'
 import { readFields } from '../read-fields.ts'
 import type { BatchEdit } from './batch-edit.ts'
 
-/** In every version it starts with a text and a little-endian port. */
+/** The id of `transfer`. In every version, the packet starts with a string and a little-endian port. */
 const TRANSFER_ID = 85
 
 /** Where a `transfer` sends a client. The host is a name or an address. */
@@ -12,7 +12,7 @@ export interface Destination {
   readonly port: number
 }
 
-/** Gives the destination that the client is to be told instead, or null to leave the packet as it is. */
+/** Returns the destination to send the client to instead, or null to leave the packet unchanged. */
 export type Redirect = (destination: Destination) => Promise<Destination | null>
 
 /** Rewrites each `transfer` from the server. The batches behind it wait, so that their order is kept. */

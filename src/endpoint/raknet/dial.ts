@@ -13,7 +13,7 @@ import { isConnectedDatagram } from './wire.ts'
 const NEWEST_VERSION = 11
 const STEP = "RakNet's handshake"
 const RETRY_MS = { least: 250, most: 2000 } as const
-/** Each is probed with this many requests, before the next smaller one. */
+/** Each size is tried this many times before the next smaller one. */
 const MTU_STEPS = { sizes: [handshake.MTU.most, 1200, 576], tries: 8 } as const
 const REFUSALS: Readonly<Record<string, string>> = {
   connection_attempt_failed: 'the attempt failed',
@@ -41,7 +41,7 @@ class RakNetDial {
   private version: number
   private link: RakNetLink | null = null
   private retry: NodeJS.Timeout | undefined
-  /** From Reply 1 on. */
+  /** Null until Open Connection Reply 1 has arrived. */
   private mtu: number | null = null
 
   constructor(
@@ -100,7 +100,9 @@ class RakNetDial {
     }
   }
 
-  /** Some servers never repeat a lost Reply 2, so after one wait the connection starts as if it had come. */
+  /**
+   * Some servers never repeat a lost Reply 2, so after the first timeout the link starts as if the reply had arrived.
+   */
   private requestConnection(request2: Buffer, mtu: number): void {
     const wait = Math.min(Math.max(2 * (performance.now() - this.startedAt), RETRY_MS.least), RETRY_MS.most)
     this.repeat(wait, (tries) => {

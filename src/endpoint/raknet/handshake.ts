@@ -37,7 +37,7 @@ export const request1 = (version: number, mtu: number): Buffer =>
 
 export const reply1 = (guid: bigint, mtu: number): Buffer => message(0x06, MAGIC, guid, 0, unsigned(2, mtu))
 
-/** The cookie is NaN if the server gave none. */
+/** `cookie` is NaN if the server sent none. */
 export const request2 = (cookie: number, server: Endpoint, mtu: number, guid: bigint): Buffer =>
   message(0x07, MAGIC, ...(cookie >= 0 ? [unsigned(4, cookie), 0] : []), address(server), unsigned(2, mtu), guid)
 

@@ -13,19 +13,22 @@ import { isConnectedDatagram, type Message } from './wire.ts'
 const TICK_MS = 10
 /** Servers block an address that sends them too many datagrams in a tick, so ACKs are at least this far apart. */
 const ACK_EVERY_MS = 2
-/** The system reports a closed port ahead of the datagrams that came before it, which may hold a proper goodbye. */
+/**
+ * The wait after an ICMP port unreachable. The system reports it ahead of earlier datagrams, which may hold a proper
+ * close.
+ */
 const UNREACHABLE_MS = 100
 /** How long a disconnection waits for frames that were sent before it, or for its own acknowledgement. */
 const DISCONNECTION_MS = 1000
 const RELIABILITY = { unreliable: 0, reliable: 3 } as const
-/** These concern only the two ends of one link. */
+/** RakNet's own control messages, which the link handles and does not pass on. */
 const OWN_IDS: readonly number[] = [...Object.values(CONTROL_ID), CONNECTION_REQUEST_ID, REQUEST_ACCEPTED_ID]
 
 export interface RakNetLinkOptions {
   readonly peer: Endpoint
   readonly mtu: number
   transmit(datagram: Buffer): void
-  /** Takes each message until `isOpen` is set. */
+  /** Receives each message until `isOpen` is set. */
   onHandshake(content: Buffer): void
   /** The link will send nothing more. */
   onReleased(): void
@@ -51,7 +54,7 @@ export class RakNetLink implements Link {
   private acknowledgedAt = -Infinity
   private ackTimer: NodeJS.Timeout | null = null
   private unreachableAt: number | null = null
-  /** Messages that are handed over once their acknowledgement has left, since a Login takes a while to sign. */
+  /** Received messages. They are delivered after their ACK has been sent, since signing a Login takes a while. */
   private readonly inbox: Message[] = []
   /** When the peer's Disconnection Notification came. */
   private peerLeftAt: number | null = null
@@ -85,7 +88,7 @@ export class RakNetLink implements Link {
     if (this.state === 'running') this.reliability.sender.sendUnreliablyNow(connectedPing())
   }
 
-  /** Returns whether the datagram was one of a connection. */
+  /** Returns false if the datagram is not a frame set, an ACK, a NACK or a disconnection. */
   receive(datagram: Buffer): boolean {
     // raknet-node sends its Disconnection Notification as a bare datagram.
     const isBareDisconnection = datagram.length === 1 && datagram[0] === DISCONNECTION_ID
@@ -152,14 +155,14 @@ export class RakNetLink implements Link {
     this.onMessage({ payload: content.subarray(1), channel, raknet: { id, reliability, orderChannel } })
   }
 
-  /** Some peers answer a ping with another time than they were given. */
+  /** Updates the round-trip time. Some peers echo a wrong time in their pong, so impossible samples are ignored. */
   private measure(sample: number): void {
     if (sample < 0 || sample > LIMITS.proxySilenceSeconds * 1000) return
     this.health.roundTripMs = (3 * (this.health.roundTripMs ?? sample) + sample) / 4
     this.hasPongs = true
   }
 
-  /** After the sockets have been read, or a pause of this process would look like loss and silence. */
+  /** Flushes after the sockets have been read. Otherwise a pause of this process would look like loss and silence. */
   private flushSoon(): void {
     if (!this.isFlushDue) setImmediate(() => this.flush(performance.now()))
     this.isFlushDue = true

@@ -60,7 +60,10 @@ export class RakNetListener {
     }
   }
 
-  /** A server must show one GUID, so the handshake adopts the GUID of the pongs that pass through here. */
+  /**
+   * A server must have the same GUID in its pongs and its handshake, so the handshake adopts the GUID of forwarded
+   * pongs.
+   */
   private sendUnconnected(reply: Buffer, path: ClientPath): void {
     const message = readOffline(reply)
     if (message?.name === 'unconnected_pong') this.guid = BigInt(message.fields.textOf('server_guid'))

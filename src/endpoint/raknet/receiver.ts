@@ -1,26 +1,26 @@
-import { RangeSet } from '../../support/range-set.ts'
-import { widen } from '../../support/bytes.ts'
 import { NONE, type FrameSet, type RakNetFrame, type Split } from '../../protocols/raknet/frame-set.ts'
+import { widen } from '../../support/bytes.ts'
+import { RangeSet } from '../../support/range-set.ts'
 import { COUNTER_BITS, type Message } from './wire.ts'
 
-/** The most datagrams that are asked for again after one gap. The sender's timer covers any others. */
+/** The most datagrams that are NACKed after one gap. The sender's retransmission timer covers any others. */
 const LONGEST_GAP = 512
-/** What a held frame costs besides its content. */
+/** The bytes of memory counted for each buffered frame, on top of its content. */
 const FRAME_COST = 256
 
 interface OrderingChannel {
   /** The order index that is due. */
   next: number
   readonly waiting: Map<number, Message>
-  /** Where the newest sequenced message stood. */
+  /** The indexes of the newest sequenced message. */
   newest: { readonly orderIndex: number; readonly index: number }
 }
 
 /** The receiving half of a RakNet connection: removes duplicates, reassembles and orders. It keeps the bytes it is given. */
 export class Receiver {
-  /** Pieces and early messages. */
+  /** The bytes buffered for incomplete splits and for messages that arrived out of order. */
   heldBytes = 0
-  /** The datagram numbers to acknowledge, and those to ask for again. The caller empties both. */
+  /** The datagram numbers to ACK, and those to NACK. The caller empties both. */
   readonly arrived: number[] = []
   readonly missed = new Set<number>()
   private readonly datagrams = new RangeSet()

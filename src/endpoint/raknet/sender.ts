@@ -1,6 +1,6 @@
-import { widen } from '../../support/bytes.ts'
 import type { DatagramRange } from '../../protocols/raknet/acknowledgement.ts'
 import { isOrdered, isReliable, isSequenced, NONE } from '../../protocols/raknet/frame-set.ts'
+import { widen } from '../../support/bytes.ts'
 import { Queue } from '../queue.ts'
 import {
   COUNTER_BITS,
@@ -12,14 +12,20 @@ import {
   type OutgoingFrame,
 } from './wire.ts'
 
-/** Datagrams in flight. The smallest fits a default socket buffer, and keeps random loss from slowing a link to a crawl. */
+/**
+ * The congestion window, in datagrams. The minimum fits a default socket buffer, and keeps random loss from slowing a
+ * link to a crawl.
+ */
 const WINDOW = { least: 48, most: 512 } as const
 /** How far message indexes may run ahead of the oldest unacknowledged one. go-raknet and RakLib accept 2048. */
 const MESSAGE_WINDOW = 1024
 const TIMEOUT_MS = { first: 200, least: 40, most: 4000 } as const
-/** What a queued frame costs besides its content. */
+/** The bytes of memory counted for each queued frame, on top of its content. */
 const FRAME_COST = 128
-/** By reliability: the same without an ACK receipt, which is local to a sender, and as the pieces of a split need it. */
+/**
+ * Both tables map a requested reliability to the one that is sent. An ACK receipt is local to the sender and never
+ * appears on the wire, and the pieces of a split must be reliable.
+ */
 const ON_WIRE = [0, 1, 2, 3, 4, 0, 2, 3]
 const WHEN_SPLIT = [2, 4, 2, 3, 4, 2, 2, 3]
 
@@ -30,9 +36,9 @@ interface InFlight {
 
 /** The sending half of a RakNet connection: splits, numbers and retransmits. Times are in milliseconds. */
 export class Sender {
-  /** What waits for room in the window. */
+  /** The bytes that are waiting for room in the window. */
   queuedBytes = 0
-  /** Those whose frames had to be sent again. */
+  /** How many datagrams were lost, so that their frames had to be sent again. */
   lostDatagrams = 0
   roundTrip: number | null = null
   private readonly queued = new Queue<OutgoingFrame>()
@@ -77,7 +83,7 @@ export class Sender {
     this.queuedBytes += content.length + count * FRAME_COST
   }
 
-  /** Ahead of the queue, and whatever the window says. */
+  /** Sends at once, bypassing the queue and the window. */
   sendUnreliablyNow(content: Buffer): void {
     const counters = { messageIndex: NONE, orderIndex: NONE, sequenceIndex: NONE }
     this.transmit(
@@ -112,7 +118,7 @@ export class Sender {
     for (const [number, flight] of this.flightsIn(ranges)) this.markLost(number, flight)
   }
 
-  /** Takes the datagrams that are overdue for lost. */
+  /** Treats the datagrams whose timeout has passed as lost. */
   expire(now: number): void {
     const before = this.flights.size
     for (const [number, flight] of this.flights) {
@@ -171,7 +177,7 @@ export class Sender {
     this.recoveryEnd = this.nextDatagram
   }
 
-  /** As TCP does (RFC 6298). A retransmission has a new number, so no sample is ambiguous. */
+  /** Updates the timeout as TCP does (RFC 6298). A retransmission has a new number, so no sample is ambiguous. */
   private measure(sample: number): void {
     this.deviation = this.roundTrip === null ? sample / 2 : (3 * this.deviation + Math.abs(this.roundTrip - sample)) / 4
     this.roundTrip = (7 * (this.roundTrip ?? sample) + sample) / 8

@@ -15,7 +15,7 @@ export interface Message {
   readonly content: Buffer
 }
 
-/** A message or a piece of one. Its counters do not wrap, and only those that its reliability has are written. */
+/** A message or a piece of one. Its counters do not wrap, and only those that its reliability needs are written. */
 export interface OutgoingFrame extends Message {
   readonly orderIndex: number
   readonly sequenceIndex: number
@@ -58,7 +58,7 @@ export function writeFrameSet(sequence: number, frames: readonly OutgoingFrame[]
   return bytes
 }
 
-/** As many datagrams of at most `longest` bytes as these datagram numbers need. */
+/** Writes these datagram numbers as ACKs or NACKs, in as many datagrams of at most `longest` bytes as they need. */
 export function writeAcknowledgements(kind: 'ack' | 'nack', numbers: readonly number[], longest: number): Buffer[] {
   const ranges = rangesOf(numbers)
   const datagrams: Buffer[] = []

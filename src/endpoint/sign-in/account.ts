@@ -8,7 +8,7 @@ import { Signer } from '../login/signer.ts'
 import { SIGN_IN_HOSTS } from './services.ts'
 import type { SignInEvent, SignInJob } from './worker.ts'
 
-/** Credentials are renewed for a join that comes this close to their end. */
+/** Credentials are renewed if a join starts within this time of their expiry. */
 const RENEW_BEFORE_SECONDS = 300
 
 /** Keeps the refresh token between runs. */
@@ -47,7 +47,10 @@ export class Account {
     this.say(`signed in${gamertag === null ? '' : ` as ${gamertag}`}; the server will see every client as this account`)
   }
 
-  /** Credentials that are valid now. Joins that come together share one renewal, which the signal stops waiting for. */
+  /**
+   * Returns credentials that are valid now. Concurrent joins share one renewal. The signal ends only this caller's
+   * wait.
+   */
   async credentials(signal: AbortSignal): Promise<Credentials> {
     if (this.latest !== null && !isExpiring(this.latest)) return this.latest
     this.renewal ??= this.request(false).finally(() => (this.renewal = null))

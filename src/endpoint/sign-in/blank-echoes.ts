@@ -2,7 +2,10 @@ import { openBatch } from '../clear-batch.ts'
 import { JOIN_BATCHES } from '../game-connection.ts'
 import type { BatchEdit } from '../proxy/batch-edit.ts'
 
-/** A server may quote a Login's tokens when it refuses them. This blanks them before they reach the client's leg. */
+/**
+ * A server may quote a Login's tokens when it refuses them. This edit blanks them before they reach the client and the
+ * capture.
+ */
 export function blankEchoes(issued: readonly string[]): BatchEdit {
   let batches = 0
   return (from, batch, pass) => {

@@ -1,10 +1,10 @@
 // The identity under which the proxy joins a server as the user's account.
 import { applyEdits, modify } from 'jsonc-parser'
 import { firstText, openToken, type Claims } from '../../model/jwt.ts'
+import { extraDataOf, identityJson } from '../../protocols/login/identity.ts'
 import type { ClientIdentity } from '../login/key-exchange.ts'
 import type { ReadableLogin } from '../login/login-packets.ts'
 import type { Credentials } from './account.ts'
-import { extraDataOf, identityJson } from '../../protocols/login/identity.ts'
 
 const FULL_AUTHENTICATION = 0
 /** The `DeviceOS` that goes with the client id of the sign-in. Mojang's server is reported to compare the two. */

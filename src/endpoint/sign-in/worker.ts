@@ -69,7 +69,7 @@ function canGoOn({ body }: RequestInit, { ok, status }: Response, { error }: Cla
   return (ok && error === undefined) || STILL_WAITING.includes(error) || (isRefresh && [400, 401].includes(status))
 }
 
-/** Only the refresh token outlasts the thread, so no run meets a stale token or one of another account. */
+/** Only the refresh token is kept after the thread ends, so no run can meet a stale token or one of another account. */
 function memoryCache({ cacheName }: { cacheName: string }): Cache {
   const isAccount = cacheName === 'live'
   const expired = { token: { refresh_token: job.refreshToken, obtainedOn: 0, expires_in: 0 } }

@@ -29,7 +29,11 @@ interface LoginFacts {
   readonly device: string | null
 }
 
-/** Takes as much as there is of a Login that is cut or broken. Null if even the protocol number is missing. */
+/**
+ * Splits a Login leniently, for the layers that need its key or its player even if it is cut or has a wrong length.
+ * Returns null if even the protocol number is missing. The strict reader, which reports each fault at its byte, is in
+ * game/layout/token-layouts.ts.
+ */
 export function splitLogin(bytes: Buffer, bodyStart: number): LoginParts | null {
   if (bytes.length < bodyStart + 4) return null
   // Before the protocol number is known, RakNet 8's two sub-client bytes show as a number of 0.
@@ -48,7 +52,7 @@ export function splitLogin(bytes: Buffer, bodyStart: number): LoginParts | null 
   return { ...strings, isWhole, spareInTokens: bytes.subarray(at, end), spare: bytes.subarray(end) }
 }
 
-/** The token is read whatever its stated length, which only says where spare bytes start. */
+/** The token is read to the end of the packet. Its stated length is used only to find where spare bytes start. */
 export function splitHandshake(bytes: Buffer, bodyStart: number): HandshakeParts {
   const start = afterVarint(bytes, bodyStart)
   const token = bytes.toString('utf8', start)

@@ -52,7 +52,7 @@ export class ConnectionLag {
       this.corrections++
       this.firstCorrection ??= now.frame
     }
-    // A log that leaves packets out has pauses of its own making.
+    // In a selective log, the omitted packets would look like pauses.
     if (!this.isPlaying || isSelective || record.origin.stamp.seconds === null) return
     if (name === 'gap') return this.stream.gap()
     if (BATCH_CARRIERS.has(name)) this.stream.datagram(now)
@@ -61,7 +61,7 @@ export class ConnectionLag {
     if (layer === 'game') this.serverPacket(record, now)
   }
 
-  /** Judges the pauses that ended long enough before this time. */
+  /** Decides the cause of each pause that ended at least SETTLING_SECONDS before this time, and reports it. */
   settle(seconds: number): void {
     while (this.pending.length > 0 && seconds - this.pending[0].pause.end.seconds > SETTLING_SECONDS) {
       const [{ pause, after }, ...rest] = this.pending
@@ -97,7 +97,7 @@ export class ConnectionLag {
   }
 }
 
-/** Servers that do not use the packet made for it put the player back with a `move_player` in the mode `reset`. */
+/** Servers that do not use `correct_player_move_prediction` send a `move_player` with the mode `reset`. */
 function isCorrection(record: LayerRecord): boolean {
   const { name } = record.type
   if (name !== 'move_player') return name === 'correct_player_move_prediction'

@@ -1,4 +1,4 @@
-// The pauses and movement corrections of all connections, as JSON has them. docs/stats.md describes each key.
+// The JSON form of all connections' pauses and movement corrections. docs/stats.md describes each key.
 import type { LayerRecord } from '../../../model/record.ts'
 import { rounded } from '../../../output/text/words.ts'
 import { LIMITS } from '../../../support/limits.ts'
@@ -41,13 +41,15 @@ interface SeenPause extends Pause {
   readonly after: readonly PacketCount[]
 }
 
-/** Where two signs of one pause disagree, the cause that comes first here holds. */
+/** If the two detectors give one pause different causes, the cause that comes first here wins. */
 const PRECEDENCE: readonly PauseCause[] = ['capture', 'network', 'server']
 
 export class LagWatch {
   private readonly connections = new Map<ConnectionLog, ConnectionLag>()
   private readonly pauses: SeenPause[] = []
-  /** Pauses of no known cause have a limit of their own, so that an idle server's never crowd out a stall. */
+  /**
+   * Pauses of unknown cause have their own limit, so that the many pauses of an idle server never crowd out a stall.
+   */
   private readonly counts = { explained: 0, unknown: 0 }
 
   follow(record: LayerRecord, log: ConnectionLog, sender: Flow, now: Moment): void {
@@ -109,7 +111,7 @@ function overlapping(pauses: readonly SeenPause[], keyOf: (pause: SeenPause) => 
   return groups
 }
 
-/** Takes a break in the stream and the silences within it. An idle stretch gives way to the silences, which say more. */
+/** Merges the overlapping pauses of one connection. Those with a known cause replace those without. */
 function reconciled(signs: readonly SeenPause[]): SeenPause[] {
   const explained = signs.filter(({ cause }) => cause !== 'unknown')
   if (explained.length === 0) return signs.slice(0, 1)

@@ -4,7 +4,7 @@ import type { Moment } from '../moment.ts'
 export const SHORTEST_PAUSE = 0.25
 /** A pause is judged this long after its end, when the late acknowledgements and resends have come. */
 export const SETTLING_SECONDS = 0.5
-/** What the server sends within this time of a pause's end is what came "right after": one tick's packets. */
+/** The packets sent within this time of a pause's end, which is about one tick, are reported as having followed it. */
 export const AFTERMATH_SECONDS = 0.04
 
 /** `unknown` means that the server may simply have had nothing to send. */

@@ -3,7 +3,7 @@ import type { Flow } from '../flow.ts'
 import type { Moment } from '../moment.ts'
 import { SHORTEST_PAUSE, type PendingPause } from './pause.ts'
 
-/** A single datagram may be lost, and SCTP acknowledges only every second one at once. */
+/** One unanswered datagram may have been lost, and SCTP delays the acknowledgement of every second one. */
 const FEWEST_UNANSWERED = 3
 const TICK_SECONDS = 0.05
 
@@ -24,7 +24,7 @@ export class SilentPauses {
     if (this.unanswered.push(number) === 1) this.waitingSince = seconds
   }
 
-  /** Any datagram of the server. Returns the pause that it ends. */
+  /** Takes any datagram from the server. Returns the pause that it ends, if there is one. */
   serverDatagram(end: Moment): PendingPause | null {
     const { server, client, unanswered, lastHeard: start } = this
     this.lastHeard = end
@@ -32,7 +32,7 @@ export class SilentPauses {
     this.unanswered = []
     const { deliveries } = client
     if (start === null || deliveries === null || unanswered.length < FEWEST_UNANSWERED) return null
-    // Without a measured round trip this is minus infinity, and nothing is claimed.
+    // Before a round trip has been measured, the difference is minus infinity, and no pause is reported.
     if (!(end.seconds - this.waitingSince - deliveries.roundTrips.least >= SHORTEST_PAUSE)) return null
 
     const judge: PendingPause['judge'] = () => {
@@ -46,7 +46,7 @@ export class SilentPauses {
         return { cause: 'unknown', evidence: 'nothing was acknowledged' }
       return { cause: 'server', evidence: 'it did not even acknowledge' }
     }
-    // An idle server may have been silent since long before it owed an answer.
+    // An idle server may have been silent long before it owed an answer, and that time is not part of the pause.
     const seconds = Math.max(start.seconds, this.waitingSince - TICK_SECONDS)
     return { start: { frame: start.frame, seconds }, end, judge }
   }

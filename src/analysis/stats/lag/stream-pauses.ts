@@ -14,12 +14,12 @@ const SAME_TICK_SECONDS = 0.02
 const RHYTHM_TICKS = 9
 /** An interval is a pause if it is this many times the usual one. */
 const OVERDUE_FACTOR = 2
-/** One or two entities stop and start as they please. This many do so together only when the server does. */
+/** One or two entities may stop and start by themselves. This many do so together only when the server stalls. */
 const FEWEST_MOVERS = 3
 /** The network is blamed only if the server sent this many datagrams during the pause. */
 const FEWEST_SENT = 3
 
-/** When an entity last moved, and how long after its move before that. */
+/** When an entity last moved, and the interval between its last two moves. */
 interface Mover {
   seconds: number
   interval: number

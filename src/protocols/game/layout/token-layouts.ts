@@ -1,4 +1,5 @@
-// The packets that hold signed tokens. They have one form in every version, and no schema may unmask them.
+// The packets that hold signed tokens. They are the same in every version. They are not read by a schema, so that a
+// user's schema cannot unmask them.
 import type { Cursor } from '../../../model/cursor.ts'
 import { Fault, spareBytes } from '../../../model/problem.ts'
 import { field, group, type Field } from '../../../model/field.ts'
