@@ -29,7 +29,8 @@ export function compileFilter(text: string, vocabulary: Vocabulary): Filter {
   const mayMatchGame = ['batch', 'game'].some(
     (layer) => allows('layer', [layer]) && allows('name', vocabulary.namesIn(layer)),
   )
-  const { namesDatagrams, isStateful } = operands
+  const { namesDatagrams, statefulNames } = operands
+  const isStateful = statefulNames > 0
   return { matches: holds, caveats: [...operands.caveats], namesDatagrams, mayMatchGame, isStateful }
 }
 
@@ -37,7 +38,7 @@ function compile(operands: Operands, expression: Expression): Test {
   switch (expression.kind) {
     case 'and':
     case 'or': {
-      const tests = expression.tests.map((test) => compile(operands, test))
+      const tests = expression.tests.map((test) => compileRanked(operands, test))
       const requires = expression.kind === 'or' ? eitherOf(tests) : allOf(operands, tests, expression.tests)
       return { ...joined(expression.kind, tests), requires }
     }
@@ -52,6 +53,21 @@ function compile(operands: Operands, expression: Expression): Test {
     case 'membership':
       return compileMembership(operands, expression)
   }
+}
+
+/** An operand of `&&` or `||`. Those with a lower rank are tested first. */
+interface RankedTest extends Test {
+  readonly rank: number
+}
+
+/**
+ * Header terms go first, so that a body is decoded only if the answer depends on it. Stateful names go last, so that
+ * they see only the records that the other tests let through.
+ */
+function compileRanked(operands: Operands, expression: Expression): RankedTest {
+  const statefulBefore = operands.statefulNames
+  const test = compile(operands, expression)
+  return { ...test, rank: operands.statefulNames > statefulBefore ? 2 : Number(test.needsBody) }
 }
 
 function eitherOf(tests: readonly Test[]): Requirements {
@@ -80,14 +96,11 @@ function firstOperand(expression: Expression): Operand {
   return expression.kind === 'presence' ? expression.operand : expression.left
 }
 
-/** Header terms go first, so that a body is decoded only if the answer depends on it. */
-function joined(kind: 'and' | 'or', tests: readonly Test[]): Test {
-  const rank = ({ needsBody, isStateful }: Test): number => (isStateful ? 2 : Number(needsBody))
-  const ordered = tests.toSorted((a, b) => rank(a) - rank(b))
+function joined(kind: 'and' | 'or', tests: readonly RankedTest[]): Test {
+  const ordered = tests.toSorted((a, b) => a.rank - b.rank)
   const decisive = kind === 'or'
   return {
     needsBody: tests.some(({ needsBody }) => needsBody),
-    isStateful: tests.some(({ isStateful }) => isStateful),
     holds(record) {
       for (const { holds } of ordered) if (holds(record) === decisive) return decisive
       return !decisive

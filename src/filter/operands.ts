@@ -21,7 +21,8 @@ export class Operands {
   /** What the user should be told about the terms made so far. */
   readonly caveats = new Set<string>()
   namesDatagrams = false
-  isStateful = false
+  /** How many of the names so far depend on the record that was read before. */
+  statefulNames = 0
 
   constructor(
     readonly source: FilterText,
@@ -58,7 +59,7 @@ export class Operands {
     const { steps, start } = word
     const term = this.vocabulary.find(steps)
     this.namesDatagrams ||= steps[0] === 'datagram'
-    this.isStateful ||= term?.isStateful ?? false
+    if (term?.isStateful) this.statefulNames++
     if (term !== null) return term
     // On a field that is not a list, a final index is a slice of one byte.
     const offset = steps.at(-1)

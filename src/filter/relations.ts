@@ -129,7 +129,6 @@ function quantified(
 ): Test {
   return {
     needsBody: term.needsBody,
-    isStateful: term.isStateful,
     requires: term.requires,
     holds(record) {
       const found = term.read(record)

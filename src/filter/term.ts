@@ -36,7 +36,6 @@ export interface Term {
 /** A checked filter, or a part of one. */
 export interface Test {
   readonly needsBody: boolean
-  readonly isStateful?: boolean | undefined
   readonly holds: (record: LayerRecord) => boolean
   readonly requires?: Requirements | undefined
 }

@@ -63,6 +63,7 @@ export class Playback {
   /** By packet name: how many the peer had sent by this point of the recording, minus how many it has sent live. */
   private readonly owed = new Map<string, number>()
   private caughtUpAt = 0
+  private readonly faults: unknown[] = []
   /** Live answers that wait for their turn under --pace. */
   private answering: Promise<void> = Promise.resolve()
 
@@ -79,16 +80,8 @@ export class Playback {
     const { session, peer, options } = this
     const { connection, player, packets, codec } = session
     if (options.paceMs !== undefined) options.mark(`sent one packet at a time, ${options.paceMs} ms apart`)
-    // A fault in a socket's callback would end the process, so it is thrown from here.
-    const faults: unknown[] = []
-    peer.readWith((received) => {
-      try {
-        this.receive(received)
-      } catch (fault) {
-        faults.push(fault)
-        peer.end(OVER)
-      }
-    })
+    peer.readWith((received) => this.receiveSafely(received))
+    // The script stops before the first Disconnect, transfer or refusal. `finish` deals with that packet.
     const goodbye = packets.find((packet) => packet.edit !== 'dropped' && goodbyeIn(packet, packet.from, codec))
     const script = goodbye === undefined ? packets : packets.slice(0, packets.indexOf(goodbye))
     for (const packet of script) if (peer.ending === null) await this.play(packet)
@@ -102,7 +95,7 @@ export class Playback {
     const ending = this.isAsRecorded(goodbye, isAllSent, unsent) ? null : peer.ending
     peer.end(OVER)
     await peer.connection.close(ending === null || ending.outcome === 'refused' ? DRAIN_MS : 0)
-    if (faults.length > 0) throw faults[0]
+    if (this.faults.length > 0) throw this.faults[0]
     return {
       connection,
       player,
@@ -151,6 +144,16 @@ export class Playback {
     if (peer.ending !== null) return
     peer.connection.sendPackets(packets, isUnreliable ? 'unreliable' : 'reliable')
     this.notBefore = performance.now() + (options.paceMs ?? 0)
+  }
+
+  /** An exception in a socket's callback would end the process, so it is kept for `run` to throw. */
+  private receiveSafely(packets: readonly Packet[]): void {
+    try {
+      this.receive(packets)
+    } catch (fault) {
+      this.faults.push(fault)
+      this.peer.end(OVER)
+    }
   }
 
   private receive(packets: readonly Packet[]): void {

@@ -59,6 +59,9 @@ describe('the time since the line above', () => {
       '2.000000000',
     ])
     expect(list('-Y', 'frame.time_delta_displayed > 1 && set_time.time == 0', '-e', 'frame')).toEqual(['5'])
+    for (const test of ['!(frame.time_delta_displayed <= 1)', 'frame.time_delta_displayed > count(frame)']) {
+      expect(list('-Y', `${test} && set_time.time == 0`, '-e', 'frame')).toEqual(['5'])
+    }
     expect(bedshark(['check', '-', '-Y', 'frame.time_delta_displayed > 1'], { input }).stderr).toContain(
       'only the list',
     )
