@@ -17,7 +17,7 @@ export interface RecordOptions extends EditOptions {
   readonly cache?: boolean | undefined
   /** First wait up to this many seconds for the server to answer. */
   readonly wait?: number | undefined
-  /** Called with each message about a join or a connection that the command would write to standard error. */
+  /** Hears each sentence that the command would write to standard error about a join or a connection. */
   readonly onNotice?: ((message: string) => void) | undefined
 }
 

@@ -47,7 +47,7 @@ export interface ReplayOptions extends ReadOptions, EditOptions {
   /** Replace that file if it exists. */
   readonly force?: boolean | undefined
   readonly onListening?: ((server: ReplayAddress) => void) | undefined
-  /** Called with each message that the command would write to standard error. */
+  /** Hears each sentence that the command would write to standard error. */
   readonly onNotice?: ((message: string) => void) | undefined
 }
 
