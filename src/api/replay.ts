@@ -1,6 +1,6 @@
 import type { BisectResult, ReplayedJoin } from '../replay/result.ts'
-import { Trouble } from '../support/trouble.ts'
 import { checkOptions, READ_OPTIONS, type OptionKinds } from './arguments.ts'
+import { rethrowFromBundle } from './bundle-errors.ts'
 import { check } from './check.ts'
 import type { Bytes, ReadOptions, Source } from './options.ts'
 
@@ -54,7 +54,7 @@ export interface ReplayOptions extends ReadOptions, EditOptions {
 export interface ReplayResult {
   /** With `bisect`, it is `pass` if the failure does not repeat. */
   readonly status: 'pass' | 'fail'
-  /** With `bisect`, those of the first trial. */
+  /** With `bisect`, these are the joins of the first trial. */
   readonly joins: readonly ReplayedJoin[]
   /** What `client` ended with: 0, the number that it returned, or 1 if it threw. Null if there is none. */
   readonly clientStatus: number | null
@@ -118,12 +118,10 @@ export interface ReplayJob extends ReplayOptions {
   onJoin?(join: ReplayedJoin): void
 }
 
-/** @internal The replayer is a bundle of its own, so that it costs other calls nothing. It has its own Trouble class. */
+/** @internal The replayer is a separate bundle, so that other calls do not have to load it. */
 export async function runReplay(source: Source, job: ReplayJob): Promise<ReplayResult> {
   const { replayer } = await import('./replaying/replayer.ts')
-  return replayer(source, job, () => suspectsIn(source, job)).catch((error: Error) => {
-    throw error.name === 'Trouble' ? new Trouble(error.message, (error as Trouble).lines) : error
-  })
+  return replayer(source, job, () => suspectsIn(source, job)).catch(rethrowFromBundle)
 }
 
 /** The record numbers of the packets that `check` suspects. Standard input and streams cannot be read again for them. */

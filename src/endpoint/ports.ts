@@ -5,17 +5,17 @@ import { getSystemErrorMap } from 'node:util'
 import { endpoint, type Endpoint } from '../model/address.ts'
 import { memoised } from '../support/memoised.ts'
 import { Trouble } from '../support/trouble.ts'
-import { addressSeenBy, isIPv6 } from './addresses.ts'
-import type { Tap } from './link.ts'
+import { addressSeenBy, isIPv6, isLoopback, reachableAddresses } from './addresses.ts'
+import type { Tap } from './tap.ts'
 
 /** Room for a burst of chunks. */
 const RECEIVE_BUFFER_BYTES = 2 ** 21
 const TRIES_AT_A_FREE_PORT = 20
 
 export interface ListenOptions {
-  /** The first must work. The others are passed over if this machine lacks them, as it may lack IPv6. */
+  /** Binding the first address must succeed. The others are skipped if this machine lacks them, as it may lack IPv6. */
   readonly addresses: readonly string[]
-  /** 0 takes any that is free. */
+  /** 0 means any free port. */
   readonly port: number
   readonly withTcp: boolean
 }
@@ -51,6 +51,21 @@ export class Ports {
 
   get addresses(): string[] {
     return this.udp.map((socket) => socket.address().address)
+  }
+
+  /** Every address and port at which a client can join. */
+  get endpoints(): Endpoint[] {
+    return this.addresses.flatMap(reachableAddresses).map((address) => endpoint(address, this.port))
+  }
+
+  /** Where a client on this machine joins. */
+  get localEndpoint(): Endpoint {
+    const { endpoints } = this
+    return endpoints.find(({ address }) => isLoopback(address)) ?? endpoints[0]
+  }
+
+  get isLoopbackOnly(): boolean {
+    return this.addresses.every(isLoopback)
   }
 
   /** The tap sees each datagram that arrives, and each reply. */
@@ -108,7 +123,7 @@ const CAUSES: Readonly<Record<string, string>> = {
   EADDRNOTAVAIL: 'this machine does not have that address; give one of its own to --listen',
 }
 
-/** A socket of this address's family. An error on it is a lost datagram, unless the caller listens too. */
+/** A socket of this address's family. Its errors are ignored like lost datagrams, unless the caller adds a handler. */
 function udpSocket(address: string): Socket {
   const socket = createSocket(isIPv6(address) ? { type: 'udp6', ipv6Only: true } : { type: 'udp4' })
   return socket.on('error', () => {}).once('listening', () => enlargeReceiveBuffer(socket))

@@ -1,4 +1,4 @@
-// Finds out what the server answers on, to say why a client gets nowhere.
+// Finds out on which transports the server answers, to explain why a client cannot join.
 import { once } from 'node:events'
 import type { Endpoint } from '../model/address.ts'
 import type { LinkTransport } from './link.ts'
@@ -6,25 +6,28 @@ import { ask, connectTo, JOIN_PATH } from './nethernet/http-client.ts'
 import { socketTo } from './ports.ts'
 import { unconnectedPing } from './raknet/handshake.ts'
 
-const PATIENCE_MS = 2000
+const TIMEOUT_MS = 2000
 const PING_EVERY_MS = 400
 
-/** With `isOneEnough`, the answer comes as soon as either transport does. */
+/** With `isOneEnough`, it returns as soon as either transport has answered. */
 export async function answeringTransports(server: Endpoint, isOneEnough: boolean = false): Promise<LinkTransport[]> {
-  const patience = new AbortController()
-  const timer = setTimeout(() => patience.abort(), PATIENCE_MS)
+  const timeout = new AbortController()
+  const timer = setTimeout(() => timeout.abort(), TIMEOUT_MS)
   const found: LinkTransport[] = []
-  const tried = async (transport: LinkTransport, probe: typeof ping): Promise<void> => {
-    await probe(server, patience.signal)
+  const attempt = async (transport: LinkTransport, probe: typeof ping): Promise<void> => {
+    await probe(server, timeout.signal)
     found.push(transport)
-    if (isOneEnough) patience.abort()
+    if (isOneEnough) timeout.abort()
   }
-  await Promise.allSettled([tried('raknet', ping), tried('nethernet', askToJoin)])
+  await Promise.allSettled([attempt('raknet', ping), attempt('nethernet', askToJoin)])
   clearTimeout(timer)
   return found
 }
 
-/** What to tell a user whose client needs `wanted`, or any transport. Null if the server answers on it. */
+/**
+ * The message for a user whose client needs the transport `wanted`, where null means any. Returns null if the server
+ * answers on that transport.
+ */
 export function whyUnanswered(
   server: Endpoint,
   found: readonly LinkTransport[],

@@ -1,35 +1,14 @@
-// Plays one end of one session to a live peer. All that differs between a client and a server is in the Part.
+// Plays one end of one session to a live peer. Everything that differs between a client and a server is in the
+// PlayedRole.
 import { NOISE } from '../protocols/game/summary/noise.ts'
 import { PACKET_ID } from '../protocols/login/header.ts'
 import { LIMITS } from '../support/limits.ts'
 import { count } from '../support/text.ts'
 import type { Packet } from './packet-codec.ts'
 import { goodbyeIn, type Peer, type PeerEnding } from './peer.ts'
+import type { Gate, PlayedRole } from './played-role.ts'
 import type { ReplayedJoin } from './result.ts'
 import type { RecordedPacket, Session } from './script.ts'
-
-/** Something that the peer must have done before the replay goes on. */
-export interface Gate {
-  /** What is awaited, such as `play_status player_spawn`. */
-  readonly step: string
-  /** Gates of one kind that are not required are given up together. The default is `step`. */
-  readonly kind?: string
-  /** If it stays shut, a required gate ends the replay as stalled. Any other is passed after a short wait. */
-  readonly isRequired: boolean
-  isOpen(): boolean
-}
-
-/** The behaviour of the played end. */
-export interface PlayedRole {
-  /** Takes a live batch, and returns the batches that answer it. */
-  answer(packets: readonly Packet[]): Packet[][]
-  /** The script has come to this packet, which either end sent. Returns what must be waited for at this point. */
-  gatesAt(packet: RecordedPacket): Gate[]
-  /** The bytes to send for a recorded packet. Null if `answer` takes its place. */
-  bytesFor(packet: RecordedPacket): Buffer | null
-  /** What must be waited for after the last packet. */
-  finalGates(): Gate[]
-}
 
 export interface PlaybackOptions {
   readonly speed: number
@@ -39,7 +18,7 @@ export interface PlaybackOptions {
   readonly lingerMs: number
   /** In a trial of --bisect, every ending by the peer is a failure, and the recorded goodbye is not sent. */
   readonly isTrial: boolean
-  /** Notes in the capture that this is not plain traffic. */
+  /** Writes a note into the capture that the traffic was changed. */
   mark(what: string): void
   /** All of the recording has been sent. */
   onPlayed?(): void
@@ -47,15 +26,21 @@ export interface PlaybackOptions {
 
 export interface PlayedJoin extends ReplayedJoin {
   readonly ending: PeerEnding | null
-  /** The number of the latest record that the script had come to. */
+  /** The number of the last record that the script reached. */
   readonly reached: number
 }
 
-/** How long a gate that is not required is given, by how many of its kind have stayed shut. After these, no time. */
+/**
+ * How long to wait for an optional gate, by how many gates of its kind have timed out before. After these, there is no
+ * wait.
+ */
 const GRACE_MS: readonly number[] = [3000, ...Array<number>(20).fill(100)]
-/** gophertunnel sends a step of the join just before it starts to expect the answer, and loses one that comes at once. */
+/**
+ * The least pause before answering a step of the join. gophertunnel sends a step just before it starts to expect the
+ * answer, and loses an answer that comes at once.
+ */
 const LEAST_PAUSE_MS = 25
-/** How long the peer may take over each packet that it sent in the recording and still owes at the end. */
+/** At the end, how long to wait for each further packet that the peer sent in the recording and has not sent yet. */
 const CATCH_UP_MS = 1500
 const DRAIN_MS = 2000
 const OVER: PeerEnding = { outcome: 'stopped', cause: 'the replay is over' }
@@ -63,7 +48,10 @@ const OVER: PeerEnding = { outcome: 'stopped', cause: 'the replay is over' }
 const NEGOTIATION: readonly number[] = Object.values(PACKET_ID)
 
 export class Playback {
-  /** The moment, by `performance.now()`, that stands for the recording's time 0. It moves on when the peer is late. */
+  /**
+   * The value of `performance.now()` that stands for time 0 of the recording. It is moved forward when the peer is
+   * late.
+   */
   private origin: number
   private notBefore = 0
   private batch: Buffer[] = []
@@ -71,17 +59,18 @@ export class Playback {
   private latestSent: RecordedPacket | null = null
   private awaited: string | null = null
   private played = 0
-  private readonly shutGates = new Map<string, number>()
-  /** By name: how many packets the peer has sent in the recording so far, less those that it has sent now. */
+  private readonly timedOutGates = new Map<string, number>()
+  /** By packet name: how many the peer had sent by this point of the recording, minus how many it has sent live. */
   private readonly owed = new Map<string, number>()
   private caughtUpAt = 0
+  private readonly faults: unknown[] = []
   /** Live answers that wait for their turn under --pace. */
   private answering: Promise<void> = Promise.resolve()
 
   constructor(
     private readonly session: Session,
     private readonly peer: Peer,
-    private readonly part: PlayedRole,
+    private readonly playedRole: PlayedRole,
     private readonly options: PlaybackOptions,
   ) {
     this.origin = performance.now() - session.packets[0].at / options.speed
@@ -91,21 +80,13 @@ export class Playback {
     const { session, peer, options } = this
     const { connection, player, packets, codec } = session
     if (options.paceMs !== undefined) options.mark(`sent one packet at a time, ${options.paceMs} ms apart`)
-    // A fault in a socket's callback would end the process, so it is thrown from here.
-    const faults: unknown[] = []
-    peer.readWith((received) => {
-      try {
-        this.receive(received)
-      } catch (fault) {
-        faults.push(fault)
-        peer.end(OVER)
-      }
-    })
+    peer.readWith((received) => this.receiveSafely(received))
+    // The script stops before the first Disconnect, transfer or refusal. `finish` deals with that packet.
     const goodbye = packets.find((packet) => packet.edit !== 'dropped' && goodbyeIn(packet, packet.from, codec))
     const script = goodbye === undefined ? packets : packets.slice(0, packets.indexOf(goodbye))
     for (const packet of script) if (peer.ending === null) await this.play(packet)
     await this.flush()
-    if (!options.isTrial) for (const gate of this.part.finalGates()) await this.pass(gate)
+    if (!options.isTrial) for (const gate of this.playedRole.finalGates()) await this.awaitGate(gate)
 
     const left = script.slice(this.latest === null ? 0 : script.indexOf(this.latest) + 1)
     const unsent = left.filter(({ from }) => from !== peer.role)
@@ -114,7 +95,7 @@ export class Playback {
     const ending = this.isAsRecorded(goodbye, isAllSent, unsent) ? null : peer.ending
     peer.end(OVER)
     await peer.connection.close(ending === null || ending.outcome === 'refused' ? DRAIN_MS : 0)
-    if (faults.length > 0) throw faults[0]
+    if (this.faults.length > 0) throw this.faults[0]
     return {
       connection,
       player,
@@ -128,22 +109,22 @@ export class Playback {
   }
 
   private async play(packet: RecordedPacket): Promise<void> {
-    const { peer, part, options } = this
+    const { peer, playedRole, options } = this
     const isOwn = packet.from !== peer.role
     if (packet.batch !== this.latest?.batch) await this.flush()
     if (isOwn && this.batch.length === 0) await peer.waitUntilTime(this.dueTime(packet))
-    if (!isOwn && !NOISE.has(packet.name)) this.owe(packet.name, 1)
-    for (const gate of part.gatesAt(packet)) await this.pass(gate, packet)
+    if (!isOwn && !NOISE.has(packet.name)) this.addOwed(packet.name, 1)
+    for (const gate of playedRole.gatesAt(packet)) await this.awaitGate(gate, packet)
     if (peer.ending !== null) return
     this.latest = packet
     if (!isOwn) return
 
     this.played++
     if (packet.edit) options.mark(`${packet.edit} ${packet.name} of frame ${packet.frame} of the recording`)
-    const bytes = packet.edit === 'dropped' ? null : part.bytesFor(packet)
+    const bytes = packet.edit === 'dropped' ? null : playedRole.bytesFor(packet)
     if (bytes === null) return
     if (packet.brokenBatch === 'compressed') peer.connection.send({ payload: bytes, channel: 'reliable' })
-    else if (packet.brokenBatch) peer.connection.sendUnsplit(bytes)
+    else if (packet.brokenBatch) peer.connection.sendContent(bytes)
     else this.batch.push(bytes)
     this.latestSent = packet
     if (options.paceMs !== undefined || NEGOTIATION.includes(bytes[0])) await this.flush()
@@ -165,9 +146,20 @@ export class Playback {
     this.notBefore = performance.now() + (options.paceMs ?? 0)
   }
 
+  /** An exception in a socket's callback would end the process, so it is kept for `run` to throw. */
+  private receiveSafely(packets: readonly Packet[]): void {
+    try {
+      this.receive(packets)
+    } catch (fault) {
+      this.faults.push(fault)
+      this.peer.end(OVER)
+    }
+  }
+
   private receive(packets: readonly Packet[]): void {
-    for (const { name } of packets) if (!NOISE.has(name) && this.owe(name, -1) >= 0) this.caughtUpAt = performance.now()
-    for (const answer of this.part.answer(packets)) {
+    for (const { name } of packets)
+      if (!NOISE.has(name) && this.addOwed(name, -1) >= 0) this.caughtUpAt = performance.now()
+    for (const answer of this.playedRole.answer(packets)) {
       const batch = answer.map(({ bytes }) => bytes)
       // The handshake's answer must not be overtaken by the script's next packet.
       if (this.options.paceMs === undefined || answer[0].name.endsWith('handshake')) {
@@ -176,22 +168,22 @@ export class Playback {
     }
   }
 
-  private async pass(gate: Gate, packet?: RecordedPacket): Promise<void> {
+  private async awaitGate(gate: Gate, packet?: RecordedPacket): Promise<void> {
     const { peer, options } = this
     const { step, kind = step, isRequired, isOpen } = gate
     if (peer.ending !== null) return
     if (!isOpen()) {
       await this.flush()
       const earlyMs = packet === undefined ? 0 : Math.max(0, this.dueTime(packet) - performance.now())
-      const shut = this.shutGates.get(kind) ?? 0
+      const timeouts = this.timedOutGates.get(kind) ?? 0
       this.awaited = isRequired ? step : null
-      const hasOpened = await peer.waitFor(isOpen, earlyMs + (isRequired ? peer.timeoutMs : (GRACE_MS[shut] ?? 0)))
+      const hasOpened = await peer.waitFor(isOpen, earlyMs + (isRequired ? peer.timeoutMs : (GRACE_MS[timeouts] ?? 0)))
       if (!hasOpened && isRequired) {
         const cause = `stalled: the ${peer.role} sent no ${step} in ${count(peer.timeoutMs / 1000, 'second')}`
         return peer.end({ outcome: 'stalled', cause })
       }
       this.awaited = null
-      if (!hasOpened) this.shutGates.set(kind, shut + 1)
+      if (!hasOpened) this.timedOutGates.set(kind, timeouts + 1)
       if (packet !== undefined) this.origin = Math.max(this.origin, performance.now() - packet.at / options.speed)
     }
     if (isRequired) this.notBefore = Math.max(this.notBefore, performance.now() + LEAST_PAUSE_MS)
@@ -207,7 +199,7 @@ export class Playback {
     const lingeredAt = performance.now() + lingerMs
     if (!options.isTrial) {
       await peer.waitUntilTime(this.dueTime(goodbye ?? session.packets[session.packets.length - 1]))
-      if (goodbye?.from === peer.role) this.owe(goodbye.name, 1)
+      if (goodbye?.from === peer.role) this.addOwed(goodbye.name, 1)
       this.caughtUpAt = performance.now()
       const hasCaughtUp = (): boolean => [...this.owed.values()].every((packets) => packets <= 0)
       await peer.waitFor(() => hasCaughtUp() || performance.now() > this.caughtUpAt + CATCH_UP_MS)
@@ -224,7 +216,7 @@ export class Playback {
     await this.send([goodbye.bytes])
   }
 
-  /** Whether the peer's ending is the end of the recording, and so no failure. */
+  /** Whether the peer ended the connection as it did in the recording, which is not a failure. */
   private isAsRecorded(goodbye: RecordedPacket | undefined, isAllSent: boolean, unsent: readonly Packet[]): boolean {
     const { session, peer, options } = this
     const { ending } = peer
@@ -250,7 +242,7 @@ export class Playback {
     return this.origin + at / this.options.speed
   }
 
-  private owe(name: string, packets: number): number {
+  private addOwed(name: string, packets: number): number {
     const owed = (this.owed.get(name) ?? 0) + packets
     this.owed.set(name, owed)
     return owed

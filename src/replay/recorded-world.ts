@@ -3,7 +3,15 @@ import type { Value } from '../model/json.ts'
 import { count } from '../support/text.ts'
 import type { Packet, PacketCodec, Values } from './packet-codec.ts'
 import { hasPacket, usablePackets, type RecordedPacket, type Session } from './script.ts'
-import { announcedBlobs, itemsOf, offeredPacks, packUuid, subChunkPlaces, textsOf } from './world-packets.ts'
+import {
+  announcedBlobs,
+  itemsOf,
+  offeredPacks,
+  packUuid,
+  subChunkPlaces,
+  textsOf,
+  CHUNK_PACKETS,
+} from './world-packets.ts'
 
 const BLOBS = 'client_cache_miss_response'
 const [PACK_INFO, PACK_PIECE] = ['resource_pack_data_info', 'resource_pack_chunk_data']
@@ -16,13 +24,16 @@ interface Entry {
 }
 
 export class RecordedWorld {
-  /** The recorded packets that are sent when they are asked for, and not at their recorded time. */
+  /** The recorded packets that are sent on request, and not at their recorded time. */
   readonly answers = new Set<Packet>()
   readonly usesCache: boolean
   private readonly codec: PacketCodec
   /** By the pack's UUID, and a piece's index. */
   private readonly packs = new Map<string, Packet>()
-  /** By place. A sub-chunk that was sent several times is answered with each of them in turn. */
+  /**
+   * Keyed by dimension and position. If a sub-chunk was sent several times, successive requests get each version in
+   * turn.
+   */
   private readonly subChunks = new Map<string, Entry[]>()
   private readonly blobs = new Map<string, Entry>()
   private readonly announced: ReadonlySet<string>
@@ -32,13 +43,14 @@ export class RecordedWorld {
   constructor(private readonly session: Session) {
     const { codec } = session
     this.codec = codec
-    const chunks = usablePackets(session, 'server', 'level_chunk', 'subchunk')
+    const chunks = usablePackets(session, 'server', ...CHUNK_PACKETS)
     this.announced = new Set(chunks.flatMap((chunk) => announcedBlobs(chunk, codec)))
     this.usesCache = this.announced.size > 0
     this.hasCachedSubChunks = chunks.some(
       (chunk) => chunk.name === 'subchunk' && codec.fieldsOf(chunk).numberOf('cache_enabled') === 1,
     )
-    // What the recorded client never asked for was pushed by the server, and is sent at its time.
+    // If the recorded client never sent the request, the server pushed these packets, and they are sent at their
+    // recorded time.
     const answersTo = (request: string, ...names: string[]): RecordedPacket[] => {
       const wasPushed = hasPacket(session, 'login') && session.packets[0].frame > 0 && !hasPacket(session, request)
       const packets = wasPushed ? [] : usablePackets(session, 'server', ...names)
@@ -61,8 +73,8 @@ export class RecordedWorld {
     }
   }
 
-  /** What a client other than the recorded one may ask for in vain, in sentences. */
-  lacks(): string[] {
+  /** Sentences that say what a live client may ask for and the recording cannot give. */
+  limitations(): string[] {
     const { session, announced, blobs, subChunks } = this
     const lackingBlobs = [...announced].filter((hash) => !blobs.has(hash)).length
     const [packsInfo] = usablePackets(session, 'server', 'resource_packs_info')

@@ -1,14 +1,8 @@
-// The rules and the result of a check, and the words that all its reports share.
+// The rules and the result of a check.
 import type { Transport, Direction, Layer } from '../../model/json.ts'
 import type { Severity } from '../../model/problem.ts'
-import { several } from '../../output/text/words.ts'
-import { cut } from '../../support/text.ts'
-import { SEVERITIES } from './problem-tally.ts'
 
-const LONGEST_PLACE = 200
-const SHOWN_SUSPECTS = 5
-
-/** A row of the user's own. */
+/** One of the user's own rules. */
 export interface UserRule {
   /** A display filter. */
   readonly when: string
@@ -46,14 +40,14 @@ export interface ProblemGroup {
   readonly layer: Layer | null
   readonly name: string | null
   readonly field: string | null
-  /** Null for a problem of frames that gave no record, which is only noted once. */
+  /** Null for a problem in frames that gave no record, since such problems are not counted. */
   count: number | null
   readonly frame: number
   readonly connection: number | null
   readonly message: string
-  /** Set if the report of `known` has this problem too. It then fails nothing. */
+  /** Set if the `known` report has this problem too. Such a problem does not fail the check. */
   readonly known?: true
-  /** For a problem that tells of a bad ending: those of its first connection. */
+  /** For a problem that reports a bad ending: the suspects of the first connection that has it. */
   readonly suspects?: readonly Suspect[]
 }
 
@@ -69,14 +63,14 @@ export interface Suspect {
   readonly reason: string
 }
 
-/** A connection that ended with no planned goodbye. */
+/** A connection that ended badly: in a silence, an abrupt close, or a Disconnect that follows a problem. */
 export interface BadEnding {
   readonly connection: number
   /** The code, frame and message of the problem that reports it. */
   readonly code: string
   readonly frame: number
   readonly message: string
-  /** The end that left or fell silent. The suspects are packets that it got. */
+  /** The end that left or fell silent. The suspects are packets that it received. */
   readonly victim: 'client' | 'server'
   /** The likeliest first. */
   readonly suspects: readonly Suspect[]
@@ -112,39 +106,20 @@ export interface CheckResult {
   readonly notes: readonly string[]
 }
 
-/** "1 error, 2 notes in 195 frames". */
-export function verdictOf(result: CheckResult): string {
-  const { frames, ignored, unseen } = result
-  const totalOf = (groups: readonly ProblemGroup[]): number => groups.reduce((sum, { count }) => sum + (count ?? 1), 0)
-  const totals = SEVERITIES.flatMap((severity) => {
-    const total = totalOf(newGroupsOf(result).filter((group) => group.severity === severity))
-    return total === 0 ? [] : several(total, severity)
-  })
-  const scope = `${unseen === null ? '' : 'what could be checked of '}${several(frames, 'frame')}`
-  const known = totalOf(result.groups.filter((group) => group.known))
-  return [
-    `${totals.join(', ') || (known > 0 ? 'No new problems' : 'No problems')} in ${scope}`,
-    ...(known > 0 ? [`${several(known, 'problem')} known`] : []),
-    ...(ignored > 0 ? [`${several(ignored, 'problem')} ignored`] : []),
-  ].join('; ')
-}
-
 export function newGroupsOf({ groups }: Pick<CheckResult, 'groups'>): ProblemGroup[] {
   return groups.filter(({ known }) => !known)
 }
 
-/** Numbered lines for the likeliest, with equal packets of one frame as one line. The lines are not escaped. */
-export function suspectLines(suspects: readonly Suspect[] = []): string[] {
-  const lines = new Set(suspects.map((suspect) => `frame ${suspect.frame}: ${placeOf(suspect)} ${suspect.reason}`))
-  return [...lines].slice(0, SHOWN_SUSPECTS).map((line, index) => `${index + 1}. ${line}`)
-}
+/** The gravest first. */
+export const SEVERITIES = ['error', 'warning', 'note'] as const satisfies readonly Severity[]
 
-/** The record's name and the field. It is not escaped. */
-export function placeOf({ name, field }: Pick<ProblemGroup, 'name' | 'field'>): string {
-  return cut([name, field].filter(Boolean).join('.'), LONGEST_PLACE)
-}
-
-export function framesOf({ count, frame }: Pick<ProblemGroup, 'count' | 'frame'>): string {
-  if (count === 1) return `frame ${frame}`
-  return `${count === null ? '' : `${several(count, 'time')}, `}first in frame ${frame}`
+/** The result for an anonymous report. A file's path often holds the name of a player, a server or the user. */
+export function withoutFileNames(result: CheckResult, paths: readonly string[]): CheckResult {
+  const name = 'the capture'
+  let unseen = result.unseen?.replace(`${result.name} holds `, `${name} holds `) ?? null
+  // The longest name is replaced first, since a shorter one may be a part of it.
+  for (const path of [result.name, ...paths].sort((a, b) => b.length - a.length)) {
+    unseen &&= unseen.replaceAll(`${path}: `, `${name}: `)
+  }
+  return { ...result, name, unseen }
 }

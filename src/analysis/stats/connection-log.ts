@@ -1,28 +1,29 @@
+import { showsBedrock } from '../../model/bedrock.ts'
 import type { ConnectionView, SideView } from '../../model/connection.ts'
 import type { ProxyReport } from '../../model/proxy-report.ts'
 import type { LayerRecord } from '../../model/record.ts'
-import { terminationIn, type SeenTermination } from './termination.ts'
 import { Flow } from './flow.ts'
-import { IcePaths } from './ice-paths.ts'
 import { Handshake } from './handshake.ts'
+import { IcePaths } from './ice-paths.ts'
 import type { Moment } from './moment.ts'
-import { showsBedrock } from '../../model/bedrock.ts'
-import { LIMITS } from '../../support/limits.ts'
-import { RecentTable } from '../../support/recent-table.ts'
+import type { StoredEnding } from './stored-ending.ts'
+import { terminationIn, type SeenTermination } from './termination.ts'
 
 /** An end that still sends batches this long after its refusal, Disconnect or Transfer has not left. */
 const LEAVING_SECONDS = 5
-const BY_THE_GAME: readonly SeenTermination['kind'][] = ['disconnect', 'transfer', 'login_failed']
+const GAME_TERMINATIONS: readonly SeenTermination['kind'][] = ['disconnect', 'transfer', 'login_failed']
 
 /** What happened on one connection. The log sees every record, whatever the filter. */
 export class ConnectionLog {
   readonly flows: readonly [Flow, Flow]
   readonly handshake = new Handshake()
   last: Moment
-  /** The filter has let one of its records through. */
+  /** The filter has matched one of the connection's records. */
   matches = false
   isBedrock = false
   termination: SeenTermination | null = null
+  /** Only in a copy made by -w. */
+  storedEnding: StoredEnding | null = null
   /** Batches or DTLS records that could not be decrypted, and why the first could not. */
   undecrypted = 0
   undecryptedReason = ''
@@ -30,7 +31,7 @@ export class ConnectionLog {
   gaps = 0
   /** In a recording: the proxy's latest report. */
   proxy: (ProxyReport & { readonly moment: Moment }) | null = null
-  /** Only until ICE has found a path. */
+  /** Updated only until ICE has found a path. */
   icePaths: IcePaths | null = null
   raknetVersion: number | null = null
   /** The MTU of the first Open Connection Request 1, and of the last before any reply. */
@@ -45,7 +46,7 @@ export class ConnectionLog {
     this.last = first
   }
 
-  /** A datagram, or a message of the signalling, has come from this end. */
+  /** Notes that a datagram or a signalling message has come from this end. */
   hear(sender: Flow, moment: Moment): void {
     this.last = sender.lastHeard = moment
     sender.unanswered++
@@ -75,9 +76,10 @@ export class ConnectionLog {
     const { termination } = this
     const said = terminationIn(record)
     if (said !== null) {
-      // A game packet says more than the transport does. Of the transport's records, the first counts.
-      // Nor does the other end's own Disconnect, with which it obeys a kick or a Transfer, say why it ended.
-      const isReply = termination !== null && termination.sender !== sender && BY_THE_GAME.includes(termination.kind)
+      // Among the transport's records, the first termination counts. A game packet replaces it, since it gives a
+      // reason, unless the packet is only the other end's reply to a kick or a Transfer.
+      const isReply =
+        termination !== null && termination.sender !== sender && GAME_TERMINATIONS.includes(termination.kind)
       if (termination === null || (record.type.layer === 'game' && !isReply))
         this.termination = { ...said, sender, moment }
     } else if (termination !== null && termination.kind !== 'closed' && termination.kind !== 'failed') {
@@ -93,54 +95,5 @@ export class ConnectionLog {
     if (this.handshake.progress?.step.name !== record.type.name) return
     this.lastProbe = record.fields()?.numberOf('mtu') || 0
     this.firstProbe ||= this.lastProbe
-  }
-}
-
-/** More than a port scanner's probe and its answer. */
-const LASTING_DATAGRAMS = 6
-/** While fewer connections are listed, a brief connection is kept too, so that a filter can pick it out of a flood. */
-const FEW = 1024
-
-/**
- * The logs of all connections. A connection is kept for good once it has lasted a few datagrams. Brief connections
- * have a separate table, so a flood never evicts a lasting connection.
- */
-export class ConnectionTable {
-  /** Connections that the filter let through and that were evicted. */
-  unlisted = 0
-  private readonly lasting = new Map<ConnectionView, ConnectionLog>()
-  private readonly brief = new RecentTable<ConnectionView, ConnectionLog>()
-
-  logOf(connection: ConnectionView, now: Moment): ConnectionLog {
-    const kept = this.lasting.get(connection)
-    if (kept !== undefined) return kept
-    const log = this.brief.get(connection) ?? this.open(connection, now)
-    const hasLasted = log.flows[0].datagrams + log.flows[1].datagrams >= LASTING_DATAGRAMS
-    if (hasLasted && this.lasting.size < LIMITS.listedConnections) {
-      this.lasting.set(connection, log)
-      this.brief.delete(connection)
-    }
-    return log
-  }
-
-  /** In the order of their numbers, without second views of a handshake. */
-  all(): ConnectionLog[] {
-    const logs = [...this.lasting.values(), ...this.brief.values()].filter(
-      ({ connection }) => connection.sameAs === null,
-    )
-    return logs.sort((a, b) => a.connection.number - b.connection.number)
-  }
-
-  private open(connection: ConnectionView, now: Moment): ConnectionLog {
-    const log = new ConnectionLog(connection, now)
-    this.brief.set(connection, log)
-    this.brief.trim(LIMITS.candidateFlows, (oldest) => this.retire(oldest))
-    return log
-  }
-
-  private retire(log: ConnectionLog): void {
-    if (!log.matches) return
-    if (this.lasting.size < FEW) this.lasting.set(log.connection, log)
-    else this.unlisted++
   }
 }

@@ -1,10 +1,10 @@
 import { isatty } from 'node:tty'
-import { escapeControls } from '../../output/escape.ts'
-import { writeAll } from '../../api/recording/capture-file.ts'
 import { BackgroundWriter } from '../../api/recording/background-writer.ts'
+import { writeAll } from '../../api/recording/capture-file.ts'
+import { escapeControls } from '../../output/escape.ts'
 
 const STDERR = 2
-/** A client that tries again every second would otherwise fill the screen. */
+/** A message is not repeated within this time. A client that retries every second would otherwise fill the screen. */
 const REPEAT_AFTER_MS = 60_000
 const REMEMBERED = 256
 
@@ -14,9 +14,9 @@ async function write(bytes: Buffer): Promise<void> {
   await new Promise((resolve) => process.stderr.write(bytes.toString(), resolve))
 }
 
-/** Lines on standard error, which never wait for the terminal. */
+/** Writes messages to standard error in the background, so that a slow terminal never delays the proxy. */
 export class Notices {
-  private readonly outlet = new BackgroundWriter(write, () => {})
+  private readonly writer = new BackgroundWriter(write, () => {})
   private readonly saidAt = new Map<string, number>()
   private readonly held: Buffer[] = []
   private isHolding = (): boolean => false
@@ -26,7 +26,7 @@ export class Notices {
     if (this.saidAt.size === REMEMBERED) this.saidAt.clear()
     this.saidAt.set(message, performance.now())
     const line = Buffer.from(`bedshark: ${escapeControls(message)}\n`)
-    if (!this.isHolding()) this.outlet.push(line)
+    if (!this.isHolding()) this.writer.push(line)
     else if (this.held.push(line) > REMEMBERED) this.held.shift()
   }
 
@@ -37,10 +37,10 @@ export class Notices {
 
   release(): void {
     this.isHolding = () => false
-    for (const line of this.held.splice(0)) this.outlet.push(line)
+    for (const line of this.held.splice(0)) this.writer.push(line)
   }
 
   drained(): Promise<void> {
-    return this.outlet.drained()
+    return this.writer.drained()
   }
 }

@@ -2,8 +2,9 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { inspect } from 'node:util'
 import { setFlagsFromString } from 'node:v8'
+import { HOW_TO_SHARE } from '../../api/recording/capture-name.ts'
 import { startRecorder, type RecorderOptions } from '../../api/recording/recorder.ts'
-import { fingerprintOf } from '../../api/recording/server-key.ts'
+import { trustNotice } from '../../api/recording/server-key.ts'
 import { count } from '../../support/text.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { EXIT } from '../terminal.ts'
@@ -15,17 +16,17 @@ import { runCommand } from './user-command.ts'
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
 /** How long the list may go on after a signal, unless another comes. */
 const LIST_GRACE_MS = 10_000
-/** For the first notices to reach the terminal before the command's own output. */
+/** How long to wait for the first notices to be written, so that they come before the command's own output. */
 const NOTICES_MS = 100
 
 export interface SessionOptions extends Omit<RecorderOptions, 'say'> {
-  /** Only failures and warnings are said. */
+  /** Only failures and warnings are printed. */
   readonly isQuiet: boolean
   readonly command: readonly string[]
   readonly list: ListLaunch
 }
 
-/** Returns the exit code. Trouble is told here, since the main bundle would not know this bundle's class. */
+/** Returns the exit code. Trouble is printed here, since the main bundle would not recognise this bundle's class. */
 export async function record(options: SessionOptions): Promise<number> {
   // A young generation that stays small frees the datagrams' buffers soon, which halves the full collections.
   setFlagsFromString('--semi-space-growth-factor=1')
@@ -54,7 +55,7 @@ async function run(options: SessionOptions, notices: Notices): Promise<number> {
     },
   )
   const interrupted = nextSignal()
-  const hurried = (): Promise<unknown> => Promise.race([nextSignal(), sleep(LIST_GRACE_MS, null, { ref: false })])
+  const listDeadline = (): Promise<unknown> => Promise.race([nextSignal(), sleep(LIST_GRACE_MS, null, { ref: false })])
   // One client's fault inside werift must not end the others' connections.
   process.on('uncaughtException', (error) => say(`a fault was passed over; please report it: ${inspect(error)}`))
 
@@ -64,9 +65,9 @@ async function run(options: SessionOptions, notices: Notices): Promise<number> {
   if (warning !== null) say(warning)
   if (serverKey === null)
     inform('with --forward the game packets stay encrypted: they will need a key log from either end (--keys)')
-  else inform(`over NetherNet the game may ask you to trust the key with SHA-256 ${fingerprintOf(serverKey)}`)
+  else inform(trustNotice(serverKey))
   const { fileName } = outputs
-  inform(fileName === undefined ? 'nothing is kept, since there is no -w FILE' : secrecy(fileName, forward))
+  inform(fileName === undefined ? 'nothing is kept, since there is no -w FILE' : secretsNotice(fileName, forward))
   proxy.prepare()
   if (list.isView) notices.holdFrom(() => recording.frames > 0)
 
@@ -85,7 +86,7 @@ async function run(options: SessionOptions, notices: Notices): Promise<number> {
     }
   } finally {
     await stop()
-    await outputs.end(interrupted.then(hurried))
+    await outputs.end(interrupted.then(listDeadline))
     notices.release()
   }
   if (recording.frames === 0) say(`no client came to ${addresses[0].text}, so nothing was recorded`)
@@ -98,7 +99,7 @@ function nextSignal(): Promise<NodeJS.Signals> {
   return new Promise((resolve) => SIGNALS.forEach((name) => process.on(name, resolve)))
 }
 
-function secrecy(name: string, isForwarding: boolean): string {
+function secretsNotice(name: string, isForwarding: boolean): string {
   const secrets = isForwarding ? "the players' tokens" : "the keys and the players' tokens"
-  return `${name} will hold ${secrets}; for a copy to share, run: bedshark FILE -w shared.pcapng --anonymize`
+  return `${name} will hold ${secrets}; ${HOW_TO_SHARE}`
 }

@@ -1,19 +1,19 @@
 import { basename } from 'node:path'
+import { createVocabulary } from '../../api/filter.ts'
+import { run, type Outcome } from '../../api/run.ts'
 import { keyFilesOf, type ReadingOptions } from '../../input/files/capture-reading.ts'
 import { openInputs, type Input } from '../../input/files/input.ts'
 import type { Palette } from '../../output/palette.ts'
 import type { TimeFormat } from '../../output/text/time-column.ts'
 import { adviceFor } from '../../protocols/registry.ts'
-import { createVocabulary } from '../../api/filter.ts'
-import { run, type Outcome } from '../../api/run.ts'
 import type { Terminal } from '../terminal.ts'
 import { Browser } from './browser.ts'
 import { Drawing } from './drawing.ts'
 import { press, type WritePrompt } from './keys.ts'
+import { TURN_MS, paced } from './paced-input.ts'
 import { Records } from './records.ts'
 import { Screen } from './screen.ts'
 import { writePrompt } from './writing.ts'
-import { setImmediate as nextTurn } from 'node:timers/promises'
 
 /** How often the screen shows the progress of loading or filtering. */
 const REDRAW_MS = 100
@@ -128,7 +128,7 @@ export class ViewSession {
     })
   }
 
-  /** Sees to it that pending work is done, and then drawn. */
+  /** Schedules the pending work, and a redraw after it. */
   private wake(): void {
     if (this.isWorking) return
     this.isWorking = true
@@ -165,22 +165,4 @@ export class ViewSession {
       this.fail(error)
     }
   }
-}
-
-/** Loading and filtering each stop after this long, so that a key gets its turn. */
-export const TURN_MS = 8
-const SLICE_BYTES = 4096
-
-/** The same input in small slices, with pauses for the event loop. A whole chunk would keep a key waiting. */
-export function paced(input: Input): Input {
-  let turnEnd = 0
-  async function* slices(): AsyncGenerator<Buffer> {
-    for await (const chunk of input.chunks) {
-      for (let at = 0; at < chunk.length; at += SLICE_BYTES) {
-        if (performance.now() >= turnEnd) turnEnd = await nextTurn().then(() => performance.now() + TURN_MS)
-        yield chunk.subarray(at, at + SLICE_BYTES)
-      }
-    }
-  }
-  return { ...input, chunks: slices(), ...(input.parts && { parts: input.parts.map(paced) }) }
 }

@@ -1,6 +1,6 @@
-import { widen } from '../../support/bytes.ts'
 import type { DatagramRange } from '../../protocols/raknet/acknowledgement.ts'
 import { isOrdered, isReliable, isSequenced, NONE } from '../../protocols/raknet/frame-set.ts'
+import { widen } from '../../support/bytes.ts'
 import { Queue } from '../queue.ts'
 import {
   COUNTER_BITS,
@@ -12,33 +12,39 @@ import {
   type OutgoingFrame,
 } from './wire.ts'
 
-/** Datagrams in flight. The smallest fits a default socket buffer, and keeps random loss from slowing a link to a crawl. */
+/**
+ * The congestion window, in datagrams. The minimum fits a default socket buffer, and keeps random loss from slowing a
+ * link to a crawl.
+ */
 const WINDOW = { least: 48, most: 512 } as const
 /** How far message indexes may run ahead of the oldest unacknowledged one. go-raknet and RakLib accept 2048. */
 const MESSAGE_WINDOW = 1024
 const TIMEOUT_MS = { first: 200, least: 40, most: 4000 } as const
-/** What a queued frame costs besides its content. */
+/** The bytes of memory counted for each queued frame, on top of its content. */
 const FRAME_COST = 128
-/** By reliability: the same without an ACK receipt, which is local to a sender, and as the pieces of a split need it. */
+/**
+ * Both tables map a requested reliability to the one that is sent. An ACK receipt is local to the sender and never
+ * appears on the wire, and the pieces of a split must be reliable.
+ */
 const ON_WIRE = [0, 1, 2, 3, 4, 0, 2, 3]
 const WHEN_SPLIT = [2, 4, 2, 3, 4, 2, 2, 3]
 
-interface Flight {
+interface InFlight {
   readonly sentAt: number
   readonly reliable: readonly OutgoingFrame[]
 }
 
 /** The sending half of a RakNet connection: splits, numbers and retransmits. Times are in milliseconds. */
 export class Sender {
-  /** What waits for room in the window. */
+  /** The bytes that are waiting for room in the window. */
   queuedBytes = 0
-  /** Those whose frames had to be sent again. */
+  /** How many datagrams were lost, so that their frames had to be sent again. */
   lostDatagrams = 0
   roundTrip: number | null = null
   private readonly queued = new Queue<OutgoingFrame>()
   private readonly lost = new Queue<OutgoingFrame>()
   /** By datagram number, oldest first. */
-  private readonly flights = new Map<number, Flight>()
+  private readonly flights = new Map<number, InFlight>()
   /** Message indexes, oldest first. */
   private readonly unacknowledged = new Set<number>()
   private readonly channels = new Map<number, { orderIndex: number; sequenceIndex: number }>()
@@ -65,7 +71,7 @@ export class Sender {
     const room = this.longestDatagram - FRAME_SET_HEADER_BYTES
     const isSplit = frameHeaderBytes(asked, false) + content.length > room
     const reliability = (isSplit ? WHEN_SPLIT : ON_WIRE)[asked]
-    const { orderIndex, sequenceIndex } = this.takePlace(reliability, channel)
+    const { orderIndex, sequenceIndex } = this.takeIndexes(reliability, channel)
     const pieceBytes = room - frameHeaderBytes(reliability, isSplit)
     const count = Math.ceil(content.length / pieceBytes)
     const id = isSplit ? this.nextSplit++ : NONE
@@ -77,7 +83,7 @@ export class Sender {
     this.queuedBytes += content.length + count * FRAME_COST
   }
 
-  /** Ahead of the queue, and whatever the window says. */
+  /** Sends at once, bypassing the queue and the window. */
   sendUnreliablyNow(content: Buffer): void {
     const counters = { messageIndex: NONE, orderIndex: NONE, sequenceIndex: NONE }
     this.transmit(
@@ -109,20 +115,20 @@ export class Sender {
   }
 
   reportedLost(ranges: readonly DatagramRange[]): void {
-    for (const [number, flight] of this.flightsIn(ranges)) this.giveUp(number, flight)
+    for (const [number, flight] of this.flightsIn(ranges)) this.markLost(number, flight)
   }
 
-  /** Takes the datagrams that are overdue for lost. */
+  /** Treats the datagrams whose timeout has passed as lost. */
   expire(now: number): void {
     const before = this.flights.size
     for (const [number, flight] of this.flights) {
       if (now - flight.sentAt < this.timeout) break
-      this.giveUp(number, flight)
+      this.markLost(number, flight)
     }
     if (this.flights.size < before) this.timeout = Math.min(this.timeout * 2, TIMEOUT_MS.most)
   }
 
-  private takePlace(reliability: number, channel: number): { orderIndex: number; sequenceIndex: number } {
+  private takeIndexes(reliability: number, channel: number): { orderIndex: number; sequenceIndex: number } {
     const place = this.channels.get(channel) ?? { orderIndex: 0, sequenceIndex: 0 }
     if (isOrdered(reliability)) this.channels.set(channel, { orderIndex: place.orderIndex + 1, sequenceIndex: 0 })
     if (isSequenced(reliability)) this.channels.set(channel, { ...place, sequenceIndex: place.sequenceIndex + 1 })
@@ -147,7 +153,7 @@ export class Sender {
   }
 
   /** A range can span 2^24 numbers, so whichever is shorter is walked: the range, or the flights. */
-  private *flightsIn(ranges: readonly DatagramRange[]): Generator<[number, Flight]> {
+  private *flightsIn(ranges: readonly DatagramRange[]): Generator<[number, InFlight]> {
     for (const { min, max } of ranges) {
       const last = widen(max, this.nextDatagram, COUNTER_BITS)
       const first = last - (max - min)
@@ -162,7 +168,7 @@ export class Sender {
     }
   }
 
-  private giveUp(number: number, { reliable }: Flight): void {
+  private markLost(number: number, { reliable }: InFlight): void {
     this.flights.delete(number)
     this.lostDatagrams++
     for (const frame of reliable) this.lost.push(frame)
@@ -171,7 +177,7 @@ export class Sender {
     this.recoveryEnd = this.nextDatagram
   }
 
-  /** As TCP does (RFC 6298). A retransmission has a new number, so no sample is ambiguous. */
+  /** Updates the timeout as TCP does (RFC 6298). A retransmission has a new number, so no sample is ambiguous. */
   private measure(sample: number): void {
     this.deviation = this.roundTrip === null ? sample / 2 : (3 * this.deviation + Math.abs(this.roundTrip - sample)) / 4
     this.roundTrip = (7 * (this.roundTrip ?? sample) + sample) / 8
