@@ -1,4 +1,4 @@
-// Lists a sample with the built command, and keeps the code that V8 compiled on the way.
+// Reads samples with the built command, and keeps the code that V8 compiled on the way.
 import { writeFileSync } from 'node:fs'
 import { pathToFileURL } from 'node:url'
 import v8 from 'node:v8'
@@ -8,5 +8,6 @@ import { processHost } from '../cli/process-host.ts'
 // V8 refuses code that was kept under other flags than those that the command starts with.
 v8.setFlagsFromString = (): void => {}
 const { program, script, cachePath } = loadBundle(pathToFileURL('dist/cli.cjs'))
-await program.main(['samples/join.pcap'], processHost())
+const RUNS = [['samples/join.pcap'], ['samples/session.pcap', '--ndjson'], ['samples/session.pcap', '-g']]
+for (const args of RUNS) await program.main(args, processHost())
 writeFileSync(cachePath, script.createCachedData())

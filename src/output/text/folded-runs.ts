@@ -22,41 +22,49 @@ interface FoldedRun {
  * A game packet whose problems differ from its neighbour's ends the run, so folding hides none.
  */
 export class FoldedRuns {
+  /** The lines so far, while they are too few to be a run. Most never become one. */
+  private readonly waiting: ListLine[] = []
   private run: FoldedRun | null = null
 
   constructor(private readonly write: (line: ListLine) => void) {}
 
   add(line: ListLine): void {
-    if (this.run !== null && !continues(this.run.first, line)) this.close()
-    const facts = factsOf(line)
-    const run = (this.run ??= {
-      first: line,
-      firstFacts: facts,
-      last: line,
-      count: 0,
-      bytes: 0,
-      sharedFacts: Infinity,
-      senders: new Set(),
-    })
-    run.last = line
-    run.count++
-    run.bytes += line.length
-    run.senders.add(line.side)
-    const differing = (facts.length > run.firstFacts.length ? facts : run.firstFacts).findIndex(
-      (_, at) => facts[at] !== run.firstFacts[at],
-    )
-    if (differing !== -1) run.sharedFacts = Math.min(run.sharedFacts, differing)
+    const { waiting } = this
+    const first = this.run?.first ?? waiting.at(0)
+    if (first !== undefined && !continues(first, line)) this.close()
+    if (this.run !== null) return extend(this.run, line)
+    if (waiting.push(line) < SHORTEST_RUN) return
+    this.run = emptyRun(waiting[0])
+    for (const member of waiting.splice(0)) extend(this.run, member)
   }
 
   close(): void {
     const { run } = this
-    if (run === null) return
     this.run = null
-    const { first, last, count, bytes } = run
-    if (count < SHORTEST_RUN) return [first, last].slice(0, count).forEach((line) => this.write(line))
+    for (let line; (line = this.waiting.shift());) this.write(line)
+    if (run === null) return
+    const { first, count, bytes } = run
     const summary = first.type.layer === 'game' ? range(run) : stretch(run)
     this.write({ ...first, length: bytes, suffix: `${first.suffix} ×${count}`, summary })
   }
+}
+
+function emptyRun(first: ListLine): FoldedRun {
+  const firstFacts = factsOf(first)
+  return { first, firstFacts, last: first, count: 0, bytes: 0, sharedFacts: Infinity, senders: new Set() }
+}
+
+function extend(run: FoldedRun, line: ListLine): void {
+  run.last = line
+  run.count++
+  run.bytes += line.length
+  run.senders.add(line.side)
+  if (run.sharedFacts === 0) return
+  const facts = factsOf(line)
+  const differing = (facts.length > run.firstFacts.length ? facts : run.firstFacts).findIndex(
+    (_, at) => facts[at] !== run.firstFacts[at],
+  )
+  if (differing !== -1) run.sharedFacts = Math.min(run.sharedFacts, differing)
 }
 
 export function continues(first: ListLine, next: ListLine): boolean {

@@ -90,7 +90,8 @@ export class ListColumns {
     const detail = (text: string): string => (isGame ? text : palette.faint(text))
     const start = `${this.lead(line)}${detail(this.size(protocol, String(line.length)))}  `
     const name = '  '.repeat(this.isNested ? depth : 0) + escapeControls(type.name) + suffix
-    const info = clip(summary === '' ? name : `${name}  ${summary}`, this.columns - widthOf(start))
+    const room = this.columns === Infinity ? Infinity : this.columns - widthOf(start)
+    const info = clip(summary === '' ? name : `${name}  ${summary}`, room)
     const shownName = info.slice(0, name.length)
     return start + (isGame ? palette.strong(shownName) : shownName) + detail(info.slice(name.length))
   }

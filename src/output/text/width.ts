@@ -11,13 +11,14 @@ const UP_TO_LAST_COLUMN = /^.* {2}(?=\S)/
 let graphemes: Intl.Segmenter | undefined
 
 export function widthOf(text: string): number {
+  if (NARROW.test(text)) return text.length
   const plain = stripVTControlCharacters(text)
   return NARROW.test(plain) ? plain.length : stringWidth(plain)
 }
 
 /** Cuts text that has no colour codes to `columns`, with a mark if anything is left off. */
 export function clip(text: string, columns: number): string {
-  if (widthOf(text) <= columns) return text
+  if (columns === Infinity || widthOf(text) <= columns) return text
   if (columns > 0 && NARROW.test(text)) return `${text.slice(0, columns - 1)}…`
   let [shown, used] = ['', 1]
   for (const { segment } of (graphemes ??= new Intl.Segmenter()).segment(text)) {
