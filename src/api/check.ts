@@ -22,7 +22,7 @@ import { incompleteReason, run, type Outcome, type RunHooks } from './run.ts'
 export interface CheckOptions extends CheckRules, ReadOptions {
   /** The path of a rules file. The other options add to its lists and replace its other values. */
   readonly rules?: string | undefined
-  /** The path of an earlier JSON report. Its problems fail nothing. */
+  /** The path of an earlier JSON report. The problems in it do not fail the check. */
   readonly known?: string | undefined
 }
 

@@ -17,7 +17,7 @@ export interface RecordOptions extends EditOptions {
   readonly cache?: boolean | undefined
   /** First wait up to this many seconds for the server to answer. */
   readonly wait?: number | undefined
-  /** Hears each sentence that the command would write to standard error about a join or a connection. */
+  /** Called with each message that the command would write to standard error about a join or a connection. */
   readonly onNotice?: ((message: string) => void) | undefined
 }
 

@@ -13,7 +13,7 @@ export interface ReplayAddress {
 export interface EditOptions {
   /** A display filter. The packets that match are not sent. */
   readonly drop?: string | undefined
-  /** Each is `PACKET.FIELD=VALUE`. */
+  /** The fields to change, each as `PACKET.FIELD=VALUE`. */
   readonly set?: readonly string[] | undefined
   /** Send one packet at a time, this many milliseconds apart. */
   readonly pace?: number | undefined
@@ -40,14 +40,14 @@ export interface ReplayOptions extends ReadOptions, EditOptions {
   readonly timeout?: number | undefined
   /** Seconds to watch the other end after the last packet. */
   readonly linger?: number | undefined
-  /** Find the smallest set of packets that the failure needs. */
+  /** Find the smallest set of packets that causes the failure. */
   readonly bisect?: boolean | undefined
   /** Where to write the new capture. Without it, the capture is kept in memory. */
   readonly file?: string | undefined
   /** Replace that file if it exists. */
   readonly force?: boolean | undefined
   readonly onListening?: ((server: ReplayAddress) => void) | undefined
-  /** Hears each sentence that the command would write to standard error. */
+  /** Called with each message that the command would write to standard error. */
   readonly onNotice?: ((message: string) => void) | undefined
 }
 

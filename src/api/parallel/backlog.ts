@@ -13,10 +13,6 @@ export class Backlog {
     this.bytes = new Int32Array(memory)
   }
 
-  get isLong(): boolean {
-    return Atomics.load(this.bytes, 0) > MOST_BYTES / 2
-  }
-
   /** Blocks until there is room, so that a slow reader of the output holds up both threads. */
   add(length: number): void {
     for (let bytes; (bytes = Atomics.load(this.bytes, 0)) > MOST_BYTES - FULL_BYTES;) Atomics.wait(this.bytes, 0, bytes)
@@ -24,8 +20,9 @@ export class Backlog {
   }
 
   remove(length: number): void {
-    Atomics.sub(this.bytes, 0, weightOf(length))
-    Atomics.notify(this.bytes, 0)
+    const left = Atomics.sub(this.bytes, 0, weightOf(length)) - weightOf(length)
+    // Waking the worker is a system call, so it sleeps until there is room for many blocks.
+    if (left <= MOST_BYTES / 2) Atomics.notify(this.bytes, 0)
   }
 }
 

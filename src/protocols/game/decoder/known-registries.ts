@@ -24,7 +24,9 @@ interface KnownRegistry {
 
 /** Decodes a registry once, however many joins repeat it. */
 export class KnownRegistries {
-  private readonly known: KnownRegistry[] = []
+  private known: KnownRegistry[] = []
+  /** Dragonfly gives its recipes new ids for each player. Keeping those would only cost memory. */
+  private readonly varying = new Set<Layout>()
 
   /** As `readBody`. */
   read(record: RecordBuilder, layout: Layout, start: number): void {
@@ -38,9 +40,13 @@ export class KnownRegistries {
       record.useFields(same.cursor)
       return context.open(record)
     }
+    const isVariant = (known: KnownRegistry): boolean =>
+      known.layout === layout && known.cursor.bytes.length === bytes.length && !known.cursor.bytes.equals(bytes)
+    if (this.known.some(isVariant)) this.varying.add(layout)
+    this.known = this.known.filter((known) => !isVariant(known))
     const before = record.problems().length
     readBody(record, layout, start)
-    if (!context.isWhole || record.problems().length > before) return
+    if (this.varying.has(layout) || !context.isWhole || record.problems().length > before) return
     if (this.known.push({ layout, tables, cursor: record.shareFields() }) > KEPT) this.known.shift()
   }
 }

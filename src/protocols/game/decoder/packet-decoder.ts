@@ -183,6 +183,10 @@ export class PacketDecoder {
   private readAndExplain(record: RecordBuilder, layout: Layout, start: number): void {
     noteLayout(record, layout)
     this.registries.read(record, layout, start)
+    if (record.problemsSoFar().length > 0) this.explain(record, layout, start)
+  }
+
+  private explain(record: RecordBuilder, layout: Layout, start: number): void {
     record.explainError(({ code }) => {
       if (!code.startsWith('game.') || this.hints.left < HINT_VALUES) return null
       this.hints.spend(HINT_VALUES)
