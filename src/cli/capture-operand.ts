@@ -22,7 +22,7 @@ export function withCaptureOperand<Flags>(yargs: Argv<Flags>): Argv<Flags & Capt
       // Further files are taken from `_`, because a variadic positional loses a lone dash.
       .strict(false)
       .strictOptions()
-      .option('r', repeatable({ describe: 'The capture, as tshark takes it' }))
+      .option('r', repeatable({ describe: 'Read this capture, as in tshark' }))
   )
 }
 

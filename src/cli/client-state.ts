@@ -11,7 +11,7 @@ import { EXIT, type Terminal } from './terminal.ts'
 export const CLIENT_STATE_FORMATS = ['text', 'json', 'ndjson'] as const
 
 export const CLIENT_STATE_FLAGS = {
-  connection: single({ describe: 'Only the connection of this number' }),
+  connection: single({ describe: 'Show only the connection with this number' }),
   ...formatFlags(CLIENT_STATE_FORMATS),
   ...COLOR_FLAG,
   ...CAPTURE_FLAGS,

@@ -28,7 +28,7 @@ export function repeatable<const Declared extends Options>(
 /** How game packets are decoded. */
 export const GAME_FLAGS = {
   'game-version': single({
-    describe: 'Such as 1.21.50, or a protocol number, where none is stated',
+    describe: 'The version of input that states none: a release such as 1.21.50, or a protocol number',
     group: 'Decoding:',
   }),
   schema: single({
@@ -44,10 +44,13 @@ export const CAPTURE_FLAGS = {
   ...GAME_FLAGS,
   anonymize: {
     type: 'boolean',
-    describe: 'Replace addresses, names, ids, skins and all that people typed',
+    describe: 'Replace addresses, names, ids, skins and everything that players typed',
     group: 'Decoding:',
   },
-  keep: repeatable({ describe: 'A field that --anonymize leaves, such as disconnect.message', group: 'Decoding:' }),
+  keep: repeatable({
+    describe: 'A field that --anonymize leaves unchanged, such as disconnect.message',
+    group: 'Decoding:',
+  }),
   d: repeatable({ describe: 'Read a port as RakNet: udp.port==N,raknet', group: 'Decoding:' }),
   c: single({ describe: 'Stop after this many frames', group: 'Decoding:' }),
   n: { type: 'boolean', hidden: true },

@@ -29,9 +29,9 @@ export const TIME_FLAG = {
 
 export const LISTING_FLAGS = {
   g: { type: 'boolean', describe: 'Only game packets, with runs folded and gaps marked' },
-  A: single({ describe: 'Also this many packets after each match, in its connection' }),
-  B: single({ describe: 'Also this many before it' }),
-  C: single({ describe: 'Also this many on both sides' }),
+  A: single({ describe: 'Also show this many packets after each match, from the same connection' }),
+  B: single({ describe: 'Also show this many packets before each match' }),
+  C: single({ describe: 'Also show this many packets before and after each match' }),
   ...TIME_FLAG,
 } as const
 

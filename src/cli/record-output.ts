@@ -24,7 +24,9 @@ export const RECORD_FLAGS = {
   grep: single({ describe: 'Only records with this text in the Info column, a name or a value, in any letter case' }),
   ...formatFlags(FORMATS),
   ...FIELDS_FLAGS,
-  layer: repeatable({ describe: `Only these, with commas: ${LAYERS.join(', ')} (default: all but udp)` }),
+  layer: repeatable({
+    describe: `Show only these layers, separated by commas: ${LAYERS.join(', ')} (default: all but udp)`,
+  }),
   V: { type: 'boolean', describe: 'Show every field as a tree' },
   x: { type: 'boolean', describe: "Show the bytes; with -V, each field's offset and length" },
   full: {

@@ -10,7 +10,9 @@ import { parseObject } from '../model/jwt.ts'
 const SECRET_IDS = idsOf(WITH_SECRET_FIELDS)
 const TOKEN_IDS = idsOf(WITH_TOKENS)
 
+/** The record's own bytes if they hold nothing to blank, and otherwise a copy. */
 export function maskedBytes(record: LayerRecord): Buffer {
+  if (isPlainPacket(record)) return record.bytes
   const [bytes, shown] = [withoutPasswords(record), record.fields()]
   const masked = rowsWhere(shown, ({ kind }) => kind === 'masked')
   if (record.type.layer === 'game') blankPacket(bytes, record, masked)
@@ -22,13 +24,20 @@ export function maskedBytes(record: LayerRecord): Buffer {
   return bytes
 }
 
+/** Whether this is a game packet that was read to its end, with no credential in it. Nearly all packets are. */
+function isPlainPacket(record: LayerRecord): boolean {
+  const { type, bytes, passwords } = record
+  const declaresNone = type.credentialRisk === 'none' || type.credentialRisk === 'scan_text'
+  if (type.layer !== 'game' || !declaresNone || passwords.length > 0) return false
+  return record.bytesRead() === bytes.length && !mayHoldToken(bytes)
+}
+
 /** A copy of the bytes that is safe to hash. A password could be guessed from a digest that covered it. */
 export function withoutPasswords(record: LayerRecord): Buffer {
   const bytes = Buffer.from(record.bytes)
   if (record.type.layer !== 'game') return bytes
-  blankHidden(bytes, record, record.passwords)
-  if (record.bytesRead() === bytes.length) return bytes
   const unread = bytes.subarray(record.bytesRead())
+  blankHidden(bytes, record, record.passwords)
   // A command may also be in a packet whose id is broken.
   blankSpans(unread, quotedArguments(unread.toString('latin1')))
   return bytes

@@ -19,7 +19,7 @@ export class Redactor {
     const ids = this.ids.findIn(record)
     const holdsTokens = TOKEN_IDS.has(record.header?.id ?? NaN)
     if (ids.length === 0 && !holdsTokens) return record
-    const bytes = record.shownBytes()
+    const bytes = Buffer.from(record.shownBytes())
     // The rows of a token's claims cover the whole token, and so do not say where a claim is.
     if (holdsTokens) this.ids.blankClaims(bytes)
     else blankHidden(bytes, record, ids)
@@ -35,7 +35,7 @@ export class Redactor {
   withoutLatePasswords(record: LayerRecord): LayerRecord | null {
     const found = this.latePasswords.findIn(record)
     if (found.length === 0) return null
-    const bytes = record.shownBytes()
+    const bytes = Buffer.from(record.shownBytes())
     blankHidden(bytes, record, found)
     return bytes.equals(record.shownBytes()) ? null : redacted(record, found, bytes, joined(found, record.passwords))
   }

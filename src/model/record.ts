@@ -142,7 +142,7 @@ export interface LayerRecord {
   readonly passwords: readonly HiddenText[]
   /** With credentials masked, unless the user asked to reveal them. Null where the layout is not known. */
   fields(): Fields | null
-  /** `bytes` with credentials overwritten by asterisks, unless the user asked to reveal them. */
+  /** `bytes` with credentials overwritten by asterisks, unless the user asked to reveal them. Do not change the result. */
   shownBytes(): Buffer
   /** For connection state and for writers. Never print these fields. */
   unmasked(): Fields | null

@@ -7,6 +7,7 @@ const SHORT_BYTES = 16
 const SHORT_PIECE = 1024
 const SHORT_TEXT = 128
 const [SPACE, MINUS, DOT, ZERO, TILDE] = Buffer.from(' -.0~')
+const DIGIT_PAIRS = Uint16Array.from({ length: 100 }, (_, pair) => ((ZERO + pair / 10) << 8) | (ZERO + (pair % 10)))
 
 /** Collects output in one reused buffer. Joining strings instead takes more than twice as long. */
 export class ByteWriter {
@@ -104,7 +105,13 @@ export class ByteWriter {
 
   /** Right-aligned in `width` columns. */
   integer(value: number, width: number = 0): void {
-    if (!(value >= 0 && value === (value | 0))) return this.text(String(value).padStart(width))
+    if (width === 0 && value >= 0 && value < 10 && value === (value | 0)) return this.byte(ZERO + value)
+    if (value !== (value | 0) || (value < 0 && (width > 0 || value === -(2 ** 31))))
+      return this.text(String(value).padStart(width))
+    if (value < 0) {
+      this.byte(MINUS)
+      value = -value
+    }
     const count = digitCount(value | 0)
     if (width > count) this.spaces(width - count)
     this.digits(value | 0, count)
@@ -129,12 +136,13 @@ export class ByteWriter {
 
   private digits(value: number, count: number): void {
     if (count > CAPACITY - this.length) this.flush()
-    const { buffer, length: start } = this
-    for (let at = start + count - 1; at >= start; at--) {
-      const rest = (value / 10) | 0
-      buffer[at] = ZERO + value - rest * 10
+    const { buffer, view, length: start } = this
+    for (let at = start + count - 2; at >= start; at -= 2) {
+      const rest = (value / 100) | 0
+      view.setUint16(at, DIGIT_PAIRS[value - rest * 100])
       value = rest
     }
+    if (count & 1) buffer[start] = ZERO + value
     this.length = start + count
   }
 

@@ -10,3 +10,20 @@ export function padded(length: number): number {
 export function widen(value: number, near: number, bits: number): number {
   return near + (((value - near) << (32 - bits)) >> (32 - bits))
 }
+
+/** Makes copies in one reused buffer. A new Buffer for each chunk packet keeps the garbage collector busy. */
+export class ReusedBuffer {
+  private buffer = NO_BYTES
+
+  /** The bytes are borrowed until the next call, and hold what that buffer held before. */
+  take(length: number): Buffer {
+    if (length > this.buffer.length) this.buffer = Buffer.allocUnsafeSlow(Math.max(length, 2 * this.buffer.length))
+    return this.buffer.subarray(0, length)
+  }
+
+  copyOf(bytes: Buffer): Buffer {
+    const copy = this.take(bytes.length)
+    copy.set(bytes)
+    return copy
+  }
+}

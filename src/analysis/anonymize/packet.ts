@@ -11,6 +11,7 @@ import type { Layout } from '../../protocols/game/layout/layout.ts'
 import { contextOf, type PacketContext } from '../../protocols/game/layout/packet-context.ts'
 import { GAME_PROBLEMS } from '../../protocols/game/problems.ts'
 import { reportEnumsOutOfRange } from '../../rules/fields/field-rule.ts'
+import { ReusedBuffer } from '../../support/bytes.ts'
 import { memoised } from '../../support/memoised.ts'
 import { chunkRewriter } from './chunks.ts'
 import { Minimizer } from './minimizer.ts'
@@ -44,6 +45,7 @@ const namesOf = memoised(Infinity, (type: RecordType): ReadonlySet<string> => {
 })
 
 export interface AnonymizedPacket {
+  /** Borrowed until the next packet is anonymized. */
   readonly bytes: Buffer
   readonly notes: PacketNotes
 }
@@ -51,6 +53,7 @@ export interface AnonymizedPacket {
 /** Replaces everything in a game packet that may not stay. */
 export class PacketAnonymizer {
   private readonly recorder = new Recorder(() => {})
+  private readonly rewritten = new ReusedBuffer()
   private budget = FIRST_BUDGET
   private readonly keptPathsOf = memoised(Infinity, (name: string) =>
     this.keptFields.flatMap((path) => (path.startsWith(`${name}.`) ? path.slice(name.length + 1) : [])),
@@ -77,8 +80,7 @@ export class PacketAnonymizer {
       findings,
       versionHint: versionHintOf(record.problems()),
     }
-    const shown = record.shownBytes()
-    const bytes = shown === record.bytes ? Buffer.from(shown) : shown
+    const bytes = this.rewritten.copyOf(record.shownBytes())
     const bodyStart = afterVarint(bytes, 0)
     if (context !== null) {
       if (this.rewrite(record, context, bytes, bodyStart)) return { bytes, notes }

@@ -39,6 +39,8 @@ export class Pseudonyms {
   /** The `minecraft:` identifiers that the server's registries declare. */
   private readonly declaredIdentifiers = new Set<string>()
   private readonly lowerCaseWord = memoised(CACHE_SIZE, (word: string) => this.newWord(word))
+  /** Recipes name the same few items thousands of times. The cache starts afresh when a name is learnt. */
+  private withoutNames = this.cacheWithoutNames()
   readonly address = memoised(CACHE_SIZE, (address: string) => this.newAddress(address))
   readonly endpoint = memoised(CACHE_SIZE, (real: Endpoint) =>
     UNSPECIFIED_ADDRESS.test(real.address) ? real : endpoint(this.address(real.address), real.port),
@@ -99,6 +101,14 @@ export class Pseudonyms {
       if (this.declaredIdentifiers.size < CACHE_SIZE) this.declaredIdentifiers.add(text)
       return text
     }
+    return this.withoutNames(text)
+  }
+
+  private cacheWithoutNames(): (text: string) => string {
+    return memoised(CACHE_SIZE, (text: string) => this.newWithoutNames(text))
+  }
+
+  private newWithoutNames(text: string): string {
     const lowerCase = text.toLowerCase()
     let result = text.replace(/[A-Za-z\d]{3,}/g, (word) =>
       this.nameWords.has(word.toLowerCase()) ? this.word(word) : word,
@@ -144,6 +154,7 @@ export class Pseudonyms {
   private learnWord(word: string): void {
     if (this.nameWords.has(word) || this.nameWords.size >= CACHE_SIZE) return
     this.nameWords.add(word)
+    this.withoutNames = this.cacheWithoutNames()
     for (const fragment of fragmentsOf(word)) this.nameFragments.add(fragment)
     const start = word.slice(0, SHORTEST_EMBEDDED_NAME)
     this.embeddedNames.set(start, [...(this.embeddedNames.get(start) ?? []), word])

@@ -31,11 +31,13 @@ export function addCheckCommand(cli: Argv, terminal: Terminal): void {
     (yargs) =>
       withCaptureOperand(yargs)
         .options({
-          'fail-on': single({ describe: 'Exit with 1 from this severity on: error (default), warning, note' }),
+          'fail-on': single({
+            describe: 'Exit with 1 for a problem of this severity or higher: error (default), warning, note',
+          }),
           ignore: repeatable({ describe: 'Leave out a problem code, or a family such as session' }),
           forbid: repeatable({ describe: 'Fail on each record that matches this filter' }),
           expect: repeatable({ describe: 'Fail if no record matches this filter' }),
-          known: single({ describe: 'An earlier -T json report: fail only on problems that it lacks' }),
+          known: single({ describe: 'Fail only on problems that are not in this earlier -T json report' }),
           rules: single({ describe: 'A JSON file with these options, and rules of your own' }),
           ...formatFlags(FORMATS),
           ...FILTER_FLAG,

@@ -48,23 +48,23 @@ export function addDiffCommand(cli: Argv, terminal: Terminal): void {
           repeated: repeatable({ describe: 'These packets may also come any number of times', group: RULES }),
           interleaved: {
             type: 'boolean',
-            describe: 'After the join, order counts only within one packet name',
+            describe: 'After the join, compare the order only among packets of the same name',
             group: RULES,
           },
           'unmatched-places': single({
-            describe: 'How many chunks and sub-chunks only one run may have',
+            describe: 'How many chunks and sub-chunks may be missing from one of the runs',
             group: RULES,
           }),
           margin: single({
-            describe: 'Seconds at the end of a connection that the other run need not reach',
+            describe: 'Accept missing packets in this many seconds at the end of a connection',
             group: RULES,
           }),
           until: single({
             describe: 'Compare each connection up to the first match of a filter, or to spawn',
             group: RULES,
           }),
-          tolerance: single({ describe: 'Floats this close are equal', group: RULES }),
-          strict: { type: 'boolean', describe: 'No default rules', group: RULES },
+          tolerance: single({ describe: 'Treat floats as equal if they differ by at most this much', group: RULES }),
+          strict: { type: 'boolean', describe: 'Turn off the default rules', group: RULES },
           rules: single({ describe: 'A JSON file with these options, and a filter', group: RULES }),
           learn: {
             type: 'boolean',

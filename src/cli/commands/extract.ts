@@ -22,7 +22,10 @@ export function addExtractCommand(cli: Argv, terminal: Terminal): void {
     (yargs) =>
       withCaptureOperand(yargs)
         .options({
-          output: single({ alias: 'o', describe: 'The folder for the files. None in it is replaced' }),
+          output: single({
+            alias: 'o',
+            describe: 'The folder to save the files in. Existing files are never replaced',
+          }),
           ...formatFlags(FORMATS),
           ...CAPTURE_FLAGS,
         })

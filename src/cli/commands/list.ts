@@ -23,7 +23,7 @@ export function addListCommand(cli: Argv, terminal: Terminal): void {
         .options({
           ...RECORD_FLAGS,
           ...LISTING_FLAGS,
-          l: { type: 'boolean', describe: 'Write each record out at once (live input always is)' },
+          l: { type: 'boolean', describe: 'Print each record at once, as is always done for live input' },
           ...WRITE_FLAG,
           ...CAPTURE_FLAGS,
         })

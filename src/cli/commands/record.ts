@@ -11,7 +11,7 @@ const group = 'Recording:'
 export function addRecordCommand(cli: Argv, terminal: Terminal): void {
   cli.command(
     'record [server]',
-    'Stand in front of a server, and record and list what its clients do',
+    'Run a proxy in front of a server, and record and list its traffic',
     (yargs) =>
       yargs
         .usage('$0 record HOST[:PORT] -w FILE [--listen [ADDRESS:]PORT] [-- COMMAND…]')
@@ -32,7 +32,7 @@ export function addRecordCommand(cli: Argv, terminal: Terminal): void {
             group,
           },
           wait: single({ describe: 'First wait up to this many seconds for the server to answer', group }),
-          quiet: { alias: 'q', type: 'boolean', describe: 'List nothing, and say only what goes wrong', group },
+          quiet: { alias: 'q', type: 'boolean', describe: 'List no packets, and print only failures', group },
           view: { type: 'boolean', describe: 'Browse the recording as it happens, as view does', group },
           ...EDIT_FLAGS,
           cache: {

@@ -20,7 +20,7 @@ const LONGEST_RUN_MS = 1000
 
 export const LIST_FLAGS = {
   ...RECORD_FLAGS,
-  layer: repeatable({ describe: `Only these, with commas: ${LAYERS.join(', ')} (default: game)` }),
+  layer: repeatable({ describe: `Show only these layers, separated by commas: ${LAYERS.join(', ')} (default: game)` }),
   ...LISTING_FLAGS,
   l: { type: 'boolean', hidden: true },
   keys: { ...CAPTURE_FLAGS.keys, describe: 'With --forward: a key log, which is read as it grows' },

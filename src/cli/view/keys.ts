@@ -24,13 +24,17 @@ const BINDINGS: readonly Binding[] = [
   { keys: ['UP', 'k'], act: (browser) => browser.move(-1) },
   {
     keys: ['PAGE_DOWN', ' ', 'CTRL_F'],
-    help: ['PgDn PgUp', 'A page. Also Space, Ctrl-F, Ctrl-B; half by Ctrl-D, Ctrl-U'],
+    help: ['PgDn PgUp', 'Page (also Space, Ctrl-F, Ctrl-B). Ctrl-D, Ctrl-U: half'],
     act: pages(1),
   },
   { keys: ['PAGE_UP', 'CTRL_B'], act: pages(-1) },
   { keys: ['CTRL_D'], act: pages(0.5) },
   { keys: ['CTRL_U'], act: pages(-0.5) },
-  { keys: ['HOME', 'g'], help: ['Home End  g G', 'The first and the last'], act: (browser) => browser.move(-Infinity) },
+  {
+    keys: ['HOME', 'g'],
+    help: ['Home End  g G', 'Go to the first or the last line'],
+    act: (browser) => browser.move(-Infinity),
+  },
   { keys: ['END', 'G'], act: (browser) => browser.move(Infinity) },
   { keys: [':'], help: [':', 'Go to a frame'], act: askForFrame },
   {

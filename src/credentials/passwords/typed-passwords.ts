@@ -14,7 +14,10 @@ import { looksLikePassword, namesSecret, plainText } from './words.ts'
 
 const NAMES: ReadonlyMap<number, string> = new Map(Object.entries(WITH_TYPED_TEXT).map(([name, id]) => [id, name]))
 const TYPED = ['text', 'command_request', 'settings_command', 'modal_form_response']
-const INFORMING = ['player_list', 'add_player', 'available_commands']
+const ROLES: ReadonlyMap<string, 'typed text' | 'informs'> = new Map([
+  ...[...NAMES.values()].map((name) => [name, 'typed text'] as const),
+  ...['player_list', 'add_player', 'available_commands'].map((name) => [name, 'informs'] as const),
+])
 const FORMS = ['modal_form_request', 'server_settings_response']
 const PROMPTS = ['text', 'set_title', 'toast_request', 'command_output']
 const NONE: readonly HiddenText[] = []
@@ -63,14 +66,18 @@ export class TypedPasswords {
   see(packet: LayerRecord): readonly HiddenText[] {
     const name = NAMES.get(packet.header?.id ?? NaN) ?? packet.type.name
     const connection = packet.side?.connection.number ?? 0
-    if (Object.hasOwn(WITH_TYPED_TEXT, name)) return this.inTypedText(packet, name, this.historyOf(connection))
-    const fields = INFORMING.includes(name) ? packet.unmasked() : null
-    for (const row of rowsWhere(fields, (field) => field.name === 'username'))
-      this.learnName(String(fields?.value(row)))
-    if (fields !== null && name === 'available_commands') this.historyOf(connection).declared = declaredCommands(fields)
+    const role = ROLES.get(name)
+    if (role === 'typed text') return this.inTypedText(packet, name, this.historyOf(connection))
+    if (role === 'informs') this.learnFrom(packet.unmasked(), name, connection)
     if (this.passwords.isEmpty || (packet.type.credentialRisk === 'none' && name !== 'unknown')) return NONE
     const own = this.players.get(connection)?.passwords
     return own?.mayBeIn(packet.bytes) ? own.repeatsIn(packet) : NONE
+  }
+
+  private learnFrom(fields: Fields | null, name: string, connection: number): void {
+    if (fields === null) return
+    for (const row of rowsWhere(fields, (field) => field.name === 'username')) this.learnName(String(fields.value(row)))
+    if (name === 'available_commands') this.historyOf(connection).declared = declaredCommands(fields)
   }
 
   private inTypedText(packet: LayerRecord, name: string, history: PlayerHistory): HiddenText[] {

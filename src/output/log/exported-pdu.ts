@@ -2,6 +2,7 @@
 import { isIPv4 } from 'node:net'
 import ipaddr from 'ipaddr.js'
 import type { Endpoint } from '../../model/address.ts'
+import type { Direction } from '../../model/json.ts'
 import type { Origin } from '../../model/origin.ts'
 import { NO_BYTES, padded } from '../../support/bytes.ts'
 import { memoised } from '../../support/memoised.ts'
@@ -14,7 +15,10 @@ const DISSECTOR_TAG = tag(TAG.dissector, 'json')
 const PORT_TYPE_TAG = tag(TAG.portType, u32(UDP_PORTS))
 const END_TAG = tag(TAG.end, '')
 
-const protocolTag = memoised(CACHED, (text: string) => tag(TAG.protocolColumn, text))
+/** Wireshark 4.0 ignores the tag for the Info column, so the direction goes in the Protocol column. */
+const protocolTags = memoised(CACHED, (direction: Direction | undefined) =>
+  memoised(CACHED, (title: string) => tag(TAG.protocolColumn, direction ? `${direction} ${title}` : title)),
+)
 
 /** The tags that name an endpoint as a frame's source (0) or destination (1). */
 const endpointTags = [0, 1].map((role) =>
@@ -26,14 +30,19 @@ const endpointTags = [0, 1].map((role) =>
   }),
 )
 
-/** The tags that come before a frame's JSON. `protocol` and `info` are the texts of those two columns. */
-export function jsonPduTags({ source, destination }: Origin, protocol: string, info: string): Buffer[] {
+/** The tags that come before a frame's JSON. */
+export function jsonPduTags(
+  { source, destination }: Origin,
+  direction: Direction | undefined,
+  title: string,
+  info: string,
+): Buffer[] {
   return [
     DISSECTOR_TAG,
     source.text === '' && destination.text === '' ? NO_BYTES : PORT_TYPE_TAG,
     endpointTags[0](source),
     endpointTags[1](destination),
-    protocolTag(protocol),
+    protocolTags(direction)(title),
     tag(TAG.infoColumn, info),
     END_TAG,
   ]

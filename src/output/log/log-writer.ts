@@ -7,10 +7,11 @@ import { epochText, NO_ORIGIN, type Origin } from '../../model/origin.ts'
 import { versionHintOf, type LoggedProblem, type Problem, type ProblemKind } from '../../model/problem.ts'
 import { PROXY_REPORT_NAME } from '../../model/proxy-report.ts'
 import type { LayerRecord } from '../../model/record.ts'
+import { ReusedBuffer } from '../../support/bytes.ts'
 import { NumberList } from '../../support/number-list.ts'
 import type { ByteWriter } from '../byte-writer.ts'
-import { safeJson } from '../escape.ts'
 import { citingOriginal } from './frame-numbers.ts'
+import { keysOf, LineKeys } from './line-keys.ts'
 
 /** One line of the log. It borrows nothing from its record. */
 export interface LogLine {
@@ -102,6 +103,8 @@ export class LogWriter {
   private held: { readonly line: LogLine; readonly extra: unknown } | null = null
   /** The connections by number. Records outside any connection share the key `undefined`. */
   private readonly connections = new Map<number | undefined, CopiedConnection>()
+  private readonly heldBytes = new ReusedBuffer()
+  private readonly keys = new LineKeys()
   private lastKeys = ''
   private readonly redactor = new Redactor()
   /** The packets that may need a revision, and for each its line's number, start and end. */
@@ -135,7 +138,7 @@ export class LogWriter {
     if (record.type.name === PROXY_REPORT_NAME) {
       // A reader finds the report's problems again from its fields.
       for (const { code } of record.problems()) this.seenCodes.add(code)
-      const keys = { ...routeKeys(record), proxy: record.fields()?.object() }
+      const keys = this.keys.route(record) + keysOf({ proxy: record.fields()?.object() })
       if (isSelected || record.side !== null)
         this.onceSelected(record, (origin) => this.hold(origin, PROXY_REPORT_NAME, keys))
       return
@@ -172,7 +175,7 @@ export class LogWriter {
     if (this.seenCodes.has(code)) return
     this.seenCodes.add(code)
     this.problems++
-    this.hold(NO_ORIGIN, code, { frame, problem: message, code })
+    this.hold(NO_ORIGIN, code, keysOf({ frame, problem: message, code }))
   }
 
   /** `incomplete` says why game packets may be missing, apart from the gaps and the filter. */
@@ -180,9 +183,9 @@ export class LogWriter {
     const isEmpty = this.held === null
     const isPartial = [...this.connections.values()].some((each) => each.isSelected && each.hasSkippedPacket)
     const reason = this.options.isFiltered && (isEmpty || isPartial) ? FILTERED : incomplete
-    if (isEmpty) this.hold(NO_ORIGIN, 'no packets', {})
+    if (isEmpty) this.hold(NO_ORIGIN, 'no packets', '')
     const isStated = reason === null || this.held?.line.keys.includes('"incomplete":')
-    this.lastKeys = `,"last":true${isStated ? '' : `,"incomplete":${safeJson(reason)}`}`
+    this.lastKeys = keysOf({ last: true, incomplete: isStated ? undefined : reason })
     this.release(this.lastKeys)
   }
 
@@ -207,30 +210,21 @@ export class LogWriter {
   private packet(masked: LayerRecord): void {
     const record = this.revisable === null ? masked : this.redactor.withoutIds(masked)
     const { notes, header, side } = record
-    const connection = side?.connection
     const shown = record.shownBytes()
-    const isBlanked = notes?.isBlanked || !shown.equals(record.bytes)
+    const isBlanked = notes?.isBlanked || (shown !== record.bytes && !shown.equals(record.bytes))
     // An anonymized packet was blanked before it was rewritten. Blanking it again could change its problems.
-    const bytes = notes?.findings || shown === record.bytes ? Buffer.from(record.bytes) : shown
+    const bytes = notes?.findings ? record.bytes : shown
     const { hasSkippedPacket } = this.connectionOf(record)
-    // Assigning is much faster than spreading here.
-    const keys = routeKeys(record)
-    keys.protocol = connection?.protocol ?? undefined
-    if (connection?.protocol === null) keys.protocols = connection.protocols ?? undefined
-    keys.version = connection?.gameVersion ?? undefined
-    if (connection?.isSelective || hasSkippedPacket) keys.selective = true
-    keys.name = record.type.name
-    keys.anonymized = notes?.findings
-    if (notes?.wasRejected) keys.rejected = true
-    if ((isBlanked || notes?.findings) && record.problems().some(isMisfit)) keys.hint = versionHintOf(record.problems())
+    let keys = this.keys.packet(record, hasSkippedPacket || side?.connection.isSelective === true)
+    if (notes?.findings)
+      keys += notes.findings.length === 0 ? ',"anonymized":[]' : keysOf({ anonymized: notes.findings })
+    if (notes?.wasRejected) keys += keysOf({ rejected: true })
+    if ((isBlanked || notes?.findings) && record.problems().some(isMisfit))
+      keys += keysOf({ hint: versionHintOf(record.problems()) })
     if (isBlanked)
-      Object.assign(keys, {
-        masked: true,
-        digests: detailsOf(record)?.digests,
-        sha256: digestIfUnread(record) ?? undefined,
-      })
-    if (notes?.lacksBody) Object.assign(keys, header, { body: null })
-    if (hasSkippedPacket) keys.incomplete = FILTERED
+      keys += keysOf({ masked: true, digests: detailsOf(record)?.digests, sha256: digestIfUnread(record) ?? undefined })
+    if (notes?.lacksBody) keys += keysOf({ ...header, body: null })
+    if (hasSkippedPacket) keys += keysOf({ incomplete: FILTERED })
     this.hold(record.origin, record.type.name, keys, record, notes?.lacksBody ? null : bytes)
   }
 
@@ -248,7 +242,8 @@ export class LogWriter {
       // The problem that tells of a bad ending is the last of its record.
       const stoppedAt = problem === record.problems().at(-1) ? record.fields()?.numberOf('stopped_at') : NaN
       const stopped = Number(stoppedAt) - lastPacketAt
-      const keys = { ...routeKeys(record), problem: message, code, ...(Number.isFinite(stopped) && { stopped }) }
+      const keys =
+        this.keys.route(record) + keysOf({ problem: message, code, ...(Number.isFinite(stopped) && { stopped }) })
       this.onceSelected(record, (origin) => {
         this.problems++
         this.hold(origin, code, keys)
@@ -261,7 +256,8 @@ export class LogWriter {
     this.connectionOf(record).isInGap[record.side?.index ?? 0] = true
     // A gap of unknown connection may belong to a selected one, so it stays. Its addresses may be another's.
     const isForeign = record.side === null && this.options.isFiltered
-    const keys = { ...(isForeign ? { frame: record.origin.stamp.number } : routeKeys(record)), gap: message, code }
+    const route = isForeign ? keysOf({ frame: record.origin.stamp.number }) : this.keys.route(record)
+    const keys = route + keysOf({ gap: message, code })
     this.onceSelected(record, (origin) => {
       this.gaps++
       this.hold(isForeign ? { ...NO_ORIGIN, stamp: origin.stamp } : origin, 'gap', keys)
@@ -288,15 +284,14 @@ export class LogWriter {
   private hold(
     origin: Origin,
     title: string,
-    keys: object,
+    keys: string,
     packet: LayerRecord | null = null,
     bytes: Buffer | null = null,
   ): void {
     this.release('')
     const start = `"log":${LOG_FORMAT},"sequence":${++this.lines},"time":${epochText(origin.stamp)}`
-    const rest = safeJson(keys).slice(1, -1)
     const extra = this.format.extraOf(packet, title)
-    this.held = { line: { origin, keys: rest === '' ? start : `${start},${rest}`, bytes }, extra }
+    this.held = { line: { origin, keys: start + keys, bytes: bytes && this.heldBytes.copyOf(bytes) }, extra }
   }
 
   private release(moreKeys: string): void {
@@ -308,19 +303,6 @@ export class LogWriter {
     if (isRevisable) this.revisableLines.push(redaction.position())
     this.format.write(moreKeys === '' ? line : { ...line, keys: line.keys + moreKeys }, extra)
     if (isRevisable) this.revisableLines.push(redaction.position())
-  }
-}
-
-function routeKeys({ side, origin, channel }: LayerRecord): Record<string, unknown> {
-  const transport = side?.connection.transport
-  return {
-    frame: origin.stamp.number,
-    connection: side?.connection.number,
-    direction: side?.direction,
-    source: origin.source.text || undefined,
-    destination: origin.destination.text || undefined,
-    transport: transport === 'raknet' || transport === 'nethernet' ? transport : undefined,
-    channel: channel ?? undefined,
   }
 }
 

@@ -1,4 +1,5 @@
 // Each line of a log as a frame that a stock Wireshark reads with its JSON dissector.
+import type { Direction } from '../../model/json.ts'
 import { LINK_EXPORTED_PDU } from '../../model/log-entry.ts'
 import type { Origin } from '../../model/origin.ts'
 import type { LayerRecord } from '../../model/record.ts'
@@ -24,13 +25,15 @@ const CONTINUED = 'continued'
 interface FrameDetails {
   /** A packet's name, `gap`, or a problem's code. */
   readonly title: string
-  readonly direction: string | null | undefined
+  readonly direction: Direction | null | undefined
   readonly summary: string
   /** One comment for each problem. */
   readonly problems: readonly string[]
   /** More keys, as JSON that starts with a comma. */
   readonly tree: Buffer
 }
+
+type Remark = Pick<FrameDetails, 'direction'> & Partial<Record<'code' | 'gap' | 'problem', string>>
 
 /** A part of a packet's bytes, and how many more frames hold the rest. */
 interface Piece {
@@ -94,7 +97,7 @@ export class PcapngFormat implements LogFormat<FrameDetails | string> {
   /** Writes a gap, a problem, or another line that has no packet. */
   private writeRemark(origin: Origin, logged: string, title: string): void {
     const keys = this.numbers.cite(logged)
-    const { direction, code, gap, problem = gap } = JSON.parse(`{${keys}}`) as Record<string, string | undefined>
+    const { direction, code, gap, problem = gap } = JSON.parse(`{${keys}}`) as Remark
     const problems = problem === undefined ? [] : [escapeControls(`${code}: ${cut(problem, LONGEST_COMMENT)}`)]
     this.writeFrame(origin, { title, direction, summary: '', problems, tree: NO_BYTES }, keys)
   }
@@ -104,8 +107,7 @@ export class PcapngFormat implements LogFormat<FrameDetails | string> {
     const { seconds, nanoseconds } = origin.stamp
     const microseconds = Math.max(0, (seconds ?? 0) * 1e6 + Math.floor(nanoseconds / 1000))
     const info = title === CONTINUED ? summary : `${title}  ${summary}`.trim()
-    // Wireshark 4.0 ignores the tag for the Info column, so the direction goes in the Protocol column.
-    const tags = jsonPduTags(origin, direction ? `${direction} ${title}` : title, info)
+    const tags = jsonPduTags(origin, direction ?? undefined, title, info)
     const beforeHex = piece === undefined ? '' : piece.more > 0 ? `,"more":${piece.more},"hex":"` : ',"hex":"'
     const bytes = piece?.bytes ?? NO_BYTES
     const closing = piece === undefined ? '}' : '"}'

@@ -38,7 +38,7 @@ export class CipherStream {
       this.decipher = null
       return null
     }
-    position.pass(ciphertext)
+    position.pass(ciphertext, cipher.mode === 'cfb8')
     this.failures = 0
     this.lastVerified = null
     return decrypted

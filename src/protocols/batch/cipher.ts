@@ -1,6 +1,6 @@
 // The wire form is E(payload, checksum), with checksum = SHA-256(u64 LE counter, payload, key)[0..8].
 import { createDecipheriv, hash, type Decipher } from 'node:crypto'
-import { NO_BYTES } from '../../support/bytes.ts'
+import { ReusedBuffer } from '../../support/bytes.ts'
 
 export type CipherMode = 'ctr' | 'cfb8'
 
@@ -43,7 +43,7 @@ export function decipherAt(cipher: Cipher, offset: number, tail: string = ''): D
 }
 
 /** Hashing one reused buffer lets a search try each counter without copying the batch again. */
-let scratch = NO_BYTES
+const hashInput = new ReusedBuffer()
 
 /** The SHA-256 digest in Latin-1. A batch's checksum is its start. */
 export function digestOf(payload: Buffer, key: Buffer, counter: number): string {
@@ -66,11 +66,10 @@ export function counterOf(decrypted: Buffer, key: Buffer, highest: number, lowes
 
 /** Room for the counter, and then the payload and the key. */
 function inputFor(bytes: Buffer, payloadLength: number, key: Buffer): Buffer {
-  const length = COUNTER_BYTES + payloadLength + KEY_BYTES
-  if (length > scratch.length) scratch = Buffer.allocUnsafeSlow(length)
-  scratch.set(bytes, COUNTER_BYTES)
-  scratch.set(key, COUNTER_BYTES + payloadLength)
-  return scratch.subarray(0, length)
+  const input = hashInput.take(COUNTER_BYTES + payloadLength + KEY_BYTES)
+  input.set(bytes, COUNTER_BYTES)
+  input.set(key, COUNTER_BYTES + payloadLength)
+  return input
 }
 
 function digestAt(input: Buffer, counter: number): string {

@@ -37,10 +37,11 @@ export class StreamPosition implements SearchWindow {
     this.moreBatches -= moreBatches
   }
 
-  pass(ciphertext: Buffer): void {
+  /** `needsTail` is false once the cipher is known to be CTR. */
+  pass(ciphertext: Buffer, needsTail: boolean = true): void {
     this.offset += ciphertext.length
     this.counter++
-    this.keepTail(ciphertext)
+    if (needsTail) this.keepTail(ciphertext)
   }
 
   skip(gap: MissingBatches, isEncrypted: boolean): void {
