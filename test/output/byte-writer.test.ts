@@ -9,7 +9,7 @@ type Step = [write: (out: ByteWriter) => void, text: string]
 
 const texts = fc.oneof(fc.string({ unit: 'binary', maxLength: 400, size: 'max' }), fc.string())
 const nearPowers = fc.tuple(fc.nat(10), fc.integer({ min: -2, max: 2 })).map(([power, off]) => 10 ** power + off)
-const integers = fc.oneof(fc.nat(), fc.nat(20_000), nearPowers, fc.maxSafeInteger())
+const integers = fc.oneof(fc.nat(), fc.nat(20_000), nearPowers, fc.maxSafeInteger(), fc.integer())
 
 const steps = fc.oneof(
   texts.map((text): Step => [(out) => out.bytes(Buffer.from(text)), text]),

@@ -25,7 +25,7 @@ export class Extractor {
       ['modal_form_request', form],
       ['server_settings_response', form],
       ['resource_packs_info', (fields) => packs.offer(fields)],
-      ['resource_pack_data_info', (fields, source) => packs.announce(fields, source)],
+      ['resource_pack_data_info', (fields, source, { notes }) => packs.announce(fields, source, !!notes?.findings)],
       // A pack is saved as it was sent, even if a part of it looks like a token.
       // eslint-disable-next-line no-restricted-properties
       ['resource_pack_chunk_data', (fields, source, record) => packs.piece(record.unmasked() ?? fields, source)],

@@ -25,13 +25,17 @@ export class Packs {
     }
   }
 
-  announce(fields: Fields, { connection }: FileOrigin): void {
+  announce(fields: Fields, { connection }: FileOrigin, isAnonymized: boolean): void {
     const fresh = new PackDownload(fields, this.held, true)
     const key = `${fresh.id} ${fresh.size} ${fresh.statedHash}`
     if (!this.downloads.has(key) && this.downloads.size >= LIMITS.extractedPacks) {
       return this.collector.leaveOut('a pack', `the capture announces more than the limit of ${LIMITS.extractedPacks}`)
     }
     const download = this.downloads.get(key) ?? fresh
+    if (isAnonymized && download === fresh) {
+      download.close()
+      this.collector.leaveOut(`pack ${download.id}`, 'anonymizing has replaced its bytes')
+    }
     this.downloads.set(key, download)
     this.announced.set(`${connection} ${uuidOf(download.id)}`, download)
     this.announced.trim(LIMITS.connections)

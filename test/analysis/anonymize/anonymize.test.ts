@@ -203,6 +203,13 @@ test.each([
   expect(sound.name).toMatch(expected)
 })
 
+test('in a stream, which is read once, an identifier loses a name from when that name is known', () => {
+  const sound = packet('play_sound', { name: 'homes_zorbakwint' })
+  const input = readFileSync(log(sound, packet('add_player', { username: 'Zorbakwint' }), sound))
+  const { stdout } = bedshark(['-', '--anonymize', '-Y', 'play_sound', '-e', 'play_sound.name'], { input })
+  expect(stdout.trimEnd().split('\n').at(-1)).toMatch(/^homes_(?!zorb)[a-z]{10}$/)
+})
+
 test("a player's name does not rename what the game declares", () => {
   const itemstates = [{ name: 'minecraft:shield' }]
   const [, start] = anonymized([packet('add_player', { username: 'Shield' }), packet('start_game', { itemstates })])

@@ -46,6 +46,15 @@ test('an unfinished pack is not saved, and a wrong hash is told', () => {
   expect(stderr).toContain('pack b does not have the SHA-256')
 })
 
+test('an anonymized pack is left out, and is not blamed for its hash', () => {
+  const capture = serverCapture('anonymous', [info('a'), ...[0, 1, 2].map((at) => piece('a', at))])
+  const folder = scratch('anonymous')
+  const { stderr } = bedshark(['extract', capture, '--anonymize', '-o', folder])
+  expect(stderr).toMatch(/^bedshark: pack \w is left out: anonymizing has replaced its bytes/)
+  expect(stderr).not.toContain('SHA-256')
+  expect(readdirSync(folder)).toEqual([])
+})
+
 test('a sound copy of a pack is saved after a damaged one', () => {
   const pieces = [0, 1, 2].map((at) => piece('a', at))
   const damaged = Buffer.concat([pieces[2].subarray(0, -1), Buffer.of(~zip[24])])

@@ -48,6 +48,38 @@ test('an inline chunk has its sub-chunks, biomes and block entities', () => {
   )
 })
 
+describe('biomes that are written in full for every height', () => {
+  const river = storage(2, [1, 2, 7], (cell) => cell % 3)
+  const column = (top: Buffer) => levelChunk(0, 0, 0, bytes(...Array(23).fill(river), top, '00'))
+  const runsOf = (top: Buffer) => {
+    const content = session(766).keep(column(top)).content()!
+    return content
+      .children(content.child('biomes'))
+      .map((row) => [
+        content.numberOf('y', row),
+        content.numberOf('repeats', row),
+        content.end(row) - content.start(row),
+      ])
+  }
+
+  test('are one run if all are equal', () => {
+    expect(runsOf(river)).toEqual([[-4, 23, 24 * river.length]])
+  })
+
+  test('are two runs if the last byte differs', () => {
+    expect(runsOf(storage(2, [1, 2, 8], (cell) => cell % 3))).toEqual([
+      [-4, 22, 23 * river.length],
+      [19, 0, river.length],
+    ])
+  })
+
+  test('are each checked', () => {
+    const stray = storage(2, [1, 2, 7], (cell) => (cell === 4095 ? 3 : cell % 3))
+    expect(messages(send(column(stray)))).toEqual([expect.stringContaining('biome storage 23: has the index 3')])
+    expect(messages(send(levelChunk(0, 0, 0, bytes(...Array(24).fill(stray), '00'))))).toHaveLength(24)
+  })
+})
+
 test('rows cover their own bytes, and counts come on request', () => {
   const record = session(766).keep(levelChunk(1, 0, 2, inline))
   const content = record.content(true)!
