@@ -60,9 +60,10 @@ describe.each(['plain', 'hashes', '766', 'nethernet-http'])('Dragonfly %s', (nam
     const steps = new CaptureReading(openInput(capture), options, (record) => worlds.see(record)).steps()
     while (!(await steps.next()).done);
     for (const { x, y, z, sha256: digest } of truth.sub_chunks) {
+      const chunk = worlds.byConnection.get(1)!.chunk({ x, z })!
       const ids = Int32Array.from({ length: 4096 }, (_, cell) => {
         const position = { x: 16 * x + (cell >> 8), y: 16 * y + (cell & 15), z: 16 * z + ((cell >> 4) & 15) }
-        return (worlds.byConnection.get(1)!.block(position, 0) as any).entry
+        return (chunk.block(position, 0) as any).entry
       })
       expect(sha256(Buffer.from(ids.buffer)), `${x}, ${y}, ${z}`).toBe(digest)
     }

@@ -1,11 +1,12 @@
 // What `blocks` reports. docs/content.md describes each key.
 import type { Value } from '../../model/json.ts'
-import { AIR, type BlockState } from '../../protocols/game/names/block-states.ts'
-import { biomeName, DIMENSIONS, heightOf } from '../../protocols/game/names/tables.ts'
+import { AIR } from '../../protocols/game/names/block-states.ts'
+import { biomeName, DIMENSIONS, heightOf, type Tables } from '../../protocols/game/names/tables.ts'
 import type { PaletteEntry } from '../../protocols/game/content/palette.ts'
 import { CELLS } from '../../protocols/game/content/storage.ts'
+import { stateOf, type BlockLookup, type HeldChunk, type HeldSubChunk } from './chunk.ts'
 import type { BlockPosition } from './question.ts'
-import type { WorldChunk, World } from './world.ts'
+import { chunkHolding, type ChunkPosition, type World } from './world.ts'
 
 export interface BlockAnswer extends BlockPosition {
   readonly layer: number
@@ -28,17 +29,18 @@ export interface Overview {
   readonly player: string | null
   readonly dimension: string | number | null
   readonly view: World['view']
-  readonly chunks: (Pick<WorldChunk, 'x' | 'z' | 'frame'> & { readonly state: ChunkState })[]
+  readonly chunks: (ChunkPosition & { readonly state: ChunkState; readonly frame: number | null })[]
   readonly blocks: { readonly name: string | null; readonly id?: number; readonly count: number }[]
 }
 
 /** Layer 0, and each further layer that is known to hold more than air. */
 export function blocksAt(world: World, position: BlockPosition): BlockAnswer[] {
-  const biome = world.biome(position)
-  return Array.from({ length: world.layerCount(position) }).flatMap((_, layer): BlockAnswer | [] => {
-    const found = world.block(position, layer)
+  const chunk = world.chunk(chunkHolding(position))
+  const biome = chunk?.biome(position) ?? null
+  return Array.from({ length: chunk?.layerCount(position) ?? 1 }).flatMap((_, layer): BlockAnswer | [] => {
+    const found = chunk?.block(position, layer) ?? blockWithoutChunk(world, position)
     const entry = 'entry' in found ? found.entry : null
-    const block = stateOf(world, entry)
+    const block = stateOf(world.tables, entry)
     if (layer > 0 && (entry === null || block?.name === AIR.name)) return []
     return {
       ...position,
@@ -48,7 +50,7 @@ export function blocksAt(world: World, position: BlockPosition): BlockAnswer[] {
       states: block?.states ? Object.fromEntries(block.states) : null,
       biome: biome === null ? null : (biomeName(world.tables, biome) ?? null),
       biome_id: biome,
-      block_entity: layer === 0 ? world.blockEntity(position) : null,
+      block_entity: layer === 0 && chunk !== null ? chunk.blockEntity(position) : null,
       connection: world.connection,
       player: world.player,
       frame: 'frame' in found ? found.frame : null,
@@ -57,50 +59,70 @@ export function blocksAt(world: World, position: BlockPosition): BlockAnswer[] {
   })
 }
 
+function blockWithoutChunk(world: World, position: BlockPosition): BlockLookup {
+  const frame = world.droppedAt(chunkHolding(position))
+  if (frame === undefined) return { unknown: 'the capture holds no chunk there' }
+  return { unknown: `the client drops the chunk of frame ${frame}, which is outside the published radius` }
+}
+
+/** Rebuilds one chunk at a time, so that the blocks of a large world are never all in memory. */
 export function overviewOf(world: World): Overview {
   const { connection, player, dimension, view } = world
-  const held = [...world.chunks.values()]
-    .filter(({ column, subChunks }) => column !== null || [...subChunks.values()].some(({ stored }) => stored !== null))
-    .sort((a, b) => a.z - b.z || a.x - b.x)
+  const counts = new BlockCounts(world.tables)
+  const chunks: Overview['chunks'] = []
+  for (const { x, z } of world.positions()) {
+    const chunk = world.chunk({ x, z }) as HeldChunk
+    const subChunks = [...chunk.subChunks.values()]
+    if (chunk.header === null && subChunks.every(({ sent }) => sent === undefined)) continue
+    for (const subChunk of subChunks) counts.addSubChunk(subChunk)
+    chunks.push({ x, z, state: stateOfChunk(world, chunk), frame: chunk.header?.frame ?? null })
+  }
   return {
     connection,
     player,
     dimension: dimension === null ? null : (DIMENSIONS[dimension] ?? dimension),
     view: view && { x: view.x, z: view.z, radius: view.radius },
-    chunks: held.map((chunk) => ({ x: chunk.x, z: chunk.z, state: stateOfChunk(world, chunk), frame: chunk.frame })),
-    blocks: countBlocks(world, held),
+    chunks: chunks.sort((a, b) => a.z - b.z || a.x - b.x),
+    blocks: counts.list(),
   }
 }
 
-function stateOfChunk(world: World, { column, subChunks, isMalformed }: WorldChunk): ChunkState {
-  const stored = [...subChunks.values()].map((subChunk) => subChunk.stored)
-  if (isMalformed || stored.some((bytes) => bytes?.frame && bytes.cells === null)) return 'malformed'
-  const filled = column?.filled ?? heightOf(world.tables, world.dimension, world.protocol)?.count
-  if (column === null || column.bottom === null || filled === undefined || filled > subChunks.size) return 'partial'
-  for (let y = column.bottom; y < column.bottom + filled; y++) if (!subChunks.get(y)?.stored?.cells) return 'partial'
+function stateOfChunk(world: World, { header, subChunks }: HeldChunk): ChunkState {
+  const isUnreadable = ({ sent }: HeldSubChunk): boolean => Boolean(sent?.content.frame) && sent?.content.cells === null
+  if (header?.isMalformed || [...subChunks.values()].some(isUnreadable)) return 'malformed'
+  const bottom = header?.column.bottom ?? null
+  const filled = header?.column.filled ?? heightOf(world.tables, world.dimension, world.protocol)?.count
+  if (bottom === null || filled === undefined) return 'partial'
+  for (let y = bottom; y < bottom + filled; y++) if (!subChunks.get(y)?.sent?.content.cells) return 'partial'
   return 'whole'
 }
 
-/** Counts blocks other than air, the most common first. A block without a name is listed by its id. */
-function countBlocks(world: World, chunks: readonly WorldChunk[]): Overview['blocks'] {
-  const counts = new Map<string | number, number>()
-  const add = (entry: PaletteEntry | undefined, amount: number): void => {
-    const key = stateOf(world, entry ?? null)?.name ?? entry
-    if (typeof key === 'string' || typeof key === 'number') counts.set(key, (counts.get(key) ?? 0) + amount)
-  }
-  for (const { stored, updates } of chunks.flatMap(({ subChunks }) => [...subChunks.values()])) {
-    for (const layer of stored?.cells ?? []) for (const [entry, amount] of layer.counts()) add(entry, amount)
-    for (const [place, { entry }] of updates ?? []) {
-      add(stored?.cells?.[Math.floor(place / CELLS)]?.at(place % CELLS), -1)
-      add(entry, 1)
+/** Counts blocks by name. A block without a name is counted by its id. */
+class BlockCounts {
+  private readonly counts = new Map<string | number, number>()
+
+  constructor(private readonly tables: Tables) {}
+
+  addSubChunk({ sent, updates }: HeldSubChunk): void {
+    const layers = sent?.content.cells ?? []
+    for (const layer of layers) for (const [entry, amount] of layer.counts()) this.add(entry, amount)
+    for (const [place, { entry }] of updates) {
+      this.add(layers[Math.floor(place / CELLS)]?.at(place % CELLS), -1)
+      this.add(entry, 1)
     }
   }
-  return [...counts]
-    .filter(([key, count]) => key !== AIR.name && count > 0)
-    .sort(([a, countOfA], [b, countOfB]) => countOfB - countOfA || (String(a) < String(b) ? -1 : 1))
-    .map(([key, count]) => (typeof key === 'string' ? { name: key, count } : { name: null, id: key, count }))
-}
 
-function stateOf(world: World, entry: PaletteEntry): BlockState | null {
-  return typeof entry === 'number' ? world.tables.blocks(entry) : entry
+  /** The blocks other than air, the most common first. */
+  list(): Overview['blocks'] {
+    return [...this.counts]
+      .filter(([key, count]) => key !== AIR.name && count > 0)
+      .sort(([a, countOfA], [b, countOfB]) => countOfB - countOfA || (String(a) < String(b) ? -1 : 1))
+      .map(([key, count]) => (typeof key === 'string' ? { name: key, count } : { name: null, id: key, count }))
+  }
+
+  private add(entry: PaletteEntry | undefined, amount: number): void {
+    const { counts } = this
+    const key = stateOf(this.tables, entry ?? null)?.name ?? entry
+    if (typeof key === 'string' || typeof key === 'number') counts.set(key, (counts.get(key) ?? 0) + amount)
+  }
 }

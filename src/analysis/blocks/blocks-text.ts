@@ -49,10 +49,10 @@ function connectionText({ connection, player }: Pick<Overview, 'connection' | 'p
 /** North is up. A chunk takes two characters, which makes it about square. */
 function chunkMap({ good, warning, error, faint }: Palette, { chunks, view }: Overview): string {
   const marks = { whole: good('#'), partial: warning('+'), malformed: error('!'), missing: error('.') }
-  const states = new Map(chunks.map(({ x, z, state }) => [keyOf(x, z), state]))
   const middle = view === null ? chunks[chunks.length >> 1] : { x: view.x >> 4, z: view.z >> 4 }
   const radius = (view?.radius ?? 0) / 16
   const drawn = chunks.filter(({ x, z }) => Math.abs(x - middle.x) <= REACH && Math.abs(z - middle.z) <= REACH)
+  const states = new Map(drawn.map(({ x, z, state }) => [keyOf(x, z), state]))
   const [xs, zs] = (['x', 'z'] as const).map((axis) => {
     const inView = Math.min(Math.max(Math.ceil(radius) - 1, 0), REACH)
     const places = [middle[axis] - inView, middle[axis] + inView, ...drawn.map((chunk) => chunk[axis])]

@@ -25,8 +25,8 @@ export function parsePosition(text: string): BlockPosition {
   return { x, y, z }
 }
 
-export function keyOf(...coordinates: number[]): string {
-  return coordinates.join()
+export function keyOf(...parts: (number | string)[]): string {
+  return parts.join()
 }
 
 /** The positions that `blocks` was asked for, which decide what it keeps. With none, it keeps the whole world. */

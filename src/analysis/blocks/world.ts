@@ -1,163 +1,118 @@
-// What one client holds, as the packets so far have left it.
-import type { Value } from '../../model/json.ts'
-import { AIR } from '../../protocols/game/names/block-states.ts'
+// What one client holds. The changes to each chunk form a chain in a spool, and memory has only the end of each chain.
+import type { ByteSpool } from '../../input/files/byte-spool.ts'
 import { NO_TABLES, type Tables } from '../../protocols/game/names/tables.ts'
-import type { ChunkColumn } from '../../protocols/game/content/chunk-facts.ts'
-import type { PaletteEntry } from '../../protocols/game/content/palette.ts'
-import { cellAt, CELLS } from '../../protocols/game/content/storage.ts'
-import type { Cells } from './cells.ts'
+import { NumberList } from '../../support/number-list.ts'
+import type { CellStore } from './cell-store.ts'
+import { HeldChunk, type ChunkChange, type ChunkHeader } from './chunk.ts'
+import { JsonSpool } from './json-spool.ts'
 import { keyOf, type BlockPosition } from './question.ts'
 
-/** The cells of a sub-chunk or of a chunk's biomes. All chunks that point at one blob share its cells. */
-export interface StoredCells {
-  /** The frame that carried the cells. Null for a blob that the capture has not shown. */
-  frame: number | null
-  /** A sub-chunk's layers, or a chunk's biomes from the bottom up. Null if they could not be read. */
-  cells: readonly Cells[] | null
-  /** The biomes are the same at every height, so `cells` has one entry. */
-  isFlat?: boolean
-  /** The block entities inside a blob, by position. */
-  blockEntities?: Map<string, Value>
+/** The changes to the chunks of all worlds. Each is linked to the previous change of its chunk. */
+export class ChangeChains {
+  private readonly changes: JsonSpool<ChunkChange>
+  /** The first change of a chain is linked to itself. */
+  private readonly links = new NumberList()
+
+  constructor(spool: ByteSpool) {
+    this.changes = new JsonSpool(spool)
+  }
+
+  /** Returns the index of the chain's new end. Without `previous`, it starts a chain. */
+  add(change: ChunkChange, previous?: number): number {
+    const index = this.changes.add(change)
+    this.links.push(previous ?? index)
+    return index
+  }
+
+  /** The changes of the chain that ends at `last`, oldest first. */
+  *read(last: number): Generator<ChunkChange> {
+    const indexes = [last]
+    for (let index = last; this.links.at(index) !== index;) indexes.push((index = this.links.at(index)))
+    for (const index of indexes.reverse()) yield this.changes.get(index)
+  }
 }
 
-export interface WorldSubChunk {
-  readonly frame: number
-  /** Null if only updates have come. */
-  readonly stored: StoredCells | null
-  /** By `layer * CELLS + cell`. */
-  updates?: Map<number, { readonly entry: PaletteEntry; readonly frame: number }>
-  /** By cell. Null for a block entity whose block was replaced. */
-  blockEntities?: Map<number, Value>
-}
-
-export interface WorldChunk {
+export interface ChunkPosition {
   readonly x: number
   readonly z: number
-  /** The frame and the header of its level_chunk. Both are null if the capture lacks that packet. */
-  readonly frame: number | null
-  readonly column: ChunkColumn | null
-  readonly biomes: StoredCells | null
-  readonly subChunks: Map<number, WorldSubChunk>
-  isMalformed: boolean
 }
 
-/** A block, or why it is not known. */
-export type BlockLookup = { readonly entry: PaletteEntry; readonly frame: number } | { readonly unknown: string }
-
 export class World {
-  readonly chunks = new Map<string, WorldChunk>()
-  /** The chunks that came outside the published radius, each with its frame. */
-  readonly dropped = new Map<string, number>()
   tables: Tables = NO_TABLES
   protocol: number | null = null
   dimension: number | null = null
   /** The last network_chunk_publisher_update, in blocks. */
   view: { readonly x: number; readonly z: number; readonly radius: number } | null = null
+  /** The index of each chunk's last change. */
+  private readonly lastChanges = new Map<string, number>()
+  /** The chunks that came outside the published radius, each with its frame. */
+  private readonly dropped = new Map<string, number>()
 
   constructor(
     readonly connection: number,
     readonly player: string | null,
+    private readonly changes: ChangeChains,
+    private readonly store: CellStore,
   ) {}
 
-  chunkAt({ x, z }: BlockPosition): WorldChunk | undefined {
-    return this.chunks.get(keyOf(x >> 4, z >> 4))
+  /** How many chunks it keeps track of. */
+  get size(): number {
+    return this.lastChanges.size + this.dropped.size
   }
 
-  /** Returns the chunk, and creates it if its level_chunk was not captured. */
-  chunk(x: number, z: number): WorldChunk {
-    const chunk = this.chunks.get(keyOf(x, z))
-    if (chunk !== undefined) return chunk
-    return this.put({ x, z, frame: null, column: null, biomes: null, subChunks: new Map(), isMalformed: false })
+  /** The client forgets its chunks when it enters a dimension. */
+  enter(dimension: number): void {
+    this.lastChanges.clear()
+    this.dropped.clear()
+    this.view = null
+    this.dimension = dimension
   }
 
-  put(chunk: WorldChunk): WorldChunk {
-    this.chunks.set(keyOf(chunk.x, chunk.z), chunk)
-    this.dropped.delete(keyOf(chunk.x, chunk.z))
-    return chunk
+  /** Replaces any chunk in the same place. */
+  startChunk(header: ChunkHeader): void {
+    const key = keyOf(header.column.x, header.column.z)
+    this.lastChanges.set(key, this.changes.add({ kind: 'header', ...header }))
+    this.dropped.delete(key)
   }
 
-  drop(x: number, z: number, frame: number): void {
-    this.chunks.delete(keyOf(x, z))
+  dropChunk({ x, z }: ChunkPosition, frame: number): void {
+    this.lastChanges.delete(keyOf(x, z))
     this.dropped.set(keyOf(x, z), frame)
   }
 
-  setBlock(position: BlockPosition, layer: number, entry: PaletteEntry, frame: number): void {
-    const before = this.block(position, 0)
-    const subChunk = this.changed(position, frame)
-    if (subChunk === null) return
-    const cell = cellAt(position.x, position.y, position.z)
-    ;(subChunk.updates ??= new Map()).set(layer * CELLS + cell, { entry, frame })
-    // A block entity outlives a change of state, such as a furnace being lit, but not its block.
-    const isReplaced = layer === 0 && 'entry' in before && this.kindOf(before.entry) !== this.kindOf(entry)
-    if (isReplaced) (subChunk.blockEntities ??= new Map()).set(cell, null)
+  /** The frame of the chunk that the client dropped there, if it did. */
+  droppedAt({ x, z }: ChunkPosition): number | undefined {
+    return this.dropped.get(keyOf(x, z))
   }
 
-  setBlockEntity(position: BlockPosition, nbt: Value, frame: number): void {
-    const subChunk = this.changed(position, frame)
-    if (subChunk !== null) (subChunk.blockEntities ??= new Map()).set(cellAt(position.x, position.y, position.z), nbt)
+  changeChunk({ x, z }: ChunkPosition, change: ChunkChange): void {
+    const key = keyOf(x, z)
+    const previous = this.lastChanges.get(key)
+    // A client ignores an update in a chunk that it lacks. If the capture began late, it may have any chunk.
+    const isIgnored =
+      change.kind === 'sub-chunk' ? this.dropped.has(key) : previous === undefined && this.tables.hasStarted
+    if (isIgnored) return
+    this.lastChanges.set(key, this.changes.add(change, previous))
+    this.dropped.delete(key)
   }
 
-  block(position: BlockPosition, layer: number): BlockLookup {
-    const { x, y, z } = position
-    const chunk = this.chunkAt(position)
-    if (chunk === undefined) {
-      const frame = this.dropped.get(keyOf(x >> 4, z >> 4))
-      if (frame === undefined) return { unknown: 'the capture holds no chunk there' }
-      return { unknown: `the client drops the chunk of frame ${frame}, which is outside the published radius` }
-    }
-    const subChunk = chunk.subChunks.get(y >> 4)
-    const update = subChunk?.updates?.get(layer * CELLS + cellAt(x, y, z))
-    if (update !== undefined) return update
-    if (!subChunk?.stored) return withoutSubChunk(chunk, y >> 4)
-    const { frame, cells } = subChunk.stored
-    if (frame === null) return { unknown: 'its blob is not in the capture: the client may have had it already' }
-    if (cells === null) return { unknown: 'its sub-chunk could not be read' }
-    const entry = layer < cells.length ? cells[layer].at(cellAt(x, y, z)) : AIR
-    return entry === undefined
-      ? { unknown: 'its index is outside the palette' }
-      : { entry, frame: Math.max(frame, subChunk.frame) }
+  positions(): ChunkPosition[] {
+    return Array.from(this.lastChanges.keys(), (key) => {
+      const [x, z] = key.split(',').map(Number)
+      return { x, z }
+    })
   }
 
-  layerCount(position: BlockPosition): number {
-    return Math.max(2, this.chunkAt(position)?.subChunks.get(position.y >> 4)?.stored?.cells?.length ?? 0)
-  }
-
-  biome(position: BlockPosition): number | null {
-    const { x, y, z } = position
-    const { biomes, column } = this.chunkAt(position) ?? {}
-    const bottom = column?.bottom ?? null
-    const cells = biomes?.isFlat ? biomes.cells?.[0] : bottom === null ? undefined : biomes?.cells?.[(y >> 4) - bottom]
-    const id = cells?.at(cellAt(x, y, z))
-    return typeof id === 'number' ? id : null
-  }
-
-  blockEntity(position: BlockPosition): Value {
-    const { x, y, z } = position
-    const subChunk = this.chunkAt(position)?.subChunks.get(y >> 4)
-    const own = subChunk?.blockEntities?.get(cellAt(x, y, z))
-    return own !== undefined ? own : (subChunk?.stored?.blockEntities?.get(keyOf(x, y, z)) ?? null)
-  }
-
-  /** A client ignores a change in a chunk that it lacks. If the capture began late, it may have any chunk. */
-  private changed(position: BlockPosition, frame: number): WorldSubChunk | null {
-    if (this.tables.hasStarted && this.chunkAt(position) === undefined) return null
-    const { subChunks } = this.chunk(position.x >> 4, position.z >> 4)
-    const subChunk = subChunks.get(position.y >> 4) ?? { frame, stored: null }
-    subChunks.set(position.y >> 4, subChunk)
-    return subChunk
-  }
-
-  private kindOf(entry: PaletteEntry): string | number | undefined {
-    const name = (typeof entry === 'number' ? this.tables.blocks(entry) : entry)?.name
-    return name?.replace(':lit_', ':') ?? (typeof entry === 'number' ? entry : undefined)
+  /** Rebuilds the chunk. Null if the client has none there. */
+  chunk({ x, z }: ChunkPosition): HeldChunk | null {
+    const last = this.lastChanges.get(keyOf(x, z))
+    if (last === undefined) return null
+    const chunk = new HeldChunk(this.store, this.tables)
+    for (const change of this.changes.read(last)) chunk.apply(change)
+    return chunk
   }
 }
 
-function withoutSubChunk({ column, frame, isMalformed }: WorldChunk, y: number): BlockLookup {
-  if (column === null || frame === null) return { unknown: 'the capture holds no sub-chunk there' }
-  const { bottom, filled, isRequested } = column
-  if (bottom === null) return { unknown: "the capture does not tell the dimension's height" }
-  if (y < bottom) return { unknown: 'it is below the world' }
-  if (isMalformed && !isRequested) return { unknown: 'its chunk could not be read' }
-  return filled !== null && y >= bottom + filled ? { entry: AIR, frame } : { unknown: 'its sub-chunk was not sent' }
+export function chunkHolding({ x, z }: BlockPosition): ChunkPosition {
+  return { x: x >> 4, z: z >> 4 }
 }

@@ -24,24 +24,19 @@ export function addBlocksCommand(cli: Argv, terminal: Terminal): void {
     async (flags) => {
       const format = chosenFormat(flags, CLIENT_STATE_FORMATS)
       const question = new BlockQuery((flags.at ?? []).map(parsePosition))
-      await reportClientState(
-        flags,
-        terminal,
-        { subject: 'world', contents: 'blocks' },
-        new Worlds(question),
-        (held) => {
-          const palette = terminal.palette(flags.color)
-          if (question.isOverview) {
-            const overviews = held.map(overviewOf)
-            if (format !== 'text') writeJsonList(terminal.out, format === 'json', overviews)
-            else terminal.out.text(overviews.map((overview) => overviewText(palette, overview)).join('\n'))
-          } else {
-            const answers = held.flatMap((world) => question.positions.flatMap((position) => blocksAt(world, position)))
-            if (format !== 'text') writeJsonList(terminal.out, format === 'json', answers)
-            else for (const answer of answers) terminal.out.text(answerText(palette, answer))
-          }
-        },
-      )
+      const worlds = new Worlds(question)
+      await reportClientState(flags, terminal, { subject: 'world', contents: 'blocks' }, worlds, (held) => {
+        const palette = terminal.palette(flags.color)
+        if (question.isOverview) {
+          const overviews = held.map(overviewOf)
+          if (format !== 'text') writeJsonList(terminal.out, format === 'json', overviews)
+          else terminal.out.text(overviews.map((overview) => overviewText(palette, overview)).join('\n'))
+        } else {
+          const answers = held.flatMap((world) => question.positions.flatMap((position) => blocksAt(world, position)))
+          if (format !== 'text') writeJsonList(terminal.out, format === 'json', answers)
+          else for (const answer of answers) terminal.out.text(answerText(palette, answer))
+        }
+      }).finally(() => worlds.close())
     },
   )
 }

@@ -1,4 +1,7 @@
-import { expect, test } from 'vitest'
+import { setFlagsFromString } from 'node:v8'
+import { runInNewContext } from 'node:vm'
+import { expect, onTestFinished, test } from 'vitest'
+import { overviewOf } from '../../../src/analysis/blocks/answers.ts'
 import { parsePosition, BlockQuery, type BlockPosition } from '../../../src/analysis/blocks/question.ts'
 import { Worlds } from '../../../src/analysis/blocks/worlds.ts'
 import { bedshark, records } from '../../helpers/cli.ts'
@@ -114,13 +117,52 @@ test('draws a hole, and counts blocks', () => {
 
 test('the limit is on what is held, and --at holds only its own chunk', () => {
   const feed = (positions: BlockPosition[], placeOf: (step: number) => number) => () => {
-    const worlds = new Worlds(new BlockQuery(positions), 50_000)
+    const worlds = new Worlds(new BlockQuery(positions), 4000)
     const { keep } = session(766)
     for (let step = 0; step < 60; step++) worlds.see(keep(inline(placeOf(step), 0)))
   }
   expect(feed([], (step) => step)).toThrow('more than the limit')
   expect(feed([], (step) => step % 3)).not.toThrow()
   expect(feed([{ x: 0, y: 0, z: 0 }], (step) => step)).not.toThrow()
+})
+
+test('the blocks of a large world are not kept in memory', () => {
+  setFlagsFromString('--expose-gc')
+  const collectGarbage = runInNewContext('gc')
+  const memory = () => {
+    // The second collection waits until the buffers that the first one found have been freed.
+    collectGarbage()
+    collectGarbage()
+    const { heapUsed, arrayBuffers } = process.memoryUsage()
+    return heapUsed + arrayBuffers
+  }
+  const worlds = new Worlds(new BlockQuery([]))
+  onTestFinished(() => worlds.close())
+  const layer = storage(16, [stone, oakLog], (cell) => Number(cell === 0))
+  const payload = bytes(...[-4, -3, -2, -1].map((y) => subChunk(y, layer)), biomes(2), '00')
+  const feed = (from: number, to: number) => {
+    const { keep } = session(766)
+    keep(hashedStart())
+    for (let x = from; x < to; x++) worlds.see(keep(levelChunk(x, 0, 4, payload)))
+  }
+  feed(0, 100)
+  const before = memory()
+  // These chunks hold 16 MB of blocks.
+  feed(100, 600)
+  expect(memory() - before).toBeLessThan(2e6)
+  expect(overviewOf(worlds.all()[0]).blocks).toEqual([
+    { name: 'minecraft:stone', count: 600 * 4 * 4095 },
+    { name: 'minecraft:oak_log', count: 600 * 4 },
+  ])
+})
+
+test('an update that comes before the blob replaces the block entity in it', () => {
+  const start = [hashedStart(), levelChunk(-1, -1, 1, bytes('00'), [1n, 2n])]
+  const blobs = blobResponse([1n, bytes(ground, nbt(sign))], [2n, biomes(2)])
+  const entityAfter = (name: string, ...packets: Buffer[]) =>
+    ask(serverCapture(name, [...start, ...packets]), '-15,-62,-13')[0].block_entity
+  expect(entityAfter('blob-entity', blobs)).toEqual(sign)
+  expect(entityAfter('early-update', updateBlock(-15, -62, -13, stone), blobs)).toBeNull()
 })
 
 test('a capture without a world is trouble', () => {
