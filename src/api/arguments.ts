@@ -1,7 +1,8 @@
 // Checks the arguments of a library call, and turns them into what the run loop takes.
+import { statSync } from 'node:fs'
 import { PassThrough, pipeline } from 'node:stream'
 import type { ReadingOptions } from '../input/files/capture-reading.ts'
-import { openInputs, streamInput, type Input } from '../input/files/input.ts'
+import { isRegularFile, openInputs, streamInput, type Input } from '../input/files/input.ts'
 import { KeyFile } from '../input/files/key-files.ts'
 import { readJsonFile } from '../input/files/whole-file.ts'
 import { suggestion } from '../support/text.ts'
@@ -57,9 +58,24 @@ export function readingOptionsOf({ keys, gameVersion, schema, reveal }: ReadOpti
   return {
     keyFiles: keys?.map((path) => new KeyFile(path)),
     gameVersion: gameVersion?.toString(),
-    schema: schema === undefined ? undefined : readJsonFile(schema),
+    schema: schema === undefined ? undefined : readSchema(schema),
     reveal,
   }
+}
+
+/** The last schema file that was read. `version` identifies the file and changes whenever the file does. */
+let lastSchema: { readonly version: string; readonly content: unknown } | undefined
+
+/**
+ * Reads a schema file, unless it is the same as last time. A program calls `encode` and `decode` for each packet, and
+ * the layouts that were compiled from a schema are reused as long as they are asked for with the same object.
+ */
+export function readSchema(path: string): unknown {
+  if (!isRegularFile(path)) return readJsonFile(path)
+  const { dev, ino, size, ctimeNs } = statSync(path, { bigint: true })
+  const version = [dev, ino, size, ctimeNs].join()
+  if (lastSchema?.version !== version) lastSchema = { version, content: readJsonFile(path) }
+  return lastSchema.content
 }
 
 export function openSource(source: Source, signal?: AbortSignal): Input {

@@ -1,4 +1,4 @@
-import { dissectAs } from '../input/paste/readings.ts'
+import { dissectLonePacket } from '../input/paste/lone-packet.ts'
 import { jsonRecord } from '../records/json-record.ts'
 import type { JsonRecord } from '../model/json.ts'
 import { Trouble } from '../support/trouble.ts'
@@ -23,6 +23,6 @@ export function decode(bytes: Uint8Array, options: DecodeOptions = {}): JsonReco
   if (!ArrayBuffer.isView(bytes)) throw new Trouble("decode takes a packet's bytes, as a Buffer or a Uint8Array")
   const records: JsonRecord[] = []
   const packet = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength)
-  dissectAs('packet', packet, readingOptionsOf(options), (record) => records.push(jsonRecord(record, options.hex)))
+  dissectLonePacket(packet, readingOptionsOf(options), (record) => records.push(jsonRecord(record, options.hex)))
   return records[0]
 }

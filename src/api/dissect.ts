@@ -1,4 +1,5 @@
 import { CaptureReading } from '../input/files/capture-reading.ts'
+import type { Input } from '../input/files/input.ts'
 import { FORMAT, jsonRecord } from '../records/json-record.ts'
 import { DEFAULT_LAYERS, LAYERS, type JsonRecord, type Layer } from '../model/json.ts'
 import type { LoggedProblem, Problem } from '../model/problem.ts'
@@ -26,6 +27,9 @@ const OPTIONS: OptionKinds<DissectOptions> = {
   hex: 'true or false',
 }
 
+/** The records of one chunk are all held until they are yielded, and can take a hundred times its size. */
+const CHUNK_BYTES = 8 * 1024
+
 /**
  * Yields the records of any input that the command reads, as plain objects that the caller may keep.
  * A bad file or option throws Trouble, after all that could be read has been yielded.
@@ -38,7 +42,7 @@ export async function* dissect(
   const readingOptions = readingOptionsOf(options)
   const filter = filterFrom(options.filter, readingOptions)
   const layers = new Set(options.layers?.map(checkedLayer) ?? (filter?.namesDatagrams ? LAYERS : DEFAULT_LAYERS))
-  const input = openSource(source, options.signal)
+  const input = inSmallChunks(openSource(source, options.signal))
   const ready: JsonRecord[] = []
   const codesOnRecords = new Set<string>()
   let lastNumber = 0
@@ -67,6 +71,15 @@ export async function* dissect(
     (found) => isWarningOrError(found) && !codesOnRecords.has(found.code),
   )
   if (filter === null && unshown.length > 0) yield closingGap(unshown, lastNumber + 1)
+}
+
+function inSmallChunks(input: Input): Input {
+  async function* chunks(): AsyncGenerator<Buffer> {
+    for await (const chunk of input.chunks) {
+      for (let at = 0; at < chunk.length; at += CHUNK_BYTES) yield chunk.subarray(at, at + CHUNK_BYTES)
+    }
+  }
+  return { ...input, chunks: chunks(), ...(input.parts && { parts: input.parts.map(inSmallChunks) }) }
 }
 
 function checkedLayer(layer: Layer): Layer {

@@ -1,4 +1,3 @@
-import { readJsonFile } from '../input/files/whole-file.ts'
 import type { JsonRecord } from '../model/json.ts'
 import { encodings } from '../protocols/game/packet-encoder.ts'
 import { packetNameFor } from '../protocols/game/schema/packet-names.ts'
@@ -7,7 +6,7 @@ import { parseGameVersion } from '../protocols/game/version/game-version.ts'
 import { possibleReleases } from '../protocols/game/version/schema-choice.ts'
 import { suggestion } from '../support/text.ts'
 import { Trouble } from '../support/trouble.ts'
-import { checkOptions, VERSION_OPTIONS } from './arguments.ts'
+import { checkOptions, readSchema, VERSION_OPTIONS } from './arguments.ts'
 import type { Bytes, VersionOptions } from './options.ts'
 
 /** A record from `decode` or `dissect`, or just a name and fields. */
@@ -35,7 +34,7 @@ export function encode(packet: PacketToEncode, options: VersionOptions = {}): By
 }
 
 function releasesToTry({ gameVersion, schema }: VersionOptions): readonly Release[] {
-  if (schema !== undefined) return [userRelease(readJsonFile(schema))]
+  if (schema !== undefined) return [userRelease(readSchema(schema))]
   if (gameVersion === undefined) throw new Trouble('encode needs the option gameVersion, such as "1.21.50"')
   const releases = possibleReleases(parseGameVersion(String(gameVersion)))
   if (releases.length === 0) throw new Trouble(`bedshark has no layouts for protocol ${gameVersion}`)
