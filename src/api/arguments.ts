@@ -67,8 +67,8 @@ export function readingOptionsOf({ keys, gameVersion, schema, reveal }: ReadOpti
 let lastSchema: { readonly version: string; readonly content: unknown } | undefined
 
 /**
- * Reads a schema file, unless it is the same as last time. A program calls `encode` and `decode` for each packet, and
- * the layouts that were compiled from a schema are reused as long as they are asked for with the same object.
+ * Returns the same object as last time if the file has not changed. The compiled layouts are cached by that object, so
+ * a program that calls `encode` or `decode` for each packet compiles them once.
  */
 export function readSchema(path: string): unknown {
   if (!isRegularFile(path)) return readJsonFile(path)
@@ -88,12 +88,23 @@ export function openSource(source: Source, signal?: AbortSignal): Input {
   if (!isBytes && !(Symbol.asyncIterator in Object(source))) {
     throw new Trouble('the input must be a path, a list of paths, bytes or a stream')
   }
-  const chunks = isBytes ? chunksOf(source) : (source as AsyncIterable<Uint8Array>)
+  const chunks = isBytes ? sliced([source], BYTES_PER_CHUNK) : (source as AsyncIterable<Uint8Array>)
   // The pipeline's errors reach whoever reads its last stream, also while the source is silent.
   const abortable = signal === undefined ? chunks : pipeline(chunks, new PassThrough({ signal }), () => {})
   return streamInput(isBytes ? 'the bytes' : 'the stream', abortable, !isBytes)
 }
 
-async function* chunksOf(bytes: Uint8Array): AsyncGenerator<Uint8Array> {
-  for (let at = 0; at < bytes.length; at += BYTES_PER_CHUNK) yield bytes.subarray(at, at + BYTES_PER_CHUNK)
+/** The same input, with no chunk larger than `size`. */
+export function inChunksOf(size: number, input: Input): Input {
+  const parts = input.parts?.map((part) => inChunksOf(size, part))
+  return { ...input, chunks: sliced(input.chunks, size), ...(parts && { parts }) }
+}
+
+async function* sliced<Bytes extends Uint8Array>(
+  chunks: AsyncIterable<Bytes> | Bytes[],
+  size: number,
+): AsyncGenerator<Bytes> {
+  for await (const chunk of chunks) {
+    for (let at = 0; at < chunk.length; at += size) yield chunk.subarray(at, at + size) as Bytes
+  }
 }

@@ -1,8 +1,8 @@
-import { dissectLonePacket } from '../input/paste/lone-packet.ts'
 import { jsonRecord } from '../records/json-record.ts'
 import type { JsonRecord } from '../model/json.ts'
 import { Trouble } from '../support/trouble.ts'
 import { checkOptions, readingOptionsOf, VERSION_OPTIONS, type OptionKinds } from './arguments.ts'
+import { dissectLonePacket } from './lone-packet.ts'
 import type { VersionOptions } from './options.ts'
 
 export interface DecodeOptions extends VersionOptions {

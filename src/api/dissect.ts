@@ -1,12 +1,11 @@
 import { CaptureReading } from '../input/files/capture-reading.ts'
-import type { Input } from '../input/files/input.ts'
 import { FORMAT, jsonRecord } from '../records/json-record.ts'
 import { DEFAULT_LAYERS, LAYERS, type JsonRecord, type Layer } from '../model/json.ts'
 import type { LoggedProblem, Problem } from '../model/problem.ts'
 import { CLOSING_GAP } from '../output/json/json-printer.ts'
 import { suggestion } from '../support/text.ts'
 import { Trouble } from '../support/trouble.ts'
-import { checkOptions, openSource, READ_OPTIONS, readingOptionsOf, type OptionKinds } from './arguments.ts'
+import { checkOptions, inChunksOf, openSource, READ_OPTIONS, readingOptionsOf, type OptionKinds } from './arguments.ts'
 import { filterFrom } from './filter.ts'
 import type { ReadOptions, Source } from './options.ts'
 import { progressReporter } from './run.ts'
@@ -42,7 +41,7 @@ export async function* dissect(
   const readingOptions = readingOptionsOf(options)
   const filter = filterFrom(options.filter, readingOptions)
   const layers = new Set(options.layers?.map(checkedLayer) ?? (filter?.namesDatagrams ? LAYERS : DEFAULT_LAYERS))
-  const input = inSmallChunks(openSource(source, options.signal))
+  const input = inChunksOf(CHUNK_BYTES, openSource(source, options.signal))
   const ready: JsonRecord[] = []
   const codesOnRecords = new Set<string>()
   let lastNumber = 0
@@ -71,15 +70,6 @@ export async function* dissect(
     (found) => isWarningOrError(found) && !codesOnRecords.has(found.code),
   )
   if (filter === null && unshown.length > 0) yield closingGap(unshown, lastNumber + 1)
-}
-
-function inSmallChunks(input: Input): Input {
-  async function* chunks(): AsyncGenerator<Buffer> {
-    for await (const chunk of input.chunks) {
-      for (let at = 0; at < chunk.length; at += CHUNK_BYTES) yield chunk.subarray(at, at + CHUNK_BYTES)
-    }
-  }
-  return { ...input, chunks: chunks(), ...(input.parts && { parts: input.parts.map(inSmallChunks) }) }
 }
 
 function checkedLayer(layer: Layer): Layer {

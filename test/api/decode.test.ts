@@ -1,5 +1,9 @@
 import { expect, test } from 'vitest'
-import { decode, Trouble } from '../../src/index.ts'
+import { decode, encode, Trouble } from '../../src/index.ts'
+import { records } from '../helpers/cli.ts'
+import { packet } from '../helpers/packet.ts'
+import { scratch } from '../helpers/scratch.ts'
+import { schemaOf } from '../protocols/game/harness.ts'
 
 // set_time is packet 10, with one zigzag varint: 0x2ee0 is 6000.
 const SET_TIME = Uint8Array.of(0x0a, 0xe0, 0x5d)
@@ -24,6 +28,31 @@ test('broken bytes give a record with the problem', () => {
     { code: 'game.short', field: 'time' },
   ])
   expect(decode(new Uint8Array(0)).problems).toMatchObject([{ code: 'game.header' }])
+})
+
+test('a call neither depends on the calls before it nor changes their records', () => {
+  const read = (bytes: Uint8Array) => decode(bytes, { gameVersion: 766 })
+  const motion = packet('set_entity_motion', { runtime_entity_id: '7' }, 766)
+  const first = read(motion)
+  const before = structuredClone(first)
+  // In one session, this would give the entity a name.
+  read(packet('add_entity', { runtime_id: '7', entity_type: 'minecraft:cow' }, 766))
+  expect([first, read(motion)]).toEqual([before, before])
+})
+
+test.each([[['--game-version', '766']], [[]]])('it gives the record that the command prints, with %j', (flags) => {
+  for (const bytes of [SET_TIME, SET_TIME.subarray(0, 2), packet('start_game', {}, 766)]) {
+    const [printed] = records('decode', Buffer.from(bytes).toString('hex'), '--as', 'packet', ...flags)
+    expect(decode(bytes, { gameVersion: flags[1] })).toEqual(printed)
+  }
+})
+
+test('a schema file is read again once it has changed', () => {
+  for (const name of ['level', 'depth']) {
+    const schema = scratch('schema.json', JSON.stringify(schemaOf([{ name, type: 'u8' }])))
+    expect(decode(Uint8Array.of(100, 7), { schema }).fields).toEqual({ [name]: 7 })
+    expect([...encode({ name: 'probe', fields: { [name]: 9 } }, { schema })]).toEqual([100, 9])
+  }
 })
 
 test.each([

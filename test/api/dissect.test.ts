@@ -1,8 +1,10 @@
 import { createReadStream, readFileSync } from 'node:fs'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { dissect, Trouble } from '../../src/index.ts'
+import { Dissector } from '../../src/protocols/stack.ts'
 import { records, sample, scratch } from '../helpers/cli.ts'
 import { pcapFile } from '../helpers/frames.ts'
+import { textPacket } from '../helpers/raknet-wire.ts'
 import { Conversation } from '../helpers/raknet.ts'
 
 const JOIN = sample('join.pcap')
@@ -24,6 +26,16 @@ test('it takes a stream, keys, layers and reveal', async () => {
   const stream = createReadStream(JOIN, { highWaterMark: 1000 })
   const got = await collect(stream, { keys: [sample('join.keys')], layers: ['game'], reveal: true })
   expect(got).toEqual(records(JOIN, '--layer', 'game', '--reveal'))
+})
+
+test('it yields the first records of a large chunk before it has read the last', async () => {
+  const talk = new Conversation({ key: null }).open({})
+  for (let line = 0; line < 500; line++) talk.send('s2c', textPacket('s2c', `line ${line}`))
+  const frames = vi.spyOn(Dissector.prototype, 'frame')
+  onTestFinished(() => frames.mockRestore())
+  await dissect(pcapFile(talk.frames)).next()
+  expect(frames.mock.calls.length).toBeGreaterThan(0)
+  expect(frames.mock.calls.length).toBeLessThan(talk.frames.length / 2)
 })
 
 test('leaving the loop closes the stream', async () => {

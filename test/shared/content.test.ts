@@ -6,6 +6,7 @@ import { PNG } from 'pngjs'
 import { describe, expect, test } from 'vitest'
 import { BlockQuery } from '../../src/analysis/blocks/question.ts'
 import { Worlds } from '../../src/analysis/blocks/worlds.ts'
+import { ByteSpool } from '../../src/input/files/byte-spool.ts'
 import { CaptureReading } from '../../src/input/files/capture-reading.ts'
 import { openInput } from '../../src/input/files/input.ts'
 import { namesByHash, namesByIndex } from '../../src/protocols/game/names/block-names.ts'
@@ -55,7 +56,7 @@ describe.each(['plain', 'hashes', '766', 'nethernet-http'])('Dragonfly %s', (nam
   })
 
   test('the 4,096 ids of each sub-chunk', async () => {
-    const worlds = new Worlds(new BlockQuery([]))
+    const worlds = new Worlds(new BlockQuery([]), new ByteSpool())
     const options = { frameLimit: Number(beforeUpdates[1]) }
     const steps = new CaptureReading(openInput(capture), options, (record) => worlds.see(record)).steps()
     while (!(await steps.next()).done);

@@ -1,10 +1,10 @@
 // Copies blocks and biomes out of their packets. They take ten times the size of a capture, so they wait in a spool.
-import type { ByteSpool } from '../../input/files/byte-spool.ts'
 import type { Value } from '../../model/json.ts'
 import type { Biomes, SubChunk } from '../../protocols/game/content/chunk-facts.ts'
 import { COLUMNS } from '../../protocols/game/content/chunk-reader.ts'
 import { readPalette, type PaletteEntry } from '../../protocols/game/content/palette.ts'
 import { countIndexes, indexAt, type Storage } from '../../protocols/game/content/storage.ts'
+import type { ByteStore } from '../../records/archive/record-archive.ts'
 import { JsonSpool } from './json-spool.ts'
 
 /** The blocks of one layer of a sub-chunk, or its biomes. */
@@ -50,7 +50,7 @@ export class CellStore {
 
   /** `wanted` lists the only cells that will be asked for. Null keeps them all, so that they can be counted. */
   constructor(
-    private readonly spool: ByteSpool,
+    private readonly spool: ByteStore,
     private readonly wanted: readonly number[] | null,
   ) {
     this.blobs = new JsonSpool(spool)

@@ -1,4 +1,4 @@
-import type { ByteSpool } from '../../input/files/byte-spool.ts'
+import type { ByteStore } from '../../records/archive/record-archive.ts'
 import { NumberList } from '../../support/number-list.ts'
 
 /** A list of plain values that are kept as JSON in a spool, with eight bytes of memory for each. */
@@ -6,7 +6,7 @@ export class JsonSpool<Item> {
   private readonly offsets = new NumberList()
   private readonly lengths = new NumberList()
 
-  constructor(private readonly spool: ByteSpool) {}
+  constructor(private readonly spool: ByteStore) {}
 
   /** Returns the item's index. */
   add(item: Item): number {

@@ -1,6 +1,6 @@
 // What one client holds. The changes to each chunk form a chain in a spool, and memory has only the end of each chain.
-import type { ByteSpool } from '../../input/files/byte-spool.ts'
 import { NO_TABLES, type Tables } from '../../protocols/game/names/tables.ts'
+import type { ByteStore } from '../../records/archive/record-archive.ts'
 import { NumberList } from '../../support/number-list.ts'
 import type { CellStore } from './cell-store.ts'
 import { HeldChunk, type ChunkChange, type ChunkHeader } from './chunk.ts'
@@ -13,7 +13,7 @@ export class ChangeChains {
   /** The first change of a chain is linked to itself. */
   private readonly links = new NumberList()
 
-  constructor(spool: ByteSpool) {
+  constructor(spool: ByteStore) {
     this.changes = new JsonSpool(spool)
   }
 

@@ -1,10 +1,10 @@
-import { ByteSpool } from '../../input/files/byte-spool.ts'
 import { ABSENT, MASKED, ROOT, type Fields } from '../../model/field.ts'
 import type { Value } from '../../model/json.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { contextOf } from '../../protocols/game/layout/packet-context.ts'
 import type { BlobId, ChunkFacts } from '../../protocols/game/content/chunk-facts.ts'
 import { COMPOUND_ROW, compoundAt } from '../../protocols/game/content/palette.ts'
+import type { ByteStore } from '../../records/archive/record-archive.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { CellStore, type ContentSource, type PackedContent } from './cell-store.ts'
@@ -24,17 +24,19 @@ export class Worlds {
   readonly byConnection = new Map<number, World>()
   /** Packets about the world whose fields could not be read. */
   unread = 0
-  private readonly spool = new ByteSpool()
-  private readonly changes = new ChangeChains(this.spool)
+  private readonly changes: ChangeChains
   private readonly store: CellStore
   /** How many chunks and blobs there are, in all worlds. */
   private entries = 0
 
+  /** The worlds can be read for as long as `spool` can. */
   constructor(
     private readonly question: BlockQuery,
+    spool: ByteStore,
     private readonly mostBytes: number = LIMITS.worldBytes,
   ) {
-    this.store = new CellStore(this.spool, question.cells)
+    this.changes = new ChangeChains(spool)
+    this.store = new CellStore(spool, question.cells)
   }
 
   all(): World[] {
@@ -59,11 +61,6 @@ export class Worlds {
     if (this.entries * ENTRY_BYTES <= this.mostBytes) return
     const limit = `the limit of ${this.mostBytes / 2 ** 20} MiB`
     throw new Trouble(`the chunks of this capture take more than ${limit}: ask for less, with --at, --connection or -c`)
-  }
-
-  /** Deletes the temporary file, after which the worlds cannot be read. */
-  close(): void {
-    this.spool.close()
   }
 
   private apply(world: World, packet: string, fields: Fields, frame: number): void {

@@ -12,14 +12,14 @@ type PacketHandler = (fields: Fields, source: FileOrigin, record: LayerRecord) =
 export class Extractor {
   private readonly maps: Maps
   private readonly packs: Packs
-  private readonly takers: ReadonlyMap<string, PacketHandler>
+  private readonly handlers: ReadonlyMap<string, PacketHandler>
 
   constructor(private readonly collector: Collector) {
     const maps = (this.maps = new Maps(collector))
     const packs = (this.packs = new Packs(collector))
     const form: PacketHandler = (fields, source) => this.form(fields, source)
     const skins: PacketHandler = (fields, source, { type }) => extractSkins(type.name, fields, source, collector)
-    this.takers = new Map<string, PacketHandler>([
+    this.handlers = new Map<string, PacketHandler>([
       ...SKIN_PACKETS.map((name) => [name, skins] as const),
       ['clientbound_map_item_data', (fields, source) => maps.update(fields, source)],
       ['modal_form_request', form],
@@ -33,12 +33,12 @@ export class Extractor {
   }
 
   see(record: LayerRecord): void {
-    const take = record.type.layer === 'game' ? this.takers.get(record.type.name) : undefined
-    if (take === undefined) return
+    const handle = record.type.layer === 'game' ? this.handlers.get(record.type.name) : undefined
+    if (handle === undefined) return
     const fields = record.fields()
     const frame = record.origin.stamp.number
     if (fields !== null && contextOf(record)?.isWhole)
-      take(fields, { frame, connection: record.side?.connection.number ?? null }, record)
+      handle(fields, { frame, connection: record.side?.connection.number ?? null }, record)
     else this.collector.leaveOut(`the ${record.type.name} of frame ${frame}`, 'it could not be read')
   }
 

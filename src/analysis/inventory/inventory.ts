@@ -12,12 +12,12 @@ export interface HeldStack extends ItemStack {
 
 type SlotAddress = readonly [window: string, slot: number]
 
-/** The player's own windows, in the order in which they are listed. `container`, the open chest, is only followed. */
+/** The player's own windows, in the order in which they are listed. `container`, the open chest, is tracked but not listed. */
 const WINDOWS = ['inventory', 'armor', 'offhand', 'ui']
 /** Some versions have names for the ids of windows, and some only numbers. */
 const WINDOW_IDS: Readonly<Record<string, string>> = { 0: 'inventory', 119: 'offhand', 120: 'armor', 124: 'ui' }
 const LAST_OPENED_WINDOW = 100
-/** A client has a few. Older ones are forgotten, so that a late answer gives counts without names. */
+/** A real client has only a few open requests. The answer to a forgotten request gives counts without item names. */
 const MOST_OPEN_REQUESTS = 1024
 const OF_OPEN_BLOCK = /^(container|barrel|shulker|furnace_|blast_furnace_|smoker_|brewing_|horse_|crafter)/
 /** Where a crafted or creative item appears, until an action moves it. */

@@ -3,6 +3,7 @@ import { blocksAt, overviewOf } from '../../analysis/blocks/answers.ts'
 import { answerText, overviewText } from '../../analysis/blocks/blocks-text.ts'
 import { parsePosition, BlockQuery } from '../../analysis/blocks/question.ts'
 import { Worlds } from '../../analysis/blocks/worlds.ts'
+import { ByteSpool } from '../../input/files/byte-spool.ts'
 import { writeJsonList } from '../../output/json/json-list.ts'
 import { withCaptureOperand } from '../capture-operand.ts'
 import { CLIENT_STATE_FLAGS, CLIENT_STATE_FORMATS, reportClientState } from '../client-state.ts'
@@ -24,7 +25,8 @@ export function addBlocksCommand(cli: Argv, terminal: Terminal): void {
     async (flags) => {
       const format = chosenFormat(flags, CLIENT_STATE_FORMATS)
       const question = new BlockQuery((flags.at ?? []).map(parsePosition))
-      const worlds = new Worlds(question)
+      const spool = new ByteSpool()
+      const worlds = new Worlds(question, spool)
       await reportClientState(flags, terminal, { subject: 'world', contents: 'blocks' }, worlds, (held) => {
         const palette = terminal.palette(flags.color)
         if (question.isOverview) {
@@ -36,7 +38,7 @@ export function addBlocksCommand(cli: Argv, terminal: Terminal): void {
           if (format !== 'text') writeJsonList(terminal.out, format === 'json', answers)
           else for (const answer of answers) terminal.out.text(answerText(palette, answer))
         }
-      }).finally(() => worlds.close())
+      }).finally(() => spool.close())
     },
   )
 }

@@ -1,5 +1,6 @@
 import type { Argv } from 'yargs'
-import { Inventories, inventoryJson, inventoryText } from '../../analysis/inventory/inventories.ts'
+import { Inventories } from '../../analysis/inventory/inventories.ts'
+import { inventoryJson, inventoryText } from '../../analysis/inventory/inventory-output.ts'
 import { writeJsonList } from '../../output/json/json-list.ts'
 import { withCaptureOperand } from '../capture-operand.ts'
 import { CLIENT_STATE_FLAGS, CLIENT_STATE_FORMATS, reportClientState } from '../client-state.ts'

@@ -20,7 +20,7 @@ const HEX_WORD = /^(?:0x)?([0-9a-f]+)$/i
 const BASE64 = /^[\w+/-]+={0,2}$/
 const DATE_OR_CLOCK = /\b\d{4}-\d\d-\d\d|(?<![\da-f]:)\d\d:\d\d:\d\d(?!:[\da-f])/gi
 const SPACED_HEX = /(?<![\w.:-])(?:0x)?[\da-f]{2}(?:(?:, ?|[ :-])(?:0x)?[\da-f]{2}(?![\w=+/]|\.\w))+/gi
-/** Hex that no word or decimal looks like, and base64 that no name looks like. `{n,}` would overflow V8's stack. */
+/** Hex that cannot be a word or a decimal, and base64 that cannot be a name. They avoid `{n,}`, which overflows V8's stack. */
 const SURELY_HEX =
   /^(?:(?:0x[\da-f]|0)[\da-f]{3}[\da-f]*|(?=.*\d)(?=.*[a-f])(?:(?:[\da-f]{2}){3,7}|[\da-f]{16}[\da-f]*))$/i
 const SURELY_BASE64 = /^(?:[A-Za-z\d+/]+==?|(?=.*(?:AA|\d.*\d))(?=.*[A-Z])[A-Za-z\d+/]{24}[A-Za-z\d+/]*)$/

@@ -1,4 +1,5 @@
 // Pasted bytes do not say which layer they come from, so each reading is tried.
+import { NOWHERE } from '../../model/address.ts'
 import { BATCH_ID } from '../../model/bedrock.ts'
 import { datagramFromNowhere, NO_ORIGIN } from '../../model/origin.ts'
 import type { LayerRecord, RecordListener } from '../../model/record.ts'
@@ -10,7 +11,6 @@ import { bundledReleases, userRelease } from '../../protocols/game/layout/releas
 import { suggestion } from '../../support/text.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { headerBytes } from '../log/entry-feed.ts'
-import { dissectLonePacket } from './lone-packet.ts'
 
 /** The ways to read pasted bytes. If several fit equally well, the first in this list is shown. */
 export const READINGS = ['datagram', 'batch', 'packet', 'message'] as const
@@ -25,9 +25,10 @@ export function dissectAs(
   options: DissectorOptions,
   listener: RecordListener,
 ): void {
-  if (reading === 'packet') return dissectLonePacket(bytes, options, listener)
   const dissector = new Dissector(listener, { ...options, takesNewestFit: true, raknetPorts: [NO_ORIGIN.source.port] })
   if (reading === 'datagram') dissector.datagram(datagramFromNowhere(bytes))
+  else if (reading === 'packet')
+    dissector.packet(NO_ORIGIN, dissector.connect('nethernet', NOWHERE, NOWHERE).sides[0], bytes)
   else if (reading === 'message' || bytes[0] === BATCH_ID) dissector.message(bytes)
   else dissector.batch(bytes)
   dissector.end()

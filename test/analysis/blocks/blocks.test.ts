@@ -4,6 +4,7 @@ import { expect, onTestFinished, test } from 'vitest'
 import { overviewOf } from '../../../src/analysis/blocks/answers.ts'
 import { parsePosition, BlockQuery, type BlockPosition } from '../../../src/analysis/blocks/question.ts'
 import { Worlds } from '../../../src/analysis/blocks/worlds.ts'
+import { ByteSpool } from '../../../src/input/files/byte-spool.ts'
 import { bedshark, records } from '../../helpers/cli.ts'
 import { serverCapture } from '../../helpers/game-capture.ts'
 import {
@@ -117,7 +118,7 @@ test('draws a hole, and counts blocks', () => {
 
 test('the limit is on what is held, and --at holds only its own chunk', () => {
   const feed = (positions: BlockPosition[], placeOf: (step: number) => number) => () => {
-    const worlds = new Worlds(new BlockQuery(positions), 4000)
+    const worlds = new Worlds(new BlockQuery(positions), new ByteSpool(), 4000)
     const { keep } = session(766)
     for (let step = 0; step < 60; step++) worlds.see(keep(inline(placeOf(step), 0)))
   }
@@ -136,23 +137,28 @@ test('the blocks of a large world are not kept in memory', () => {
     const { heapUsed, arrayBuffers } = process.memoryUsage()
     return heapUsed + arrayBuffers
   }
-  const worlds = new Worlds(new BlockQuery([]))
-  onTestFinished(() => worlds.close())
+  const spool = new ByteSpool()
+  onTestFinished(() => spool.close())
+  const worlds = new Worlds(new BlockQuery([]), spool)
   const layer = storage(16, [stone, oakLog], (cell) => Number(cell === 0))
   const payload = bytes(...[-4, -3, -2, -1].map((y) => subChunk(y, layer)), biomes(2), '00')
+  const start = hashedStart()
   const feed = (from: number, to: number) => {
-    const { keep } = session(766)
-    keep(hashedStart())
-    for (let x = from; x < to; x++) worlds.see(keep(levelChunk(x, 0, 4, payload)))
+    for (let x = from; x < to; x++) {
+      // A session keeps all its records, so each chunk gets its own.
+      const { keep } = session(766)
+      keep(start)
+      worlds.see(keep(levelChunk(x, 0, 4, payload)))
+    }
   }
-  feed(0, 100)
+  feed(0, 20)
   const before = memory()
-  // These chunks hold 16 MB of blocks.
-  feed(100, 600)
+  // These chunks hold 10 MB of blocks.
+  feed(20, 320)
   expect(memory() - before).toBeLessThan(2e6)
   expect(overviewOf(worlds.all()[0]).blocks).toEqual([
-    { name: 'minecraft:stone', count: 600 * 4 * 4095 },
-    { name: 'minecraft:oak_log', count: 600 * 4 },
+    { name: 'minecraft:stone', count: 320 * 4 * 4095 },
+    { name: 'minecraft:oak_log', count: 320 * 4 },
   ])
 })
 

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest'
 import { blocksAt } from '../../../../src/analysis/blocks/answers.ts'
 import { BlockQuery } from '../../../../src/analysis/blocks/question.ts'
 import { Worlds } from '../../../../src/analysis/blocks/worlds.ts'
+import { ByteSpool } from '../../../../src/input/files/byte-spool.ts'
 import { packet, session, sized } from '../../../helpers/game-packets.ts'
 import { loadPeer } from '../../../peers/load.ts'
 import { varint } from '../../../protocols/game/harness.ts'
@@ -40,7 +41,7 @@ test.each([
   const payload = Buffer.concat(await Promise.all([...sections, column.networkEncodeNoCache()]))
 
   const { keep } = session(protocol)
-  const worlds = new Worlds(new BlockQuery([]))
+  const worlds = new Worlds(new BlockQuery([]), new ByteSpool())
   worlds.see(keep(packet(protocol, 'start_game')))
   const chunk = keep(
     packet(protocol, 'level_chunk', { sub_chunk_count: varint(kinds.length), payload: sized(payload) }),

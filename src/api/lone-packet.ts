@@ -1,15 +1,15 @@
 // Decodes a game packet that came without a connection. A program may do this for each packet of a session, so only
 // the game layer is built, and not a whole Dissector.
-import { NOWHERE } from '../../model/address.ts'
-import { Connection } from '../../model/connection.ts'
-import type { Cursor } from '../../model/cursor.ts'
-import { NO_ORIGIN } from '../../model/origin.ts'
-import type { RecordListener } from '../../model/record.ts'
-import { GameDissector, givenProtocolOf } from '../../protocols/game/game-dissector.ts'
-import { withSessionFacts } from '../../protocols/login/session-facts.ts'
-import type { DissectorOptions } from '../../protocols/stack.ts'
-import { Recorder } from '../../records/recorder.ts'
-import { RULES } from '../../rules/rules.ts'
+import { NOWHERE } from '../model/address.ts'
+import { Connection } from '../model/connection.ts'
+import type { Cursor } from '../model/cursor.ts'
+import { NO_ORIGIN } from '../model/origin.ts'
+import type { RecordListener } from '../model/record.ts'
+import { GameDissector, givenProtocolOf } from '../protocols/game/game-dissector.ts'
+import { withSessionFacts } from '../protocols/login/session-facts.ts'
+import type { DissectorOptions } from '../protocols/stack.ts'
+import { Recorder } from '../records/recorder.ts'
+import { RULES } from '../rules/rules.ts'
 
 const spareCursors: Cursor[] = []
 
