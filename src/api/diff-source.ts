@@ -73,7 +73,7 @@ export class DiffSource implements PacketSource {
     this.archive = new RecordArchive(this.spool, options.reveal ?? false)
   }
 
-  /** Fills the transcript. A missing or damaged file is not thrown, but becomes the `gap`. */
+  /** Fills the transcript. A missing or damaged file throws nothing, but sets `gap`. */
   async read(select: (record: LayerRecord) => FilterMatch): Promise<void> {
     const { transcript, options, hooks } = this
     const samples = new Map<string, { packets: number; bytes: number }>()
@@ -128,7 +128,8 @@ export class DiffSource implements PacketSource {
   }
 
   private store(record: LayerRecord, packet: number): void {
-    this.indexes.set(packet, this.archive.size)
-    this.archive.add(record, undefined)
+    const ofOriginal = this.indexes.get(this.transcript.repeats.originalOf(packet) ?? packet)
+    this.indexes.set(packet, ofOriginal ?? this.archive.size)
+    if (ofOriginal === undefined) this.archive.add(record, undefined)
   }
 }

@@ -18,9 +18,9 @@ export interface Track {
 export interface AlignedPair {
   readonly a: number
   readonly b: number
-  /** If not, a pair may still be equal within the tolerance. */
+  /** Their hashes are equal. If not, the packets may still be equal within the tolerance. */
   readonly isEqual: boolean
-  /** They are equal, and stand in different places. */
+  /** The packets are equal, but come at different points of the sequence. */
   readonly isMoved?: boolean
 }
 
@@ -32,7 +32,7 @@ class Items {
   readonly ids: Float64Array
   readonly keys: Float64Array
   readonly partners: Int32Array
-  /** It may come in any order. */
+  /** 1 for each item that may come in any order. */
   readonly isUnordered: Uint8Array
 
   constructor(
@@ -95,7 +95,7 @@ class Items {
 export class Alignment {
   private readonly a: Items
   private readonly b: Items
-  /** Items of A. */
+  /** The items of A that were moved. */
   private readonly moved = new Set<number>()
 
   constructor(
@@ -129,7 +129,7 @@ export class Alignment {
 
   /**
    * Each pair of packets votes for matching its ids. An ambiguous pair, one of several equal packets, votes only as
-   * a last resort. Gives false if one was held back.
+   * a last resort. Returns false if such a vote was held back.
    */
   vote(idMap: IdMap, isLastResort: boolean): boolean {
     const { a, b } = this
@@ -150,7 +150,7 @@ export class Alignment {
     return haveAllVoted
   }
 
-  /** Pairs the equal packets that order has kept apart. One that is unique is also taken from a partner that differs. */
+  /** Pairs equal packets that the ordered alignment could not pair. A unique packet also leaves an unequal partner for its equal. */
   findMoves(): this {
     const { a, b } = this
     const leftOver = (side: Items, other: Items): Candidates => {

@@ -8,6 +8,7 @@ import { readPalette, type PaletteEntry } from '../../protocols/game/content/pal
 import { CELLS, indexAt } from '../../protocols/game/content/storage.ts'
 import type { Both, PartChange } from './difference.ts'
 import { blockText, statesAt } from './naming.ts'
+import { subChunkPosition } from './world.ts'
 
 const SIDE = 16
 /** A chunk can tick before any player sees it, and then no update is sent. This many of its blocks may have grown by then. */
@@ -18,9 +19,9 @@ export interface Payload {
   /** All but the block entities. */
   readonly terrain: Buffer
   readonly subChunks: readonly SubChunk[]
-  /** Its one child is their list. */
+  /** The root has one child, which is the list of block entities. */
   readonly blockEntities: Fields
-  /** Of the lowest sub-chunk, counted in sub-chunks. NaN is what the record does not tell. */
+  /** The position of the lowest sub-chunk, counted in sub-chunks. A coordinate is NaN if the record does not tell it. */
   readonly place: readonly [number, number, number]
   readonly record: LayerRecord
 }
@@ -37,7 +38,7 @@ export interface KnownUpdates {
 
 export const NO_UPDATES: KnownUpdates = { isUpdated: false, hasSet: () => false, setsByChance: () => false }
 
-/** The payload in a child of this group. Null if it is none, or does not read to its end. */
+/** The payload in a child of this group. Null if the child is no payload, or cannot be read to its end. */
 export function payloadAt(record: LayerRecord, group: number, row: number): Payload | null {
   const fields = record.fields()
   if (record.type.content === null || fields === null || !['payload', 'data'].includes(fields.name(row))) return null
@@ -72,11 +73,7 @@ function partsOf(name: string, fields: Fields): PayloadParts {
 
 function placeOf(record: LayerRecord, fields: Fields, group: number): Payload['place'] {
   const { name } = record.type
-  if (name === 'subchunk') {
-    const origin = group === ROOT ? ROOT : fields.child('origin')
-    const at = (axis: string): number => fields.numberOf(axis, origin) + (fields.numberOf(`d${axis}`, group) || 0)
-    return [at('x'), at('y'), at('z')]
-  }
+  if (name === 'subchunk') return subChunkPosition(fields, group)
   const content = record.content()
   const blob = fields.textOf('hash', group)
   const first = content?.children(content.child('sub_chunks')).find((row) => content.textOf('blob_id', row) === blob)
@@ -133,14 +130,14 @@ function keyOf(entry: PaletteEntry): number | string | null {
   return typeof entry === 'number' || entry === null ? entry : blockText(entry.name, entry.states ?? [])
 }
 
-/** In the world if the sub-chunk's place is known, and otherwise within it. */
+/** A cell's coordinates in the world, or within its sub-chunk if the sub-chunk's position is not known. */
 function cellText(place: readonly number[], cell: number, number: number): string {
   const within = [cell >> 8, cell & 15, (cell >> 4) & 15]
   if (place.some(Number.isNaN)) return `(${within.join(', ')}) of sub-chunk ${number}`
   return `(${within.map((offset, axis) => place[axis] * SIDE + offset).join(', ')})`
 }
 
-/** By id, from the palettes in the record's content. A baseline of format 1 has none. */
+/** The name of each block id, from the palettes in the record's content. A baseline of format 1 has none. */
 function blockNames(record: LayerRecord): Map<unknown, string> {
   const names = new Map<unknown, string>()
   const content = record.content()

@@ -10,6 +10,7 @@ import {
   type Coverage,
   type Difference,
   type DiffStream,
+  type FieldChange,
   type Observer,
   type Which,
 } from './difference.ts'
@@ -17,12 +18,13 @@ import { FieldComparer } from './field-changes.ts'
 import { IdMap } from './id-map.ts'
 import { subjectOf } from './naming.ts'
 import { placeChanges } from './place-changes.ts'
+import { comparePlaces, NO_PLACES, type PlaceMatch } from './place-matching.ts'
 import { Headlines } from './reports/headlines.ts'
 import type { Rules } from './rules/rules.ts'
 import { SequenceAligner, type AlignedSequence } from './sequences.ts'
 import { compareShapes, NO_ENTITY, relativePace, type Tally } from './shape.ts'
 import type { Transcript } from './transcript.ts'
-import { matchPlaces, type PlaceMatch, type SentPlace } from './world.ts'
+import type { SentPlace } from './world.ts'
 
 /** One side of a comparison. */
 export interface PacketSource {
@@ -60,6 +62,8 @@ export class CaptureComparison {
   private readonly wanted = both(() => new Set<number>())
   private readonly totals = { differences: 0, exact: 0, shape: 0, excused: 0, shown: 0 }
   private readonly shownByName = new Map<string, number>()
+  /** For each name of a registry: which two were compared last, and how they differ. */
+  private readonly registryChanges = new Map<string, { readonly key: string; readonly changes: FieldChange[] }>()
   private mostShownOfName = Infinity
 
   constructor(
@@ -111,34 +115,25 @@ export class CaptureComparison {
     const comparer = new FieldComparer(transcripts, { idMap, tolerance, isStrict, isAcrossVersions, isRevealed })
     const aligned = new SequenceAligner(transcripts, conversations, rules, idMap).align()
     return [...aligned].flatMap(([sequence, alignedSequence]) => {
-      const sent = both((which) =>
-        sequence !== 's2c'
-          ? []
-          : conversations[which].world
-              .places()
-              .filter(({ packet }) => transcripts[which].ruleOf(packet).method === 'place'),
-      )
-      const sizes = both(
-        (which) =>
-          conversations[which].sequences[sequence].length +
-          (conversations[which].shapes.get(sequence)?.parts.size ?? 0) +
-          sent[which].length,
-      )
-      if (sizes.a + sizes.b === 0) return []
-      const mayRepeat = (which: Which, { packet }: SentPlace): boolean => transcripts[which].ruleOf(packet).mayRepeat
-      const places = matchPlaces({ a: a.world, b: b.world }, sent, mayRepeat)
-      for (const which of ['a', 'b'] as const) {
-        const blobs = sequence === 's2c' ? [...conversations[which].world.blobs.values()] : []
-        const packets = new Set([...sent[which], ...blobs].map(({ packet }) => packet))
-        for (const packet of packets) if (transcripts[which].ruleOf(packet).method === 'place') this.totals.exact++
-      }
+      const places =
+        sequence === 's2c'
+          ? comparePlaces(
+              transcripts,
+              both((which) => conversations[which].world),
+              rules,
+            )
+          : NO_PLACES
+      const isEmpty = ({ sequences, shapes }: Conversation): boolean =>
+        sequences[sequence].length === 0 && !shapes.get(sequence)?.parts.size
+      if (isEmpty(a) && isEmpty(b) && places.sendings === 0) return []
+      this.totals.exact += places.packets
       const direction = sequence === 'c2s' || sequence === 's2c' ? sequence : null
       const stream = { a: a.number, b: b.number, player: a.player ?? b.player, direction }
       return { ...alignedSequence, stream, sequence, conversations, comparer, places }
     })
   }
 
-  /** A difference that is certain from the hashes is read again only if it will be shown. */
+  /** Chooses the packets to fetch. Where the hashes prove a difference, its packets are fetched only if it will be shown. */
   private chooseWanted(): void {
     const { observer, wanted } = this
     const certain = new Map<string, AlignedPair[]>()
@@ -194,8 +189,8 @@ export class CaptureComparison {
     if (method === 'sequence') totals.exact += isPair ? 2 : 1
     const isFetched = !step.isEqual && wanted[which].has(step[which]) && (!isPair || wanted.b.has(step.b))
     const records = isPair && isFetched ? both((side) => sources[side].record(step[side])) : null
-    const changes = records === null ? [] : paired.comparer.compare(records, step, root)
-    // That the ids of an entity of another type have no partners is no news.
+    const changes = records === null ? [] : this.fieldChanges(paired.comparer, records, step)
+    // If the entity has another type, its ids are bound to differ too, so they are not reported.
     const hasOtherType = changes.some(({ path }) => path === 'entity_type')
     const fields = hasOtherType ? changes.filter(({ path }) => root.child(path).id === null) : changes
     if (!step.isMoved && (step.isEqual || (records !== null && fields.length === 0))) {
@@ -211,6 +206,20 @@ export class CaptureComparison {
       { ...(subject && { subject }), ...(request && { request }), fields },
       held,
     )
+  }
+
+  /** A pair of registries is compared only once, unless it holds ids, which each connection numbers in its own way. */
+  private fieldChanges(comparer: FieldComparer, records: Both<LayerRecord>, packets: Both<number>): FieldChange[] {
+    const { a, b } = this.transcripts
+    const { name, root } = a.ruleOf(packets.a)
+    const compare = (): FieldChange[] => comparer.compare(records, packets, root)
+    const originals = [a.repeats.originalOf(packets.a), b.repeats.originalOf(packets.b)]
+    if (originals.includes(undefined) || a.table.idsOf(packets.a).length > 0) return compare()
+    const key = `${originals} ${comparer.isAcrossVersions}`
+    const last = this.registryChanges.get(name)
+    const changes = last?.key === key ? last.changes : compare()
+    this.registryChanges.set(name, { key, changes })
+    return [...changes]
   }
 
   private reportPlaces(paired: PairedStream, areUnmatchedTooMany: boolean): void {

@@ -42,8 +42,8 @@ export class Conversation {
   constructor(readonly number: number | null) {}
 
   /** The packets of all its sequences. */
-  packets(): number[] {
-    return Object.values(this.sequences).flatMap((sequence) => [...sequence.all()])
+  *packets(): Generator<number> {
+    for (const sequence of Object.values(this.sequences)) yield* sequence.all()
   }
 
   get seconds(): number {

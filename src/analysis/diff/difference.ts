@@ -43,7 +43,7 @@ export interface PartChange {
 /** One difference, as the JSON report and the library give it. */
 export interface Difference {
   readonly change: Change
-  /** Its number in A, or in B if A has no such connection. */
+  /** The connection's number in A, or in B if A has no such connection. */
   readonly connection: number | null
   readonly direction: Direction | null
   readonly name: string

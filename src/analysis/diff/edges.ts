@@ -1,4 +1,4 @@
-// Runs never start and stop at the same moment. These are the packets at their edges that the other run need not have.
+// Runs never start and stop at the same moment. This decides which packets at the start or end of one run the other may lack.
 import { NO_PARTNER } from './align/stretch.ts'
 import type { AlignedPair } from './alignment.ts'
 import type { Conversation, Sequence } from './conversation.ts'

@@ -59,6 +59,10 @@ export class FieldComparer {
     return tolerance === 0 && !isAcrossVersions && !isRevealed && !lacksValues
   }
 
+  get isAcrossVersions(): boolean {
+    return this.leniency.isAcrossVersions
+  }
+
   get idMap(): IdMap {
     return this.leniency.idMap
   }

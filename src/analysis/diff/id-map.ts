@@ -39,7 +39,7 @@ export class IdMap {
     this.votes.clear()
   }
 
-  /** Two ids that have no partner yet are partners from now on. */
+  /** Whether two ids are partners. If neither has a partner yet, they become partners. */
   areSame(a: number, b: number): boolean {
     if (this.areDifferent(a, b)) return false
     if (!this.names.a.has(a)) this.taken.add(this.partners.set(a, b).get(a) ?? b)
@@ -64,7 +64,7 @@ export class IdMap {
     return ids.reduce((hash, { id }) => combine(hash, this.names[which].get(id) ?? id), 0)
   }
 
-  /** Ends the voting. During it all unmatched ids hash alike, so that packets can align. After it each is distinct. */
+  /** Ends the voting. Until then all unmatched ids have one hash, so that packets can align. Afterwards each has its own. */
   close(): void {
     this.isOpen = false
   }

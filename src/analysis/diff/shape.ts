@@ -36,20 +36,28 @@ export class Feature {
   }
 }
 
+const NO_PARTS: ReadonlyMap<string, Tally> = new Map()
+
 /** A count of packets, which is divided by the type of entity, and then by feature. */
 export class Tally {
   count = 0
-  readonly parts = new Map<string, Tally>()
+  /** Made on first use, since most tallies are those of features, which have no parts. */
+  private ownParts: Map<string, Tally> | undefined
 
   constructor(
     readonly firstPacket: number,
     readonly feature?: Feature,
   ) {}
 
+  get parts(): ReadonlyMap<string, Tally> {
+    return this.ownParts ?? NO_PARTS
+  }
+
   /** Counts one packet in a part, and returns that part. */
   add(key: string, packet: number, feature?: Feature): Tally {
-    let part = this.parts.get(key)
-    if (part === undefined) this.parts.set(key, (part = new Tally(packet, feature)))
+    const parts = (this.ownParts ??= new Map())
+    let part = parts.get(key)
+    if (part === undefined) parts.set(key, (part = new Tally(packet, feature)))
     part.count++
     return part
   }

@@ -8,6 +8,7 @@ import { contextOf } from '../../protocols/game/layout/packet-context.ts'
 import { introducedEntity } from '../../protocols/game/state/entity-table.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { Trouble } from '../../support/trouble.ts'
+import { BlockUpdates } from './block-updates.ts'
 import { Conversation, type Cut, type Sequence } from './conversation.ts'
 import type { Answer } from './exchanges.ts'
 import { Fingerprinter, type Fingerprint } from './fingerprint/fingerprinter.ts'
@@ -15,10 +16,10 @@ import { hashText, mix } from './fingerprint/hash.ts'
 import { PacketTable } from './fingerprint/table.ts'
 import { Meanings } from './meanings.ts'
 import { subjectOf } from './naming.ts'
+import { Repeats } from './repeats.ts'
 import { ECHOED_CLAIMS } from './rules/defaults.ts'
 import { BLOBS, type PacketRule, type Rules } from './rules/rules.ts'
 import { entityNameIn, FeatureCounter, NO_ENTITY, Tally } from './shape.ts'
-import { BlockUpdates } from './world.ts'
 
 /** What the filters say of a packet. `isLast` is a match of `until`. */
 export interface FilterMatch {
@@ -26,7 +27,7 @@ export interface FilterMatch {
   readonly isLast: boolean
 }
 
-/** Anything shorter could recur by chance. */
+/** A shorter id from a Login could appear in another text by chance. */
 const SHORTEST_LOGIN_ID = 8
 const PACKETS_AFTER_CUT = 2000
 const [FIELDS, NAME] = [1, 2]
@@ -37,6 +38,7 @@ export class Transcript {
   readonly table: PacketTable
   readonly fingerprinter = new Fingerprinter()
   readonly updates = new BlockUpdates()
+  readonly repeats = new Repeats()
   /** The packets that answer a request. */
   readonly answers = new Map<number, Answer>()
   /** For the method `shape and values`: a hash of each packet's type of entity and features. */
@@ -47,17 +49,19 @@ export class Transcript {
   readonly withBlockEntities = new Set<number>()
   /** How many packets the filter and the rules have let through. */
   compared = 0
-  /** It holds records of format 1. */
+  /** The input holds records of format 1. */
   isOldFormat = false
-  /** It comes from a written file, in which ids or passwords may be blanked. */
+  /** The input is a written file, in which ids or passwords may be blanked. */
   hasBlanks = false
-  /** The fields of those records that could not be converted, as `packet.path`. */
+  /** The fields of format 1 records that could not be converted, as `packet.path`. */
   readonly unknownPaths = new Set<string>()
 
   /** A packet's type in the table is an index into these: one rule for each name and variant that occurs. */
   private types: PacketRule[] = []
   private readonly typeIndexes = new Map<PacketRule, number>()
   private readonly features = new FeatureCounter()
+  /** By the first copy of a registry, and the signature of its rule. */
+  private readonly registryFingerprints = new Map<string, Fingerprint>()
   private readonly seesUpdates: boolean
 
   /** With `isForLearning`, every packet is prepared for every method, so that `useRules` can change the method later. */
@@ -77,8 +81,10 @@ export class Transcript {
     return this.types[this.table.type(packet)]
   }
 
-  /** Takes up the rules as they are now that all layouts have been seen. Only a transcript that was made for learning can be
-   * given other rules, and its fingerprints must then be taken again where a signature changes. */
+  /**
+   * Looks up each packet's rule again, since a rule may have changed when a later layout was seen. Only a transcript that
+   * was made for learning can be given different rules. Where a signature changes, its fingerprints must be taken again.
+   */
   useRules(rules: Rules): void {
     this.types = this.types.map(({ name, variant }) => rules.of(name, variant))
   }
@@ -111,6 +117,7 @@ export class Transcript {
     const isInSequence = isWanted && (isForLearning || method === 'sequence' || method === 'shape and values')
     const isNeeded = isInSequence || rule.authority > 0
     if (isNeeded) {
+      this.repeats.see(record, packet)
       this.table.setFingerprint(this.fingerprint(record, packet))
       conversation.sequences[isInSequence ? sequence : 'not compared'].push(packet)
     }
@@ -136,16 +143,25 @@ export class Transcript {
 
   /** The packet's fingerprint under its present rule. */
   fingerprint(record: LayerRecord, packet: number): Fingerprint {
+    const rule = this.ruleOf(packet)
+    if (rule.method === 'shape and values') this.kinds.set(packet, this.tally(record, packet, new Tally(packet)))
+    const original = this.repeats.originalOf(packet)
+    if (original === undefined) return this.hashFields(record, packet, rule)
+    const key = `${original} ${rule.signature}`
+    const fingerprint = this.registryFingerprints.get(key) ?? this.hashFields(record, packet, rule)
+    this.registryFingerprints.set(key, fingerprint)
+    return fingerprint
+  }
+
+  private hashFields(record: LayerRecord, packet: number, { name, root, variant }: PacketRule): Fingerprint {
     const { fingerprinter } = this
-    const { name, root, method, variant } = this.ruleOf(packet)
     const fields = record.fields()
-    if (method === 'shape and values') this.kinds.set(packet, this.tally(record, packet, new Tally(packet)))
     if (fields !== null) fingerprinter.add(this.meaningsOf(fields, packet), ROOT, root, FIELDS)
     const sha256 = digestIfUnread(record)
     // The bytes alone decide whether a partly read packet is equal. Its fields only help to find its original.
     if (sha256 !== null) return { ...fingerprinter.take(), content: hashText(name + sha256), ids: [] }
     const { sender = 0, target = 0 } = record.header ?? {}
-    fingerprinter.addText(sender === 0 && target === 0 ? name : `${name} ${sender} ${target}`, NAME)
+    fingerprinter.addName(sender === 0 && target === 0 ? name : `${name} ${sender} ${target}`, NAME)
     const place = variant === 'placed' ? subjectOf(record) : undefined
     if (place === undefined) return fingerprinter.take()
     // A chunk resembles the chunk in the same place, however much it has changed.

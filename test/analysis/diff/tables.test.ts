@@ -104,3 +104,23 @@ describe('a table', () => {
     expect((await compare(attributes(20, 20), without, entry)).status).toBe('pass')
   })
 })
+
+describe('a registry that several players get', () => {
+  const run = (...names: string[]) =>
+    baseline(
+      `table-${files++}`,
+      names.map((name, at) =>
+        packet('available_commands', { command_data: [{ name: 'shop', description: name }] }, { connection: at + 1 }),
+      ),
+    )
+
+  it('is reported for each player, with the values that this player got', async () => {
+    const { differences } = await diff(run('a', 'a', 'a', 'a', 'c'), run('b', 'b', 'a', 'c', 'b'))
+    expect(differences.map(({ connection, fields }) => [connection, fields.map(({ a, b }) => [a, b])])).toEqual([
+      [1, [['a', 'b']]],
+      [2, [['a', 'b']]],
+      [4, [['a', 'c']]],
+      [5, [['c', 'b']]],
+    ])
+  })
+})

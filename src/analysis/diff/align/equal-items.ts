@@ -1,4 +1,4 @@
-// Myers' algorithm takes time in the square of the number of edits, so it is only given a number that it can afford.
+// Myers' algorithm takes time in the square of the number of edits, so it is given a limit on the edits.
 import { diffArrays } from 'diff'
 import { firstWhere } from '../../../support/binary-search.ts'
 import { stretchesBetween, type Keys, type Stretch } from './stretch.ts'
@@ -8,7 +8,7 @@ const EDITS_PER_ROOT_OF_LENGTH = 8
 const ANCHOR_ROUNDS = 3
 const REPEATED = -1
 
-/** Pairs equal items, in order. It leaves alone a stretch that has many edits and nothing unique. */
+/** Pairs equal items, in order. A stretch with many edits and no unique item stays unpaired. */
 export function pairEqualItems(keys: Keys, span: Stretch, partners: Int32Array, round: number = 0): void {
   const { a, b } = keys
   let { aStart, aEnd, bStart, bEnd } = span

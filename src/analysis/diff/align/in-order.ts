@@ -51,7 +51,7 @@ function pairCheapest({ aStart, aEnd, bStart, bEnd }: Stretch, cost: PairCost, p
       if (rest[at] === rest[at + width + 1] + cost(aStart + row, bStart + column)) {
         partners[aStart + row++] = bStart + column++
       } else if (rest[at + width] === rest[at + 1]) {
-        // Where nothing speaks for either, the side that has more left gives way.
+        // On a tie, skip an item of the side that has more items left.
         if (aEnd - aStart - row >= bEnd - bStart - column) row++
         else column++
       } else if (rest[at + width] < rest[at + 1]) row++

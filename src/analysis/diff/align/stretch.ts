@@ -1,6 +1,6 @@
 import type { Sketch } from '../fingerprint/fingerprinter.ts'
 
-/** Of an item that is only on one side. */
+/** The partner of an item that only one side has. */
 export const NO_PARTNER = -1
 
 /** Equal items have equal keys. */
@@ -9,7 +9,7 @@ export interface Keys {
   readonly b: Float64Array
 }
 
-/** A stretch of both sequences. The ends are not part of it. */
+/** A stretch of both sequences. The end indexes are exclusive. */
 export interface Stretch {
   readonly aStart: number
   readonly aEnd: number

@@ -1,22 +1,21 @@
-import { hash } from 'node:crypto'
 import { type Field, MASKED, type Fields } from '../../../model/field.ts'
 import type { Scalar } from '../../../model/json.ts'
 import { significantTag } from '../../../model/nbt-tags.ts'
 import { memoised } from '../../../support/memoised.ts'
 import type { Meanings } from '../meanings.ts'
 import type { FieldRule } from '../rules/field-rule.ts'
-import { hashText, highOf, join, mix } from './hash.ts'
+import { hashBytes, hashText, highOf, join, mix } from './hash.ts'
 
 /** A similarity hash: the fewer fields differ, the closer two sketches are. It pairs a changed packet with its original. */
 export interface Sketch {
   /** Eight hex digits, each a hash of an eighth of the fields. */
   readonly digits: number
-  /** The sum of its numbers. */
+  /** The sum of the packet's numbers. */
   readonly total: number
 }
 
 export interface FoundId {
-  /** A hash of its path. */
+  /** A hash of the id's path in the packet. */
   readonly place: number
   readonly id: number
 }
@@ -34,24 +33,20 @@ const REMEMBERED_NAMES = 4096
 const FLOAT = new Float64Array(1)
 const FLOAT_WORDS = new Int32Array(FLOAT.buffer)
 
-export function hashBytes(bytes: Buffer): number {
-  return hashText(hash('sha256', bytes, 'base64'))
-}
-
 /** Hashes fields under their rules. The hash is a sum over the values, each mixed with its place, so the order of keys does not count. */
 export class Fingerprinter {
   /** What the rules have kept out of the hashes so far, in the report's words. */
   readonly leftOut = new Set<string>()
-  /** It has met a masked value that has no digest. */
+  /** A masked value without a digest has been hashed. */
   hasSeenMask = false
-  /** The random ids of this side's Logins, each with what it stands for. Wherever one recurs, that is compared. */
+  /** The random ids of this side's Logins, each with a text that is compared wherever the id appears. */
   readonly loginIds = new Map<string, string>()
   private high = 0
   private low = 0
   private total = 0
   private ids: FoundId[] = []
   private readonly eighths = new Int32Array(8)
-  private readonly hashOfName = memoised(REMEMBERED_NAMES, (name: string) => hashText(name) | 0)
+  private readonly hashOfName = memoised(REMEMBERED_NAMES, hashText)
 
   /** The fingerprint of all that was added since the last call. */
   take(): Fingerprint {
@@ -82,7 +77,13 @@ export class Fingerprinter {
         const name = fields.name(at)
         const child = rule.child(name)
         if (this.skips(child)) continue
-        this.add(packet, at, child, mix(place, this.hashOfName(name) + (rule.hasOrderedKeys ? index++ : 0)), except)
+        this.add(
+          packet,
+          at,
+          child,
+          mix(place, (this.hashOfName(name) | 0) + (rule.hasOrderedKeys ? index++ : 0)),
+          except,
+        )
       }
     } else if (kind === 'list') this.addItems(packet, row, rule, place)
     else if (rule.id === null && rule.pointsInto === null && (kind === 'float' || kind === 'integer')) {
@@ -94,7 +95,11 @@ export class Fingerprinter {
     }
   }
 
-  addText(text: string, place: number): void {
+  addName(name: string, place: number): void {
+    this.addHash(this.hashOfName(name), TEXT, place)
+  }
+
+  private addText(text: string, place: number): void {
     this.addHash(hashText(text), TEXT, place)
   }
 
@@ -117,7 +122,12 @@ export class Fingerprinter {
         // The entries of a table share one place. Each is hashed by itself, so that its values stay together.
         const { high, low } = this
         this.high = this.low = 0
-        this.add(packet, item, own, table.isState && key !== undefined ? mix(place, this.hashOfName(key)) : place + 1)
+        this.add(
+          packet,
+          item,
+          own,
+          table.isState && key !== undefined ? mix(place, this.hashOfName(key) | 0) : place + 1,
+        )
         const entryHigh = mix(this.high, this.low)
         this.low = (low + mix(this.low, ~this.high)) | 0
         this.high = (high + entryHigh) | 0
@@ -125,7 +135,7 @@ export class Fingerprinter {
     }
   }
 
-  /** Format 1 has none of these, so they stay out of the sketch, which must still find such a packet's partner. */
+  /** Adds a row's NBT type and digest. They stay out of the sketch, so that it still matches a record of format 1, which lacks them. */
   private addDetails(fields: Fields, row: number, declared: Field, place: number): void {
     const tag = significantTag(declared)
     if (tag !== undefined) this.high = (this.high + mix(place, tag)) | 0
@@ -135,7 +145,7 @@ export class Fingerprinter {
       detail === '' && (declared.kind === 'masked' || (declared.kind === 'text' && isPartlyMasked(fields, row)))
   }
 
-  /** A list stands for flags. */
+  /** An array is the names of the flags that are set. */
   private addValue(value: Scalar | Scalar[], rule: FieldRule, place: number): void {
     if (value === null || typeof value === 'boolean') return this.leaf(place, CONSTANT, value === null ? 2 : +value, 0)
     if (Array.isArray(value)) return this.addText(value.join(), place)

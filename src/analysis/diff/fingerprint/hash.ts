@@ -1,4 +1,5 @@
 // Quick hashes in two 32-bit halves, of which 53 bits are kept in a number. They tell packets apart, and guard no secret.
+import { hash } from 'node:crypto'
 
 /** MurmurHash3's finaliser, over two words. */
 export function mix(first: number, second: number): number {
@@ -12,14 +13,18 @@ export function join(high: number, low: number): number {
   return (high >>> 11) * 2 ** 32 + (low >>> 0)
 }
 
-export function highOf(hash: number): number {
-  return (hash / 2 ** 32) | 0
+export function highOf(joined: number): number {
+  return (joined / 2 ** 32) | 0
 }
 
-/** The order counts. */
+/** Combines two hashes. Swapping them gives another result. */
 export function combine(first: number, second: number): number {
   const low = mix(mix(first | 0, highOf(second)), mix(second | 0, highOf(first)))
   return join(mix(mix(highOf(first), second | 0), mix(first | 0, ~highOf(second))), low)
+}
+
+export function hashBytes(bytes: Buffer): number {
+  return hashText(hash('sha256', bytes, 'base64'))
 }
 
 export function hashText(text: string): number {

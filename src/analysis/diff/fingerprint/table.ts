@@ -3,7 +3,7 @@ import { NumberList } from '../../../support/number-list.ts'
 import type { Fingerprint, FoundId, Sketch } from './fingerprinter.ts'
 import { combine } from './hash.ts'
 
-/** More than there can be: a packet's id has 10 bits, and a few names have several variants. */
+/** An upper bound on the number of packet types: a packet's id has 10 bits, and a few names have several variants. */
 const TYPES = 2048
 const FLOAT = new Float32Array(1)
 const FLOAT_BITS = new Uint32Array(FLOAT.buffer)
@@ -37,7 +37,7 @@ export class PacketTable {
     return this.rowsAndTypes.length
   }
 
-  /** `setFingerprint` may follow. */
+  /** Adds a packet. If it has a fingerprint, call `setFingerprint` before adding the next. */
   add(type: number, frame: number, seconds: number): void {
     const { frames, milliseconds } = this
     const [last, time] = [frames.length - 1, Math.round(seconds * 1000)]

@@ -1,7 +1,7 @@
 // Finds weak rules under which runs that should be equal are equal. Each run is read once, and compared many times from memory.
 import { Trouble } from '../../../support/trouble.ts'
 import { CaptureComparison, type ComparisonResult, type PacketSource } from '../comparison.ts'
-import { both, everyDifference, type Both, type Difference } from '../difference.ts'
+import { both, everyDifference, type Both, type Difference, type Observer } from '../difference.ts'
 import type { Fingerprint } from '../fingerprint/fingerprinter.ts'
 import type { DiffRules } from '../rules/options.ts'
 import type { Rules } from '../rules/rules.ts'
@@ -34,10 +34,13 @@ class Run {
 
   constructor(readonly source: PacketSource) {
     const { transcript } = source
-    for (const packet of [...transcript.conversations.values()].flatMap((conversation) => conversation.packets())) {
-      const { name, signature } = transcript.ruleOf(packet)
-      if (this.packetsByName.get(name)?.push(packet) === undefined) this.packetsByName.set(name, [packet])
-      this.signatures.set(name, signature)
+    for (const conversation of transcript.conversations.values()) {
+      for (const packet of conversation.packets()) {
+        const { name, signature } = transcript.ruleOf(packet)
+        if (this.packetsByName.get(name)?.push(packet) !== undefined) continue
+        this.packetsByName.set(name, [packet])
+        this.signatures.set(name, signature)
+      }
     }
   }
 
@@ -72,7 +75,7 @@ export class Learner {
     this.runs = sources.map((source) => new Run(source))
   }
 
-  /** Learns from each run and the next, in a ring. Leaving a run out then only drops the lessons of its two pairs. */
+  /** Compares each run with the next, and the last with the first. To leave a run out, the lessons of its two pairs are dropped. */
   async learn(): Promise<Learnt> {
     const { runs, context } = this
     const { given } = context.rules
@@ -110,7 +113,11 @@ export class Learner {
     const wanted = new Map<Run, number[]>(this.runs.map((run) => [run, []]))
     const rules = this.context.rules.with(lessons.rules())
     for (const pair of pairs) {
-      const comparison = await this.comparison(pair, rules, () => {})
+      const comparison = await this.comparison(
+        pair,
+        rules,
+        everyDifference(() => {}),
+      )
       for (const which of ['a', 'b'] as const)
         wanted.set(pair[which], [...(wanted.get(pair[which]) ?? []), ...comparison.packetsWanted(which)])
     }
@@ -133,8 +140,8 @@ export class Learner {
         continue
       }
       const margin = 2 * rules.margin
-      if (margin > 0 && margin <= WIDEST_MARGIN && loneCount(found) > 0) {
-        if (loneCount((await this.compare(pair, { ...given, margin })).found) === 0) {
+      if (margin > 0 && margin <= WIDEST_MARGIN && found.some(isLone)) {
+        if (!(await this.hasLonePackets(pair, { ...given, margin }))) {
           lessons.set('margin', margin, 'seconds at the end of a connection in which the runs differ')
           continue
         }
@@ -151,19 +158,23 @@ export class Learner {
     }
   }
 
-  private async comparison(
-    pair: Both<Run>,
-    rules: Rules,
-    add: (difference: Difference) => void,
-  ): Promise<CaptureComparison> {
+  private async comparison(pair: Both<Run>, rules: Rules, observer: Observer): Promise<CaptureComparison> {
     await pair.a.useRules(rules)
     await pair.b.useRules(rules)
     return new CaptureComparison(
       both((which) => pair[which].source),
       rules,
       this.context.isRevealed,
-      everyDifference(add),
+      observer,
     )
+  }
+
+  /** The observer shows no difference, which saves reading the fields of the packets that changed. */
+  private async hasLonePackets(pair: Both<Run>, given: DiffRules): Promise<boolean> {
+    let hasLone = false
+    const observer: Observer = { shown: 0, showsPackets: false, difference: (found) => (hasLone ||= isLone(found)) }
+    await (await this.comparison(pair, this.context.rules.with(given), observer)).run()
+    return hasLone
   }
 
   private async compare(
@@ -172,7 +183,13 @@ export class Learner {
   ): Promise<ComparisonResult & { found: Difference[]; rules: Rules }> {
     const rules = this.context.rules.with(given)
     const found: Difference[] = []
-    const result = await (await this.comparison(pair, rules, (difference) => found.push(difference))).run()
+    const result = await (
+      await this.comparison(
+        pair,
+        rules,
+        everyDifference((difference) => found.push(difference)),
+      )
+    ).run()
     return { ...result, found, rules }
   }
 }
@@ -181,7 +198,7 @@ function transcriptsOf({ a, b }: Both<Run>): PacketSource['transcript'][] {
   return [a.source.transcript, b.source.transcript]
 }
 
-/** The packets that only one run has. */
-function loneCount(found: readonly Difference[]): number {
-  return found.filter(({ a, b, place, counts }) => (a === null || b === null) && !place && !counts).length
+/** Whether the difference is a packet that only one run has. */
+function isLone({ a, b, place, counts }: Difference): boolean {
+  return (a === null || b === null) && !place && !counts
 }

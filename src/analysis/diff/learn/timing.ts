@@ -1,6 +1,7 @@
 // What the clock drives on a live server. Two runs often agree by luck where a third will not, so once the runs show that
 // timing matters, these rules are taken without further evidence.
 import { CHUNK_PACKETS } from '../../../protocols/game/content/chunk-packets.ts'
+import { memoised } from '../../../support/memoised.ts'
 import { pairConversations, type Conversation } from '../conversation.ts'
 import { both, type Both } from '../difference.ts'
 import { CLOCK_PACKETS } from '../rules/defaults.ts'
@@ -14,7 +15,7 @@ interface TimingRule {
   readonly names: RegExp
   readonly step: Step
   readonly reason: string
-  /** It holds only if several players are connected. */
+  /** The rule applies only if several players are connected. */
   readonly needsOthers?: true
 }
 
@@ -33,7 +34,7 @@ const EVENTS = [
 ]
 const EVENTS_REASON = 'follows from movement and physics'
 
-/** A script may cause these, so they stay exact while the runs agree. If the runs differ, no field explains it. */
+/** A script may cause these packets, so they are compared exactly while the runs agree, and otherwise by shape as a whole. */
 export const SCRIPTED_OR_RANDOM: readonly string[] = ['move_player', 'update_block', 'update_subchunk_blocks']
 
 const TIMING_RULES: readonly TimingRule[] = [
@@ -87,28 +88,34 @@ const MARGIN = { share: 0.05, least: 0.5, leastWithOthers: 2, most: 3, mostShare
 
 /** Whether movement, chunks or events differ between the runs as they do on a live server. */
 export function showsTiming(transcripts: Both<Transcript>): boolean {
-  const isTimed = (name: string): boolean =>
-    MOVEMENT.test(name) ||
-    CHUNK_TRAFFIC.test(name) ||
-    CHUNK_PACKETS.has(name) ||
-    EVENTS.includes(name) ||
-    name === 'move_player'
-  const verdicts = new Map<string, boolean>()
+  const isTimed = memoised(
+    Infinity,
+    (name: string) =>
+      !CLOCK_PACKETS.includes(name) &&
+      (MOVEMENT.test(name) ||
+        CHUNK_TRAFFIC.test(name) ||
+        CHUNK_PACKETS.has(name) ||
+        EVENTS.includes(name) ||
+        name === 'move_player'),
+  )
   return pairConversations(both((which) => transcripts[which].conversations.values())).some((pair) => {
-    const balances = new Map<string | number, number>()
-    for (const which of ['a', 'b'] as const) {
-      const transcript = transcripts[which]
-      for (const packet of pair[which].packets()) {
-        const { name } = transcript.ruleOf(packet)
-        if (!verdicts.has(name)) verdicts.set(name, isTimed(name) && !CLOCK_PACKETS.includes(name))
-        if (!verdicts.get(name)) continue
-        for (const key of [name, transcript.table.content(packet)]) {
+    /** Counts the keys that the timed packets of one run have more often than those of the other. */
+    const unequalKeys = (keyOf: (transcript: Transcript, packet: number) => string | number): number => {
+      const balances = new Map<string | number, number>()
+      for (const which of ['a', 'b'] as const) {
+        const transcript = transcripts[which]
+        for (const packet of pair[which].packets()) {
+          if (!isTimed(transcript.ruleOf(packet).name)) continue
+          const key = keyOf(transcript, packet)
           balances.set(key, (balances.get(key) ?? 0) + (which === 'a' ? 1 : -1))
         }
       }
+      return [...balances.values()].filter((balance) => balance !== 0).length
     }
-    const unequal = [...balances].filter(([, balance]) => balance !== 0)
-    return unequal.length > FEW_DIFFERENCES || unequal.some(([key]) => typeof key === 'string')
+    return (
+      unequalKeys((transcript, packet) => transcript.ruleOf(packet).name) > 0 ||
+      unequalKeys(({ table }, packet) => table.content(packet)) > FEW_DIFFERENCES
+    )
   })
 }
 

@@ -16,7 +16,7 @@ export interface Evidence {
   readonly unmatchedPlaces: number
 }
 
-/** A difference in one of these makes it another packet, so no rule is learnt for the field. */
+/** Packets that differ in one of these fields are different packets, so no rule is learnt for the field. */
 const IDENTITY = /^(sha256|sender|target|entity_type)$/
 /** With more entries that differ than this, a rule covers the field in all entries of the list. */
 const FEW_ENTRIES = 3
@@ -108,7 +108,7 @@ function unstableChanges(changes: readonly FieldChange[]): FieldChange[] {
   })
 }
 
-/** Floats come first and ids last, since the others may be equal once the packets are paired without the floats. */
+/** Floats are relaxed first and ids last, since the other fields may be equal once the packets are paired without the floats. */
 function fieldsToRelax(changes: readonly FieldChange[], { name, rules, isTimed }: Evidence): string[] {
   const rank = (path: string): number => {
     const rule = stepsOf(path).reduce((parent, step) => parent.child(step), rules.of(name).root)

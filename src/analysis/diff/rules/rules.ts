@@ -34,7 +34,7 @@ export type Variant = 'plain' | 'answer' | 'placed'
 export interface PacketRule {
   readonly name: string
   readonly variant: Variant
-  /** A packet can have changed only into one with the same value here. */
+  /** Two packets can be paired as a change only if they have the same value here. */
   readonly pairsAs: string
   readonly method: Method
   readonly root: FieldRule
@@ -43,7 +43,7 @@ export interface PacketRule {
   readonly mayRepeat: boolean
   /** Its order counts only among the packets of the same name. */
   readonly isInterleaved: boolean
-  /** The weight of its vote on which ids belong together. With more than 0 it votes even when it is not compared. */
+  /** The weight of the packet's vote on which ids match. A packet with more than 0 votes even when it is not compared. */
   readonly authority: number
   readonly mayHoldFloats: boolean
   /** Two rules with the same signature give a packet the same fingerprint. */
@@ -161,7 +161,12 @@ export class Rules {
     const isClock = !isStrict && CLOCK_PACKETS.includes(name)
     const authority = isStrict ? 0 : REQUESTS.includes(name) ? REQUEST_AUTHORITY : Number(INTRODUCTIONS.has(name))
     return {
-      ...{ name, variant, method, root, authority, mayHoldFloats },
+      name,
+      variant,
+      method,
+      root,
+      authority,
+      mayHoldFloats,
       pairsAs: variant === 'answer' ? `${name} answer` : name,
       isUnordered: isClock || this.unordered.has(name),
       mayRepeat: variant !== 'answer' && (isClock || this.repeated.has(name)),
