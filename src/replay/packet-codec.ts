@@ -1,4 +1,4 @@
-import { readFields } from '../endpoint/reading.ts'
+import { readFields } from '../endpoint/read-fields.ts'
 import type { Field, Fields } from '../model/field.ts'
 import { isObject } from '../model/json.ts'
 import type { Release } from '../protocols/game/layout/releases.ts'
@@ -12,7 +12,7 @@ export type Values = Readonly<Record<string, unknown>>
 /** A game packet, recorded or live. */
 export interface Packet {
   readonly name: string
-  /** With its header. */
+  /** The packet, including its header. */
   readonly bytes: Buffer
 }
 

@@ -7,7 +7,8 @@ import { blockEntitiesOf, readLonePayload, type PayloadParts } from '../../proto
 import { readPalette, type PaletteEntry } from '../../protocols/game/content/palette.ts'
 import { CELLS, indexAt } from '../../protocols/game/content/storage.ts'
 import type { Both, PartChange } from './difference.ts'
-import { blockText, statesAt } from './naming.ts'
+import { blockText } from '../../model/block-text.ts'
+import { statesAt } from './naming.ts'
 import { subChunkPosition } from './world.ts'
 
 const SIDE = 16

@@ -1,12 +1,12 @@
-// A connection as JSON has it. docs/stats.md describes each key.
+// The JSON form of a connection. docs/stats.md describes each key.
 import type { Compression, SideView } from '../../model/connection.ts'
 import type { Transport } from '../../model/json.ts'
+import { rounded } from '../../output/text/words.ts'
 import type { ConnectionLog } from './connection-log.ts'
-import { lastHeard, outcomeOf, type ConnectionOutcome } from './ending.ts'
 import type { Flow } from './flow.ts'
 import type { Moment } from './moment.ts'
 import { notesOn } from './notes.ts'
-import { rounded } from '../../output/text/words.ts'
+import { lastHeard, outcomeOf, type ConnectionOutcome } from './outcome.ts'
 
 const LAST_CLEAR_STEPS: readonly string[] = ['application_data', 'batch', 'server_to_client_handshake']
 
@@ -100,7 +100,8 @@ function successorsAmong(logs: readonly ConnectionLog[]): Map<ConnectionLog, Con
 function connectionReport(log: ConnectionLog, captureEnd: Moment, successor?: ConnectionLog): ConnectionReport {
   const { connection, flows, first, last } = log
   const [client, server] = ['c2s', 's2c'].map((direction) => flows.find(({ side }) => side.direction === direction))
-  const ending = outcomeOf(log, captureEnd, successor)
+  const seen = outcomeOf(log, captureEnd, successor)
+  const ending: ConnectionOutcome = seen.kind === 'open' ? (log.storedEnding ?? seen) : seen
   const isReadable =
     (connection.transport === 'raknet' && !connection.isLogged) || flows.some(({ deliveries }) => deliveries !== null)
   return {

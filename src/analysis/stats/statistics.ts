@@ -1,22 +1,25 @@
 import type { Layer } from '../../model/json.ts'
-import { LIMITS } from '../../support/limits.ts'
 import type { Stamp } from '../../model/origin.ts'
 import type { LoggedProblem, ProblemKind } from '../../model/problem.ts'
 import { PROXY_REPORT_NAME } from '../../model/proxy-report.ts'
 import type { LayerRecord } from '../../model/record.ts'
+import { grouped, rounded, several } from '../../output/text/words.ts'
 import { CONNECTION_END } from '../../protocols/game/state/connection-end.ts'
-import { ConnectionTable, type ConnectionLog } from './connection-log.ts'
+import { LIMITS } from '../../support/limits.ts'
+import type { ConnectionLog } from './connection-log.ts'
 import { connectionReports, type ConnectionReport } from './connection-report.ts'
-import { CopyFinder, type DatagramFacts, type Flow } from './flow.ts'
+import { ConnectionTable } from './connection-table.ts'
+import { CopyFinder } from './copies.ts'
 import { followIce, followRakNet, followSctp, hasProblem } from './delivery.ts'
+import type { DatagramFacts, Flow } from './flow.ts'
 import { LagWatch, type LagReport } from './lag/lag-report.ts'
 import { CaptureClock, type Moment } from './moment.ts'
 import { PacketTally, type PacketReport } from './packet-tally.ts'
 import { Servers, type ServerReport } from './servers.ts'
+import { storedEndingIn } from './stored-ending.ts'
 import { Timeline, type TimelineReport } from './timeline.ts'
-import { grouped, rounded, several } from '../../output/text/words.ts'
 
-/** All of the statistics, as JSON has them. docs/stats.md describes each key. */
+/** The JSON form of the statistics. docs/stats.md describes each key. */
 export interface StatsReport extends LagReport {
   readonly frames: number
   readonly duration: number
@@ -35,7 +38,7 @@ export interface StatsReport extends LagReport {
 /** The problems of one code. `frame` and `message` are those of the first. */
 export type ProblemReport = Pick<LoggedProblem, 'severity' | 'code' | 'count' | 'frame' | 'message'>
 
-/** The layers whose first record in a frame stands for its datagram. */
+/** The layers that read a whole UDP payload. The first such record in a frame decides whose datagram it is. */
 const DATAGRAM_LAYERS: ReadonlySet<Layer> = new Set(['raknet', 'query', 'discovery', 'stun', 'dtls'])
 const NUMBERED: ReadonlySet<string> = new Set(['frame_set', 'application_data', 'encrypted_record'])
 
@@ -73,11 +76,11 @@ export class Statistics {
 
   record(record: LayerRecord): void {
     const { type, side, origin } = record
-    // This record is not traffic. Its problems reach the report through the problem log.
-    if (type === CONNECTION_END) return
+    // This record is not traffic. Its problems reach the report through the run's problem log.
+    if (type === CONNECTION_END) return this.noteStoredEnding(record)
     this.clock.tick(origin.stamp)
     const matches = this.matches(record)
-    if (type.layer === 'udp') return this.begin(record, matches)
+    if (type.layer === 'udp') return this.beginDatagram(record, matches)
     const { now } = this.clock
     const log = side && this.connections.logOf(side.connection, now)
     const sender = side && log && log.flows[side.index]
@@ -86,7 +89,7 @@ export class Statistics {
     if (datagram !== null) {
       datagram.records.add(record.number)
       if (DATAGRAM_LAYERS.has(type.layer)) this.claim(datagram, record, log, sender)
-      // A frame may also release records that have waited, on any connection.
+      // A frame can also release records that were waiting for it, even on another connection. Those do not count here.
       datagram.matches ||= matches && sender === datagram.sender
     } else if ((type.layer === 'signal' || side?.connection.isLogged) && sender !== null) {
       log?.hear(sender, now)
@@ -104,7 +107,7 @@ export class Statistics {
 
   /** `frames` is how many the capture has, of any protocol. */
   report(frames: number, problems: readonly LoggedProblem[] = []): StatsReport {
-    this.count()
+    this.countDatagram()
     const { now } = this.clock
     const isLog = this.connections.all().some(({ connection }) => connection.isLogged)
     return {
@@ -128,12 +131,19 @@ export class Statistics {
 
   /** What has happened so far on each connection, and the latest moment of the capture. */
   connectionLogs(): { logs: ConnectionLog[]; end: Moment } {
-    this.count()
+    this.countDatagram()
     return { logs: this.connections.all(), end: this.clock.now }
   }
 
-  private begin({ number, origin: { stamp }, length: bytes }: LayerRecord, matches: boolean): void {
-    this.count()
+  private noteStoredEnding(record: LayerRecord): void {
+    const { side } = record
+    if (side?.connection.isLogged) {
+      this.connections.logOf(side.connection, this.clock.now).storedEnding = storedEndingIn(record, side)
+    }
+  }
+
+  private beginDatagram({ number, origin: { stamp }, length: bytes }: LayerRecord, matches: boolean): void {
+    this.countDatagram()
     this.datagram = {
       stamp,
       records: new Set([number]),
@@ -183,7 +193,7 @@ export class Statistics {
     }
   }
 
-  private count(): void {
+  private countDatagram(): void {
     const { datagram } = this
     this.datagram = null
     if (datagram === null || !datagram.isClaimed) return

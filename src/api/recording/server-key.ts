@@ -1,8 +1,8 @@
 import { createHash, createPrivateKey } from 'node:crypto'
 import { readFileSync, writeFileSync } from 'node:fs'
-import { Trouble } from '../../support/trouble.ts'
-import { fileTrouble } from '../../input/files/file-trouble.ts'
 import { Signer } from '../../endpoint/login/signer.ts'
+import { fileTrouble } from '../../input/files/file-trouble.ts'
+import { Trouble } from '../../support/trouble.ts'
 import { OWNER_ONLY } from './capture-file.ts'
 import { configPath, makePrivateFolderFor } from './config-folder.ts'
 
@@ -22,8 +22,9 @@ export function loadServerKey(say: (message: string) => void): Signer {
   }
 }
 
-export function fingerprintOf({ spki }: Signer): string {
-  return createHash('sha256').update(spki, 'base64').digest('hex')
+export function trustNotice({ spki }: Signer): string {
+  const fingerprint = createHash('sha256').update(spki, 'base64').digest('hex')
+  return `over NetherNet the game may ask you to trust the key with SHA-256 ${fingerprint}`
 }
 
 function readKey(path: string): Signer {

@@ -1,10 +1,11 @@
-import { compileFilter, type Filter } from '../../analysis/filter/filter.ts'
-import { Grep } from '../../analysis/filter/grep.ts'
-import type { Vocabulary } from '../../analysis/filter/vocabulary.ts'
+import { Grep } from '../../analysis/grep.ts'
+import { compileFilter, type Filter } from '../../filter/filter.ts'
+import type { Vocabulary } from '../../filter/vocabulary.ts'
 import { Trouble } from '../../support/trouble.ts'
-import { clamp, Details, Scroller } from './details.ts'
+import { Details } from './details.ts'
 import type { Prompt } from './prompt.ts'
 import type { Records } from './records.ts'
+import { clamp, Scroller } from './scroller.ts'
 import { Selection } from './selection.ts'
 
 export type Pane = 'list' | 'tree' | 'bytes'
@@ -28,14 +29,14 @@ export class Browser {
   prompt: Prompt | null = null
   /** The response to the last key. */
   message = ''
-  job: BackgroundTask | null = null
+  task: BackgroundTask | null = null
   isLoading = true
   hasQuit = false
   /** Text that the user has copied, and that the terminal has not been given yet. */
   clipboard: string | null = null
   /** Set by the drawing. */
   treeColumns = 80
-  /** The selected record is the first in the list from this index on. Infinity follows the end. */
+  /** The selection is the first listed record whose index is at least this. Infinity follows the end of the list. */
   private wanted = 0
   private readonly visited: number[] = []
   private grep: Grep | null = null
@@ -68,19 +69,19 @@ export class Browser {
 
   /** Does one small step of what is pending. Returns false if no work is pending. */
   work(): boolean {
-    const { selection, job } = this
+    const { selection, task } = this
     if (!selection.isComplete) selection.step()
     else if (!this.isLoading && selection.rows.length === 0 && !selection.showsLower) {
       // A capture with no game packet, or a filter such as `nack`, would leave the screen empty.
       this.selection = new Selection(this.records, selection.filter, true, this.foldsRuns)
-    } else if (job !== null) this.advance(job)
+    } else if (task !== null) this.advance(task)
     else return false
     return true
   }
 
-  start(job: BackgroundTask | null): void {
-    this.job?.steps.return('')
-    this.job = job
+  start(task: BackgroundTask | null): void {
+    this.task?.steps.return('')
+    this.task = task
   }
 
   /** Moves in the pane that has the focus, or in the given one. */
@@ -191,7 +192,7 @@ export class Browser {
       if (!(error instanceof Trouble)) throw error
       this.message = error.message
     }
-    this.job = null
+    this.task = null
   }
 
   private goTo(index: number): void {

@@ -2,9 +2,9 @@ import { BATCH_ID } from '../../model/bedrock.ts'
 import { CONNECTION_REQUEST_ID } from '../../protocols/raknet/control.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { RecentTable } from '../../support/recent-table.ts'
-import type { ClientDetails } from '../dial.ts'
+import type { ClientDetails } from '../dial-options.ts'
 import type { Link } from '../link.ts'
-import type { ListenerOptions } from '../listener.ts'
+import type { ListenerOptions } from '../listener-options.ts'
 import type { ClientPath, Ports } from '../ports.ts'
 import { CONTROL_ID, randomGuid, readOffline, reply1, reply2, requestAccepted, timeIn, usableMtu } from './handshake.ts'
 import { RakNetLink } from './link.ts'
@@ -60,7 +60,10 @@ export class RakNetListener {
     }
   }
 
-  /** A server must show one GUID, so the handshake adopts the GUID of the pongs that pass through here. */
+  /**
+   * A server must have the same GUID in its pongs and its handshake, so the handshake adopts the GUID of forwarded
+   * pongs.
+   */
   private sendUnconnected(reply: Buffer, path: ClientPath): void {
     const message = readOffline(reply)
     if (message?.name === 'unconnected_pong') this.guid = BigInt(message.fields.textOf('server_guid'))

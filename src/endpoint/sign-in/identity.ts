@@ -1,11 +1,9 @@
 // The identity under which the proxy joins a server as the user's account.
 import { applyEdits, modify } from 'jsonc-parser'
-import { isObject } from '../../model/json.ts'
 import { firstText, openToken, type Claims } from '../../model/jwt.ts'
-import { openBatch } from '../clear-batch.ts'
-import { JOIN_BATCHES } from '../game-connection.ts'
-import type { ClientIdentity, ReadableLogin } from '../login/key-exchange.ts'
-import type { BatchEdit } from '../proxy/relay.ts'
+import { extraDataOf, identityJson } from '../../protocols/login/identity.ts'
+import type { ClientIdentity } from '../login/key-exchange.ts'
+import type { ReadableLogin } from '../login/login-packets.ts'
 import type { Credentials } from './account.ts'
 
 const FULL_AUTHENTICATION = 0
@@ -37,18 +35,16 @@ export function accountIdentity(
 }
 
 function xuidOf({ opened }: ReadableLogin): string | null {
-  const extraData = opened.chain?.at(-1)?.claims.extraData
-  return firstText(opened.token?.claims.xid, isObject(extraData) ? extraData.XUID : null)
+  return firstText(opened.token?.claims.xid, extraDataOf(opened)?.XUID)
 }
 
 /** The first string of a Login, in the same envelope as the client's. */
 function identityText({ opened }: ReadableLogin, { signer, token, chain: issued }: Credentials): string {
   const identityPublicKey = firstText(openToken(issued[0])?.header.x5u)
   const ownLink = signer.issue({ certificateAuthority: true, identityPublicKey })
-  const certificate = JSON.stringify({ chain: [ownLink, ...issued] })
-  if (opened.AuthenticationType === undefined) return certificate
-  const Certificate = issued.length > 0 ? certificate : undefined
-  return JSON.stringify({ AuthenticationType: FULL_AUTHENTICATION, Certificate, Token: token })
+  const chain = [ownLink, ...issued]
+  if (opened.AuthenticationType === undefined) return identityJson(chain)
+  return identityJson(issued.length > 0 ? chain : null, { AuthenticationType: FULL_AUTHENTICATION, Token: token })
 }
 
 /** Replaces the claims that must agree with the account and the server. Every other byte stays. */
@@ -64,20 +60,4 @@ function clientData(clientToken: string, { gamertag }: Credentials, server: stri
   let json = Buffer.from(clientToken.split('.')[1], 'base64url').toString()
   for (const [name, value] of Object.entries(replaced)) json = applyEdits(json, modify(json, [name], value, {}))
   return Buffer.from(json)
-}
-
-/** A server may quote a Login's tokens when it refuses them. This blanks them before they reach the client's leg. */
-export function blankEchoes(issued: readonly string[]): BatchEdit {
-  let batches = 0
-  return (from, batch, pass) => {
-    const opened = from === 'server' && batches++ < JOIN_BATCHES ? openBatch(batch) : null
-    if (opened === null) return pass(batch)
-    const parts = issued.flatMap((token) => token.split('.').slice(1))
-    return pass(opened.with(opened.packets.map((packet) => parts.reduce(blanked, packet))))
-  }
-}
-
-function blanked(packet: Buffer, secret: string): Buffer {
-  if (!packet.includes(secret)) return packet
-  return Buffer.from(packet.toString('latin1').replaceAll(secret, '*'.repeat(secret.length)), 'latin1')
 }
