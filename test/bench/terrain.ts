@@ -21,14 +21,15 @@ interface Packet {
   fields: any
 }
 
-/** The first player's packets up to the first chunk, and the terrain that followed, in its batches. */
+/** The first player's packets up to the first chunk, with the inventory, and the terrain in its batches. */
 async function readWalk() {
   const opening: { direction: 'c2s' | 's2c'; name: string; bytes: Buffer }[] = []
   const batches = new Map<number | null, Packet[]>()
   const records = dissect(WALK, { filter: 'game and connection == 1', hex: true, reveal: true })
   for await (const { name, fields, parent, direction, hex } of records) {
     if (TERRAIN.test(name)) batches.set(parent, [...(batches.get(parent) ?? []), { name, fields }])
-    else if (batches.size === 0) opening.push({ direction: direction!, name, bytes: Buffer.from(hex!, 'hex') })
+    else if (batches.size === 0 || name === 'inventory_content')
+      opening.push({ direction: direction!, name, bytes: Buffer.from(hex!, 'hex') })
   }
   return { opening, terrain: [...batches.values()] }
 }
