@@ -1,7 +1,8 @@
 // Checks the arguments of a library call, and turns them into what the run loop takes.
+import { statSync } from 'node:fs'
 import { PassThrough, pipeline } from 'node:stream'
 import type { ReadingOptions } from '../input/files/capture-reading.ts'
-import { openInputs, streamInput, type Input } from '../input/files/input.ts'
+import { isRegularFile, openInputs, streamInput, type Input } from '../input/files/input.ts'
 import { KeyFile } from '../input/files/key-files.ts'
 import { readJsonFile } from '../input/files/whole-file.ts'
 import { suggestion } from '../support/text.ts'
@@ -57,9 +58,24 @@ export function readingOptionsOf({ keys, gameVersion, schema, reveal }: ReadOpti
   return {
     keyFiles: keys?.map((path) => new KeyFile(path)),
     gameVersion: gameVersion?.toString(),
-    schema: schema === undefined ? undefined : readJsonFile(schema),
+    schema: schema === undefined ? undefined : readSchema(schema),
     reveal,
   }
+}
+
+/** The last schema file that was read. `version` identifies the file and changes whenever the file does. */
+let lastSchema: { readonly version: string; readonly content: unknown } | undefined
+
+/**
+ * Returns the same object as last time if the file has not changed. The compiled layouts are cached by that object, so
+ * a program that calls `encode` or `decode` for each packet compiles them once.
+ */
+export function readSchema(path: string): unknown {
+  if (!isRegularFile(path)) return readJsonFile(path)
+  const { dev, ino, size, ctimeNs } = statSync(path, { bigint: true })
+  const version = [dev, ino, size, ctimeNs].join()
+  if (lastSchema?.version !== version) lastSchema = { version, content: readJsonFile(path) }
+  return lastSchema.content
 }
 
 export function openSource(source: Source, signal?: AbortSignal): Input {
@@ -72,12 +88,23 @@ export function openSource(source: Source, signal?: AbortSignal): Input {
   if (!isBytes && !(Symbol.asyncIterator in Object(source))) {
     throw new Trouble('the input must be a path, a list of paths, bytes or a stream')
   }
-  const chunks = isBytes ? chunksOf(source) : (source as AsyncIterable<Uint8Array>)
+  const chunks = isBytes ? sliced([source], BYTES_PER_CHUNK) : (source as AsyncIterable<Uint8Array>)
   // The pipeline's errors reach whoever reads its last stream, also while the source is silent.
   const abortable = signal === undefined ? chunks : pipeline(chunks, new PassThrough({ signal }), () => {})
   return streamInput(isBytes ? 'the bytes' : 'the stream', abortable, !isBytes)
 }
 
-async function* chunksOf(bytes: Uint8Array): AsyncGenerator<Uint8Array> {
-  for (let at = 0; at < bytes.length; at += BYTES_PER_CHUNK) yield bytes.subarray(at, at + BYTES_PER_CHUNK)
+/** The same input, with no chunk larger than `size`. */
+export function inChunksOf(size: number, input: Input): Input {
+  const parts = input.parts?.map((part) => inChunksOf(size, part))
+  return { ...input, chunks: sliced(input.chunks, size), ...(parts && { parts }) }
+}
+
+async function* sliced<Bytes extends Uint8Array>(
+  chunks: AsyncIterable<Bytes> | Bytes[],
+  size: number,
+): AsyncGenerator<Bytes> {
+  for await (const chunk of chunks) {
+    for (let at = 0; at < chunk.length; at += size) yield chunk.subarray(at, at + size) as Bytes
+  }
 }

@@ -5,7 +5,7 @@ import type { LoggedProblem, Problem } from '../model/problem.ts'
 import { CLOSING_GAP } from '../output/json/json-printer.ts'
 import { suggestion } from '../support/text.ts'
 import { Trouble } from '../support/trouble.ts'
-import { checkOptions, openSource, READ_OPTIONS, readingOptionsOf, type OptionKinds } from './arguments.ts'
+import { checkOptions, inChunksOf, openSource, READ_OPTIONS, readingOptionsOf, type OptionKinds } from './arguments.ts'
 import { filterFrom } from './filter.ts'
 import type { ReadOptions, Source } from './options.ts'
 import { progressReporter } from './run.ts'
@@ -26,6 +26,9 @@ const OPTIONS: OptionKinds<DissectOptions> = {
   hex: 'true or false',
 }
 
+/** The records of one chunk are all held until they are yielded, and can take a hundred times its size. */
+const CHUNK_BYTES = 8 * 1024
+
 /**
  * Yields the records of any input that the command reads, as plain objects that the caller may keep.
  * A bad file or option throws Trouble, after all that could be read has been yielded.
@@ -38,7 +41,7 @@ export async function* dissect(
   const readingOptions = readingOptionsOf(options)
   const filter = filterFrom(options.filter, readingOptions)
   const layers = new Set(options.layers?.map(checkedLayer) ?? (filter?.namesDatagrams ? LAYERS : DEFAULT_LAYERS))
-  const input = openSource(source, options.signal)
+  const input = inChunksOf(CHUNK_BYTES, openSource(source, options.signal))
   const ready: JsonRecord[] = []
   const codesOnRecords = new Set<string>()
   let lastNumber = 0

@@ -6,6 +6,7 @@ import { PNG } from 'pngjs'
 import { describe, expect, test } from 'vitest'
 import { BlockQuery } from '../../src/analysis/blocks/question.ts'
 import { Worlds } from '../../src/analysis/blocks/worlds.ts'
+import { ByteSpool } from '../../src/input/files/byte-spool.ts'
 import { CaptureReading } from '../../src/input/files/capture-reading.ts'
 import { openInput } from '../../src/input/files/input.ts'
 import { namesByHash, namesByIndex } from '../../src/protocols/game/names/block-names.ts'
@@ -55,14 +56,15 @@ describe.each(['plain', 'hashes', '766', 'nethernet-http'])('Dragonfly %s', (nam
   })
 
   test('the 4,096 ids of each sub-chunk', async () => {
-    const worlds = new Worlds(new BlockQuery([]))
+    const worlds = new Worlds(new BlockQuery([]), new ByteSpool())
     const options = { frameLimit: Number(beforeUpdates[1]) }
     const steps = new CaptureReading(openInput(capture), options, (record) => worlds.see(record)).steps()
     while (!(await steps.next()).done);
     for (const { x, y, z, sha256: digest } of truth.sub_chunks) {
+      const chunk = worlds.byConnection.get(1)!.chunk({ x, z })!
       const ids = Int32Array.from({ length: 4096 }, (_, cell) => {
         const position = { x: 16 * x + (cell >> 8), y: 16 * y + (cell & 15), z: 16 * z + ((cell >> 4) & 15) }
-        return (worlds.byConnection.get(1)!.block(position, 0) as any).entry
+        return (chunk.block(position, 0) as any).entry
       })
       expect(sha256(Buffer.from(ids.buffer)), `${x}, ${y}, ${z}`).toBe(digest)
     }

@@ -3,6 +3,7 @@ import { blocksAt, overviewOf } from '../../analysis/blocks/answers.ts'
 import { answerText, overviewText } from '../../analysis/blocks/blocks-text.ts'
 import { parsePosition, BlockQuery } from '../../analysis/blocks/question.ts'
 import { Worlds } from '../../analysis/blocks/worlds.ts'
+import { ByteSpool } from '../../input/files/byte-spool.ts'
 import { writeJsonList } from '../../output/json/json-list.ts'
 import { withCaptureOperand } from '../capture-operand.ts'
 import { CLIENT_STATE_FLAGS, CLIENT_STATE_FORMATS, reportClientState } from '../client-state.ts'
@@ -24,24 +25,20 @@ export function addBlocksCommand(cli: Argv, terminal: Terminal): void {
     async (flags) => {
       const format = chosenFormat(flags, CLIENT_STATE_FORMATS)
       const question = new BlockQuery((flags.at ?? []).map(parsePosition))
-      await reportClientState(
-        flags,
-        terminal,
-        { subject: 'world', contents: 'blocks' },
-        new Worlds(question),
-        (held) => {
-          const palette = terminal.palette(flags.color)
-          if (question.isOverview) {
-            const overviews = held.map(overviewOf)
-            if (format !== 'text') writeJsonList(terminal.out, format === 'json', overviews)
-            else terminal.out.text(overviews.map((overview) => overviewText(palette, overview)).join('\n'))
-          } else {
-            const answers = held.flatMap((world) => question.positions.flatMap((position) => blocksAt(world, position)))
-            if (format !== 'text') writeJsonList(terminal.out, format === 'json', answers)
-            else for (const answer of answers) terminal.out.text(answerText(palette, answer))
-          }
-        },
-      )
+      const spool = new ByteSpool()
+      const worlds = new Worlds(question, spool)
+      await reportClientState(flags, terminal, { subject: 'world', contents: 'blocks' }, worlds, (held) => {
+        const palette = terminal.palette(flags.color)
+        if (question.isOverview) {
+          const overviews = held.map(overviewOf)
+          if (format !== 'text') writeJsonList(terminal.out, format === 'json', overviews)
+          else terminal.out.text(overviews.map((overview) => overviewText(palette, overview)).join('\n'))
+        } else {
+          const answers = held.flatMap((world) => question.positions.flatMap((position) => blocksAt(world, position)))
+          if (format !== 'text') writeJsonList(terminal.out, format === 'json', answers)
+          else for (const answer of answers) terminal.out.text(answerText(palette, answer))
+        }
+      }).finally(() => spool.close())
     },
   )
 }
