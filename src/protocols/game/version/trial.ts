@@ -8,11 +8,16 @@ import { memoised } from '../../../support/memoised.ts'
 
 /** Decodes a packet without making a record, to learn whether a layout fits it. */
 export class Trial {
-  private readonly cursor = new Cursor(new Tape())
+  private ownCursor: Cursor | undefined
   /** Why the last reading stopped before its last field. */
   private failure: string | null = null
 
   constructor(private readonly values: WorkBudget | null) {}
+
+  /** Made on first use, since most runs never need a trial and the library's `decode` is a run of one packet. */
+  private get cursor(): Cursor {
+    return (this.ownCursor ??= new Cursor(new Tape()))
+  }
 
   /** The fields of the last reading, if it reached its last field. Bytes may be left after them. */
   get completeFields(): Tape | null {
