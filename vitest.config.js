@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import process from 'node:process'
 import { defineConfig } from 'vitest/config'
 
 /** The quick tests that import helpers/scale.ts, which the slow tier runs again at full scale. */
@@ -24,11 +25,22 @@ const TIERS = {
   shared: { include: ['test/shared/**/*.test.ts'] },
 }
 
+/** If a test's process dies, vitest does not say which test it was running. */
+const unfinishedTests = {
+  onTestRunEnd(modules) {
+    for (const module of modules) {
+      const [first] = module.children.allTests('pending')
+      if (first !== undefined) process.stderr.write(`Did not finish: ${module.relativeModuleId} > ${first.fullName}\n`)
+    }
+  },
+}
+
 export default defineConfig(({ mode }) => ({
   test: {
     ...TIERS[mode],
     // Test files share their process, so that the source is loaded and optimised once for each core.
     isolate: false,
+    reporters: ['default', unfinishedTests],
     setupFiles: ['test/helpers/setup.ts'],
     maxWorkers: '100%',
     testTimeout: mode === 'test' ? 180_000 : 900_000,

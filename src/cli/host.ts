@@ -3,6 +3,8 @@ import type { StandardInput } from '../input/files/input.ts'
 /** What a command uses of the process around it. Tests pass their own, and so run commands without starting one. */
 export interface Host {
   readonly env: Readonly<Record<string, string | undefined>>
+  /** The command is all that its process runs, so it may change V8's flags, which apply to every thread. */
+  readonly ownsProcess: boolean
   readonly stdin: StandardInput & { readonly isTerminal: boolean }
   readonly stdout: {
     readonly isTerminal: boolean

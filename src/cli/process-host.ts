@@ -13,6 +13,7 @@ export function processHost(): Host {
   const isScreen = isatty(STDOUT)
   return {
     env: process.env,
+    ownsProcess: true,
     stdin: { ...PROCESS_STDIN, isTerminal: isatty(STDIN) },
     stdout: {
       isTerminal: isScreen,

@@ -22,20 +22,21 @@ export class Terminal {
   /** A closed pipe ends the command with this code at once, so set it before printing a verdict. */
   exitCode: number = EXIT.done
   /** For `run` and the calls of the library: flushes the output after each chunk of input, and shows progress. */
-  readonly runHooks: RunHooks = {
-    onChunk: () => this.out.flush(),
-    onProgress: ({ name, frames, fraction }) => {
-      const percent = fraction === null ? '' : `${Math.floor(fraction * 100)}%, `
-      if (performance.now() > this.firstProgressAt) this.progress(`${percent}${count(frames, 'frame')} of ${name}`)
-    },
-    onEnd: () => this.clearProgress(),
-    mayTuneV8: true,
-  }
+  readonly runHooks: RunHooks
   private readonly firstProgressAt = performance.now() + FIRST_PROGRESS_MS
   private mayShowProgress: boolean
   private showsProgress = false
 
   constructor(readonly host: Host) {
+    this.runHooks = {
+      onChunk: () => this.out.flush(),
+      onProgress: ({ name, frames, fraction }) => {
+        const percent = fraction === null ? '' : `${Math.floor(fraction * 100)}%, `
+        if (performance.now() > this.firstProgressAt) this.progress(`${percent}${count(frames, 'frame')} of ${name}`)
+      },
+      onEnd: () => this.clearProgress(),
+      mayTuneV8: host.ownsProcess,
+    }
     this.mayShowProgress = host.stderr.isTerminal && host.env['TERM'] !== 'dumb'
   }
 

@@ -1,13 +1,7 @@
 // Runs the command line from its source, in this thread.
 import assert from 'node:assert/strict'
-import { syncBuiltinESMExports } from 'node:module'
-import v8 from 'node:v8'
 import { main } from '../../src/cli/main.ts'
 import { runInMemory } from '../helpers/memory-host.ts'
-
-// The command's heap settings would slow down every later test in this process.
-v8.setFlagsFromString = () => {}
-syncBuiltinESMExports()
 
 export async function runCommand(args: string[]) {
   const result = await runInMemory(main, args)

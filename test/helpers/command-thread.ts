@@ -1,12 +1,9 @@
 // The thread in which `bedshark()` runs the built command. It is loaded once and then answers one request at a time.
-import v8 from 'node:v8'
 import { workerData } from 'node:worker_threads'
 import { loadBundle } from '../../src/cli/load-bundle.ts'
 import { runInMemory } from './memory-host.ts'
 
 const { port, answered, bundle } = workerData
-// The command's heap settings would apply to the test runner too.
-v8.setFlagsFromString = () => {}
 let loaded: ReturnType<typeof loadBundle> | undefined
 
 function answer(message: object) {

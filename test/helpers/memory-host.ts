@@ -8,6 +8,7 @@ export async function runInMemory(run: typeof main, args: string[], input: strin
   let stderr = ''
   const host: Host = {
     env: {},
+    ownsProcess: false,
     stdin: { isTerminal: false, isFile: () => false, open: () => Readable.from(pipeChunks(Buffer.from(input))) },
     stdout: { isTerminal: false, isPipe: () => true, write: (bytes) => chunks.push(Buffer.from(bytes)) },
     stderr: { isTerminal: false, columns: () => undefined, write: (text) => (stderr += text) },

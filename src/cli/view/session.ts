@@ -91,7 +91,8 @@ export class ViewSession {
 
   private async load(screen: Screen): Promise<void> {
     const { browser, stopper } = this
-    const outcome = await run(this.input, this.options.reading, { mayTuneV8: true }, (record) => {
+    const hooks = { mayTuneV8: this.terminal.host.ownsProcess }
+    const outcome = await run(this.input, this.options.reading, hooks, (record) => {
       if (stopper.signal.aborted) return
       browser.records.add(record)
       if (browser.records.archive.size === 1) screen.enter()
