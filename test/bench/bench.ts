@@ -9,10 +9,12 @@ import Table from 'cli-table3'
 import { dissect } from '../../src/index.ts'
 import { readSession, writeJoins, writeLog, writeTraffic, type Input } from './inputs.ts'
 import { measure, type Cost } from './measure.ts'
+import { terrainJobs } from './terrain.ts'
 import { walkJobs, type Job } from './walks.ts'
 
 const PROJECT = fileURLToPath(new URL('../..', import.meta.url))
 const JOINS = 60
+const TERRAIN_MEGABYTES = 110
 
 const { values } = parseArgs({
   options: {
@@ -54,6 +56,10 @@ try {
     ['The list of a packet log', [log.path], 'The text list', bedshark(list)],
     ...(await walkJobs(folder, 1, bedshark)),
     ...(await walkJobs(folder, 10, bedshark)),
+    // These inputs take minutes to write.
+    ...(values.only === '' || /terrain/i.test(values.only)
+      ? await terrainJobs(folder, TERRAIN_MEGABYTES, bedshark)
+      : []),
   ])
   if (isChosen('view') && values.against === undefined) {
     const { path } = writeTraffic(join(folder, 'view'), session, 2 * megabytes, 'raknet')

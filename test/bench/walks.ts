@@ -60,6 +60,7 @@ export async function walkJobs(folder: string, times: number, bedshark: (args: s
   const jobs: Job[] = [
     ['NDJSON', ndjson, 'bedrock-protocol', peer],
     besideNdjson('list', [walk]),
+    besideNdjson('list with -g', [walk, '-g']),
     ...['check', 'stats', 'blocks', 'inventory'].map((command) => besideNdjson(command, [command, walk])),
     besideNdjson('diff', ['diff', walk, other]),
     ['diff --learn', ['diff', '--learn', walk, other, third], 'diff', bedshark(['diff', walk, other])],
