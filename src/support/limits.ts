@@ -89,7 +89,7 @@ export const LIMITS = {
   openForms: 8,
   /** One such form. */
   formBytes: 256 * KiB,
-  /** The chunks and blobs that `blocks` holds. */
+  /** The index of the chunks and blobs that `blocks` holds. */
   worldBytes: 1024 * MiB,
   /** The pieces of unfinished resource packs that `extract` holds. */
   packBytes: 1024 * MiB,
