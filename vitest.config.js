@@ -19,6 +19,8 @@ const TIERS = {
   slow: {
     include: ['test/slow/**/*.test.ts', ...scaledTests()],
     env: { FULL_SCALE: '1' },
+    // These tests fill heaps of up to a gigabyte and measure them, so each file gets a process of its own.
+    isolate: true,
     // For measuring memory: tests can collect garbage, and dead buffers are gone when they have.
     execArgv: ['--expose-gc', '--no-concurrent-array-buffer-sweeping'],
   },
@@ -37,9 +39,9 @@ const unfinishedTests = {
 
 export default defineConfig(({ mode }) => ({
   test: {
-    ...TIERS[mode],
     // Test files share their process, so that the source is loaded and optimised once for each core.
     isolate: false,
+    ...TIERS[mode],
     reporters: ['default', unfinishedTests],
     setupFiles: ['test/helpers/setup.ts'],
     maxWorkers: '100%',
