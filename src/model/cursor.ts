@@ -141,11 +141,6 @@ export class Cursor {
     throw this.shortage(this.left + 1, field, start)
   }
 
-  varint(field: Field): number {
-    const start = this.offset
-    return this.keep(field, start, this.rawVarint(field))
-  }
-
   zigzag(field: Field): number {
     const start = this.offset
     const value = this.rawVarint(field)

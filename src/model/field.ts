@@ -1,5 +1,4 @@
 import { memoised } from '../support/memoised.ts'
-import { interned } from '../support/text.ts'
 import type { Value } from './json.ts'
 
 /** How a value is stored on the tape and shown. `long` is any integer of more than 32 bits. */
@@ -61,7 +60,7 @@ let declared = 0
 export function field(name: string, kind: Kind, options: FieldOptions = {}): Field {
   const { type = kind, labels = NO_LABELS, flags = [], children = [], open = false, secrecy = 'public' } = options
   const { idOf = null, derived = false } = options
-  return { serial: declared++, name: interned(name), kind, type, labels, flags, children, open, secrecy, idOf, derived }
+  return { serial: declared++, name, kind, type, labels, flags, children, open, secrecy, idOf, derived }
 }
 
 export function holdsCredential({ secrecy, children }: Field): boolean {

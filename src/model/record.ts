@@ -4,7 +4,6 @@ import type { Channel, Layer } from './json.ts'
 import type { PacketNotes } from './log-entry.ts'
 import type { Origin } from './origin.ts'
 import type { Problem } from './problem.ts'
-import { interned } from '../support/text.ts'
 import type { Cursor } from './cursor.ts'
 
 /** The Info column of a record, as it is being written. */
@@ -73,7 +72,7 @@ export function recordType(
 ): RecordType {
   return {
     layer,
-    name: interned(name),
+    name,
     fields,
     describe,
     credentialRisk,

@@ -1,5 +1,4 @@
 import { closest } from 'fastest-levenshtein'
-import { memoised } from './memoised.ts'
 
 /** "1 byte", "3 bytes", "2 batches". */
 export function count(amount: number, noun: string, plural: string = `${noun}s`): string {
@@ -31,6 +30,3 @@ export function suggestion(wrong: string, names: readonly string[]): string {
     ? ''
     : `; did you mean ${closest(wrong.toLowerCase(), names)}?`
 }
-
-/** The one copy of a text that V8 keeps for property names and literals. Two such copies are compared by address. */
-export const interned = memoised(Infinity, (text: string) => Object.keys({ [text]: true })[0])

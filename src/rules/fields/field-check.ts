@@ -8,7 +8,7 @@ import { declaredPaths } from '../../model/registry.ts'
 import { isWithin, pathPattern, type Interval } from '../../protocols/game/schema/bounds.ts'
 import type { TrackedRecord } from '../../protocols/game/state/tracker.ts'
 import { memoised } from '../../support/memoised.ts'
-import { cut, interned, LONGEST_NAME } from '../../support/text.ts'
+import { cut, LONGEST_NAME } from '../../support/text.ts'
 
 /** What is wrong with a field, in words that follow its path. */
 export type FieldFinding = string | false | Blame
@@ -49,25 +49,17 @@ export interface FieldCheck {
 
 /** The checks at one path, and the paths below it that have checks. */
 export interface CheckTree {
-  /** The last name of the path. */
-  readonly name: string
   readonly checks: { readonly check: FieldCheck; readonly judge: Judge }[]
-  readonly below: CheckTree[]
+  readonly below: Map<string, CheckTree>
   judgesItems: boolean
 }
 
 const ANY_NAME = '*'
-const emptyTree = (name: string): CheckTree => ({ name: interned(name), checks: [], below: [], judgesItems: false })
-
-/** A tree has so few branches that a search is quicker than a Map. */
-export function branchOf({ below }: CheckTree, name: string): CheckTree | undefined {
-  for (let index = 0; index < below.length; index++) if (below[index].name === name) return below[index]
-  return undefined
-}
+const emptyTree = (): CheckTree => ({ checks: [], below: new Map(), judgesItems: false })
 
 /** A protocol of 0 stands for one that is not known. */
 export function checkTree(checks: readonly FieldCheck[], type: RecordType, protocol: number): CheckTree {
-  const tree = emptyTree('')
+  const tree = emptyTree()
   const paths = declaredPaths(type.fields).set('', [group('', type.fields)])
   const matching = memoised(Infinity, (pattern: string) => [...paths.keys()].filter(pathPattern(pattern).test))
   for (const check of checks) {
@@ -83,7 +75,10 @@ export function checkTree(checks: readonly FieldCheck[], type: RecordType, proto
 
 function addCheck(tree: CheckTree, steps: readonly string[], check: FieldCheck, judge: Judge): void {
   let node = tree
-  for (const step of steps) node = branchOf(node, step) ?? node.below[node.below.push(emptyTree(step)) - 1]
+  for (const step of steps) {
+    if (!node.below.has(step)) node.below.set(step, emptyTree())
+    node = node.below.get(step) as CheckTree
+  }
   node.checks.push({ check, judge })
   node.judgesItems ||= !check.judgesList
 }
@@ -107,10 +102,10 @@ export class FieldWalk {
       const { check, judge } = node.checks[index]
       if (check.judgesList ? !isItem : kind !== 'list') this.run(check, judge, row)
     }
-    if (node.below.length === 0 && (kind !== 'list' || !node.judgesItems)) return this
-    const any = open ? branchOf(node, ANY_NAME) : undefined
+    if (node.below.size === 0 && (kind !== 'list' || !node.judgesItems)) return this
+    const any = open ? node.below.get(ANY_NAME) : undefined
     for (let child = row + 1, end = fields.next(row); child < end; child = fields.next(child)) {
-      const next = kind === 'list' ? node : branchOf(node, fields.name(child))
+      const next = kind === 'list' ? node : node.below.get(fields.name(child))
       if (next !== undefined) this.visit(next, child, kind === 'list')
       if (any !== undefined && kind !== 'list') this.visit(any, child)
     }

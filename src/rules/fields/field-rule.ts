@@ -13,15 +13,7 @@ import type { TrackedRecord, Tracker } from '../../protocols/game/state/tracker.
 import { NOISE } from '../../protocols/game/summary/noise.ts'
 import { oncePerRegistry, wholeFields, type SessionRule } from '../rule.ts'
 import { BOUND_PROBLEMS, boundChecks } from './bounds.ts'
-import {
-  branchOf,
-  checkTree,
-  FieldWalk,
-  pathOfRow,
-  reportField,
-  type CheckTree,
-  type FieldFault,
-} from './field-check.ts'
+import { checkTree, FieldWalk, pathOfRow, reportField, type CheckTree, type FieldFault } from './field-check.ts'
 import { KNOWN_CAUSES } from './known-causes.ts'
 import { RELATION_CHECKS, RELATION_PROBLEMS } from './relations.ts'
 import { rowCheck } from './rows.ts'
@@ -122,7 +114,7 @@ const faultsIn = oncePerRegistry((record, fields): readonly FieldFault[] => {
   const { direction, connection } = record.side as SideView
   const tree = treeFor(record.type, connection.protocol, direction as Direction)
   const isWhole = wholeFields(record) !== null
-  const hasChecks = tree.checks.length + tree.below.length > 0
+  const hasChecks = tree.checks.length + tree.below.size > 0
   const faults = hasChecks ? new FieldWalk(fields, isWhole).visit(tree).faults : NO_FAULTS
   const float = isWhole ? floatFault(record, fields) : null
   return float === null ? faults : [...faults, float]
@@ -156,7 +148,7 @@ export function reportEnumsOutOfRange(record: TrackedRecord): void {
 
 /** A chunk's block entities get the checks of `block_entity_data.nbt`. Only the first fault is reported. */
 function judgeBlockEntities(record: TrackedRecord, { blockEntities }: ChunkFacts, protocol: number | null): void {
-  const tree = branchOf(treeFor(BLOCK_ENTITY, protocol, 's2c'), 'nbt') as CheckTree
+  const tree = treeFor(BLOCK_ENTITY, protocol, 's2c').below.get('nbt') as CheckTree
   for (const [index, { start }] of blockEntities.entries()) {
     const nbt = compoundAt(record.bytes, start)
     for (const { check, row, field, text } of new FieldWalk(nbt, true).visit(tree, COMPOUND_ROW).faults) {

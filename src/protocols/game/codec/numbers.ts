@@ -51,6 +51,11 @@ export function addNumber(cursor: Cursor, field: Field, read: ReadNumber): void 
   else cursor.tape.addBig(field, start, cursor.offset, value)
 }
 
+export function numberReader(field: Field, read: ReadNumber): (cursor: Cursor) => void {
+  // Most values in play are floats, and V8 allocates a float on the heap to pass it between closures.
+  return read === NUMBERS.lf32.read ? (cursor) => cursor.f32le(field) : (cursor) => addNumber(cursor, field, read)
+}
+
 function unzigzag(value: number | bigint): number | bigint {
   if (typeof value === 'bigint') return (value >> 1n) ^ -(value & 1n)
   return value & 1 ? -(value + 1) / 2 : value / 2

@@ -1,10 +1,9 @@
 import { field, group, MASKED, type Field } from '../../../model/field.ts'
 import { cut, LONGEST_NAME, suggestion } from '../../../support/text.ts'
 import type { NumberType, ShapeOf } from '../schema/shape.ts'
-import { addNumber, NUMBERS, type ReadNumber } from './numbers.ts'
+import { NUMBERS, numberReader, type ReadNumber } from './numbers.ts'
 import { BLANKED, isSigned, refuse, wholeNumber } from './packet-output.ts'
 import { fieldPart, type Counter, type Part, type Read, type WriteValue } from './part.ts'
-import { numberReader } from './steps.ts'
 
 const UUID_BYTES = 16
 /** The UUID being read, with each half reversed. */
@@ -17,7 +16,7 @@ const labelsByShape = new WeakMap<ShapeOf<'enum'>, ReadonlyMap<number, string>>(
 export function numberPart(declared: Field, type: NumberType): Part {
   const write: WriteValue = (out, value) =>
     type === 'bool' ? String(out.number(type, value) === 1) : out.number(type, value)
-  return fieldPart(declared, numberReader(declared, type), write)
+  return fieldPart(declared, numberReader(declared, NUMBERS[type].read), write)
 }
 
 export function enumPart(name: string, shape: ShapeOf<'enum'>): Part {
@@ -47,7 +46,7 @@ export function enumPart(name: string, shape: ShapeOf<'enum'>): Part {
     }
     return { ...fieldPart(declared, readNameOrIndex, write), fields: [declared, index] }
   }
-  if (kind !== 'long') return fieldPart(declared, numberReader(declared, type), write)
+  if (kind !== 'long') return fieldPart(declared, numberReader(declared, read), write)
   // An enum's row cannot hold all the digits of a large number, which has no name anyway.
   const large = field(name, 'long', { type })
   const readLong: Read = (cursor) => {
@@ -98,7 +97,7 @@ export function flagsPart(name: string, { type, flags: names }: ShapeOf<'flags'>
     out.number(type, isSigned(type) && set >> BigInt(bits) === 0n ? BigInt.asIntN(bits, set) : set)
     return set
   }
-  return fieldPart(declared, (cursor) => addNumber(cursor, declared, readUnsigned), write)
+  return fieldPart(declared, numberReader(declared, readUnsigned), write)
 }
 
 export function bitsPart(name: string, { parts }: ShapeOf<'bits'>): Part {

@@ -6,9 +6,8 @@ import { LIMITS } from '../../../support/limits.ts'
 import { count, suggestion } from '../../../support/text.ts'
 import type { NumberType } from '../schema/shape.ts'
 import { refuse } from './packet-output.ts'
-import { fieldPart, type Counter, type Group, type Part, type Read, type WriteValue } from './part.ts'
+import { fieldPart, NOTHING, type Counter, type Group, type Part, type Read, type WriteValue } from './part.ts'
 import { counter, type Slot } from './references.ts'
-import { groupReader, sequenceReader } from './steps.ts'
 
 /** The cause of a Fault in a list that the schema allows to stop at the packet's end. */
 export const EARLY_END = Symbol('early end')
@@ -20,8 +19,13 @@ const DERIVED_SUFFIX = /_(name|states)$/
 
 /** The members of a container in turn. Each slot gets the row or the value that later members refer to. */
 export function sequencePart(members: readonly { readonly part: Part; readonly slot: Slot }[]): Part {
+  const reads = members
+    .filter(({ part }) => part !== NOTHING)
+    .map(({ part, slot }) => (slot.isUsed ? notingRow(part.read, slot) : part.read))
   return {
-    read: sequenceReader(members.map(({ part, slot }) => (slot.isUsed ? notingRow(part.read, slot) : part.read))),
+    read(cursor, context) {
+      for (let index = 0; index < reads.length; index++) reads[index](cursor, context)
+    },
     write(out, group) {
       for (const { part, slot } of members) slot.written = part.write(out, group)
     },
@@ -39,7 +43,12 @@ function notingRow(read: Read, slot: Slot): Read {
 }
 
 export function groupPart(declared: Field, members: Part): Part {
-  const read = groupReader(declared, members.read)
+  const readMembers = members.read
+  const read: Read = (cursor, context) => {
+    cursor.open(declared)
+    readMembers(cursor, context)
+    cursor.close()
+  }
   return { ...fieldPart(declared, read, objectWriter(members)), mayBeEmpty: members.mayBeEmpty }
 }
 
