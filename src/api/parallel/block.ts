@@ -10,7 +10,7 @@ import type { Route } from '../../model/route.ts'
 /** A block is sent once it has this many bytes. Both threads then work within their caches. */
 export const FULL_BYTES = 192 * 1024
 /** The most blocks that may be sent and still unread. */
-export const MOST_BLOCKS = 20
+export const MOST_BLOCKS = 16
 
 /** Each event's first number, and the numbers after it. Bytes are given by their end, and follow the last bytes. */
 export const EVENT = {
