@@ -1,5 +1,5 @@
 // The shape of a connection's packets: which kinds occur, for which types of entity, with which features, and how often.
-import { ROOT, type Fields } from '../../model/field.ts'
+import { ROOT, type Fields, type Kind } from '../../model/field.ts'
 import type { Both } from './difference.ts'
 import { hashText } from './fingerprint/hash.ts'
 import type { Meanings } from './meanings.ts'
@@ -41,6 +41,9 @@ const NO_PARTS: ReadonlyMap<string, Tally> = new Map()
 /** A count of packets, which is divided by the type of entity, and then by feature. */
 export class Tally {
   count = 0
+  /** For a feature that is a float: the range of its values. */
+  lowest = Infinity
+  highest = -Infinity
   /** Made on first use, since most tallies are those of features, which have no parts. */
   private ownParts: Map<string, Tally> | undefined
 
@@ -53,6 +56,11 @@ export class Tally {
     return this.ownParts ?? NO_PARTS
   }
 
+  include(value: number): void {
+    this.lowest = Math.min(this.lowest, value)
+    this.highest = Math.max(this.highest, value)
+  }
+
   /** Counts one packet in a part, and returns that part. */
   add(key: string, packet: number, feature?: Feature): Tally {
     const parts = (this.ownParts ??= new Map())
@@ -62,6 +70,16 @@ export class Tally {
     return part
   }
 }
+
+const FLOAT_KINDS: readonly Kind[] = ['float', 'double']
+const ENTITY_FLAGS = 'metadata[flags].value'
+/** Only a server's own code changes these flags of an entity, and never chance. So one packet is evidence enough. */
+const DELIBERATE_FLAGS: ReadonlySet<string> = new Set([
+  ...['invisible', 'no_ai', 'silent', 'fire_immune', 'can_climb', 'can_fly'],
+  ...['can_show_nametag', 'always_show_nametag', 'has_collision', 'affected_by_gravity'],
+])
+/** Comes before such a flag in the feature of a packet that does not set it. */
+const CLEARED = 'not '
 
 export const NO_ENTITY = ''
 
@@ -93,20 +111,28 @@ export class FeatureCounter {
         const key = kind === 'list' && rule.table?.isState ? meanings.keyOf(at, rule) : undefined
         const step = kind === 'group' ? fields.name(at) : key && `[${key}]`
         const own = step === undefined ? feature : feature.child(step)
-        this.note(own)
+        const part = this.note(own)
+        if (FLOAT_KINDS.includes(fields.field(at).kind)) part?.include(fields.number(at))
         this.walk(meanings, at, kind === 'group' ? rule.child(fields.name(at)) : rule, own)
       }
-    } else if (kind === 'flags') for (const flag of fields.value(row) as string[]) this.note(feature.withValue(flag))
+    } else if (kind === 'flags') this.noteFlags(fields.value(row) as string[], feature)
     else if ((kind === 'enum' || kind === 'bool') && rule.id === null && rule.pointsInto === null) {
       this.note(feature.withValue(fields.value(row)))
     }
   }
 
-  private note(feature: Feature): void {
-    if (feature.seenIn === this.stamp) return
+  private noteFlags(flags: readonly string[], feature: Feature): void {
+    for (const flag of flags) this.note(feature.withValue(flag))
+    if (feature.label !== ENTITY_FLAGS) return
+    for (const flag of DELIBERATE_FLAGS) if (!flags.includes(flag)) this.note(feature.withValue(CLEARED + flag))
+  }
+
+  /** Returns the feature's tally, or null if this packet has had the feature already. */
+  private note(feature: Feature): Tally | null {
+    if (feature.seenIn === this.stamp) return null
     feature.seenIn = this.stamp
     this.kind = (this.kind + feature.hash) | 0
-    this.tally.add(feature.label, this.packet, feature)
+    return this.tally.add(feature.label, this.packet, feature)
   }
 }
 
@@ -191,8 +217,11 @@ export function compareShapes({ a, b }: Both<ShapeSide>, root: FieldRule, addsEn
     if (differ(first, second, OF_PARTS, entity)) return [{ entity, tallies: { a: first, b: second } }]
     if (first === undefined || second === undefined) return []
     const changed = pairedParts(first, second).filter(([, inA, inB]) => {
+      const feature = (inA ?? inB)?.feature
+      if (feature === undefined || root.leavesOut(feature.steps)) return false
+      if (isDeliberateChange(feature, first, second)) return true
       const shares = [(inA?.count ?? 0) / first.count, (inB?.count ?? 0) / second.count]
-      if (Math.max(...shares) < RARE_FEATURE || root.leavesOut((inA ?? inB)?.feature?.steps ?? [])) return false
+      if (Math.max(...shares) < RARE_FEATURE) return false
       const isAllOrNone = Math.abs(shares[0] - shares[1]) === 1 && Math.min(first.count, second.count) >= FEW_PACKETS
       return isAllOrNone || differ(inA, inB, OF_PARTS, entity)
     })
@@ -221,6 +250,12 @@ export function relativePace(counts: readonly Both<number>[]): number {
   ratios.sort((first, second) => first - second)
   const [low, high] = [ratios[(ratios.length - 1) >> 1], ratios[ratios.length >> 1]]
   return Math.exp(Math.abs(low) < Math.abs(high) ? low : high)
+}
+
+/** Whether only one run ever sets such a flag, or ever clears it, although both send the flags. */
+function isDeliberateChange({ label, steps, value = '' }: Feature, a: Tally, b: Tally): boolean {
+  if (joinSteps(steps) !== ENTITY_FLAGS || !DELIBERATE_FLAGS.has(value.replace(CLEARED, ''))) return false
+  return a.parts.has(ENTITY_FLAGS) && b.parts.has(ENTITY_FLAGS) && a.parts.has(label) !== b.parts.has(label)
 }
 
 function pairedParts(a: Tally, b: Tally): [string, Tally | undefined, Tally | undefined][] {

@@ -116,6 +116,21 @@ describe('learning', () => {
     expect(await briefs(first, run(40, 13, text('b'), status('a')), rules)).toEqual(['changed text 41:41 message'])
   })
 
+  it('gives up the speed of a live server only if it changes during a run', async () => {
+    const run = (moves: number, ...speeds: number[]) => [
+      ...Array.from({ length: moves }, (_, x) => packet('move_entity', { position: { x } })),
+      ...speeds.map((current) =>
+        packet('update_attributes', { attributes: [{ name: 'minecraft:movement', current }] }),
+      ),
+    ]
+    const differencesAfter = async (...speeds: number[]) => {
+      const { lessons } = await learn(run(40, ...speeds), run(44, ...speeds))
+      return briefs(run(40, ...speeds), run(42, ...speeds, 0.5), lessons.rules())
+    }
+    expect(await differencesAfter(0.125)).toEqual([expect.stringContaining('update_attributes')])
+    expect(await differencesAfter(0.125, 0.25)).toEqual([])
+  })
+
   it('prints a file that has a reason for each rule, and that diff reads', () => {
     const runs = ['join', 'join-again', 'join-changed'].map((name) => sample(`${name}.pcap`))
     const { stdout, stderr } = bedshark(['diff', '--learn', ...runs, '--tolerance', '0.5'])

@@ -105,6 +105,20 @@ describe('packets compared by shape and by values', () => {
     ).toBe('pass')
     expect((await compare(named('Daisy'), named('Rose'), rules)).status).toBe('fail')
   })
+
+  it('may have a flag of movement in one packet, but not a flag that only the server changes', async () => {
+    const flags = (...names: string[]) => data('flags', 'long', names)
+    const usual = [add(1, 'cow'), flags('has_collision')]
+    const changesWith = async (last: Packet) => (await compare(usual, [...usual, last], rules)).changes
+    expect(await changesWith(flags('has_collision', 'sprinting'))).toEqual([])
+    expect(await changesWith(data('air', 'short', 5))).toEqual([])
+    expect(await changesWith(flags('has_collision', 'invisible'))).toEqual([
+      'set_entity_data of minecraft:cow with metadata[flags].value invisible is new (0 → 1)',
+    ])
+    expect(await changesWith(flags())).toEqual([
+      'set_entity_data of minecraft:cow with metadata[flags].value not has_collision is new (0 → 1)',
+    ])
+  })
 })
 
 it('repeated packets that differ only in an id match the one packet that a blanked baseline has of them', async () => {

@@ -17,7 +17,12 @@ interface TimingRule {
   readonly reason: string
   /** The rule applies only if several players are connected. */
   readonly needsOthers?: true
+  /** The rule applies only if one of the floats that it names has more than one value in a run. */
+  readonly needsVariation?: true
 }
+
+/** Begins the reason of each rule that is taken without evidence, so that the user can tell which to try deleting. */
+const ASSUMED = 'assumed: '
 
 const MOVEMENT =
   /^(player_auth_input|move_entity(_delta)?|set_entity_motion|motion_prediction_hints|client_movement_prediction_sync|player_location|locator_bar)$/
@@ -65,9 +70,21 @@ const TIMING_RULES: readonly TimingRule[] = [
     reason: 'changes as the entity moves',
   },
   {
-    names: /\.attributes\[minecraft:(health|movement|player\.(hunger|saturation|exhaustion))\]\.(current|value)$/,
+    names: /\.attributes\[minecraft:health\]\.(current|value)$/,
     step: 'shape',
-    reason: 'changes as the entity moves or falls',
+    reason: 'changes when the entity falls or is hit',
+  },
+  {
+    names: /\.attributes\[minecraft:movement\]\.(current|value)$/,
+    step: 'shape',
+    reason: 'changes when the entity sprints',
+    needsVariation: true,
+  },
+  {
+    names: /\.attributes\[minecraft:player\.(hunger|saturation|exhaustion)\]\.(current|value)$/,
+    step: 'shape',
+    reason: 'changes as the player moves',
+    needsVariation: true,
   },
   {
     names: /^(mob_equipment|add_player\.held_item)$/,
@@ -122,29 +139,35 @@ export function showsTiming(transcripts: Both<Transcript>): boolean {
 export function takeTimingRules(lessons: Lessons, transcripts: readonly Transcript[]): void {
   const conversations = transcripts.flatMap((transcript) => [...transcript.conversations.values()])
   const hasOthers = conversations.length > transcripts.length
-  lessons.set('interleaved', 1, 'the order of unrelated packets depends on timing')
-  lessons.take(ENTITY_IDS, 'shape', 'entities of one type cannot be told apart once they move')
-  for (const name of EVENTS) lessons.take(name, 'shape', EVENTS_REASON)
+  const assume = (name: string, step: Step, reason: string): void => lessons.take(name, step, ASSUMED + reason)
+  lessons.set('interleaved', 1, `${ASSUMED}the order of unrelated packets depends on timing`)
+  assume(ENTITY_IDS, 'shape', 'entities of one type cannot be told apart once they move')
+  for (const name of EVENTS) assume(name, 'shape', EVENTS_REASON)
 
   const names = new Set<string>()
+  const varying: string[] = []
   for (const [name, tally] of conversations.flatMap(({ shapes }) =>
     [...shapes.values()].flatMap(({ parts }) => [...parts]),
   )) {
     names.add(name)
-    for (const { parts } of tally.parts.values()) for (const label of parts.keys()) names.add(`${name}.${label}`)
+    for (const [label, { lowest, highest }] of [...tally.parts.values()].flatMap(({ parts }) => [...parts])) {
+      names.add(`${name}.${label}`)
+      if (lowest < highest) varying.push(`${name}.${label}`)
+    }
     const isAboutEntities = [...tally.parts.keys()].some((entity) => entity !== NO_ENTITY)
     if (tally.count > 1 && (isAboutEntities || FROM_SEVERAL_SOURCES.test(name))) {
-      lessons.take(name, 'unordered', 'comes from several sources, in no fixed order')
+      assume(name, 'unordered', 'comes from several sources, in no fixed order')
     }
   }
-  for (const { names: pattern, step, reason, needsOthers } of TIMING_RULES) {
-    for (const name of names) if (pattern.test(name) && (hasOthers || !needsOthers)) lessons.take(name, step, reason)
+  for (const { names: pattern, step, reason, needsOthers, needsVariation } of TIMING_RULES) {
+    if ((needsOthers && !hasOthers) || (needsVariation && !varying.some((name) => pattern.test(name)))) continue
+    for (const name of names) if (pattern.test(name)) assume(name, step, reason)
   }
-  if (!names.has('update_block')) lessons.take('update_block', 'shape', 'the world changes by itself now and then')
+  if (!names.has('update_block')) assume('update_block', 'shape', 'the world changes by itself now and then')
 
   if ([...CHUNK_PACKETS.keys()].some((name) => names.has(name))) {
     takeChunksByPlace(lessons)
-    const reason = `about the places of the last ${LATE_CHUNKS.seconds} seconds, which a slower run may not reach`
+    const reason = `${ASSUMED}about the places of the last ${LATE_CHUNKS.seconds} seconds, which a slower run may not reach`
     lessons.set('unmatched_places', Math.max(...transcripts.map(latePlaces)), reason)
   }
   if (conversations.every(({ cut }) => cut === null)) {
@@ -154,7 +177,7 @@ export function takeTimingRules(lessons: Lessons, transcripts: readonly Transcri
     lessons.set(
       'margin',
       Math.round(margin * 10) / 10,
-      'seconds at the end of a connection that the other run may not reach',
+      `${ASSUMED}seconds at the end of a connection that the other run may not reach`,
     )
   }
 }
