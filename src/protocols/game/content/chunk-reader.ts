@@ -137,7 +137,7 @@ export class ChunkReader {
       const repeats = below !== undefined && cursor.left > 0 && cursor.bytes[cursor.offset] >> 1 === SAME_AS_BELOW
       if (repeats) cursor.take(1)
       storages.push(repeats ? below : this.storage('biomes'))
-      if (storages.length === 1 && typeof form === 'number') this.copiesOf(storages, form - 1)
+      if (storages.length === 1 && typeof form === 'number' && form > 1) this.copiesOf(storages, form - 1)
     }
     if (typeof expected === 'number' && storages.length < expected && !USUAL_HEIGHTS.includes(storages.length)) {
       this.begin('')

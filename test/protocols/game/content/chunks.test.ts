@@ -12,6 +12,7 @@ import {
   subChunk,
   subChunks,
 } from '../../../helpers/game-packets.ts'
+import { packet } from '../../../helpers/packet.ts'
 import { bytes, codes } from '../harness.ts'
 
 const { air, stone, oakLog } = HASHES
@@ -64,6 +65,16 @@ describe('biomes that are written in full for every height', () => {
 
   test('are one run if all are equal', () => {
     expect(runsOf(river)).toEqual([[-4, 23, 24 * river.length]])
+  })
+
+  test.each([
+    [320, -64],
+    [0, 0],
+  ])('are read in a dimension that goes from %i to %i', (min_height, max_height) => {
+    const game = session(766)
+    game.send(packet('dimension_data', { definitions: [{ id: 'minecraft:overworld', min_height, max_height }] }))
+    const content = game.keep(column(river)).content()!.object()
+    expect(content.biomes).toMatchObject([{ repeats: 23, bits: 2 }])
   })
 
   test('are two runs if the last byte differs', () => {
