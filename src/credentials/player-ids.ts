@@ -34,7 +34,7 @@ export class PlayerIds {
       const { kind, secrecy } = fields.field(row)
       const isCandidate = kind === 'text' ? secrecy !== 'secret' : holdsClaims && kind === 'double'
       if (!isCandidate || fields.end(row) - fields.start(row) < SHORTEST_ID) continue
-      const [name, text] = [fields.name(row) ?? '', String(fields.value(row))]
+      const [name, text] = [fields.name(row), String(fields.value(row))]
       texts.push([row, text, this.learn(text, ID_FIELD.test(name) || (holdsClaims && isIdClaim(name, text)))])
     }
     const found = texts.map(([row, text, isId]) => ({

@@ -26,9 +26,9 @@ export class Tape implements Fields {
   nexts: Int32Array
   /** A number's value, or NaN for a long that needs `texts`. For text and bytes: where they start, or COMPUTED. */
   values: Float64Array
-  /** The texts and names that are not in the source bytes, in the order in which they were added. */
-  private strings: string[] = []
-  private stringCount = 0
+  /** The texts and names that are not in the source bytes. The first is the empty name of a list item. */
+  private strings: string[] = ['']
+  private stringCount = 1
   /** By row, where `strings` has its text and its name. A row is named before it is added, so `keys` is one longer. */
   private texts: Int32Array
   private keys: Int32Array
@@ -101,7 +101,9 @@ export class Tape implements Fields {
   reset(source: Buffer): void {
     this.source = source
     this.details = null
-    this.rows = this.stringCount = 0
+    this.rows = 0
+    this.stringCount = 1
+    if (this.lastNamedRow !== ABSENT) this.keys.fill(0, 0, this.lastNamedRow + 1)
     this.lastNamedRow = ABSENT
     while (this.openRows.length > 0) this.openRows.pop()
     this.open(ROOT_FIELD, 0)

@@ -81,6 +81,14 @@ describe.each(['ndjson', 'ndjson.gz', 'pcapng'])('-w to .%s', (ending) => {
   })
 })
 
+test("a list item is not taken for an id because of an earlier Login's claims", () => {
+  const logins = [
+    { DeviceOS: 7, GuiScale: 0, UIProfile: 0 },
+    { DeviceOS: 7, Pieces: ['forward_cap'] },
+  ].map((claims, at): Sent => ({ direction: 'c2s', connection: at + 1, bytes: login(766, { chain: [] }, jwt(claims)) }))
+  expect(readFileSync(copyOf(logOf(...logins), 'pcapng'), 'latin1')).toContain('"Pieces":["forward_cap"]')
+})
+
 describe('diff', () => {
   const session = (password: string, token: string) =>
     logOf(command(`/login ${password}`), says(`Open https://shop.example/?token=${token}`))

@@ -178,7 +178,7 @@ export class PacketRewriter {
 
 /** A member's name. A compound called `states` counts as a block's states only beside the block's name. */
 function roleOf(fields: Fields, row: number, parent: number): string {
-  const name = fields.name(row) ?? ''
+  const name = fields.name(row)
   return name === 'states' && !fields.textOf('name', parent).includes(':') ? '' : name
 }
 
