@@ -4,7 +4,7 @@ import type { Biomes, SubChunk } from '../../protocols/game/content/chunk-facts.
 import { COLUMNS } from '../../protocols/game/content/chunk-reader.ts'
 import { readPalette, type PaletteEntry } from '../../protocols/game/content/palette.ts'
 import { countIndexes, indexAt, type Storage } from '../../protocols/game/content/storage.ts'
-import type { ByteStore } from '../../records/archive/record-archive.ts'
+import type { ByteStore } from '../../records/archive/byte-store.ts'
 import { JsonSpool } from './json-spool.ts'
 
 /** The blocks of one layer of a sub-chunk, or its biomes. */

@@ -1,4 +1,4 @@
-import type { ByteStore } from '../../records/archive/record-archive.ts'
+import type { ByteStore } from '../../records/archive/byte-store.ts'
 import { NumberList } from '../../support/number-list.ts'
 
 /** A list of plain values that are kept as JSON in a spool, with eight bytes of memory for each. */

@@ -1,6 +1,6 @@
 // What one client holds. The changes to each chunk form a chain in a spool, and memory has only the end of each chain.
 import { NO_TABLES, type Tables } from '../../protocols/game/names/tables.ts'
-import type { ByteStore } from '../../records/archive/record-archive.ts'
+import type { ByteStore } from '../../records/archive/byte-store.ts'
 import { NumberList } from '../../support/number-list.ts'
 import type { CellStore } from './cell-store.ts'
 import { HeldChunk, type ChunkChange, type ChunkHeader } from './chunk.ts'

@@ -116,7 +116,7 @@ export class LineSequence {
     const sinceLatest = Number(textOf(time)) - Number(textOf(this.latestTimes.get(connection))) - Number(textOf(ago))
     const problems = problemsOf(line)
     for (const problem of problems) {
-      // The problem that tells of a bad ending is the last of its record.
+      // The problem that reports a bad ending is the last one of its record.
       const isEnding = problem === problems.at(-1) && Number.isFinite(sinceLatest)
       const ending = isEnding && { route: routeOf(line), stopped: Number(sinceLatest.toFixed(6)) }
       this.feed.remark({ kind: 'problem', route: null, code: problem.code, message: problem.message, ...ending })
@@ -125,7 +125,7 @@ export class LineSequence {
 
   private packet(line: Line, time: Time, place: string, isAfterGap: boolean): void {
     this.begin()
-    const packet = packetOf(line, this.records)
+    const packet = packetOf(line, (record) => this.records.packetOf(record))
     if (typeof packet === 'string' && isRecordLine(line) && !('hex' in line)) this.firstRefusal ??= `${place} ${packet}`
     if (typeof packet === 'string') this.damaged(place, packet, line, time)
     else this.feed.add(isAfterGap ? { ...packet.entry, isAfterGap } : packet.entry, time, packet.bytes, frameOf(line))

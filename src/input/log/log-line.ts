@@ -8,9 +8,10 @@ import { withoutTokens } from '../../credentials/masked-fields.ts'
 import { versionHintOf, type Problem } from '../../model/problem.ts'
 import { cut } from '../../support/text.ts'
 import { headerBytes, NO_TIME, timeOfMilliseconds, type Time } from './entry-feed.ts'
-import type { RecordLines } from './record-lines.ts'
 
 export type Line = Readonly<Record<string, unknown>>
+/** Encodes a JSON record's fields, or describes the fault. */
+type RecordEncoder = (line: Line) => { bytes: Buffer; notes: PacketNotes } | string
 
 const HIGHEST_HEADER = 0x3fff
 /** More digits than this would be seconds past the year 5000, so they are milli-, micro- or nanoseconds since 1970. */
@@ -51,10 +52,10 @@ export function isLogLine(line: Line): boolean {
 }
 
 /** The packet and its bytes, or a description of the fault that can follow "line 3". */
-export function packetOf(line: Line, records: RecordLines): { entry: LoggedPacket; bytes: Buffer } | string {
+export function packetOf(line: Line, encode: RecordEncoder): { entry: LoggedPacket; bytes: Buffer } | string {
   const route = routeOf(line)
   if (route === null) return 'has no "direction" of c2s or s2c'
-  const encoded = isRecordLine(line) && !('hex' in line) ? records.packetOf(line) : null
+  const encoded = isRecordLine(line) && !('hex' in line) ? encode(line) : null
   if (typeof encoded === 'string') return encoded
   const bytes = encoded?.bytes ?? bytesOf(line)
   if (typeof bytes === 'string') return bytes

@@ -1,6 +1,7 @@
 // Decides what a written log holds. docs/packet-logs.md describes the keys.
 import { Redactor } from '../../credentials/redactor.ts'
-import { RecordArchive, type ByteStore } from '../../records/archive/record-archive.ts'
+import type { ByteStore } from '../../records/archive/byte-store.ts'
+import { RecordArchive } from '../../records/archive/record-archive.ts'
 import { detailsOf, digestIfUnread } from '../../records/json-record.ts'
 import { LOG_FORMAT } from '../../model/log-entry.ts'
 import { epochText, NO_ORIGIN, type Origin } from '../../model/origin.ts'

@@ -9,7 +9,7 @@ import { CHANNELS, packStamp, unpackStamp, type Origin } from '../../model/origi
 import type { Problem } from '../../model/problem.ts'
 import type { LayerRecord, GameHeader, RecordContext, RecordType, SummaryLine, HiddenText } from '../../model/record.ts'
 import { packFields, Unpacker, unpackFields, type Numbering, type Packer } from './packing.ts'
-import type { ByteStore } from './record-archive.ts'
+import type { ByteStore } from './byte-store.ts'
 
 /** What all the records of an archive share. */
 export interface ArchiveTables {

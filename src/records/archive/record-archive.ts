@@ -2,14 +2,8 @@ import { NumberList } from '../../support/number-list.ts'
 import type { SideView } from '../../model/connection.ts'
 import type { LayerRecord, RecordType } from '../../model/record.ts'
 import { ArchivedRecord, packRecord, type ArchiveTables, type MentionedEntities } from './archived-record.ts'
+import type { ByteStore } from './byte-store.ts'
 import { Numbering, Packer } from './packing.ts'
-
-/** Stores bytes, and reads them back by their offset. */
-export interface ByteStore {
-  /** Borrows the bytes. */
-  append(bytes: Buffer): number
-  read(offset: number, length: number): Buffer
-}
 
 /** The record whose bytes hold those of the records that follow: a datagram, or a batch. */
 interface Carrier {
