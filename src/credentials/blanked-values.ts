@@ -4,8 +4,8 @@ import { isMissingValue } from './passwords/words.ts'
 const BLANKS = /(?:\*+|\[masked\])+/
 
 /**
- * Whether a value of a written file can have been `other` before it was blanked. Each run of asterisks stands for some
- * text. So diff accepts a capture's ids and passwords in those places, and still compares all around them.
+ * Whether a value in a written file could be `other` with parts blanked. A run of asterisks matches any text, so
+ * diff accepts a capture's ids and passwords in those places and still compares the text around them.
  */
 export function fitsBlanked(blanked: unknown, other: unknown): boolean {
   if (typeof blanked !== 'string' || !(blanked.includes('*') || blanked.includes(MASKED))) return false

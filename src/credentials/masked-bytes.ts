@@ -1,4 +1,4 @@
-// Overwrites the credentials in a copy of a record's bytes with asterisks, so that lengths and offsets stay.
+// Overwrites the credentials in a copy of a record's bytes with asterisks, which keeps all lengths and offsets.
 import { ABSENT, rowsWhere } from '../model/field.ts'
 import type { HiddenText, LayerRecord, Span } from '../model/record.ts'
 import { idsOf, isSecretClaim, mayHoldToken, tokenSpans, WITH_SECRET_FIELDS, WITH_TOKENS } from './secrets.ts'
@@ -72,7 +72,7 @@ function blankText(content: Buffer, text: string, { spans }: HiddenText): void {
 function blankPacket(bytes: Buffer, record: LayerRecord, masked: readonly number[]): void {
   const id = record.header?.id ?? NaN
   const unmasked = record.unmasked()
-  // An unread part starts with the header or with a length, which is kept so that the packet fails as it did.
+  // The header or length at the start of the unread part is kept, so that the packet still fails in the same way.
   const unread = bytes.subarray(afterVarint(bytes, record.bytesRead()))
   if (TOKEN_IDS.has(id)) {
     for (const row of masked) {
@@ -90,10 +90,10 @@ function blankPacket(bytes: Buffer, record: LayerRecord, masked: readonly number
 /** An asterisk. */
 export const BLANK = 0x2a
 
-/** Longer than the names in Login's JSON. */
+/** The minimum length is longer than any key in the Login's JSON. */
 const ENCODED_RUN = /[\w+/=.-]{20,}/g
 
-/** Whether this is what blanking left of a credential. */
+/** Whether the text is a blanked credential, which is all asterisks. */
 export function isBlank(text: string): boolean {
   return /^\*+$/.test(text)
 }

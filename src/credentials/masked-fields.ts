@@ -1,4 +1,4 @@
-// Which fields are credentials. Decoders only declare; every output gets its masked fields from here.
+// Masks the fields that are credentials. Decoders only declare them, and every output gets its fields from here.
 import { createHmac, randomBytes } from 'node:crypto'
 import { ABSENT, field, MASKED, pathFinder, ROOT, rowsWhere, type Field, type Fields } from '../model/field.ts'
 import type { CredentialRisk, HiddenSpan, HiddenText, LayerRecord, Span } from '../model/record.ts'
@@ -10,7 +10,7 @@ import { isSecretClaim, mayHoldToken, tokenSpans } from './secrets.ts'
 const STABLE: ReadonlySet<string> = new Set(['content_key', 'cdn_url', 'url'])
 const DIGEST_DIGITS = 32
 
-/** The digests of typed passwords are good only within this process, so nobody can test a guess against one. */
+/** A new key for each process, so that nobody can test a guessed password against a digest. */
 const PASSWORD_KEY = randomBytes(16)
 
 const masks = new WeakMap<Field, Field>()
@@ -94,7 +94,7 @@ export function withDigests(view: Tape, digests: Readonly<Record<string, string>
   return view
 }
 
-/** An empty value is not masked: it reveals nothing, and its being empty may be the bug. */
+/** An empty value is not masked. It reveals nothing, and a missing credential may be the bug that the user seeks. */
 function maskRow(tape: Tape, view: Tape, row: number): void {
   if (tape.value(row) !== '') view.redeclare(row, maskOf(tape.field(row)))
 }

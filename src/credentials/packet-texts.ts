@@ -1,4 +1,4 @@
-// The texts of a game packet in which passwords are looked for.
+// The texts of a game packet that are searched for passwords.
 import { ABSENT, rowsWhere } from '../model/field.ts'
 import { mergedSpans } from './masked-fields.ts'
 import type { HiddenSpan, HiddenText, LayerRecord, Span } from '../model/record.ts'

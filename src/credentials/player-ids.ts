@@ -41,13 +41,13 @@ export class PlayerIds {
       row,
       spans: isId ? [{ start: 0, end: text.length }] : this.spansIn(text),
     }))
-    // Nothing names the fields of bytes that were not decoded, so all that looks like an id is taken for one.
+    // Bytes that were not decoded have no field names, so anything that looks like an id is treated as one.
     const unread = record.bytes.toString('latin1', record.bytesRead())
     if (unread !== '') found.push({ row: ABSENT, spans: idSpans(unread, () => true) })
     return found.filter(({ spans }) => spans.length > 0)
   }
 
-  /** Overwrites the ids in the claims of a Login's tokens. The tokens keep their lengths, and still open. */
+  /** Overwrites the ids in the claims of a Login's tokens. The tokens keep their lengths and can still be parsed. */
   blankClaims(bytes: Buffer): void {
     for (const { 0: part, index } of bytes.toString('latin1').matchAll(TOKEN_PART)) {
       const json = Buffer.from(part, 'base64url').toString('latin1')

@@ -1,4 +1,4 @@
-// What counts as a credential, by its name or by its look.
+// Recognizes credentials by their field names or by their shape.
 import type { Span } from '../model/record.ts'
 
 const CREDENTIAL_NAME = /^(content_key|cdn_url|cookie)$|token|receipt|secret|password/
@@ -6,14 +6,14 @@ const CREDENTIAL_NAME = /^(content_key|cdn_url|cookie)$|token|receipt|secret|pas
 const TOKEN_START = Buffer.from('eyJ')
 const TOKEN_LIKE = /eyJ[\w.-]*/g
 const SHORTEST_TOKEN = 32
-/** Shorter than any header, and longer than what a name such as `keyJump.label` has there. */
+/** Shorter than any token's header, but long enough to rule out a name such as `keyJump.label`. */
 const SHORTEST_RUN = 16
 
-/** Damage can part a signature from the JSON that it signs. No algorithm's is shorter than 43 characters. */
+/** Damage can separate a signature from its token. Every algorithm's signature has at least 43 characters. */
 const ENCODED_JSON = /eyJ[\w-]{29}/
 const SIGNATURE = /\.[\w-]{43,}/g
 
-/** Whether the text and bytes in a field of this name are credentials. It holds for a user's schema too. */
+/** Whether a text or bytes field of this name is a credential. This also applies to a user's schema. */
 export function isCredential(name: string): boolean {
   return CREDENTIAL_NAME.test(name)
 }
@@ -22,7 +22,7 @@ export function isSecretClaim(name: string, text: string): boolean {
   return (text !== '' && isCredential(name.toLowerCase())) || tokenSpans(text).length > 0
 }
 
-/** A quick test that rules most bytes out. */
+/** A quick test that rules out most packets. */
 export function mayHoldToken(bytes: Buffer): boolean {
   return bytes.length >= SHORTEST_TOKEN && bytes.includes(TOKEN_START)
 }

@@ -1,4 +1,4 @@
-// The lists of what --anonymize leaves. Any text that they do not allow is replaced.
+// The lists of what --anonymize keeps. Any other text is replaced.
 
 const words = (text: string): ReadonlySet<string> => new Set(text.trim().split(/\s+/))
 
@@ -63,7 +63,7 @@ export const WITH_NAMES: Readonly<Record<string, number>> = {
   transfer: 85,
   sub_client_login: 94,
 }
-/** The numbers to replace: a world's seed, and the hashes of blobs, against which a guess at a sign could be tested. */
+/** The numbers to replace: a world's seed, and blob hashes, which could confirm a guess at the text of a sign. */
 export const IDENTIFYING_NUMBERS = words('seed hash hashes blobs blob_id missing have')
 
 export const NBT_NAMES = words(`

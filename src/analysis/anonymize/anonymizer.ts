@@ -18,7 +18,7 @@ import { PacketAnonymizer } from './packet.ts'
 import { Pseudonyms } from './pseudonyms.ts'
 
 const IDS_WITH_NAMES = idsOf(WITH_NAMES)
-/** The rules whose findings cannot be made again from the rewritten bytes. */
+/** The rules that check hashes. They must run on the original bytes, since rewriting changes every hash. */
 const HASH_RULES = RULES.filter(({ problems }) => problems.some(({ code }) => HASH_FINDINGS.includes(code)))
 
 /**
@@ -81,7 +81,7 @@ export class Anonymizer implements GameLayer {
   /** The game layer for a first reading of the input, which only learns the names and hosts in it. */
   nameLearner(options: GameOptions): GameLayer {
     const learn: RecordListener = (record) => {
-      // Anonymizing a packet teaches the names in it.
+      // Anonymizing a packet also records the names in it.
       if (Object.hasOwn(WITH_NAMES, record.type.name) && contextOf(record)?.isWhole) this.packets.anonymize(record, 0)
     }
     const game = new GameDissector(new Recorder(learn), options)

@@ -53,7 +53,7 @@ function valueOf(key: string, text: string, pseudonyms: Pseudonyms, depth: numbe
     return key === 'translate' ? pseudonyms.identifier(text) : text
   if (HOST_FIELDS.has(key)) pseudonyms.learnHost(text)
   if (NAME_FIELDS.has(key)) pseudonyms.learnName(text)
-  // White pixels, with as many digits as before: some encoders escape a slash, and the escape is no digit.
+  // White pixels, with as many base64 digits as before. Some encoders escape a slash, and the backslash does not count.
   if (IMAGE_CLAIMS.has(key)) return text.replace(/\\[^/]|[^\\=]+/gs, (digits) => '/'.repeat(digits.length))
   const isEncoded = ENCODED_JSON_CLAIMS.has(key) && depth < DEEPEST_ENCODING
   return (

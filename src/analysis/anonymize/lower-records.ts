@@ -1,4 +1,4 @@
-// The records below the game layer keep their numbers, and lose their bytes, addresses, ids and text.
+// Anonymizes the records below the game layer. Numbers are kept, and bytes, addresses, ids and text are replaced.
 import { isIP } from 'node:net'
 import { parseEndpoint } from '../../model/address.ts'
 import { field, ROOT, type Field, type Fields } from '../../model/field.ts'
@@ -95,7 +95,7 @@ export function anonymizeProblem<Found extends Problem>(problem: Found): Found {
   return { ...problem, message: problem.message.replace(FROM_CAPTURE, (found) => (LOG_KEY.test(found) ? found : '…')) }
 }
 
-/** The pseudonym of a GUID has as many digits, and may be larger than any GUID. */
+/** A GUID's pseudonym has the same number of digits, so it may not fit in 64 bits. */
 function within64Bits(digits: string): string {
   return /^\d{20}$/.test(digits) ? String(BigInt.asUintN(64, BigInt(digits))) : digits
 }

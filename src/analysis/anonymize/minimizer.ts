@@ -35,7 +35,7 @@ export class Minimizer {
     this.owners.fill(EXCLUDED, start, end)
   }
 
-  /** The text that ends at `end` is replaced unless the layout switches on it. */
+  /** Proposes a replacement for the text that ends at `end`. It is used unless the layout depends on that text. */
   proposeText(end: number, replacement: string): void {
     const positions = this.texts.get(replacement) ?? []
     this.texts.set(replacement, positions)

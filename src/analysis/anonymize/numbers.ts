@@ -6,7 +6,7 @@ import type { Pseudonyms } from './pseudonyms.ts'
 /** An Xbox user id is 0x0009 followed by 48 bits. */
 const LOWEST_XUID = 9 * 2 ** 48
 const XUID_RANDOM_BYTES = 6
-/** Servers show codes that link an account as a score. */
+/** Some servers display an account-linking code as a score. */
 const LOWEST_CODE_SCORE = 1000
 
 /** Replaces an integer field if it may identify someone. `name` ends in `[]` for an item of an NBT int array. */

@@ -116,7 +116,7 @@ export class PacketRewriter {
     if (ALLOWED.NAME_FIELDS.has(name) && minimizer === null) pseudonyms.learnName(text)
     if (ALLOWED.HOST_FIELDS.has(name) && minimizer === null) pseudonyms.learnHost(text)
     content.write(this.replacementOf(text, name, secrecy === 'secret'), 'latin1')
-    // The problems and hints that the original text caused must show again.
+    // The replacement must cause the same problems and hints as the original text.
     const control = minimizer === null ? -1 : unblanked.toString('latin1').search(/[^\t\n\r -\xff]/)
     if (control !== -1) content[control] = 0
     if (!isUtf8(unblanked)) content[content.length - 1] = FILLER

@@ -21,7 +21,7 @@ import type { Pseudonyms } from './pseudonyms.ts'
 const TOKEN_IDS = idsOf(WITH_TOKENS)
 const NUMBER_KINDS: ReadonlySet<Kind> = new Set(['bool', 'integer', 'long', 'float', 'double', 'enum', 'flags'])
 const TYPED_TEXT_TYPES = ['chat', 'whisper', 'announcement']
-/** A body of filler gives these problems just as the real body did. */
+/** These problems are the same whether the body is real or filler. */
 const PROBLEMS_OF_ANY_BODY: readonly string[] = [
   GAME_PROBLEMS.header.code,
   GAME_PROBLEMS.unknownId.code,
@@ -134,7 +134,7 @@ export class PacketAnonymizer {
     }
   }
 
-  /** A packet may fit its layout only by chance. That shows in a bool above 1, or in numbers that spell a known name. */
+  /** A packet may fit its layout only by chance. The signs are a bool above 1, or numbers that spell a known name. */
   private looksMisread(fields: Fields, bytes: Buffer): boolean {
     let [lastFour, end] = [0, 0]
     for (let row = 0; row < fields.rows; row++) {
@@ -151,7 +151,7 @@ export class PacketAnonymizer {
     return false
   }
 
-  /** Decodes the rewritten bytes, and sums up their problems. Any text that the summary quoted would have to stay. */
+  /** Decodes the rewritten bytes, and summarizes their problems. The summary quotes no text, so all text may change. */
   private describeFault(record: LayerRecord, context: PacketContext, rewriter: PacketRewriter): string {
     if (this.budget < 0) throw OVER_BUDGET
     const { bytes } = rewriter

@@ -78,7 +78,7 @@ export class Pseudonyms {
       const stays = original === NEWLINE || isBlank || (original === SLASH && at === 0)
       letters[at] = stays ? original : LETTER_A + (letters[at] % 26)
     }
-    // A capital in a command's name is a problem that must show again.
+    // A capital letter in a command's name is a problem, so the replacement must have one too.
     if (/[A-Z]/.test(text) && letters[0] >= LETTER_A) letters[0] &= ~LOWER_CASE_BIT
     for (const match of text.matchAll(PIECE)) {
       const { 0: piece, 1: uuid, index } = match

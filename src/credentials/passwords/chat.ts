@@ -13,7 +13,7 @@ import {
 import type { KnownPasswords } from './known-passwords.ts'
 import { ASKS_TO_TYPE, isDistinctive, namesPassword } from './words.ts'
 
-/** A slash, or a key that is hit in its place. */
+/** A slash, or a character that players type for it by mistake. */
 const COMMAND_MARK = /^\s*[/\\.!7?-]+ ?/
 const WARNS = /\bnever\b|\bnot\b|n't\b|nunca|jamais|niemals|никогда|никому/
 /** "Steve2010" is more often a player than a password. */

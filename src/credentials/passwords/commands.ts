@@ -34,10 +34,10 @@ const ORDINARY =
 const UNNAMED_PARAMETER = /^(?:args?|arguments?|params?|parameters?|text|string|value|input)\d*$/i
 const ENUM_PARAMETER = 0x30
 const SHORTEST_PASSWORD = 3
-/** A password stands among the first words, and a long line is not split further. */
+/** A password is among the first words, so the rest of a long line is not split. */
 const MOST_WORDS = 16
 
-/** Every join declares the same few hundred parameter names. */
+/** Cached, because every join declares the same few hundred parameter names. */
 const isSecretName = memoised(4096, (name: string) => namesSecret(plainText(name.slice(0, 64))))
 
 export function wordsOf(line: string): Word[] {

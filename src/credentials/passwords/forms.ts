@@ -15,7 +15,7 @@ export interface FormInput {
 const NAMES_ACCOUNT = /name|user|nick|player|gamertag|mail|nome|nombre|usuari|имя|ник|почт|[用账]户|名/
 const LONGEST_LABEL = 1024
 
-/** Null if the text is no custom form. */
+/** Returns null if the text is not a custom form. */
 export function formInputs(json: string): FormInput[] | null {
   const form = parseObject(json)
   if (form === null || !Array.isArray(form.content)) return null
@@ -61,7 +61,7 @@ function labelOf(texts: readonly (Value | undefined)[]): string {
   )
 }
 
-/** The insides of the strings in JSON, which may be truncated. */
+/** The contents of the strings in JSON, which may be truncated. */
 export function stringsIn(json: string): Span[] {
   const spans: Span[] = []
   for (let start = json.indexOf('"') + 1; start > 0;) {

@@ -18,12 +18,12 @@ const SHORTEST_PASSWORD = 3
 const LONGEST_PASSWORD = 256
 /** A distinctive password of this length is masked also inside a longer word. */
 const UNMISTAKABLE_LENGTH = 8
-/** An ordinary word that a text repeats this often is not there as a password. */
+/** An ordinary word that occurs this often in one text is not treated as a password. */
 const MOST_OCCURRENCES = 16
 
 /**
- * The latest passwords, and where a text repeats them. One that is also an ordinary word is masked only where a password
- * would stand. Anywhere else the mask would hide the server's words, and the sentence would give the password away.
+ * Remembers the latest passwords, and finds them in later texts. A password that is also an ordinary word is masked only
+ * where a password is expected. Elsewhere the mask would hide the server's words, and readers could guess the word.
  */
 export class KnownPasswords {
   private readonly table = new RecentTable<string, KnownPassword>()
@@ -79,7 +79,7 @@ export class KnownPasswords {
       ) {
         const end = start + word.length
         if (!isRepeated(password, text, start, end, isReply)) continue
-        // Occurrences that touch become one span, so a text of nothing else costs no more than any other.
+        // Adjacent occurrences become one span, so a text that only repeats the password is not slow.
         const last = spans.at(-1)
         if (last?.end === start) spans[spans.length - 1] = { start: last.start, end }
         else spans.push({ start, end })

@@ -11,7 +11,7 @@ const REMEMBERED_PASSWORDS = 256
 /** Finds passwords in packets that came before the word was known to be one. Only a written file can be corrected. */
 export class LatePasswords {
   private readonly known = new KnownPasswords(REMEMBERED_PASSWORDS)
-  /** Each password, after the number of the connection that typed it. */
+  /** Each password, prefixed with the number of the connection that typed it. */
   private readonly typed = new RecentTable<string, true>()
 
   get isEmpty(): boolean {
@@ -41,7 +41,7 @@ export class LatePasswords {
     return [...found, ...this.known.repeatsIn(record)]
   }
 
-  /** The player's password alone on a chat line, or after a mistyped command. That holds for an ordinary word too. */
+  /** Finds the player's password alone on a chat line or after a mistyped command, even if it is an ordinary word. */
   private asTyped({ side, type }: LayerRecord, row: number, line: string): HiddenText[] {
     const words = wordsOf(line)
     const name = commandName(words[0]?.text ?? '')

@@ -1,4 +1,4 @@
-// Secrets inside a longer text, found by what stands around them.
+// Finds secrets inside a longer text by the words and punctuation around them.
 import type { Span, HiddenSpan } from '../../model/record.ts'
 import { commandName, isOneWord, mayTakePassword, takesPassword, wordsOf } from './commands.ts'
 import { isDistinctive, isMissingValue, namesPassword, namesSecret, plainText } from './words.ts'
@@ -20,12 +20,12 @@ export function quotedSecrets(text: string): HiddenSpan[] {
   return [...repeatedArguments(text), ...namedSecrets(text), ...statedSecrets(text)]
 }
 
-/** The arguments of every command that may take a password. For bytes that were not decoded, where more is blanked. */
+/** The arguments of every command that may take a password. This wider search is for bytes that were not decoded. */
 export function quotedArguments(text: string): Span[] {
   return quotedCommands(text).map(({ start, end }) => ({ start, end }))
 }
 
-/** The passwords of commands that a text repeats, such as a log line for staff. Advice on a command has none. */
+/** The passwords in commands that a text quotes, such as a log line for staff. Usage advice is left alone. */
 function repeatedArguments(text: string): Span[] {
   const lineEnd = text.trimEnd().length
   return quotedCommands(text).flatMap(({ name, start, end, commandStart }) => {
@@ -38,7 +38,7 @@ function repeatedArguments(text: string): Span[] {
 }
 
 function quotedCommands(text: string): (Span & { name: string; commandStart: number })[] {
-  // `matchAll` copies its pattern, and few texts hold a command.
+  // Test first, because `matchAll` copies its pattern and few texts hold a command.
   if (!text.includes('/')) return []
   return [...text.matchAll(QUOTED_COMMAND)].flatMap(({ 0: command, 1: word, 2: words, index }) => {
     const [name, start] = [commandName(word), index + command.length]

@@ -58,7 +58,7 @@ export class TypedPasswords {
   private readonly isPlayerName = (word: string): boolean => this.playerNames.get(word.toLowerCase()) === true
   private readonly looksLikePassword = (word: string): boolean => looksLikePassword(word) && !this.isPlayerName(word)
 
-  /** After a gap: a form that was not captured may have taken the id of one that was. */
+  /** Call this after a gap, because a form that was not captured may have reused the id of a known one. */
   forgetForms(connection: number): void {
     this.historyOf(connection).forms = new RecentTable()
   }

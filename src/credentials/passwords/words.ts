@@ -39,7 +39,7 @@ export const SIGN_IN = anyOf(String.raw`
 export const ASKS_AGAIN = anyOf(
   String.raw`confirm repe[at] again re.?(?:type|enter) verif \bnew\b \bnov[ao] nuev повтор`,
 )
-/** A request to type something, as against a mention of it. */
+/** Matches a request to type something, and not a mere mention of it. */
 export const ASKS_TO_TYPE = anyOf(String.raw`
   \b(?:typ(?:e|ing)|retype|enter(?:ing)?|write|input|say|send|provide|chat|again|repeat|confirm|choose|wrong|incorrect|invalid)\b
   [:?]\s*$ digit[ea] escri[bv] escrev introdu ingres insir inseri informe \bentre \btape saisi \bgib\b \bgeben eingeb

@@ -17,10 +17,10 @@ const MAGIC_BYTES = 4
  */
 export class CaptureReader {
   private format: Format | null = null
-  /** Holds the start of a unit that a chunk ended in. Nothing else is ever copied. */
+  /** Holds a header, record or block that is split between chunks. No other bytes are copied. */
   private carry: Buffer = Buffer.alloc(TELLING_BYTES)
   private carried = 0
-  /** The place in the file of the first byte that the format has not used. */
+  /** The file offset of the first byte that the format has not consumed. */
   private offset = 0
 
   constructor(private readonly listener: CaptureListener) {}
@@ -68,7 +68,7 @@ export class CaptureReader {
     while (this.carried > 0) {
       rest = this.topUp(rest, format.needed)
       if (this.carried < format.needed) return
-      // The format uses all of it, or none because it has learnt that it needs more.
+      // The format consumes all the carried bytes, or none if it finds that it needs more.
       const used = format.read(this.carry.subarray(0, this.carried), this.offset)
       this.carried -= used
       this.offset += used
@@ -78,7 +78,7 @@ export class CaptureReader {
     this.topUp(rest.subarray(used), Infinity)
   }
 
-  /** Carries bytes until `wanted` are carried, and returns the others. */
+  /** Adds bytes to the carry buffer until it holds `wanted`, and returns the rest. */
   private topUp(bytes: Buffer, wanted: number): Buffer {
     const taken = Math.max(0, Math.min(wanted - this.carried, bytes.length))
     const carried = this.carried + taken

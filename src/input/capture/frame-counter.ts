@@ -21,7 +21,7 @@ export class FrameCounter {
     return this.latest
   }
 
-  /** Passes over a record that Wireshark numbers although it is no packet. */
+  /** Skips the number of a record that is not a packet, but that Wireshark counts as a frame. */
   skip(): void {
     this.frames++
   }

@@ -1,4 +1,4 @@
-/** Enough of a file's start to tell what it is. */
+/** How many bytes are needed to identify a file's type. */
 export const TELLING_BYTES = 256
 
 const SAVE_AS_PCAPNG = 'convert it with: editcap -F pcapng FILE capture.pcapng'
@@ -8,7 +8,7 @@ function compressed(program: string): string {
   return `this file is compressed with ${program}, and only gzip is read directly: use ${program} -dc FILE | bedshark -`
 }
 
-/** Files that people take for captures, by their first bytes read as Latin-1. The first match counts. */
+/** Files that people mistake for captures, matched by their first bytes as Latin-1. The first match wins. */
 /* eslint-disable no-control-regex */
 const OTHER_FILES: readonly (readonly [RegExp, string, mayBeLog?: boolean])[] = [
   [/^$/, 'the file is empty: check that the capture program ran, and that it was stopped before the file was copied'],

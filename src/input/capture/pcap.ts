@@ -27,8 +27,8 @@ export function openPcap(magic: Buffer, listener: CaptureListener): Format | nul
 }
 
 /**
- * A guard around pcap-parser. Alone, that package knows one magic, is silent about a file that is cut short,
- * waits for a record of any length, and copies all that it holds for every chunk.
+ * A wrapper around pcap-parser. By itself, that package accepts only one magic number, ignores a truncated file,
+ * waits for a record of any length, and copies its whole buffer for every chunk.
  */
 class Pcap implements Format {
   needed = FILE_HEADER
@@ -53,7 +53,7 @@ class Pcap implements Format {
   }
 
   read(bytes: Buffer, offset: number): number {
-    // Whatever the parser could not use is taken back, so that it never holds, and so never copies, any bytes.
+    // Unparsed bytes are taken back from the parser, so that it never has a buffer to copy.
     const given = offset === 0 ? withUsualMagic(bytes) : bytes
     this.source.emit('data', given)
     const unused = this.parser.buffer?.length ?? 0
@@ -73,7 +73,7 @@ class Pcap implements Format {
 
   private startFile({ majorVersion, linkLayerType }: GlobalHeader): void {
     if (majorVersion !== 2) refuseVersion()
-    // The upper bits tell of a frame check sequence, which the lengths in IP and UDP leave out anyway.
+    // The upper bits describe the frame check sequence, which the IP and UDP lengths exclude anyway.
     this.linkType = linkLayerType & 0xffff
     this.recordOffset = FILE_HEADER
     this.needed = RECORD_HEADER

@@ -1,4 +1,4 @@
-/** No calendar date lies further from 1970, so such a time is damage and is not shown. */
+/** About the largest time that a Date can hold. A time beyond it is damaged, and is not shown. */
 const FURTHEST_SECONDS = 8e12
 
 /** Turns one interface's 64-bit timestamps into seconds and nanoseconds, exactly. */
@@ -24,7 +24,7 @@ export class PcapngClock {
     this.seconds = Math.abs(seconds) <= FURTHEST_SECONDS ? seconds : null
   }
 
-  /** Long division in two steps, each of which fits a double. It spares the usual resolutions a bigint per frame. */
+  /** Long division in two steps that each fit a double. This avoids a bigint per frame at the usual resolutions. */
   private divide(high: number, low: number): number {
     const { ticksPerSecond } = this
     const upper = high * 0x10000 + (low >>> 16)

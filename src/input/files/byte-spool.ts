@@ -6,7 +6,7 @@ import { fileTrouble } from './file-trouble.ts'
 
 const HELD_BYTES = 4 * 1024 * 1024
 
-/** Bytes that are put aside. Beyond a few megabytes they go to a nameless file that ends with `close` or with the process. */
+/** Stores bytes for later. Beyond a few megabytes they go to an unlinked temporary file, freed by `close` or at exit. */
 export class ByteSpool {
   private readonly held = Buffer.allocUnsafeSlow(HELD_BYTES)
   private heldLength = 0

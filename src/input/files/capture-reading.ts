@@ -44,7 +44,7 @@ export function keyFilesOf(input: Input, { keyFiles = [] }: ReadingOptions): rea
 export interface Findings {
   /** The first problem of each code, including those of frames that gave no record. */
   readonly problems: readonly LoggedProblem[]
-  /** There was more than plain UDP. */
+  /** Some traffic was more than plain UDP. */
   readonly hasTraffic: boolean
   readonly hasBedrock: boolean
 }
@@ -82,7 +82,7 @@ export class CaptureReading implements Reading {
     this.dissector = new Dissector(observe, options, game)
     this.frameLimit = options.frameLimit ?? Infinity
     this.keyFiles = keyFilesOf(input, options)
-    // Beside live input, the keys may not have been logged yet.
+    // With live input, the key file may not have been written yet.
     this.dissector.keys.mayGrow = input.isLive && this.keyFiles.length > 0
     if (!input.isLive) for (const file of this.keyFiles) file.demandKeys(this.dissector.keys)
   }
@@ -110,7 +110,7 @@ export class CaptureReading implements Reading {
     try {
       yield* dissector.keys.mayGrow ? this.watchingKeys(steps) : steps
     } catch (error) {
-      // What is still missing at the frame limit may well be in the capture, so it is not reported.
+      // Data that is missing at the frame limit may come later in the capture, so it is not reported.
       if (error === FRAME_LIMIT_REACHED) return dissector.retry(true)
       const trouble = input.parts === undefined ? fileTrouble(input.name, error) : error
       if (trouble instanceof Trouble || isAbort(error)) dissector.end()
@@ -130,7 +130,7 @@ export class CaptureReading implements Reading {
     reader.end()
   }
 
-  /** Also pauses while the input is silent, so that a late key opens what waits for it at once. */
+  /** Also pauses while the input is silent, so that a late key at once decrypts the packets that wait for it. */
   private async *watchingKeys(steps: AsyncGenerator<void>): AsyncGenerator<void> {
     let next = steps.next()
     try {
@@ -144,7 +144,7 @@ export class CaptureReading implements Reading {
         if (step !== null) next = steps.next()
       }
     } finally {
-      // A read that is still waiting must neither hold up the caller nor fail unheard.
+      // A pending read must not block the caller, and its failure must not be an unhandled rejection.
       void Promise.allSettled([next, steps.return(undefined)])
     }
   }
@@ -167,7 +167,7 @@ export class CaptureReading implements Reading {
     if (frame.entry !== undefined) this.hasTraffic = this.hasBedrock = true
     const isLine = Number.isNaN(frame.linkType)
     if (isLine && isRemark(frame.entry)) return this.dissector.frame(frame)
-    // The records of JSON keep the numbers of their frames, which several may share.
+    // JSON records keep their original frame numbers, and several records may share one.
     const number = isLine ? this.frames + 1 : frame.stamp.number
     if (number <= this.frameLimit) {
       this.frames = frame.entry === undefined ? this.frames + 1 : number

@@ -1,4 +1,4 @@
-// Several capture files as one, as `tcpdump -C` and `-G` write them, or as two ends recorded the same traffic.
+// Reads several captures as one, such as the files of `tcpdump -C` or `-G`, or recordings from both ends.
 import { isRemark } from '../../model/log-entry.ts'
 import type { Frame } from '../../model/origin.ts'
 import { Trouble } from '../../support/trouble.ts'
@@ -111,7 +111,7 @@ export async function* mergeFrames(inputs: readonly Input[], listener: CaptureLi
   if (trouble !== null) throw trouble
 }
 
-/** Reads a file's first time and closes the file until then, so that thousands of files need no more memory than one. */
+/** Reads the time of a file's first frame, and closes the file until that time, so that many files use little memory. */
 async function peek(input: Input, listener: CaptureListener): Promise<ClosedFile> {
   const start = async (from: Input): Promise<FileFrames> => {
     const part = new FileFrames(from, listener)

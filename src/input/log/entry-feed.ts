@@ -8,7 +8,7 @@ import { FrameCounter } from '../capture/frame-counter.ts'
 export type Time = readonly [seconds: number | null, nanoseconds: number]
 
 export const NO_TIME: Time = [null, 0]
-/** The last that a Date can hold. */
+/** The latest time that a Date can hold. */
 const LATEST_SECONDS = 8.64e12
 
 /** Passes the entries of a log on as frames, so that logs are merged and counted as captures are. */

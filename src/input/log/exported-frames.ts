@@ -9,7 +9,7 @@ import { textOf, timeOf, type Line } from './log-line.ts'
 
 const OWN_START = Buffer.from('{"log":')
 
-/** A packet whose bytes go on in the next frames. */
+/** A packet whose bytes continue in the next frames. */
 interface SplitPacket {
   readonly line: Line
   readonly time: Time

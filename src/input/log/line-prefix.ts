@@ -29,7 +29,7 @@ export class LoggerPrefix {
     const words = text.replace(VARYING, ' ').match(/[\p{L}_]+/gu) ?? []
     const hasHeading = /[\p{L}\d]/u.test(text)
     const signature = hasHeading ? `[${words}]` : ''
-    // A heading with no other word in it names no player.
+    // A heading that has no other words cannot name a player.
     return (this.expected ??= signature) === signature || (hasHeading && words.length === 0)
   }
 }

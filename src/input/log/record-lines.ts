@@ -37,7 +37,7 @@ export class RecordLines {
 
   constructor(private readonly given: GameOptions) {}
 
-  /** The record's bytes, or what is wrong, in words that go on from "line 3". */
+  /** The record's bytes, or a description of the fault that can follow "line 3". */
   packetOf(line: Line): { bytes: Buffer; notes: PacketNotes } | string {
     const problems = problemsOf(line)
     const record = { ...line, name: textOf(line.name), problems } as PacketValues

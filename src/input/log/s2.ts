@@ -1,7 +1,7 @@
 // S2 is raw Snappy, plus a copy that repeats the last offset. snappyjs cannot read that.
 import { afterVarint, varintAt } from '../../model/wire.ts'
 
-/** For a repeat whose length code is 5, 6 or 7: what is added to the 1, 2 or 3 bytes that follow. */
+/** The base lengths of repeats with length code 5, 6 or 7. The next 1, 2 or 3 bytes are added to the base. */
 const REPEAT_BASES = [8, 260, 65_540]
 
 /** Null if the block is damaged, or declares more than `most` bytes. */

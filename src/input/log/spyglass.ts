@@ -23,7 +23,7 @@ class Spyglass implements Format {
   private hasHeader = false
   private lastSequence = 0
   private lastMilliseconds = 0
-  /** Runs are appended to one file. Each is timed from the end of the one before. */
+  /** spyglass appends each run to the same file. A run's times continue from the end of the previous run. */
   private runStart = 0
 
   constructor(private readonly feed: EntryFeed) {}

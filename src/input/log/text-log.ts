@@ -21,7 +21,7 @@ const PYTHON_WORD = /'|(?<=: )(?:None|True|False)\b/g
 const PYTHON_WORDS: Readonly<Record<string, string>> = { "'": '"', None: 'null', True: 'true', False: 'false' }
 const DEEPEST_NESTING = 4
 
-/** Reads NDJSON with a packet to a line, among any other text. */
+/** Reads NDJSON with one packet on each line, and skips any other text. */
 export class TextLog implements Format {
   readonly needed = 1
   private readonly decoder: InstanceType<typeof TextDecoder>
@@ -33,7 +33,7 @@ export class TextLog implements Format {
   /** `--json` has begun its array, which has a record on each line. */
   private isInArray = false
 
-  /** `otherwise` says what the file is, should it have no packet line. */
+  /** `otherwise` describes the file in the error, if the file has no packet line. */
   constructor(
     start: Buffer,
     listener: CaptureListener,

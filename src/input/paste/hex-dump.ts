@@ -13,7 +13,7 @@ interface Row {
   readonly bytes: Buffer
   readonly groupDigits: number
   readonly hasText: boolean
-  /** More than a space sets the offset apart. */
+  /** The offset is followed by more than a single space. */
   readonly isSetApart: boolean
   readonly continuesRow: boolean
 }

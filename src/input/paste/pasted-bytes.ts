@@ -55,7 +55,7 @@ function fromPython(text: string): Buffer | null {
   return literal === undefined ? null : Buffer.from(literal.replace(/\\(?:x([0-9a-f]{2})|(.))/gis, unescape), 'latin1')
 }
 
-/** Java's bytes are signed. Hex is padded to two digits, so a number of one digit or three shows a list to be decimal. */
+/** Java's bytes are signed. Hex always has two digits, so a number with one or three digits means a decimal list. */
 function fromDecimal(text: string, hasBrackets: boolean): Buffer | null {
   const words = text.split(/[\s,;]+/).filter(Boolean)
   if (words.length < (hasBrackets ? 1 : 2) || !words.every((word) => DECIMAL.test(word))) return null
@@ -86,7 +86,7 @@ function fromBase64(text: string): Buffer | null {
   return BASE64.test(joined) && joined.replace(/=/g, '').length % 4 !== 1 ? Buffer.from(joined, 'base64') : null
 }
 
-/** Finds the bytes among other words: the longest word that can be nothing else, or the last word after a colon. */
+/** Finds the bytes among other words: the longest word that must be hex or base64, or the last word after a colon. */
 function fromLogLine(text: string): Buffer | null {
   if (/\bdirection: ?(?:c2s|s2c)\b.*\bbody:/.test(text)) {
     throw new Trouble('that is a line of a packet log, whose body has no header: pipe it into "bedshark -"')

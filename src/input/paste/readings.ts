@@ -16,7 +16,7 @@ import { headerBytes } from '../log/entry-feed.ts'
 export const READINGS = ['datagram', 'batch', 'packet', 'message'] as const
 export type PastedLayer = (typeof READINGS)[number]
 
-/** How well a reading accounts for the bytes. A broken reading adds the share of the bytes that it read, below 1. */
+/** Scores how well a reading fits the bytes. A malformed reading gets extra for the fraction that it read. */
 const FIT = { none: 0, broken: 1, undecided: 2, whole: 3 } as const
 
 export function dissectAs(
@@ -73,16 +73,16 @@ function fitOfRecord(record: LayerRecord): number {
   return bytesUnderstood(record) === record.bytes.length ? FIT.whole : FIT.broken
 }
 
-/** Any bytes at all can follow a Connection Request as its password, and the game sends none. */
+/** A Connection Request accepts any trailing bytes as a password, but the game never sends one. */
 function bytesUnderstood(record: LayerRecord): number {
   const fields = record.fields()
   const password = fields?.child('password') ?? ABSENT
   return fields === null || password === ABSENT ? record.bytesRead() : fields.start(password)
 }
 
-/** A game packet with an id from 128 on starts with a high bit too, and then with a small second byte. */
+/** A game packet with an id of 128 or more also starts with the high bit set, and its second byte is small. */
 function mayBeDatagram([first, second]: Buffer): boolean {
-  // An ACK or a NACK goes on with a big-endian count, and one with hundreds of ranges is rare.
+  // An ACK or NACK has a big-endian count next, and hundreds of ranges are rare.
   if (first === 0xa0 || first === 0xc0) return second === 0
   return first < 0x80 || ([0x80, 0x84, 0x88, 0x8c].includes(first) && second !== 1)
 }

@@ -26,7 +26,7 @@ interface LogSession {
   readonly connection: Connection
   /** Created at the first packet, which tells whether the log holds the start of the join. */
   receiver: PacketReceiver | null
-  /** Whether the connection has had no packets, only those about network settings, or others too. */
+  /** What the connection has carried so far: nothing, only the network settings, or other packets too. */
   stage: 'nothing' | 'settings' | 'more'
   hasAskedForSettings: boolean
   lastStamp?: Stamp

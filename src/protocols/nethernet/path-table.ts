@@ -5,7 +5,7 @@ import { otherPeer, type SessionEnd } from './session.ts'
 
 /** A datagram of a WebRTC flow, or one that TURN carried. `flow` then also names the peer behind the relay. */
 export interface PathDatagram extends IpPayload {
-  /** Who really sent it and who receives it, where that is not the source and destination because of a relay. */
+  /** The real sender and receiver, if a relay makes them differ from the source and destination. */
   readonly ends?: readonly [from: Endpoint, to: Endpoint]
 }
 
@@ -39,7 +39,7 @@ export function moveTo(packet: PathDatagram, sender: SessionEnd): void {
   otherPeer(sender).side.endpoint = packet.ends?.[1] ?? packet.destination
 }
 
-/** A copy with other addresses than its original shows the connection on the far side of a translation or a relay. */
+/** A copy with different addresses shows the same connection on the other side of a NAT or a relay. */
 export function noteSecondView({ source, destination, ends }: PathDatagram, sender: SessionEnd): void {
   const [from, to] = ends ?? [source, destination]
   if (from.text === sender.side.endpoint.text && to.text === otherPeer(sender).side.endpoint.text) return

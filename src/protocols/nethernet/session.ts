@@ -23,7 +23,7 @@ export class WebRtcSession {
   signalIds: readonly [connection: string, first: string, second: string] | null = null
   /** Identifies the offer that HTTP carried. */
   offerDigest: string | null = null
-  /** An ICE check was seen, so its sides no longer show the endpoints of the signalling. */
+  /** An ICE check was seen, so the sides now have ICE's endpoints instead of those of the signalling. */
   isChecked = false
   dtls: DtlsState | null = null
   keyWait: KeyWait | null = null

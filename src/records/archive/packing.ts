@@ -4,7 +4,7 @@ import { COMPUTED, Tape } from '../../model/tape.ts'
 
 const FIRST_CAPACITY = 64 * 1024
 const LARGEST_SMALL = 2 ** 30 - 1
-/** Marks that a 64-bit float follows. Small integers are stored times two, so none of them is odd. */
+/** Marks that a 64-bit float follows. Small integers are stored doubled, so their first byte is never odd. */
 const DOUBLE = 1
 const LONGEST_NUMBER = 9
 /** This many short texts are kept in memory and packed as an index. Block names would otherwise be half of a chunk. */

@@ -27,7 +27,7 @@ export class DiscoveryDissector {
     const { bytes, missing, source, destination } = datagram
     const size = bytes.length + missing
     if (size % BLOCK_BYTES !== 0 || size < 64 || bytes.length < HMAC_BYTES + BLOCK_BYTES) return false
-    // One block shows a known kind and the zeros after the sender's id, and costs far less than the HMAC.
+    // Decrypting one block is far cheaper than the HMAC. It must show a known kind, and zeros after the sender's id.
     const first = this.blocks.update(bytes.subarray(HMAC_BYTES, HMAC_BYTES + BLOCK_BYTES))
     const looksRight = first[3] === 0 && first.readUInt32LE(12) === 0
     if (!looksRight && source.port !== DISCOVERY_PORT && destination.port !== DISCOVERY_PORT) return false
@@ -66,7 +66,7 @@ export class DiscoveryDissector {
   }
 }
 
-/** The server data travels as hex text. With its bytes in that place, the fields can point at them. */
+/** The server data is sent as hex text. It is replaced with its bytes, so that the fields can point at them. */
 function withDecodedServerData(plain: Buffer): Buffer | null {
   const hex = plain.toString('latin1', SERVER_DATA_OFFSET)
   const data = Buffer.from(hex, 'hex')

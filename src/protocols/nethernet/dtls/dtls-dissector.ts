@@ -25,9 +25,9 @@ import {
 const { authFailed, copy, dtlsMalformed, noKey, wrongKey } = NETHERNET_PROBLEMS
 const FAULTS = faultsAs(dtlsMalformed)
 
-/** Reads DTLS records, and hands on the application data of those that it can open. */
+/** Reads DTLS records, and passes on the application data of those that it can decrypt. */
 export class DtlsDissector {
-  /** The paths that have carried DTLS. One stays with its session through new ufrags, until a new handshake. */
+  /** The paths that have carried DTLS. A path keeps its session when the ufrags change, until a new handshake. */
   private readonly securedPaths = new PathTable()
   private readonly waits = new Set<KeyWait>()
 
@@ -42,7 +42,7 @@ export class DtlsDissector {
 
   dissect(packet: PathDatagram): boolean {
     const { bytes, missing } = packet
-    // RFC 7983 gives DTLS these first bytes. On a flow that is not known, it takes a whole plain header.
+    // RFC 7983 assigns these first bytes to DTLS. On an unknown flow, a whole plaintext header is required.
     if (!(bytes[0] >= 20 && bytes[0] <= 63)) return false
     if (this.senderOf(packet) === null) {
       const wire = startsWithPlainHeader(bytes) ? firstRecord(bytes, missing) : null
@@ -141,7 +141,7 @@ export class DtlsDissector {
   }
 
   private explain(record: RecordBuilder, cause: Problem): void {
-    // No game packet hides in the handshake, and many key logs have no secret for it.
+    // The handshake carries no game packets, and many key logs have no secret for it.
     if (record.type === ENCRYPTED_HANDSHAKE && cause.code !== authFailed.code) return
     // A key log that grows during the run would otherwise get both kinds of advice.
     if (cause.code === wrongKey.code && this.recorder.problems.has(noKey.code)) record.report(noKey, cause.message)
@@ -211,7 +211,7 @@ export class DtlsDissector {
     return sender
   }
 
-  /** Finds a new handshake's session: that of the path's latest ICE check, or a new one if that has had a handshake. */
+  /** The session of a new handshake: that of the path's latest ICE check, or a new one if it already had a handshake. */
   private newHandshake(record: RecordBuilder, packet: PathDatagram, former: SessionEnd | null): SessionEnd {
     const checked = this.checkedPaths.senderOf(packet)
     if (former !== null) this.sessions.end(former.session)

@@ -22,7 +22,7 @@ const WRONG_SECRET = problem(
 /** What is known of the records that one end sends. */
 interface DtlsSender {
   hasEncrypted: boolean
-  /** The newest epoch in which a DTLS 1.3 record was opened. */
+  /** The newest epoch in which a DTLS 1.3 record was decrypted. */
   epoch: number
   readonly keys: Map<number, EpochKeys>
   readonly copies: CopyFilter
@@ -72,7 +72,7 @@ export class DtlsState {
     for (const writer of this.senders) writer.keys.clear()
   }
 
-  /** A unified header gives the epoch's two low bits: those of the next epoch, or of the latest that has them. */
+  /** A unified header has only the epoch's two low bits. They mean the next epoch, or else the latest that matches. */
   epochOf(side: number, record: WireRecord): number {
     const next = this.senders[side].epoch + 1
     return record.plain?.epoch ?? next - ((next - record.bytes[0]) & 3)

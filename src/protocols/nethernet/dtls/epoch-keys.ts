@@ -13,7 +13,7 @@ export interface Plaintext {
   readonly content: Buffer
 }
 
-/** Opens the records that one end sends in one epoch. */
+/** Decrypts the records that one end sends in one epoch. */
 export interface EpochKeys {
   /** What the keys were made from. */
   readonly secret: Buffer

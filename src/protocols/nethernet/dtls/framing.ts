@@ -7,7 +7,7 @@ import { integer, long } from '../fields.ts'
 export const CONTENT = { changeCipherSpec: 20, alert: 21, handshake: 22, applicationData: 23, ack: 26 } as const
 export const PLAIN_HEADER_BYTES = 13
 
-/** One record of a datagram, as far as its header tells. */
+/** One record of a datagram, as its header describes it. */
 export interface WireRecord {
   /** The record's bytes, including its header. Valid only during the call. */
   readonly bytes: Buffer

@@ -41,7 +41,7 @@ export const SUITE_NAMES: Readonly<Record<number, string>> = {
   0xccaa: 'TLS_DHE_RSA_WITH_CHACHA20_POLY1305_SHA256',
 }
 
-/** Null for a suite that cannot be opened. The key exchange does not matter to the holder of a key log. */
+/** Null for a suite that cannot be decrypted. With a key log, the key exchange does not matter. */
 export function suiteOf(id: number): Suite | null {
   const name = SUITE_NAMES[id] ?? ''
   if (name.includes('AES_128_GCM')) return AES_128
@@ -54,7 +54,7 @@ export function suiteText(id: number): string {
   return id in SUITE_NAMES ? `${SUITE_NAMES[id]} (${number})` : number
 }
 
-/** The hellos' version fields say 1.2 either way. */
+/** The version fields of the hellos say 1.2 in DTLS 1.3 too. */
 export function isDtls13Suite(id: number): boolean {
   return id >> 8 === 0x13
 }

@@ -100,7 +100,7 @@ export class SctpAssociation {
   private finish(sender: SctpSender, hasReceiverClosed: boolean): void {
     const { flow, fragments } = sender
     const lacksChunks = flow.end()
-    // The capture has all that was sent: the sender stopped in mid-batch because the receiver had left.
+    // The capture lost nothing. The sender stopped in the middle of a batch because the receiver had left.
     if (hasReceiverClosed && !lacksChunks) return fragments.discard()
     const unfinished = [...flow.streams].filter(([, { ordered }]) => ordered.discardedBytes > 0)
     if (fragments.due !== null) this.channels.endInside(sender, null, fragments.heldBytes)
@@ -165,7 +165,7 @@ export class SctpAssociation {
     if (bytes[0] === COOKIE_ACK && this.senders.every(({ flow }) => flow.offersRestart)) this.restart()
   }
 
-  /** Reports a retransmission, for which it returns false, or a stream past the limit. */
+  /** Reports a retransmission or a stream past the limit. Returns false for a retransmission. */
   private checkData(record: RecordBuilder, { flow }: SctpSender, chunk: DataChunk): boolean {
     this.hasData = true
     const isRepeat = flow.isRepeat(chunk.head)

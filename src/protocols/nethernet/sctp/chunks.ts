@@ -9,7 +9,7 @@ import { DATA, I_DATA, MID, readData, SSN, STREAM, type DataChunk, type Skipped 
 /** What a chunk means for the association. */
 export type ChunkEvent =
   | DataChunk
-  /** The sender's first TSN, the last that it has received in a row, or the last of its own that it gives up. */
+  /** The sender's initial TSN, the cumulative TSN that it acknowledges, or the last TSN that it abandons. */
   | { readonly kind: 'init' | 'acknowledge'; readonly tsn: number }
   | { readonly kind: 'forward'; readonly tsn: number; readonly skipped: readonly Skipped[] }
   | { readonly kind: 'close' }

@@ -63,7 +63,7 @@ export class DataChannels {
     this.carry(sender, channel, message)
   }
 
-  /** Reports what the reliable channel had under way when the connection or the capture ended. */
+  /** Reports the reliable channel's incomplete data when the connection or the capture ends. */
   endInside(sender: ChannelSender, stream: number | null, bytes: number): void {
     if (stream !== null && this.channelOf(stream, false) !== 'reliable') return
     const reason = 'the rest of a batch was never sent, or the capture ends before it'

@@ -10,7 +10,7 @@ import { TsnWindow } from './tsn-window.ts'
 
 /** Crossed and repeated INITs can offer several first TSNs. */
 const REMEMBERED_INITS = 4
-/** How far the first TSN seen may lie after an INIT's, and still follow from it. */
+/** The greatest distance from an INIT's TSN at which the first TSN seen still belongs to that INIT. */
 const NEAR_START = 2 ** 16
 /** If the INIT was not captured, this many TSNs before the first one seen may still arrive. */
 const LATE_TSNS = 4096
@@ -41,7 +41,7 @@ export class DataFlow {
   private acknowledged = -Infinity
   /** The acknowledged TSNs up to `tsn` have had a hole since this capture time. */
   private overdue: { readonly tsn: number; readonly since: number } | null = null
-  /** With no INIT, what lies before the lowest TSN seen is older than the capture, and so not missing from it. */
+  /** Without an INIT, TSNs below the lowest one seen were sent before the capture began, and are not losses. */
   private earliest = -Infinity
   private readonly waiting = new ReorderQueue<UserMessage>()
   private largestChunk = USUAL_CHUNK_BYTES
@@ -91,7 +91,7 @@ export class DataFlow {
     this.skipOverdue(window, elapsed)
   }
 
-  /** The sender gives up all that was not received up to this TSN. */
+  /** The sender abandons every chunk up to this TSN that was not received. */
   forward(tsn: number, skipped: readonly Skipped[]): void {
     const window = this.windowAt(tsn)
     if (window === null) return
@@ -100,7 +100,7 @@ export class DataFlow {
     this.skipUpTo(window, window.unwrap(tsn))
   }
 
-  /** Waits no longer: delivers the whole messages, and discards the pieces of all others. */
+  /** Stops waiting. Delivers the whole messages, and discards the pieces of all others. */
   flush(): void {
     const { window } = this
     if (window === null) return
@@ -131,7 +131,7 @@ export class DataFlow {
     this.streams.clear()
   }
 
-  /** Before any DATA is seen, only a TSN at or after an INIT's says that some was sent. */
+  /** Before any DATA is seen, only a TSN at or after the INIT's shows that DATA was sent. */
   private windowAt(tsn: number): TsnWindow | null {
     if (this.window === null && this.startBefore(tsn) !== undefined) this.window = this.openWindow(tsn)
     return this.window

@@ -12,7 +12,7 @@ export type BatchFragment = Pick<UserMessage, 'bytes' | 'frames'>
 export class BatchReassembler {
   /** How many more messages belong to the batch under way. */
   private expected = 0
-  /** The batch under way has lost a fragment, or may have. */
+  /** The current batch has lost a fragment, or may have. */
   private isDamaged = false
   private parts: BatchFragment[] = []
   private largestMessage = 0
@@ -42,7 +42,7 @@ export class BatchReassembler {
     return this.isDamaged
   }
 
-  /** Returns the batch that the message completes. A fragment byte that is not due damages the batch that it is in. */
+  /** Returns the batch that the message completes. An unexpected fragment byte marks its batch as damaged. */
   add({ bytes, frames }: UserMessage): BatchFragment | null {
     const left = bytes[0]
     const payload = bytes.subarray(1)
@@ -71,7 +71,7 @@ export class BatchReassembler {
   private mayContinue({ messages, last }: Hole, message: Buffer): boolean {
     if (last.leadByte !== null) return last.leadByte > 0
     if (messages <= this.expected) return messages < this.expected
-    // Only a message of the size at which its sender fragments has a continuation, and no message is larger than that.
+    // Only a message of the sender's fragment size has a continuation, and no message is larger.
     return Math.max(this.largestMessage, message.length) <= last.mostBytes
   }
 }

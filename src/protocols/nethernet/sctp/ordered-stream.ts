@@ -2,7 +2,7 @@ import type { BufferAccount } from '../../flows/buffer-account.ts'
 import type { DataHeader } from './data-chunk.ts'
 import { Reassembly, type UserMessage } from './reassembly.ts'
 
-/** A message number that seems further ahead than this has wrapped, and lies behind. */
+/** A message number that seems further ahead than this has wrapped around, and is really an earlier one. */
 const HALF_OF_SSNS = 2 ** 15
 
 /** The messages that an ordered stream lacks just before the one that is being delivered. */
@@ -21,7 +21,7 @@ export class OrderedStream {
   /** The TSNs of whole messages that wait, by their SSN or MID. */
   readonly waiting = new Map<number, number>()
   next = 0
-  /** The sender has given up the messages up to this one, so their absence is no loss of the capture's. */
+  /** The sender abandoned the messages up to this one, so they are not counted as lost by the capture. */
   abandoned: number | null = null
   private hasBegun = false
   /** The size of the chunks that were discarded since the last message. */
@@ -40,7 +40,7 @@ export class OrderedStream {
   /** Moves past this message. `unseenBytes` is the most that all skipped TSNs of the association can have held. */
   pass({ head, tsn }: UserMessage, unseenBytes: number): Hole | null {
     this.discardUpTo(tsn)
-    // Message 0 of a stream is its channel's OPEN or ACK, which is no loss.
+    // Message 0 of a stream is the channel's OPEN or ACK, so missing it loses no game data.
     if (!this.hasBegun && head.number > 0) this.next = 1
     const lost = wrap(head, head.number - this.next)
     const ahead = this.abandoned === null ? 0 : wrap(head, this.abandoned + 1 - this.next)

@@ -52,7 +52,7 @@ export class RecordHoles {
 
   sack(stamp: Stamp): void {
     const { hole } = this
-    // A hole in a run of SACKs, with enough DATA to account for each record, held SACKs.
+    // A hole among SACKs is assumed to be more SACKs, if the other end sent enough DATA to explain each record.
     if (hole?.after.number === stamp.number && hole.last - hole.first + 1 < hole.unacknowledged) this.hole = null
     this.lastSackFrame = stamp.number
     this.unacknowledged = 0

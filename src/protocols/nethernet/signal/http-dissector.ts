@@ -32,7 +32,7 @@ export class HttpDissector {
     if (flow === undefined && !isSyn && (bytes.length === 0 || !mayOpenSignalling(bytes))) return
     flow ??= new HttpFlow(segment, this.budget, this.newExchange())
     flow.segment(segment)
-    // Signalling that is over stays known, or a late retransmission would be taken for a new join.
+    // A finished flow is remembered, so that a late retransmission is not mistaken for a new join.
     if (flow.isOver && !flow.isSignalling) this.flows.end(key)
     else this.flows.see(key, flow, flow.isSignalling ? 'established' : 'candidate')
   }

@@ -35,7 +35,7 @@ export function mayOpenSignalling(bytes: Buffer): boolean {
   return OPENINGS.some((opening) => opening.startsWith(text) || text.startsWith(opening))
 }
 
-/** A TCP connection that is signalling, or whose client has not yet shown that it is not. */
+/** A TCP connection that carries signalling, or may still turn out to. */
 export class HttpFlow {
   isSignalling = false
   private opening: Buffer = NO_BYTES

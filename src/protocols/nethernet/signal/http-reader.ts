@@ -53,7 +53,7 @@ export class HttpReader {
 
   /** Returns false if the bytes are not HTTP. */
   push(bytes: Buffer, frame: number): boolean {
-    // A message ends with a line or at its Content-Length. Fed up to those, the parser never reads on into the next.
+    // A message ends at a line end or its Content-Length. Feeding only that far keeps the parser out of the next one.
     for (let at = 0; at < bytes.length;) {
       const lineEnd = bytes.indexOf(NEWLINE, at) + 1 || bytes.length
       const end = this.finalSize === Infinity ? lineEnd : Math.min(bytes.length, at + this.finalSize - this.size)

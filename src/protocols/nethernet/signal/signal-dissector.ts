@@ -46,7 +46,7 @@ export class SignalDissector {
     const type = TYPES.get(signal.verb) ?? records.UNKNOWN_SIGNAL
     const record = this.recorder.begin(type, origin, sender?.side ?? null, signal.bytes)
     if (frames !== undefined) record.frames = frames
-    // A signal is not malformed for what the capture lacks of it.
+    // A signal that the capture cut short is not reported as malformed.
     const judged = signal.isPartial ? null : record
     record.read(SIGNAL_FAULTS, (cursor) => {
       readEnvelope(cursor, type, signal)

@@ -7,7 +7,7 @@ interface Segment {
   readonly frame: number
 }
 
-/** Puts one direction of a TCP connection in order, and drops what was sent before. */
+/** Puts one direction of a TCP connection in order, and drops retransmitted bytes. */
 export class TcpStream {
   /** The sequence number that comes next. It goes on counting after 2^32. */
   private next: number

@@ -47,7 +47,7 @@ export class StunDissector {
     const ufrags = ICE_USERNAME.exec(username)
     if (ufrags === null) return null
     const [, remote, own] = ufrags
-    // A request to a STUN server may have such a username too, but it takes no ICE role.
+    // A request to a STUN server may have such a username too, but it has no ICE role attribute.
     const sender =
       this.sessions.checker(own, remote) ?? (controlling === undefined ? null : this.newcomer(record, packet))
     if (sender === null) return null
