@@ -34,20 +34,20 @@ export class PlayerIds {
       const { kind, secrecy } = fields.field(row)
       const isCandidate = kind === 'text' ? secrecy !== 'secret' : holdsClaims && kind === 'double'
       if (!isCandidate || fields.end(row) - fields.start(row) < SHORTEST_ID) continue
-      const [name, text] = [fields.name(row) ?? '', String(fields.value(row))]
+      const [name, text] = [fields.name(row), String(fields.value(row))]
       texts.push([row, text, this.learn(text, ID_FIELD.test(name) || (holdsClaims && isIdClaim(name, text)))])
     }
     const found = texts.map(([row, text, isId]) => ({
       row,
       spans: isId ? [{ start: 0, end: text.length }] : this.spansIn(text),
     }))
-    // Nothing names the fields of bytes that were not decoded, so all that looks like an id is taken for one.
+    // Bytes that were not decoded have no field names, so anything that looks like an id is treated as one.
     const unread = record.bytes.toString('latin1', record.bytesRead())
     if (unread !== '') found.push({ row: ABSENT, spans: idSpans(unread, () => true) })
     return found.filter(({ spans }) => spans.length > 0)
   }
 
-  /** Overwrites the ids in the claims of a Login's tokens. The tokens keep their lengths, and still open. */
+  /** Overwrites the ids in the claims of a Login's tokens. The tokens keep their lengths and can still be parsed. */
   blankClaims(bytes: Buffer): void {
     for (const { 0: part, index } of bytes.toString('latin1').matchAll(TOKEN_PART)) {
       const json = Buffer.from(part, 'base64url').toString('latin1')

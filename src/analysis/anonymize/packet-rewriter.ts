@@ -116,7 +116,7 @@ export class PacketRewriter {
     if (ALLOWED.NAME_FIELDS.has(name) && minimizer === null) pseudonyms.learnName(text)
     if (ALLOWED.HOST_FIELDS.has(name) && minimizer === null) pseudonyms.learnHost(text)
     content.write(this.replacementOf(text, name, secrecy === 'secret'), 'latin1')
-    // The problems and hints that the original text caused must show again.
+    // The replacement must cause the same problems and hints as the original text.
     const control = minimizer === null ? -1 : unblanked.toString('latin1').search(/[^\t\n\r -\xff]/)
     if (control !== -1) content[control] = 0
     if (!isUtf8(unblanked)) content[content.length - 1] = FILLER
@@ -178,7 +178,7 @@ export class PacketRewriter {
 
 /** A member's name. A compound called `states` counts as a block's states only beside the block's name. */
 function roleOf(fields: Fields, row: number, parent: number): string {
-  const name = fields.name(row) ?? ''
+  const name = fields.name(row)
   return name === 'states' && !fields.textOf('name', parent).includes(':') ? '' : name
 }
 
