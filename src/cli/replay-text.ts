@@ -39,7 +39,7 @@ function packetLines({ name, frame, number, length, fields, problems }: JsonReco
   const more = `  ${count(tree.length - SHOWN.lines, 'more line')}: bedshark FILE -V -Y 'number == ${number}'`
   return [
     '',
-    `${name} in frame ${frame} (number ${number}), ${count(length, 'byte')}`,
+    `${name} in frame ${frame}, ${count(length, 'byte')} (-Y 'number == ${number}' selects it in the recording)`,
     ...problems.map(({ severity, message }) => `  ${severity}: ${message}`),
     ...tree.slice(0, SHOWN.lines),
     ...(tree.length > SHOWN.lines ? [more] : []),

@@ -73,6 +73,11 @@ export function describeEnding(ending: LinkEnding, peer: Role): string {
   }[ending]
 }
 
+/** Who ended the link. A limit is the doing of this end, which a report calls the proxy. */
+export function enderOf(ending: LinkEnding | null, peer: Role): Role | 'proxy' {
+  return ending === 'overflow' || ending === 'oversized' ? 'proxy' : peer
+}
+
 export function directionFrom(sender: Role): Direction {
   return sender === 'client' ? 'c2s' : 's2c'
 }

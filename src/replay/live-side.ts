@@ -1,10 +1,10 @@
 // The live side of a replay is either a server (live-server.ts) or the clients that join (live-clients.ts).
 import type { Tap } from '../endpoint/tap.ts'
-import type { AddressedReport } from '../model/proxy-report.ts'
+import type { AddressedReport, ProxyReport } from '../model/proxy-report.ts'
 import type { PlaybackOptions, PlayedJoin } from './playback.ts'
 import type { Session } from './script.ts'
 
-/** Receives the traffic of a replay, and the notes on what was changed. */
+/** Receives the traffic of a replay, and the reports on what was changed and how it ended. */
 export interface Capture extends Tap {
   report(report: AddressedReport): void
 }
@@ -17,7 +17,7 @@ export interface LiveSideOptions {
   say(message: string): void
 }
 
-export interface RoundOptions extends Omit<PlaybackOptions, 'mark' | 'onPlayed'> {
+export interface RoundOptions extends Omit<PlaybackOptions, 'mark' | 'report' | 'onPlayed'> {
   readonly capture: Capture
   /** A note for the capture that applies to the whole round. */
   readonly mark?: string | undefined
@@ -40,7 +40,8 @@ export const STOPPED = { outcome: 'stopped', cause: 'the replay was interrupted'
 
 /** The options for one connection, whose client has this address in the capture. */
 export function playbackOptions(options: RoundOptions, client: () => string): PlaybackOptions {
-  const mark = (reason: string): void => options.capture.report({ client: client(), event: 'edited', reason })
+  const report = (facts: ProxyReport): void => options.capture.report({ client: client(), ...facts })
+  const mark = (reason: string): void => report({ event: 'edited', reason })
   if (options.mark !== undefined) mark(options.mark)
-  return { ...options, mark }
+  return { ...options, mark, report }
 }

@@ -1,7 +1,8 @@
 import { openBatch } from '../endpoint/clear-batch.ts'
 import type { GameConnection } from '../endpoint/game-connection.ts'
-import { describeEnding, type Role } from '../endpoint/link.ts'
+import { describeEnding, enderOf, type Role } from '../endpoint/link.ts'
 import { waitUntil } from '../endpoint/waiting.ts'
+import type { ProxyReport } from '../model/proxy-report.ts'
 import { count, quote } from '../support/text.ts'
 import type { Packet, PacketCodec } from './packet-codec.ts'
 import type { JoinOutcome } from './result.ts'
@@ -10,6 +11,14 @@ import { shownMessage } from './shown-packets.ts'
 
 /** An end that leaves the transport's probes unanswered for this long is gone, unless the timeout is shorter. */
 const SILENCE_MS = { most: 10_000, least: 2000 } as const
+
+/** How a report in the capture states each outcome. The others have a packet that tells how the connection ended. */
+const REPORTED: Partial<Record<JoinOutcome, Pick<ProxyReport, 'ended_by' | 'cause'>>> = {
+  closed: { cause: 'closed' },
+  gone: { cause: 'unreachable' },
+  stalled: { ended_by: 'proxy', cause: 'silent' },
+  stopped: { ended_by: 'proxy', cause: 'stopped' },
+}
 
 export interface PeerEnding {
   readonly outcome: Exclude<JoinOutcome, 'finished'>
@@ -49,6 +58,20 @@ export class Peer {
   /** Only the first ending counts. */
   end(ending: PeerEnding): void {
     this.ending ??= ending
+  }
+
+  /** The report of an ending that the traffic does not show, where replay's own close would be taken for the cause. */
+  endingReport(): ProxyReport | null {
+    const { ending, role, connection } = this
+    const reported = ending && REPORTED[ending.outcome]
+    if (!reported || ending.message !== undefined || connection.ending === 'closed') return null
+    return {
+      event: 'ended',
+      ended_by: enderOf(connection.ending, role),
+      ...reported,
+      reason: ending.cause,
+      [`${role}_silence_ms`]: Math.round(performance.now() - connection.link.health.heardAt),
+    }
   }
 
   /** Waits until the condition holds, the time is up or the peer has ended. Returns whether it holds. */

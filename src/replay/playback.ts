@@ -1,5 +1,6 @@
 // Plays one end of one session to a live peer. Everything that differs between a client and a server is in the
 // PlayedRole.
+import type { ProxyReport } from '../model/proxy-report.ts'
 import { NOISE } from '../protocols/game/summary/noise.ts'
 import { PACKET_ID } from '../protocols/login/header.ts'
 import { LIMITS } from '../support/limits.ts'
@@ -20,6 +21,7 @@ export interface PlaybackOptions {
   readonly isTrial: boolean
   /** Writes a note into the capture that the traffic was changed. */
   mark(what: string): void
+  report(report: ProxyReport): void
   /** All of the recording has been sent. */
   onPlayed?(): void
 }
@@ -93,6 +95,8 @@ export class Playback {
     const isAllSent = peer.ending === null || (unsent.length === 0 && this.awaited === null)
     if (peer.ending === null) await this.finish(goodbye)
     const ending = this.isAsRecorded(goodbye, isAllSent, unsent) ? null : peer.ending
+    const report = peer.endingReport()
+    if (report !== null) options.report(report)
     peer.end(OVER)
     await peer.connection.close(ending === null || ending.outcome === 'refused' ? DRAIN_MS : 0)
     if (this.faults.length > 0) throw this.faults[0]

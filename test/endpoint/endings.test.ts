@@ -66,6 +66,25 @@ test('a server that has exited is noticed at once, and the client is told', asyn
   expect([codes, connection.ending.by]).toEqual([['proxy.server_silent'], 'server'])
 })
 
+test('a client that never disconnects is judged by the exit status of its command', async () => {
+  const ends = await Promise.all([playing(), playing(), playing()])
+  await Promise.all(ends.map(({ socket }) => socket.close()))
+  await Promise.all([0, 3, undefined].map((status, index) => ends[index].proxy.stop(status)))
+  const [done, failed, unknown] = await Promise.all(ends.map(({ proxy }) => verdicts(proxy)))
+  expect([done.codes, done.connection.ending]).toMatchObject([[], { kind: 'closed', by: 'client' }])
+  expect([failed.codes, failed.connection.ending]).toMatchObject([
+    ['proxy.client_gone'],
+    { kind: 'silent', by: 'client' },
+  ])
+  expect([unknown.codes, unknown.connection.ended]).toEqual([[], expect.stringMatching('stopped answering')])
+  expect(await ends[1].proxy.said.next()).toMatch('the command exited with status 3 without disconnecting')
+  const { groups } = await check(unknown.path)
+  expect(groups[0]).toMatchObject({
+    code: 'session.no_join',
+    suspects: expect.arrayContaining([expect.objectContaining({ name: 'play_status' })]),
+  })
+})
+
 test('a server that hangs just before its client leaves is still the one that failed', async () => {
   const { proxy, far, near } = await playing()
   lowerLimits({ proxyStallSeconds: 0.3 })

@@ -38,7 +38,7 @@ export async function proxyTo(
     serverKey: isForwarding ? null : new Signer(),
   })
   let stopping: Promise<void> | undefined
-  const stop = () => (stopping ??= proxy.stop())
+  const stop = (commandStatus?: number) => (stopping ??= proxy.stop(commandStatus))
   // Not awaited, since it gives the mocks, which are gone, some seconds to answer.
   onTestFinished(() => void stop())
   return { port: ports.port, said, capture: () => Buffer.concat(blocks), stop }

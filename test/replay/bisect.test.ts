@@ -1,6 +1,8 @@
 // The search, against a made-up peer that judges each trial's packets at once.
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { bisectLines } from '../../src/cli/replay-text.ts'
+import { decode } from '../../src/index.ts'
 import { releaseNamed } from '../../src/protocols/game/version/game-version.ts'
 import { Bisector } from '../../src/replay/bisect.ts'
 import { PacketCodec } from '../../src/replay/packet-codec.ts'
@@ -112,4 +114,11 @@ test('a failure of volume stops the search, with a note', async () => {
   const { needed, trials, notes } = await search(5000, (sent) => (sent.size > 800 ? 'gone' : 'finished'))
   expect([needed.length, notes]).toEqual([799, [expect.stringMatching('The search stopped at 6 packets')]])
   expect(trials).toBeLessThanOrEqual(42)
+})
+
+test("a found packet's number is shown as the filter that selects it", () => {
+  const packets = [{ ...decode(Buffer.of(10, 4), { gameVersion: 766 }), frame: 226, number: 816 }]
+  expect(bisectLines({ status: 'found', failure: '', trials: 3, packets, notes: [] })).toContain(
+    "set_time in frame 226, 2 bytes (-Y 'number == 816' selects it in the recording)",
+  )
 })

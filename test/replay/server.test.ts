@@ -149,7 +149,7 @@ test('drops, sets and paces, and marks the capture', async () => {
     },
     options,
   )
-  expect((await recordsIn(capture, 'proxy_report')).map(({ fields }) => fields.reason)).toEqual([
+  expect((await recordsIn(capture, 'proxy_report.event == "edited"')).map(({ fields }) => fields.reason)).toEqual([
     'sent one packet at a time, 1 ms apart',
     'dropped text of frame 7 of the recording',
     'changed start_game of frame 8 of the recording',

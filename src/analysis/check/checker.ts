@@ -101,11 +101,14 @@ export class Checker {
 
   private addFailedJoins({ failedJoins, unseen }: FinishedInput): void {
     const faultyConnections = new Set(this.tally.errors().map(({ connection }) => connection))
-    unexplainedJoins(failedJoins, faultyConnections)
+    const reported = unexplainedJoins(failedJoins, faultyConnections)
       .filter(({ isBeforeGame }) => unseen === null || isBeforeGame)
       .slice(0, LIMITS.problemGroups)
-      // A copy made by -w may store a failed join too. The first one found here replaces it, by having the same key.
-      .forEach(({ group }, index) => this.tally.add(group, index === 0 ? group.code : `${group.code} ${index}`))
+    // A copy made by -w may store a failed join too. The first one found here replaces it, by having the same key.
+    reported.forEach((join, index) => {
+      const group = this.endings.withJoinSuspects(join)
+      this.tally.add(group, index === 0 ? group.code : `${group.code} ${index}`)
+    })
   }
 
   private caveats(): string[] {

@@ -35,6 +35,8 @@ export interface FailedJoin {
   readonly isBeforeGame: boolean
   /** The join failed after `start_game`. */
   readonly wasLoading: boolean
+  /** When the client left or was last heard, in seconds. Null if it was not the client that ended the join. */
+  readonly clientStoppedAt: number | null
 }
 
 /** Finds the clients that tried to join and failed. A connection is no longer followed once its player has joined. */
@@ -111,6 +113,7 @@ export class JoinAttempts {
       group: problemOf(log, ending, end, isOnlyClient),
       isBeforeGame: !log.handshake.hasReachedGame && log.undecrypted === 0,
       wasLoading: this.loading.has(log.connection),
+      clientStoppedAt: ending.by?.direction === 'c2s' ? (ending.moment ?? log.last).seconds : null,
     }))
   }
 }

@@ -7,6 +7,7 @@ import { newGroupsOf, type CheckResult, type ProblemGroup } from './result.ts'
 
 /** A heading and a message for each group, and then a summary line. */
 export function textReport(result: CheckResult, palette: Palette): string {
+  const shown = new Set<ProblemGroup['suspects']>()
   const groupLines = (group: ProblemGroup): string[] => {
     const heading = [
       palette[group.severity](group.severity) + ' '.repeat(11 - group.severity.length),
@@ -14,9 +15,11 @@ export function textReport(result: CheckResult, palette: Palette): string {
       escapeControls(placeOf(group)),
       palette.faint(framesOf(group)),
     ]
-    const suspects = suspectLines(group.suspects).flatMap((line, index) =>
+    const suspects = suspectLines(shown.has(group.suspects) ? [] : group.suspects).flatMap((line, index) =>
       labelled(palette, index === 0 ? 'Suspects' : '', line),
     )
+    // Two problems of one connection may share their suspects.
+    shown.add(group.suspects)
     return [heading.filter(Boolean).join('  '), ...labelled(palette, '', group.message), ...suspects, '']
   }
   const groups = newGroupsOf(result)

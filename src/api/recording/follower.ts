@@ -56,9 +56,9 @@ export class Follower {
     })
   }
 
-  async stop(): Promise<void> {
+  async stop(commandStatus?: number): Promise<void> {
     this.isStopped = true
-    await Promise.all(this.proxies.map((proxy) => proxy.stop()))
+    await Promise.all(this.proxies.map((proxy) => proxy.stop(commandStatus)))
   }
 
   private async portFor(server: NamedServer, sender: Endpoint): Promise<number> {

@@ -51,7 +51,7 @@ export interface RunningRecorder {
   readonly recording: Recording
   readonly proxy: Proxy
   /** Stops the proxy, and the proxies of the servers that were followed. */
-  stop(): Promise<unknown>
+  stop(commandStatus?: number): Promise<unknown>
 }
 
 /**
@@ -97,7 +97,7 @@ export async function startRecorder(
   const proxy = startProxy(ports, server)
   const { endpoints: addresses, localEndpoint: nearest } = ports
   const warning = ports.isLoopbackOnly ? null : exposureWarning(server, options)
-  const stop = (): Promise<unknown> => Promise.all([proxy.stop(), follower?.stop()])
+  const stop = (status?: number): Promise<unknown> => Promise.all([proxy.stop(status), follower?.stop(status)])
   return { server, addresses, nearest, warning, serverKey, recording, proxy, stop }
 }
 

@@ -82,12 +82,16 @@ function isUndecrypted({ packets }: Session): boolean {
 
 function limitationsOf(session: Session, role: Role): string[] {
   const { packetsWithoutBytes, isBlanked, isAnonymized } = session
+  const advice =
+    role === 'client' && hasPacket(session, 'command_request')
+      ? '; its commands work only if it was made with --keep command_request.command'
+      : ''
   return [
     ...(packetsWithoutBytes > 0
       ? [`the recording has no bytes for ${count(packetsWithoutBytes, 'packet')}, which will be left out`]
       : []),
     ...(isAnonymized
-      ? ['this copy is anonymized, so its names, texts and skins are made up, and it has no packs']
+      ? [`this copy is anonymized, so its names, texts and skins are made up, and it has no packs${advice}`]
       : []),
     ...(isBlanked && !isAnonymized
       ? ['in this copy, secrets such as pack keys and passwords are blanked, and are sent so']

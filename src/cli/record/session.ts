@@ -72,6 +72,7 @@ async function run(options: SessionOptions, notices: Notices): Promise<number> {
   if (list.isView) notices.holdFrom(() => recording.frames > 0)
 
   let status: number = EXIT.done
+  let hasCommandExitedItself = command.length > 0
   try {
     if (command.length > 0) {
       await Promise.race([notices.drained(), sleep(NOTICES_MS)])
@@ -79,13 +80,14 @@ async function run(options: SessionOptions, notices: Notices): Promise<number> {
       const stopped = list.isView
         ? Promise.race([interrupted, outputs.unwanted.then(() => 'SIGTERM' as const)])
         : interrupted
+      void stopped.then(() => (hasCommandExitedItself = false))
       status = await runCommand(command, { proxy: nearest, output, interrupted: stopped })
     } else {
       proxy.checkServer(forward ? 'raknet' : null)
       await Promise.race([interrupted, outputs.unwanted])
     }
   } finally {
-    await stop()
+    await stop(hasCommandExitedItself ? status : undefined)
     await outputs.end(interrupted.then(listDeadline))
     notices.release()
   }

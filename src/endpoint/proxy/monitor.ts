@@ -30,6 +30,8 @@ export interface MonitorOptions {
 
 /** Watches whether a relay's ends still answer, and reports how the relay really ended. */
 export class RelayMonitor {
+  /** The exit status of the user's command, if the proxy stops because that has exited. */
+  commandStatus: number | undefined
   /** The latest batches of each end. */
   private readonly recent: Readonly<Record<Role, ClearBatch[]>> = { client: [], server: [] }
   /** The last batch before the server's latest answer, and the first after it. Either may be what stopped the server. */
@@ -91,6 +93,7 @@ export class RelayMonitor {
     }
     if (first.ended_by === 'server' && hasVanished) return { ...first, reason: `${first.reason}${this.lastPackets()}` }
     if (first.ended_by === 'server' || leaver !== undefined || server === null) return first
+    const wasClientHeardLately = performance.now() - client.link.health.heardAt < LIMITS.proxyStallSeconds * 1000
     const [serverState, clientState] = await Promise.all([
       this.stateOf(server, LIMITS.proxyStallSeconds * 1000),
       first.cause === 'stopped' && this.stateOf(client, CLIENT_ANSWER_MS + 2 * (client.link.health.roundTripMs ?? 0)),
@@ -98,9 +101,13 @@ export class RelayMonitor {
     if (serverState !== 'answers' && !this.hasSaidGoodbye('server')) {
       return { ended_by: 'server', cause: serverState, reason: `the server stopped answering${this.lastPackets()}` }
     }
-    return clientState === 'silent'
-      ? { ended_by: 'client', cause: 'silent', reason: 'the client stopped answering' }
-      : first
+    if (clientState !== 'silent') return first
+    if (this.commandStatus === undefined || !wasClientHeardLately) {
+      return { ended_by: 'client', cause: 'silent', reason: 'the client stopped answering' }
+    }
+    // Healthy bots do this too: go-raknet's Close only schedules the disconnection, and the program often exits first.
+    const reason = `the command exited with status ${this.commandStatus} without disconnecting`
+    return { ended_by: 'client', cause: this.commandStatus === 0 ? 'closed' : 'unreachable', reason }
   }
 
   /** Probes an end until it answers, or has been silent for this long. */

@@ -83,11 +83,14 @@ export class Proxy {
     }
   }
 
-  /** Waits briefly for the data in flight, and then disconnects every client and its server connection. */
-  async stop(): Promise<void> {
+  /**
+   * Waits briefly for the data in flight, and then disconnects every client and its server connection. Give the status
+   * of the user's command if its exit is the reason for stopping.
+   */
+  async stop(commandStatus?: number): Promise<void> {
     await sleep(LAST_DATAGRAMS_MS)
     const stopping = this.listener?.stop()
-    for (const relay of this.relays) relay.stop()
+    for (const relay of this.relays) relay.stop(commandStatus)
     await Promise.all([stopping, ...[...this.relays].map(({ finished }) => finished), ...this.checks])
     this.ports.close()
     this.forwarder.stop()

@@ -1,9 +1,8 @@
-import type { ProxyReport } from '../../model/proxy-report.ts'
 import { LIMITS } from '../../support/limits.ts'
 import type { ClearBatch } from '../clear-batch.ts'
 import type { GameConnection } from '../game-connection.ts'
 import { JoinFailure } from '../join-failure.ts'
-import { describeEnding, mostHeldBytes, type LinkEnding, type Role } from '../link.ts'
+import { describeEnding, enderOf, mostHeldBytes, type LinkEnding, type Role } from '../link.ts'
 import { Queue } from '../queue.ts'
 import { deferred } from '../waiting.ts'
 import type { BatchEdit } from './batch-edit.ts'
@@ -52,7 +51,8 @@ export class Relay {
     this.finished = this.run()
   }
 
-  stop(): void {
+  stop(commandStatus?: number): void {
+    this.monitor.commandStatus = commandStatus
     this.ending.resolve({ ended_by: 'proxy', cause: 'stopped', reason: 'record was stopped' })
     this.stopped.resolve(undefined)
   }
@@ -116,7 +116,6 @@ export class Relay {
   }
 
   private ended(role: Role, cause: LinkEnding): void {
-    const ended_by: ProxyReport['ended_by'] = cause === 'overflow' || cause === 'oversized' ? 'proxy' : role
-    this.ending.resolve({ ended_by, cause, reason: describeEnding(cause, role) })
+    this.ending.resolve({ ended_by: enderOf(cause, role), cause, reason: describeEnding(cause, role) })
   }
 }

@@ -1,4 +1,4 @@
-// The reports that `record` adds to its capture, about the server's leg and the true end of each connection.
+// The reports that `record` and `replay` add to a capture, about the server's leg and the true end of each connection.
 import { NOWHERE } from '../../model/address.ts'
 import { peerOf, type Connection } from '../../model/connection.ts'
 import { enumeration, field, type Field } from '../../model/field.ts'
@@ -25,7 +25,7 @@ export const PROXY_PROBLEMS = {
   serverSilent: {
     code: 'proxy.server_silent',
     severity: 'error',
-    meaning: 'The server stopped answering `record`, with no goodbye',
+    meaning: 'The server stopped answering `record` or `replay`, with no goodbye',
     cause: 'The server crashed or hangs, often on one of the last packets that it was sent',
   },
   serverStalled: {
@@ -34,11 +34,18 @@ export const PROXY_PROBLEMS = {
     meaning: 'The server left `record` unanswered for four seconds. If it never answered again, an error follows',
     cause: 'The server was blocked or paused, or the path to it was down',
   },
+  clientGone: {
+    code: 'proxy.client_gone',
+    severity: 'warning',
+    meaning: 'The client never disconnected: its command exited with a failure, or it stopped answering `replay`',
+    cause: 'The client crashed or gave up, often on one of the last packets that it was sent',
+  },
   dropped: {
     code: 'proxy.dropped',
     severity: 'error',
-    meaning: '`record` ended the connection, because it could not reach the server or met a limit',
-    cause: "The server is down or refused the proxy's connection. The message names the step",
+    meaning: '`record` or `replay` gave up: the server could not be reached, a replay stalled, or a limit was met',
+    cause:
+      "The server is down or refused the proxy's connection, or an end left out a step. The message names the step",
   },
   edited: {
     code: 'proxy.edited',
@@ -148,5 +155,6 @@ function problemOf(report: model.ProxyReport): ProblemKind | null {
   if (report.event === 'edited') return PROXY_PROBLEMS.edited
   if (report.event === 'server_silent') return PROXY_PROBLEMS.serverStalled
   if (model.hasServerVanished(report)) return PROXY_PROBLEMS.serverSilent
+  if (report.ended_by === 'client' && report.cause === 'unreachable') return PROXY_PROBLEMS.clientGone
   return report.ended_by === 'proxy' && report.cause !== 'stopped' ? PROXY_PROBLEMS.dropped : null
 }

@@ -55,3 +55,40 @@ test('a join to JSPrismarine is replayed to it, also from an anonymized copy', a
     expect(records(again, '-Y', 'start_game')).toHaveLength(1)
   }
 })
+
+test.each(['raknet', 'nethernet'])(
+  'over %s, the capture of a replay blames the end that was killed',
+  async (transport) => {
+    const net = await network()
+    const host = '127.0.0.1'
+    const [original, asClient, asServer] = ['steady', 'dead-server', 'dead-client'].map((name) =>
+      scratch(`${transport}-${name}.pcapng`),
+    )
+    const peer = (role: string, port: number) =>
+      net.peer('steady-peer', role, { transport, stack: 'libwebrtc', host, port })
+    const verdictOn = (capture: string, code: string) => ({
+      by: JSON.parse(bedshark(['stats', capture, '--json']).stdout).connections[0].ending.by,
+      suspect: JSON.parse(bedshark(['check', capture, '--json']).stdout).find((group) => group.code === code)
+        ?.suspects[0],
+    })
+    const server = peer('server', SERVER_PORT)
+    await server.prints(/listening/)
+    const recorder = net.record(host, '--listen', `${host}:0`, '-w', original, '-q')
+    await peer('client', await portOf(recorder)).prints(/echo 5/, 'stdout')
+    await recorder.stop()
+
+    const playedClient = replay(net, original, '--to', host, '-w', asClient, '--timeout', '2', '--linger', '60')
+    await expect.poll(() => bedshark([asClient]).stdout, { timeout: 30_000, interval: 500 }).toMatch('script_message')
+    await server.stop('SIGKILL')
+    expect(await playedClient.exit).toMatchObject({ status: 1 })
+    expect(verdictOn(asClient, 'proxy.server_silent')).toMatchObject({ by: 'server', suspect: { direction: 'c2s' } })
+
+    const playedServer = replay(net, original, '--listen', `${host}:0`, '-w', asServer, '--timeout', '2')
+    const client = peer('client', await portOf(playedServer))
+    await client.prints(/echo 1/, 'stdout')
+    await client.stop('SIGKILL')
+    await playedServer.prints(/fell silent/, 'stdout')
+    await playedServer.stop()
+    expect(verdictOn(asServer, 'proxy.client_gone')).toMatchObject({ by: 'client', suspect: { direction: 's2c' } })
+  },
+)
