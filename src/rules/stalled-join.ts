@@ -22,8 +22,8 @@ const UNFINISHED: ProblemKind = {
 export const NO_JOIN: ProblemKind = {
   code: 'session.no_join',
   severity: 'error',
-  meaning: 'A client tried to join, and did not get as far as `start_game`. Only `check` reports it',
-  cause: 'The server is down, or refuses the version or the player',
+  meaning: 'A client tried to join, and did not spawn. Only `check` reports it',
+  cause: 'The server is down or refuses the version or the player, or the client crashed while loading',
   evidence: 'The ending of each connection, as `stats` gives it',
 }
 
