@@ -97,6 +97,11 @@ export class ByteWriter {
     for (; count > 0; count--) this.byte(0)
   }
 
+  u16(value: number): void {
+    this.byte(value >> 8)
+    this.byte(value)
+  }
+
   u32le(value: number): void {
     if (4 > CAPACITY - this.length) this.flush()
     this.view.setUint32(this.length, value, true)

@@ -1,7 +1,7 @@
 import { ROOT, type Fields } from '../../model/field.ts'
 import { COMPUTED, type Tape } from '../../model/tape.ts'
 import { cut } from '../../support/text.ts'
-import type { ByteWriter } from '../byte-writer.ts'
+import { literal, type ByteWriter } from '../byte-writer.ts'
 import { safeJson } from '../escape.ts'
 import { JsonValues } from './json-values.ts'
 
@@ -11,6 +11,7 @@ const LONGEST_TEXT = 4096
 const LONGEST_BYTES = 256
 const LONGEST_NAME = 256
 const LEFT_OUT = '"…"'
+const CUT_END = literal('…"')
 
 /** Writes fields as JSON of at most about `budget` bytes. "…" marks what is left out. */
 export class ShortJson {
@@ -58,7 +59,11 @@ export class ShortJson {
     const start = tape.number(row)
     const length = start === COMPUTED ? tape.storedText(row).length : tape.end(row) - start
     if (length <= LONGEST_BYTES) return this.values.write(tape, row)
-    const hex = tape.field(row).kind === 'bytes' ? tape.bytes(row)?.toString('hex', 0, LONGEST_BYTES + 1) : undefined
-    this.out.text(safeJson(hex ? cut(hex, 2 * LONGEST_BYTES) : cut(String(tape.value(row)), LONGEST_TEXT)))
+    const { out } = this
+    const isHex = tape.field(row).kind === 'bytes' && start !== COMPUTED
+    if (!isHex) return out.text(safeJson(cut(String(tape.value(row)), LONGEST_TEXT)))
+    out.text('"')
+    out.hex(tape.source, start, start + LONGEST_BYTES)
+    out.literal(CUT_END)
   }
 }

@@ -6,57 +6,61 @@ import type { Direction } from '../../model/json.ts'
 import type { Origin } from '../../model/origin.ts'
 import { NO_BYTES, padded } from '../../support/bytes.ts'
 import { memoised } from '../../support/memoised.ts'
+import { ByteCollector, type ByteWriter } from '../byte-writer.ts'
+import type { BlockData } from '../pcapng/blocks.ts'
 
 const TAG = { end: 0, dissector: 12, ipv4: 20, ipv6: 22, portType: 24, ports: 25, protocolColumn: 33, infoColumn: 36 }
+const TAG_HEADER = 4
 const UDP_PORTS = 3
-const CACHED = 1024
+const CACHED = 256
 
-const DISSECTOR_TAG = tag(TAG.dissector, 'json')
-const PORT_TYPE_TAG = tag(TAG.portType, u32(UDP_PORTS))
-const END_TAG = tag(TAG.end, '')
+const collector = new ByteCollector()
+
+/** The tags that name the dissector and the endpoints, by source and then by destination. */
+const routeTags = memoised(CACHED, (source: Endpoint) =>
+  memoised(CACHED, (destination: Endpoint) =>
+    collector.collect((out) => {
+      writeTag(out, TAG.dissector, Buffer.from('json'))
+      if (source.text !== '' || destination.text !== '') writeTag(out, TAG.portType, u32(UDP_PORTS))
+      for (const [role, { text, address, port }] of [source, destination].entries()) {
+        if (text === '') continue
+        writeTag(out, (isIPv4(address) ? TAG.ipv4 : TAG.ipv6) + role, Buffer.from(ipaddr.parse(address).toByteArray()))
+        writeTag(out, TAG.ports + role, u32(port))
+      }
+    }),
+  ),
+)
 
 /** Wireshark 4.0 ignores the tag for the Info column, so the direction goes in the Protocol column. */
 const protocolTags = memoised(CACHED, (direction: Direction | undefined) =>
-  memoised(CACHED, (title: string) => tag(TAG.protocolColumn, direction ? `${direction} ${title}` : title)),
-)
-
-/** The tags that name an endpoint as a frame's source (0) or destination (1). */
-const endpointTags = [0, 1].map((role) =>
-  memoised(CACHED, (end: Endpoint) => {
-    if (end.text === '') return NO_BYTES
-    const address = Buffer.from(ipaddr.parse(end.address).toByteArray())
-    const addressTag = (isIPv4(end.address) ? TAG.ipv4 : TAG.ipv6) + role
-    return Buffer.concat([tag(addressTag, address), tag(TAG.ports + role, u32(end.port))])
-  }),
+  memoised(CACHED, (title: string) =>
+    collector.collect((out) =>
+      writeTag(out, TAG.protocolColumn, Buffer.from(direction ? `${direction} ${title}` : title)),
+    ),
+  ),
 )
 
 /** The tags that come before a frame's JSON. */
-export function jsonPduTags(
-  { source, destination }: Origin,
-  direction: Direction | undefined,
-  title: string,
-  info: string,
-): Buffer[] {
-  return [
-    DISSECTOR_TAG,
-    source.text === '' && destination.text === '' ? NO_BYTES : PORT_TYPE_TAG,
-    endpointTags[0](source),
-    endpointTags[1](destination),
-    protocolTags(direction)(title),
-    tag(TAG.infoColumn, info),
-    END_TAG,
-  ]
+export function jsonPduTags(origin: Origin, direction: Direction | undefined, title: string, info: Buffer): BlockData {
+  const route = routeTags(origin.source)(origin.destination)
+  const protocol = protocolTags(direction)(title)
+  return {
+    length: route.length + protocol.length + 2 * TAG_HEADER + padded(info.length),
+    write(out) {
+      out.bytes(route)
+      out.bytes(protocol)
+      writeTag(out, TAG.infoColumn, info)
+      writeTag(out, TAG.end, NO_BYTES)
+    },
+  }
 }
 
 /** A tag is big-endian, and its length counts the padding. */
-function tag(type: number, value: Buffer | string): Buffer {
-  const bytes = Buffer.allocUnsafe(4 + padded(Buffer.byteLength(value)))
-  bytes.writeUInt32BE(0, bytes.length - 4)
-  bytes.writeUInt16BE(type, 0)
-  bytes.writeUInt16BE(bytes.length - 4, 2)
-  if (typeof value === 'string') bytes.write(value, 4)
-  else value.copy(bytes, 4)
-  return bytes
+function writeTag(out: ByteWriter, type: number, value: Buffer): void {
+  out.u16(type)
+  out.u16(padded(value.length))
+  out.bytes(value)
+  out.zeros(padded(value.length) - value.length)
 }
 
 function u32(value: number): Buffer {

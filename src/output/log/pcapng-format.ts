@@ -106,16 +106,15 @@ export class PcapngFormat implements LogFormat<FrameDetails | string> {
     const { title, direction, summary, problems, tree } = details
     const { seconds, nanoseconds } = origin.stamp
     const microseconds = Math.max(0, (seconds ?? 0) * 1e6 + Math.floor(nanoseconds / 1000))
-    const info = title === CONTINUED ? summary : `${title}  ${summary}`.trim()
+    const info = Buffer.from(title === CONTINUED ? summary : `${title}  ${summary}`.trim())
     const tags = jsonPduTags(origin, direction ?? undefined, title, info)
     const beforeHex = piece === undefined ? '' : piece.more > 0 ? `,"more":${piece.more},"hex":"` : ',"hex":"'
     const bytes = piece?.bytes ?? NO_BYTES
     const closing = piece === undefined ? '}' : '"}'
-    let length =
+    const json =
       '{'.length + Buffer.byteLength(keys) + tree.length + beforeHex.length + 2 * bytes.length + closing.length
-    for (const tag of tags) length += tag.length
     const write = (out: ByteWriter): void => {
-      for (const tag of tags) out.bytes(tag)
+      tags.write(out)
       out.text('{')
       out.text(keys)
       out.bytes(tree)
@@ -123,7 +122,7 @@ export class PcapngFormat implements LogFormat<FrameDetails | string> {
       out.hex(bytes, 0, bytes.length)
       out.text(closing)
     }
-    writePacketBlock(this.out, { microseconds, comments: [info, ...problems] }, { length, write })
+    writePacketBlock(this.out, { microseconds, comments: [info, ...problems] }, { length: tags.length + json, write })
     this.numbers.written++
   }
 }

@@ -21,7 +21,7 @@ export interface PcapngPacket {
   /** The frame's length on the wire, if the block holds only its start. */
   readonly originalLength?: number
   /** Each is cut at 65,535 bytes. */
-  readonly comments?: readonly string[]
+  readonly comments?: readonly (string | Buffer)[]
 }
 
 /** A block's data, which goes straight to the output. `write` must write exactly `length` bytes. */
@@ -69,16 +69,16 @@ function dataOf(bytes: Buffer): BlockData {
 /** Type, length, fixed words, data, options, and the length again. Data and options are padded to 4 bytes. */
 function writeBlock(out: ByteWriter, type: number, words: number[], data: BlockData, options: Option[]): void {
   let length = WORD * (3 + words.length + Number(options.length > 0)) + padded(data.length)
-  for (const { bytes } of options) length += WORD + padded(bytes)
+  for (const { value } of options) length += WORD + padded(value.length)
   out.u32le(type)
   out.u32le(length)
   for (const word of words) out.u32le(word)
   data.write(out)
   out.zeros(padded(data.length) - data.length)
-  for (const { code, text, bytes } of options) {
-    out.u32le(code | (bytes << 16))
-    out.text(text)
-    out.zeros(padded(bytes) - bytes)
+  for (const { code, value } of options) {
+    out.u32le(code | (value.length << 16))
+    out.bytes(value)
+    out.zeros(padded(value.length) - value.length)
   }
   if (options.length > 0) out.u32le(OPTION.end)
   out.u32le(length)
@@ -86,19 +86,17 @@ function writeBlock(out: ByteWriter, type: number, words: number[], data: BlockD
 
 interface Option {
   readonly code: number
-  readonly text: string
-  /** The text's length in UTF-8. */
-  readonly bytes: number
+  /** In UTF-8. */
+  readonly value: Buffer
 }
 
-function comment(text: string): Option {
+function comment(text: string | Buffer): Option {
   return option(OPTION.comment, text)
 }
 
-function option(code: number, text: string): Option {
-  const bytes = Buffer.byteLength(text)
-  if (bytes <= LONGEST_OPTION) return { code, text, bytes }
-  // `encodeInto` leaves out a character that does not fit whole.
-  const { read, written } = new TextEncoder().encodeInto(text, new Uint8Array(LONGEST_OPTION))
-  return { code, text: text.slice(0, read), bytes: written }
+function option(code: number, text: string | Buffer): Option {
+  const value = typeof text === 'string' ? Buffer.from(text) : text
+  if (value.length <= LONGEST_OPTION) return { code, value }
+  // Buffer.write leaves out a character that does not fit whole.
+  return { code, value: value.subarray(0, Buffer.alloc(LONGEST_OPTION).write(text.toString())) }
 }
