@@ -8,7 +8,7 @@ import type { Biomes, BlobId, ChunkFacts, SubChunk } from './chunk-facts.ts'
 import type { Span } from '../../../model/record.ts'
 import { skipCompound } from './network-nbt.ts'
 import { PAYLOAD_PROBLEMS } from './problems.ts'
-import { firstStrayCell, indexAt, movedBy, readStorage, wordOf, type Storage } from './storage.ts'
+import { firstStrayCell, indexAt, readStorage, wordOf, type Storage } from './storage.ts'
 
 /** A field of a packet that holds parts of a chunk. */
 export interface ChunkField extends Span {
@@ -137,30 +137,12 @@ export class ChunkReader {
       const repeats = below !== undefined && cursor.left > 0 && cursor.bytes[cursor.offset] >> 1 === SAME_AS_BELOW
       if (repeats) cursor.take(1)
       storages.push(repeats ? below : this.storage('biomes'))
-      if (storages.length === 1 && typeof form === 'number' && form > 1) this.copiesOf(storages, form - 1)
     }
     if (typeof expected === 'number' && storages.length < expected && !USUAL_HEIGHTS.includes(storages.length)) {
       this.begin('')
       const has = `has biomes for ${count(storages.length, 'sub-chunk')}, and its dimension is ${expected} high`
       this.report(PAYLOAD_PROBLEMS.endsEarly, cursor.offset, has)
     }
-  }
-
-  /**
-   * Adds `copies` more of the only storage, if the next bytes repeat it that often. Dragonfly writes a chunk's biomes in
-   * full for every height, which is three quarters of its bytes, and one comparison checks them all.
-   */
-  private copiesOf(storages: Storage[], copies: number): void {
-    const [first] = storages
-    const { bytes } = this
-    const length = first.end - first.start
-    const span = copies * length
-    const values = copies * first.size
-    if (span > cursor.left || this.problems.length > 0 || this.tally.values + values > LIMITS.chunkValues) return
-    if (bytes.compare(bytes, first.start, first.start + span, first.end, first.end + span) !== 0) return
-    for (let copy = 1; copy <= copies; copy++) storages.push(movedBy(first, copy * length))
-    cursor.take(span)
-    this.count(values)
   }
 
   /** The header 0 is also the count of border blocks, but only a small 32-bit id has zeros at its third and fourth byte. */

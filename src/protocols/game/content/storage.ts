@@ -56,11 +56,6 @@ export function readStorage(cursor: Cursor, holds: 'blocks' | 'biomes' | 'saved 
   return { start, end: cursor.offset, bits, entries, size, isNbt }
 }
 
-/** The same storage, `distance` bytes further on. */
-export function movedBy({ start, end, bits, entries, size, isNbt }: Storage, distance: number): Storage {
-  return { start: start + distance, end: end + distance, bits, entries: entries + distance, size, isNbt }
-}
-
 /** A palette's size, or one of its ids. */
 export function readId(cursor: Cursor): number {
   const zigzag = cursor.rawVarint(PALETTE)
