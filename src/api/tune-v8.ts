@@ -9,8 +9,6 @@ export function tuneV8(): void {
   setFlagsFromString('--semi-space-growth-factor=1')
   // By default the heap grows to four times what is in use, which under a flood of connections is half a gigabyte.
   setFlagsFromString('--heap-growing-percent=30')
-  // Little survives in a small young generation, so helper threads only make its collection wait for a free core.
-  setFlagsFromString('--no-parallel-scavenge')
-  // The optimizing compiler competes for the same cores, and with less inlining it needs a third less time.
+  // The optimizing compiler competes for the same cores, and less inlining shortens a run of a second by 7%.
   setFlagsFromString('--max-inlined-bytecode-size=100 --max-inlined-bytecode-size-cumulative=300')
 }
