@@ -17,8 +17,6 @@ import type { Job, LowerRecords, Shipment, Result } from './worker.ts'
 
 /** Below this, starting a second thread costs more than it saves. */
 const SMALLEST_FILE = 8 * 1024 * 1024
-/** Nearly all that the worker allocates dies with its datagram. V8's own choice takes 7 MB more, and is no quicker. */
-const WORKER_YOUNG_MEGABYTES = 3
 
 /** How a command shares its work with a second thread. A list also says where the worker's lines go. */
 export interface Sharing {
@@ -67,7 +65,6 @@ export class ThreadedReading implements Reading {
     const worker = new Worker(new URL('./launch.cjs', import.meta.url), {
       workerData: job,
       transferList: [port2],
-      resourceLimits: { maxYoungGenerationSizeMb: WORKER_YOUNG_MEGABYTES },
     })
     const crash = new AbortController()
     worker.on('error', (error) => crash.abort(error))
