@@ -1,4 +1,5 @@
 // The thread in which `bedshark()` runs the built command. It is loaded once and then answers one request at a time.
+import crypto from 'node:crypto'
 import { workerData } from 'node:worker_threads'
 import { loadBundle } from '../../src/cli/load-bundle.ts'
 import { runInMemory } from './memory-host.ts'
@@ -12,8 +13,14 @@ function answer(message: object) {
   Atomics.notify(answered, 0)
 }
 
+/** Gives the command the same random bytes whenever it gets this seed. The key of the pseudonyms is among them. */
+function seedRandomBytes(seed: string) {
+  crypto.randomBytes = (outputLength: number) => crypto.createHash('shake256', { outputLength }).update(seed).digest()
+}
+
 process.on('uncaughtException', (error) => answer({ error }))
-port.on('message', async ({ args, input }) => {
+port.on('message', async ({ args, input, seed }) => {
+  seedRandomBytes(seed)
   loaded ??= loadBundle(new URL(bundle))
   answer({ result: await runInMemory(loaded.program.main, args, input) })
 })

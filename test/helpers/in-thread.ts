@@ -27,11 +27,17 @@ function startThread() {
 }
 
 let thread: ReturnType<typeof startThread> | undefined
+let seeding = { name: '', runs: 0 }
+
+/** From now on, each run's random bytes follow from this name and from the number of runs since. */
+export function seedRuns(name: string) {
+  seeding = { name, runs: 0 }
+}
 
 export function runInThread(args: string[], input?: string | Uint8Array): Result {
   const { worker, port, answered } = (thread ??= startThread())
   Atomics.store(answered, 0, 0)
-  port.postMessage({ args, input })
+  port.postMessage({ args, input, seed: `${seeding.name} ${seeding.runs++}` })
   Atomics.wait(answered, 0, 0, TIMEOUT_MS)
   const { result, error } = receiveMessageOnPort(port)?.message ?? {}
   if (result !== undefined) return result

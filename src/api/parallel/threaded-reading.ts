@@ -62,10 +62,7 @@ export class ThreadedReading implements Reading {
       backlog: this.backlog.memory,
       interruption: new Int32Array(new SharedArrayBuffer(4)),
     }
-    const worker = new Worker(new URL('./launch.cjs', import.meta.url), {
-      workerData: job,
-      transferList: [port2],
-    })
+    const worker = new Worker(new URL('./launch.cjs', import.meta.url), { workerData: job, transferList: [port2] })
     const crash = new AbortController()
     worker.on('error', (error) => crash.abort(error))
     // The worker stops after a whole chunk and sends what still waits, so that no record is left half printed.

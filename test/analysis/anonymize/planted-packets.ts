@@ -5,6 +5,7 @@ import { bytes, string, varint } from '../../protocols/game/harness.ts'
 import { jwt, login } from '../../protocols/game/logins.ts'
 
 // Letters and digits alternate, so no four characters of a pseudonym can equal them by chance.
+// Four characters of base64 hold less, and about one key in 300 matches them at a dot. The tests' keys are seeded.
 /** It looks like an identifier, so only knowing that a player has this name can remove it from one. */
 export const PLAYER = 'q7z3k9w4v8'
 const TEXTS = [PLAYER, `npc:${PLAYER}`, 'X5j2Y6m1', 'J4#u8!R2 h6&T1 b3?N5 e9,P7', 'g2f6d1s5.c8l4.net', '§6Ü9ß3é1']
