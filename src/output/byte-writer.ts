@@ -8,6 +8,9 @@ const SHORT_PIECE = 1024
 const SHORT_TEXT = 128
 const [SPACE, MINUS, DOT, ZERO, TILDE] = Buffer.from(' -.0~')
 const DIGIT_PAIRS = Uint16Array.from({ length: 100 }, (_, pair) => ((ZERO + pair / 10) << 8) | (ZERO + (pair % 10)))
+const HEX_DIGITS = Buffer.from('0123456789abcdef')
+const HEX_PAIRS = Uint16Array.from({ length: 256 }, (_, byte) => (HEX_DIGITS[byte >> 4] << 8) | HEX_DIGITS[byte & 15])
+const PRINTABLE = Uint8Array.from({ length: 256 }, (_, byte) => (byte >= SPACE && byte <= TILDE ? byte : DOT))
 
 /** Collects output in one reused buffer. Joining strings instead takes more than twice as long. */
 export class ByteWriter {
@@ -87,6 +90,29 @@ export class ByteWriter {
       if (piece.length > CAPACITY - this.length) this.flush()
       this.length += this.buffer.write(piece, this.length, 'latin1')
     }
+  }
+
+  /** One row of a hex dump, with a space between its bytes. */
+  spacedHex(bytes: Buffer, start: number, end: number): void {
+    if (3 * (end - start) > CAPACITY - this.length) this.flush()
+    const { view } = this
+    let to = this.length
+    for (let at = start; at < end; at++, to += 3) view.setInt32(to, (HEX_PAIRS[bytes[at]] << 16) | (SPACE << 8))
+    if (end > start) this.length = to - 1
+  }
+
+  /** One row of a hex dump as text, with a dot for each byte that is not printable ASCII. */
+  printable(bytes: Buffer, start: number, end: number): void {
+    if (end - start > CAPACITY - this.length) this.flush()
+    const { buffer } = this
+    for (let at = start, to = this.length; at < end; at++) buffer[to++] = PRINTABLE[bytes[at]]
+    this.length += end - start
+  }
+
+  /** An unsigned 32-bit number, with zeros in front up to `width` digits. */
+  hexNumber(value: number, width: number): void {
+    const count = Math.max(width, (35 - Math.clz32(value)) >> 2)
+    for (let shift = 4 * (count - 1); shift >= 0; shift -= 4) this.byte(HEX_DIGITS[(value >>> shift) & 15])
   }
 
   spaces(count: number): void {

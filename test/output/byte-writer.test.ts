@@ -21,6 +21,17 @@ const steps = fc.oneof(
   fc.uint8Array({ maxLength: 400, size: 'max' }).map((bytes): Step => {
     return [(out) => out.hex(Buffer.of(1, ...bytes, 2), 1, bytes.length + 1), Buffer.from(bytes).toString('hex')]
   }),
+  fc.uint8Array({ maxLength: 16 }).map((bytes): Step => {
+    const pairs = Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0'))
+    return [(out) => out.spacedHex(Buffer.of(1, ...bytes, 2), 1, bytes.length + 1), pairs.join(' ')]
+  }),
+  fc.uint8Array({ maxLength: 16 }).map((bytes): Step => {
+    const text = String.fromCharCode(...bytes).replace(/[^ -~]/g, '.')
+    return [(out) => out.printable(Buffer.of(65, ...bytes, 66), 1, bytes.length + 1), text]
+  }),
+  fc.tuple(fc.nat(2 ** 32 - 1), fc.nat(31), fc.integer({ min: 1, max: 8 })).map(([n, shift, width]): Step => {
+    return [(out) => out.hexNumber(n >>> shift, width), (n >>> shift).toString(16).padStart(width, '0')]
+  }),
   fc.tuple(integers, fc.nat(20)).map(([n, width]): Step => [(out) => out.integer(n, width), `${n}`.padStart(width)]),
   fc.tuple(fc.nat(), fc.integer({ min: 1, max: 12 })).map(([n, decimals]): Step => {
     const digits = n % 10 ** decimals

@@ -1,27 +1,61 @@
 import { count } from '../../support/text.ts'
-import type { ByteWriter } from '../byte-writer.ts'
+import { literal, type ByteWriter, type Literal } from '../byte-writer.ts'
 import type { Paint, Palette } from '../palette.ts'
 
 const ROW = 16
 const INDENT = '    '
+const OFFSET_DIGITS = 4
+const [NEWLINE] = Buffer.from('\n')
 
-/** The bytes that no field accounts for get rows of their own under a heading, so they stand out without colour too. */
-export function writeHexDump(out: ByteWriter, palette: Palette, bytes: Buffer, bytesRead: number): void {
-  writeRows(out, palette, bytes, 0, bytesRead, (text) => text)
-  if (bytesRead === bytes.length) return
-  out.text(`${INDENT}${palette.error(`${count(bytes.length - bytesRead, 'unread byte')}, from byte ${bytesRead}:`)}\n`)
-  writeRows(out, palette, bytes, bytesRead, bytes.length, palette.unread)
+/** What comes before and after a column's text: its colour, and the space around it. */
+type Margins = readonly [before: Literal, after: Literal]
+
+function margins(paint: Paint, before: string = '', after: string = ''): Margins {
+  const [start, end] = paint('|').split('|')
+  return [literal(before + start), literal(end + after)]
 }
 
-function writeRows(out: ByteWriter, palette: Palette, bytes: Buffer, start: number, end: number, paint: Paint): void {
-  for (let row = start - (start % ROW); row < end; row += ROW) {
-    const from = Math.max(row, start)
-    const to = Math.min(row + ROW, end)
-    const [before, after] = [from - row, row + ROW - to]
-    const hex = bytes.toString('hex', from, to).replace(/..(?!$)/g, '$& ')
-    const characters = bytes.toString('latin1', from, to).replace(/[^ -~]/g, '.')
-    const offset = palette.faint(row.toString(16).padStart(4, '0'))
-    const columns = `${'   '.repeat(before)}${paint(hex)}${'   '.repeat(after)}  ${' '.repeat(before)}${paint(characters)}`
-    out.text(`${INDENT}${offset}  ${columns}\n`)
+/** Rows of 16 bytes, each with its offset, its hex and its printable characters. */
+export class HexDump {
+  private readonly offset: Margins
+  private readonly plain = margins((text) => text)
+  private readonly unread: Margins
+
+  constructor(
+    private readonly out: ByteWriter,
+    private readonly palette: Palette,
+  ) {
+    this.offset = margins(palette.faint, INDENT, '  ')
+    this.unread = margins(palette.unread)
+  }
+
+  /** The bytes that no field accounts for get rows of their own under a heading, so they stand out without colour too. */
+  write(bytes: Buffer, bytesRead: number): void {
+    this.writeRows(bytes, 0, bytesRead, this.plain)
+    if (bytesRead === bytes.length) return
+    const heading = `${count(bytes.length - bytesRead, 'unread byte')}, from byte ${bytesRead}:`
+    this.out.text(`${INDENT}${this.palette.error(heading)}\n`)
+    this.writeRows(bytes, bytesRead, bytes.length, this.unread)
+  }
+
+  private writeRows(bytes: Buffer, start: number, end: number, [startColour, endColour]: Margins): void {
+    const { out } = this
+    const [beforeOffset, afterOffset] = this.offset
+    for (let row = start - (start % ROW); row < end; row += ROW) {
+      const from = Math.max(row, start)
+      const to = Math.min(row + ROW, end)
+      out.literal(beforeOffset)
+      out.hexNumber(row, OFFSET_DIGITS)
+      out.literal(afterOffset)
+      out.spaces(3 * (from - row))
+      out.literal(startColour)
+      out.spacedHex(bytes, from, to)
+      out.literal(endColour)
+      out.spaces(3 * (row + ROW - to) + 2 + (from - row))
+      out.literal(startColour)
+      out.printable(bytes, from, to)
+      out.literal(endColour)
+      out.byte(NEWLINE)
+    }
   }
 }

@@ -5,7 +5,7 @@ import type { LayerRecord, RecordType } from '../../model/record.ts'
 import { RouteCache, type Provenance, type Route } from '../../model/route.ts'
 import { literal, type ByteWriter, type Literal } from '../byte-writer.ts'
 import { escapeControls } from '../escape.ts'
-import { writeHexDump } from './hex-dump.ts'
+import { HexDump } from './hex-dump.ts'
 import { LENGTH_WIDTH, NUMBER_WIDTH, problemTag, PROTOCOL_WIDTH, subClients } from './list-columns.ts'
 import type { Paint, Palette } from '../palette.ts'
 import type { Printer } from '../printer.ts'
@@ -37,6 +37,7 @@ interface Label {
 export class TextPrinter implements Printer {
   private previous: Stamp | null = null
   private readonly tree: Tree
+  private readonly hexDump: HexDump
   private readonly summary: SummaryWriter
   private readonly routes = new RouteCache((route) => literal(this.routeColumns(route)))
   private readonly labels = new Map<RecordType, Label>()
@@ -49,6 +50,7 @@ export class TextPrinter implements Printer {
     private readonly options: TextOptions,
   ) {
     this.tree = new Tree(out, options)
+    this.hexDump = new HexDump(out, options.palette)
     this.summary = new SummaryWriter(out)
   }
 
@@ -80,9 +82,9 @@ export class TextPrinter implements Printer {
   /** What -V and -x put under a record's line. */
   details(record: LayerRecord): void {
     const { out } = this
-    const { palette, withTree, withHex } = this.options
+    const { withTree, withHex } = this.options
     if (withTree) this.tree.write(record)
-    if (withHex) writeHexDump(out, palette, record.shownBytes(), record.bytesRead())
+    if (withHex) this.hexDump.write(record.shownBytes(), record.bytesRead())
     if (withTree || withHex) out.byte(NEWLINE)
   }
 
