@@ -16,6 +16,8 @@ import { kindOf } from '../protocols/registry.ts'
 import { Trouble } from '../support/trouble.ts'
 
 const OWNER_ONLY = 0o600
+/** The default level takes three times as long, for a file that is a fifth smaller. */
+const GZIP_LEVEL = 3
 const ENDING = /\.(ndjson|jsonl|pcapng)(\.gz)?$/i
 /** Reading the log finds these problems again. */
 const SHOWN_BY_PACKETS = /^(game|payload)\./
@@ -57,7 +59,7 @@ export class LogFile {
     })
     // A gzip file may be any number of members, so nothing needs to wait for zlib.
     this.isGzip = gzip !== undefined
-    this.out = new ByteWriter((bytes) => this.store(gzip ? gzipSync(bytes) : bytes))
+    this.out = new ByteWriter((bytes) => this.store(gzip ? gzipSync(bytes, { level: GZIP_LEVEL }) : bytes))
     const lines = format.toLowerCase() === 'pcapng' ? new PcapngFormat(this.out) : ndjsonFormat(this.out)
     const isRedacted = !reading.reveal && !reading.anonymize
     const redaction = isRedacted ? { store: new ByteSpool(), position: () => this.out.position } : undefined

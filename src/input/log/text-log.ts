@@ -1,4 +1,4 @@
-import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js'
+import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding-lite.js'
 import { isObject } from '../../model/json.ts'
 import { LIMITS } from '../../support/limits.ts'
 import { parseJson } from '../../support/parse-json.ts'

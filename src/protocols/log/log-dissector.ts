@@ -92,8 +92,8 @@ export class LogDissector {
     for (const each of session.connection.sides) if (gapsTold[each.index] !== this.unplacedGaps) receiver.gap(each)
     gapsTold.fill(this.unplacedGaps)
     const number = this.context.recorder.nextNumber()
-    const delivery = { origin: originOf(stamp, side), side, channel: route.channel ?? null }
-    receiver.packet({ ...delivery, number, frames: [stamp.number], bytes, wireBytes: bytes.length, notes })
+    const [origin, channel] = [originOf(stamp, side), route.channel ?? null]
+    receiver.packet({ origin, side, channel, number, frames: [stamp.number], bytes, wireBytes: bytes.length, notes })
   }
 
   private problem(stamp: Stamp, { kind, route, code, message, stopped }: StoredProblem): void {
