@@ -61,10 +61,13 @@ export async function walkJobs(folder: string, times: number, bedshark: (args: s
     ['NDJSON', ndjson, 'bedrock-protocol', peer],
     besideNdjson('list', [walk]),
     besideNdjson('list with -g', [walk, '-g']),
+    besideNdjson('list with -V', [walk, '-V']),
+    besideNdjson('list with -x', [walk, '-x']),
     ...['check', 'stats', 'blocks', 'inventory'].map((command) => besideNdjson(command, [command, walk])),
     besideNdjson('diff', ['diff', walk, other]),
     ['diff --learn', ['diff', '--learn', walk, other, third], 'diff', bedshark(['diff', walk, other])],
     besideNdjson('-w as NDJSON', write('copy.ndjson')),
+    besideLog('-w as gzipped NDJSON', write('copy.ndjson.gz')),
     besideLog('-w as pcapng', write('copy.pcapng')),
     besideLog('--anonymize -w', [...write('anonymous.ndjson'), '--anonymize']),
     ...Object.entries({
