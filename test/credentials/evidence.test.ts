@@ -111,6 +111,8 @@ describe('a chat line', () => {
     expectLast([{ ...prompt, connection: 2 }], chat, 'hello')
     expectLast([prompt, chat('apple'), says('Once more')], chat, '«apple»')
     expectLast([prompt, chat('apple'), says('Now repeat it')], chat, '«appel»')
+    expectLast([prompt, chat('appel'), says('§cWrong!')], chat, '«apple»')
+    expectLast([chat('Paris'), says('§cWrong!')], chat, 'Rome')
     expectLast([prompt, chat('apple')], says, '<Alice> «apple»')
   })
 })
@@ -144,6 +146,14 @@ describe("the server's text", () => {
     'otpauth://totp/x?secret=«JBSWY3DPEHPK3PXP»',
     '{"link":"https://a.example/?key=«abcdef12»","password":"«pear»","tokens":"5"}',
   ])('after /login diamond: %s', (line) => expectLast([command('/login diamond')], says, line))
+
+  test.each([
+    ['hunter2', '{"text":"\\u00a7c«hunter2»"}'],
+    ['sénha/123', '{"text":"«s\\u00e9nha\\/123»"}'],
+    ['tom&jerry1', '{"text":"«tom\\u0026jerry1»"}'],
+  ])("%s is masked in JSON with PHP's or Go's escapes", (password, json) =>
+    expectLast([command(`/login ${password}`)], says, json),
+  )
 
   test('a token in the reason of a violation is masked', () => {
     const violation = fromServer('packet_violation_warning', { reason: 'bad https://a.example/?token=abcdef12' })

@@ -20,6 +20,9 @@ const LONGEST_PASSWORD = 256
 const UNMISTAKABLE_LENGTH = 8
 /** An ordinary word that occurs this often in one text is not treated as a password. */
 const MOST_OCCURRENCES = 16
+/** A word starts after anything but a letter or digit, and after a colour code or a JSON escape. */
+const BEFORE_WORD = /(?:^|[^a-z\d]|(?:§|\\u00a7|\\).|\\u[\da-f]{4})$/i
+const LONGEST_CODE = '\\u00a7c'.length
 
 /**
  * Remembers the latest passwords, and finds them in later texts. A password that is also an ordinary word is masked only
@@ -44,7 +47,7 @@ export class KnownPasswords {
     if (typed.length > LONGEST_PASSWORD) return
     const unescaped = typed.includes('\\') ? String(parseObject(`{"text":"${typed}"}`)?.text ?? '') : typed
     for (const word of [typed, unescaped, ...typed.split(/\s+/).map((word) => word.replace(/^"(.+)"$/, '$1'))]) {
-      for (const text of [word, JSON.stringify(word).slice(1, -1)]) {
+      for (const text of [word, ...inJson(word)]) {
         if (text.length < SHORTEST_PASSWORD || /^\*+$|\[masked\]/.test(text) || isMissingValue(text)) continue
         this.table.set(text, {
           text,
@@ -89,9 +92,16 @@ export class KnownPasswords {
   }
 }
 
+/** The word inside a JSON string, as JavaScript, PHP and Go write it. */
+function inJson(word: string): string[] {
+  const plain = JSON.stringify(word).slice(1, -1)
+  const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`
+  return [plain, plain.replace(/[^ -~]/g, escape).replaceAll('/', '\\/'), plain.replace(/[<>&]/g, escape)]
+}
+
 function isRepeated(password: KnownPassword, text: string, start: number, end: number, isReply: boolean): boolean {
   if (password.isDistinctive && end - start >= UNMISTAKABLE_LENGTH) return true
-  const startsWord = !/[a-z\d]/i.test(text[start - 1] ?? '') || ['§', '\\'].includes(text[start - 2])
+  const startsWord = BEFORE_WORD.test(text.slice(Math.max(0, start - LONGEST_CODE), start))
   if (!startsWord || /[a-z\d]/i.test(text[end] ?? '')) return false
   if (password.isDistinctive) return true
   const lead = plainText(before(text, start))

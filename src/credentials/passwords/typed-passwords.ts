@@ -25,7 +25,7 @@ const NONE: readonly HiddenText[] = []
 /** A server repeats a password at once. An answer to a forgotten form is masked whole. */
 const REMEMBERED = { passwords: 64, ownPasswords: 8, forms: 64, messages: 16, players: 1024, names: 4096 }
 const LONGEST_PROMPT = 512
-const ASKS_TO_REPEAT = /^\W*(?:\w+\W+){0,3}(?:repeat|confirm|retype)[^/]*$/
+const ASKS_TO_REPEAT = /^\W*(?:\w+\W+){0,3}(?:repeat|confirm|retype|wrong|incorrect)[^/]*$/
 
 /** What the server has told one player, and what that player has typed. */
 class PlayerHistory {
