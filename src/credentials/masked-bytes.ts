@@ -48,6 +48,7 @@ export function blankHidden(bytes: Buffer, record: LayerRecord, hidden: readonly
   const fields = record.unmasked()
   for (const text of hidden) {
     if (text.row === ABSENT || fields === null) blankSpans(bytes.subarray(record.bytesRead()), text.spans)
+    else if (fields.field(text.row).kind === 'bytes') blankSpans(contentOf(bytes, fields, text.row), text.spans)
     else blankText(contentOf(bytes, fields, text.row), String(fields.value(text.row)), text)
   }
 }

@@ -1,7 +1,8 @@
 // The ids and addresses that identify a player's account, device or home. A written file leaves them out.
 import { isIP } from 'node:net'
-import { ABSENT } from '../model/field.ts'
+import { ABSENT, rowsWhere } from '../model/field.ts'
 import type { LayerRecord, Span, HiddenText } from '../model/record.ts'
+import { contentOf } from '../model/wire.ts'
 import { maskedText } from './masked-fields.ts'
 import { RecentTable } from '../support/recent-table.ts'
 import { isMissingValue } from './passwords/words.ts'
@@ -10,10 +11,18 @@ const ID_FIELD = /^(?:xuid|xbox_user_id|play_fab_id|device_id|platform_(?:chat_|
 /** `xid` and `mid` are the Xbox and PlayFab ids of the newer sign-in token. Proxies add claims such as `Waterdog_IP`. */
 const ID_CLAIM =
   /^(?:xid|mid|sub|pid|nid)$|xuid|deviceid|playfabid|selfsignedid|clientrandomid|platform\w*id$|address|forward|(?:^|_|real|client)ip$/i
-/** What an id may look like inside a longer text: a UUID, hexadecimal or decimal digits, or an IP address. */
+/**
+ * What an id may look like inside a longer text: a UUID, hexadecimal or decimal digits, or an IP address. The group takes
+ * colour codes and JSON escapes, whose digits would otherwise count as the start of an id that follows them.
+ */
 const ID_SHAPE =
-  /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[\da-f]{14,64}|\d{1,3}(?:\.\d{1,3}){3}|(?:[\da-f]{0,4}:){2,7}[\da-f]{1,4}/gi
+  /((?:§|\\u00a7)[\da-f]|\\u[\da-f]{4})|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[\da-f]{14,64}|\d{1,3}(?:\.\d{1,3}){3}|(?:[\da-f]{0,4}:){2,7}[\da-f]{1,4}(?![\da-f]|\.\d)/gi
 const XBOX_ID = /^25[3-9]\d{13}$/
+const XBOX_ID_LENGTH = 16
+/** How an Xbox id starts as an NBT string: its length, and its first digits. */
+const XBOX_ID_TAG = Buffer.from('\x1025')
+/** Their payloads hold block entities, such as a sign with its writer's Xbox id. A blob must go on matching its hash. */
+const WITH_BLOCK_ENTITIES: ReadonlySet<string> = new Set(['level_chunk', 'subchunk'])
 /** A persona skin is named after its player's PlayFab id, and an imported skin after the device id. */
 const BEFORE_SKIN_ID = /(?:persona[-_]|Custom(?:Slim)?)$/
 /** A claim with a text or a whole number, in JSON that may be truncated. */
@@ -41,6 +50,10 @@ export class PlayerIds {
       row,
       spans: isId ? [{ start: 0, end: text.length }] : this.spansIn(text),
     }))
+    if (fields !== null && WITH_BLOCK_ENTITIES.has(record.type.name) && record.bytes.includes(XBOX_ID_TAG)) {
+      for (const row of rowsWhere(fields, ({ kind }) => kind === 'bytes'))
+        found.push({ row, spans: xboxIdsInPayload(contentOf(record.bytes, fields, row)) })
+    }
     // Bytes that were not decoded have no field names, so anything that looks like an id is treated as one.
     const unread = record.bytes.toString('latin1', record.bytesRead())
     if (unread !== '') found.push({ row: ABSENT, spans: idSpans(unread, () => true) })
@@ -98,7 +111,17 @@ function idSpans(text: string, isId: (id: string, start: number, within: string)
   const spans: Span[] = []
   ID_SHAPE.lastIndex = 0
   for (let match; (match = ID_SHAPE.exec(text));) {
-    if (isId(match[0], match.index, text)) spans.push({ start: match.index, end: ID_SHAPE.lastIndex })
+    if (match[1] === undefined && isId(match[0], match.index, text))
+      spans.push({ start: match.index, end: ID_SHAPE.lastIndex })
+  }
+  return spans
+}
+
+function xboxIdsInPayload(payload: Buffer): Span[] {
+  const spans: Span[] = []
+  for (let tag = -1; (tag = payload.indexOf(XBOX_ID_TAG, tag + 1)) !== -1;) {
+    const [start, end] = [tag + 1, tag + 1 + XBOX_ID_LENGTH]
+    if (XBOX_ID.test(payload.toString('latin1', start, end))) spans.push({ start, end })
   }
   return spans
 }

@@ -42,7 +42,7 @@ export interface HiddenSpan extends Span {
   readonly isRandom?: boolean
 }
 
-/** The secret spans of a text field, in order. If the row is ABSENT, the spans are in the packet's unread bytes. */
+/** The secret spans of a field of text or bytes, in order. If the row is ABSENT, the spans are in the packet's unread bytes. */
 export interface HiddenText {
   readonly row: number
   readonly spans: readonly HiddenSpan[]

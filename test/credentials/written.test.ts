@@ -2,7 +2,19 @@ import { readFileSync } from 'node:fs'
 import { gunzipSync } from 'node:zlib'
 import { describe, expect, test } from 'vitest'
 import { bedshark, records } from '../helpers/cli.ts'
+import {
+  biomes,
+  blobResponse,
+  HASHES,
+  hashedStart,
+  levelChunk,
+  storage,
+  subChunk,
+  subChunks,
+} from '../helpers/game-packets.ts'
 import { noise } from '../helpers/nethernet-wire.ts'
+import { packet } from '../helpers/packet.ts'
+import { bytes } from '../protocols/game/harness.ts'
 import { jwt, login } from '../protocols/game/logins.ts'
 import { chat, command, fromServer, logOf, says, textsOf, type Sent } from './session.ts'
 
@@ -78,6 +90,45 @@ describe.each(['ndjson', 'ndjson.gz', 'pcapng'])('-w to .%s', (ending) => {
     ])
     expect(diff(copy, capture).status).toBe(0)
     expect(contentsOf(copyOf(capture, ending, '-Y', 'text'))).not.toContain('hunter2')
+  })
+})
+
+test.each([
+  ['§a', IDS.XUID],
+  ['§7', IDS.XUID],
+  ['§e', IDS.DeviceId],
+  ['§b', IDS.PlayFabId],
+  ['\\u00a7a', IDS.XUID],
+  ['\\u003e', IDS.PlayFabId],
+  ['::ffff:', IDS.ProxiedFor],
+])('-w blanks an id that follows %s: %s', (lead, id) => {
+  const copy = copyOf(logOf(joining()[0], says(`Seen: ${lead}${id}`)))
+  expect(textsOf(copy)[1]).toBe(`Seen: ${lead}[masked]`)
+})
+
+describe("-w blanks the Xbox id of a sign's writer in a chunk", () => {
+  const sign = (Text: string) =>
+    packet('block_entity_data', { nbt: { id: 'Sign', x: 1, y: 2, z: 3, Text, TextOwner: IDS.XUID } }).subarray(4)
+  const stone = subChunk(-4, storage(0, [HASHES.stone]))
+  const ways: Record<string, (blockEntity: Buffer) => Buffer[]> = {
+    inline: (blockEntity) => [levelChunk(0, 0, 1, bytes(stone, biomes(1), '00', blockEntity))],
+    'on request': (blockEntity) => [subChunks(0, 0, [-4, 1, bytes(stone, blockEntity)])],
+    cached: (blockEntity) => [levelChunk(0, 0, 0, bytes('00', blockEntity), [6n]), blobResponse([6n, biomes(1)])],
+  }
+
+  test.each(Object.keys(ways))('%s', (way) => {
+    const session = (text: string) =>
+      logOf(...[hashedStart(), ...ways[way](sign(text))].map((bytes): Sent => ({ direction: 's2c', bytes })))
+    const [capture, changed] = [session('Shop'), session('Bank')]
+    const [copy, frames] = [copyOf(capture), copyOf(capture, 'pcapng')]
+    for (const written of [contentsOf(copy), contentsOf(frames)]) {
+      expect(written).toContain('Shop')
+      for (const form of [IDS.XUID, Buffer.from(IDS.XUID).toString('hex')]) expect(written).not.toContain(form)
+    }
+    for (const flags of [[], ['--unordered', 'chunks']]) {
+      expect(diff(copy, capture, ...flags).status).toBe(0)
+      expect(diff(copy, changed, ...flags).status).toBe(1)
+    }
   })
 })
 

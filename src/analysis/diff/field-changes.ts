@@ -41,6 +41,8 @@ const PARTS_LISTED = 100
 export class FieldComparer {
   private changes: FieldChange[] = []
   private records: Both<LayerRecord> | null = null
+  /** Whether a written file has asterisks in place of ids or passwords in what is being compared. */
+  private isBlanked = both(() => false)
   /** The two packets that are being compared. */
   private packets!: Both<Meanings>
   private unknownPaths: readonly string[] = []
@@ -77,6 +79,7 @@ export class FieldComparer {
     this.isOldFormat = this.sides.a.isOldFormat || this.sides.b.isOldFormat
     this.changes = []
     this.records = { a, b }
+    this.isBlanked = { a: isBlanked(a), b: isBlanked(b) }
     const [fieldsA, fieldsB] = [a.fields(), b.fields()]
     if (fieldsA !== null && fieldsB !== null) {
       this.packets = { a: this.sides.a.meaningsOf(fieldsA, packets.a), b: this.sides.b.meaningsOf(fieldsB, packets.b) }
@@ -133,8 +136,7 @@ export class FieldComparer {
 
   /** Whether one side has asterisks where the other has `other`. */
   private isBlankOf(which: Which, fields: Fields, row: number, other: Scalar): boolean {
-    const isBlanked = this.records?.[which].notes?.isBlanked
-    return isBlanked === true && fields.field(row).kind === 'text' && fitsBlanked(fields.value(row), other)
+    return this.isBlanked[which] && fields.field(row).kind === 'text' && fitsBlanked(fields.value(row), other)
   }
 
   private nbtDetails(fields: Both<Fields>, a: number, b: number, at: FieldPlace): void {
@@ -181,13 +183,20 @@ export class FieldComparer {
       rows[which] !== ABSENT && fields[which].field(rows[which]).kind === 'bytes'
     const a = records && isBytes('a') && isBytes('b') ? payloadAt(records.a, groups.a, rows.a) : null
     const b = records && a && payloadAt(records.b, groups.b, rows.b)
-    if (a && b) return this.comparePayloads({ a, b }, NO_UPDATES)
+    if (a && b) return this.comparePayloads({ a, b }, records, NO_UPDATES)
     const [a_name, b_name] = [nameBeside(fields.a, groups.a, name), nameBeside(fields.b, groups.b, name)]
     return { ...(a_name && { a_name }), ...(b_name && { b_name }) }
   }
 
-  /** Servers write block entities and their tags in the order of a hash map, so only --strict compares that order. */
-  comparePayloads({ a, b }: Both<Payload>, updates: KnownUpdates): Partial<FieldChange> | null {
+  /**
+   * Servers write block entities and their tags in the order of a hash map, so only --strict compares that order.
+   * `carriers` are the packets that hold the block entities.
+   */
+  comparePayloads(
+    { a, b }: Both<Payload>,
+    carriers: Both<LayerRecord>,
+    updates: KnownUpdates,
+  ): Partial<FieldChange> | null {
     const parts: PartChange[] = []
     let count = 0
     const add = (change: () => PartChange): void => void (count++ < PARTS_LISTED && parts.push(change()))
@@ -195,6 +204,7 @@ export class FieldComparer {
     const [first, second] = [byPosition(a.blockEntities), byPosition(b.blockEntities)]
     const entities = { a: a.blockEntities, b: b.blockEntities }
     const inner = this.within(entities)
+    inner.isBlanked = both((which) => isBlanked(carriers[which]))
     for (const key of new Set([...first.keys(), ...second.keys()])) {
       const place = below(TOP, `block entity ${key}`)
       if (!updates.hasSet(key))
@@ -277,6 +287,10 @@ export class FieldComparer {
     const values = { ...(a !== undefined && { a }), ...(b !== undefined && { b }) }
     this.changes.push({ path, ...values, ...(label !== path && { label }), ...more })
   }
+}
+
+function isBlanked({ notes }: LayerRecord): boolean {
+  return notes?.isBlanked === true
 }
 
 function below({ path, label }: FieldPlace, step: string, named: string = step): FieldPlace {

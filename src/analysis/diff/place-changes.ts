@@ -61,15 +61,12 @@ export function placeChanges(sides: Both<PlaceSide>, comparer: FieldComparer, ru
     return isUpdated && mayFollowBlocks ? changes : [...changes, change]
   }
   const areUpdatesRandom = rules.of('update_block').method === 'shape'
-  const found = comparer.comparePayloads(
-    { a: payloads.a, b: payloads.b },
-    {
-      isUpdated,
-      setsByChance: (id) => areUpdatesRandom && (a.transcript.updates.ids.has(id) || b.transcript.updates.ids.has(id)),
-      hasSet: (position, ids) =>
-        a.transcript.updates.hasSet(position, ids?.a) || b.transcript.updates.hasSet(position, ids?.b),
-    },
-  )
+  const found = comparer.comparePayloads({ a: payloads.a, b: payloads.b }, records, {
+    isUpdated,
+    setsByChance: (id) => areUpdatesRandom && (a.transcript.updates.ids.has(id) || b.transcript.updates.ids.has(id)),
+    hasSet: (position, ids) =>
+      a.transcript.updates.hasSet(position, ids?.a) || b.transcript.updates.hasSet(position, ids?.b),
+  })
   // Equal blocks may be written with another palette.
   const isBlockwise = payloads.a.subChunks[0]?.blocks?.layers && payloads.b.subChunks[0]?.blocks?.layers
   if (found === null || (found.parts === undefined && isBlockwise)) return changes
