@@ -51,7 +51,7 @@ export class LogFile {
     const { reading, isFiltered } = options
     const [, format, gzip] = ENDING.exec(path) ?? []
     if (format === undefined)
-      throw new Trouble(`-w takes a name that ends in .ndjson, .ndjson.gz or .pcapng; not "${path}"`)
+      throw new Trouble(`-w takes a name that ends in .ndjson or .pcapng, with or without .gz; not "${path}"`)
     this.draft = `${path}.${randomBytes(4).toString('hex')}.part`
     this.descriptor = this.guarded(() => {
       refuseTarget(path, options)

@@ -14,7 +14,7 @@ import { run } from '../api/run.ts'
 import type { Terminal } from './terminal.ts'
 
 export const WRITE_FLAG = {
-  w: single({ describe: 'Write the game packets, decrypted, to a .ndjson, .ndjson.gz or .pcapng file' }),
+  w: single({ describe: 'Write the game packets, decrypted, to a .ndjson or .pcapng file; add .gz to gzip it' }),
   force: { type: 'boolean', describe: 'Let -w replace a file' },
 } as const
 

@@ -174,7 +174,7 @@ test('-w refuses to replace an input, and leaves no file after trouble', () => {
   const { path } = write('input.ndjson', JOIN)
   linkSync(path, join(FOLDER, 'link.ndjson'))
   expect(write('link.ndjson', path, '--force').stderr).toContain('it is an input of this run')
-  expect(write('x.pcap', JOIN).stderr).toContain('ends in .ndjson, .ndjson.gz or .pcapng')
+  expect(write('x.pcap', JOIN).stderr).toContain('ends in .ndjson or .pcapng, with or without .gz')
   expect(write('x.ndjson', JOIN, '-V').stderr).toContain('-V is for printed output')
   const failed = write('x.ndjson', sample('join.keys'))
   expect([failed.status, existsSync(failed.path)]).toEqual([2, false])
