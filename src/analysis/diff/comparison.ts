@@ -26,6 +26,9 @@ import { compareShapes, NO_ENTITY, relativePace, type Tally } from './shape.ts'
 import type { Transcript } from './transcript.ts'
 import type { SentPlace } from './world.ts'
 
+/** A run with no chunks at all differs from one with this many, however many places may be unmatched. */
+const FEWEST_ONE_SIDED = 4
+
 /** One side of a comparison. */
 export interface PacketSource {
   readonly transcript: Transcript
@@ -243,9 +246,21 @@ export class CaptureComparison {
           { ...about('a', sent.a), fields },
         )
     }
-    for (const which of areUnmatchedTooMany ? (['a', 'b'] as const) : []) {
-      for (const place of places.unmatched[which]) {
-        this.report(paired, null, { a: NO_PARTNER, b: NO_PARTNER, [which]: place.packet }, about(which, place))
+    // Where `until` ends a run, its first chunks may be still to come.
+    const isCut = conversations.a.cut !== null || conversations.b.cut !== null
+    for (const which of ['a', 'b'] as const) {
+      const alone = ({ packet }: SentPlace): AlignedPair => ({
+        a: NO_PARTNER,
+        b: NO_PARTNER,
+        [which]: packet,
+        isEqual: false,
+      })
+      const oneSided = places.oneSided[which].filter((place) => !paired.edges.excuses(alone(place)))
+      if (areUnmatchedTooMany) {
+        for (const place of places.unmatched[which]) this.report(paired, null, alone(place), about(which, place))
+      } else if (!isCut && oneSided.length >= FEWEST_ONE_SIDED) {
+        const counts = { a: 0, b: 0, [which]: new Set(places.oneSided[which].map(({ packet }) => packet)).size }
+        this.report(paired, null, alone(oneSided[0]), { counts })
       }
     }
   }

@@ -1,7 +1,7 @@
 // Pairs the chunks and sub-chunks that two connections were sent by their places, whatever their order.
 import { CHUNK_PACKETS } from '../../protocols/game/content/chunk-packets.ts'
 import { NO_PARTNER } from './align/stretch.ts'
-import { both, type Both } from './difference.ts'
+import { both, otherSide, type Both } from './difference.ts'
 import { combine } from './fingerprint/hash.ts'
 import type { Rules } from './rules/rules.ts'
 import type { Transcript } from './transcript.ts'
@@ -11,6 +11,8 @@ export interface PlaceMatch {
   /** Sendings of one place whose hashes differ. */
   readonly unequal: Both<SentPlace>[]
   readonly unmatched: Both<SentPlace[]>
+  /** All the chunks, or all the sub-chunks, of one side, if the other side was sent none. */
+  readonly oneSided: Both<SentPlace[]>
   /** How many sendings have a partner. */
   readonly matched: number
   /** How many sendings both sides have together, and how many packets carried them and their blobs. */
@@ -18,7 +20,14 @@ export interface PlaceMatch {
   readonly packets: number
 }
 
-export const NO_PLACES: PlaceMatch = { unequal: [], unmatched: { a: [], b: [] }, matched: 0, sendings: 0, packets: 0 }
+export const NO_PLACES: PlaceMatch = {
+  unequal: [],
+  unmatched: { a: [], b: [] },
+  oneSided: { a: [], b: [] },
+  matched: 0,
+  sendings: 0,
+  packets: 0,
+}
 
 /** The last match of each world of side A. `--learn` compares a pair many times, mostly with the same rules for chunks. */
 const lastMatches = new WeakMap<
@@ -42,7 +51,11 @@ export function comparePlaces(transcripts: Both<Transcript>, worlds: Both<SentWo
     return places
   })
   const paired = pairSendings(worlds, sent, (which, { packet }) => transcripts[which].ruleOf(packet).mayRepeat)
-  const match = { ...paired, sendings: sent.a.length + sent.b.length, packets }
+  const oneSided = both((which) => {
+    const kinds = new Set(sent[otherSide(which)].map(({ y }) => y === null))
+    return paired.unmatched[which].filter(({ y }) => !kinds.has(y === null))
+  })
+  const match = { ...paired, oneSided, sendings: sent.a.length + sent.b.length, packets }
   lastMatches.set(worlds.a, { other: worlds.b, key, match })
   return match
 }

@@ -76,6 +76,16 @@ describe('the world, compared by place', () => {
     ])
   })
 
+  it('lets no allowance hide that chunks or sub-chunks no longer come', async () => {
+    const chunks = [0, 1, 2, 3].map((x) => chunk(x))
+    const answers = [4, 5, 6, 7].map((x) => subChunks(x, 0, [-4, 1, stone(-4)]))
+    const requested = [levelChunk(4, 0, -1, bytes(biomes(1), '00'))]
+    const changes = async (a: Buffer[], b: Buffer[]) => (await compare(a, b, { unmatched_places: 100 })).changes
+    expect(await changes(chunks, [])).toEqual(['level_chunk no longer comes (4 → 0)'])
+    expect(await changes(requested, [...requested, ...answers])).toEqual(['subchunk is new (0 → 4)'])
+    expect(await changes(chunks, chunks.slice(3))).toEqual([])
+  })
+
   it('does not take a blank that makes the client drop a chunk for a changed chunk', async () => {
     const blank = levelChunk(1, 0, 0, bytes('00'))
     expect((await compare([blank], [chunk(1)], { unmatched_places: 2 })).status).toBe('pass')
