@@ -38,6 +38,10 @@ test('it yields the first records of a large chunk before it has read the last',
   expect(frames.mock.calls.length).toBeLessThan(talk.frames.length / 2)
 })
 
+test('a stream of text is refused with the reason', async () => {
+  await expect(collect(createReadStream(JOIN, 'utf8'))).rejects.toThrow('a stream must yield bytes')
+})
+
 test('leaving the loop closes the stream', async () => {
   const stream = createReadStream(JOIN, { highWaterMark: 1000 })
   for await (const record of dissect(stream)) if (record.layer === 'game') break

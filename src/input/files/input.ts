@@ -3,6 +3,7 @@ import { open } from 'node:fs/promises'
 import { Socket } from 'node:net'
 import { addAbortSignal, Readable } from 'node:stream'
 import { count } from '../../support/text.ts'
+import { Trouble } from '../../support/trouble.ts'
 import { gunzipped } from '../capture/gunzip.ts'
 import { withPcap2Inflated } from '../log/bedrocktool.ts'
 import { fileTrouble } from './file-trouble.ts'
@@ -31,7 +32,10 @@ export interface Input {
 
 export function streamInput(name: string, stream: AsyncIterable<Uint8Array>, isLive: boolean = true): Input {
   async function* buffers(): AsyncGenerator<Buffer> {
-    for await (const chunk of stream) yield Buffer.from(chunk.buffer, chunk.byteOffset, chunk.byteLength)
+    for await (const chunk of stream) {
+      if (!ArrayBuffer.isView(chunk)) throw new Trouble('a stream must yield bytes, and not text or objects')
+      yield Buffer.from(chunk.buffer, chunk.byteOffset, chunk.byteLength)
+    }
   }
   return { name, path: null, size: 0, isLive, chunks: unpacked(buffers()), progress: () => null }
 }
