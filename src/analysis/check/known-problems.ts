@@ -3,9 +3,12 @@ import { isObject } from '../../model/json.ts'
 import { Trouble } from '../../support/trouble.ts'
 import type { ProblemGroup } from './result.ts'
 
-/** Counts, frames and messages change from run to run, so they are no part of a problem's identity. */
-export function identityOf({ code, name, field }: Partial<Record<keyof ProblemGroup, unknown>>): string {
-  return JSON.stringify([code, name ?? null, field ?? null])
+/**
+ * Counts, frames and messages change from run to run, so they are no part of a problem's identity. Below the game layer
+ * only the code counts, since a copy of the capture keeps no more of such a problem.
+ */
+export function identityOf({ code, layer, name, field }: Partial<Record<keyof ProblemGroup, unknown>>): string {
+  return JSON.stringify((layer ?? 'game') === 'game' ? [code, name ?? null, field ?? null] : [code, null, null])
 }
 
 /** The identities of the groups in a report of `-T json` or `-T ndjson`. */

@@ -268,6 +268,25 @@ describe('--known', () => {
     ])
   })
 
+  test("passes a copy with its capture's report, and the capture with the copy's", () => {
+    const talk = playing().send('s2c', packet('container_open', { window_id: 1 }))
+    talk
+      .send('c2s', packet('container_close', { window_id: 1 }))
+      .wait(6)
+      .send('s2c', TIME)
+    const capture = fileOf(talk)
+    const copy = `${capture}.ndjson`
+    bedshark([capture, '-w', copy])
+    for (const [earlier, now] of [
+      [capture, copy],
+      [copy, capture],
+    ]) {
+      const report = bedshark(['check', earlier, '--json']).stdout
+      expect(report).toContain('session.close_unanswered')
+      expect(bedshark(['check', now, '--known', scratch('known.json', report)]).status).toBe(0)
+    }
+  })
+
   test('says when a known problem is gone', () => {
     expect(run(playing(), '--known', scratch('known.json', reportOf('json'))).stderr).toMatch(
       /1 known problem .* did not occur/,
