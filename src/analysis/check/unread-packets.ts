@@ -8,7 +8,8 @@ export class UnreadPackets {
   private first = ''
 
   record(record: LayerRecord): void {
-    if (record.header === null || record.notes?.lacksBody) return
+    // A body that a log lacks is a problem of its own, unless the JSON says how the body was read.
+    if (record.header === null || (record.notes?.lacksBody && record.notes.unread === undefined)) return
     const problems = record.problems()
     const misfit = problems.find(({ code }) => code === GAME_PROBLEMS.otherLayout.code)
     if (misfit === undefined && record.bytesRead() > 0) return

@@ -28,8 +28,8 @@ export class EntryFeed {
   }
 
   /** Passes on an entry about the log itself, which has no frame number unless its file gives it one. */
-  remark(entry: LogEntry): void {
-    const stamp = { ...this.last, number: this.fileFrame ?? this.last.number }
+  remark(entry: LogEntry, frame: number | undefined = this.fileFrame): void {
+    const stamp = { ...this.last, number: frame ?? this.last.number }
     this.listener.frame({ stamp, linkType: this.linkType, bytes: NO_BYTES, entry })
   }
 

@@ -1,6 +1,7 @@
 import { FORMAT } from '../../records/json-record.ts'
 import { isObject } from '../../model/json.ts'
 import { LOG_FORMAT, type StoredProblem } from '../../model/log-entry.ts'
+import type { Problem } from '../../model/problem.ts'
 import { PROXY_REPORT_NAME } from '../../model/proxy-report.ts'
 import { BATCH_PROBLEMS } from '../../protocols/batch/problems.ts'
 import type { GameOptions } from '../../protocols/game/game-dissector.ts'
@@ -20,6 +21,10 @@ import { isFormat1, RecordLines } from './record-lines.ts'
 const LONGEST_REASON = 300
 const HIDING_CODES: ReadonlySet<unknown> = new Set(
   PROBLEM_KINDS.flatMap(({ code, hidesPackets }) => (hidesPackets ? code : [])),
+)
+/** The other warnings and errors. */
+const FAULT_CODES: ReadonlySet<unknown> = new Set(
+  PROBLEM_KINDS.flatMap(({ code, severity, hidesPackets }) => (severity === 'note' || hidesPackets ? [] : code)),
 )
 
 /** Turns the parsed lines of a packet log into entries, and notices where a file that `-w` wrote has lost some. */
@@ -71,9 +76,7 @@ export class LineSequence {
     } else if (isRecordLine(line) && line.name === CONNECTION_END.name) {
       this.connectionEnd(line)
     } else if ('layer' in line) {
-      const { code, message } = problems.find((problem) => HIDING_CODES.has(problem.code)) ?? {}
-      if (code !== undefined)
-        this.feed.add({ kind: 'gap', route: route(), code, message: reasonOf(message) }, time, NO_BYTES, frameOf(line))
+      this.lowerRecord(line, time, problems)
     }
     if (typeof line.incomplete === 'string' && (isWritten || 'layer' in line)) this.partial(line.incomplete)
   }
@@ -107,6 +110,19 @@ export class LineSequence {
     if (!isFormat1(line)) return
     if (name === 'server_to_client_handshake') this.endingInHandshake.add(connection)
     else if (direction === 's2c' || name === 'client_to_server_handshake') this.endingInHandshake.delete(connection)
+  }
+
+  /** Of a record below the game layer, only its warnings and errors are kept, as in a `-w` copy. */
+  private lowerRecord(line: Line, time: Time, problems: readonly Problem[]): void {
+    const frame = frameOf(line)
+    const gap = problems.find(({ code }) => HIDING_CODES.has(code))
+    if (gap !== undefined) {
+      const entry = { kind: 'gap', route: routeOf(line), code: gap.code, message: reasonOf(gap.message) } as const
+      this.feed.add(entry, time, NO_BYTES, frame)
+    }
+    for (const { code, message } of problems) {
+      if (FAULT_CODES.has(code)) this.feed.remark({ kind: 'problem', route: null, code, message }, frame)
+    }
   }
 
   /** The game packets cannot show how a connection ended, so the problems of its end are kept, as in a `-w` copy. */

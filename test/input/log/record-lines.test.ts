@@ -2,7 +2,9 @@ import { readFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { diff, ndjson } from '../../analysis/diff/harness.ts'
 import { bedshark, parseLines, records, sample, scratch } from '../../helpers/cli.ts'
+import { pcapFile } from '../../helpers/frames.ts'
 import { packet } from '../../helpers/packet.ts'
+import { Conversation } from '../../helpers/raknet.ts'
 
 const JOIN = sample('join.pcap')
 const game = (path: string, ...flags: string[]) => records(path, '--layer', 'game', ...flags)
@@ -33,6 +35,22 @@ test('every command reads it', () => {
     game(JOIN, '-Y', 'player == "Alice" && text').length,
   )
   expect(game(json, '-c', '7')).toHaveLength(7)
+})
+
+test('check fails it for an error below the game layer, at the same frame', () => {
+  const latency = packet('network_stack_latency', {}, 766)
+  const talk = new Conversation({ key: null }).open().send('c2s', ...Array(813).fill(latency))
+  const json = jsonOf(scratch('crowded.pcap', pcapFile(talk.frames)))
+  const { status, stdout } = bedshark(['check', json, '--json'])
+  expect(status).toBe(1)
+  // The last frame is the server's ACK.
+  expect(JSON.parse(stdout)).toMatchObject([{ code: 'session.batch_packets', frame: talk.frames.length - 1 }])
+})
+
+test('check does not pass a packet of a newer game that went unread', () => {
+  const grown = Buffer.concat([packet('set_time', { time: 5 }, 766), Buffer.of(1, 2)])
+  const { status, stderr } = bedshark(['check', jsonOf(logOf(9000, grown))])
+  expect([status, stderr]).toEqual([2, expect.stringContaining('1 game packet went unread')])
 })
 
 describe('an edit', () => {
