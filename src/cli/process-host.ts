@@ -26,12 +26,19 @@ export function processHost(): Host {
     stderr: {
       isTerminal: isatty(STDERR),
       columns: () => process.stderr.columns,
-      write: (text) => process.stderr.write(text),
+      write: writeMessage,
     },
     onInterrupt: (listener) => process.once('SIGINT', listener).once('SIGTERM', listener).on('SIGHUP', listener),
     exit: (code) => process.exit(code),
   }
 }
+
+/** Standard error may be a closed pipe, as with `2>&1 | head`. Left unhandled, that error would make the exit code 1. */
+function writeMessage(text: string): void {
+  process.stderr.off('error', dropMessage).on('error', dropMessage).write(text)
+}
+
+function dropMessage(): void {}
 
 /** Waits for the reader to take the bytes, so that a slow pipe holds up the run instead of filling memory. */
 function writeBlocking(bytes: Buffer): void {

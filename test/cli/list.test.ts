@@ -214,3 +214,12 @@ test('a closed pipe ends the run in silence, although its input stays open', asy
   child.stdout.destroy()
   expect([...(await once(child, 'close')), stderr]).toEqual([0, null, ''])
 })
+
+test.each([
+  [0, [scratch('empty.pcap', pcapFile([]))]],
+  [2, ['diff', JOIN, 'missing.pcap', '--ndjson']],
+])('the exit code stays %i if standard error is a closed pipe', async (code, args) => {
+  const child = spawn(process.execPath, [BIN, ...args], { cwd: ROOT, stdio: ['ignore', 'ignore', 'pipe'] })
+  child.stderr.destroy()
+  expect(await once(child, 'close')).toEqual([code, null])
+})
