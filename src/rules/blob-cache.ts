@@ -6,7 +6,7 @@ import { contextOf } from '../protocols/game/layout/packet-context.ts'
 import {
   bytesOf,
   frameOf,
-  hashWasRight,
+  isAnonymized,
   isFromServer,
   reportStoredHashError,
   serverFields,
@@ -67,7 +67,7 @@ const EVIDENCE = "The client disconnects: Mojang's ClientCacheMissResponsePacket
 const WRONG_HASH: ProblemKind = {
   code: 'session.blob_hash',
   severity: 'error',
-  meaning: "From 1.18.30: a blob's id is not the XXH64 of its bytes",
+  meaning: "From 1.18.30: a blob's id is not the XXH64 of its bytes. Only the first such blob of a packet is marked",
   cause: 'The server hashes other bytes than it sends, or a proxy rewrote the blob',
   evidence: `${EVIDENCE}. WaterdogPE sends older clients wrong blobs, and they stay`,
 }
@@ -105,12 +105,12 @@ class Blobs implements Tracker {
   see(record: TrackedRecord): void {
     const { name } = record.type
     if (name === 'login') return void (this.knowsLists = true)
+    reportStoredHashError(record, WRONG_HASH, 'blobs[]')
     const fields = wholeFields(record)
     if (fields === null) this.knowsLists = false
     else if (name === 'client_cache_blob_status') this.list(fields)
     else if (isFromServer(record))
       fields.children(fields.child('blobs')).forEach((blob, index) => this.check(record, fields, blob, index))
-    reportStoredHashError(record, WRONG_HASH)
   }
 
   end(end: ConnectionEnd): void {
@@ -134,8 +134,11 @@ class Blobs implements Tracker {
     if (id === '' || payload === null) return
     const report = (kind: ProblemKind, fact: string): void =>
       record.report(kind, `blob ${id} ${fact}; the client disconnects`, fields.start(blob), `blobs[${index}]`)
-    const hash = (this.game.connection.protocol ?? Infinity) < FIRST_CHECKED_BLOBS ? id : String(xxh64(payload))
-    if (hash !== id && !hashWasRight(record, WRONG_HASH)) report(WRONG_HASH, `has the hash ${hash}`)
+    // An anonymized copy records only whether a packet had a wrong hash, so the original too gets one problem at most.
+    const isSettled = isAnonymized(record) || record.problemsSoFar().some(({ code }) => code === WRONG_HASH.code)
+    const isChecked = !isSettled && (this.game.connection.protocol ?? Infinity) >= FIRST_CHECKED_BLOBS
+    const hash = isChecked ? String(xxh64(payload)) : id
+    if (hash !== id) report(WRONG_HASH, `has the hash ${hash}`)
 
     const isAsked = this.listed.get(id)
     if (isAsked || !this.knowsLists || !this.game.hasSeenAll) return

@@ -2,7 +2,7 @@ import type { ProblemKind } from '../model/problem.ts'
 import { PackDownload, packIdOf, uuidOf } from '../protocols/game/content/pack-download.ts'
 import { LIMITS } from '../support/limits.ts'
 import { RecentTable } from '../support/recent-table.ts'
-import { bytesOf, frameOf, hashWasRight, reportStoredHashError, serverFields, type SessionRule } from './rule.ts'
+import { bytesOf, frameOf, isAnonymized, reportStoredHashError, serverFields, type SessionRule } from './rule.ts'
 
 const EVIDENCE = "gophertunnel's conn.go and ViaBedrock's ResourcePackDownloadTracker give up. The game was not tried"
 const WRONG_SIZE: ProblemKind = {
@@ -40,7 +40,7 @@ export const PACK_PIECES_RULE: SessionRule = {
         const piece = bytesOf(fields, 'payload')
         const [kind, fact] = (piece && download && addPiece(download, fields.numberOf('chunk_index'), piece)) ?? []
         if (held.exhausted) download?.close()
-        if (kind && !(kind === WRONG_HASH && hashWasRight(record, WRONG_HASH))) {
+        if (kind && !(kind === WRONG_HASH && isAnonymized(record))) {
           record.report(kind, `${fact} in frame ${frame}; clients may give the pack up`)
         }
         reportStoredHashError(record, WRONG_HASH)

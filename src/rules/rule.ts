@@ -76,16 +76,15 @@ export function quotedName(fields: Fields, row: number): string {
   return quote(nameAt(fields, row) ?? '')
 }
 
-/** An anonymized packet no longer matches its hash, so its log says whether the original had this hash error. */
-export function hashWasRight({ notes }: TrackedRecord, kind: ProblemKind): boolean {
-  return notes?.findings?.includes(kind.code) === false
+/** An anonymized packet no longer matches its hashes, so they cannot be checked. */
+export function isAnonymized({ notes }: TrackedRecord): boolean {
+  return notes?.findings !== undefined
 }
 
-/** Reports the hash error of an anonymized packet's original, if the new bytes have not shown it again. */
-export function reportStoredHashError(record: TrackedRecord, kind: ProblemKind): void {
+/** Reports this hash error if an anonymized packet's original had it. */
+export function reportStoredHashError(record: TrackedRecord, kind: ProblemKind, field?: string): void {
   if (!record.notes?.findings?.includes(kind.code)) return
-  if (record.problemsSoFar().some(({ code }) => code === kind.code)) return
-  record.report(kind, 'the hash did not fit the bytes before they were anonymized')
+  record.report(kind, 'the hash did not fit the bytes before they were anonymized', undefined, field)
 }
 
 /** Whether this is the `play_status` that lets the player spawn. */

@@ -261,3 +261,15 @@ test.each([[[]], [['--anonymize']]])('the hint at another version survives -w wi
   for (const path of [original, copy])
     expect(records(path)[0].problems[0].message).toContain('it reads exactly as 1.21.20')
 })
+
+test.each([1, 2])('a packet with %i wrong blobs of three has one problem, also when it is anonymized', (wrong) => {
+  // A sub-chunk with no layers, and its hash as Python's xxhash gives it.
+  const hashes = [0, 1, 2].map((index) => 5908083164086853007n + BigInt(index < 3 - wrong ? 0 : index))
+  const blobs = hashes.map((hash) => ({ hash: `${hash}`, payload: '090000' }))
+  const hex = packet('client_cache_miss_response', { blobs }).toString('hex')
+  const input = `${JSON.stringify({ direction: 's2c', protocol: 766, hex })}\n`
+  for (const flags of [[], ['--anonymize']]) {
+    const groups = JSON.parse(bedshark(['check', '-', '--json', ...flags], { input }).stdout)
+    expect(groups).toMatchObject([{ code: 'session.blob_hash', field: 'blobs[]', count: 1 }])
+  }
+})
