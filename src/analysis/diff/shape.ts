@@ -1,12 +1,12 @@
 // The shape of a connection's packets: which kinds occur, for which types of entity, with which features, and how often.
-import { ROOT, type Fields, type Kind } from '../../model/field.ts'
+import { ROOT, type Fields } from '../../model/field.ts'
 import type { Both } from './difference.ts'
 import { hashText } from './fingerprint/hash.ts'
-import type { Meanings } from './meanings.ts'
+import { FLOAT_KINDS, isNotFinite, NOT_FINITE, type Meanings } from './meanings.ts'
 import type { FieldRule } from './rules/field-rule.ts'
 import { joinSteps } from './rules/names.ts'
 
-/** A field that a packet has, or a value of an enum or bool, or a flag. */
+/** A field that a packet has, a value of an enum or bool, a flag, or a float that is not finite. */
 export class Feature {
   readonly label: string
   readonly hash: number
@@ -71,7 +71,6 @@ export class Tally {
   }
 }
 
-const FLOAT_KINDS: readonly Kind[] = ['float', 'double']
 const ENTITY_FLAGS = 'metadata[flags].value'
 /** Only a server's own code changes these flags of an entity, and never chance. So one packet is evidence enough. */
 const DELIBERATE_FLAGS: ReadonlySet<string> = new Set([
@@ -81,7 +80,10 @@ const DELIBERATE_FLAGS: ReadonlySet<string> = new Set([
 /** Comes before such a flag in the feature of a packet that does not set it. */
 const CLEARED = 'not '
 
+const ATTRIBUTE = /^attributes\[[^\]]*\]$/
+
 export const NO_ENTITY = ''
+export const PLAYER = 'minecraft:player'
 
 /** Counts the features of packets. */
 export class FeatureCounter {
@@ -112,7 +114,8 @@ export class FeatureCounter {
         const step = kind === 'group' ? fields.name(at) : key && `[${key}]`
         const own = step === undefined ? feature : feature.child(step)
         const part = this.note(own)
-        if (FLOAT_KINDS.includes(fields.field(at).kind)) part?.include(fields.number(at))
+        if (isNotFinite(fields, at)) this.note(own.withValue(NOT_FINITE))
+        else if (FLOAT_KINDS.includes(fields.field(at).kind)) part?.include(fields.number(at))
         this.walk(meanings, at, kind === 'group' ? rule.child(fields.name(at)) : rule, own)
       }
     } else if (kind === 'flags') this.noteFlags(fields.value(row) as string[], feature)
@@ -216,10 +219,11 @@ export function compareShapes({ a, b }: Both<ShapeSide>, root: FieldRule, addsEn
     }
     if (differ(first, second, OF_PARTS, entity)) return [{ entity, tallies: { a: first, b: second } }]
     if (first === undefined || second === undefined) return []
-    const changed = pairedParts(first, second).filter(([, inA, inB]) => {
+    const renamed = entity === PLAYER ? renamedAttributes(first, second) : []
+    const changed = pairedParts(first, second).filter(([label, inA, inB]) => {
       const feature = (inA ?? inB)?.feature
       if (feature === undefined || root.leavesOut(feature.steps)) return false
-      if (isDeliberateChange(feature, first, second)) return true
+      if (renamed.includes(label) || isDeliberateChange(feature, first, second)) return true
       const shares = [(inA?.count ?? 0) / first.count, (inB?.count ?? 0) / second.count]
       if (Math.max(...shares) < RARE_FEATURE) return false
       const isAllOrNone = Math.abs(shares[0] - shares[1]) === 1 && Math.min(first.count, second.count) >= FEW_PACKETS
@@ -256,6 +260,17 @@ export function relativePace(counts: readonly Both<number>[]): number {
 function isDeliberateChange({ label, steps, value = '' }: Feature, a: Tally, b: Tally): boolean {
   if (joinSteps(steps) !== ENTITY_FLAGS || !DELIBERATE_FLAGS.has(value.replace(CLEARED, ''))) return false
   return a.parts.has(ENTITY_FLAGS) && b.parts.has(ENTITY_FLAGS) && a.parts.has(label) !== b.parts.has(label)
+}
+
+/**
+ * The labels of the attributes that only one run has, if each run has such. A player is sent its attributes as it joins,
+ * so chance may add one to a run, but does not exchange one for another.
+ */
+function renamedAttributes(a: Tally, b: Tally): string[] {
+  const onlyIn = (own: Tally, other: Tally): string[] =>
+    [...own.parts.keys()].filter((label) => ATTRIBUTE.test(label) && !other.parts.has(label))
+  const [lost, gained] = [onlyIn(a, b), onlyIn(b, a)]
+  return lost.length > 0 && gained.length > 0 ? [...lost, ...gained] : []
 }
 
 function pairedParts(a: Tally, b: Tally): [string, Tally | undefined, Tally | undefined][] {

@@ -19,7 +19,7 @@ import { subjectOf } from './naming.ts'
 import { Repeats } from './repeats.ts'
 import { ECHOED_CLAIMS } from './rules/defaults.ts'
 import { BLOBS, type PacketRule, type Rules } from './rules/rules.ts'
-import { entityNameIn, FeatureCounter, NO_ENTITY, Tally } from './shape.ts'
+import { entityNameIn, FeatureCounter, NO_ENTITY, PLAYER, Tally } from './shape.ts'
 
 /** What the filters say of a packet. `isLast` is a match of `until`. */
 export interface FilterMatch {
@@ -252,5 +252,5 @@ function placeableChunks(record: LayerRecord): ChunkFacts | null {
 
 /** A player is known by a name, which has no namespace. */
 function typeOfEntity(name: string): string {
-  return name === NO_ENTITY || name.includes(':') ? name : 'minecraft:player'
+  return name === NO_ENTITY || name.includes(':') ? name : PLAYER
 }

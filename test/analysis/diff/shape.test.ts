@@ -47,6 +47,15 @@ describe('packets compared by shape', () => {
     expect((await compare(usual, [...herd, ...other], { shape })).changes).toEqual(changes)
   })
 
+  it('differ if their floats stop being finite', async () => {
+    const lost = times(40, () => packet('move_entity', { runtime_entity_id: '2', position: { x: NaN, y: 0, z: 0 } }))
+    expect((await compare(usual, [...herd, ...moves(1, 40), ...lost, ...events(12)], { shape })).changes).toEqual([
+      'move_entity of minecraft:pig with position.x not finite is new (0 → 40)',
+    ])
+    const at = (x: number) => compare([add(1, 'cow', 1)], [add(1, 'cow', x)], { shape: ['add_entity.position'] })
+    expect([(await at(2)).status, (await at(Infinity)).status]).toEqual(['pass', 'fail'])
+  })
+
   it('need not have what is rare in the other run', async () => {
     const rare = [...usual, ...events(2, 'death_animation'), ...times(3, () => packet('animate', {}))]
     expect((await compare(usual, rare, { shape: [...shape, 'animate'] })).status).toBe('pass')
@@ -104,6 +113,21 @@ describe('packets compared by shape and by values', () => {
       ).status,
     ).toBe('pass')
     expect((await compare(named('Daisy'), named('Rose'), rules)).status).toBe('fail')
+  })
+
+  it('may have one more attribute of the player, but not a renamed one', async () => {
+    const attributes = ['update_attributes']
+    const run = (...names: string[]) => [
+      packet('add_player', { runtime_id: '1', username: 'Dana' }),
+      ...names.map((name) => packet('update_attributes', { runtime_entity_id: '1', attributes: [{ name }] })),
+    ]
+    const changesWith = async (...names: string[]) =>
+      (await compare(run('health', 'player.level'), run(...names), { repeated: attributes, shape: attributes })).changes
+    expect(await changesWith('health', 'player.level', 'movement')).toEqual([])
+    expect(await changesWith('health', 'level')).toEqual([
+      'update_attributes of minecraft:player with attributes[player.level] no longer comes (1 → 0)',
+      'update_attributes of minecraft:player with attributes[level] is new (0 → 1)',
+    ])
   })
 
   it('may have a flag of movement in one packet, but not a flag that only the server changes', async () => {
