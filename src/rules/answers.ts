@@ -34,6 +34,7 @@ export const ANSWERS_RULE: SessionRule = {
   problems: [UNANSWERED],
   packets: [
     ...Object.entries(EXCHANGES).flatMap(([request, { answer }]) => [request, answer]),
+    'change_dimension',
     'play_status',
     'disconnect',
     'transfer',
@@ -50,6 +51,8 @@ export const ANSWERS_RULE: SessionRule = {
         // Servers answer a later request for a radius only if it changes the radius, and Geyser spawns the player without.
         hasRadius ||= name === 'chunk_radius_update' || isSpawn(record)
         if (hasRadius) waiting.delete('chunk_radius_update')
+        // The client drops the world whose sub-chunks it asked for.
+        if (name === 'change_dimension') waiting.delete('subchunk')
         if (isFromServer(record)) return void waiting.delete(name)
         const exchange = EXCHANGES[name]
         if (exchange === undefined || waiting.has(exchange.answer) || (hasRadius && name === 'request_chunk_radius'))

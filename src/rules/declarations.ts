@@ -10,7 +10,7 @@ const UNDECLARED: ProblemKind = {
   code: 'session.undeclared',
   severity: 'warning',
   meaning:
-    'A packet names a pack, an entity type, an objective, a window, a player, a recipe or the like that was never declared. Only the first use of each is marked',
+    'A packet names a pack, an entity type, an objective, a window, a player or the like that was never declared. Only the first use of each is marked',
   cause: 'The declaration was left out or comes later, or the name is misspelt',
   evidence:
     'The session contradicts itself. ViaBedrock, which follows the game, ignores such packets. An undeclared soft enum crashed it: PowerNukkitX commit c8f622961',
@@ -44,9 +44,9 @@ export const NAME_SPACES: readonly NameSpace[] = [
       'resource_pack_client_response resourcepackids',
     ],
     usedBy: [
-      'resource_pack_data_info pack_id',
-      'resource_pack_chunk_data pack_id',
-      'resource_pack_chunk_request pack_id',
+      'resource_pack_data_info pack_id|package_id',
+      'resource_pack_chunk_data pack_id|package_id',
+      'resource_pack_chunk_request pack_id|package_id',
     ],
     keyOf: (id) => id.slice(0, 36).toLowerCase(),
   },
@@ -61,10 +61,9 @@ export const NAME_SPACES: readonly NameSpace[] = [
     noun: 'objective',
     declaredBy: ['set_display_objective objective_name'],
     removedBy: ['remove_objective objective_name'],
-    usedBy: ['set_score entries.objective_name'],
+    usedBy: ['set_score entries.objective_name|entries.entries.objective_name'],
     // The type of a score that is removed is absent or `remove`.
-    counts: (fields, row) =>
-      fields.textOf('action') !== 'remove' && fields.textOf('entry_type', parentOf(fields, row)) !== 'remove',
+    counts: (fields, row) => !['', 'remove'].includes(fields.textOf('entry_type', parentOf(fields, row))),
   },
   {
     noun: 'window',

@@ -20,8 +20,8 @@ export const WINDOW_TURNS_RULE: SessionRule = {
   create: perSubClient((game) => {
     let open: { readonly id: number; readonly frame: number } | null = null
     let hasOpenedAny = false
-    /** The client has sent a close that the server has not answered yet. */
-    let owesAnswer = false
+    /** How many of the client's closes the server has not answered yet. */
+    let answersOwed = 0
     return {
       see(record) {
         const { name } = record.type
@@ -33,8 +33,10 @@ export const WINDOW_TURNS_RULE: SessionRule = {
         const say = (field: string, text: string): void => reportField(record, OUT_OF_TURN, fields.child(field), text)
         const id = fields.numberOf('window_id')
         if (!isFromServer(record)) {
-          owesAnswer = true
+          answersOwed++
         } else if (name === 'container_open') {
+          // Closes that were never answered must not add up, and excuse every later mistake.
+          answersOwed = Math.min(answersOwed, 1)
           // PocketMine-MP's menu plugins repeat the packet until the client shows the window.
           if (former !== null && former.id !== id) {
             say(
@@ -43,8 +45,8 @@ export const WINDOW_TURNS_RULE: SessionRule = {
             )
           }
           if (!UNTRACKED.test(fields.textOf('window_type'))) open = { id, frame: frameOf(record) }
-        } else if (owesAnswer) {
-          owesAnswer = false
+        } else if (answersOwed > 0) {
+          answersOwed--
           // A window may have been opened while the answer was on its way.
           if (former?.id !== id) open = former
         } else if (!hasOpenedAny && game.server.tables.hasStarted) {

@@ -56,6 +56,17 @@ describe('what is named was declared', () => {
     score('remove'),
     packet('add_entity', { entity_type: 'minecraft:cow' }),
   ])
+
+  const oldScore = (type: number) =>
+    packet('set_score', { entries: { type, entries: [{ objective_name: 'kills' }] } }, 428)
+  flags('an undeclared objective in 1.16.210', [oldScore(0)], 'that objective', 428)
+  allows('the removal of a score in 1.16.210', [oldScore(1)], 428)
+  flags(
+    'an undeclared pack in 1.16.210',
+    [packet('resource_pack_data_info', { package_id: UUID }, 428)],
+    'that pack',
+    428,
+  )
 })
 
 describe('requests get their answers', () => {
@@ -73,6 +84,12 @@ describe('requests get their answers', () => {
     client_cache_blob_status: { misses: 1, missing: [1] },
     item_stack_request: { requests: [{}] },
   }
+  allows('sub-chunks of a dimension that the player has left', [
+    ...JOINED,
+    client(packet('subchunk_request', FIELDS.subchunk_request)),
+    packet('change_dimension', { dimension: 1 }),
+    60,
+  ])
   for (const [name, { answer, list }] of Object.entries(EXCHANGES)) {
     const request = client(packet(name, FIELDS[name]))
     flagsIfWhole(
@@ -108,6 +125,8 @@ describe('windows take turns', () => {
   flagsIfWhole('one over another', [START, open(2), open(3)], ['3 session.window_order', 'while window 2 of frame 2'])
   flagsIfWhole('a close of none', [START, close(2, true)], 'the server has opened none')
   flags('a close that poses as an answer', [START, open(2), close(2)], 'server is false')
+  const unopened = client(close(-1))
+  allows('two answers to two closes', [START, unopened, unopened, close(-1), close(-1)])
   allows('a close by either end', [
     START,
     open(2),
@@ -226,4 +245,16 @@ describe('single packets', () => {
     898,
   )
   allows('a member that a newer enum may have gained', [packet('entity_event', { event_id: 82 }, 2225)], 2225)
+})
+
+describe('older versions', () => {
+  const skin = (geometry_data: string) => client(packet('player_skin', { skin: { geometry_data } }))
+  const geometryProblems = (text: string) => play([skin(text)]).filter((line) => line.includes('geometry_data'))
+  test("a skin's geometry may be left out, but not broken", () => {
+    expect(['', 'null\n', '{}'].flatMap(geometryProblems)).toEqual([])
+    expect(geometryProblems('{"bones":')).toEqual([expect.stringContaining('session.bad_json')])
+  })
+
+  const item = { network_id: 5, has_nbt: 0xffff, nbt: { version: 1, nbt: { display: 'x' } } }
+  flags("an item's NBT in 1.16.210", [packet('mob_equipment', { item }, 428)], 'session.nbt_type', 428)
 })

@@ -52,6 +52,7 @@ export const RELATION_PROBLEMS: readonly ProblemKind[] = [DUPLICATE, DANGLING, W
 export const KEYS: readonly (readonly [string, string])[] = [
   ['available_commands', 'command_data.name'],
   ['available_commands', 'dynamic_enums.name'],
+  ['biome_definition_list', 'biome_definitions.name_index'],
   ['camera_presets', 'presets.name'],
   ['crafting_data', '{recipes.recipe,*_recipes}.network_id'],
   ['creative_content', 'items.entry_id'],
@@ -60,6 +61,7 @@ export const KEYS: readonly (readonly [string, string])[] = [
   ['{start_game,item_registry}', 'itemstates.name'],
   ['{start_game,item_registry}', 'itemstates.runtime_id'],
   ['player_auth_input', 'input_data'],
+  ['resource_packs_info', 'behaviour_packs.uuid'],
   ['resource_packs_info', 'texture_packs.uuid'],
   ['start_game', 'block_properties.name'],
   ['trim_data', 'patterns.pattern'],
@@ -213,6 +215,16 @@ export const RELATION_CHECKS: readonly FieldCheck[] = [
   ...JSON_TEXTS.map(([packets, path, name, top]) =>
     check(BAD_JSON, 'the client cannot show it', packets, path, holdsJson(name, top, name !== 'data')),
   ),
+  {
+    ...check(
+      BAD_JSON,
+      'the client cannot show it',
+      '{player_list,player_skin}',
+      '{*.skin_data,skin}',
+      holdsJson('geometry_data', 'object', true),
+    ),
+    protocols: parseInterval('..2167'),
+  },
   {
     ...check(
       BAD_GEOMETRY,

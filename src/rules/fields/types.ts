@@ -91,7 +91,7 @@ export const NBT_SCHEMAS: readonly NbtSchema[] = [
   {
     kind: WRONG_TAG,
     packets: '*',
-    path: '*.extra.nbt.nbt',
+    path: '*.nbt.nbt',
     tags: {
       display: 'compound',
       'display/Name': 'string',
