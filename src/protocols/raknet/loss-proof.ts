@@ -46,6 +46,11 @@ export class LossProof {
     if (this.advances.at(-1) !== datagram && this.advances.push(datagram) > ENOUGH_ADVANCES) this.advances.shift()
   }
 
+  /** Whether batches may have overtaken a reliable message that has not been seen, as they do if they are not ordered. */
+  hasOvertakenHole(seenMessages: RangeSet): boolean {
+    return this.delivery !== 'ordered' && this.lowest <= this.highest && !seenMessages.covers(this.lowest, this.highest)
+  }
+
   leavesRoomForBatch(window: DatagramWindow, seenMessages: RangeSet): boolean {
     const { lastUnread } = window
     if (lastUnread === -Infinity) return false

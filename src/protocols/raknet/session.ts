@@ -108,6 +108,8 @@ export class RakNetSession {
     this.held.lastDelivery = this.clock.stamp.number
     if (bytes.length > 0 && (bytes[0] !== BATCH_ID || this.isOtherGame))
       return this.control(side, bytes, missing, frames)
+    const overtaken = this.streamOf(side).overtakenLoss()
+    if (overtaken !== null) this.lose(side, overtaken)
     this.batches++
     this.endsInGap[side.index] = false
     if (missing === 0)

@@ -21,6 +21,8 @@ export class FrameStream {
   private readonly proof: LossProof
   /** The frame in which the highest datagram number came. */
   private lastFrame = 0
+  /** How many of the missing datagrams `overtakenLoss` has given. */
+  private reportedMissing = 0
   /** The latest reliable frame that the capture cut. It waits briefly, in case a whole copy or resend follows. */
   private cut: { readonly frame: RakNetFrame; readonly time: number; readonly accept: () => void } | null = null
 
@@ -97,16 +99,27 @@ export class FrameStream {
   }
 
   /**
+   * Call this before a batch is delivered. Unordered batches, as SerenityJS sends them, do not wait for a lost one, so
+   * the loss must be reported as soon as an ACK proves it. The session rules would otherwise judge a broken stream.
+   */
+  overtakenLoss(): Loss | null {
+    const fresh = this.window.missing - this.reportedMissing
+    if (fresh <= 0 || !this.proof.hasOvertakenHole(this.seenMessages)) return null
+    this.reportedMissing = this.window.missing
+    return acknowledgedLoss(fresh)
+  }
+
+  /**
    * Call this after the connection has ended. It returns a loss that may have held a batch although the order indexes
    * show no hole.
    */
   unprovenLoss(lastUnreadableFrame: number): Loss | null {
     const { window, proof } = this
     if (proof.leavesRoomForBatch(window, this.seenMessages)) {
+      if (window.missing > this.reportedMissing) return acknowledgedLoss(window.missing - this.reportedMissing)
+      if (this.reportedMissing > 0) return null
       return lostDatagrams(
-        window.missing > 0
-          ? `the capture lacks ${count(window.missing, 'datagram')} that the receiver acknowledged`
-          : `the capture lacks all or part of datagram ${window.lastUnread % 2 ** 24}, which may have held a batch`,
+        `the capture lacks all or part of datagram ${window.lastUnread % 2 ** 24}, which may have held a batch`,
       )
     }
     return lastUnreadableFrame > this.lastFrame && !proof.isFinal ? unreadableTail(lastUnreadableFrame) : null
@@ -127,4 +140,8 @@ export class FrameStream {
     }
     return messageIndex === NONE ? !isInCopy : this.seenMessages.add(this.messageCounter.advance(messageIndex)) > 0
   }
+}
+
+function acknowledgedLoss(datagrams: number): Loss {
+  return lostDatagrams(`the capture lacks ${count(datagrams, 'datagram')} that the receiver acknowledged`)
 }

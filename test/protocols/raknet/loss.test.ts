@@ -64,6 +64,15 @@ test('any lost datagram may hide a batch from a side that sends them unreliably'
   expect(hasGap(lose(talk, PING).play(2).close())).toBe(true)
 })
 
+test('a lost batch among unordered ones is a gap before the next, once it is acknowledged', () => {
+  const talk = start({ key: null })
+  const unordered = () => talk.framesOf('c2s', talk.batch('c2s', [talk.nextPacket('c2s')]), 2)[0]
+  lose(talk.transmit('c2s', unordered()), unordered()).acknowledge('c2s').transmit('c2s', unordered())
+  const next = talk.frames.length
+  const { records } = dissect(talk.transmit('c2s', unordered()).close().frames)
+  expect(records.filter(({ name }) => name === 'gap').map(({ frame }) => frame)).toEqual([next])
+})
+
 describe.each([
   'its first IP fragment',
   'its last IP fragment',
