@@ -67,7 +67,7 @@ const EVIDENCE = "The client disconnects: Mojang's ClientCacheMissResponsePacket
 const WRONG_HASH: ProblemKind = {
   code: 'session.blob_hash',
   severity: 'error',
-  meaning: "From 1.18.30: a blob's id is not the XXH64 of its bytes. Only the first such blob of a packet is marked",
+  meaning: "From 1.18.30: a blob's id is not the XXH64 of its bytes. Only the first such blob of a packet is named",
   cause: 'The server hashes other bytes than it sends, or a proxy rewrote the blob',
   evidence: `${EVIDENCE}. WaterdogPE sends older clients wrong blobs, and they stay`,
 }
@@ -105,7 +105,7 @@ class Blobs implements Tracker {
   see(record: TrackedRecord): void {
     const { name } = record.type
     if (name === 'login') return void (this.knowsLists = true)
-    reportStoredHashError(record, WRONG_HASH, 'blobs[]')
+    reportStoredHashError(record, WRONG_HASH, 'blobs')
     const fields = wholeFields(record)
     if (fields === null) this.knowsLists = false
     else if (name === 'client_cache_blob_status') this.list(fields)
@@ -134,11 +134,12 @@ class Blobs implements Tracker {
     if (id === '' || payload === null) return
     const report = (kind: ProblemKind, fact: string): void =>
       record.report(kind, `blob ${id} ${fact}; the client disconnects`, fields.start(blob), `blobs[${index}]`)
-    // An anonymized copy records only whether a packet had a wrong hash, so the original too gets one problem at most.
+    // An anonymized copy records only whether a packet had a wrong hash, so the original too gets one problem, on the list.
     const isSettled = isAnonymized(record) || record.problemsSoFar().some(({ code }) => code === WRONG_HASH.code)
     const isChecked = !isSettled && (this.game.connection.protocol ?? Infinity) >= FIRST_CHECKED_BLOBS
     const hash = isChecked ? String(xxh64(payload)) : id
-    if (hash !== id) report(WRONG_HASH, `has the hash ${hash}`)
+    if (hash !== id)
+      record.report(WRONG_HASH, `blob ${id} has the hash ${hash}; the client disconnects`, undefined, 'blobs')
 
     const isAsked = this.listed.get(id)
     if (isAsked || !this.knowsLists || !this.game.hasSeenAll) return

@@ -270,6 +270,6 @@ test.each([1, 2])('a packet with %i wrong blobs of three has one problem, also w
   const input = `${JSON.stringify({ direction: 's2c', protocol: 766, hex })}\n`
   for (const flags of [[], ['--anonymize']]) {
     const groups = JSON.parse(bedshark(['check', '-', '--json', ...flags], { input }).stdout)
-    expect(groups).toMatchObject([{ code: 'session.blob_hash', field: 'blobs[]', count: 1 }])
+    expect(groups).toMatchObject([{ code: 'session.blob_hash', field: 'blobs', count: 1 }])
   }
 })
