@@ -13,7 +13,7 @@ export const CLEAR_BYTES = 7
 /** The first byte of a RakNet message that is a batch. */
 export const BATCH_ID = 0xfe
 
-/** Whether this record is Bedrock's, rather than any game's RakNet or any program's WebRTC. */
+/** Whether this record is Bedrock's, rather than any game's RakNet or any program's WebRTC. A ping shows no game. */
 export function showsBedrock(record: LayerRecord): boolean {
   const { type, side, origin } = record
   if (side?.connection.isLogged) return true
@@ -23,9 +23,6 @@ export function showsBedrock(record: LayerRecord): boolean {
       return true
     case 'open_connection_request_1':
       return (record.fields()?.numberOf('raknet_version') ?? 0) >= FIRST_RAKNET_VERSION
-    case 'unconnected_ping':
-    case 'unconnected_ping_open_connections':
-      return SERVER_PORTS.includes(origin.destination.port)
     case 'unconnected_pong':
       return (record.fields()?.child('server') ?? ABSENT) !== ABSENT
     default:

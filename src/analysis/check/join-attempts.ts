@@ -2,6 +2,7 @@ import type { GameLayer } from '../../model/clear-packet.ts'
 import type { ConnectionView } from '../../model/connection.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { GameDissector, type GameOptions } from '../../protocols/game/game-dissector.ts'
+import { PROBLEM_KINDS } from '../../protocols/registry.ts'
 import { Recorder } from '../../records/recorder.ts'
 import { NO_JOIN } from '../../rules/stalled-join.ts'
 import { quote } from '../../support/text.ts'
@@ -45,7 +46,7 @@ export class JoinAttempts {
   /** The connections that have had `start_game`, each with the time of its `player_spawn`, or Infinity before that. */
   private readonly loading = new WeakMap<ConnectionView, number>()
   private hasAnyJoined = false
-  private readonly statistics = new Statistics(() => true, [])
+  private readonly statistics = new Statistics(() => true, PROBLEM_KINDS)
 
   record(record: LayerRecord): void {
     const connection = record.side?.connection

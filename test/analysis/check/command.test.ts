@@ -1,6 +1,7 @@
+import { readFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { PROBLEM_KINDS } from '../../../src/protocols/registry.ts'
-import { bedshark, scratch } from '../../helpers/cli.ts'
+import { bedshark, sample, scratch } from '../../helpers/cli.ts'
 import { pcapFile, type TestFrame } from '../../helpers/frames.ts'
 import { hex } from '../../helpers/nethernet-wire.ts'
 import * as wire from '../../helpers/raknet-wire.ts'
@@ -50,11 +51,21 @@ describe('a capture in which nobody gets in', () => {
     expect([check(frames).status, check(frames, '-Y', 'text').status]).toEqual([1, 1])
   })
 
-  test('passes if it merely stops, or holds only pings', () => {
+  test('passes if it merely stops, or holds only pings that are answered', () => {
     expect(check(knocking(2, 1.5).frames).status).toBe(0)
     expect(check(atLogin().frames).status).toBe(0)
     expect(check(knocking(5, 1).frames, '-c', '4').status).toBe(0)
     expect(check(new Conversation().datagram('s2c', wire.pong('MCPE;x;766;1.21.50;0;20;')).frames).status).toBe(0)
+  })
+
+  test.each(['nethernet.pcap', 'join.pcap'])('is not what %s is taken for, without its keys', (name) => {
+    const { status, stdout } = bedshark(['check', '-', '--json'], { input: readFileSync(sample(name)) })
+    expect([status, JSON.parse(stdout).filter(({ severity }) => severity === 'error')]).toEqual([2, []])
+  })
+
+  test('does not pass if nothing answers its pings', () => {
+    const { frames } = new Conversation().datagram('c2s', wire.ping())
+    expect(check(frames)).toMatchObject({ status: 2, stderr: expect.stringContaining('unanswered pings') })
   })
 
   test('passes a log that leaves packets out, and fails a whole one', () => {
