@@ -1,4 +1,5 @@
 // The parts of the NetherNet proxy that come before WebRTC. Those with it are in test/shared/record.
+import { spawnSync } from 'node:child_process'
 import { once } from 'node:events'
 import { createServer, request } from 'node:http'
 import { connect } from 'node:net'
@@ -6,7 +7,7 @@ import { expect, test } from 'vitest'
 import { withoutCandidates, withServerCandidates } from '../../src/endpoint/nethernet/candidates.ts'
 import { mutateBytes, mutateJson, mutateText } from '../fuzz/mutations.ts'
 import { Random } from '../fuzz/random.ts'
-import { records, scratch } from '../helpers/cli.ts'
+import { records, ROOT, scratch } from '../helpers/cli.ts'
 import { client, lowerLimits, proxyTo, server, silentServer } from './harness.ts'
 import { assert, Key } from './mock-game.ts'
 import { PING } from './mock-raknet.ts'
@@ -126,6 +127,17 @@ test('a RakNet client of a NetherNet server is explained', async () => {
   expect(await proxy.said.next()).toMatch(
     /answers only on NetherNet, not on RakNet: join with a client that speaks NetherNet/,
   )
+})
+
+// A deadlock would stop this process's timers too, so the keys are made in another.
+test('a new key can be exported as a JWK while garbage is collected', () => {
+  const script = `import { Signer } from './src/endpoint/login/signer.ts'
+    for (let keys = 0; keys < 50; keys++) {
+      const { publicKey } = new Signer()
+      for (let times = 0; times < 500; times++) publicKey.export({ format: 'jwk' })
+    }`
+  const args = ['--import', 'tsx', '--max-semi-space-size=1', '--input-type=module', '-e', script]
+  expect(spawnSync(process.execPath, args, { cwd: ROOT, timeout: 120_000, killSignal: 'SIGKILL' }).status).toBe(0)
 })
 
 const SDP = [

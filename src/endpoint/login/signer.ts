@@ -1,4 +1,4 @@
-import { createPublicKey, generateKeyPairSync, type KeyObject } from 'node:crypto'
+import { createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject } from 'node:crypto'
 import jws from 'jws'
 import type { Claims } from '../../model/jwt.ts'
 
@@ -6,13 +6,26 @@ export const ALGORITHM = 'ES384'
 /** Tokens are valid this long before and after now, so that a server with a wrong clock or time zone accepts them. */
 const CLOCK_SLACK_SECONDS = 24 * 60 * 60
 
+/**
+ * The key is generated as text and read again. A generated KeyObject shares a lock with the job that made it, and Node 20
+ * deadlocks if that job is garbage-collected while the key is being exported as a JWK.
+ */
+function newPrivateKey(): KeyObject {
+  const { privateKey } = generateKeyPairSync('ec', {
+    namedCurve: 'secp384r1',
+    privateKeyEncoding: { format: 'pem', type: 'pkcs8' },
+    publicKeyEncoding: { format: 'pem', type: 'spki' },
+  })
+  return createPrivateKey(privateKey)
+}
+
 /** A P-384 key of an endpoint, which signs its tokens. */
 export class Signer {
   readonly publicKey: KeyObject
   /** The public key as Bedrock writes it: base64 of SPKI DER. */
   readonly spki: string
 
-  constructor(readonly privateKey: KeyObject = generateKeyPairSync('ec', { namedCurve: 'secp384r1' }).privateKey) {
+  constructor(readonly privateKey: KeyObject = newPrivateKey()) {
     this.publicKey = createPublicKey(privateKey)
     this.spki = this.publicKey.export({ format: 'der', type: 'spki' }).toString('base64')
   }
