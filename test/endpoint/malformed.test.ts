@@ -3,7 +3,7 @@ import { mutateBytes } from '../fuzz/mutations.ts'
 import { Random } from '../fuzz/random.ts'
 import * as wire from '../helpers/raknet-wire.ts'
 import { dissect } from '../helpers/raknet.ts'
-import { client, connect, join, proxyTo, server } from './harness.ts'
+import { client, connect, join, MODERN, proxyTo, server } from './harness.ts'
 import { login, Key, pack, requestSettings } from './mock-game.ts'
 import { PING, REQUEST_1 } from './mock-raknet.ts'
 
@@ -46,13 +46,15 @@ function malformed(random: Random, count: number): Buffer {
 
 test('malformed datagrams at every stage of a join disturb no other client', async () => {
   const random = new Random(1)
-  // The mock server cannot take malformed input, so it answers only pings from any port that is not a valid player's.
+  // The mock server cannot take malformed input. Some of it makes the proxy dial the server, and go on trying, so the
+  // valid players are known by the GUID at the end of their Open Connection Request 2.
+  const guids = ['a1'.repeat(8), 'a2'.repeat(8)]
   const playerPorts = new Set<number>()
-  let isAdmitting = true
+  let isOpenToAll = true
   const far = await server({
     ignores(datagram, port) {
-      if (isAdmitting && datagram.equals(REQUEST_1)) playerPorts.add(port)
-      return !playerPorts.has(port) && !datagram.equals(PING)
+      if (datagram[0] === 7 && guids.includes(datagram.subarray(-8).toString('hex'))) playerPorts.add(port)
+      return !isOpenToAll && !playerPorts.has(port) && !datagram.equals(PING) && !datagram.equals(REQUEST_1)
     },
   })
   const proxy = await proxyTo(far.port)
@@ -60,9 +62,8 @@ test('malformed datagrams at every stage of a join disturb no other client', asy
   await pinging.ping()
   await opened.open()
   const senders = [pinging, opened, (await connect(far, proxy.port)).socket, (await join(far, proxy.port)).socket]
-  playerPorts.clear()
-  const before = await join(far, proxy.port)
-  isAdmitting = false
+  isOpenToAll = false
+  const before = await join(far, proxy.port, MODERN, { guid: guids[0] })
 
   for (let round = 0; round < ROUNDS; round++) {
     for (const sender of senders) {
@@ -72,8 +73,7 @@ test('malformed datagrams at every stage of a join disturb no other client', asy
     }
   }
 
-  isAdmitting = true
-  const sound = [before, await join(far, proxy.port)]
+  const sound = [before, await join(far, proxy.port, MODERN, { guid: guids[1] })]
   const packet = Buffer.of(10, 4)
   for (const { player, host } of sound) {
     host.send(packet)

@@ -165,6 +165,8 @@ export interface Wire {
   host?: string
   port?: number
   loss?: Loss
+  /** For a client, in hex. The proxy dials the server with the same GUID. */
+  guid?: string
   /** For a server: whether it takes no notice of a datagram from this port. */
   ignores?: (datagram: Buffer, port: number) => boolean
   /** For a server. go-raknet does not: it ignores a second Request 2 from the same port. */
@@ -218,7 +220,8 @@ export async function mockServer(
 
 let clients = 0
 
-export async function mockClient(serverPort: number, { host = '127.0.0.1', port: wanted, loss, log }: Wire = {}) {
+export async function mockClient(serverPort: number, wire: Wire = {}) {
+  const { host = '127.0.0.1', port: wanted, loss, log, guid = u16(++clients).repeat(4) } = wire
   const socket = await boundSocket(host, wanted)
   const transmit = (bytes: Buffer) => {
     if (loss?.()) return
@@ -244,8 +247,6 @@ export async function mockClient(serverPort: number, { host = '127.0.0.1', port:
     clearInterval(timer)
     return reply
   }
-
-  const guid = u16(++clients).repeat(4)
 
   async function open(): Promise<void> {
     await ask(REQUEST_1, 6)
