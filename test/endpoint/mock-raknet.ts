@@ -230,6 +230,7 @@ export async function mockClient(serverPort: number, wire: Wire = {}) {
   }
   const connection = new Connection(transmit)
   const offline = new Inbox<Buffer>()
+  const repeats = new Set<NodeJS.Timeout>()
   let isOpen = false
   socket.on('message', (datagram) => {
     if (loss?.()) return
@@ -240,11 +241,13 @@ export async function mockClient(serverPort: number, wire: Wire = {}) {
 
   async function ask(request: Buffer, replyId: number): Promise<Buffer> {
     const timer = setInterval(() => transmit(request), 500).unref()
+    repeats.add(timer)
     transmit(request)
     let reply: Buffer
     do reply = await offline.next()
     while (reply[0] !== replyId)
     clearInterval(timer)
+    repeats.delete(timer)
     return reply
   }
 
@@ -263,6 +266,7 @@ export async function mockClient(serverPort: number, wire: Wire = {}) {
   }
 
   const close = async () => {
+    for (const timer of repeats) clearInterval(timer)
     connection.close()
     await once(socket.close(), 'close')
   }
