@@ -7,7 +7,7 @@ import { bedshark, records, scratch } from '../helpers/cli.ts'
 import { seededLoss } from './faulty-sockets.ts'
 import { client, join, lowerLimits, MODERN, proxyTo, server } from './harness.ts'
 import { disconnect, filler } from './mock-game.ts'
-import { mockServer, type Wire } from './mock-raknet.ts'
+import type { Wire } from './mock-raknet.ts'
 
 const [SET_TIME, RESPAWN] = [Buffer.of(10, 4), Buffer.from(`2d${'00'.repeat(14)}`, 'hex')]
 let captures = 0
@@ -56,10 +56,10 @@ test('a server that hangs is named with its last packet, and fails check, also i
 })
 
 test('a server that has exited is noticed at once, and the client is told', async () => {
-  const far = await mockServer()
+  const far = await server()
   const proxy = await proxyTo(far.port)
   const { near } = await join(far, proxy.port)
-  far.close()
+  await far.exit()
   expect(await proxy.said.next()).toMatch(/^dropped [\d.:]+: the server is gone: nothing listens on its port/)
   expect(await near.control.next()).toEqual(Buffer.of(0x15))
   const { codes, connection } = await verdicts(proxy)
@@ -124,8 +124,8 @@ describe('a healthy server is not blamed', () => {
 })
 
 test("a server that cannot be reached is the proxy's ending, with the step", async () => {
-  const gone = await mockServer()
-  gone.close()
+  const gone = await server()
+  await gone.exit()
   const proxy = await proxyTo(gone.port)
   const near = await (await client(proxy.port)).connect()
   expect(await proxy.said.next()).toMatch(/the join failed at RakNet's handshake: the server has not answered/)

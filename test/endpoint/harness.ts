@@ -21,6 +21,17 @@ export function lowerLimits(limits: Partial<Record<keyof typeof LIMITS, number>>
   onTestFinished(() => void Object.assign(LIMITS, before))
 }
 
+/** The `stop` of each proxy that has not stopped yet. */
+const proxyStops = new Set<() => Promise<void>>()
+
+/**
+ * A mock keeps its port until the proxies have stopped. Otherwise they would send to whichever socket gets it next.
+ * That is not awaited, since a proxy gives a deaf mock some seconds to answer.
+ */
+function closeAtEnd(close: () => unknown): void {
+  onTestFinished(() => void Promise.all([...proxyStops].map((stop) => stop())).then(close))
+}
+
 /** A proxy in this process, on a free port of loopback. */
 export async function proxyTo(
   serverPort: number,
@@ -39,8 +50,8 @@ export async function proxyTo(
   })
   let stopping: Promise<void> | undefined
   const stop = (commandStatus?: number) => (stopping ??= proxy.stop(commandStatus))
-  // Not awaited, since it gives the mocks, which are gone, some seconds to answer.
-  onTestFinished(() => void stop())
+  proxyStops.add(stop)
+  onTestFinished(() => void stop().then(() => proxyStops.delete(stop)))
   return { port: ports.port, said, capture: () => Buffer.concat(blocks), stop }
 }
 
@@ -58,7 +69,7 @@ async function onBothProtocols<Udp extends { close(): unknown }>(
     const { port } = tcp.address() as AddressInfo
     const udp = await openUdp(port).catch(() => null)
     if (udp !== null) {
-      onTestFinished(() => void (udp.close(), tcp.close()))
+      closeAtEnd(() => (udp.close(), tcp.close()))
       return { port, udp }
     }
     await once(tcp.close(), 'close')
@@ -76,7 +87,7 @@ export async function silentServer(tcp?: Server): Promise<number> {
 
 export async function client(port: number, wire?: Wire) {
   const mock = await mockClient(port, wire)
-  onTestFinished(() => mock.close().catch(() => {}))
+  closeAtEnd(() => mock.close().catch(() => {}))
   return mock
 }
 

@@ -210,12 +210,22 @@ export async function mockServer(
     void greet(connections.get(from.port)!, from.port)
     reply(hex(`08 ${MAGIC} ${GUID} ${address(from.port)} ${u16(MTU)} 00`))
   })
-  const close = () => {
+  const fallSilent = () => {
     for (const connection of connections.values()) connection.close()
-    socket.close()
+    socket.removeAllListeners('message')
+  }
+  const close = () => (fallSilent(), void socket.close())
+  /**
+   * Seems to have exited, but keeps its port from other tests. A socket that is connected to itself hears nobody else,
+   * so the system tells them that nothing listens there.
+   */
+  async function exit(): Promise<void> {
+    fallSilent()
+    socket.connect(port, socket.address().address)
+    await once(socket, 'connect')
   }
   const transmit = (datagram: Buffer, to: number) => socket.send(datagram, to, socket.address().address)
-  return { port, accept: () => accepted.next(), transmit, close }
+  return { port, accept: () => accepted.next(), transmit, exit, close }
 }
 
 let clients = 0

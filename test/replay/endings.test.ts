@@ -3,7 +3,6 @@ import { expect, test } from 'vitest'
 import { check, replay, type ReplayOptions } from '../../src/index.ts'
 import { MODERN, server } from '../endpoint/harness.ts'
 import { Game } from '../endpoint/mock-game.ts'
-import { mockServer } from '../endpoint/mock-raknet.ts'
 import { bedshark, scratch } from '../helpers/cli.ts'
 import { packet } from '../helpers/packet.ts'
 import { c2s, connectTo, End, opening, recordingOf, s2c, useScratchHome, type Line } from './harness.ts'
@@ -36,14 +35,14 @@ function toBot(status: number, hasSpawned: boolean) {
 }
 
 test('a server that exits is blamed, with suspects', async () => {
-  const far = await mockServer()
+  const far = await server()
   const options = { to: `127.0.0.1:${far.port}`, transport: 'raknet', linger: 60 } as const
   const playing = replay(session(s2c('start_game'), INITIALIZED, CRASH), options)
   const host = new End(new Game(await far.accept(), MODERN))
   await host.game.admit()
   host.send(packet('start_game'))
   await host.next('command_request')
-  far.close()
+  await far.exit()
   const { ending, status, suspectsOf } = await verdictsOf((await playing).capture)
   expect([status, ending.kind, ending.by]).toEqual(['fail', 'silent', 'server'])
   expect(suspectsOf('proxy.server_silent')).toContain('command_request')

@@ -45,7 +45,9 @@ test('under bulk traffic a server gets at most 10 ACKs in any 10 ms', async () =
   const sentAt: number[] = []
   const { send } = Socket.prototype as any
   const spy = vi.spyOn(Socket.prototype, 'send').mockImplementation(function (this: Socket, ...args: any[]) {
-    if (args.length === 1 && args[0][0] === 0xc0) sentAt.push(performance.now())
+    // The proxies of the test before may still be stopping.
+    const isToServer = args.length === 1 && this.remoteAddress().port === far.port
+    if (isToServer && args[0][0] === 0xc0) sentAt.push(performance.now())
     return send.apply(this, args)
   })
   // One datagram in each turn of the event loop, which would earn an ACK each.
