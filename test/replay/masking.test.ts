@@ -44,8 +44,10 @@ test("a copy's blanked ids are sent in the forms that servers demand", async () 
   const claimsIn = async (capture: Source | null) => (await recordsIn(capture, 'login'))[0].fields.client.claims
   expect(await claimsIn(copy)).toMatchObject({ ClientRandomId: expect.stringMatching(/^\*+$/) })
   const far = await server()
-  const playing = replay(copy, { to: `127.0.0.1:${far.port}`, timeout: 0.5 })
-  await new mock.Game(await far.accept(), { ...MODERN, protocol: 2193 }).receiveLogin()
+  const playing = replay(copy, { to: `127.0.0.1:${far.port}` })
+  const host = new mock.Game(await far.accept(), { ...MODERN, protocol: 2193 })
+  await host.receiveLogin()
+  host.send(mock.disconnect('Bye'))
   const claims = await claimsIn((await playing).capture)
   expect(claims).toMatchObject({
     ClientRandomId: expect.any(Number),
