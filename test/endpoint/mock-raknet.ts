@@ -184,6 +184,8 @@ export async function mockServer(
   const { port } = socket.address()
   const connections = new Map<number, Connection>()
   const accepted = new Inbox<Connection>()
+  /** The ports whose latest request is Request 1. From any other, a Request 2 is a repeat and opens no connection. */
+  const opening = new Set<number>()
   const isOwn = (named: number) => isLenient || named === port
 
   async function greet(connection: Connection, clientPort: number) {
@@ -202,12 +204,17 @@ export async function mockServer(
     }
     if (datagram[0] & 0x80) return connections.get(from.port)?.receive(datagram)
     if (datagram[0] === 1) reply(pong(`MCPE;A;b;766;1.21.50;0;9;1;World;Survival;1;${port};19133;0;`))
-    if (datagram[0] === 5) reply(hex(`06 ${MAGIC} ${GUID} 00 ${u16(MTU)}`))
+    if (datagram[0] === 5) {
+      opening.add(from.port)
+      reply(hex(`06 ${MAGIC} ${GUID} 00 ${u16(MTU)}`))
+    }
     if (datagram[0] !== 7 || !isOwn(portAt(datagram, 17))) return
     if (!repeatsReply2 && connections.has(from.port)) return
-    connections.get(from.port)?.close()
-    connections.set(from.port, new Connection(reply))
-    void greet(connections.get(from.port)!, from.port)
+    if (opening.delete(from.port)) {
+      connections.get(from.port)?.close()
+      connections.set(from.port, new Connection(reply))
+      void greet(connections.get(from.port)!, from.port)
+    }
     reply(hex(`08 ${MAGIC} ${GUID} ${address(from.port)} ${u16(MTU)} 00`))
   })
   const fallSilent = () => {
