@@ -1,6 +1,6 @@
 // Who ended a RakNet connection, by record's notices, stats and check. test/shared/record has NetherNet, with real kills.
 import { readFileSync } from 'node:fs'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { check } from '../../src/api/check.ts'
 import { record } from '../../src/api/record.ts'
 import { bedshark, records, scratch } from '../helpers/cli.ts'
@@ -123,6 +123,21 @@ describe('a healthy server is not blamed', () => {
   })
 })
 
+test('a pause of the proxy as it stops is not taken for the silence of the client', async () => {
+  let isPauseDue = false
+  // The client shares this process. Its answer to the proxy's probe is on its way when the pause ends.
+  const log: Wire['log'] = (event, datagram) => {
+    if (!isPauseDue || event !== 'received' || datagram[0] !== 0x84) return
+    isPauseDue = false
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1100)
+  }
+  const far = await server()
+  const proxy = await proxyTo(far.port)
+  await join(far, proxy.port, MODERN, { log })
+  isPauseDue = true
+  expect((await verdicts(proxy)).connection.ending).toMatchObject({ kind: 'stopped', by: 'proxy' })
+})
+
 test("a server that cannot be reached is the proxy's ending, with the step", async () => {
   const gone = await server()
   await gone.exit()
@@ -145,7 +160,8 @@ test("the server's leg has its own loss", async () => {
 })
 
 test('the library starts a recording, tells its port, and gives what check takes', async () => {
-  process.env.XDG_CONFIG_HOME = scratch('home')
+  for (const name of ['HOME', 'XDG_CONFIG_HOME', 'APPDATA']) vi.stubEnv(name, scratch('home'))
+  onTestFinished(() => void vi.unstubAllEnvs())
   for (const file of [undefined, scratch('library.pcapng')]) {
     const far = await server()
     const recording = await record(`127.0.0.1:${far.port}`, { file })

@@ -8,6 +8,8 @@ import type { Link, Role } from '../link.ts'
 import { waitUntil } from '../waiting.ts'
 
 const CHECK_EVERY_MS = 100
+/** An end is silent only after this many probes. They are counted, since this process may be paused during one. */
+const LEAST_PROBES = 2
 const RECENT_BATCHES = 4
 const NAMED_PACKETS = 4
 const GOODBYES: readonly string[] = ['disconnect', 'transfer']
@@ -118,8 +120,9 @@ export class RelayMonitor {
     const { link } = connection
     const askedAt = performance.now()
     const hasAnswered = (): boolean => link.health.heardAt > askedAt || connection.ending === 'closed'
-    const deadline = Math.max(this.silenceStart(link) + mostSilenceMs, askedAt + 2 * CHECK_EVERY_MS)
-    while (!hasAnswered() && connection.ending === null && performance.now() < deadline) {
+    const deadline = this.silenceStart(link) + mostSilenceMs
+    for (let probes = 0; !hasAnswered() && connection.ending === null; probes++) {
+      if (probes >= LEAST_PROBES && performance.now() >= deadline) break
       link.probe()
       await waitUntil(hasAnswered, CHECK_EVERY_MS)
     }
