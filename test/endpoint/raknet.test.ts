@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
 import { networkInterfaces } from 'node:os'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, onTestFinished, test } from 'vitest'
 import { records, scratch } from '../helpers/cli.ts'
 import { client, connect, join, lowerLimits, MODERN, proxyTo, server } from './harness.ts'
 import {
@@ -286,7 +286,10 @@ describe('limits', () => {
   })
 
   test('a silent server is given up, and the client is told', async () => {
-    const { proxy, far, near } = await joined()
+    const { proxy, far, near, socket } = await joined()
+    // The limit applies to the client too, so it keeps sending empty ACKs. It cannot answer probes during a pause.
+    const talking = setInterval(() => socket.transmit(Buffer.of(0xc0, 0, 0)), 1)
+    onTestFinished(() => clearInterval(talking))
     far.isDeaf = true
     lowerLimits({ proxySilenceSeconds: 1, proxyStallSeconds: 2 })
     expect(await proxy.said.next()).toMatch(/^dropped [\d.:]+: the server has been silent for 1 seconds/)
