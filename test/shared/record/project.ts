@@ -14,6 +14,7 @@ const PROGRAMS = {
   'package.json': '{ "type": "module" }',
   'server.js': `${START}
 const server = await mockServer({ port: 19132 }, true)
+console.error('listening')
 for (;;) await new Game(await server.accept(), options).admit()`,
   'bot.js': `${START}
 const game = new Game(await (await mockClient(Number(process.env.BEDSHARK_PORT ?? 19140))).connect(), options)
@@ -45,7 +46,7 @@ export const recordCommandsOf = (page: string) =>
 export async function expectJoinRecorded(command: string, bin = BIN) {
   const { folder, shell } = await project(bin)
   writeFileSync(join(folder, 'server.keys'), 'ab'.repeat(32))
-  shell('exec node server.js')
+  await shell('exec node server.js').prints(/listening/)
   const recorder = shell(`exec ${command}`)
   if (!command.includes(' -- ')) {
     await recorder.prints(/join .*:19140/)

@@ -40,6 +40,8 @@ describe.concurrent('record --sign-in', () => {
     const place = await world(context, { user: 'is away' })
     const waiting = place.bedshark(...SIGN_IN)
     await waiting.prints(/enter the code/)
+    // The mock has logged it by now, but its pipe may be read after the other.
+    await place.mock.prints(/"name":"login.live.com"/, 'stdout')
     expect(place.logged('name')).toContain('login.live.com')
     expect((await place.start('ss', '-Hlntu').exit).stdout.match(/:\d+ /g)!.sort()).toEqual([':443 ', ':53 '])
     await waiting.stop()
