@@ -12,16 +12,28 @@ const DTLS = {
   handshake: 22,
   applicationData: 23,
   lastType: 63,
+  epochAt: 3,
   numberAt: 5,
+  /** The content of a handshake record starts with the type of its message. */
+  contentAt: 13,
+  helloVerifyRequest: 3,
 } as const
 const EARLY_DATAGRAMS = 8
 /** After this many repeats, the last flight of the handshake has very likely arrived. */
 const LAST_FLIGHT_REPEATS = 4
+/** These all come before the peer's own timeout of a second. */
+const COOKIE_REPEATS = { times: 3, everyMs: 250 } as const
 
 export interface SocketGuardOptions {
   /** Whether the peer may be at this address. Nothing is sent to any other address, or accepted from one. */
   allows(address: string): boolean
   readonly tap: Tap | undefined
+}
+
+/** In a later epoch than 0, the content is encrypted. */
+function isHelloVerifyRequest(datagram: Buffer): boolean {
+  const isHello = datagram[0] === DTLS.handshake && datagram[DTLS.contentAt] === DTLS.helloVerifyRequest
+  return isHello && datagram.readUInt16BE(DTLS.epochAt) === 0
 }
 
 /**
@@ -40,6 +52,7 @@ export class SocketGuard {
   /** The server's Change Cipher Spec and Finished. */
   private lastFlight: Buffer[] = []
   private dataAttempts = 0
+  private cookieTimer: NodeJS.Timeout | undefined
   private highestRecord: number | null = null
 
   constructor(
@@ -77,12 +90,28 @@ export class SocketGuard {
       const peer = this.peerAt(...to, () => true)
       if (peer === undefined) return
       if (tap !== undefined && !this.hasLoggedSecret) this.logSecret(tap)
-      for (const bytes of this.highestRecord === null ? this.whileOpening(datagram) : [datagram]) {
+      const transmit = (bytes: Buffer): void => {
         tap?.datagram(local, peer, bytes)
         this.health.sent++
         void send(bytes, to).catch(() => {})
       }
+      for (const bytes of this.highestRecord === null ? this.whileOpening(datagram) : [datagram]) transmit(bytes)
+      if (isHelloVerifyRequest(datagram)) this.repeatCookie(() => transmit(datagram), COOKIE_REPEATS.times)
     }
+  }
+
+  /**
+   * Repeats a HelloVerifyRequest until the peer sends more DTLS. werift sends it once for each hello, and a peer that
+   * doubles its timeout sends only five hellos before the deadline. ICE has proved that the address is the peer's.
+   */
+  private repeatCookie(send: () => void, times: number): void {
+    clearTimeout(this.cookieTimer)
+    if (times === 0) return
+    this.cookieTimer = setTimeout(() => {
+      if (this.dtlsTransport.state !== 'connecting') return
+      send()
+      this.repeatCookie(send, times - 1)
+    }, COOKIE_REPEATS.everyMs)
   }
 
   private peerAt(address: string, port: number, isTrusted: () => boolean): Endpoint | undefined {
@@ -94,6 +123,7 @@ export class SocketGuard {
 
   private seeDtls(datagram: Buffer, peer: Endpoint): void {
     this.peer = peer
+    clearTimeout(this.cookieTimer)
     if (datagram[0] !== DTLS.applicationData || datagram.length < DTLS.numberAt + 6) return
     // A late record was counted as missed when its successor came.
     const number = datagram.readUIntBE(DTLS.numberAt, 6)
