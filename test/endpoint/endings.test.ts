@@ -1,13 +1,13 @@
 // Who ended a RakNet connection, by record's notices, stats and check. test/shared/record has NetherNet, with real kills.
 import { readFileSync } from 'node:fs'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { check } from '../../src/api/check.ts'
 import { record } from '../../src/api/record.ts'
 import { bedshark, records, scratch } from '../helpers/cli.ts'
 import { seededLoss } from './faulty-sockets.ts'
 import { client, join, lowerLimits, MODERN, proxyTo, server } from './harness.ts'
 import { disconnect, filler } from './mock-game.ts'
-import { mockServer, type Wire } from './mock-raknet.ts'
+import type { Wire } from './mock-raknet.ts'
 
 const [SET_TIME, RESPAWN] = [Buffer.of(10, 4), Buffer.from(`2d${'00'.repeat(14)}`, 'hex')]
 let captures = 0
@@ -56,10 +56,10 @@ test('a server that hangs is named with its last packet, and fails check, also i
 })
 
 test('a server that has exited is noticed at once, and the client is told', async () => {
-  const far = await mockServer()
+  const far = await server()
   const proxy = await proxyTo(far.port)
   const { near } = await join(far, proxy.port)
-  far.close()
+  await far.exit()
   expect(await proxy.said.next()).toMatch(/^dropped [\d.:]+: the server is gone: nothing listens on its port/)
   expect(await near.control.next()).toEqual(Buffer.of(0x15))
   const { codes, connection } = await verdicts(proxy)
@@ -123,9 +123,24 @@ describe('a healthy server is not blamed', () => {
   })
 })
 
+test('a pause of the proxy as it stops is not taken for the silence of the client', async () => {
+  let isPauseDue = false
+  // The client shares this process. Its answer to the proxy's probe is on its way when the pause ends.
+  const log: Wire['log'] = (event, datagram) => {
+    if (!isPauseDue || event !== 'received' || datagram[0] !== 0x84) return
+    isPauseDue = false
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1100)
+  }
+  const far = await server()
+  const proxy = await proxyTo(far.port)
+  await join(far, proxy.port, MODERN, { log })
+  isPauseDue = true
+  expect((await verdicts(proxy)).connection.ending).toMatchObject({ kind: 'stopped', by: 'proxy' })
+})
+
 test("a server that cannot be reached is the proxy's ending, with the step", async () => {
-  const gone = await mockServer()
-  gone.close()
+  const gone = await server()
+  await gone.exit()
   const proxy = await proxyTo(gone.port)
   const near = await (await client(proxy.port)).connect()
   expect(await proxy.said.next()).toMatch(/the join failed at RakNet's handshake: the server has not answered/)
@@ -145,7 +160,8 @@ test("the server's leg has its own loss", async () => {
 })
 
 test('the library starts a recording, tells its port, and gives what check takes', async () => {
-  process.env.XDG_CONFIG_HOME = scratch('home')
+  for (const name of ['HOME', 'XDG_CONFIG_HOME', 'APPDATA']) vi.stubEnv(name, scratch('home'))
+  onTestFinished(() => void vi.unstubAllEnvs())
   for (const file of [undefined, scratch('library.pcapng')]) {
     const far = await server()
     const recording = await record(`127.0.0.1:${far.port}`, { file })

@@ -165,6 +165,8 @@ export interface Wire {
   host?: string
   port?: number
   loss?: Loss
+  /** For a client, in hex. The proxy dials the server with the same GUID. */
+  guid?: string
   /** For a server: whether it takes no notice of a datagram from this port. */
   ignores?: (datagram: Buffer, port: number) => boolean
   /** For a server. go-raknet does not: it ignores a second Request 2 from the same port. */
@@ -182,6 +184,8 @@ export async function mockServer(
   const { port } = socket.address()
   const connections = new Map<number, Connection>()
   const accepted = new Inbox<Connection>()
+  /** The ports whose latest request is Request 1. From any other, a Request 2 is a repeat and opens no connection. */
+  const opening = new Set<number>()
   const isOwn = (named: number) => isLenient || named === port
 
   async function greet(connection: Connection, clientPort: number) {
@@ -200,25 +204,41 @@ export async function mockServer(
     }
     if (datagram[0] & 0x80) return connections.get(from.port)?.receive(datagram)
     if (datagram[0] === 1) reply(pong(`MCPE;A;b;766;1.21.50;0;9;1;World;Survival;1;${port};19133;0;`))
-    if (datagram[0] === 5) reply(hex(`06 ${MAGIC} ${GUID} 00 ${u16(MTU)}`))
+    if (datagram[0] === 5) {
+      opening.add(from.port)
+      reply(hex(`06 ${MAGIC} ${GUID} 00 ${u16(MTU)}`))
+    }
     if (datagram[0] !== 7 || !isOwn(portAt(datagram, 17))) return
     if (!repeatsReply2 && connections.has(from.port)) return
-    connections.get(from.port)?.close()
-    connections.set(from.port, new Connection(reply))
-    void greet(connections.get(from.port)!, from.port)
+    if (opening.delete(from.port)) {
+      connections.get(from.port)?.close()
+      connections.set(from.port, new Connection(reply))
+      void greet(connections.get(from.port)!, from.port)
+    }
     reply(hex(`08 ${MAGIC} ${GUID} ${address(from.port)} ${u16(MTU)} 00`))
   })
-  const close = () => {
+  const fallSilent = () => {
     for (const connection of connections.values()) connection.close()
-    socket.close()
+    socket.removeAllListeners('message')
+  }
+  const close = () => (fallSilent(), void socket.close())
+  /**
+   * Seems to have exited, but keeps its port from other tests. A socket that is connected to itself hears nobody else,
+   * so the system tells them that nothing listens there.
+   */
+  async function exit(): Promise<void> {
+    fallSilent()
+    socket.connect(port, socket.address().address)
+    await once(socket, 'connect')
   }
   const transmit = (datagram: Buffer, to: number) => socket.send(datagram, to, socket.address().address)
-  return { port, accept: () => accepted.next(), transmit, close }
+  return { port, accept: () => accepted.next(), transmit, exit, close }
 }
 
 let clients = 0
 
-export async function mockClient(serverPort: number, { host = '127.0.0.1', port: wanted, loss, log }: Wire = {}) {
+export async function mockClient(serverPort: number, wire: Wire = {}) {
+  const { host = '127.0.0.1', port: wanted, loss, log, guid = u16(++clients).repeat(4) } = wire
   const socket = await boundSocket(host, wanted)
   const transmit = (bytes: Buffer) => {
     if (loss?.()) return
@@ -227,6 +247,7 @@ export async function mockClient(serverPort: number, { host = '127.0.0.1', port:
   }
   const connection = new Connection(transmit)
   const offline = new Inbox<Buffer>()
+  const repeats = new Set<NodeJS.Timeout>()
   let isOpen = false
   socket.on('message', (datagram) => {
     if (loss?.()) return
@@ -237,15 +258,15 @@ export async function mockClient(serverPort: number, { host = '127.0.0.1', port:
 
   async function ask(request: Buffer, replyId: number): Promise<Buffer> {
     const timer = setInterval(() => transmit(request), 500).unref()
+    repeats.add(timer)
     transmit(request)
     let reply: Buffer
     do reply = await offline.next()
     while (reply[0] !== replyId)
     clearInterval(timer)
+    repeats.delete(timer)
     return reply
   }
-
-  const guid = u16(++clients).repeat(4)
 
   async function open(): Promise<void> {
     await ask(REQUEST_1, 6)
@@ -262,6 +283,7 @@ export async function mockClient(serverPort: number, { host = '127.0.0.1', port:
   }
 
   const close = async () => {
+    for (const timer of repeats) clearInterval(timer)
     connection.close()
     await once(socket.close(), 'close')
   }
