@@ -55,11 +55,14 @@ async function countFinished(cases: (() => Promise<boolean>)[]): Promise<number>
   return finished
 }
 
+const KINDS = ['in', 'out'].flatMap((way) => ['STUN', 'DTLS', 'SCTP'].map((protocol) => `${way} ${protocol}`))
+const kindOf = (way: string, [first]: Buffer) => `${way} ${first < 20 ? 'STUN' : first === 23 ? 'SCTP' : 'DTLS'}`
+
 /** The same datagram of two joins has the same name, although their ICE checks and their data interleave differently. */
 function namer() {
   const counts = new Map<string, number>()
-  return (way: string, [first]: Buffer) => {
-    const kind = `${way} ${first < 20 ? 'STUN' : first === 23 ? 'SCTP' : 'DTLS'}`
+  return (way: string, datagram: Buffer) => {
+    const kind = kindOf(way, datagram)
     return `${kind} ${counts.set(kind, (counts.get(kind) ?? 0) + 1).get(kind)}`
   }
 }
@@ -86,8 +89,9 @@ async function dropEach() {
 async function loseSome() {
   const lost = { near: 0, far: 0 }
   const losing = (leg: keyof typeof lost, seed: number): LegFault => {
-    const isLost = { in: seededLoss(2 * seed, percent), out: seededLoss(2 * seed + 1, percent) }
-    return (way) => isLost[way]() && ++lost[leg] > 0
+    // Each kind has its own seed, so the timing of the ICE checks does not decide which other datagrams are lost.
+    const isLost = Object.fromEntries(KINDS.map((kind, at) => [kind, seededLoss(KINDS.length * seed + at, percent)]))
+    return (way, datagram) => isLost[kindOf(way, datagram)]() && ++lost[leg] > 0
   }
   const cases = Array.from(
     { length: joins },
