@@ -21,6 +21,8 @@ export class Terminal {
   readonly out = new ByteWriter((bytes) => this.write(bytes))
   /** A closed pipe ends the command with this code at once, so set it before printing a verdict. */
   exitCode: number = EXIT.done
+  /** A closed pipe only discards the output. For a command that prints before it knows its verdict. */
+  outlivesReader: boolean = false
   /** For `run` and the calls of the library: flushes the output after each chunk of input, and shows progress. */
   readonly runHooks: RunHooks
   private readonly firstProgressAt = performance.now() + FIRST_PROGRESS_MS
@@ -97,16 +99,20 @@ export class Terminal {
     try {
       stdout.write(bytes)
     } catch (error) {
-      this.abandon(error)
+      if (!(this.outlivesReader && isClosedPipe(error))) this.abandon(error)
     }
   }
 
   private abandon(error: unknown): never {
-    const { code } = error as NodeJS.ErrnoException
-    if (code === 'EPIPE' || code === 'ECONNRESET' || code === 'EOF') this.host.exit(this.exitCode)
+    if (isClosedPipe(error)) this.host.exit(this.exitCode)
     this.say((fileTrouble('standard output', error) as Error).message)
     return this.host.exit(EXIT.trouble)
   }
+}
+
+function isClosedPipe(error: unknown): boolean {
+  const { code } = error as NodeJS.ErrnoException
+  return code === 'EPIPE' || code === 'ECONNRESET' || code === 'EOF'
 }
 
 function fittedWidth(columns: number | undefined): number {

@@ -51,6 +51,7 @@ export function addReplayCommand(cli: Argv, terminal: Terminal): void {
       const { frameLimit, raknetPorts } = readingOptions(flags)
       const interruption = new AbortController()
       terminal.host.onInterrupt(() => interruption.abort())
+      terminal.outlivesReader = true
       const print = (line: string): void => {
         terminal.out.text(`${escapeControls(line)}\n`)
         terminal.out.flush()

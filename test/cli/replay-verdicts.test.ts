@@ -1,0 +1,48 @@
+// The exit code of `replay`, against mock ends on loopback.
+import { expect, test } from 'vitest'
+import type { Host } from '../../src/cli/host.ts'
+import { main } from '../../src/cli/main.ts'
+import { MODERN, server } from '../endpoint/harness.ts'
+import { Game } from '../endpoint/mock-game.ts'
+import { packet } from '../helpers/packet.ts'
+import { scratch } from '../helpers/scratch.ts'
+import { c2s, End, opening, recordingOf, s2c, useScratchHome } from '../replay/harness.ts'
+
+useScratchHome()
+
+const RECORDING = recordingOf([...opening(), s2c('start_game'), c2s('set_local_player_as_initialized')])
+
+/** Runs the command in this thread. `exit` is the code that it first left with, if it did not return. */
+function command(args: string[], write: (bytes: Buffer) => void = () => {}) {
+  const seen = { stderr: '', exit: undefined as number | undefined }
+  const host: Host = {
+    env: {},
+    ownsProcess: false,
+    stdin: { isTerminal: true, isFile: () => false, open: () => expect.unreachable() },
+    stdout: { isTerminal: false, isPipe: () => true, write },
+    stderr: { isTerminal: false, columns: () => undefined, write: (text) => (seen.stderr += text) },
+    onInterrupt: () => {},
+    exit: (code) => void (seen.exit ??= code) as never,
+  }
+  return main(['replay', ...args], host).then((status) => ({ status: seen.exit ?? status, stderr: seen.stderr }))
+}
+
+/** Plays the client to a mock server, which admits it and then sends `answer`. */
+async function against(answer: Buffer, args: string[], write?: (bytes: Buffer) => void) {
+  const far = await server()
+  const running = command([...args, '--to', `127.0.0.1:${far.port}`, '--transport', 'raknet', '--linger', '0'], write)
+  const host = new End(new Game(await far.accept(), MODERN))
+  await host.game.admit()
+  host.send(answer)
+  return running
+}
+
+test('a kick exits with 1 and the capture is finished, although the reader has closed the pipe', async () => {
+  const closedPipe = () => {
+    throw Object.assign(new Error('broken pipe'), { code: 'EPIPE' })
+  }
+  const args = [scratch('unread.ndjson', RECORDING), '-w', scratch('unread.pcapng')]
+  const { status, stderr } = await against(packet('disconnect', { message: 'Banned' }), args, closedPipe)
+  expect(status).toBe(1)
+  expect(stderr).toMatch(/wrote .*unread.pcapng/)
+})
