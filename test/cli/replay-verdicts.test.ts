@@ -2,11 +2,12 @@
 import { expect, test } from 'vitest'
 import type { Host } from '../../src/cli/host.ts'
 import { main } from '../../src/cli/main.ts'
+import { replay } from '../../src/index.ts'
 import { MODERN, server } from '../endpoint/harness.ts'
 import { Game } from '../endpoint/mock-game.ts'
 import { packet } from '../helpers/packet.ts'
 import { scratch } from '../helpers/scratch.ts'
-import { c2s, End, opening, recordingOf, s2c, useScratchHome } from '../replay/harness.ts'
+import { c2s, connectTo, End, opening, recordingOf, s2c, useScratchHome } from '../replay/harness.ts'
 
 useScratchHome()
 
@@ -45,4 +46,29 @@ test('a kick exits with 1 and the capture is finished, although the reader has c
   const { status, stderr } = await against(packet('disconnect', { message: 'Banned' }), args, closedPipe)
   expect(status).toBe(1)
   expect(stderr).toMatch(/wrote .*unread.pcapng/)
+})
+
+test.each([
+  ['before start_game', false, 'fail'],
+  ['after start_game', true, 'pass'],
+])('a bot that leaves with status 0 %s', async (_, startsGame, expected) => {
+  const packs = [s2c('resource_packs_info'), c2s('resource_pack_client_response', { response_status: 'completed' })]
+  const recording = recordingOf([
+    ...opening(),
+    ...packs,
+    s2c('start_game'),
+    c2s('request_chunk_radius'),
+    s2c('set_time'),
+  ])
+  const { status, joins } = await replay(recording, {
+    async client({ port }) {
+      const player = await connectTo(port)
+      await player.game.join()
+      await player.next('resource_packs_info')
+      if (!startsGame) return
+      player.send(packs[1][1])
+      await player.next('start_game')
+    },
+  })
+  expect([joins[0].outcome, status]).toEqual(['closed', expected])
 })
