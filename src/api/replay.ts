@@ -1,4 +1,5 @@
 import type { BisectResult, ReplayedJoin } from '../replay/result.ts'
+import { Trouble } from '../support/trouble.ts'
 import { checkOptions, READ_OPTIONS, type OptionKinds } from './arguments.ts'
 import { rethrowFromBundle } from './bundle-errors.ts'
 import { check } from './check.ts'
@@ -87,7 +88,7 @@ const REPLAY_OPTIONS: OptionKinds<ReplayOptions> = {
 /**
  * Plays one end of a recording to a live end, as `bedshark replay` does. With `listen` and no `client`, it serves until
  * `signal` aborts, and then resolves. It rejects with Trouble if an option is wrong, the recording cannot be played,
- * or the server does not answer.
+ * or the server does not answer. It also rejects if the recording ends early and the part that was read passes.
  */
 export async function replay(source: Source, options: ReplayOptions): Promise<ReplayResult> {
   checkOptions('replay', options, REPLAY_OPTIONS)
@@ -101,8 +102,12 @@ export async function replay(source: Source, options: ReplayOptions): Promise<Re
       return 1
     }
   }
+  let cutShort: string | undefined
+  const onCutShort = (reason: string): void => void (cutShort = reason)
   try {
-    return await runReplay(source, { ...options, keepsCapture: true, client: client && runClient })
+    const result = await runReplay(source, { ...options, keepsCapture: true, client: client && runClient, onCutShort })
+    if (cutShort !== undefined && result.status === 'pass') throw new Trouble(cutShort)
+    return result
   } finally {
     if (to !== undefined || listen === undefined || client !== undefined || bisect) signal?.throwIfAborted()
   }
@@ -116,6 +121,8 @@ export interface ReplayJob extends ReplayOptions {
   readonly frameLimit?: number | undefined
   readonly raknetPorts?: readonly number[] | undefined
   onJoin?(join: ReplayedJoin): void
+  /** The recording could not be read to its end. Its start is played, but that cannot prove a pass. */
+  onCutShort?(reason: string): void
 }
 
 /** @internal The replayer is a separate bundle, so that other calls do not have to load it. */

@@ -1,5 +1,6 @@
 // The exit code of `replay`, against mock ends on loopback.
-import { expect, test } from 'vitest'
+import { gzipSync } from 'node:zlib'
+import { describe, expect, test } from 'vitest'
 import type { Host } from '../../src/cli/host.ts'
 import { main } from '../../src/cli/main.ts'
 import { replay } from '../../src/index.ts'
@@ -7,7 +8,7 @@ import { MODERN, server } from '../endpoint/harness.ts'
 import { Game } from '../endpoint/mock-game.ts'
 import { packet } from '../helpers/packet.ts'
 import { scratch } from '../helpers/scratch.ts'
-import { c2s, connectTo, End, opening, recordingOf, s2c, useScratchHome } from '../replay/harness.ts'
+import { againstServer, c2s, connectTo, End, opening, recordingOf, s2c, useScratchHome } from '../replay/harness.ts'
 
 useScratchHome()
 
@@ -71,4 +72,21 @@ test.each([
     },
   })
   expect([joins[0].outcome, status]).toEqual(['closed', expected])
+})
+
+describe('a recording that is cut short', () => {
+  const cut = () => scratch('cut.ndjson.gz', gzipSync(RECORDING).subarray(0, -4))
+
+  test('exits with 2 if what could be read passes', async () => {
+    const { status, stderr } = await against(packet('start_game'), [cut()])
+    expect([status, stderr]).toEqual([2, expect.stringMatching(/only what could be read is played: .*cut short/)])
+  })
+
+  test('still exits with 1 for a kick', async () => {
+    expect((await against(packet('disconnect', { message: 'Banned' }), [cut()])).status).toBe(1)
+  })
+
+  test('is no pass in the library', async () => {
+    await expect(againstServer(cut(), async (host) => host.send(packet('start_game')))).rejects.toThrow('cut short')
+  })
 })

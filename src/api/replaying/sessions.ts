@@ -62,6 +62,7 @@ export async function readSessions(
   // A session without its key would end at the handshake, and the replay would wrongly pass.
   if (unseen !== null && sessions.some(isUndecrypted)) throw new Trouble(`the session cannot be read: ${unseen}`)
 
+  if (trouble !== null) job.onCutShort?.(trouble.message)
   if (unseen !== null) say(`only what could be read is played: ${unseen}`)
   if (playable.length < recorded.length) {
     say(`${count(recorded.length - playable.length, 'connection')} cannot be played, because the join was not recorded`)

@@ -57,6 +57,7 @@ export function addReplayCommand(cli: Argv, terminal: Terminal): void {
         terminal.out.flush()
       }
 
+      let isFileCutShort = false
       const result = await runReplay(paths, {
         ...{ to, listen, file, force, filter, bisect, keys, gameVersion, schema, reveal, frameLimit, raknetPorts },
         ...editOptions(flags),
@@ -69,12 +70,14 @@ export function addReplayCommand(cli: Argv, terminal: Terminal): void {
         keepsCapture: false,
         signal: interruption.signal,
         onNotice: (message) => terminal.say(message),
+        onCutShort: () => (isFileCutShort = true),
         onJoin: (join) => void (json || print(joinLine(join))),
       }).finally(() => terminal.exitSoon())
 
       const { status, joins, clientStatus, capture, bisect: found } = result
-      const wasCutShort = interruption.signal.aborted && (to !== undefined || command.length > 0)
-      const verdict = wasCutShort ? EXIT.trouble : status === 'pass' ? EXIT.done : EXIT.found
+      const wasInterrupted = interruption.signal.aborted && (to !== undefined || command.length > 0)
+      const isIncomplete = wasInterrupted || (isFileCutShort && status === 'pass')
+      const verdict = isIncomplete ? EXIT.trouble : status === 'pass' ? EXIT.done : EXIT.found
       terminal.exitCode = (found === null && clientStatus) || verdict
       if (json) terminal.out.text(`${safeJson({ status, joins, clientStatus, bisect: found })}\n`)
       else if (found !== null) bisectLines(found).forEach(print)
