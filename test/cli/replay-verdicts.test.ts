@@ -1,4 +1,5 @@
 // The exit code of `replay`, against mock ends on loopback.
+import { readFileSync } from 'node:fs'
 import { gzipSync } from 'node:zlib'
 import { describe, expect, test } from 'vitest'
 import type { Host } from '../../src/cli/host.ts'
@@ -26,13 +27,16 @@ function command(args: string[], write: (bytes: Buffer) => void = () => {}) {
     onInterrupt: () => {},
     exit: (code) => void (seen.exit ??= code) as never,
   }
-  return main(['replay', ...args], host).then((status) => ({ status: seen.exit ?? status, stderr: seen.stderr }))
+  return main(args, host).then((status) => ({ status: seen.exit ?? status, stderr: seen.stderr }))
 }
 
 /** Plays the client to a mock server, which admits it and then sends `answer`. */
 async function against(answer: Buffer, args: string[], write?: (bytes: Buffer) => void) {
   const far = await server()
-  const running = command([...args, '--to', `127.0.0.1:${far.port}`, '--transport', 'raknet', '--linger', '0'], write)
+  const running = command(
+    ['replay', ...args, '--to', `127.0.0.1:${far.port}`, '--transport', 'raknet', '--linger', '0'],
+    write,
+  )
   const host = new End(new Game(await far.accept(), MODERN))
   await host.game.admit()
   host.send(answer)
@@ -89,4 +93,15 @@ describe('a recording that is cut short', () => {
   test('is no pass in the library', async () => {
     await expect(againstServer(cut(), async (host) => host.send(packet('start_game')))).rejects.toThrow('cut short')
   })
+})
+
+test.each([
+  ['replay', 'FILE', '--to', '127.0.0.1:1'],
+  ['replay', 'FILE', '--to', '127.0.0.1:1', '--keys', 'KEYS'],
+  ['record', '127.0.0.1:1', '--forward', '--wait', '0.001', '--keys', 'KEYS'],
+])('--force does not replace the key file: %s %s %s %s %s', async (...words) => {
+  const paths = { FILE: scratch('keyed.ndjson', RECORDING), KEYS: scratch('keyed.keys', '# keys\n') }
+  const { status, stderr } = await command([...words.map((word) => paths[word] ?? word), '-w', paths.KEYS, '--force'])
+  expect([status, stderr]).toEqual([2, expect.stringContaining('is a key file')])
+  expect(readFileSync(paths.KEYS, 'utf8')).toBe('# keys\n')
 })

@@ -1,19 +1,18 @@
 // Validates the options of a replay, before the recording is read.
-import { existsSync, realpathSync } from 'node:fs'
 import type { Role } from '../../endpoint/link.ts'
+import { keysBeside } from '../../input/files/key-files.ts'
 import { Trouble } from '../../support/trouble.ts'
 import type { Source } from '../options.ts'
-import { checkPcapngName } from '../recording/capture-name.ts'
+import { checkPcapngName, refuseInput } from '../recording/capture-name.ts'
 import type { ReplayJob } from '../replay.ts'
 
-/** Throws Trouble for a name that does not fit pcapng, or that is the recording's own. */
-export function checkNewName(path: string | undefined, source: Source): void {
-  if (path === undefined) return
-  checkPcapngName('replay', path)
-  const isSame = (other: unknown): boolean =>
-    typeof other === 'string' && existsSync(other) && realpathSync(other) === realpathSync(path)
-  if (existsSync(path) && [source].flat().some(isSame))
-    throw new Trouble(`${path} is the recording itself; give -w another name`)
+/** Throws Trouble for a name that does not fit pcapng, or that is the recording's own or its key file's. */
+export function checkNewName({ file, keys = [] }: ReplayJob, source: Source): void {
+  if (file === undefined) return
+  const paths = [source].flat().filter((part) => typeof part === 'string')
+  checkPcapngName('replay', file)
+  refuseInput(file, paths, 'the recording itself')
+  refuseInput(file, [...keys, ...keysBeside(paths).map(({ path }) => path)], 'a key file')
 }
 
 /** Throws Trouble for options that are invalid or do not go together. Returns the end that is played. */

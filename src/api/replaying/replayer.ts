@@ -23,7 +23,7 @@ export async function replayer(
   findSuspects: () => Promise<number[]>,
 ): Promise<ReplayResult> {
   const role = checkJob(job)
-  checkNewName(job.file, source)
+  checkNewName(job, source)
   const say = job.onNotice ?? ((): void => {})
   const signal = AbortSignal.any(job.signal ? [job.signal] : [])
   setMaxListeners(0, signal)

@@ -1,5 +1,5 @@
 import type { Argv } from 'yargs'
-import { checkPcapngName } from '../../api/recording/capture-name.ts'
+import { checkPcapngName, refuseInput } from '../../api/recording/capture-name.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { EDIT_FLAGS, editOptions } from '../edit-flags.ts'
 import { single } from '../flags.ts'
@@ -58,6 +58,7 @@ export function addRecordCommand(cli: Argv, terminal: Terminal): void {
       if (wait !== undefined && !(Number(wait) > 0))
         throw new Trouble(`--wait takes a number of seconds above 0; not "${wait}"`)
       if (path !== undefined) checkPcapngName('record', path)
+      if (path !== undefined) refuseInput(path, flags.keys ?? [], 'a key file')
       if (quiet && path === undefined) throw new Trouble('with -q and no -w FILE, nothing would be kept or shown')
       if (path === '-' && terminal.host.stdout.isTerminal)
         throw new Trouble('standard output is a terminal: give -w a file, or pipe it')
