@@ -7,6 +7,8 @@ import { ListProcess, type ListLaunch } from './list-process.ts'
 export class Outputs {
   /** Resolves when nobody wants more output: the only reader has closed its pipe, or the user has left `view`. */
   readonly unwanted: Promise<void>
+  /** The capture went to a pipe, whose reader closed it early. */
+  hasReaderLeft: boolean = false
   private readonly fileWriter: BackgroundWriter | null
   private readonly list: ListProcess
   private hasFileFailed = false
@@ -28,7 +30,8 @@ export class Outputs {
       new BackgroundWriter(
         (blocks) => file.append(blocks),
         (failure) => {
-          if ((failure as NodeJS.ErrnoException).code === 'EPIPE') return onUnwanted()
+          this.hasReaderLeft = (failure as NodeJS.ErrnoException).code === 'EPIPE'
+          if (this.hasReaderLeft) return onUnwanted()
           this.hasFileFailed = true
           say(`${(fileTrouble(file.name, failure) as Error).message}; the capture ends here, and the traffic goes on`)
         },

@@ -91,9 +91,13 @@ async function run(options: SessionOptions, notices: Notices): Promise<number> {
     await outputs.end(interrupted.then(listDeadline))
     notices.release()
   }
-  if (recording.frames === 0) say(`no client came to ${addresses[0].text}, so nothing was recorded`)
-  else if (fileName !== undefined && outputs.isWhole) inform(`${count(recording.frames, 'frame')} went to ${fileName}`)
-  return status || (outputs.isWhole ? EXIT.done : EXIT.trouble)
+  // Without a command, a closed pipe stops the recording, so none of it is lost.
+  const isCutOff = outputs.hasReaderLeft && command.length > 0
+  if (isCutOff) say(`${fileName} was closed by its reader, so the capture is not whole`)
+  else if (recording.frames === 0) say(`no client came to ${addresses[0].text}, so nothing was recorded`)
+  else if (fileName !== undefined && outputs.isWhole && !outputs.hasReaderLeft)
+    inform(`${count(recording.frames, 'frame')} went to ${fileName}`)
+  return status || (outputs.isWhole && !isCutOff ? EXIT.done : EXIT.trouble)
 }
 
 /** The listeners stay, so that no later signal ends the process before the file is finished. */
