@@ -34,15 +34,16 @@ export async function playOnce(plan: Plan): Promise<Omit<ReplayResult, 'capture'
     capture: new Recording((blocks) => capture.push(blocks)),
     onJoin: (join) => job.onJoin?.(publicJoin(join)),
   })
-  const hasAnyJoined = role === 'client' || joins.some((join) => hasJoined(join, sessions[0]))
-  if (!hasAnyJoined) say(joins.length === 0 ? 'no client joined' : 'no client got as far as start_game')
   // A live client may leave early. A played server that runs no client command normally ends by being stopped.
   const harmless = role === 'client' ? ['finished'] : ['finished', 'closed', ...(job.client ? [] : ['stopped'])]
-  const hasPassed = !clientStatus && hasAnyJoined && joins.every(({ outcome }) => harmless.includes(outcome))
+  const isHarmless = joins.every(({ outcome }) => harmless.includes(outcome))
+  const hasAnyJoined = joins.some((join) => hasJoined(join, sessions[0]))
+  if (isHarmless && !hasAnyJoined) say(joins.length === 0 ? 'no client joined' : 'no client got as far as start_game')
+  const hasPassed = !clientStatus && isHarmless && hasAnyJoined
   return { status: hasPassed ? 'pass' : 'fail', joins: joins.map(publicJoin), clientStatus, bisect: null }
 }
 
-/** Whether a live client stayed until `start_game`, or until the end of a recording that has none. */
+/** Whether the client stayed until `start_game`, or until the end of a recording that has none. */
 function hasJoined({ outcome, played }: PlayedJoin, { packets }: Session): boolean {
   const start = packets.filter(({ from }) => from === 'server').findIndex(({ name }) => name === 'start_game')
   return outcome === 'finished' || (start !== -1 && played > start)
