@@ -54,7 +54,7 @@ export async function checkInput(
   hooks: RunHooks,
 ): Promise<CheckResult> {
   const checker = checkerFor(rules, options)
-  const attempts = new JoinAttempts()
+  const attempts = new JoinAttempts(PROBLEM_KINDS)
   const sharing = checker.needsWholeRecords ? null : ({ lower: { need: 'problems' } } as const)
   const input = open()
   const isThreaded = sharing !== null && usesTwoThreads(input, options)

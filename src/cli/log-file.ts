@@ -12,7 +12,7 @@ import { fileTrouble } from '../input/files/file-trouble.ts'
 import { ByteWriter } from '../output/byte-writer.ts'
 import { LogWriter, ndjsonFormat } from '../output/log/log-writer.ts'
 import { PcapngFormat } from '../output/log/pcapng-format.ts'
-import { kindOf } from '../protocols/registry.ts'
+import { kindOf, PROBLEM_KINDS } from '../protocols/registry.ts'
 import { Trouble } from '../support/trouble.ts'
 
 const OWNER_ONLY = 0o600
@@ -34,7 +34,7 @@ export interface LogFileOptions {
 
 export class LogFile {
   readonly writer: LogWriter
-  private readonly attempts = new JoinAttempts()
+  private readonly attempts = new JoinAttempts(PROBLEM_KINDS)
   private readonly draft: string
   private descriptor: number
   private readonly isGzip: boolean

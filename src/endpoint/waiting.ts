@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 
 const POLL_MS = 5
+/** A longer gap between two polls means that this process was paused. */
+export const PAUSE_MS = 1000
 
 export interface Deferred<Value> {
   readonly promise: Promise<Value>
@@ -14,6 +16,11 @@ export function deferred<Value>(): Deferred<Value> {
 }
 
 export async function waitUntil(isDone: () => boolean, mostMs: number = Infinity): Promise<void> {
-  const deadline = performance.now() + mostMs
-  while (!isDone() && performance.now() < deadline) await sleep(POLL_MS)
+  let deadline = performance.now() + mostMs
+  while (!isDone() && performance.now() < deadline) {
+    const sleptAt = performance.now()
+    await sleep(POLL_MS)
+    const sleptMs = performance.now() - sleptAt
+    if (sleptMs > PAUSE_MS) deadline += sleptMs
+  }
 }

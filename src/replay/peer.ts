@@ -1,7 +1,7 @@
 import { openBatch } from '../endpoint/clear-batch.ts'
 import type { GameConnection } from '../endpoint/game-connection.ts'
 import { describeEnding, enderOf, type Role } from '../endpoint/link.ts'
-import { waitUntil } from '../endpoint/waiting.ts'
+import { PAUSE_MS, waitUntil } from '../endpoint/waiting.ts'
 import type { ProxyReport } from '../model/proxy-report.ts'
 import { count, quote } from '../support/text.ts'
 import type { Packet, PacketCodec } from './packet-codec.ts'
@@ -33,6 +33,9 @@ export class Peer {
   ending: PeerEnding | null = null
   /** After this much silence the peer is gone. */
   silenceMs: number
+  private checkedAt = performance.now()
+  /** When this process last woke from a pause. Its own pause is not the peer's silence. */
+  private wokeAt = -Infinity
   private readonly unread: Packet[][] = []
   private reader: ((packets: readonly Packet[]) => void) | null = null
 
@@ -90,12 +93,17 @@ export class Peer {
     const { link } = this.connection
     const askedAt = performance.now()
     if (this.ending === null) link.probe()
-    await this.waitFor(() => link.health.heardAt > askedAt && link.isDrained, this.timeoutMs)
+    // A shorter wait would end before a dead peer counts as gone.
+    const mostMs = Math.max(this.timeoutMs, this.silenceMs)
+    await this.waitFor(() => link.health.heardAt > askedAt && link.isDrained, mostMs)
   }
 
   private hasEnded(): boolean {
     const { silenceMs } = this
-    if (performance.now() - this.connection.link.health.heardAt > silenceMs) {
+    const now = performance.now()
+    if (now - this.checkedAt > PAUSE_MS) this.wokeAt = now
+    this.checkedAt = now
+    if (now - Math.max(this.connection.link.health.heardAt, this.wokeAt) > silenceMs) {
       this.end({ outcome: 'gone', cause: `the ${this.role} fell silent for ${count(silenceMs / 1000, 'second')}` })
     }
     return this.ending !== null

@@ -229,9 +229,13 @@ export class Playback {
     if (peer.role === 'client') return isAllSent
     const recorded = goodbye?.from === 'server' ? goodbyeIn(goodbye, 'server', session.codec) : null
     if (recorded === null) return isAllSent && ending.outcome === 'closed' && session.closedBy === 'server' && !goodbye
+    // A close has no text, and the text of an anonymized copy is made up.
+    if (isAllSent && (ending.outcome === 'closed' || session.isAnonymized)) return true
+    // A kick's text may hold a count, a time or an address, and a copy has asterisks for an id.
+    const [expected, actual] = [recorded, ending].map(({ message }) => message?.replace(/[\d*]+/g, '0'))
     // A kick on a timer may overtake the last movements.
-    const isSameKick = recorded.message === ending.message && this.awaited === null
-    return isAllSent || (isSameKick && unsent.every(({ name }) => NOISE.has(name)))
+    const isAtEnd = isAllSent || (this.awaited === null && unsent.every(({ name }) => NOISE.has(name)))
+    return isAtEnd && expected === actual
   }
 
   private position({ outcome }: PeerEnding): string {

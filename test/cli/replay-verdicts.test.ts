@@ -78,6 +78,29 @@ test.each([
   expect([joins[0].outcome, status]).toEqual(['closed', expected])
 })
 
+test.each([
+  ['Back in 25 s', 'pass'],
+  ['Internal server error', 'fail'],
+])('the kick "%s" in place of the recorded "Back in 3 s": %s', async (message, expected) => {
+  const played = [s2c('start_game'), c2s('set_local_player_as_initialized')]
+  const recording = recordingOf([...opening(), ...played, s2c('disconnect', { message: 'Back in 3 s' })])
+  const { status } = await againstServer(recording, async (host) => {
+    host.send(packet('start_game'))
+    await host.next('set_local_player_as_initialized')
+    host.send(packet('disconnect', { message }))
+  })
+  expect(status).toBe(expected)
+})
+
+test('a pause of replay itself is not blamed on the server', async () => {
+  const pausing = async (host: End) => {
+    host.send(packet('start_game'))
+    // This thread runs replay too. The pause outlasts both the timeout and the silence of a dead server.
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2500)
+  }
+  expect((await againstServer(RECORDING, pausing, { timeout: 2 })).status).toBe('pass')
+})
+
 describe('a recording that is cut short', () => {
   const cut = () => scratch('cut.ndjson.gz', gzipSync(RECORDING).subarray(0, -4))
 

@@ -1,8 +1,8 @@
 import type { GameLayer } from '../../model/clear-packet.ts'
 import type { ConnectionView } from '../../model/connection.ts'
+import type { ProblemKind } from '../../model/problem.ts'
 import type { LayerRecord } from '../../model/record.ts'
 import { GameDissector, type GameOptions } from '../../protocols/game/game-dissector.ts'
-import { PROBLEM_KINDS } from '../../protocols/registry.ts'
 import { Recorder } from '../../records/recorder.ts'
 import { NO_JOIN } from '../../rules/stalled-join.ts'
 import { quote } from '../../support/text.ts'
@@ -46,7 +46,12 @@ export class JoinAttempts {
   /** The connections that have had `start_game`, each with the time of its `player_spawn`, or Infinity before that. */
   private readonly loading = new WeakMap<ConnectionView, number>()
   private hasAnyJoined = false
-  private readonly statistics = new Statistics(() => true, PROBLEM_KINDS)
+  private readonly statistics: Statistics
+
+  /** The kinds say which problems mean that a record stayed encrypted. Such a client may well have joined. */
+  constructor(problemKinds: readonly ProblemKind[]) {
+    this.statistics = new Statistics(() => true, problemKinds)
+  }
 
   record(record: LayerRecord): void {
     const connection = record.side?.connection

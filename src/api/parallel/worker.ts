@@ -6,6 +6,7 @@ import { isAbort, openInputs } from '../../input/files/input.ts'
 import { KeyFile } from '../../input/files/key-files.ts'
 import { PROXY_REPORT_NAME } from '../../model/proxy-report.ts'
 import type { RecordListener } from '../../model/record.ts'
+import { PROBLEM_KINDS } from '../../protocols/registry.ts'
 import { Trouble } from '../../support/trouble.ts'
 import { tuneV8 } from '../tune-v8.ts'
 import { Backlog } from './backlog.ts'
@@ -59,7 +60,7 @@ export async function work(createLister: ListerFactory): Promise<void> {
     backlog.add(block.bytes.length)
     port.postMessage({ block, frames: reading?.frames ?? 0, progress: reading?.progress ?? null } satisfies Shipment)
   })
-  const attempts = job.lower.need === 'problems' ? new JoinAttempts() : null
+  const attempts = job.lower.need === 'problems' ? new JoinAttempts(PROBLEM_KINDS) : null
   let trouble: string | null = null
   try {
     const keyFiles = job.keyFiles.map(({ path, text }) => new KeyFile(path, text))
