@@ -197,3 +197,7 @@ export function pathFinder(fields: Fields): (path: string) => number {
   }
   return (path) => path.split(/[.[]/).reduce(step, ROOT)
 }
+
+export function isFloat({ kind }: Field): boolean {
+  return kind === 'float' || kind === 'double'
+}

@@ -1,3 +1,5 @@
+import { unicodeEscape } from '../support/text.ts'
+
 /** Controls, line breaks, and the marks that reorder text. A terminal acts on them instead of showing them. */
 const UNSAFE = /[\p{Cc}\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/gu
 /** Nearly all text is this, and testing for it is several times quicker than a replacement that finds nothing. */
@@ -13,8 +15,4 @@ export function escapeControls(text: string): string {
 /** JSON that can be printed to a terminal: `JSON.stringify` leaves DEL, C1 controls and direction marks as they are. */
 export function safeJson(value: unknown): string {
   return escapeControls(JSON.stringify(value))
-}
-
-export function unicodeEscape(character: string): string {
-  return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`
 }

@@ -1,7 +1,8 @@
 import type { Value } from '../model/json.ts'
 import type { LayerRecord } from '../model/record.ts'
 import type { ByteWriter } from './byte-writer.ts'
-import { escapeControls, unicodeEscape } from './escape.ts'
+import { unicodeEscape } from '../support/text.ts'
+import { escapeControls } from './escape.ts'
 import type { Printer } from './printer.ts'
 
 interface Column {

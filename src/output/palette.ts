@@ -15,6 +15,12 @@ export interface Palette extends Readonly<Record<Severity | Direction, Paint>> {
   readonly columns: number
 }
 
+/** What a paint puts before and after a text, for a caller that writes the text itself. */
+export function codesOf(paint: Paint): [start: string, end: string] {
+  const [start, end] = paint('|').split('|')
+  return [start, end]
+}
+
 export function createPalette(hasColor: boolean, columns: number = Infinity): Palette {
   const chalk = new Chalk({ level: 1 })
   const paint = (style: ChalkInstance): Paint => (hasColor ? style : (text) => text)

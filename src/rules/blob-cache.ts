@@ -132,20 +132,23 @@ class Blobs implements Tracker {
   private check(record: TrackedRecord, fields: Fields, blob: number, index: number): void {
     const [id, payload] = [fields.textOf('hash', blob), bytesOf(fields, 'payload', blob)]
     if (id === '' || payload === null) return
-    const report = (kind: ProblemKind, fact: string): void =>
-      record.report(kind, `blob ${id} ${fact}; the client disconnects`, fields.start(blob), `blobs[${index}]`)
-    // An anonymized copy records only whether a packet had a wrong hash, so the original too gets one problem, on the list.
-    const isSettled = isAnonymized(record) || record.problemsSoFar().some(({ code }) => code === WRONG_HASH.code)
-    const isChecked = !isSettled && (this.game.connection.protocol ?? Infinity) >= FIRST_CHECKED_BLOBS
-    const hash = isChecked ? String(xxh64(payload)) : id
-    if (hash !== id)
-      record.report(WRONG_HASH, `blob ${id} has the hash ${hash}; the client disconnects`, undefined, 'blobs')
-
+    this.checkHash(record, id, payload)
+    const report = (fact: string): void =>
+      record.report(UNASKED, `blob ${id} ${fact}; the client disconnects`, fields.start(blob), `blobs[${index}]`)
     const isAsked = this.listed.get(id)
     if (isAsked || !this.knowsLists || !this.game.hasSeenAll) return
     const { blobs } = this.game.server
-    if (isAsked === false) report(UNASKED, 'is one that the client said it has')
-    else if (blobs.size < LIMITS.announcedBlobs && !blobs.get(id)) report(UNASKED, 'is one that no chunk has named')
+    if (isAsked === false) report('is one that the client said it has')
+    else if (blobs.size < LIMITS.announcedBlobs && !blobs.get(id)) report('is one that no chunk has named')
     else this.suspect ??= { id, frame: frameOf(record) }
+  }
+
+  /** An anonymized copy records only whether a packet had a wrong hash, so the original too gets one problem, on the list. */
+  private checkHash(record: TrackedRecord, id: string, payload: Buffer): void {
+    if (isAnonymized(record) || record.problemsSoFar().some(({ code }) => code === WRONG_HASH.code)) return
+    if ((this.game.connection.protocol ?? Infinity) < FIRST_CHECKED_BLOBS) return
+    const hash = String(xxh64(payload))
+    if (hash !== id)
+      record.report(WRONG_HASH, `blob ${id} has the hash ${hash}; the client disconnects`, undefined, 'blobs')
   }
 }

@@ -30,3 +30,7 @@ export function suggestion(wrong: string, names: readonly string[]): string {
     ? ''
     : `; did you mean ${closest(wrong.toLowerCase(), names)}?`
 }
+
+export function unicodeEscape(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`
+}

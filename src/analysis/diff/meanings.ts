@@ -1,4 +1,4 @@
-import { ABSENT, type Fields, type Kind } from '../../model/field.ts'
+import { ABSENT, isFloat, type Fields } from '../../model/field.ts'
 import type { FieldRule } from './rules/field-rule.ts'
 import { BY_ENUM_TYPE, PARAMETER_LISTS } from './rules/tables.ts'
 
@@ -7,13 +7,8 @@ const ITEM_NAMES = ['key', 'name', 'username']
 /** A run of letters, digits and joining marks, such as a number, a time, a UUID or base64. */
 const WORD = /[\w+/=:.-]+/g
 
-export const FLOAT_KINDS: readonly Kind[] = ['float', 'double']
-export const NOT_FINITE = 'not finite'
-
 /** No clock makes a float NaN or infinite, so that is part of its shape. */
-export function isNotFinite(fields: Fields, row: number): boolean {
-  return FLOAT_KINDS.includes(fields.field(row).kind) && !Number.isFinite(fields.number(row))
-}
+export const NOT_FINITE = 'not finite'
 
 /** The fields of one packet, with what its indexes, keys and echoes stand for. */
 export class Meanings {
@@ -70,7 +65,7 @@ export class Meanings {
     const meaning = this.of(row, rule) ?? (kind === 'text' ? String(fields.value(row)) : undefined)
     if (meaning !== undefined) return meaning.replace(WORD, (word) => (/\d/.test(word) ? '#' : word))
     if (kind === 'enum' || kind === 'flags' || kind === 'bool') return String(fields.value(row))
-    if (isNotFinite(fields, row)) return NOT_FINITE
+    if (isFloat(fields.field(row)) && !Number.isFinite(fields.number(row))) return NOT_FINITE
     if (kind !== 'group') return kind === 'list' || kind === 'null' ? kind : 'value'
     const shapes = fields.children(row).flatMap((child) => {
       const own = rule.child(fields.name(child))

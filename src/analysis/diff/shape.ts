@@ -1,8 +1,8 @@
 // The shape of a connection's packets: which kinds occur, for which types of entity, with which features, and how often.
-import { ROOT, type Fields } from '../../model/field.ts'
+import { isFloat, ROOT, type Fields } from '../../model/field.ts'
 import type { Both } from './difference.ts'
 import { hashText } from './fingerprint/hash.ts'
-import { FLOAT_KINDS, isNotFinite, NOT_FINITE, type Meanings } from './meanings.ts'
+import { NOT_FINITE, type Meanings } from './meanings.ts'
 import type { FieldRule } from './rules/field-rule.ts'
 import { joinSteps } from './rules/names.ts'
 
@@ -114,8 +114,11 @@ export class FeatureCounter {
         const step = kind === 'group' ? fields.name(at) : key && `[${key}]`
         const own = step === undefined ? feature : feature.child(step)
         const part = this.note(own)
-        if (isNotFinite(fields, at)) this.note(own.withValue(NOT_FINITE))
-        else if (FLOAT_KINDS.includes(fields.field(at).kind)) part?.include(fields.number(at))
+        if (isFloat(fields.field(at))) {
+          const value = fields.number(at)
+          if (Number.isFinite(value)) part?.include(value)
+          else this.note(own.withValue(NOT_FINITE))
+        }
         this.walk(meanings, at, kind === 'group' ? rule.child(fields.name(at)) : rule, own)
       }
     } else if (kind === 'flags') this.noteFlags(fields.value(row) as string[], feature)

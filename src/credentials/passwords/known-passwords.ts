@@ -2,6 +2,7 @@ import { parseObject } from '../../model/jwt.ts'
 import { ABSENT } from '../../model/field.ts'
 import type { HiddenText, LayerRecord, Span } from '../../model/record.ts'
 import { RecentTable } from '../../support/recent-table.ts'
+import { unicodeEscape } from '../../support/text.ts'
 import { hiddenIn, textsOf } from '../packet-texts.ts'
 import { commandName, mayTakePassword, takesPassword } from './commands.ts'
 import { before, nameBefore } from './quoted.ts'
@@ -95,8 +96,7 @@ export class KnownPasswords {
 /** The word inside a JSON string, as JavaScript, PHP and Go write it. */
 function inJson(word: string): string[] {
   const plain = JSON.stringify(word).slice(1, -1)
-  const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`
-  return [plain, plain.replace(/[^ -~]/g, escape).replaceAll('/', '\\/'), plain.replace(/[<>&]/g, escape)]
+  return [plain, plain.replace(/[^ -~]/g, unicodeEscape).replaceAll('/', '\\/'), plain.replace(/[<>&]/g, unicodeEscape)]
 }
 
 function isRepeated(password: KnownPassword, text: string, start: number, end: number, isReply: boolean): boolean {

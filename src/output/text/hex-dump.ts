@@ -1,6 +1,6 @@
 import { count } from '../../support/text.ts'
 import { literal, type ByteWriter, type Literal } from '../byte-writer.ts'
-import type { Paint, Palette } from '../palette.ts'
+import { codesOf, type Paint, type Palette } from '../palette.ts'
 
 const ROW = 16
 const INDENT = '    '
@@ -11,7 +11,7 @@ const [NEWLINE] = Buffer.from('\n')
 type Margins = readonly [before: Literal, after: Literal]
 
 function margins(paint: Paint, before: string = '', after: string = ''): Margins {
-  const [start, end] = paint('|').split('|')
+  const [start, end] = codesOf(paint)
   return [literal(before + start), literal(end + after)]
 }
 

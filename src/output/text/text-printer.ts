@@ -7,7 +7,7 @@ import { literal, type ByteWriter, type Literal } from '../byte-writer.ts'
 import { escapeControls } from '../escape.ts'
 import { HexDump } from './hex-dump.ts'
 import { LENGTH_WIDTH, NUMBER_WIDTH, problemTag, PROTOCOL_WIDTH, subClients } from './list-columns.ts'
-import type { Paint, Palette } from '../palette.ts'
+import { codesOf, type Paint, type Palette } from '../palette.ts'
 import type { Printer } from '../printer.ts'
 import { SummaryWriter } from './summary.ts'
 import { TIME_WIDTHS, writeTime, type TimeFormat } from './time-column.ts'
@@ -141,11 +141,11 @@ export class TextPrinter implements Printer {
     const isGame = type.layer === 'game'
     const detail: Paint = isGame ? (text) => text : faint
     const name = escapeControls(type.name)
-    const [beforeSummary, afterSummary] = `  ${detail('|')}`.split('|')
+    const [startDetail, afterSummary] = codesOf(detail)
     const label = {
       protocol: literal(detail(protocol.padEnd(PROTOCOL_WIDTH))),
       name: literal(`  ${'  '.repeat(depth)}${isGame ? strong(name) : name}`),
-      beforeSummary,
+      beforeSummary: `  ${startDetail}`,
       afterSummary,
     }
     this.labels.set(type, label)

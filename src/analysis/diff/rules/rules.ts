@@ -1,4 +1,4 @@
-import type { Field } from '../../../model/field.ts'
+import { isFloat } from '../../../model/field.ts'
 import type { RecordType } from '../../../model/record.ts'
 import { declaredPaths } from '../../../model/registry.ts'
 import { CHUNK_PACKETS } from '../../../protocols/game/content/chunk-packets.ts'
@@ -177,10 +177,6 @@ export class Rules {
       ].join(),
     }
   }
-}
-
-function isFloat({ kind }: Field): boolean {
-  return kind === 'float' || kind === 'double'
 }
 
 function applyDefaults(rule: FieldRule, path: string, method: Method): void {
